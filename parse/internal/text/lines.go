@@ -1,0 +1,135 @@
+// Package text holds what the scheduler parsers share: bounded line and XML readers, and scalar values.
+package text
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+// MaxLine is the most that hpcq reads as one line or field.
+const MaxLine = 1 << 20
+
+// ErrCutOff means that the input ends in the middle of a record.
+var ErrCutOff = errors.New("the output is cut off in the middle of a record")
+
+// ErrTooLong means that a line or field is longer than MaxLine.
+var ErrTooLong error = &model.LimitError{What: "the output has a line or field of over 1 MiB"}
+
+// NewScanner returns a scanner whose tokens may be as long as MaxLine.
+func NewScanner(r io.Reader, split bufio.SplitFunc) *bufio.Scanner {
+	scanner := bufio.NewScanner(r)
+	scanner.Buffer(make([]byte, 64<<10), MaxLine+2)
+	scanner.Split(split)
+	return scanner
+}
+
+// ScanError is the scanner's error in hpcq's terms.
+func ScanError(scanner *bufio.Scanner) error {
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return ErrTooLong
+	}
+	return scanner.Err()
+}
+
+// Lines reads lines without their LF or CRLF.
+type Lines struct {
+	scanner *bufio.Scanner
+	Text    string
+	// Unterminated is set on a last line with no newline, which may have been cut short.
+	Unterminated bool
+}
+
+// NewLines starts reading r.
+func NewLines(r io.Reader) *Lines {
+	lines := &Lines{}
+	lines.scanner = NewScanner(r, func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		if advance > 0 {
+			lines.Unterminated = data[advance-1] != '\n'
+		}
+		return advance, bytes.TrimRight(line, "\r"), err
+	})
+	return lines
+}
+
+// Next moves to the next line and reports whether there is one.
+func (l *Lines) Next() bool {
+	more := l.scanner.Scan()
+	l.Text = l.scanner.Text()
+	return more
+}
+
+// NextContent is Next, passing over blank lines and shell prompts.
+func (l *Lines) NextContent() bool {
+	for l.Next() {
+		if !Blank(l.Text) && !IsPrompt(l.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+// Err is the error that ended the reading, if any.
+func (l *Lines) Err() error { return ScanError(l.scanner) }
+
+// Reject counts the current line as unreadable. If the input stops within it, that is an error.
+func (l *Lines) Reject(out *model.Listing) error {
+	if l.Unterminated {
+		return ErrCutOff
+	}
+	return out.Skip(strings.Join(strings.Fields(l.Text), " "))
+}
+
+// Blank reports whether the line holds only white space.
+func Blank(line string) bool { return strings.TrimSpace(line) == "" }
+
+var prompt = regexp.MustCompile("^(```|(\\([^)]*\\) ?)?(\\[[^\\]]*@[^\\]]*\\] ?|[\\w.-]+@[\\w.-]+([: ]\\S* ?)?|-?[a-z]*sh-[\\d.]+)?[$#%>]( |$))")
+
+// IsPrompt reports whether the line is a shell prompt or a code fence, as left around pasted output.
+func IsPrompt(line string) bool {
+	return line != "" && line[0] != ' ' && line[0]-'0' > 9 && strings.ContainsAny(line, "$#%>`") && prompt.MatchString(line)
+}
+
+// Pool shares the strings that repeat from job to job, and frees them from the line that they were cut from.
+type Pool map[string]string
+
+const maxPooled = 1 << 14
+
+// Get returns a copy of s that may be shared.
+func (p Pool) Get(s string) string {
+	if s == "" {
+		return ""
+	}
+	if shared, ok := p[s]; ok {
+		return shared
+	}
+	s = strings.Clone(s)
+	if len(p) < maxPooled {
+		p[s] = s
+	}
+	return s
+}
+
+// Detach makes all the job's text its own or shared, so that the input it came from can be freed.
+func (p Pool) Detach(job *model.Job) {
+	id := strings.Clone(job.ID)
+	within := func(part string) string {
+		if at := strings.Index(id, part); at >= 0 {
+			return id[at : at+len(part)]
+		}
+		return strings.Clone(part)
+	}
+	job.ID, job.Base, job.Task = id, within(job.Base), within(job.Task)
+	for _, field := range [...]*string{
+		&job.Name, &job.User, &job.Account, &job.Queue, &job.QOS, &job.RawState, &job.Reason, &job.Why,
+		&job.Path, &job.WorkDir, &job.GPUType, (*string)(&job.Hosts), (*string)(&job.Depends),
+	} {
+		*field = p.Get(*field)
+	}
+}

@@ -1,0 +1,84 @@
+package model
+
+import "time"
+
+// Diagnosis says why a job is in its state and what to do about it.
+type Diagnosis struct {
+	Job      *Job
+	Summary  string
+	Evidence []string
+	Log      []string // the telling lines of the job's error output
+	Next     []string
+	Fix      *Fix
+	Source   string // the scheduler's own words
+}
+
+// Action is a change to a job.
+type Action uint8
+
+// The first four are asked for by name. The others are offered by a Diagnosis.
+const (
+	Cancel Action = iota
+	Hold
+	Release
+	Requeue
+	ClearError
+	LowerTime
+	AddGPUs
+	DropDependency
+)
+
+// Verb is the action as a command.
+func (a Action) Verb() string {
+	if a > Requeue {
+		return "fix"
+	}
+	return [...]string{"cancel", "hold", "release", "requeue"}[a]
+}
+
+// Done is the action as a result.
+func (a Action) Done() string {
+	if a > Requeue {
+		return "fixed"
+	}
+	return [...]string{"cancelled", "held", "released", "requeued"}[a]
+}
+
+// Change is an Action with its arguments.
+type Change struct {
+	Action          Action
+	WorkDir, Output string        // ClearError: set these first, unless empty
+	Limit           time.Duration // LowerTime
+	GPUs            int           // AddGPUs
+	Keep            Depends       // DropDependency: what the job still waits for
+}
+
+// PathRole is what a job uses a path for.
+type PathRole uint8
+
+// The paths that a Fix may replace.
+const (
+	NoPath PathRole = iota
+	WorkDirPath
+	OutputPath
+)
+
+// Fix is a Change that would let a job start.
+type Fix struct {
+	Change
+	Title   string   // "lower the time limit to 2d"
+	Warning string   // a consequence to read first. A fix that has one is never applied in bulk
+	Asks    PathRole // the path at fault, which the user should replace
+}
+
+// WithPath is the fix's change with the path that it asks for filled in.
+func (f *Fix) WithPath(path string) Change {
+	change := f.Change
+	switch f.Asks {
+	case WorkDirPath:
+		change.WorkDir = path
+	case OutputPath:
+		change.Output = path
+	}
+	return change
+}

@@ -1,0 +1,170 @@
+package model
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// Shape says how a Job relates to the scheduler's job that it is part of.
+type Shape uint8
+
+// The shapes of a Job.
+const (
+	Single    Shape = iota
+	Task            // one task of an array
+	Unstarted       // all the tasks of an array that have not started
+	Subrange        // several tasks of an array, named by Job.Task and no others
+	Component       // one part of a heterogeneous job
+	Whole           // an array or heterogeneous job with all its parts
+)
+
+// Job is one job, one task of an array, or a range of its tasks. Resources are those of one task.
+// Text is as the scheduler gave it: pass it through Printable before it reaches a terminal.
+// A Job is shared between snapshots, so change a copy.
+type Job struct {
+	Cluster string
+	ID      string // what a user would type
+	Base    string // the id that all parts of an array or heterogeneous job share
+	Task    string // index, range or component within Base
+
+	Name, User, Account, Queue, QOS string
+
+	RawState string // the scheduler's own state
+	Reason   string // the scheduler's own reason
+	Why      string // the reason in a few plain words
+	Path     string // the path at fault, where Cause is BadWorkDir or BadOutput
+	Depends  Depends
+	WorkDir  string
+	Hosts    HostList
+	GPUType  string
+
+	Tasks, CPUs, GPUs, Nodes Opt[int]
+	ExitCode, Signal         Opt[int]
+	Memory, PeakMemory       Opt[Bytes]
+	Elapsed, Limit, CPUTime  Opt[time.Duration]
+
+	Submitted, Started, Estimated, Ended Time
+
+	Priority  float64
+	Scheduler Scheduler
+	Shape     Shape
+	State     State
+	Cause     Cause
+	Unlimited bool // there is no time limit, as opposed to an unknown one
+}
+
+// Key identifies a job from one poll to the next.
+type Key struct{ Cluster, Base, Task string }
+
+// Key stays the same for an array's unstarted tasks, although their id changes whenever one starts.
+func (j *Job) Key() Key {
+	if j.Shape == Unstarted {
+		return Key{j.Cluster, j.Base, "*"}
+	}
+	return Key{j.Cluster, j.Base, j.Task}
+}
+
+// InArray reports whether the job is a task, or a range of tasks, of an array.
+func (j *Job) InArray() bool { return j.Shape == Task || j.IsRange() }
+
+// IsRange reports whether Task is a range of indexes.
+func (j *Job) IsRange() bool { return j.Shape == Unstarted || j.Shape == Subrange }
+
+// Whole is the array or heterogeneous job that the job is part of.
+func (j *Job) Whole() *Job {
+	whole := *j
+	if j.Shape == Single {
+		return &whole
+	}
+	whole.ID, whole.Task, whole.Shape = j.Base, "", Whole
+	if _, server, bracketed := strings.Cut(j.ID, "]"); bracketed && (j.Scheduler == PBS || j.Scheduler == Torque) {
+		whole.ID += "[]" + server
+	}
+	return &whole
+}
+
+// Overlaps reports whether two jobs of one cluster are the same job or share a task.
+func (j *Job) Overlaps(other *Job) bool {
+	switch {
+	case j.Base != other.Base:
+		return false
+	case j.Task == "" || other.Task == "" || j.Task == other.Task:
+		return true
+	case !j.IsRange() && !other.IsRange():
+		return false
+	}
+	ours, _ := ParseTasks(j.Task)
+	theirs, _ := ParseTasks(other.Task)
+	return ours.Overlaps(theirs)
+}
+
+// liveFirst decides an array's state: one that is still going has not failed, whatever some of its tasks did.
+var liveFirst = [...]State{Errored, Running, Suspended, Pending, Held, Failed, Unknown, Cancelled, Completed}
+
+// Summarize describes the parts of one array as a whole, and counts their tasks by state.
+func Summarize(parts []*Job) (*Job, Counts) {
+	var counts Counts
+	var first [stateCount]*Job
+	for _, part := range parts {
+		if counts.Add(part); first[part.State] == nil {
+			first[part.State] = part
+		}
+	}
+	for _, state := range liveFirst {
+		if lead := first[state]; lead != nil {
+			whole := lead.Whole()
+			if whole.Tasks = Some(counts.Total()); len(parts) > 1 {
+				if whole.Why = counts.String(); state == Errored {
+					whole.Why = lead.Why + "; " + whole.Why
+				}
+			}
+			return whole, counts
+		}
+	}
+	return nil, counts
+}
+
+// Live reports whether the scheduler still has the job in its queue.
+func (j *Job) Live() bool { return !j.State.Ended() && j.Cause != Vanished }
+
+// CompareIDs orders jobs as numbers would be: 9 before 10, and 3_2 before 3_10.
+func CompareIDs(a, b *Job) int {
+	if order := compareNumbers(a.Base, b.Base); order != 0 {
+		return order
+	}
+	return cmp.Or(compareNumbers(a.Task, b.Task), strings.Compare(a.Cluster, b.Cluster))
+}
+
+func compareNumbers(a, b string) int {
+	if order := cmp.Compare(leadingDigits(a), leadingDigits(b)); order != 0 {
+		return order
+	}
+	return strings.Compare(a, b)
+}
+
+func leadingDigits(s string) int {
+	n := 0
+	for n < len(s) && s[n]-'0' < 10 {
+		n++
+	}
+	return n
+}
+
+// Field is one attribute of a job under the scheduler's own name.
+type Field struct{ Name, Value string }
+
+// Detail is what a scheduler tells of one job beyond its line in the queue. It never holds the job's environment.
+type Detail struct {
+	Job            *Job
+	Fields         []Field
+	Stdout, Stderr string // with patterns expanded; empty when unknown
+	// The names that the files get where Stdout or Stderr turns out to be a folder.
+	StdoutName, StderrName string
+	OutputNote             string   // why the files may not exist yet
+	ScriptPath             string   // where the script was when it was submitted
+	Errors                 []string // the scheduler's error messages
+	Notes                  []string // what the scheduler says of its attempts to place the job
+	Blocks                 []string // ids of jobs that wait for this one
+	Restarts               int
+}

@@ -1,0 +1,101 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+)
+
+const maxRecords = 2_000_000
+
+// LimitError reports input beyond one of hpcq's stated limits.
+type LimitError struct{ What string }
+
+func (e *LimitError) Error() string {
+	return e.What + ", which is more than hpcq reads; check that this is scheduler output, or ask for less of it"
+}
+
+// Listing collects what a parser reads.
+type Listing struct {
+	// Cluster and Scheduler are stamped on every job and node.
+	Cluster   string
+	Scheduler Scheduler
+	// Previous holds the jobs of the last poll. One that has not changed is shared rather than stored again.
+	Previous map[Key]*Job
+
+	Jobs    []*Job
+	Nodes   []Node
+	Details []Detail
+
+	Unreadable      int
+	FirstUnreadable string
+	// Warning is what the scheduler said beside output that was whole.
+	Warning string
+}
+
+// Add stores a copy of the job.
+func (l *Listing) Add(job *Job) error {
+	if err := l.checkSize(); err != nil {
+		return err
+	}
+	if job.Hosts != "" {
+		if _, err := job.Hosts.Count(); err != nil {
+			return l.SkipUnlessLimit(string(job.Hosts), err)
+		}
+	}
+	job.Cluster, job.Scheduler = l.Cluster, l.Scheduler
+	stored := l.Previous[job.Key()]
+	if stored == nil || *stored != *job {
+		stored = new(*job)
+	}
+	l.Jobs = append(l.Jobs, stored)
+	return nil
+}
+
+// AddDetail stores the detail and its job.
+func (l *Listing) AddDetail(detail Detail) error {
+	before := len(l.Jobs)
+	if err := l.Add(detail.Job); err != nil || len(l.Jobs) == before {
+		return err
+	}
+	detail.Job = l.Jobs[before]
+	l.Details = append(l.Details, detail)
+	return nil
+}
+
+// AddNode stores the node.
+func (l *Listing) AddNode(node Node) error {
+	node.Cluster = l.Cluster
+	l.Nodes = append(l.Nodes, node)
+	return l.checkSize()
+}
+
+// Skip counts a record that could not be read.
+func (l *Listing) Skip(record string) error {
+	if l.Unreadable++; l.Unreadable == 1 {
+		l.FirstUnreadable = fmt.Sprintf("%.80s", record)
+	}
+	return l.checkSize()
+}
+
+// SkipUnlessLimit counts a record that failed with err, unless err is a LimitError, which ends the read.
+func (l *Listing) SkipUnlessLimit(record string, err error) error {
+	if _, ok := errors.AsType[*LimitError](err); ok {
+		return err
+	}
+	return l.Skip(record)
+}
+
+// Incomplete describes the records that could not be read. It is nil if there were none.
+func (l *Listing) Incomplete() error {
+	if l.Unreadable == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s could not be read, starting with %q", Plural(l.Unreadable, "record"), l.FirstUnreadable)
+}
+
+func (l *Listing) checkSize() error {
+	if len(l.Jobs)+len(l.Nodes)+l.Unreadable > maxRecords {
+		return &LimitError{"the output has over 2,000,000 records"}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package model
+
+// NodeState is what a node can take.
+type NodeState uint8
+
+// The states of a node.
+const (
+	NodeUnknown NodeState = iota
+	NodeIdle
+	NodeMixed
+	NodeFull
+	NodeDraining // takes no new jobs, by an admin's choice
+	NodeDown
+)
+
+func (s NodeState) String() string {
+	return [...]string{"unknown", "idle", "mixed", "full", "draining", "down"}[s]
+}
+
+// Usable reports whether the node takes jobs when it has room.
+func (s NodeState) Usable() bool { return s == NodeIdle || s == NodeMixed || s == NodeFull }
+
+// Node is one machine, however many queues it serves.
+type Node struct {
+	Cluster, Name    string
+	State            NodeState
+	RawState, Reason string
+	Since            Time // when Reason was set
+	Queues           []string
+	// Instances is set where a scheduler gives each queue its own slots and state on the node.
+	Instances []Instance
+
+	CPUs, CPUsUsed, GPUs, GPUsUsed Opt[int]
+	GPUType                        string
+	Memory, MemoryUsed             Opt[Bytes]
+	LoadPercent                    Opt[int] // the load average, times 100
+}
+
+// Instance is one queue's share of a node.
+type Instance struct {
+	Queue       string
+	Slots, Used int
+	State       QueueState
+	RawState    string
+}
+
+// Resources is an amount of the things that jobs compete for.
+type Resources struct {
+	CPUs, GPUs int
+	Memory     Bytes
+}
+
+// Plus adds two amounts.
+func (r Resources) Plus(other Resources) Resources {
+	return Resources{r.CPUs + other.CPUs, r.GPUs + other.GPUs, r.Memory + other.Memory}
+}
+
+// Size is all that the node has for a queue, or for any queue if that is empty.
+func (n *Node) Size(queue string) Resources {
+	size := Resources{n.CPUs.Or(0), n.GPUs.Or(0), n.Memory.Or(0)}
+	for _, instance := range n.Instances {
+		if instance.Queue == queue {
+			size.CPUs = instance.Slots
+		}
+	}
+	return size
+}
+
+// Free is what a new job in the queue, or in any queue if that is empty, could get. A node that is down has nothing free.
+func (n *Node) Free(queue string) Resources {
+	if !n.State.Usable() {
+		return Resources{}
+	}
+	free := Resources{
+		CPUs:   max(0, n.CPUs.Or(0)-n.CPUsUsed.Or(0)),
+		GPUs:   max(0, n.GPUs.Or(0)-n.GPUsUsed.Or(0)),
+		Memory: max(0, n.Memory.Or(0)-n.MemoryUsed.Or(0)),
+	}
+	if n.State == NodeFull {
+		free.CPUs = 0
+	}
+	if len(n.Instances) == 0 {
+		return free
+	}
+	slots := 0
+	for _, instance := range n.Instances {
+		if instance.State == QueueUp && (queue == "" || instance.Queue == queue) {
+			slots += max(0, instance.Slots-instance.Used)
+		}
+	}
+	if queue == "" {
+		slots = min(slots, free.CPUs)
+	}
+	if free.CPUs = slots; slots == 0 {
+		return Resources{}
+	}
+	return free
+}
+
+// LoadState is the state of a working node with so many of its CPUs in use.
+func LoadState(used, total int) NodeState {
+	switch {
+	case used == 0:
+		return NodeIdle
+	case used < total:
+		return NodeMixed
+	}
+	return NodeFull
+}

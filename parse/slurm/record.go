@@ -1,0 +1,180 @@
+package slurm
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+// field is one attribute of a job. squeue, sacct and scontrol name them differently, and all fill the same record.
+type field uint8
+
+const (
+	ignored field = iota
+	fieldID
+	fieldArrayJob
+	fieldArrayTask
+	fieldHetJob
+	fieldHetOffset
+	fieldCluster
+	fieldName
+	fieldUser
+	fieldAccount
+	fieldPartition
+	fieldQOS
+	fieldState
+	fieldReason
+	fieldHosts
+	fieldHostsOrReason
+	fieldTRES
+	fieldRequestedTRES
+	fieldPerNode
+	fieldPerJob
+	fieldPerTask
+	fieldTasks
+	fieldCPUs
+	fieldNodes
+	fieldMemory
+	fieldSubmit
+	fieldStart
+	fieldEnd
+	fieldElapsed
+	fieldElapsedSeconds
+	fieldLimit
+	fieldDependency
+	fieldExit
+	fieldWorkDir
+	fieldPriority
+	fieldCPUTime
+	fieldPeakMemory
+	fieldStdout
+	fieldStderr
+	fieldCount
+)
+
+type record [fieldCount]string
+
+// builder turns records into jobs. It remembers what it has parsed, since most values repeat.
+type builder struct {
+	zone     *time.Location
+	pool     text.Pool
+	tres     map[string]tres
+	meanings map[string]meaning
+}
+
+const maxRemembered = 4096
+
+func newBuilder(zone *time.Location) *builder {
+	return &builder{zone: zone, pool: text.Pool{}, tres: map[string]tres{}, meanings: map[string]meaning{}}
+}
+
+func remembered[T tres | meaning](known map[string]T, key string, read func(string) T) T {
+	value, ok := known[key]
+	if !ok {
+		key = strings.Clone(key)
+		if value = read(key); len(known) < maxRemembered {
+			known[key] = value
+		}
+	}
+	return value
+}
+
+// build reports false if the record has no valid id.
+func (b *builder) build(r *record, job *model.Job) bool {
+	*job = model.Job{
+		Name: r[fieldName], User: r[fieldUser], Account: present(r[fieldAccount]), Queue: r[fieldPartition],
+		QOS: present(r[fieldQOS]), RawState: r[fieldState], Reason: present(r[fieldReason]), WorkDir: present(r[fieldWorkDir]),
+		Hosts: model.HostList(present(r[fieldHosts])), Depends: model.Depends(present(r[fieldDependency])),
+	}
+	if !SplitID(r.id(), job) {
+		return false
+	}
+	if reason, ok := strings.CutPrefix(r[fieldHostsOrReason], "("); ok {
+		job.Reason = cmp.Or(job.Reason, present(strings.TrimSuffix(reason, ")")))
+	} else if job.Hosts == "" {
+		job.Hosts = model.HostList(present(r[fieldHostsOrReason]))
+	}
+	job.Priority, _ = text.Float(r[fieldPriority])
+	b.setResources(r, job)
+	b.setState(r, job)
+	b.setTimes(r, job)
+	b.pool.Detach(job)
+	return true
+}
+
+// id is the id that users know. Some outputs give only the raw number, with the array or component beside it.
+func (r *record) id() string {
+	id, task := r[fieldID], present(r[fieldArrayTask])
+	switch {
+	case strings.ContainsAny(id, "_+"):
+	case text.Digits(task) && r[fieldArrayJob] != "":
+		return r[fieldArrayJob] + "_" + task
+	case task != "" && r[fieldArrayJob] != "":
+		return r[fieldArrayJob] + "_[" + task + "]"
+	case text.Digits(r[fieldHetJob]) && text.Digits(r[fieldHetOffset]):
+		return r[fieldHetJob] + "+" + r[fieldHetOffset]
+	}
+	return id
+}
+
+func (b *builder) setResources(r *record, job *model.Job) {
+	list := cmp.Or(present(r[fieldTRES]), present(r[fieldRequestedTRES]))
+	total := remembered(b.tres, list, readTRES)
+	job.CPUs = cmp.Or(total.cpus, count(r[fieldCPUs]))
+	job.Nodes = cmp.Or(total.nodes, count(r[fieldNodes]))
+	job.Memory = cmp.Or(total.memory, requestedMemory(r[fieldMemory], job))
+	job.PeakMemory = text.Scaled(r[fieldPeakMemory], 1024, 1)
+
+	// A site that does not track GPUs leaves them out of the totals, and they show only in the request.
+	found := total.gpus
+	for _, per := range [...]struct {
+		field field
+		times int
+	}{{fieldPerJob, 1}, {fieldPerTask, text.Int(r[fieldTasks]).Or(1)}, {fieldPerNode, job.Nodes.Or(1)}} {
+		asked := readGPUs(r[per.field])
+		if found.count == 0 {
+			found.count = asked.count * per.times
+		}
+		found.kind = cmp.Or(found.kind, asked.kind)
+	}
+	if found.count > 0 || list != "" || r[fieldPerNode] != "" {
+		job.GPUs, job.GPUType = model.Some(found.count), found.kind
+	}
+}
+
+// requestedMemory reads sacct's ReqMem, which before 21.08 was per CPU ("500Mc") or per node ("2Gn").
+func requestedMemory(s string, job *model.Job) model.Opt[model.Bytes] {
+	times := model.Some(1)
+	if rest, ok := strings.CutSuffix(s, "c"); ok {
+		s, times = rest, job.CPUs
+	} else if rest, ok := strings.CutSuffix(s, "n"); ok {
+		s, times = rest, job.Nodes
+	}
+	if times.Or(0) == 0 {
+		return model.Opt[model.Bytes]{}
+	}
+	return memory(s).Times(times.Or(0))
+}
+
+func (b *builder) setTimes(r *record, job *model.Job) {
+	job.Submitted = text.Time(r[fieldSubmit], b.zone)
+	// For a waiting job the start is an estimate, and for a running one so is the end.
+	if start := text.Time(r[fieldStart], b.zone); job.State.Waiting() {
+		job.Estimated = start
+	} else {
+		job.Started = start
+	}
+	if job.State.Ended() {
+		job.Ended = text.Time(r[fieldEnd], b.zone)
+		// Slurm stamps a start on a job that was cancelled while it waited.
+		if job.State == model.Cancelled && job.Hosts == "" && job.Started == job.Ended {
+			job.Started = 0
+		}
+	}
+	job.Elapsed = cmp.Or(duration(r[fieldElapsed]), text.Duration(r[fieldElapsedSeconds]))
+	job.Limit, job.Unlimited = duration(r[fieldLimit]), unlimited(r[fieldLimit])
+	job.CPUTime = duration(r[fieldCPUTime])
+}

@@ -1,0 +1,113 @@
+package slurm
+
+import (
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+// meaning is what one of Slurm's states or reasons comes to.
+type meaning struct {
+	state model.State
+	cause model.Cause
+	why   string
+}
+
+// Slurm reports this signal when it cannot open a job's output file.
+const launchFailureSignal = 53
+
+var states = []struct {
+	code, name string
+	meaning
+}{
+	{"PD", "PENDING", meaning{state: model.Pending}},
+	{"R", "RUNNING", meaning{state: model.Running}},
+	{"CD", "COMPLETED", meaning{state: model.Completed}},
+	{"CA", "CANCELLED", meaning{state: model.Cancelled}},
+	{"F", "FAILED", meaning{state: model.Failed}},
+	{"CG", "COMPLETING", meaning{model.Running, model.Leaving, "finishing"}},
+	{"CF", "CONFIGURING", meaning{model.Running, model.NoCause, "its nodes are starting"}},
+	{"RS", "RESIZING", meaning{model.Running, model.NoCause, "changing size"}},
+	{"SI", "SIGNALING", meaning{model.Running, model.NoCause, "being signalled"}},
+	{"SO", "STAGE_OUT", meaning{model.Running, model.NoCause, "copying its files out"}},
+	{"S", "SUSPENDED", meaning{model.Suspended, model.NoCause, "paused by an admin or for another job"}},
+	{"ST", "STOPPED", meaning{model.Suspended, model.NoCause, "stopped by a signal"}},
+	{"TO", "TIMEOUT", meaning{model.Failed, model.OutOfTime, "ran out of time"}},
+	{"OOM", "OUT_OF_MEMORY", meaning{model.Failed, model.OutOfMemory, "ran out of memory"}},
+	{"NF", "NODE_FAIL", meaning{model.Failed, model.NodeFailed, "its node failed"}},
+	{"BF", "BOOT_FAIL", meaning{model.Failed, model.NodeFailed, "its node did not boot"}},
+	{"PR", "PREEMPTED", meaning{model.Failed, model.Preempted, "gave way to a job of higher priority"}},
+	{"DL", "DEADLINE", meaning{model.Failed, model.NoCause, "could not meet its deadline"}},
+	{"RQ", "REQUEUED", meaning{model.Pending, model.NoCause, "going back into the queue"}},
+	{"RF", "REQUEUE_FED", meaning{model.Pending, model.NoCause, "going back into the queue"}},
+	{"EX", "EXPEDITING", meaning{model.Pending, model.NoCause, "going back to the front of the queue"}},
+	{"RH", "REQUEUE_HOLD", meaning{model.Held, model.UserHold, "requeued with a hold"}},
+	{"SE", "SPECIAL_EXIT", meaning{model.Held, model.UserHold, "requeued with a hold after its exit code"}},
+	{"RD", "RESV_DEL_HOLD", meaning{model.Errored, model.NotAllowed, "its reservation was deleted"}},
+	{"RV", "REVOKED", meaning{model.Unknown, model.NoCause, "moved to another cluster of the federation"}},
+}
+
+// readState takes a code, a name, or a name that a narrow column cut short ("OUT_OF_ME+").
+func readState(raw string) (meaning, bool) {
+	word, _, _ := strings.Cut(strings.ToUpper(raw), " ") // "CANCELLED by 1001"
+	word = strings.TrimSuffix(word, "+")
+	var found meaning
+	prefixes := 0
+	for _, known := range states {
+		if word == known.name || word == known.code {
+			return known.meaning, true
+		}
+		if len(word) > 3 && strings.HasPrefix(known.name, word) {
+			found = known.meaning
+			prefixes++
+		}
+	}
+	if prefixes != 1 {
+		return meaning{}, false
+	}
+	return found, true
+}
+
+func (b *builder) setState(r *record, job *model.Job) {
+	m, _ := readState(job.RawState)
+	if m.state == model.Pending && job.Reason != "" {
+		m = remembered(b.meanings, job.Reason, readReason)
+	}
+	job.State, job.Cause, job.Why = m.state, m.cause, m.why
+	if job.State.Ended() {
+		job.ExitCode, job.Signal = exitStatus(r[fieldExit])
+	}
+	switch {
+	case job.State == model.Failed && job.Cause == model.NoCause && job.Why == "":
+		job.Cause, job.Why = failure(job)
+	case job.State == model.Cancelled && job.ExitCode.Or(0) == 0:
+		job.ExitCode = model.Opt[int]{} // Slurm's 0 here means that no exit was recorded
+	case job.Cause == model.WaitsForJob, job.Cause == model.DeadDependency && strings.Contains(string(job.Depends), "(failed)"):
+		job.Why = job.Depends.Phrase()
+	case job.Cause == model.Throttled:
+		_, throttle, _ := strings.Cut(r.id(), "%")
+		if limit, whole := strings.CutSuffix(throttle, "]"); whole {
+			job.Why = "runs " + limit + " at a time"
+		}
+	}
+	if job.State == model.Failed && job.ExitCode == model.Some(0) {
+		job.ExitCode = model.Opt[int]{} // as above: a job that timed out did not exit 0
+	}
+	if job.Shape == model.Unstarted && job.State.Ended() {
+		job.Shape = model.Subrange
+	}
+}
+
+func failure(job *model.Job) (model.Cause, string) {
+	signal, code := job.Signal.Or(0), job.ExitCode.Or(0)
+	switch {
+	case signal == launchFailureSignal:
+		return model.BadOutput, "could not open its output file"
+	case signal != 0:
+		return model.Signalled, model.SignalPhrase(signal)
+	case code != 0:
+		return model.BadExit, model.ExitPhrase(code)
+	}
+	m := readReason(job.Reason)
+	return m.cause, m.why
+}
