@@ -1,0 +1,68 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/shell"
+)
+
+// badPath tells apart a path that is wrong from one that the compute node does not see.
+func (r *report) badPath() {
+	job := r.job
+	role, noun, flag := model.WorkDirPath, "working directory", r.dialect.workDir
+	if job.Cause == model.BadOutput {
+		role, noun, flag = model.OutputPath, "output path", r.dialect.output
+	}
+	then := fmt.Sprintf("submit it again, or choose another %s with %s", noun, flag)
+	if job.State == model.Errored {
+		then = "clear the error, or give the job another " + noun
+		r.offer(model.Fix{Change: model.Change{Action: model.ClearError}, Asks: role, Title: "set the " + noun + " and clear the error"})
+	}
+	if r.Path == nil {
+		r.advise("Check that its %s exists and that %s may use it, on the compute nodes too. Then %s.", noun, cmp.Or(job.User, "its owner"), then)
+		return
+	}
+	at := r.Path.Component
+	switch r.Path.Fault {
+	case shell.PathMissing:
+		r.say("On the login node, %s does not exist.", at)
+		r.advise("Create the missing folder of %s. Then %s.", job.Path, then)
+	case shell.PathNotFolder:
+		r.say("On the login node, %s is a file, not a folder.", at)
+		r.advise("Move that file away and create the folder. Then %s.", then)
+	case shell.PathClosed:
+		r.say("On the login node, %s is not writable or readable by %s: permission denied.", at, r.Me)
+		r.advise("Ask the owner of %s for access. Then %s.", at, then)
+	case shell.PathUnwritable:
+		r.say("On the login node, %s is not writable by %s.", at, r.Me)
+		r.advise("Make %s writable. Then %s.", at, then)
+	case shell.PathHung:
+		r.say("On the login node, %s does not answer: its file system seems to be hung.", at)
+		r.advise("Tell %s. When it is back, %s.", r.admins(), then)
+	case shell.PathFine:
+		r.unseenPath(then)
+	}
+	if r.Me != job.User {
+		r.say("That check ran as %s, not as the job's owner %s, who may have other rights.", r.Me, job.User)
+	}
+}
+
+func (r *report) unseenPath(then string) {
+	job, mount := r.job, ""
+	if r.Path.Mount != "" {
+		mount = fmt.Sprintf(" (mount %s, type %s)", r.Path.Mount, r.Path.MountType)
+	}
+	r.say("On the login node, %s is fine%s. Unless it was mended since, the compute node does not see it.", job.Path, mount)
+	if r.Path.InHome {
+		r.advise("Compute nodes often lack home folders: run from a scratch folder instead.")
+	}
+	r.advise("If you have just mended it, %s.", then)
+	node := "a compute node"
+	if job.Hosts != "" {
+		node = "node " + string(job.Hosts)
+	}
+	r.advise("Otherwise send this to %s: \"Job %s could not use %s on %s, though it is fine on the login node%s. Is it mounted there?\"",
+		r.admins(), job.ID, job.Path, node, mount)
+}

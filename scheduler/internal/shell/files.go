@@ -1,0 +1,130 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Files reads a host's files through its shell, so that a hung mount stalls a child process and never hpcq.
+type Files struct{ Shell Shell }
+
+const fileDeadline = 5 * time.Second
+
+// Chunk is a part of a file.
+type Chunk struct {
+	Text   string
+	Offset int64 // where Text starts
+	Size   int64 // of the whole file
+}
+
+// Ways in which a file cannot be read.
+var (
+	ErrNoFile     = errors.New("does not exist")
+	ErrForbidden  = errors.New("is not readable by you")
+	ErrFolder     = errors.New("is a folder")
+	ErrNotRegular = errors.New("is a pipe or device, not a file")
+	ErrHung       = errors.New("does not answer; its file system may be hung")
+)
+
+const readScript = `f=$1 from=$2 most=$3
+case $f in '~'*) owner=${f%%/*}; f=$(getent passwd "${owner#?}" | cut -d: -f6)/${f#*/} ;; esac
+if [ ! -e "$f" ]; then
+	while [ ! -e "$f" ]; do f=$(dirname "$f"); done
+	[ -x "$f" ] && exit 3; exit 4
+fi
+[ -d "$f" ] && exit 5; [ -f "$f" ] || exit 6; [ -r "$f" ] || exit 4
+size=$(wc -c <"$f") || exit
+if [ "$from" -gt $size ] || [ $((size - from)) -gt "$most" ]; then from=$((size > most ? size - most : 0)); fi
+echo $size $from
+tail -c +$((from + 1)) <"$f" | head -c $((size - from)) | tr '\000' '\001'`
+
+// ReadTail reads from an offset to the end of the file. If that is more than most bytes,
+// or the file has shrunk, it reads the last most bytes instead. The path may start with "~user/".
+func (f Files) ReadTail(ctx context.Context, path string, from, most int64) (Chunk, error) {
+	out, result, err := f.script(ctx, readScript, path, strconv.FormatInt(from, 10), strconv.FormatInt(most, 10))
+	if known := map[int]error{3: ErrNoFile, 4: ErrForbidden, 5: ErrFolder, 6: ErrNotRegular}[result.Exit]; known != nil {
+		err = known
+	}
+	if err != nil {
+		return Chunk{}, fmt.Errorf("%s %w", path, err)
+	}
+	var chunk Chunk
+	header, text, _ := strings.Cut(out, "\n")
+	if _, err := fmt.Sscan(header, &chunk.Size, &chunk.Offset); err != nil || result.Stderr != "" {
+		return Chunk{}, fmt.Errorf("%s could not be read: %s", path, strings.TrimSpace(result.Stderr))
+	}
+	chunk.Text = text
+	return chunk, nil
+}
+
+// PathFault is what stops a path from being used.
+type PathFault string
+
+// The faults that CheckPath finds.
+const (
+	PathFine       PathFault = "fine"
+	PathMissing    PathFault = "missing"
+	PathNotFolder  PathFault = "file"
+	PathClosed     PathFault = "closed"
+	PathUnwritable PathFault = "unwritable"
+	PathHung       PathFault = "hung"
+)
+
+// PathReport is the result of CheckPath.
+type PathReport struct {
+	Fault     PathFault
+	Component string // the first part of the path that is at fault
+	// Where a path that is fine is mounted.
+	Mount, MountType string
+	InHome           bool
+}
+
+const checkScript = `set -f; path=$1 write=$2 at=
+fault() { printf '%s\n%s' "$1" "${2:-/}"; exit; }
+if [ "$write" = yes ] && [ ! -d "$path" ]; then file=$path; path=${path%/*}; else file=; fi
+IFS=/
+for part in $path; do
+	[ -n "$part" ] || continue
+	at=$at/$part
+	[ -e "$at" ] || fault missing "$at"
+	[ -d "$at" ] || fault file "$at"
+	[ -x "$at" ] || fault closed "$at"
+done
+unset IFS
+if [ -e "$file" ]; then [ -w "$file" ] || fault unwritable "$file"
+elif [ "$write" = yes ]; then [ -w "${at:-/}" ] || fault unwritable "$at"; fi
+case $at/ in "$HOME"/* | /home/*) home=home ;; *) home=other ;; esac
+fault fine "$home $(df -PT "${at:-/}" | sed 1d)"`
+
+// CheckPath walks an absolute path as a job would: a folder to enter or, with write, a file to create.
+func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathReport, error) {
+	out, result, err := f.script(ctx, checkScript, path, map[bool]string{true: "yes", false: "no"}[write])
+	if errors.Is(err, ErrHung) {
+		return PathReport{Fault: PathHung, Component: path}, nil
+	}
+	fault, rest, found := strings.Cut(out, "\n")
+	if err != nil || !found {
+		return PathReport{}, errors.Join(err, errors.New(result.Stderr))
+	}
+	if PathFault(fault) != PathFine {
+		return PathReport{Fault: PathFault(fault), Component: rest}, nil
+	}
+	report := PathReport{Fault: PathFine, InHome: strings.HasPrefix(rest, "home")}
+	if words := strings.Fields(rest); len(words) >= 8 {
+		report.MountType, report.Mount = words[2], strings.Join(words[7:], " ")
+	}
+	return report, nil
+}
+
+func (f Files) script(ctx context.Context, script string, args ...string) (string, Result, error) {
+	cmd := Command{Args: append([]string{"sh", "-c", script, "hpcq"}, args...), Env: []string{"LC_ALL=C"}, Timeout: fileDeadline}
+	out, result, err := Output(ctx, f.Shell, cmd)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = ErrHung
+	}
+	return out, result, err
+}

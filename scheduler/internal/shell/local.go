@@ -1,0 +1,150 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/user"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// A process stuck on a dead mount cannot be killed; after this long it is left behind.
+const abandonAfter = time.Second
+
+// Local runs commands on this machine. The zero value is ready for use.
+type Local struct {
+	mu     sync.Mutex
+	groups map[int]bool
+	closed bool
+}
+
+// Survey implements Shell.
+func (*Local) Survey(_ context.Context, survey Survey) (Facts, error) {
+	me, err := user.Current()
+	if err != nil {
+		return Facts{}, fmt.Errorf("cannot tell who you are; set USER: %w", err)
+	}
+	host, _ := os.Hostname()
+	facts := Facts{User: me.Username, Programs: map[string]bool{}}
+	facts.Host, _, _ = strings.Cut(host, ".")
+	for _, program := range survey.Programs {
+		_, err := exec.LookPath(program)
+		facts.Programs[program] = err == nil
+	}
+	text, err := os.ReadFile(survey.File)
+	if facts.File = string(text); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return facts, err
+}
+
+func localCommand(cmd Command) *exec.Cmd {
+	process := exec.Command(cmd.Args[0], cmd.Args[1:]...)
+	process.Env = append(slices.DeleteFunc(os.Environ(), cmd.clears), cmd.Env...)
+	return process
+}
+
+// Run implements Shell.
+func (l *Local) Run(ctx context.Context, cmd Command, read func(io.Reader) error) (Result, error) {
+	result := Result{Exit: -1}
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	ctx, cancel := withDeadline(ctx, cmd)
+	defer cancel()
+	stdout, writer, err := os.Pipe()
+	if err != nil {
+		return result, err
+	}
+	var stderr cappedBuffer
+	process := localCommand(cmd)
+	process.Stdout, process.Stderr, process.WaitDelay, process.SysProcAttr = writer, &stderr, abandonAfter, ownGroup()
+	err = l.start(process)
+	_ = writer.Close()
+	defer func() { _ = stdout.Close() }()
+	if err != nil {
+		return result, err
+	}
+	defer l.end(process.Process.Pid)
+	exited := make(chan struct{})
+	go func() {
+		_ = process.Wait() // the exit code is read from ProcessState
+		close(exited)
+	}()
+	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
+
+	var whole bool
+	if result.Bytes, whole, err = consume(stdout, read); whole {
+		select {
+		case <-exited:
+			result.Exit, result.Stderr = exitCode(process.ProcessState), string(stderr.text)
+			return result, err
+		case <-ctx.Done():
+		}
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return result, interruption{err}
+}
+
+func exitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
+func (l *Local) start(process *exec.Cmd) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return context.Canceled
+	}
+	if err := process.Start(); err != nil {
+		return err
+	}
+	if l.groups == nil {
+		l.groups = map[int]bool{}
+	}
+	l.groups[process.Process.Pid] = true
+	return nil
+}
+
+// end kills the whole group, because sites wrap scheduler commands in scripts.
+func (l *Local) end(group int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_ = syscall.Kill(-group, syscall.SIGKILL)
+	delete(l.groups, group)
+}
+
+// Terminal implements Shell.
+func (*Local) Terminal(cmd Command) Interactive { return terminalProcess{localCommand(cmd)} }
+
+// Retry implements Shell. There is no login to retry.
+func (*Local) Retry() {}
+
+// Close implements Shell.
+func (l *Local) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	for group := range l.groups {
+		_ = syscall.Kill(-group, syscall.SIGKILL)
+	}
+}
+
+type terminalProcess struct{ *exec.Cmd }
+
+func (p terminalProcess) SetStdin(r io.Reader)  { p.Stdin = r }
+func (p terminalProcess) SetStdout(w io.Writer) { p.Stdout = w }
+func (p terminalProcess) SetStderr(w io.Writer) { p.Stderr = w }
