@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // NodeState is what a node can take.
 type NodeState uint8
 
@@ -106,4 +108,20 @@ func LoadState(used, total int) NodeState {
 		return NodeMixed
 	}
 	return NodeFull
+}
+
+// NodesOf lists a queue's nodes. A queue that no node names runs on the nodes that name no queue, as in PBS.
+func NodesOf(queue string, nodes []Node) []*Node {
+	var named, common []*Node
+	for i := range nodes {
+		if node := &nodes[i]; slices.Contains(node.Queues, queue) {
+			named = append(named, node)
+		} else if len(node.Queues) == 0 {
+			common = append(common, node)
+		}
+	}
+	if len(named) > 0 {
+		return named
+	}
+	return common
 }

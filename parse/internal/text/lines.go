@@ -43,6 +43,7 @@ type Lines struct {
 	Text    string
 	// Unterminated is set on a last line with no newline, which may have been cut short.
 	Unterminated bool
+	again        bool // Next is to give the current line once more
 }
 
 // NewLines starts reading r.
@@ -60,6 +61,10 @@ func NewLines(r io.Reader) *Lines {
 
 // Next moves to the next line and reports whether there is one.
 func (l *Lines) Next() bool {
+	if l.again {
+		l.again = false
+		return true
+	}
 	more := l.scanner.Scan()
 	l.Text = l.scanner.Text()
 	return more
@@ -73,6 +78,14 @@ func (l *Lines) NextContent() bool {
 		}
 	}
 	return false
+}
+
+// TakeRuler returns the next line if it is a ruler, and otherwise leaves it to be read.
+func (l *Lines) TakeRuler() string {
+	if l.again = l.NextContent() && !IsRuler(l.Text); l.again {
+		return ""
+	}
+	return l.Text
 }
 
 // Err is the error that ended the reading, if any.

@@ -4,6 +4,7 @@ package backend
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"hpcq/parse/model"
@@ -24,6 +25,8 @@ type Query struct {
 type Step struct {
 	Args []string
 	Jobs []*model.Job
+	// Change is set by a backend that runs no real command.
+	Change model.Change
 }
 
 // Backend is one scheduler. Its methods may be called concurrently.
@@ -67,6 +70,10 @@ type Backend interface {
 type Files interface {
 	ReadTail(ctx context.Context, path string, from, most int64) (shell.Chunk, error)
 	CheckPath(ctx context.Context, path string, write bool) (shell.PathReport, error)
+	// CheckOnNode looks for folders on a compute node.
+	CheckOnNode(ctx context.Context, node string, folders []string) []model.PathCheck
+	// Pager is the command that shows a file.
+	Pager(path string) []string
 }
 
 // ErrNoHistory means that the cluster keeps no record of ended jobs.
@@ -121,7 +128,7 @@ func Batch(jobs []*model.Job, idsOf func(*model.Job) []string, build func(ids []
 				ids, size = append(ids, id), size+len(id)+1
 			}
 		}
-		steps, jobs = append(steps, Step{build(ids), jobs[:taken]}), jobs[taken:]
+		steps, jobs = append(steps, Step{Args: build(ids), Jobs: jobs[:taken]}), jobs[taken:]
 	}
 	return steps
 }
@@ -152,4 +159,12 @@ func DetailOf(job *model.Job, details []model.Detail) (model.Detail, error) {
 		return model.Detail{}, ErrGone
 	}
 	return details[best], nil
+}
+
+// Owner is the user whom all the jobs belong to. It is empty if there is no one such user.
+func Owner(jobs []*model.Job) string {
+	if len(jobs) == 0 || slices.ContainsFunc(jobs, func(job *model.Job) bool { return job.User != jobs[0].User }) {
+		return ""
+	}
+	return jobs[0].User
 }

@@ -9,22 +9,6 @@ import (
 	"hpcq/parse/model"
 )
 
-// NodesOf lists a queue's nodes. A queue that no node names runs on the nodes that name no queue, as in PBS.
-func NodesOf(queue string, nodes []model.Node) []*model.Node {
-	var named, common []*model.Node
-	for i := range nodes {
-		if node := &nodes[i]; slices.Contains(node.Queues, queue) {
-			named = append(named, node)
-		} else if len(node.Queues) == 0 {
-			common = append(common, node)
-		}
-	}
-	if len(named) > 0 {
-		return named
-	}
-	return common
-}
-
 // Binding picks the limits that apply to a job in a queue. A queue's QOS outranks the job's, which outranks the account.
 func Binding(job *model.Job, queue model.Queue, limits []model.Limit) []model.Limit {
 	type kind struct {
@@ -35,7 +19,11 @@ func Binding(job *model.Job, queue model.Queue, limits []model.Limit) []model.Li
 	matches := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
 	var binding []model.Limit
 	for _, limit := range queue.Limits {
-		if matches(limit.User, job.User) {
+		// A limit set for one user replaces the one for everybody.
+		replaced := limit.User == "" && slices.ContainsFunc(queue.Limits, func(own model.Limit) bool {
+			return own.User != "" && own.User == job.User && own.Resource == limit.Resource && own.Per == limit.Per
+		})
+		if matches(limit.User, job.User) && !replaced {
 			binding = append(binding, limit)
 		}
 	}
@@ -136,4 +124,27 @@ func Outages(nodes []*model.Node) []string {
 		reasons[i] = string(model.JoinHosts(names[reason])) + " " + reason
 	}
 	return reasons
+}
+
+// Judge says when a request could start in a queue, going by its limits and nodes.
+// It also reports whether the scheduler's own estimate could tell more.
+func Judge(request model.Request, queue model.Queue, nodes []*model.Node, limits []model.Limit) (fit model.Fit, worthAsking bool) {
+	verdict := func(v model.Verdict, why string) model.Fit { return model.Fit{Queue: queue.Name, Verdict: v, Why: why} }
+	if broken := Broken(request, limits); len(broken) > 0 {
+		return verdict(model.FitsNever, broken[0].String()), false
+	}
+	if why := TooBig(request, queue.Name, nodes); why != "" {
+		return verdict(model.FitsNever, why), false
+	}
+	if queue.State != model.QueueUp {
+		return verdict(model.FitsLater, "the queue starts no jobs until an admin opens it"), false
+	}
+	working := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool { return !node.State.Usable() })
+	if TooBig(request, queue.Name, working) != "" {
+		return verdict(model.FitsLater, "when nodes are back: "+model.Abridge(Outages(nodes), 2)), false
+	}
+	if why := TooBusy(request, queue.Name, nodes); why != "" {
+		return verdict(model.FitsLater, why), true
+	}
+	return verdict(model.FitsNow, ""), true
 }

@@ -149,7 +149,7 @@ func (g gatherer) waiting() {
 	if job.Depends != "" {
 		g.predecessors()
 	}
-	if !judgesRequest(job) {
+	if !JudgesRequest(job) {
 		return
 	}
 	g.Queues, err = g.source.Queues(g.ctx)

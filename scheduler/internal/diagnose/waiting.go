@@ -11,9 +11,9 @@ import (
 	"hpcq/scheduler/internal/capacity"
 )
 
-// judgesRequest reports whether the job's request is worth comparing with the limits:
+// JudgesRequest reports whether the job's request is worth comparing with the limits:
 // a job that can never start may show only "Priority" for as long as another waits ahead of it.
-func judgesRequest(job *model.Job) bool {
+func JudgesRequest(job *model.Job) bool {
 	return job.State == model.Pending || job.Cause == model.RequestLimit || job.Cause == model.NeverFits
 }
 
@@ -22,7 +22,7 @@ func (r *report) waiting() {
 	if job.Depends != "" {
 		r.dependencies()
 	}
-	if judgesRequest(job) && r.impossible() {
+	if JudgesRequest(job) && r.impossible() {
 		return
 	}
 	switch job.Cause {
@@ -88,7 +88,7 @@ func (r *report) tooBigFor(queue model.Queue) string {
 	if len(r.Nodes) == 0 || r.job.Nodes.Or(0) == 0 {
 		return ""
 	}
-	return capacity.TooBig(r.job.Request(), queue.Name, capacity.NodesOf(queue.Name, r.Nodes))
+	return capacity.TooBig(r.job.Request(), queue.Name, model.NodesOf(queue.Name, r.Nodes))
 }
 
 // impossible explains a request that none of the job's queues can ever take.
@@ -120,7 +120,7 @@ func (r *report) impossible() bool {
 	advice := "Submit it again with " + strings.Join(slices.Compact(changes), " and ")
 	var others []string
 	for _, queue := range r.Queues {
-		working := slices.ContainsFunc(capacity.NodesOf(queue.Name, r.Nodes), func(node *model.Node) bool { return node.State.Usable() })
+		working := slices.ContainsFunc(model.NodesOf(queue.Name, r.Nodes), func(node *model.Node) bool { return node.State.Usable() })
 		if working && queue.State == model.QueueUp && !queue.Routes && len(r.brokenIn(queue)) == 0 && r.tooBigFor(queue) == "" {
 			others = append(others, queue.Name)
 		}
@@ -208,7 +208,7 @@ func (r *report) inLine() {
 		r.say("It is number %d of %d in line%s, by priority.", ahead+1, total, strings.TrimSuffix(" for queue "+job.Queue, " for queue "))
 	}
 	if queues := r.queues(); len(queues) == 1 && len(r.Nodes) > 0 && job.Nodes.Known() {
-		if short := capacity.TooBusy(job.Request(), queues[0].Name, capacity.NodesOf(queues[0].Name, r.Nodes)); short != "" {
+		if short := capacity.TooBusy(job.Request(), queues[0].Name, model.NodesOf(queues[0].Name, r.Nodes)); short != "" {
 			r.say("Not enough is free: %s.", strings.Replace(short, "needs", "it needs", 1))
 		}
 	}
@@ -234,7 +234,7 @@ func (r *report) place() (ahead, total int) {
 func (r *report) outages() {
 	var lines []string
 	for _, queue := range r.queues() {
-		lines = append(lines, capacity.Outages(capacity.NodesOf(queue.Name, r.Nodes))...)
+		lines = append(lines, capacity.Outages(model.NodesOf(queue.Name, r.Nodes))...)
 	}
 	slices.Sort(lines)
 	if lines = slices.Compact(lines); len(lines) > 0 {

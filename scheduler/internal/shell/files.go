@@ -30,8 +30,11 @@ var (
 	ErrHung       = errors.New("does not answer; its file system may be hung")
 )
 
-const readScript = `f=$1 from=$2 most=$3
+const expandHome = `f=$1
 case $f in '~'*) owner=${f%%/*}; f=$(getent passwd "${owner#?}" | cut -d: -f6)/${f#*/} ;; esac
+`
+
+const readScript = expandHome + `from=$2 most=$3
 if [ ! -e "$f" ]; then
 	while [ ! -e "$f" ]; do f=$(dirname "$f"); done
 	[ -x "$f" ] && exit 3; exit 4
@@ -127,4 +130,9 @@ func (f Files) script(ctx context.Context, script string, args ...string) (strin
 		err = ErrHung
 	}
 	return out, result, err
+}
+
+// Pager is the command that shows a file in the user's pager on the host.
+func (Files) Pager(path string) []string {
+	return []string{"sh", "-c", expandHome + `exec ${PAGER:-less -R +G} "$f"`, "hpcq", path}
 }

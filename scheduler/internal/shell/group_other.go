@@ -5,4 +5,4 @@ package shell
 import "syscall"
 
 // ownGroup lets a command be killed with its children.
-func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+func ownGroup() *syscall.SysProcAttr { return newGroup() }

@@ -32,9 +32,7 @@ func (*Local) Survey(_ context.Context, survey Survey) (Facts, error) {
 	if err != nil {
 		return Facts{}, fmt.Errorf("cannot tell who you are; set USER: %w", err)
 	}
-	host, _ := os.Hostname()
-	facts := Facts{User: me.Username, Programs: map[string]bool{}}
-	facts.Host, _, _ = strings.Cut(host, ".")
+	facts := Facts{User: me.Username, Host: LocalName(), Programs: map[string]bool{}}
 	for _, program := range survey.Programs {
 		_, err := exec.LookPath(program)
 		facts.Programs[program] = err == nil
@@ -44,6 +42,13 @@ func (*Local) Survey(_ context.Context, survey Survey) (Facts, error) {
 		err = nil
 	}
 	return facts, err
+}
+
+// LocalName is this machine's name without its domain.
+func LocalName() string {
+	host, _ := os.Hostname()
+	short, _, _ := strings.Cut(host, ".")
+	return short
 }
 
 func localCommand(cmd Command) *exec.Cmd {
@@ -128,7 +133,7 @@ func (l *Local) end(group int) {
 }
 
 // Terminal implements Shell.
-func (*Local) Terminal(cmd Command) Interactive { return terminalProcess{localCommand(cmd)} }
+func (*Local) Terminal(cmd Command) Interactive { return Process{localCommand(cmd)} }
 
 // Retry implements Shell. There is no login to retry.
 func (*Local) Retry() {}
@@ -143,8 +148,3 @@ func (l *Local) Close() {
 	}
 }
 
-type terminalProcess struct{ *exec.Cmd }
-
-func (p terminalProcess) SetStdin(r io.Reader)  { p.Stdin = r }
-func (p terminalProcess) SetStdout(w io.Writer) { p.Stdout = w }
-func (p terminalProcess) SetStderr(w io.Writer) { p.Stderr = w }

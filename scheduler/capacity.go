@@ -1,0 +1,110 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/capacity"
+)
+
+// Fit says, for each queue, when a job of this size could start. Nothing is submitted.
+func (c *Cluster) Fit(ctx context.Context, request model.Request) ([]model.Fit, error) {
+	queues, err := c.Queues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := c.Nodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	limits, _ := c.backend.Limits(ctx, c.User) // a site may hide them; the estimate still catches a refusal
+	var fits []model.Fit
+	for _, queue := range queues {
+		if queue.Routes {
+			continue
+		}
+		fit, worthAsking := capacity.Judge(request, queue, model.NodesOf(queue.Name, nodes), capacity.Binding(&model.Job{User: c.User}, queue, limits))
+		if worthAsking {
+			if err := c.estimate(ctx, request, &fit); err != nil {
+				return fits, err
+			}
+		}
+		fit.Cluster, fits = c.Name, append(fits, fit)
+	}
+	return fits, nil
+}
+
+// estimate lets the scheduler overrule what free resources suggest.
+func (c *Cluster) estimate(ctx context.Context, request model.Request, fit *model.Fit) error {
+	const soon = 60 // seconds: about one scheduling cycle
+	start, err := c.backend.Estimate(ctx, fit.Queue, request)
+	if refusal, ok := errors.AsType[*backend.Refusal](err); ok {
+		fit.Verdict, fit.Why = model.FitsNever, refusal.Words
+		return nil
+	}
+	if start > c.Now()+soon {
+		if fit.Start = start; fit.Verdict == model.FitsNow {
+			fit.Verdict, fit.Why = model.FitsLater, "there is room, but other jobs or limits come first"
+		}
+	}
+	return err
+}
+
+// Demand works out which nodes to add so that the jobs waiting for resources would start.
+// With no node types in the problem, it uses the cluster's own shapes.
+func (c *Cluster) Demand(ctx context.Context, problem model.DemandProblem, scope Scope) (model.DemandPlan, error) {
+	jobs, err := c.Jobs(ctx, scope)
+	if err != nil {
+		return model.DemandPlan{}, err
+	}
+	nodes, err := c.Nodes(ctx)
+	if err != nil {
+		return model.DemandPlan{}, err
+	}
+	if len(problem.NodeTypes) == 0 {
+		problem.NodeTypes = capacity.Shapes(nodes)
+	}
+	problem.Requests = capacity.Unserved(jobs, nodes)
+	return SolveDemand(problem)
+}
+
+// SolveDemand places as many requests as it can, then spends as little as it can, on as few nodes as it can.
+func SolveDemand(problem model.DemandProblem) (model.DemandPlan, error) { return capacity.Solve(problem) }
+
+// Logins to nodes go through the site's directory service, so they are made a few at a time.
+const nodesAtOnce = 8
+
+// CheckPaths asks each working node whether the folders are there and answering.
+func (c *Cluster) CheckPaths(ctx context.Context, nodes []model.Node, folders []string, ignore model.HostList) []model.PathCheck {
+	answers, slots := make([][]model.PathCheck, len(nodes)), make(chan struct{}, nodesAtOnce)
+	ignored := map[string]bool{}
+	for _, name := range ignore.Names() {
+		ignored[name] = true
+	}
+	var group sync.WaitGroup
+	for i, node := range nodes {
+		short, _, _ := strings.Cut(node.Name, ".")
+		if words := map[bool]string{true: "down", false: "ignored"}[node.State == model.NodeDown]; node.State == model.NodeDown || ignored[node.Name] || ignored[short] {
+			for _, folder := range folders {
+				answers[i] = append(answers[i], model.PathCheck{Node: node.Name, Path: folder, Status: model.PathSkipped, Words: words})
+			}
+			continue
+		}
+		slots <- struct{}{}
+		group.Go(func() {
+			answers[i] = c.backend.CheckOnNode(ctx, node.Name, folders)
+			<-slots
+		})
+	}
+	group.Wait()
+	checks := slices.Concat(answers...)
+	for i := range checks {
+		checks[i].Cluster = c.Name
+	}
+	return checks
+}

@@ -1,0 +1,215 @@
+// Package scheduler opens clusters, polls them, explains their jobs and acts on them.
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/shell"
+	"hpcq/scheduler/internal/shell/sshlink"
+)
+
+// Target is a host to look for clusters on.
+type Target struct {
+	Name      string          // defaults to Host, or to this machine's short name
+	Host      string          // an ssh destination; empty for this machine
+	Scheduler model.Scheduler // zero for all that are found
+	Setup     string          // a line for the login shell, such as "module load slurm"
+	Extra     []string        // more Slurm clusters that the host reaches with -M
+}
+
+// Prompter asks the user a question. It fails if there is nobody to ask, or if they decline.
+type Prompter func(context.Context, model.Prompt) (string, error)
+
+// Options says what Open opens. The zero Options is every scheduler on this machine.
+type Options struct {
+	Targets []Target
+	Cluster string // keeps only the clusters with this name, host or scheduler
+
+	Demo      bool
+	Saved     io.Reader // scheduler output to read in place of a cluster
+	SavedName string
+
+	SSHConfig  string
+	SSHCommand string // the system's ssh with its options, to use in place of hpcq's own
+	Prompter   Prompter
+
+	ReadOnly bool
+	Timeout  time.Duration // for one command; zero for DefaultTimeout
+	DebugLog io.Writer
+}
+
+// DefaultTimeout is how long a scheduler command may take.
+const DefaultTimeout = 45 * time.Second
+
+// Failure is an error of one cluster, or of a host whose clusters are not known.
+type Failure struct {
+	Cluster string
+	Err     error
+}
+
+func (f Failure) Error() string { return f.Cluster + ": " + f.Err.Error() }
+func (f Failure) Unwrap() error { return f.Err }
+
+// Fleet is the clusters of one or more hosts.
+type Fleet struct {
+	options Options
+	hosts   []*host
+}
+
+// host finds its clusters once. Until it has, each call tries again.
+type host struct {
+	name  string
+	live  bool
+	shell shell.Shell
+	find  func(context.Context) ([]*Cluster, error)
+
+	finding  sync.Mutex
+	mu       sync.Mutex
+	clusters []*Cluster
+}
+
+// Open returns at once: hosts are reached when they are first needed.
+func Open(options Options) *Fleet {
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	f := &Fleet{options: options}
+	switch {
+	case options.Demo:
+		f.hosts = []*host{f.demoHost()}
+	case options.Saved != nil:
+		f.hosts = []*host{f.savedHost()}
+	case len(options.Targets) == 0:
+		f.hosts = []*host{f.liveHost(Target{})}
+	default:
+		for _, target := range options.Targets {
+			f.hosts = append(f.hosts, f.liveHost(target))
+		}
+	}
+	// A host that --cluster does not mean is not even connected to.
+	hostName, _, _ := strings.Cut(options.Cluster, "/")
+	if at := slices.IndexFunc(f.hosts, func(h *host) bool { return h.name == hostName || h.name == options.Cluster }); at >= 0 {
+		f.hosts = f.hosts[at : at+1]
+	}
+	return f
+}
+
+func (f *Fleet) liveHost(target Target) *host {
+	h := &host{name: cmp.Or(target.Name, target.Host, shell.LocalName()), live: true}
+	switch {
+	case target.Host != "" && f.options.SSHCommand != "":
+		h.shell = shell.NewRemote(sshlink.NewSystem(f.options.SSHCommand, f.options.SSHConfig, target.Host), target.Setup)
+	case target.Host != "":
+		h.shell = shell.NewRemote(sshlink.New(target.Host, f.options.SSHConfig, f.options.Prompter), target.Setup)
+	case target.Setup != "":
+		h.shell = shell.NewRemote(shell.LocalLink{}, target.Setup)
+	default:
+		h.shell = &shell.Local{}
+	}
+	if f.options.DebugLog != nil {
+		h.shell = shell.Logged{Shell: h.shell, Host: h.name, Log: log.New(f.options.DebugLog, "", 0)}
+	}
+	h.find = func(ctx context.Context) ([]*Cluster, error) { return f.detect(ctx, h, target) }
+	return h
+}
+
+func (f *Fleet) open(ctx context.Context, h *host) ([]*Cluster, error) {
+	h.finding.Lock()
+	defer h.finding.Unlock()
+	if known := h.known(); known != nil {
+		return known, nil
+	}
+	found, err := h.find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	kept := []*Cluster{}
+	var names []string
+	for _, c := range found {
+		names = append(names, c.Name)
+		if c.ReadOnly == nil && f.options.ReadOnly {
+			c.ReadOnly = errors.New("hpcq is running read-only")
+		}
+		if want := f.options.Cluster; want == "" || want == h.name || want == c.Name || strings.HasSuffix(c.Name, "/"+want) {
+			kept = append(kept, c)
+		}
+	}
+	if len(kept) == 0 && len(f.hosts) == 1 {
+		return nil, fmt.Errorf("there is no cluster %q; choose from %s", f.options.Cluster, strings.Join(names, ", "))
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.clusters = kept
+	return kept, nil
+}
+
+func (h *host) known() []*Cluster {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.clusters
+}
+
+// Clusters reaches every host, all at once.
+func (f *Fleet) Clusters(ctx context.Context) ([]*Cluster, []Failure) {
+	found, errs := make([][]*Cluster, len(f.hosts)), make([]error, len(f.hosts))
+	var group sync.WaitGroup
+	for i, h := range f.hosts {
+		group.Go(func() { found[i], errs[i] = f.open(ctx, h) })
+	}
+	group.Wait()
+	var failures []Failure
+	for i, err := range errs {
+		if err != nil {
+			failures = append(failures, Failure{f.hosts[i].name, err})
+		}
+	}
+	clusters := slices.Concat(found...)
+	if len(clusters)+len(failures) == 0 {
+		failures = []Failure{{f.options.Cluster, errors.New("no host has this cluster; hpcq doctor lists the names")}}
+	}
+	return clusters, failures
+}
+
+// Cluster is the cluster of that name among those that have been reached, or nil.
+func (f *Fleet) Cluster(name string) *Cluster {
+	for _, h := range f.hosts {
+		for _, c := range h.known() {
+			if c.Name == name {
+				return c
+			}
+		}
+	}
+	return nil
+}
+
+// Close ends every connection and command.
+func (f *Fleet) Close() {
+	for _, h := range f.hosts {
+		h.shell.Close()
+	}
+}
+
+// Gather asks the clusters all at once and joins their answers in order. An answer that comes with an error is kept.
+func Gather[T any](clusters []*Cluster, ask func(*Cluster) ([]T, error)) ([]T, []Failure) {
+	answers, errs := make([][]T, len(clusters)), make([]error, len(clusters))
+	var group sync.WaitGroup
+	for i, c := range clusters {
+		group.Go(func() { answers[i], errs[i] = ask(c) })
+	}
+	group.Wait()
+	var failures []Failure
+	for i, err := range errs {
+		if err != nil {
+			failures = append(failures, Failure{clusters[i].Name, err})
+		}
+	}
+	return slices.Concat(answers...), failures
+}

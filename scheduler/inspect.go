@@ -1,0 +1,115 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/diagnose"
+	"hpcq/scheduler/internal/shell"
+)
+
+// source is a Cluster as diagnosis sees it. Unreadable records of other jobs do not stop a diagnosis.
+type source struct{ *Cluster }
+
+func (s source) List(ctx context.Context, query backend.Query) ([]*model.Job, error) {
+	jobs, err := s.list(ctx, query)
+	return jobs, unlessIncomplete(err)
+}
+
+func (s source) Ended(ctx context.Context, query backend.Query) ([]*model.Job, error) {
+	jobs, err := s.ended(ctx, query)
+	return jobs, unlessIncomplete(err)
+}
+
+func unlessIncomplete(err error) error {
+	if errors.Is(err, ErrIncomplete) {
+		return nil
+	}
+	return err
+}
+
+// Preview explains a job from what a poll already brought: its parts, if it is an array, and the jobs near it.
+// It runs no command.
+func Preview(job *model.Job, parts, related []*model.Job, nodes []model.Node, now time.Time) model.Diagnosis {
+	return diagnose.Explain(&diagnose.Case{Job: job, Parts: parts, Related: related, Nodes: nodes, Now: now})
+}
+
+// Explain asks the cluster about a job afresh, and says why it is in its state and what to do.
+func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis, model.Detail, error) {
+	facts := &diagnose.Case{Job: job, Now: c.now(), Me: c.User, Contact: c.policy.contact}
+	if err := facts.Gather(ctx, source{c}, c.backend); err != nil {
+		return model.Diagnosis{}, model.Detail{}, err
+	}
+	facts.Detail.Job = facts.Job
+	diagnosis := diagnose.Explain(facts)
+	if c.ReadOnly != nil {
+		diagnosis.Fix = nil
+	}
+	return diagnosis, facts.Detail, nil
+}
+
+// Detail is what the scheduler tells of a job beyond its row.
+func (c *Cluster) Detail(ctx context.Context, job *model.Job) (model.Detail, error) {
+	return c.backend.Detail(ctx, job)
+}
+
+// Script is the job's batch script.
+func (c *Cluster) Script(ctx context.Context, detail model.Detail) (string, error) {
+	return c.backend.Script(ctx, detail)
+}
+
+// Output is a part of a job's stdout or stderr.
+type Output struct {
+	Path   string
+	Text   string
+	Offset int64 // where Text starts in the file
+}
+
+// ErrNoOutputYet marks an output file that does not exist.
+var ErrNoOutputYet = shell.ErrNoFile
+
+// Output reads a job's stdout or stderr from an offset on. If there are more than most bytes, it reads the last most.
+func (c *Cluster) Output(ctx context.Context, detail model.Detail, stderr bool, from, most int64) (Output, error) {
+	chunk, path, err := diagnose.ReadOutput(ctx, c.backend, detail, stderr, from, most)
+	switch {
+	case !errors.Is(err, shell.ErrNoFile):
+	case detail.Job.State.Waiting():
+		err = fmt.Errorf("%w: the job has not started", err)
+	case detail.OutputNote != "":
+		err = fmt.Errorf("%w. %s", err, detail.OutputNote)
+	}
+	return Output{path, chunk.Text, chunk.Offset}, err
+}
+
+// Program is something that takes over the terminal until it ends.
+type Program interface {
+	Run() error
+	SetStdin(io.Reader)
+	SetStdout(io.Writer)
+	SetStderr(io.Writer)
+}
+
+// Pager shows a file of the cluster in the user's pager there.
+func (c *Cluster) Pager(path string) Program {
+	return c.shell.Terminal(shell.Command{Args: c.backend.Pager(path)})
+}
+
+// NodeShell opens a shell on a running job's node.
+func (c *Cluster) NodeShell(job *model.Job) (Program, error) {
+	switch {
+	case c.ReadOnly != nil:
+		return nil, c.ReadOnly
+	case job.State != model.Running:
+		return nil, fmt.Errorf("job %s is %s, so it has no node", job.ID, job.State)
+	}
+	args, err := c.backend.NodeShell(job)
+	if err != nil {
+		return nil, err
+	}
+	return c.shell.Terminal(shell.Command{Args: args}), nil
+}

@@ -1,0 +1,128 @@
+// Package saved is the backend for scheduler output that was saved to a file.
+package saved
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"hpcq/parse"
+	"hpcq/parse/gridengine"
+	"hpcq/parse/model"
+	"hpcq/parse/pbs"
+	"hpcq/parse/slurm"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/shell"
+)
+
+// Backend answers from what the file holds.
+type Backend struct {
+	backend.Basic
+	listing model.Listing
+}
+
+// absent is the error for what saved output does not hold.
+type absent string
+
+func (a absent) Error() string      { return "saved output holds no " + string(a) }
+func (absent) Is(target error) bool { return target == errors.ErrUnsupported }
+
+// Read reads all of r. Saved times have no zone, so they are taken to be in this machine's.
+func Read(r io.Reader, name string) (*Backend, error) {
+	b := &Backend{listing: model.Listing{Cluster: name}}
+	if err := parse.Read(r, time.Local, &b.listing); err != nil {
+		return nil, err
+	}
+	if len(b.listing.Jobs)+len(b.listing.Nodes) == 0 {
+		return b, b.listing.Incomplete()
+	}
+	return b, nil
+}
+
+// Scheduler is the one that printed the output.
+func (b *Backend) Scheduler() model.Scheduler { return b.listing.Scheduler }
+
+// SplitID implements backend.Backend.
+func (b *Backend) SplitID(id string, job *model.Job) bool {
+	switch b.Scheduler() {
+	case model.Slurm:
+		return slurm.SplitID(id, job)
+	case model.GridEngine:
+		return gridengine.SplitID(id, job)
+	}
+	return pbs.SplitID(id, job)
+}
+
+func (b *Backend) report(out *model.Listing) {
+	out.Unreadable, out.FirstUnreadable, out.Warning = b.listing.Unreadable, b.listing.FirstUnreadable, b.listing.Warning
+}
+
+// Jobs implements backend.Backend.
+func (b *Backend) Jobs(_ context.Context, _ backend.Query, out *model.Listing) error {
+	if len(b.listing.Jobs) == 0 && len(b.listing.Nodes) > 0 {
+		return absent("jobs, only nodes; see them with hpcq nodes")
+	}
+	out.Jobs = slices.Clone(b.listing.Jobs)
+	b.report(out)
+	return nil
+}
+
+// History implements backend.Backend.
+func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
+	return b.Jobs(ctx, query, out)
+}
+
+// Detail implements backend.Backend.
+func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error) {
+	detail, err := backend.DetailOf(job, b.listing.Details)
+	if err != nil {
+		return model.Detail{Job: job}, nil
+	}
+	detail.Job = job
+	return detail, nil
+}
+
+// Nodes implements backend.Backend.
+func (b *Backend) Nodes(_ context.Context, out *model.Listing) error {
+	if len(b.listing.Nodes) == 0 {
+		return absent("nodes; save the output of sinfo, qhost or pbsnodes -a")
+	}
+	out.Nodes = b.listing.Nodes
+	b.report(out)
+	return nil
+}
+
+// Queues implements backend.Backend.
+func (*Backend) Queues(context.Context) ([]model.Queue, error) { return nil, absent("queues") }
+
+// Script implements backend.Backend.
+func (*Backend) Script(context.Context, model.Detail) (string, error) { return "", absent("script") }
+
+// Version implements backend.Backend.
+func (*Backend) Version(context.Context) (string, error) { return "saved output", nil }
+
+// Plan implements backend.Backend.
+func (*Backend) Plan(model.Change, []*model.Job) ([]backend.Step, error) { return nil, absent("live jobs") }
+
+// Do implements backend.Backend.
+func (*Backend) Do(context.Context, backend.Step) ([]string, error) { return nil, absent("live jobs") }
+
+// ReadTail implements backend.Files. The paths in saved output are those of another machine.
+func (*Backend) ReadTail(context.Context, string, int64, int64) (shell.Chunk, error) {
+	return shell.Chunk{}, absent("files")
+}
+
+// CheckPath implements backend.Files.
+func (*Backend) CheckPath(context.Context, string, bool) (shell.PathReport, error) {
+	return shell.PathReport{}, absent("files")
+}
+
+// CheckOnNode implements backend.Files.
+func (*Backend) CheckOnNode(_ context.Context, node string, _ []string) []model.PathCheck {
+	return []model.PathCheck{{Node: node, Status: model.PathUnreachable, Words: absent("live nodes").Error()}}
+}
+
+// Pager implements backend.Files.
+func (*Backend) Pager(string) []string { return []string{"false"} }

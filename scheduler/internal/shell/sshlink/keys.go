@@ -1,0 +1,137 @@
+package sshlink
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
+)
+
+func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }
+
+// keys lists what to offer, in ssh's order: certificates, the agent's keys, then key files.
+func (a *authenticator) keys() []ssh.Signer {
+	s, fromAgent := a.settings, a.agentKeys()
+	var named, fromFiles []ssh.Signer
+	certificates := slices.Clone(s["certificatefile"])
+	for _, file := range s["identityfile"] {
+		certificates = append(certificates, file+"-cert.pub")
+		file = s.expand(file)
+		signer, public := a.loadKey(file)
+		if at := slices.IndexFunc(fromAgent, func(held ssh.Signer) bool { return public != nil && sameKey(held.PublicKey(), public) }); at >= 0 {
+			named, fromAgent = append(named, fromAgent[at]), slices.Delete(fromAgent, at, at+1)
+		} else if signer != nil {
+			fromFiles = append(fromFiles, signer)
+		}
+	}
+	var certified []ssh.Signer
+	for _, file := range certificates {
+		certificate, ok := readPublicKey(s.expand(file)).(*ssh.Certificate)
+		for _, signer := range slices.Concat(named, fromAgent, fromFiles) {
+			if ok && sameKey(signer.PublicKey(), certificate.Key) {
+				if signer, err := ssh.NewCertSigner(certificate, signer); err == nil {
+					certified = append(certified, signer)
+				}
+			}
+		}
+	}
+	if s.is("identitiesonly", "yes") {
+		fromAgent = nil
+	}
+	return slices.Concat(certified, named, fromAgent, fromFiles)
+}
+
+func (a *authenticator) agentKeys() []ssh.Signer {
+	socket := os.Getenv("SSH_AUTH_SOCK")
+	if set := a.settings["identityagent"]; len(set) > 0 && set[0] != "SSH_AUTH_SOCK" {
+		socket = os.ExpandEnv(a.settings.expand(a.settings.get("identityagent")))
+	}
+	conn, err := net.Dial("unix", socket)
+	if err != nil {
+		return nil
+	}
+	a.close()
+	a.agent = conn
+	signers, _ := agent.NewClient(conn).Signers() // an agent that fails has no keys
+	return signers
+}
+
+func readPublicKey(file string) ssh.PublicKey {
+	text, _ := os.ReadFile(file)
+	key, _, _, _, _ := ssh.ParseAuthorizedKey(text)
+	return key
+}
+
+// loadKey returns the key in a file, or nil, and its public half where that is known.
+func (a *authenticator) loadKey(file string) (ssh.Signer, ssh.PublicKey) {
+	public := readPublicKey(strings.TrimSuffix(file, ".pub") + ".pub")
+	pem, err := os.ReadFile(file)
+	if err != nil {
+		return nil, public
+	}
+	signer, err := ssh.ParsePrivateKey(pem)
+	if err == nil {
+		return signer, signer.PublicKey()
+	}
+	locked, isLocked := errors.AsType[*ssh.PassphraseMissingError](err)
+	if isLocked && locked.PublicKey != nil {
+		public = locked.PublicKey
+	}
+	if !isLocked || public != nil && strings.HasPrefix(public.Type(), "sk-") {
+		a.systemOnly = true
+		return nil, public
+	}
+	key := lockedKey{a, file, pem, public}
+	if public == nil { // an old format, which hides even its public half
+		if signer, err = key.unlock(); err != nil {
+			return nil, nil
+		}
+		return signer, signer.PublicKey()
+	}
+	return key, public
+}
+
+// lockedKey asks for its passphrase only once the server has said that it would take the key.
+type lockedKey struct {
+	auth   *authenticator
+	file   string
+	pem    []byte
+	public ssh.PublicKey
+}
+
+func (k lockedKey) unlock() (ssh.Signer, error) {
+	passphrase, err := k.auth.prompt("", "Passphrase for "+k.file+":", true)
+	if err != nil {
+		return nil, err
+	}
+	signer, err := ssh.ParsePrivateKeyWithPassphrase(k.pem, []byte(passphrase))
+	// As in ssh, no passphrase passes the key over.
+	if err != nil && passphrase != "" {
+		k.auth.unasked = fmt.Errorf("that passphrase does not unlock %s", k.file)
+	}
+	return signer, err
+}
+
+func (k lockedKey) PublicKey() ssh.PublicKey { return k.public }
+
+func (k lockedKey) Sign(random io.Reader, data []byte) (*ssh.Signature, error) {
+	return k.SignWithAlgorithm(random, data, "")
+}
+
+func (k lockedKey) SignWithAlgorithm(random io.Reader, data []byte, algorithm string) (*ssh.Signature, error) {
+	signer, err := k.unlock()
+	if err != nil {
+		return nil, err
+	}
+	if flexible, ok := signer.(ssh.AlgorithmSigner); ok {
+		return flexible.SignWithAlgorithm(random, data, algorithm)
+	}
+	return signer.Sign(random, data)
+}

@@ -1,0 +1,141 @@
+package sshlink
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/muesli/cancelreader"
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/term"
+
+	"hpcq/scheduler/internal/shell"
+)
+
+// Every login shell understands this, and sh then reads its script from stdin.
+const shellCommand = "exec sh"
+
+const keepAliveEvery = 15 * time.Second
+
+type stream struct {
+	io.Reader
+	io.Writer
+	client *ssh.Client
+	stderr chan string
+}
+
+func startShell(client *ssh.Client) (*stream, error) {
+	s := &stream{client: client, stderr: make(chan string, 1)}
+	go keepAlive(client)
+	if err := s.start(); err != nil {
+		_ = client.Close()
+		return nil, shell.NoShell(err.Error())
+	}
+	return s, nil
+}
+
+func (s *stream) start() error {
+	session, err := s.client.NewSession()
+	if err != nil {
+		return err
+	}
+	stdin, errIn := session.StdinPipe()
+	stdout, errOut := session.StdoutPipe()
+	stderr, errErr := session.StderrPipe()
+	if err := errors.Join(errIn, errOut, errErr); err != nil {
+		return err
+	}
+	s.Reader, s.Writer = stdout, stdin
+	go func() {
+		text, _ := io.ReadAll(io.LimitReader(stderr, 64<<10))
+		s.stderr <- string(text)
+		_, _ = io.Copy(io.Discard, stderr)
+	}()
+	return session.Start(shellCommand)
+}
+
+// keepAlive closes a connection that has stopped answering, as after a laptop's sleep.
+func keepAlive(client *ssh.Client) {
+	closed := make(chan struct{})
+	go func() {
+		_ = client.Wait()
+		close(closed)
+	}()
+	for {
+		select {
+		case <-closed:
+			return
+		case <-time.After(keepAliveEvery):
+		}
+		timer := time.AfterFunc(2*keepAliveEvery, func() { _ = client.Close() })
+		_, _, _ = client.SendRequest("keepalive@openssh.com", true, nil)
+		timer.Stop()
+	}
+}
+
+func (s *stream) Close() error { return s.client.Close() }
+
+func (s *stream) Failure() error {
+	_ = s.Close()
+	return shell.NoShell(<-s.stderr)
+}
+
+func (s *stream) Terminal(command string) shell.Interactive {
+	return &terminal{client: s.client, command: command}
+}
+
+type terminal struct {
+	client         *ssh.Client
+	command        string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func (t *terminal) SetStdin(r io.Reader)  { t.stdin = r }
+func (t *terminal) SetStdout(w io.Writer) { t.stdout = w }
+func (t *terminal) SetStderr(w io.Writer) { t.stderr = w }
+
+func (t *terminal) Run() error {
+	tty, ok := t.stdin.(*os.File)
+	if !ok {
+		return errors.New("there is no terminal")
+	}
+	session, err := t.client.NewSession()
+	if err != nil {
+		return fmt.Errorf("the server allows no second session, which a terminal needs (%w)", err)
+	}
+	defer func() { _ = session.Close() }()
+	fd := int(tty.Fd())
+	width, height, _ := term.GetSize(fd)
+	if err := session.RequestPty(cmp.Or(os.Getenv("TERM"), "xterm"), height, width, nil); err != nil {
+		return err
+	}
+	cooked, err := term.MakeRaw(fd)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = term.Restore(fd, cooked) }()
+	// A plain read would outlive the session and swallow the screen's next key.
+	keys, err := cancelreader.NewReader(tty)
+	if err != nil {
+		return err
+	}
+	defer keys.Cancel()
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer close(resized)
+	defer signal.Stop(resized)
+	go func() {
+		for range resized {
+			width, height, _ := term.GetSize(fd)
+			_ = session.WindowChange(height, width)
+		}
+	}()
+	session.Stdin, session.Stdout, session.Stderr = keys, t.stdout, t.stderr
+	return session.Run(t.command)
+}

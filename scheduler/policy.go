@@ -1,0 +1,44 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// SiteFile holds a site's settings. Its policy is read on the cluster, so it holds over SSH too.
+const SiteFile = "/etc/hpcq/config.toml"
+
+type policy struct {
+	minInterval time.Duration
+	readOnly    bool
+	contact     string
+}
+
+// readPolicy passes over other keys, which may belong to a newer hpcq. A file that cannot be read stops hpcq,
+// since going on would break limits that the site meant to set.
+func readPolicy(text string) (policy, error) {
+	var file struct {
+		MinInterval string `toml:"min_interval"`
+		ReadOnly    bool   `toml:"read_only"`
+		Contact     string `toml:"support_contact"`
+	}
+	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &file)
+	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := mistake.Position()
+		err = fmt.Errorf("line %d: %w", line, err)
+	}
+	site := policy{readOnly: file.ReadOnly, contact: file.Contact}
+	if err == nil && file.MinInterval != "" {
+		if site.minInterval, err = time.ParseDuration(file.MinInterval); err != nil {
+			err = fmt.Errorf(`min_interval is %q, where a time such as "30s" belongs`, file.MinInterval)
+		}
+	}
+	if err != nil {
+		return site, fmt.Errorf("%s: %w; ask the cluster's admins to mend it", SiteFile, err)
+	}
+	return site, nil
+}

@@ -1,0 +1,191 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"hpcq/parse/model"
+)
+
+// Snapshot is the last that is known of one cluster, or of a host that has not been reached. It is never changed.
+type Snapshot struct {
+	Name    string
+	Cluster *Cluster // nil until the host is reached
+	Version int      // rises whenever Jobs or Nodes change
+
+	Jobs        []*model.Job
+	Scope       Scope      // what Jobs answers
+	Polled      time.Time  // when Jobs were fetched; zero before the first good poll
+	AsOf        model.Time // the same, on the cluster's clock
+	Warning     string     // about a poll that worked
+	HidesOthers bool
+
+	Nodes    []model.Node
+	NodesErr error
+
+	Asking  time.Time // when the poll in flight began, if there is one
+	Err     error     // why the last poll failed, which makes Jobs stale
+	NextTry time.Time // zero if only Refresh will try again
+}
+
+// Update is what has happened since the last one.
+type Update struct {
+	Snapshots []Snapshot
+	Changed   []*model.Job    // the user's jobs that started, ended or became errored
+	Settled   []model.Outcome // actions whose outcome was unknown until now
+}
+
+// Watch polls a Fleet's clusters, each by itself.
+type Watch struct {
+	fleet    *Fleet
+	interval time.Duration
+	news     chan struct{}
+
+	mu      sync.Mutex
+	pollers [][]*poller // by host
+	scope   Scope
+	touched time.Time
+	pending Update
+	crash   error
+}
+
+// Watch starts polling, until the context ends. An interval of zero lets the pace follow the user's activity.
+func (f *Fleet) Watch(ctx context.Context, scope Scope, interval time.Duration) *Watch {
+	w := &Watch{fleet: f, interval: interval, news: make(chan struct{}, 1), scope: scope, touched: time.Now()}
+	for _, h := range f.hosts {
+		w.pollers = append(w.pollers, []*poller{w.newPoller(h, Snapshot{Name: h.name})})
+	}
+	for i, connecting := range slices.Clone(w.pollers) {
+		go w.connect(ctx, i, connecting[0])
+	}
+	return w
+}
+
+// connect reaches a host, however long that takes, and then starts a poller for each of its clusters.
+func (w *Watch) connect(ctx context.Context, at int, p *poller) {
+	defer w.survivePanic()
+	for {
+		p.begin()
+		clusters, err := w.fleet.open(ctx, p.host)
+		if err == nil {
+			w.change(func() {
+				w.pollers[at] = nil
+				for _, c := range clusters {
+					next := w.newPoller(p.host, Snapshot{Name: c.Name, Cluster: c})
+					w.pollers[at] = append(w.pollers[at], next)
+					go next.run(ctx)
+				}
+			})
+			return
+		}
+		if p.finish(err); !p.rest(ctx) {
+			return
+		}
+	}
+}
+
+// survivePanic hands a poller's panic to Next, so that the caller can restore the terminal before it exits.
+func (w *Watch) survivePanic() {
+	if cause := recover(); cause != nil {
+		w.change(func() { w.crash = fmt.Errorf("a bug in hpcq; please report this: %v\n%s", cause, debug.Stack()) })
+	}
+}
+
+// change runs edit under the lock and tells Next.
+func (w *Watch) change(edit func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	edit()
+	signal(w.news)
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Next waits for news. What happens while nobody is waiting is merged into one Update.
+func (w *Watch) Next(ctx context.Context) (Update, error) {
+	select {
+	case <-w.news:
+	case <-ctx.Done():
+		return Update{}, ctx.Err()
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	update := w.pending
+	w.pending = Update{}
+	for _, p := range slices.Concat(w.pollers...) {
+		update.Snapshots = append(update.Snapshots, p.snapshot)
+	}
+	return update, w.crash
+}
+
+func (w *Watch) each(edit func(*poller)) {
+	for _, p := range slices.Concat(w.pollers...) {
+		edit(p)
+		signal(p.wake)
+	}
+}
+
+// Touch says that the user is there, which keeps the pace up.
+func (w *Watch) Touch() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if now := time.Now(); now.Sub(w.touched) > time.Second {
+		w.touched = now
+		w.each(func(*poller) {})
+	}
+}
+
+// Refresh polls now, whatever the pace, and allows another login where one was refused.
+func (w *Watch) Refresh() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.each(func(p *poller) {
+		p.host.shell.Retry()
+		p.forced = p.snapshot.Asking.IsZero()
+	})
+}
+
+// SetScope changes whose jobs are polled, as soon as the site's floor allows.
+func (w *Watch) SetScope(scope Scope) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.scope = scope
+	w.each(func(*poller) {})
+}
+
+// Apply shows the results of an action at once, without another poll.
+func (w *Watch) Apply(report Report) {
+	w.change(func() {
+		w.each(func(p *poller) {
+			if p.snapshot.Name == report.cluster && p.snapshot.Cluster != nil {
+				p.reports = append(p.reports, report)
+				p.compose()
+			}
+		})
+	})
+}
+
+// Hopeless is the error to quit with when no host has ever been reached, and each has failed. Otherwise it is nil.
+func (u Update) Hopeless() error {
+	var errs []error
+	for _, s := range u.Snapshots {
+		if s.Cluster != nil || s.Err == nil {
+			return nil
+		}
+		errs = append(errs, Failure{s.Name, s.Err})
+	}
+	if len(errs) == 0 {
+		return errors.New("no host has this cluster; hpcq doctor lists the names")
+	}
+	return errors.Join(errs...)
+}
