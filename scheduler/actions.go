@@ -11,7 +11,6 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
-	"hpcq/scheduler/internal/diagnose"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -165,7 +164,7 @@ func sortComplaints(lines []string, jobs []*model.Job) (about map[string]string,
 	for _, line := range lines {
 		named := false
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(` ,:"'()`, r) }) {
-			base := diagnose.BaseOf(word)
+			base := model.BaseOf(word)
 			if earlier, known := about[base]; known {
 				named, about[base] = true, cmp.Or(earlier, line)
 			}

@@ -12,8 +12,8 @@ import (
 	"hpcq/scheduler/internal/capacity"
 )
 
-// Fit says, for each queue, when a job of this size could start. Nothing is submitted.
-func (c *Cluster) Fit(ctx context.Context, request model.Request) ([]model.Fit, error) {
+// Fit says, for each queue or only the one named, when a job of this size could start. Nothing is submitted.
+func (c *Cluster) Fit(ctx context.Context, request model.Request, only string) ([]model.Fit, error) {
 	queues, err := c.Queues(ctx)
 	if err != nil {
 		return nil, err
@@ -25,7 +25,7 @@ func (c *Cluster) Fit(ctx context.Context, request model.Request) ([]model.Fit, 
 	limits, _ := c.backend.Limits(ctx, c.User) // a site may hide them; the estimate still catches a refusal
 	var fits []model.Fit
 	for _, queue := range queues {
-		if queue.Routes {
+		if queue.Routes || only != "" && queue.Name != only {
 			continue
 		}
 		fit, worthAsking := capacity.Judge(request, queue, model.NodesOf(queue.Name, nodes), capacity.Binding(&model.Job{User: c.User}, queue, limits))
@@ -56,25 +56,31 @@ func (c *Cluster) estimate(ctx context.Context, request model.Request, fit *mode
 }
 
 // Demand works out which nodes to add so that the jobs waiting for resources would start.
-// With no node types in the problem, it uses the cluster's own shapes.
-func (c *Cluster) Demand(ctx context.Context, problem model.DemandProblem, scope Scope) (model.DemandPlan, error) {
-	jobs, err := c.Jobs(ctx, scope)
-	if err != nil {
-		return model.DemandPlan{}, err
-	}
-	nodes, err := c.Nodes(ctx)
-	if err != nil {
-		return model.DemandPlan{}, err
+// Each cluster's free capacity serves only its own jobs. With no node types in the problem, it uses the clusters' own shapes.
+func Demand(ctx context.Context, clusters []*Cluster, problem model.DemandProblem, scope Scope) (model.DemandPlan, error) {
+	var all []model.Node
+	problem.Requests = nil
+	for _, c := range clusters {
+		jobs, _, err := c.Jobs(ctx, scope)
+		if err != nil {
+			return model.DemandPlan{}, Failure{c.Name, err}
+		}
+		nodes, err := c.Nodes(ctx)
+		if err != nil {
+			return model.DemandPlan{}, Failure{c.Name, err}
+		}
+		all, problem.Requests = append(all, nodes...), append(problem.Requests, capacity.Unserved(jobs, nodes)...)
 	}
 	if len(problem.NodeTypes) == 0 {
-		problem.NodeTypes = capacity.Shapes(nodes)
+		problem.NodeTypes = capacity.Shapes(all)
 	}
-	problem.Requests = capacity.Unserved(jobs, nodes)
 	return SolveDemand(problem)
 }
 
 // SolveDemand places as many requests as it can, then spends as little as it can, on as few nodes as it can.
-func SolveDemand(problem model.DemandProblem) (model.DemandPlan, error) { return capacity.Solve(problem) }
+func SolveDemand(problem model.DemandProblem) (model.DemandPlan, error) {
+	return capacity.Solve(problem)
+}
 
 // Logins to nodes go through the site's directory service, so they are made a few at a time.
 const nodesAtOnce = 8
@@ -89,7 +95,11 @@ func (c *Cluster) CheckPaths(ctx context.Context, nodes []model.Node, folders []
 	var group sync.WaitGroup
 	for i, node := range nodes {
 		short, _, _ := strings.Cut(node.Name, ".")
-		if words := map[bool]string{true: "down", false: "ignored"}[node.State == model.NodeDown]; node.State == model.NodeDown || ignored[node.Name] || ignored[short] {
+		if down := node.State == model.NodeDown; down || ignored[node.Name] || ignored[short] {
+			words := "ignored"
+			if down {
+				words = "down"
+			}
 			for _, folder := range folders {
 				answers[i] = append(answers[i], model.PathCheck{Node: node.Name, Path: folder, Status: model.PathSkipped, Words: words})
 			}

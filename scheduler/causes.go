@@ -6,7 +6,6 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
-	"hpcq/scheduler/internal/diagnose"
 )
 
 // separateRanges keeps keys unique. Where an array has several unstarted ranges, each is known by its indexes.
@@ -82,7 +81,7 @@ func (known causes) fetch(ctx context.Context, b backend.Backend, jobs []*model.
 
 func behindErrored(job *model.Job, errored map[string]bool) *model.Job {
 	deps := job.Depends.List()
-	at := slices.IndexFunc(deps, func(dep model.Dependency) bool { return errored[diagnose.BaseOf(dep.ID)] })
+	at := slices.IndexFunc(deps, func(dep model.Dependency) bool { return errored[model.BaseOf(dep.ID)] })
 	if at < 0 {
 		return job
 	}

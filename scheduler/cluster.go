@@ -123,16 +123,21 @@ func incompleteness(out *model.Listing) error {
 }
 
 func (c *Cluster) list(ctx context.Context, query backend.Query) ([]*model.Job, error) {
-	out := c.newListing()
+	return c.listInto(ctx, query, c.newListing())
+}
+
+func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.Listing) ([]*model.Job, error) {
 	if err := c.poll(ctx, query, out); err != nil {
 		return nil, err
 	}
 	return causes{}.explain(ctx, c.backend, out.Jobs), incompleteness(out)
 }
 
-// Jobs lists the queue. With ErrIncomplete it still returns the jobs that could be read.
-func (c *Cluster) Jobs(ctx context.Context, scope Scope) ([]*model.Job, error) {
-	return c.list(ctx, c.query(scope))
+// Jobs lists the queue, with any warning that the scheduler gave. With ErrIncomplete it still returns the jobs that could be read.
+func (c *Cluster) Jobs(ctx context.Context, scope Scope) (jobs []*model.Job, warning string, err error) {
+	out := c.newListing()
+	jobs, err = c.listInto(ctx, c.query(scope), out)
+	return jobs, map[bool]string{true: out.Warning}[err == nil], err
 }
 
 // HidesOthers reports whether jobs, a listing of everyone's, lacks other users' because the site keeps them private.

@@ -62,7 +62,7 @@ func (c *Cluster) check(ctx context.Context, report func(Check)) {
 	step("scheduler", c.Scheduler.Title()+": "+strings.TrimSpace(version), err, "Check that its commands work in a login shell.")
 
 	start := time.Now()
-	jobs, err := c.Jobs(ctx, Scope{})
+	jobs, _, err := c.Jobs(ctx, Scope{})
 	step("poll", fmt.Sprintf("%s of yours in %s", model.Plural(len(jobs), "job"), brief(time.Since(start))), err,
 		"The scheduler may be down or busy. Try again, and tell the admins if it lasts.")
 

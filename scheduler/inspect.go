@@ -35,8 +35,8 @@ func unlessIncomplete(err error) error {
 
 // Preview explains a job from what a poll already brought: its parts, if it is an array, and the jobs near it.
 // It runs no command.
-func Preview(job *model.Job, parts, related []*model.Job, nodes []model.Node, now time.Time) model.Diagnosis {
-	return diagnose.Explain(&diagnose.Case{Job: job, Parts: parts, Related: related, Nodes: nodes, Now: now})
+func Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.Diagnosis {
+	return diagnose.Explain(&diagnose.Case{Job: job, Parts: parts, Related: related, Now: now})
 }
 
 // Explain asks the cluster about a job afresh, and says why it is in its state and what to do.

@@ -114,3 +114,6 @@ func ExitPhrase(code int) string {
 	}
 	return fmt.Sprintf("exit %d (%s)", code, meaning)
 }
+
+// BaseOf is the number that an id of any scheduler starts with.
+func BaseOf(id string) string { return id[:leadingDigits(id)] }

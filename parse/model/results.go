@@ -19,7 +19,9 @@ const (
 	NoEffect // the scheduler did not object, and did not do it
 )
 
-func (r Result) String() string { return [...]string{"outcome unknown", "done", "refused", "no effect"}[r] }
+func (r Result) String() string {
+	return [...]string{"outcome unknown", "done", "refused", "no effect"}[r]
+}
 
 // Outcome is the verified result of an action on one job.
 type Outcome struct {

@@ -113,7 +113,9 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 	header := lines.Text
 	table := text.NewTable(header, lines.TakeRuler())
 	// squeue -l and sinfo -l print the date above each header.
-	other := func(line string) bool { return namesCluster(line) || text.Time(strings.TrimSpace(line), zone).Known() && !text.Digits(strings.TrimSpace(line)) }
+	other := func(line string) bool {
+		return namesCluster(line) || text.Time(strings.TrimSpace(line), zone).Known() && !text.Digits(strings.TrimSpace(line))
+	}
 	if listsJobs(table.Names) {
 		return table.Rows(lines, out, other, jobRows(table, zone, out))
 	}
@@ -123,7 +125,9 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 func jobRows(table *text.Table, zone *time.Location, out *model.Listing) func([]string) error {
 	fields := make([]field, len(table.Names))
 	// sacct's steps leave the job's own columns blank.
-	hasSteps := slices.ContainsFunc(table.Names, func(name string) bool { return name == "JOBNAME" || name == "EXITCODE" || name == "ELAPSED" || name == "MAXRSS" })
+	hasSteps := slices.ContainsFunc(table.Names, func(name string) bool {
+		return name == "JOBNAME" || name == "EXITCODE" || name == "ELAPSED" || name == "MAXRSS"
+	})
 	for i, name := range table.Names {
 		h, _ := headingOf(name)
 		if fields[i], table.Columns[i] = h.field, h.column; hasSteps && slices.Contains([]field{fieldUser, fieldPartition, fieldQOS, fieldLimit, fieldPriority, fieldReason, fieldAccount}, h.field) {

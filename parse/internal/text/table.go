@@ -59,7 +59,9 @@ func wordsOf(line string) []span {
 var separatorPattern = regexp.MustCompile(`[^\w ()/:+.'#%-]+`)
 
 // IsRuler reports whether the line is only dashes, as under a header.
-func IsRuler(line string) bool { return strings.Contains(line, "--") && strings.Trim(line, "- \t") == "" }
+func IsRuler(line string) bool {
+	return strings.Contains(line, "--") && strings.Trim(line, "- \t") == ""
+}
 
 // NewTable reads a header. A ruler with a run of dashes for each column, if there is one, says where they are.
 func NewTable(header, ruler string) *Table {

@@ -26,7 +26,9 @@ var (
 )
 
 // Clusters starts a Slurm and a Grid Engine cluster in the middle of a working day.
-func Clusters(clock func() time.Time) []*Backend { return []*Backend{newSlurm(clock), newGridEngine(clock)} }
+func Clusters(clock func() time.Time) []*Backend {
+	return []*Backend{newSlurm(clock), newGridEngine(clock)}
+}
 
 func newBackend(scheduler model.Scheduler, clock func() time.Time, firstID int, habits []habit) *Backend {
 	return &Backend{Scheduler: scheduler, clock: clock, now: model.TimeOf(clock()), lastID: firstID, habits: habits, random: rand.New(rand.NewPCG(7, uint64(scheduler)))}

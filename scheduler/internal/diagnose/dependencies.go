@@ -17,26 +17,20 @@ type link struct {
 // maxLinks bounds the walk, and with it the text, for pipelines of thousands of jobs.
 const maxLinks = 2000
 
-// Lookup finds jobs by the ids that dependencies give them.
-type Lookup map[string][]*model.Job
+// lookup finds jobs by the ids that dependencies give them.
+type lookup map[string][]*model.Job
 
-// NewLookup indexes the jobs for which wanted, given their base id, is true.
-func NewLookup(jobs []*model.Job, wanted func(base string) bool) Lookup {
-	lookup := Lookup{}
+func newLookup(jobs []*model.Job) lookup {
+	l := lookup{}
 	for _, job := range jobs {
-		if wanted(job.Base) {
-			lookup[job.Base] = append(lookup[job.Base], job)
-		}
+		l[job.Base] = append(l[job.Base], job)
 	}
-	return lookup
+	return l
 }
 
-// BaseOf is the number that an id of any scheduler starts with.
-func BaseOf(id string) string { return id[:len(id)-len(strings.TrimLeft(id, "0123456789"))] }
-
-// Find returns the job or, for an array, the part that most needs attention.
-func (l Lookup) Find(id string) *model.Job {
-	parts := l[BaseOf(id)]
+// find returns the job or, for an array, the part that most needs attention.
+func (l lookup) find(id string) *model.Job {
+	parts := l[model.BaseOf(id)]
 	if at := slices.IndexFunc(parts, func(job *model.Job) bool { return job.ID == id }); at >= 0 {
 		return parts[at]
 	}
@@ -48,7 +42,7 @@ func (l Lookup) Find(id string) *model.Job {
 
 // chain walks the job's dependencies, nearest first.
 func (c *Case) chain() []link {
-	lookup := NewLookup(c.Related, func(string) bool { return true })
+	known := newLookup(c.Related)
 	var links []link
 	seen := map[string]bool{c.Job.ID: true}
 	for queue := []*model.Job{c.Job}; len(queue) > 0 && len(links) < maxLinks; queue = queue[1:] {
@@ -57,7 +51,7 @@ func (c *Case) chain() []link {
 				continue
 			}
 			seen[dep.ID] = true
-			next := lookup.Find(dep.ID)
+			next := known.find(dep.ID)
 			if links = append(links, link{queue[0], dep.ID, next}); next != nil && next.State.Waiting() {
 				queue = append(queue, next)
 			}
@@ -69,7 +63,9 @@ func (c *Case) chain() []link {
 func (r *report) dependencies() {
 	links := r.chain()
 	// The roots are where the chain ends: jobs that wait for no other, or that cannot go on.
-	roots := slices.DeleteFunc(slices.Clone(links), func(l link) bool { return l.job == nil || l.job.Cause == model.WaitsForJob || l.job.Cause == model.DeadDependency })
+	roots := slices.DeleteFunc(slices.Clone(links), func(l link) bool {
+		return l.job == nil || l.job.Cause == model.WaitsForJob || l.job.Cause == model.DeadDependency
+	})
 	slices.SortStableFunc(roots, func(a, b link) int { return a.job.State.Rank() - b.job.State.Rank() })
 	for _, root := range roots[:min(4, len(roots))] {
 		r.say("It waits for %s, which %s", route(links, root), stateAndWhy(root.job))
@@ -136,7 +132,7 @@ func (r *report) blocked() {
 	}
 	ids := slices.Clone(r.Detail.Blocks)
 	for _, other := range r.Related {
-		waits := func(dep model.Dependency) bool { return BaseOf(dep.ID) == r.job.Base }
+		waits := func(dep model.Dependency) bool { return model.BaseOf(dep.ID) == r.job.Base }
 		if other.State.Waiting() && slices.ContainsFunc(other.Depends.List(), waits) && !slices.Contains(r.Detail.Blocks, other.Base) && !slices.Contains(r.Detail.Blocks, other.ID) {
 			ids = append(ids, other.ID)
 		}

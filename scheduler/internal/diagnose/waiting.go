@@ -95,7 +95,9 @@ func (r *report) tooBigFor(queue model.Queue) string {
 func (r *report) impossible() bool {
 	job, queues := r.job, r.queues()
 	sizeCounts := job.State == model.Errored // a pending job's nodes may still be spread or regrouped
-	takes := func(queue model.Queue) bool { return len(r.brokenIn(queue)) == 0 && (!sizeCounts || r.tooBigFor(queue) == "") }
+	takes := func(queue model.Queue) bool {
+		return len(r.brokenIn(queue)) == 0 && (!sizeCounts || r.tooBigFor(queue) == "")
+	}
 	if len(queues) == 0 || slices.ContainsFunc(queues, takes) {
 		return false
 	}

@@ -104,7 +104,9 @@ func (*Backend) Script(context.Context, model.Detail) (string, error) { return "
 func (*Backend) Version(context.Context) (string, error) { return "saved output", nil }
 
 // Plan implements backend.Backend.
-func (*Backend) Plan(model.Change, []*model.Job) ([]backend.Step, error) { return nil, absent("live jobs") }
+func (*Backend) Plan(model.Change, []*model.Job) ([]backend.Step, error) {
+	return nil, absent("live jobs")
+}
 
 // Do implements backend.Backend.
 func (*Backend) Do(context.Context, backend.Step) ([]string, error) { return nil, absent("live jobs") }

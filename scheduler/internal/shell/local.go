@@ -147,4 +147,3 @@ func (l *Local) Close() {
 		_ = syscall.Kill(-group, syscall.SIGKILL)
 	}
 }
-

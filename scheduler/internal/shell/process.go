@@ -93,7 +93,9 @@ func (LocalLink) Open(context.Context) (Stream, error) {
 
 type localStream struct{ *Pipe }
 
-func (localStream) Terminal(command string) Interactive { return Process{exec.Command("sh", "-c", command)} }
+func (localStream) Terminal(command string) Interactive {
+	return Process{exec.Command("sh", "-c", command)}
+}
 
 func (s localStream) Failure() error { return NoShell(s.LastWords()) }
 

@@ -224,4 +224,6 @@ func (b *Backend) Estimate(ctx context.Context, queue string, request model.Requ
 }
 
 // Version implements backend.Backend.
-func (b *Backend) Version(ctx context.Context) (string, error) { return b.Text(ctx, "squeue", "--version") }
+func (b *Backend) Version(ctx context.Context) (string, error) {
+	return b.Text(ctx, "squeue", "--version")
+}

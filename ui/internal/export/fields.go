@@ -1,0 +1,178 @@
+package export
+
+import (
+	"hpcq/parse/model"
+	"hpcq/ui/internal/listing"
+)
+
+// The fields below are a promise: add to them, and never rename or remove one.
+
+// Jobs are the fields of a job.
+var Jobs = []Field[*model.Job]{
+	{"cluster", func(j *model.Job) Value { return text(j.Cluster) }},
+	{"scheduler", func(j *model.Job) Value { return text(j.Scheduler.String()) }},
+	{"id", func(j *model.Job) Value { return text(j.ID) }},
+	{"name", func(j *model.Job) Value { return text(j.Name) }},
+	{"user", func(j *model.Job) Value { return text(j.User) }},
+	{"state", func(j *model.Job) Value { return text(j.State.String()) }},
+	{"raw_state", func(j *model.Job) Value { return text(j.RawState) }},
+	{"reason", func(j *model.Job) Value { return text(j.Reason) }},
+	{"why", func(j *model.Job) Value { return text(j.Why) }},
+	{"queue", func(j *model.Job) Value { return text(j.Queue) }},
+	{"tasks", func(j *model.Job) Value { return number(j.Tasks) }},
+	{"cpus", func(j *model.Job) Value { return number(j.CPUs) }},
+	{"gpus", func(j *model.Job) Value { return number(j.GPUs) }},
+	{"nodes", func(j *model.Job) Value { return number(j.Nodes) }},
+	{"hosts", func(j *model.Job) Value { return list(j.Hosts.Names()) }},
+	{"memory_bytes", func(j *model.Job) Value { return number(j.Memory) }},
+	{"submitted", func(j *model.Job) Value { return moment(j.Submitted) }},
+	{"started", func(j *model.Job) Value { return moment(j.Started) }},
+	{"estimated_start", func(j *model.Job) Value { return moment(j.Estimated) }},
+	{"ended", func(j *model.Job) Value { return moment(j.Ended) }},
+	{"elapsed_seconds", func(j *model.Job) Value { return seconds(j.Elapsed) }},
+	{"limit_seconds", func(j *model.Job) Value { return seconds(j.Limit) }},
+	{"exit_code", func(j *model.Job) Value { return number(j.ExitCode) }},
+	{"signal", func(j *model.Job) Value { return number(j.Signal) }},
+	{"account", func(j *model.Job) Value { return text(j.Account) }},
+	{"qos", func(j *model.Job) Value { return text(j.QOS) }},
+	{"dependencies", func(j *model.Job) Value {
+		var specs []string
+		for _, dep := range j.Depends.List() {
+			specs = append(specs, dep.Spec)
+		}
+		return list(specs)
+	}},
+	{"workdir", func(j *model.Job) Value { return text(j.WorkDir) }},
+	{"cpu_seconds", func(j *model.Job) Value { return seconds(j.CPUTime) }},
+	{"peak_memory_bytes", func(j *model.Job) Value { return number(j.PeakMemory) }},
+}
+
+func jobObject(job *model.Job) Value {
+	return Value{kind: literal, text: string(Object(nil, Jobs, job))}
+}
+
+// Diagnosis are the fields of hpcq why.
+var Diagnosis = []Field[model.Diagnosis]{
+	{"job", func(d model.Diagnosis) Value { return jobObject(d.Job) }},
+	{"summary", func(d model.Diagnosis) Value { return text(d.Summary) }},
+	{"evidence", func(d model.Diagnosis) Value { return list(d.Evidence) }},
+	{"log", func(d model.Diagnosis) Value { return list(d.Log) }},
+	{"next", func(d model.Diagnosis) Value { return list(d.Next) }},
+	{"fix", func(d model.Diagnosis) Value {
+		if d.Fix == nil {
+			return Value{}
+		}
+		return text(d.Fix.Title)
+	}},
+	{"source", func(d model.Diagnosis) Value { return text(d.Source) }},
+}
+
+// Notification is what notify_command is told.
+type Notification struct {
+	Event, Summary string
+	Jobs           []*model.Job
+}
+
+// Notifications are the fields of a Notification.
+var Notifications = []Field[Notification]{
+	{"event", func(n Notification) Value { return text(n.Event) }},
+	{"summary", func(n Notification) Value { return text(n.Summary) }},
+	{"jobs", func(n Notification) Value {
+		out := []byte{'['}
+		for i, job := range n.Jobs {
+			if i > 0 {
+				out = append(out, ", "...)
+			}
+			out = Object(out, Jobs, job)
+		}
+		return Value{kind: literal, text: string(out) + "]"}
+	}},
+}
+
+// Nodes are the fields of a node.
+var Nodes = []Field[*model.Node]{
+	{"cluster", func(n *model.Node) Value { return text(n.Cluster) }},
+	{"name", func(n *model.Node) Value { return text(n.Name) }},
+	{"state", func(n *model.Node) Value { return text(n.State.String()) }},
+	{"raw_state", func(n *model.Node) Value { return text(n.RawState) }},
+	{"reason", func(n *model.Node) Value { return text(n.Reason) }},
+	{"queues", func(n *model.Node) Value { return list(n.Queues) }},
+	{"cpus", func(n *model.Node) Value { return number(n.CPUs) }},
+	{"cpus_used", func(n *model.Node) Value { return number(n.CPUsUsed) }},
+	{"gpus", func(n *model.Node) Value { return number(n.GPUs) }},
+	{"gpus_used", func(n *model.Node) Value { return number(n.GPUsUsed) }},
+	{"memory_bytes", func(n *model.Node) Value { return number(n.Memory) }},
+	{"memory_used_bytes", func(n *model.Node) Value { return number(n.MemoryUsed) }},
+	{"gpu_type", func(n *model.Node) Value { return text(n.GPUType) }},
+	{"load", func(n *model.Node) Value {
+		if !n.LoadPercent.Known() {
+			return Value{}
+		}
+		return fraction(new(float64(n.LoadPercent.Or(0)) / 100))
+	}},
+	{"reason_since", func(n *model.Node) Value { return moment(n.Since) }},
+}
+
+// Queues are the fields of a queue.
+var Queues = []Field[*listing.QueueLoad]{
+	{"cluster", func(q *listing.QueueLoad) Value { return text(q.Cluster) }},
+	{"name", func(q *listing.QueueLoad) Value { return text(q.Name) }},
+	{"state", func(q *listing.QueueLoad) Value { return text(q.State.String()) }},
+	{"raw_state", func(q *listing.QueueLoad) Value { return text(q.RawState) }},
+	{"limits", func(q *listing.QueueLoad) Value { return list(q.LimitTexts()) }},
+	{"nodes", func(q *listing.QueueLoad) Value { return count(q.Nodes) }},
+	{"nodes_down", func(q *listing.QueueLoad) Value { return count(q.NodesDown) }},
+	{"cpus", func(q *listing.QueueLoad) Value { return count(q.Total.CPUs) }},
+	{"cpus_free", func(q *listing.QueueLoad) Value { return count(q.Free.CPUs) }},
+	{"gpus", func(q *listing.QueueLoad) Value { return count(q.Total.GPUs) }},
+	{"gpus_free", func(q *listing.QueueLoad) Value { return count(q.Free.GPUs) }},
+	{"running", func(q *listing.QueueLoad) Value { return count(q.Counts[model.Running]) }},
+	{"waiting", func(q *listing.QueueLoad) Value { return count(q.Waiting()) }},
+}
+
+func stateCount(state model.State) Field[*listing.UserLoad] {
+	return Field[*listing.UserLoad]{state.String(), func(u *listing.UserLoad) Value { return count(u.Counts[state]) }}
+}
+
+// Users are the fields of a user.
+var Users = []Field[*listing.UserLoad]{
+	{"cluster", func(u *listing.UserLoad) Value { return text(u.Cluster) }},
+	{"name", func(u *listing.UserLoad) Value { return text(u.Name) }},
+	stateCount(model.Errored), stateCount(model.Failed), stateCount(model.Running),
+	stateCount(model.Suspended), stateCount(model.Pending), stateCount(model.Held),
+	{"cpus", func(u *listing.UserLoad) Value { return count(u.CPUs) }},
+	{"gpus", func(u *listing.UserLoad) Value { return count(u.GPUs) }},
+	{"share", func(u *listing.UserLoad) Value { return fraction(u.Share) }},
+	{"oldest_wait_seconds", func(u *listing.UserLoad) Value { return seconds(u.OldestWait) }},
+	{"fair_share", func(u *listing.UserLoad) Value { return fraction(u.FairShare) }},
+}
+
+// Problems are the fields of a problem.
+var Problems = []Field[*listing.Problem]{
+	{"cluster", func(p *listing.Problem) Value { return text(p.Cluster) }},
+	{"kind", func(p *listing.Problem) Value { return text(p.Kind) }},
+	{"summary", func(p *listing.Problem) Value { return text(p.String()) }},
+	{"directory", func(p *listing.Problem) Value { return text(p.Folder) }},
+	{"tasks", func(p *listing.Problem) Value { return count(p.Tasks) }},
+	{"jobs", func(p *listing.Problem) Value { return list(p.Jobs) }},
+	{"users", func(p *listing.Problem) Value { return list(p.Users) }},
+	{"nodes", func(p *listing.Problem) Value { return list(p.Nodes) }},
+}
+
+// Fits are the fields of a queue's answer to a request.
+var Fits = []Field[model.Fit]{
+	{"cluster", func(f model.Fit) Value { return text(f.Cluster) }},
+	{"queue", func(f model.Fit) Value { return text(f.Queue) }},
+	{"fits", func(f model.Fit) Value { return text(string(f.Verdict)) }},
+	{"why", func(f model.Fit) Value { return text(f.Why) }},
+	{"estimated_start", func(f model.Fit) Value { return moment(f.Start) }},
+}
+
+// PathChecks are the fields of one folder on one node.
+var PathChecks = []Field[model.PathCheck]{
+	{"cluster", func(c model.PathCheck) Value { return text(c.Cluster) }},
+	{"node", func(c model.PathCheck) Value { return text(c.Node) }},
+	{"path", func(c model.PathCheck) Value { return text(c.Path) }},
+	{"status", func(c model.PathCheck) Value { return text(string(c.Status)) }},
+	{"message", func(c model.PathCheck) Value { return text(c.Words) }},
+}

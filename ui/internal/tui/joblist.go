@@ -1,0 +1,235 @@
+package tui
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/listing"
+)
+
+// jobList is a table of jobs: the queue, or the history.
+type jobList struct {
+	cursor
+	table listing.Table[listing.Row]
+	index *listing.Index
+	rows  []listing.Row
+
+	filter   string
+	state    *model.State // the only one shown, if set
+	sort     listing.Sort
+	reversed bool
+	open     map[model.Key]bool
+	marks    map[model.Key]bool
+
+	request  int // rises with each layout asked for; only the latest is shown
+	abandon  context.CancelFunc
+	outdated bool // the rows do not answer the filter yet
+	placed   bool // the user has put the cursor somewhere, so it follows that job
+	// slipped is when the job under the cursor last went away, or gave way to another.
+	slipped time.Time
+}
+
+func newJobList(sort listing.Sort, filter string) jobList {
+	return jobList{sort: sort, filter: filter, open: map[model.Key]bool{}, marks: map[model.Key]bool{}, abandon: func() {}}
+}
+
+func (l *jobList) current() (listing.Row, bool) {
+	if l.at >= len(l.rows) {
+		return listing.Row{}, false
+	}
+	return l.rows[l.at], true
+}
+
+func (l *jobList) move(by int) {
+	l.cursor.move(by, len(l.rows))
+	l.placed, l.slipped = true, time.Time{}
+}
+
+// Up to this many jobs are laid out at once, so that no frame ever lags a key.
+const maxImmediate = 5000
+
+func (l *jobList) show(a *app, index *listing.Index) tea.Cmd {
+	l.index = index
+	return l.layOut(a)
+}
+
+func (l *jobList) layOut(a *app) tea.Cmd {
+	if l.index == nil {
+		return nil
+	}
+	text := l.filter
+	if l.state != nil {
+		text += " state:" + l.state.String()
+	}
+	filter, _ := listing.ParseFilter(text) // a qualifier that is still being typed is left out
+	filter.Fuzzy = true
+	index, view := l.index, listing.View{Filter: filter, Sort: l.sort, Reverse: l.reversed, Open: maps.Clone(l.open)}
+	l.abandon()
+	if l.request++; len(index.Jobs) <= maxImmediate {
+		l.take(index.Rows(a.ctx, view), a.now())
+		return nil
+	}
+	ctx, cancel := context.WithCancel(a.ctx)
+	request := l.request
+	l.abandon = cancel
+	return func() tea.Msg {
+		rows := index.Rows(ctx, view)
+		return reply(func(a *app) tea.Cmd {
+			if request == l.request {
+				l.take(rows, a.now())
+			}
+			return nil
+		})
+	}
+}
+
+// take shows new rows, with the cursor on the job that it was on.
+func (l *jobList) take(rows []listing.Row, now time.Time) {
+	before, had := l.current()
+	asked := l.outdated
+	if l.rows, l.outdated = rows, false; asked || len(rows) <= l.height {
+		l.table.Forget()
+	}
+	if !l.placed {
+		l.at = 0
+	} else if at := find(rows, before.Job); had && at >= 0 {
+		l.at = at
+	}
+	l.cursor.move(0, len(rows))
+	if after, has := l.current(); had && !asked && (!has || after.Job.Key() != before.Job.Key() || before.Job.Live() && !after.Job.Live()) {
+		l.slipped = now
+	}
+}
+
+// find is the row of the job or, failing that, the first of its array. It is -1 if there is neither.
+func find(rows []listing.Row, job *model.Job) int {
+	found := -1
+	for i := 0; job != nil && i < len(rows); i++ {
+		if other := rows[i].Job; other.Base == job.Base && other.Cluster == job.Cluster {
+			if other.Key() == job.Key() {
+				return i
+			}
+			if found < 0 {
+				found = i
+			}
+		}
+	}
+	return found
+}
+
+// restart lays the rows out anew from the top, after the user changed what to show.
+func (l *jobList) restart(a *app) tea.Cmd {
+	l.outdated, l.placed = true, false
+	return l.layOut(a)
+}
+
+func (l *jobList) setFilter(a *app, text string) tea.Cmd {
+	// Clearing a filter keeps the cursor on the job that was found with it.
+	if l.filter = text; text == "" && len(l.rows) > 0 {
+		l.outdated, l.placed = true, true
+		return l.layOut(a)
+	}
+	return l.restart(a)
+}
+
+// nextState steps through the states that some job is in, and then back to all.
+func (l *jobList) nextState(a *app) tea.Cmd {
+	states := model.States()
+	if l.state != nil {
+		states = states[l.state.Rank()+1:]
+	}
+	l.state = nil
+	if at := slices.IndexFunc(states, func(s model.State) bool { return l.index != nil && l.index.Counts[s] > 0 }); at >= 0 {
+		l.state = &states[at]
+	}
+	return l.restart(a)
+}
+
+func (l *jobList) nextSort(a *app) tea.Cmd {
+	l.sort, l.reversed = listing.Sorts[(slices.Index(listing.Sorts, l.sort)+1)%len(listing.Sorts)], false
+	return l.restart(a)
+}
+
+func (l *jobList) reverse(a *app) tea.Cmd {
+	l.reversed = !l.reversed
+	return l.restart(a)
+}
+
+func (l *jobList) setOpen(a *app, open bool) tea.Cmd {
+	row, ok := l.current()
+	if !ok || row.Fold == nil && !row.Child {
+		return nil
+	}
+	if key := listing.ArrayKey(row.Job); open {
+		l.open[key] = true
+	} else {
+		delete(l.open, key)
+	}
+	l.outdated, l.placed = true, true
+	return l.layOut(a)
+}
+
+// marked is the marked rows that are shown. A mark that a filter hides is not acted on.
+func (l *jobList) marked() []listing.Row {
+	var rows []listing.Row
+	for i := 0; len(l.marks) > 0 && i < len(l.rows); i++ {
+		if row := l.rows[i]; l.marks[row.Job.Key()] && (!row.Child || !l.marks[listing.ArrayKey(row.Job)]) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (a *app) mark() tea.Cmd {
+	if row, ok := a.jobs.current(); ok {
+		if key := row.Job.Key(); a.jobs.marks[key] {
+			delete(a.jobs.marks, key)
+		} else {
+			a.jobs.marks[key] = true
+		}
+		a.jobs.move(1)
+	}
+	return nil
+}
+
+func (a *app) markAll() tea.Cmd {
+	l := &a.jobs
+	if l.outdated {
+		return a.warn("the list is still being filtered; try again")
+	}
+	all := !slices.ContainsFunc(l.rows, func(row listing.Row) bool { return !row.Child && !l.marks[row.Job.Key()] })
+	clear(l.marks)
+	for _, row := range l.rows {
+		if !all && !row.Child {
+			l.marks[row.Job.Key()] = true
+		}
+	}
+	return nil
+}
+
+// summary says how the list is narrowed and ordered, if it is.
+func (l *jobList) summary(usual listing.Sort) string {
+	var parts []string
+	if l.filter != "" {
+		parts = append(parts, "filter "+model.Printable(l.filter))
+	}
+	if l.state != nil {
+		parts = append(parts, "only "+l.state.String())
+	}
+	if len(parts) > 0 {
+		parts = append(parts, model.Plural(len(l.rows), "row"))
+	}
+	if l.sort != usual || l.reversed {
+		parts = append(parts, "by "+string(l.sort)+map[bool]string{true: ", reversed"}[l.reversed])
+	}
+	if len(l.marks) > 0 {
+		parts = append(parts, model.Some(len(l.marks)).String()+" marked")
+	}
+	return strings.Join(parts, " · ")
+}

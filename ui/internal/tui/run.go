@@ -1,0 +1,72 @@
+// Package tui is hpcq's screen: one root model, and a plain struct for each part of it.
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"golang.org/x/term"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/config"
+	"hpcq/ui/internal/listing"
+)
+
+// Options says what the screen starts with.
+type Options struct {
+	Config config.Config
+	Look   listing.Look
+	Scope  scheduler.Scope
+	Filter string
+	Saved  bool // there is one listing, of everyone's jobs
+}
+
+// Screen is a program that has not started yet, so that a Fleet can be opened with its Ask.
+type Screen struct {
+	prompts chan loginMsg
+}
+
+// New returns a Screen.
+func New() *Screen { return &Screen{prompts: make(chan loginMsg)} }
+
+// Ask implements scheduler.Prompter.
+func (s *Screen) Ask(ctx context.Context, prompt model.Prompt) (string, error) {
+	answer := make(chan string, 1)
+	select {
+	case s.prompts <- loginMsg{prompt, answer}:
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	select {
+	case text, answered := <-answer:
+		if !answered {
+			return "", errors.New("it was not answered")
+		}
+		return text, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// Run shows the screen until the user quits. It returns what the user should still be told afterwards.
+func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Options) (farewell []string, err error) {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
+	a, err := newApp(ctx, fleet, options, time.Now)
+	if err != nil {
+		return nil, err
+	}
+	a.prompts = s.prompts
+	a.terminalGone = func() bool { return !term.IsTerminal(int(os.Stdout.Fd())) }
+	_, err = tea.NewProgram(a, tea.WithContext(ctx)).Run()
+	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
+		err = nil
+	}
+	return a.farewell(), errors.Join(err, a.fatal)
+}

@@ -1,0 +1,76 @@
+package ui
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+)
+
+// terminalPrompter asks on the terminal, as ssh does, so that it works when stdin and stdout are pipes.
+func terminalPrompter() scheduler.Prompter {
+	var oneAtATime sync.Mutex
+	return func(ctx context.Context, prompt model.Prompt) (string, error) {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+		if err != nil {
+			return "", errors.New("there is no terminal to ask on")
+		}
+		defer func() { _ = tty.Close() }()
+		for line := range strings.Lines(prompt.Notice) {
+			_, _ = fmt.Fprintln(tty, model.Printable(strings.TrimRight(line, "\r\n")))
+		}
+		_, _ = fmt.Fprintf(tty, "(%s) %s ", model.Printable(prompt.Host), model.Printable(prompt.Text))
+		return readLine(ctx, tty, prompt.Secret)
+	}
+}
+
+// readLine gives up when the context ends, and leaves the terminal as it found it.
+func readLine(ctx context.Context, tty *os.File, secret bool) (string, error) {
+	fd := int(tty.Fd())
+	state, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(fd, state) }()
+	type answer struct {
+		text string
+		err  error
+	}
+	answers := make(chan answer, 1)
+	go func() {
+		if !secret {
+			text, err := bufio.NewReader(tty).ReadString('\n')
+			answers <- answer{strings.TrimRight(text, "\r\n"), err}
+			return
+		}
+		text, err := term.ReadPassword(fd)
+		_, _ = fmt.Fprintln(tty)
+		answers <- answer{string(text), err}
+	}()
+	select {
+	case got := <-answers:
+		if got.err != nil {
+			return "", errors.New("it was not answered")
+		}
+		return got.text, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// ask puts a question on stderr and reads the answer from stdin, which must be a terminal.
+func (s *session) ask(ctx context.Context, question string) (string, error) {
+	_, _ = fmt.Fprint(s.stderr, model.Printable(question)+" ")
+	answer, err := readLine(ctx, s.stdin, false)
+	return strings.TrimSpace(answer), err
+}

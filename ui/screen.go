@@ -1,0 +1,34 @@
+package ui
+
+import (
+	"context"
+	"strings"
+
+	"hpcq/ui/internal/tui"
+)
+
+func (s *session) screen(ctx context.Context, args []string) error {
+	if err := s.load(); err != nil {
+		return err
+	}
+	if _, err := s.filter(args); err != nil {
+		return err
+	}
+	screen := tui.New()
+	if err := s.open(screen.Ask); err != nil {
+		return err
+	}
+	// The system's ssh prompts on the terminal, and saved output may be typed on it, so both come before the screen does.
+	if s.options.SSHCommand != "" || s.from != "" {
+		if clusters, failures := s.fleet.Clusters(ctx); len(clusters) == 0 {
+			return s.failed(failures)
+		}
+	}
+	look := s.look
+	look.Styled = true // the screen drops what the terminal, or NO_COLOR, rules out
+	farewell, err := screen.Run(ctx, s.fleet, tui.Options{Config: s.config, Look: look, Scope: s.scope, Filter: strings.Join(args, " "), Saved: s.from != ""})
+	for _, line := range farewell {
+		s.say("hpcq: " + line)
+	}
+	return err
+}
