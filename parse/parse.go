@@ -116,7 +116,7 @@ func recognise(head []byte) (found format, at int) {
 	return found, at
 }
 
-var headless = regexp.MustCompile(`\d.*(\b(PD|R|CG|qw|RUNNING|PENDING|COMPLETED|FAILED|CANCELLED|TIMEOUT)\b|\b(idle|alloc|mix)\b)`)
+var headless = regexp.MustCompile(`(?m)^[^{";\n]*\d[^{";\n]*(\b(PD|R|CG|qw|RUNNING|PENDING|COMPLETED|FAILED|CANCELLED|TIMEOUT)\b|\b(idle|alloc|mix)\b)`)
 
 func unrecognised(head []byte) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))

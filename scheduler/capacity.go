@@ -34,12 +34,13 @@ func (c *Cluster) Fit(ctx context.Context, request model.Request, only string) (
 				return fits, err
 			}
 		}
-		fit.Cluster, fits = c.Name, append(fits, fit)
+		fit.Cluster = c.Name
+		fits = append(fits, fit)
 	}
 	return fits, nil
 }
 
-// estimate lets the scheduler overrule what free resources suggest.
+// estimate asks the scheduler, which may know of a limit that hpcq does not.
 func (c *Cluster) estimate(ctx context.Context, request model.Request, fit *model.Fit) error {
 	const soon = 60 // seconds: about one scheduling cycle
 	start, err := c.backend.Estimate(ctx, fit.Queue, request)
@@ -47,10 +48,13 @@ func (c *Cluster) estimate(ctx context.Context, request model.Request, fit *mode
 		fit.Verdict, fit.Why = model.FitsNever, refusal.Words
 		return nil
 	}
-	if start > c.Now()+soon {
-		if fit.Start = start; fit.Verdict == model.FitsNow {
-			fit.Verdict, fit.Why = model.FitsLater, "there is room, but other jobs or limits come first"
-		}
+	switch {
+	case start <= c.Now()+soon:
+	case fit.Verdict == model.FitsNow:
+		// The estimate puts every waiting job first, even one that cannot start, and ignores backfill.
+		fit.Why = "there is room, though jobs that already wait may go first"
+	default:
+		fit.Start = start
 	}
 	return err
 }

@@ -30,7 +30,7 @@ func (s *session) fitCommand() *cobra.Command {
 		}
 		columns := []listing.Column[model.Fit]{
 			{Title: "QUEUE", Text: func(f model.Fit) string { return f.Queue }},
-			{Title: "CLUSTER", Text: func(f model.Fit) string { return setting.ClusterCell(f.Cluster) }},
+			listing.ClusterColumn(setting, func(f model.Fit) string { return f.Cluster }),
 			{Title: "FITS", Text: func(f model.Fit) string { return listing.Glyph(tone(f)) + " " + string(f.Verdict) }, State: tone},
 			{Title: "WHY", Text: func(f model.Fit) string {
 				if f.Start.Known() {

@@ -59,7 +59,7 @@ func (s *session) checkPaths(ctx context.Context, folders []string, ignore model
 	})
 	columns := []listing.Column[model.PathCheck]{
 		{Title: "NODE", Text: func(c model.PathCheck) string { return c.Node }},
-		{Title: "CLUSTER", Drop: 1, Text: func(c model.PathCheck) string { return setting.ClusterCell(c.Cluster) }},
+		listing.ClusterColumn(setting, func(c model.PathCheck) string { return c.Cluster }),
 		{Title: "PATH", Text: func(c model.PathCheck) string { return c.Path }},
 		{Title: "STATUS", Text: func(c model.PathCheck) string { return string(c.Status) }, State: func(c model.PathCheck) model.State { return pathTones[c.Status] }},
 		{Title: "NOTE", Min: 20, Text: func(c model.PathCheck) string { return c.Words }},

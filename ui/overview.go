@@ -58,7 +58,7 @@ func (s *session) problemsCommand() *cobra.Command {
 	columns := func(setting listing.Setting) []listing.Column[*listing.Problem] {
 		return []listing.Column[*listing.Problem]{
 			{Title: " ", Text: func(p *listing.Problem) string { return listing.Glyph(p.Tone()) }, State: (*listing.Problem).Tone},
-			{Title: "CLUSTER", Drop: 1, Text: func(p *listing.Problem) string { return setting.ClusterCell(p.Cluster) }},
+			listing.ClusterColumn(setting, func(p *listing.Problem) string { return p.Cluster }),
 			{Title: "PROBLEM", Min: 50, Text: (*listing.Problem).String},
 			{Title: "JOBS", Drop: 2, Min: 10, Text: func(p *listing.Problem) string { return model.Abridge(p.Jobs, 3) }},
 		}

@@ -18,13 +18,14 @@ type Options struct {
 	Fold    bool // list an array's waiting subjobs as one range
 }
 
-// jobSet lists either an array or its subjobs, never both.
+// jobSet leaves out an array whose subjobs are all listed, so that none is counted twice.
 type jobSet struct {
 	Options
 	out  *model.Listing
 	pool text.Pool
 
-	array   *model.Detail // held back until it is known whether subjobs follow
+	array   *model.Detail // held back until it is known whether its subjobs follow
+	awaited int           // how many of those are still to come
 	waiting model.Job     // the first of the subjobs being folded
 	indexes model.TaskSet
 }
@@ -39,7 +40,9 @@ func (s *jobSet) add(r *record) error {
 		return s.out.Skip("job " + r.id)
 	}
 	if job.Shape == model.Task && s.array != nil && s.array.Job.Base == job.Base {
-		s.array = nil
+		if s.awaited--; s.awaited <= 0 {
+			s.array = nil
+		}
 	}
 	index := text.Int(job.Task).Or(-1)
 	folds := s.Fold && job.Shape == model.Task && job.State.Waiting() && index >= 0
@@ -48,8 +51,13 @@ func (s *jobSet) add(r *record) error {
 		s.indexes = s.indexes.Append(index)
 		return nil
 	}
-	if folds || !sameArray || s.array != nil {
-		if err := s.flush(); err != nil {
+	if s.array != nil && s.array.Job.Base != job.Base {
+		if err := s.flushArray(); err != nil {
+			return err
+		}
+	}
+	if folds || !sameArray {
+		if err := s.flushRange(); err != nil {
 			return err
 		}
 	}
@@ -63,7 +71,8 @@ func (s *jobSet) add(r *record) error {
 	}
 	detail := buildDetail(new(job), r)
 	if job.Shape == model.Whole {
-		s.array = &detail
+		submitted, _ := model.ParseTasks(r.get("array_indices_submitted"))
+		s.array, s.awaited = &detail, submitted.Count()
 		return nil
 	}
 	return s.store(detail)
@@ -76,13 +85,19 @@ func (s *jobSet) store(detail model.Detail) error {
 	return s.out.Add(detail.Job)
 }
 
-func (s *jobSet) flush() error {
-	array, indexes := s.array, s.indexes
-	s.array, s.indexes = nil, nil
-	if array != nil {
-		return s.store(*array)
+func (s *jobSet) flush() error { return cmp.Or(s.flushArray(), s.flushRange()) }
+
+func (s *jobSet) flushArray() error {
+	array := s.array
+	if s.array = nil; array == nil {
+		return nil
 	}
-	if len(indexes) == 0 {
+	return s.store(*array)
+}
+
+func (s *jobSet) flushRange() error {
+	indexes := s.indexes
+	if s.indexes = nil; len(indexes) == 0 {
 		return nil
 	}
 	SplitID(WithTask(&s.waiting, indexes.String()), &s.waiting)

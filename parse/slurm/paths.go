@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"hpcq/parse/internal/text"
@@ -60,4 +61,29 @@ func outputPath(job *model.Job, rawID, pattern string) string {
 		return pattern
 	}
 	return path.Join(job.WorkDir, pattern)
+}
+
+// sbatchSwitches are the common options that take no value.
+var sbatchSwitches = strings.Fields("-Q -H -W -v -O -s -k --parsable --quiet --hold --wait --verbose --exclusive --requeue --no-requeue --contiguous --overcommit --oversubscribe")
+
+// submittedOutputs finds --output and --error in an sbatch command line. What follows the script belongs to the script.
+func submittedOutputs(line string) (stdout, stderr string) {
+	words := strings.Fields(line)
+	for i := 1; i < len(words) && words[i][0] == '-' && !strings.HasPrefix(words[i], "--wrap"); i++ {
+		option, value, joined := strings.Cut(words[i], "=")
+		if !strings.HasPrefix(option, "--") && len(words[i]) > 2 {
+			option, value, joined = words[i][:2], words[i][2:], true
+		}
+		if !joined && !slices.Contains(sbatchSwitches, option) && i+1 < len(words) && words[i+1][0] != '-' {
+			i++
+			value = words[i]
+		}
+		switch option {
+		case "-o", "--output":
+			stdout = value
+		case "-e", "--error":
+			stderr = value
+		}
+	}
+	return stdout, stderr
 }

@@ -1,7 +1,9 @@
 package slurm
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -106,7 +108,25 @@ func readReason(reason string) meaning {
 			return limitMeaning(parts[1], parts[2], thing, parts[4], parts[5])
 		}
 	}
+	if whole := completed(sentence); whole != "" {
+		return readReason(whole)
+	}
 	return meaning{model.Pending, model.NoCause, reason}
+}
+
+// completed is the reason that a narrow column has cut short, if only one starts that way.
+func completed(start string) string {
+	candidates := slices.AppendSeq([]string{"Nodes required for job are DOWN", "launch failed requeued held"}, maps.Keys(reasons))
+	if family, _, ok := strings.Cut(start, "Pe"); strings.HasSuffix(family, "WallDuration") {
+		candidates = append(candidates, family+"PerJobLimit") // the only limit on it
+	} else if ok && limitReason.MatchString(family) {
+		candidates = append(candidates, family+"PerJobLimit", family+"PerUserLimit", family+"PerNodeLimit", family+"PerAccountLimit")
+	}
+	candidates = slices.DeleteFunc(candidates, func(whole string) bool { return whole == start || !strings.HasPrefix(whole, start) })
+	if len(start) < 8 || len(candidates) != 1 {
+		return ""
+	}
+	return candidates[0]
 }
 
 // limitMeaning explains a reason such as QOSMaxCpuPerJobLimit from its parts.

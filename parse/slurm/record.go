@@ -52,6 +52,7 @@ const (
 	fieldPeakMemory
 	fieldStdout
 	fieldStderr
+	fieldSubmitLine
 	fieldCount
 )
 

@@ -3,6 +3,7 @@ package slurm
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,51 +19,59 @@ var accountingColumns = []column{
 	{"TotalCPU", fieldCPUTime}, {"MaxRSS", fieldPeakMemory}, {"WorkDir", fieldWorkDir},
 }
 
+// PathSource is the sacct field that tells where a job wrote. An older sacct refuses a newer one.
+type PathSource uint8
+
+// The sources, from the oldest Slurm to the newest.
+const (
+	NoPaths        PathSource = iota
+	FromSubmitLine            // since 21.08
+	FromStdOut                // since 24.05
+)
+
+func (p PathSource) columns() []column {
+	extra := [...][]column{nil, {{"SubmitLine", fieldSubmitLine}}, {{"StdOut", fieldStdout}, {"StdErr", fieldStderr}}}
+	return slices.Concat(extra[p], accountingColumns)
+}
+
 // AccountingFormat is the argument of sacct -o whose output ReadAccounting reads.
-// With outputs it adds the output paths, which sacct has had since 24.05.
-func AccountingFormat(outputs bool) string {
+func AccountingFormat(paths PathSource) string {
 	var options []string
-	for _, column := range accountingColumnsWith(outputs) {
+	for _, column := range paths.columns() {
 		options = append(options, column.option)
 	}
 	return strings.Join(options, ",")
 }
 
-func accountingColumnsWith(outputs bool) []column {
-	if outputs {
-		return append([]column{{"StdOut", fieldStdout}, {"StdErr", fieldStderr}}, accountingColumns...)
-	}
-	return accountingColumns
-}
-
-// ReadAccounting reads the output of sacct --parsable --delimiter with AccountingFormat(false).
+// ReadAccounting reads the output of sacct --parsable --delimiter with AccountingFormat(NoPaths).
 func ReadAccounting(r io.Reader, sep Separator, out *model.Listing) error {
-	return readAccounting(r, sep, false, out, func(*record, string) {})
+	return readAccounting(r, sep, NoPaths, out, func(*record, string) {})
 }
 
 // ReadAccountingDetails is ReadAccounting with a Detail for each job. Where sacct has no output paths, it gives Slurm's default.
-func ReadAccountingDetails(r io.Reader, sep Separator, outputs bool, out *model.Listing) error {
-	return readAccounting(r, sep, outputs, out, func(rec *record, rawID string) {
+func ReadAccountingDetails(r io.Reader, sep Separator, paths PathSource, out *model.Listing) error {
+	return readAccounting(r, sep, paths, out, func(rec *record, rawID string) {
 		detail := model.Detail{Job: out.Jobs[len(out.Jobs)-1]}
-		for _, column := range accountingColumnsWith(outputs) {
-			if column.field != ignored {
+		for _, column := range paths.columns() {
+			if column.field != ignored && column.field != fieldSubmitLine { // the line may export secrets
 				detail.Fields = append(detail.Fields, model.Field{Name: column.option, Value: rec[column.field]})
 			}
 		}
-		stdout := present(rec[fieldStdout])
-		if stdout == "" {
-			detail.OutputNote = "Slurm no longer knows where this job wrote; this is the default path."
-			if stdout = "slurm-%j.out"; detail.Job.InArray() {
-				stdout = "slurm-%A_%a.out"
-			}
+		stdout, stderr := submittedOutputs(rec[fieldSubmitLine])
+		stdout, stderr = cmp.Or(present(rec[fieldStdout]), stdout), cmp.Or(present(rec[fieldStderr]), stderr)
+		if stdout != "" {
+			setOutputs(&detail, rawID, stdout, stderr)
+		} else {
+			setOutputs(&detail, rawID, map[bool]string{true: "slurm-%A_%a.out", false: "slurm-%j.out"}[detail.Job.InArray()], stderr)
+			// A guess is worth a look, and is no ground for a diagnosis.
+			detail.OutputNote, detail.Job.Path = "Slurm no longer knows where this job wrote; this is the default path.", ""
 		}
-		setOutputs(&detail, rawID, stdout, rec[fieldStderr])
 		out.Details = append(out.Details, detail)
 	})
 }
 
-func readAccounting(r io.Reader, sep Separator, outputs bool, out *model.Listing, added func(rec *record, rawID string)) error {
-	columns := accountingColumnsWith(outputs)
+func readAccounting(r io.Reader, sep Separator, paths PathSource, out *model.Listing, added func(rec *record, rawID string)) error {
+	columns := paths.columns()
 	b := newBuilder(time.UTC)
 	return sep.readRecords(r, "\n", len(columns), out, func(cells []string) error {
 		var rec record

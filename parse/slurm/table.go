@@ -37,7 +37,7 @@ var jobHeadings = []heading{
 	{"PARTITION", fieldPartition, text.Column{Free: true, Valid: text.Matching(`[^\s|;]+`)}}, {"QOS", fieldQOS, word},
 	{"ST STATE", fieldState, text.Column{Free: true, Valid: text.Matching(`[a-z_]+\+?( by?( \d*)?\+?)?`)}},
 	{"NODELIST", fieldHosts, list}, {"REASON", fieldReason, words},
-	{"NODELIST(REASON)", fieldHostsOrReason, text.Column{Free: true, Valid: text.Matching(`\(.*\)|[^\s(]+`)}},
+	{"NODELIST(REASON)", fieldHostsOrReason, text.Column{Free: true, Valid: text.Matching(`\(.*|[^\s(]+`)}},
 	{"TRES_ALLOC ALLOCTRES", fieldTRES, list}, {"REQTRES", fieldRequestedTRES, list}, {"TRES_PER_NODE GRES", fieldPerNode, list},
 	{"TRES_PER_JOB", fieldPerJob, list}, {"TRES_PER_TASK", fieldPerTask, list}, {"TASKS", fieldTasks, number},
 	{"CPUS NCPUS ALLOCCPUS REQCPUS", fieldCPUs, number}, {"NODES NNODES ALLOCNODES", fieldNodes, number}, {"REQMEM", fieldMemory, optional},
@@ -112,6 +112,7 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 	}
 	header := lines.Text
 	table := text.NewTable(header, lines.TakeRuler())
+	table.CutsCells = true
 	// squeue -l and sinfo -l print the date above each header.
 	other := func(line string) bool {
 		return namesCluster(line) || text.Time(strings.TrimSpace(line), zone).Known() && !text.Digits(strings.TrimSpace(line))

@@ -34,6 +34,8 @@ func Matching(pattern string) func(string) bool {
 type Table struct {
 	Names   []string // in upper case
 	Columns []Column // for the caller to fill in
+	// CutsCells says that a cell is cut to its column's width, and never pushes the others along.
+	CutsCells bool
 
 	separator string
 	spans     []span
@@ -103,17 +105,16 @@ func (t *Table) Cells(line string) []string {
 	if t.separator != "" {
 		return t.separated(line)
 	}
-	cells := t.spaced(line)
-	if cells == nil || t.Lacks(cells) {
-		if cut := t.cutAtHeadings(line); cut != nil && !t.Lacks(cut) {
-			return cut
+	if t.CutsCells {
+		if cells := t.cutAtHeadings(line); cells != nil && !t.lacks(cells) {
+			return cells
 		}
 	}
-	return cells
+	return t.spaced(line)
 }
 
-// Lacks reports whether a cell is blank that seldom is.
-func (t *Table) Lacks(cells []string) bool {
+// lacks reports whether a cell is blank that seldom is.
+func (t *Table) lacks(cells []string) bool {
 	for i, cell := range cells {
 		if cell == "" && !t.Columns[i].Optional && t.separator == "" {
 			return true
@@ -195,7 +196,7 @@ func (t *Table) Rows(lines *Lines, out *model.Listing, other func(line string) b
 		err := flush()
 		switch short := t.separator != "" && strings.Count(line, t.separator) < len(t.Columns)-1; {
 		case err != nil:
-		case lines.Unterminated && (cells == nil || t.Lacks(cells)) && !t.isHeader(line):
+		case lines.Unterminated && (cells == nil || t.lacks(cells) || strings.LastIndex(line, "(") > strings.LastIndex(line, ")")) && !t.isHeader(line):
 			err = ErrCutOff
 		case cells != nil:
 			rows, err = rows+1, each(cells)

@@ -157,6 +157,7 @@ func newSlurm(clock func() time.Time) *Backend {
 	b.set(limited, model.Pending, model.UsageLimit, "QOSMaxJobsPerUserLimit", "at the limit on running jobs per user")
 	b.set(b.running(habit{"dave", "backfill", "cpu", 8, 0, 1, 8, day}, 2*time.Hour, day), model.Suspended, model.NoCause, "", "paused by an admin or for another job")
 	b.set(b.submit(habit{"frank", "moved", "cpu", 1, 0, 1, 1, time.Hour}, time.Hour), model.Unknown, model.NoCause, "", "moved to another cluster of the federation")
+	b.startTasks(sweep)
 	b.crowd(60, 290)
 	b.submit(mine("four_gpus", "gpu", 32, 4, 256, 6*time.Hour), 5*time.Minute)
 	for _, j := range b.jobs {

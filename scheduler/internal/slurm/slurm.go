@@ -71,11 +71,11 @@ func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.List
 // History implements backend.Backend.
 func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
 	sep := newSeparator()
-	return b.sacct(ctx, query, sep, false, func(r io.Reader) error { return slurm.ReadAccounting(r, sep, out) })
+	return b.sacct(ctx, query, sep, slurm.NoPaths, func(r io.Reader) error { return slurm.ReadAccounting(r, sep, out) })
 }
 
-func (b *Backend) sacct(ctx context.Context, query backend.Query, sep slurm.Separator, outputs bool, parse func(io.Reader) error) error {
-	args := b.args("sacct", "--parsable", "--delimiter="+string(sep), "--format="+slurm.AccountingFormat(outputs), "--allusers")
+func (b *Backend) sacct(ctx context.Context, query backend.Query, sep slurm.Separator, paths slurm.PathSource, parse func(io.Reader) error) error {
+	args := b.args("sacct", "--parsable", "--delimiter="+string(sep), "--format="+slurm.AccountingFormat(paths), "--allusers")
 	if query.User != "" {
 		args[len(args)-1] = "--user=" + query.User
 	}
@@ -122,10 +122,10 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 }
 
 func (b *Backend) accountedDetails(ctx context.Context, job *model.Job, out *model.Listing) (err error) {
-	for _, outputs := range []bool{true, false} {
+	for _, paths := range []slurm.PathSource{slurm.FromStdOut, slurm.FromSubmitLine, slurm.NoPaths} {
 		sep := newSeparator()
-		err = b.sacct(ctx, backend.Query{Like: []*model.Job{job}}, sep, outputs, func(r io.Reader) error {
-			return slurm.ReadAccountingDetails(r, sep, outputs, out)
+		err = b.sacct(ctx, backend.Query{Like: []*model.Job{job}}, sep, paths, func(r io.Reader) error {
+			return slurm.ReadAccountingDetails(r, sep, paths, out)
 		})
 		if !backend.Said(err, "Invalid field") {
 			break

@@ -28,11 +28,13 @@ func (c *Capacity) Add(node *model.Node, queue string) {
 	}
 }
 
-// CapacityOf counts each node once, however many queues it is in.
+// CapacityOf adds up the nodes that are not down, each once however many queues it is in.
 func CapacityOf(nodes []model.Node) Capacity {
 	var c Capacity
 	for i := range nodes {
-		c.Add(&nodes[i], "")
+		if nodes[i].State != model.NodeDown {
+			c.Add(&nodes[i], "")
+		}
 	}
 	return c
 }
@@ -65,19 +67,11 @@ func gauge(title string, drop int, read func(*model.Node) (used, total string, s
 	return Column[*model.Node]{Title: title, Drop: drop, Text: text(true), Brief: text(false)}
 }
 
-// ClusterCell is empty where there is only one cluster, which leaves the column out.
-func (s Setting) ClusterCell(name string) string {
-	if !s.Clusters {
-		return ""
-	}
-	return s.ClusterLabel(name)
-}
-
 // NodeColumns are the columns of nodes.
 func (s Setting) NodeColumns() []Column[*model.Node] {
 	return []Column[*model.Node]{
 		{Title: "NODE", Text: func(n *model.Node) string { return n.Name }},
-		{Title: "CLUSTER", Drop: 3, Min: 5, Text: func(n *model.Node) string { return s.ClusterCell(n.Cluster) }},
+		ClusterColumn(s, func(n *model.Node) string { return n.Cluster }),
 		{Title: "STATE", Text: func(n *model.Node) string { return NodeGlyph(n.State) + " " + n.State.String() }, State: func(n *model.Node) model.State { return NodeTone(n.State) }},
 		{Title: "QUEUES", Drop: 6, Min: 10, Text: func(n *model.Node) string { return strings.Join(n.Queues, ",") }},
 		gauge("CPU", 0, func(n *model.Node) (string, string, float64) {
@@ -211,7 +205,7 @@ func (s Setting) QueueColumns() []Column[*QueueLoad] {
 	}
 	return []Column[*QueueLoad]{
 		{Title: "QUEUE", Text: func(q *QueueLoad) string { return q.Name }},
-		{Title: "CLUSTER", Drop: 2, Min: 5, Text: func(q *QueueLoad) string { return s.ClusterCell(q.Cluster) }},
+		ClusterColumn(s, func(q *QueueLoad) string { return q.Cluster }),
 		{Title: "STATE", Text: func(q *QueueLoad) string { return Glyph(tones[q.State]) + " " + q.State.String() }, State: func(q *QueueLoad) model.State { return tones[q.State] }},
 		{Title: "NODES UP", Drop: 5, Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Nodes-q.NodesDown, q.Nodes) }},
 		{Title: "FREE CPU", Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Free.CPUs, q.Total.CPUs) }},
@@ -259,7 +253,7 @@ func UserLoads(jobs []*model.Job, nodes []model.Node, fairShares map[string]floa
 func (s Setting) UserColumns() []Column[*UserLoad] {
 	columns := []Column[*UserLoad]{
 		{Title: "USER", Text: func(u *UserLoad) string { return u.Name }},
-		{Title: "CLUSTER", Drop: 1, Min: 5, Text: func(u *UserLoad) string { return s.ClusterCell(u.Cluster) }},
+		ClusterColumn(s, func(u *UserLoad) string { return u.Cluster }),
 	}
 	for _, c := range []struct {
 		state model.State

@@ -21,8 +21,22 @@ type Setting struct {
 	Chosen   []string
 }
 
-// ClusterLabel shortens a cluster's name by the host, where all the clusters share it.
-func (s Setting) ClusterLabel(name string) string {
+// ClusterColumn names each row's cluster. It is empty, and so left out, where there is only one.
+func ClusterColumn[T any](s Setting, of func(T) string) Column[T] {
+	label := func(row T) string {
+		if !s.Clusters {
+			return ""
+		}
+		return s.clusterLabel(of(row))
+	}
+	return Column[T]{
+		Key: "cluster", Title: "CLUSTER", BriefTitle: "ON", Drop: 2, Min: 10, Text: label,
+		Brief: func(row T) string { return strings.Replace(label(row), model.GridEngine.String(), "GE", 1) },
+	}
+}
+
+// clusterLabel shortens a cluster's name by the host, where all the clusters share it.
+func (s Setting) clusterLabel(name string) string {
 	host, rest, split := strings.Cut(name, "/")
 	for other := range s.AsOf {
 		split = split && strings.HasPrefix(other, host+"/")
@@ -66,9 +80,9 @@ func (s Setting) allJobColumns() []Column[Row] {
 			}
 			return row.Job.ID
 		}},
-		{Key: "cluster", Title: "CLUSTER", Drop: 2, Min: 5, Text: ofJob(func(j *model.Job) string { return s.ClusterLabel(j.Cluster) })},
+		ClusterColumn(s, func(row Row) string { return row.Job.Cluster }),
 		{Key: "state", Title: "STATE", Text: ofJob(func(j *model.Job) string { return Glyph(j.State) + " " + j.State.String() }), State: func(row Row) model.State { return row.Job.State }},
-		{Key: "name", Title: "NAME", Min: 13, Text: ofJob(func(j *model.Job) string { return j.Name })},
+		{Key: "name", Title: "NAME", Min: 21, Text: ofJob(func(j *model.Job) string { return j.Name })},
 		{Key: "user", Title: "USER", Drop: 1, Min: 8, Text: ofJob(func(j *model.Job) string { return j.User })},
 		{Key: "account", Title: "ACCOUNT", Drop: 9, Min: 8, Text: ofJob(func(j *model.Job) string { return j.Account })},
 		{Key: "qos", Title: "QOS", Drop: 9, Min: 8, Text: ofJob(func(j *model.Job) string { return j.QOS })},
@@ -98,7 +112,7 @@ func (s Setting) pick(keys []string) []Column[Row] {
 	all := s.allJobColumns()
 	var columns []Column[Row]
 	for _, key := range keys {
-		if key != "cluster" && key != "user" || key == "cluster" && s.Clusters || key == "user" && s.Users {
+		if key != "user" || s.Users {
 			columns = append(columns, all[slices.IndexFunc(all, func(c Column[Row]) bool { return c.Key == key })])
 		}
 	}

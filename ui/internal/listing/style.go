@@ -90,7 +90,7 @@ func Bar(part, whole float64, width int) string {
 			filled = min(filled, width-1)
 		}
 	}
-	filled = min(filled, width)
+	filled = max(0, min(filled, width))
 	return strings.Repeat("━", filled) + strings.Repeat("─", width-filled)
 }
 

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,8 +16,9 @@ type Column[T any] struct {
 	Text       func(T) string
 	// State, if set, colours the cell.
 	State func(T) model.State
-	// Brief, if set, is a shorter Text for a narrow table.
-	Brief func(T) string
+	// Brief, if set, is a shorter Text for a narrow table, and BriefTitle a shorter Title.
+	Brief      func(T) string
+	BriefTitle string
 	Right bool
 	// Min is how far the column may be cut. One without is never cut.
 	Min int
@@ -101,7 +103,7 @@ func (t *Table[T]) Lines(rows []T, width int, look Look) []string {
 func (t *Table[T]) fit(columns []laidOut[T], rows []T, width int) []laidOut[T] {
 	least := func(c laidOut[T]) int {
 		if c.Min > 0 {
-			return min(c.width, c.Min)
+			return min(c.width, c.Min, width*2/7)
 		}
 		return c.width
 	}
@@ -125,6 +127,7 @@ func (t *Table[T]) fit(columns []laidOut[T], rows []T, width int) []laidOut[T] {
 			brief = true
 			for i, c := range columns {
 				if c.Brief != nil {
+					c.Title = cmp.Or(c.BriefTitle, c.Title)
 					columns[i] = t.measure(c.Column, c.Brief, "brief "+c.Title, rows)
 				}
 			}

@@ -13,7 +13,7 @@ import (
 )
 
 // The cursor, the mark and the fold each have a cell before the id.
-const gutter = 4
+const gutter = 3
 
 func (a *app) jobsView(height int) []string {
 	l, setting := a.list(), a.setting
@@ -34,7 +34,7 @@ func (a *app) jobsView(height int) []string {
 		previewHeight = min(max(room/3, room-len(l.rows)-1, 3), 9)
 	}
 	from, to := l.window(len(l.rows), room-previewHeight)
-	table := l.table.Lines(l.rows[from:to], a.width-gutter-1, a.Look)
+	table := l.table.Lines(l.rows[from:to], a.width-gutter, a.Look)
 	lines = append(lines, strings.Repeat(" ", gutter)+table[0])
 	for i, row := range l.rows[from:to] {
 		lines = append(lines, a.jobLine(l, row, table[i+1], from+i == l.at))
@@ -56,7 +56,7 @@ func (a *app) jobLine(l *jobList, row listing.Row, text string, current bool) st
 	if row.Fold != nil {
 		signs[2] = map[bool]string{false: "▸", true: "▾"}[row.Fold.Open]
 	}
-	line := strings.Join(signs, "") + " " + text
+	line := strings.Join(signs, "") + text
 	if left := a.countdownFor(row.Job); left > 0 {
 		tail := fmt.Sprintf("  cancelling in %ds, %s to undo", left, a.keyFor("undo"))
 		line = pad(line, min(ansi.StringWidth(line), a.width-len(tail)-1)) + a.Look.Paint(model.Errored, tail)
@@ -125,9 +125,9 @@ func (a *app) previewOf(row listing.Row) model.Diagnosis {
 
 func (a *app) preview(l *jobList, height int) []string {
 	row, _ := l.current()
-	position := ""
+	position := a.keyFor("open") + " for more"
 	if len(l.rows) > l.height {
-		position = fmt.Sprintf("%d of %d", l.at+1, len(l.rows))
+		position += fmt.Sprintf(" · %d of %d", l.at+1, len(l.rows))
 	}
 	lines := []string{a.rule(listing.Title(row.Job), a.Look.Faint(position))}
 	for _, line := range a.Look.Why(a.previewOf(row), a.width-gutter-1, a.howToFix(row.Job), false) {
