@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -74,7 +75,17 @@ var formats = []format{
 }
 
 // How far into the input a format must start. What is above it is a prompt, a banner or the text of a ticket.
-const maxPreamble = 256 << 10
+const (
+	usualPreamble = 2 << 10
+	maxPreamble   = 256 << 10
+)
+
+var starts = sync.OnceValue(func() (compiled []*regexp.Regexp) {
+	for _, f := range formats {
+		compiled = append(compiled, regexp.MustCompile(`(?im)^[ \t]*(?:`+f.start+`)`))
+	}
+	return compiled
+})
 
 // Read reads saved output of any scheduler into out, and sets out.Scheduler. Times without a zone are taken to be in zone.
 func Read(r io.Reader, zone *time.Location, out *model.Listing) error {
@@ -83,7 +94,10 @@ func Read(r io.Reader, zone *time.Location, out *model.Listing) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	found, at := recognise(head)
+	found, at := recognise(head[:bytes.LastIndexByte(head[:min(len(head), usualPreamble)], '\n')+1])
+	if at < 0 {
+		found, at = recognise(head)
+	}
 	if at < 0 {
 		return unrecognised(head)
 	}
@@ -97,8 +111,8 @@ func Read(r io.Reader, zone *time.Location, out *model.Listing) error {
 // recognise finds the format that starts first, and where. That is -1 if none does.
 func recognise(head []byte) (found format, at int) {
 	at = -1
-	for _, f := range formats {
-		match := regexp.MustCompile(`(?im)^[ \t]*(?:` + f.start + `)`).FindIndex(head)
+	for i, f := range formats {
+		match := starts()[i].FindIndex(head)
 		if match != nil && (at < 0 || match[0] < at) {
 			found, at = f, match[0]
 		}

@@ -152,7 +152,7 @@ func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
 	switch {
 	case lines.Err() != nil || d == nil:
 		return lines.Err()
-	case !hasEnding:
+	case !hasEnding || lines.Unterminated && len(d.info)+len(d.errors) == 0:
 		return text.ErrCutOff
 	}
 	return d.finish(out)

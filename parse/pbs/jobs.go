@@ -109,7 +109,7 @@ func ReadJobs(r io.Reader, options Options, out *model.Listing) error {
 	jobs, closedBefore := newJobSet(options, out), false
 	err := readRecords(r, after("Job Id:"), func(rec *record, end ending) error {
 		// Every server ends a record with one of these, so the last record is known to be whole even without its blank line.
-		closed := cmp.Or(rec.get("project"), rec.get("submit_host")) != ""
+		closed := cmp.Or(rec.get("project"), rec.get("submit_host"), rec.get("Submit_arguments")) != ""
 		if end != followed && (rec.get("queue") == "" || !closed && (closedBefore || end == midLine || rec.get("Checkpoint") != "")) {
 			return text.ErrCutOff
 		}

@@ -64,7 +64,9 @@ func readRecords(r io.Reader, starts func(line string) (string, bool), each func
 	for lines.Next() {
 		line := lines.Text
 		if text.Blank(line) || text.IsPrompt(line) {
-			end = followed
+			if !lines.Unterminated {
+				end = followed
+			}
 			continue
 		}
 		if first, end = cmp.Or(first, line), atEOF; lines.Unterminated {

@@ -71,7 +71,7 @@ func headingOf(name string) (heading, bool) {
 }
 
 var nodeHeadings = map[string]text.Column{
-	"NODELIST": list, "HOSTNAMES": word, "PARTITION": word, "AVAIL": word, "TIMELIMIT": period, "NODES": number, "STATE": {Valid: text.Matching(`[a-z]\S*`)},
+	"NODELIST": {Free: true, Valid: list.Valid}, "HOSTNAMES": word, "PARTITION": word, "AVAIL": word, "TIMELIMIT": period, "NODES": number, "STATE": {Valid: text.Matching(`[a-z]\S*`)},
 	"CPUS": number, "CPUS(A/I/O/T)": word, "NODES(A/I/O/T)": word, "MEMORY": number, "ALLOCMEM": number, "FREE_MEM": word, "CPU_LOAD": word,
 	"GRES": list, "GRES_USED": list, "REASON": words, "USER": word, "TIMESTAMP": moment, "S:C:T": word, "TMP_DISK": number, "WEIGHT": number,
 }
@@ -107,10 +107,13 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 	lines := text.NewLines(r)
 	for lines.NextContent() && (namesCluster(lines.Text) || !IsTableHeader(lines.Text)) {
 	}
-	if lines.Text == "" || lines.Unterminated && !strings.Contains(strings.ToUpper(lines.Text), "NODELIST(REASON)") {
+	header := lines.Text
+	if header == "" {
 		return cmp.Or(lines.Err(), text.ErrCutOff)
 	}
-	header := lines.Text
+	if lines.Unterminated && strings.HasSuffix(strings.ToUpper(header), "NODELIST(REASON)") {
+		return nil // the whole of squeue's usual header, and so an empty queue
+	}
 	table := text.NewTable(header, lines.TakeRuler())
 	table.CutsCells = true
 	// squeue -l and sinfo -l print the date above each header.

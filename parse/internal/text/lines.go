@@ -66,7 +66,9 @@ func (l *Lines) Next() bool {
 		return true
 	}
 	more := l.scanner.Scan()
-	l.Text = l.scanner.Text()
+	if l.Text = l.scanner.Text(); IsPrompt(l.Text) {
+		l.Unterminated = false
+	}
 	return more
 }
 

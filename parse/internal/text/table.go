@@ -212,7 +212,7 @@ func (t *Table) Rows(lines *Lines, out *model.Listing, other func(line string) b
 			return err
 		}
 	}
-	if broken != "" && lines.Err() == nil {
+	if (broken != "" || rows == 0 && lines.Unterminated) && lines.Err() == nil {
 		return ErrCutOff
 	}
 	return lines.Err()

@@ -19,7 +19,7 @@ type Column[T any] struct {
 	// Brief, if set, is a shorter Text for a narrow table, and BriefTitle a shorter Title.
 	Brief      func(T) string
 	BriefTitle string
-	Right bool
+	Right      bool
 	// Min is how far the column may be cut. One without is never cut.
 	Min int
 	// Drop orders the columns that go when room is short, highest first. One without stays.

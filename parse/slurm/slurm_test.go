@@ -1,0 +1,144 @@
+package slurm
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+const sep Separator = "~SEP"
+
+// queueOutput is what squeue prints for QueueFormat: the header, and a row for each record.
+func queueOutput(records ...record) string {
+	var out strings.Builder
+	for _, rec := range append([]record{{fieldID: "JOBID"}}, records...) {
+		for _, column := range queueColumns {
+			out.WriteString(rec[column.field] + string(sep))
+		}
+		out.WriteString(recordEnd + "\n")
+	}
+	return out.String()
+}
+
+func TestANameCannotForgeARow(t *testing.T) {
+	name := "a|b\x1f.\n99|x|RUNNING\n\x1b[2J"
+	var out model.Listing
+	err := ReadQueue(strings.NewReader("CLUSTER: east\n"+queueOutput(record{fieldID: "1", fieldName: name, fieldState: "PENDING"})), sep, &out)
+	if err != nil || len(out.Jobs) != 1 || out.Jobs[0].Name != name {
+		t.Errorf("got %v, %v", out.Jobs, err)
+	}
+}
+
+func TestOnlyAHeaderProvesAnEmptyQueue(t *testing.T) {
+	whole := queueOutput(record{fieldID: "1"})
+	for input, want := range map[string]error{queueOutput(): nil, "": errNoHeader, whole[:len(whole)-9]: text.ErrCutOff} {
+		if err := ReadQueue(strings.NewReader(input), sep, &model.Listing{}); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", input, err, want)
+		}
+	}
+}
+
+func TestAMillionTasksCostWhatOneJobDoes(t *testing.T) {
+	cost := func(id string) float64 {
+		input := queueOutput(record{fieldID: id, fieldState: "PENDING"})
+		return testing.AllocsPerRun(5, func() { _ = ReadQueue(strings.NewReader(input), sep, &model.Listing{}) })
+	}
+	if one, million := cost("7"), cost("7_[1-1000000]"); million > one+5 {
+		t.Errorf("%v allocations for one job and %v for the array", one, million)
+	}
+}
+
+func TestExitStatusInBothForms(t *testing.T) {
+	for raw, want := range map[string]string{"3:0": "exit 3", "768": "exit 3", "0:11": "segmentation fault (signal 11)", "4021": "could not open its output file"} {
+		var out model.Listing
+		if err := ReadQueue(strings.NewReader(queueOutput(record{fieldID: "1", fieldState: "FAILED", fieldExit: raw})), sep, &out); err != nil || out.Jobs[0].Why != want {
+			t.Errorf("%s: got %q, %v", raw, out.Jobs[0].Why, err)
+		}
+	}
+}
+
+func TestEveryReasonCodeIsExplained(t *testing.T) {
+	codes, err := os.ReadFile("../../testdata/slurm/reason-codes.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for code := range strings.FieldsSeq(string(codes)) {
+		m := readReason(code)
+		neverClears := strings.Contains(code, "PerJob") || strings.Contains(code, "PerNode") || strings.HasPrefix(code, "QOSMin")
+		clears := strings.Contains(code, "Grp") || strings.Contains(code, "PerUser") || strings.Contains(code, "PerAccount")
+		if m.why == code || neverClears && m.state != model.Errored || clears && m.state != model.Pending {
+			t.Errorf("%s reads as %s: %s", code, m.state, m.why)
+		}
+	}
+	if m := readReason("Waiting for the moon"); m != (meaning{model.Pending, model.NoCause, "Waiting for the moon"}) {
+		t.Errorf("an unknown reason reads as %+v", m)
+	}
+}
+
+func TestOutputPatterns(t *testing.T) {
+	task := &model.Job{Base: "88", Task: "3", Shape: model.Task, Name: "fit", User: "bob", WorkDir: "/w", Hosts: "cn[01-02]"}
+	for pattern, want := range map[string]string{"%x_%A_%3a.out": "/w/fit_88_003.out", "/l/%u/%j.%N%%": "/l/bob/91.cn01%", `a\%j`: "/w/a%j"} {
+		if got := outputPath(task, "91", pattern); got != want {
+			t.Errorf("%s: got %s, want %s", pattern, got, want)
+		}
+	}
+}
+
+func TestOutputsInASubmitLine(t *testing.T) {
+	for line, want := range map[string]string{
+		"sbatch -Q -J a -o /x/out --error=/x/err a.sh": "/x/out /x/err",
+		"sbatch -H a.sh -o result.txt":                 " ",
+		"sbatch -olog --wrap sort -o sorted":           "log ",
+	} {
+		if stdout, stderr := submittedOutputs(line); stdout+" "+stderr != want {
+			t.Errorf("%s: got %q and %q", line, stdout, stderr)
+		}
+	}
+}
+
+func TestAGuessedOutputPathIsNotBlamed(t *testing.T) {
+	row := func(rec record) (line string) {
+		for _, column := range accountingColumns {
+			line += rec[column.field] + string(sep)
+		}
+		return line + "\n"
+	}
+	var out model.Listing
+	input := row(record{}) + row(record{fieldID: "8", ignored: "8", fieldState: "FAILED", fieldExit: "0:53", fieldWorkDir: "/w"})
+	if err := ReadAccountingDetails(strings.NewReader(input), sep, NoPaths, &out); err != nil || out.Details[0].Stdout != "/w/slurm-8.out" || out.Jobs[0].Path != "" {
+		t.Errorf("got %+v, %v", out.Details, err)
+	}
+}
+
+func TestLimitsComeWithTheirUse(t *testing.T) {
+	file, err := os.Open("../../testdata/slurm/assoc-mgr.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = file.Close() })
+	limits, err := ReadLimits(file, "bob")
+	at := slices.IndexFunc(limits, func(l model.Limit) bool { return l.String() == "QOS onejob allows 1 running job per user" })
+	if err != nil || at < 0 || limits[at].Used != model.Some[int64](1) {
+		t.Errorf("got %v, %v", limits, err)
+	}
+}
+
+func FuzzPolledOutput(f *testing.F) {
+	f.Add(queueOutput(record{fieldID: "3_[4-9%2]", fieldState: "PENDING", fieldReason: "QOSMaxCpuPerJobLimit", fieldTRES: "cpu=1,gres/gpu:a=2", fieldHosts: "n[1-2]", fieldLimit: "1-00:00:00"}))
+	f.Add("QOS=a(1)\n MaxJobsPU=1(1) MaxTRESPJ=cpu=4\n")
+	f.Fuzz(func(t *testing.T, input string) {
+		var out model.Listing
+		_, _ = ReadLimits(strings.NewReader(input), "bob")
+		_ = errors.Join(ReadQueue(strings.NewReader(input), sep, &out), ReadNodes(strings.NewReader(input), sep, &out), ReadAccountingDetails(strings.NewReader(input), sep, FromSubmitLine, &out))
+		for _, job := range out.Jobs {
+			if !text.Digits(job.Base) {
+				t.Errorf("job %q was accepted", job.ID)
+			}
+		}
+	})
+}

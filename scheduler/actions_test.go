@@ -1,0 +1,104 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+)
+
+func TestTheResultIsWhatTheSchedulerThenShows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{queue: []*model.Job{job("1", model.Running), job("2", model.Running), job("3", model.Running), job("4", model.Completed)}}
+		f.do = func(backend.Step) ([]string, error) {
+			f.queue = f.queue[1:]
+			return []string{"error on job id 2: denied"}, nil
+		}
+		report := cancel(t, fleetOf(policy{}, f), job("1", model.Running), job("2", model.Running), job("3", model.Running), job("4", model.Running), job("5", model.Failed))
+		same(t, "outcomes", fmt.Sprint(report.Outcomes), "[5 not cancelled: it has already ended (failed) 1 cancelled 2 not cancelled: error on job id 2: denied "+
+			"3 not cancelled: it is still running 4 not cancelled: it had already ended (completed)]")
+		same(t, "commands", f.count("do"), 1)
+	})
+}
+
+func TestCancellingARangeSparesTasksThatHaveStarted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{queue: []*model.Job{job("3_4", model.Running), job("3_[5-9]", model.Pending)}}
+		f.do = f.remove
+		cancel(t, fleetOf(policy{}, f), job("3_[4-9]", model.Pending))
+		same(t, "left", rows(f.queue), "3_4 running")
+	})
+}
+
+func TestReadOnlySendsNothing(t *testing.T) {
+	f := &fake{queue: []*model.Job{job("1", model.Running)}}
+	fleet := fleetOf(policy{}, f)
+	fleet.Cluster("c1").ReadOnly = errors.New("read-only")
+	same(t, "result", cancel(t, fleet, job("1", model.Running)).Outcomes[0].Result, model.Refused)
+	same(t, "commands", f.count("do"), 0)
+}
+
+func TestFind(t *testing.T) {
+	first := &fake{queue: []*model.Job{job("1", model.Running), job("3_1", model.Running), job("3_[2-9]", model.Pending), job("5", model.Held)}, ended: []*model.Job{job("7", model.Failed)}}
+	second := &fake{queue: []*model.Job{job("1", model.Held)}, noHistory: true}
+	fleet := fleetOf(policy{}, first, second)
+	for id, want := range map[string]string{
+		"3": "3 running", "3_1": "3_1 running", "3_4": "3_4 pending", "3_[4-5]": "3_[4-5] pending", "7": "7 failed",
+		"1": "job 1 exists on c1 (job1, of alice) and on c2", "3_10": "there is no job", "5_1": "there is no job", "--all": "there is no job",
+	} {
+		if jobs, err := fleet.Find(t.Context(), []string{id, id}); !strings.HasPrefix(rows(jobs)+fmt.Sprint(err), want) || len(jobs) > 1 {
+			t.Errorf("%s: got %s, %v; want %s", id, rows(jobs), err, want)
+		}
+	}
+	second.down = errors.New("down")
+	if jobs, err := fleet.Find(t.Context(), []string{"5"}); len(jobs) > 0 || !strings.Contains(fmt.Sprint(err), "--cluster") {
+		t.Errorf("with a cluster down: got %s, %v", rows(jobs), err)
+	}
+}
+
+func TestWait(t *testing.T) {
+	running := []*model.Job{job("3_1", model.Running), job("3_2", model.Running)}
+	for name, c := range map[string]struct {
+		queue, ended []*model.Job
+		until        Until
+		want         string
+	}{
+		"all complete":         {ended: []*model.Job{job("3_1", model.Completed), job("3_2", model.Completed)}, want: "3_1 completed, 3_2 completed"},
+		"one leaves no record": {ended: []*model.Job{job("3_1", model.Completed)}, want: "3_1 completed, 3_2 unknown"},
+		"one is errored":       {queue: []*model.Job{running[0], job("3_2", model.Errored)}, want: "3_1 running, 3_2 errored"},
+		"they go on":           {queue: running, want: "3_1 running, 3_2 running: context deadline exceeded"},
+		"until running":        {until: UntilRunning, want: "3_1 running, 3_2 running"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := &fake{queue: running}
+			fleet := fleetOf(policy{}, f)
+			jobs, _ := fleet.Find(t.Context(), []string{"3"})
+			outage := time.AfterFunc(time.Minute, func() { f.edit(func() { f.queue, f.down = nil, errors.New("down") }) })
+			back := time.AfterFunc(10*time.Minute, func() { f.edit(func() { f.queue, f.ended, f.down = c.queue, c.ended, nil }) })
+			defer outage.Stop()
+			defer back.Stop()
+			ctx, stop := context.WithTimeout(t.Context(), time.Hour)
+			defer stop()
+			parts, err := fleet.Wait(ctx, jobs, c.until, 0, func(Progress) {})
+			same(t, name, strings.TrimSuffix(fmt.Sprint(rows(parts), ": ", err), ": <nil>"), c.want)
+		})
+	}
+}
+
+func TestSitePolicy(t *testing.T) {
+	site, err := readPolicy("\ufeff\r\nmin_interval = '30s'\r\nread_only = true\r\nfrom_a_newer_hpcq = 1\r\n")
+	if err != nil || site != (policy{minInterval: 30 * time.Second, readOnly: true}) {
+		t.Errorf("got %+v, %v", site, err)
+	}
+	for text, want := range map[string]string{"\nmin_interval = 30": "line 2", "min_interval = 'often'": `"30s"`} {
+		if _, err := readPolicy(text); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/parse/slurm"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/shell"
+)
+
+// fake is a scheduler in memory, for tests of timing and bookkeeping. It proves nothing about a real one.
+type fake struct {
+	backend.Backend
+
+	mu           sync.Mutex
+	queue, ended []*model.Job
+	down         error
+	unreadable   int
+	noHistory    bool
+	takes        time.Duration
+	do           func(backend.Step) ([]string, error) // called with the lock held
+	calls        map[string][]time.Time
+}
+
+func job(id string, state model.State) *model.Job {
+	j := &model.Job{User: "alice", Name: "job" + id, State: state, Submitted: 100}
+	if slurm.SplitID(id, j); !state.Waiting() {
+		j.Started, j.Ended = 200, map[bool]model.Time{true: 300}[state.Ended()]
+	}
+	return j
+}
+
+func (f *fake) edit(change func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change()
+}
+
+func (f *fake) note(call string) {
+	f.edit(func() { f.calls[call] = append(f.calls[call], time.Now()) })
+}
+
+func (f *fake) count(call string) (n int) {
+	f.edit(func() { n = len(f.calls[call]) })
+	return n
+}
+
+func (f *fake) SplitID(id string, job *model.Job) bool { return slurm.SplitID(id, job) }
+func (f *fake) HidesOthers(context.Context) bool       { return true }
+
+func (f *fake) Jobs(ctx context.Context, _ backend.Query, out *model.Listing) (err error) {
+	f.note("jobs")
+	var takes time.Duration
+	f.edit(func() {
+		for _, job := range f.queue {
+			err = out.Add(new(*job))
+		}
+		err, takes, out.Unreadable = errors.Join(err, f.down), f.takes, f.unreadable
+	})
+	sleep(ctx, takes)
+	return err
+}
+
+func (f *fake) Causes(_ context.Context, jobs []*model.Job) (explained []*model.Job, _ error) {
+	f.note("causes")
+	for _, job := range jobs {
+		explained = append(explained, &model.Job{Base: job.Base, State: model.Errored, Cause: model.BadWorkDir, Why: "can't chdir"})
+	}
+	return explained, nil
+}
+
+func (f *fake) History(_ context.Context, _ backend.Query, out *model.Listing) (err error) {
+	f.note("history")
+	f.edit(func() {
+		for _, job := range f.ended {
+			err = out.Add(new(*job))
+		}
+		if f.noHistory {
+			err = ErrNoHistory
+		}
+	})
+	return err
+}
+
+func (f *fake) Nodes(context.Context, *model.Listing) error {
+	f.note("nodes")
+	return nil
+}
+
+func (f *fake) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
+	return []backend.Step{{Args: append([]string{change.Action.Verb()}, ids(jobs)...), Jobs: jobs}}, nil
+}
+
+func (f *fake) Do(_ context.Context, step backend.Step) (complaints []string, err error) {
+	f.note("do")
+	f.edit(func() { complaints, err = f.do(step) })
+	return complaints, err
+}
+
+func (f *fake) remove(step backend.Step) ([]string, error) {
+	f.queue = slices.DeleteFunc(f.queue, func(job *model.Job) bool { return slices.ContainsFunc(step.Jobs, job.Overlaps) })
+	return nil, nil
+}
+
+// fleetOf makes each fake a cluster, named c1, c2 and so on.
+func fleetOf(site policy, fakes ...*fake) *Fleet {
+	fleet := &Fleet{}
+	for i, f := range fakes {
+		f.calls = map[string][]time.Time{}
+		c := &Cluster{Name: fmt.Sprint("c", i+1), User: "alice", backend: f, policy: site, now: time.Now}
+		fleet.hosts = append(fleet.hosts, &host{name: c.Name, shell: &shell.Local{}, clusters: []*Cluster{c}})
+	}
+	return fleet
+}
+
+func ids(jobs []*model.Job) []string {
+	var all []string
+	for _, job := range jobs {
+		all = append(all, job.ID)
+	}
+	return all
+}
+
+// rows reads "1 running, 2 failed".
+func rows(jobs []*model.Job) string {
+	var all []string
+	for _, job := range slices.SortedFunc(slices.Values(jobs), model.CompareIDs) {
+		all = append(all, job.ID+" "+job.State.String())
+	}
+	return strings.Join(all, ", ")
+}
+
+func same[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func cancel(t *testing.T, fleet *Fleet, jobs ...*model.Job) Report {
+	plan := &Plan{}
+	for _, job := range jobs {
+		job.Cluster = "c1"
+		plan.Add(fleet.Cluster("c1"), model.Change{Action: model.Cancel}, job)
+	}
+	return plan.Apply(t.Context(), func(int) {})[0]
+}

@@ -1,0 +1,125 @@
+// Package sshtest is an SSH server on loopback, for tests.
+package sshtest
+
+import (
+	"crypto/ed25519"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// Server runs commands as the test's own user. Like sshd with MaxSessions 1, it allows a connection one session.
+type Server struct {
+	Destination string // for -H
+	KnownHosts  string // the file, which lists the server at first
+	Name        string // the server as known_hosts writes it
+	Logins      atomic.Int32
+
+	mu    sync.Mutex
+	conns []net.Conn
+}
+
+// NewKey makes a key pair.
+func NewKey(t testing.TB) (ed25519.PrivateKey, ssh.Signer) {
+	t.Helper()
+	_, private, err := ed25519.GenerateKey(nil)
+	must(t, err)
+	signer, err := ssh.NewSignerFromKey(private)
+	must(t, err)
+	return private, signer
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Start gives the test a home folder of its own, and an ssh that knows no host but this one, with any more settings.
+func Start(t *testing.T, config *ssh.ServerConfig, settings ...string) *Server {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	_, key := NewKey(t)
+	config.AddHostKey(key)
+	home := t.TempDir()
+	s := &Server{Destination: "cluster", KnownHosts: filepath.Join(home, "known_hosts"), Name: "[127.0.0.1]:" + port}
+	must(t, os.WriteFile(s.KnownHosts, append([]byte(s.Name+" "), ssh.MarshalAuthorizedKey(key.PublicKey())...), 0o600))
+	resolved := strings.Join(append(settings, "hostname 127.0.0.1", "port "+port, "user tester", "userknownhostsfile "+s.KnownHosts, "identityfile ~/key"), "\n")
+	must(t, os.WriteFile(filepath.Join(home, "ssh"), fmt.Appendf(nil, "#!/bin/sh\ncat <<'END'\n%s\nEND\n", resolved), 0o700))
+	t.Setenv("HOME", home)
+	t.Setenv("SHELL", "/bin/sh")
+	t.Setenv("SSH_AUTH_SOCK", "")
+	t.Setenv("PATH", home+":"+os.Getenv("PATH"))
+	// A login shell may reset PATH, and prints before any command does.
+	must(t, os.WriteFile(filepath.Join(home, ".profile"), []byte("echo 'Quota: 81% used'; PATH='"+os.Getenv("PATH")+"'\n"), 0o600))
+	t.Cleanup(func() {
+		_ = listener.Close()
+		s.Drop()
+	})
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			s.mu.Lock()
+			s.conns = append(s.conns, conn)
+			s.mu.Unlock()
+			go s.serve(conn, config)
+		}
+	}()
+	return s
+}
+
+// Drop cuts every connection.
+func (s *Server) Drop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, conn := range s.conns {
+		_ = conn.Close()
+	}
+}
+
+func (s *Server) serve(conn net.Conn, config *ssh.ServerConfig) {
+	_, channels, requests, err := ssh.NewServerConn(conn, config)
+	if err != nil {
+		return
+	}
+	s.Logins.Add(1)
+	go ssh.DiscardRequests(requests)
+	used := false
+	for offered := range channels {
+		if used {
+			_ = offered.Reject(ssh.Prohibited, "one session only")
+		} else if channel, requests, err := offered.Accept(); err == nil {
+			used = true
+			go session(channel, requests)
+		}
+	}
+}
+
+func session(channel ssh.Channel, requests <-chan *ssh.Request) {
+	defer func() { _ = channel.Close() }()
+	request := <-requests
+	var payload struct{ Command string }
+	if request == nil || ssh.Unmarshal(request.Payload, &payload) != nil || request.Reply(true, nil) != nil {
+		return
+	}
+	process := exec.Command("/bin/sh", "-c", "echo Welcome; "+payload.Command)
+	process.Stdout, process.Stderr, process.SysProcAttr = channel, channel.Stderr(), &syscall.SysProcAttr{Setsid: true}
+	stdin, _ := process.StdinPipe()
+	go func() {
+		_, _ = io.Copy(stdin, channel)
+		_ = stdin.Close()
+	}()
+	_ = process.Run()
+}
