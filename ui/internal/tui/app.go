@@ -83,6 +83,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
+		a.jobs.table.Forget()
 	case tea.KeyPressMsg:
 		a.touch()
 		cmd = a.press(msg)

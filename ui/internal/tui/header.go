@@ -37,7 +37,9 @@ func (a *app) titleLine() string {
 	join := func(parts ...string) string {
 		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ") + " "
 	}
-	for _, attempt := range [][2]string{{tabs(false), join(who, where, age)}, {tabs(true), join(who, where, age)}} {
+	// The names of the views matter more to a newcomer than their own name does.
+	others := map[bool]string{true: who}[a.wantedScope().All || a.Scope.User != ""]
+	for _, attempt := range [][2]string{{tabs(false), join(who, where, age)}, {tabs(false), join(others, where, age)}, {tabs(true), join(who, where, age)}} {
 		if ansi.StringWidth(attempt[0]+attempt[1]) < a.width {
 			return spread(attempt[0], attempt[1], a.width)
 		}
@@ -52,7 +54,7 @@ func (a *app) whoText() string {
 	case scope.User != "":
 		return model.Printable(scope.User)
 	case scope.All:
-		return "all users"
+		return "everyone"
 	default:
 		return model.Printable(clusters[0].User)
 	}
@@ -107,22 +109,33 @@ func (a *app) ago(t time.Time) string {
 	return t.Format("15:04:05")
 }
 
-func (a *app) countsLine() string {
-	index := a.cluster.index
+// counts gives up the states that are over before it gives up the words.
+func (a *app) counts() string {
+	counts := a.cluster.index.Counts
 	if a.view == inHistory && a.history.index != nil {
-		index = a.history.index
+		counts = a.history.index.Counts
 	}
-	left := " " + strings.Join(a.Look.Counts(index.Counts), "  ")
-	if ansi.StringWidth(left) > a.width {
-		left = ""
-		for _, state := range model.States() {
-			if n := index.Counts[state]; n > 0 {
-				left += " " + a.Look.Paint(state, fmt.Sprintf("%s %d", listing.Glyph(state), n)) + " "
-			}
+	brief := ""
+	for _, state := range model.States() {
+		if counts[state] > 0 {
+			brief += " " + a.Look.Paint(state, fmt.Sprintf("%s %d", listing.Glyph(state), counts[state])) + " "
 		}
 	}
+	all := " " + strings.Join(a.Look.Counts(counts), "  ")
+	counts[model.Completed], counts[model.Cancelled] = 0, 0
+	for _, line := range []string{all, " " + strings.Join(a.Look.Counts(counts), "  ")} {
+		if ansi.StringWidth(line) <= a.width {
+			return line
+		}
+	}
+	return brief
+}
+
+// withGauges puts the cluster's use at the right of a line. It reports false if there is no room.
+func (a *app) withGauges(left string) (string, bool) {
+	c := a.cluster.capacity
 	for _, bar := range []int{8, 0} {
-		right, c := "", a.cluster.capacity
+		right := ""
 		for _, gauge := range []struct {
 			name        string
 			used, total int
@@ -132,8 +145,8 @@ func (a *app) countsLine() string {
 			}
 		}
 		if ansi.StringWidth(left+right) < a.width {
-			return spread(left, right, a.width)
+			return spread(left, right, a.width), true
 		}
 	}
-	return left
+	return left, false
 }

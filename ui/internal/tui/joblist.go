@@ -93,7 +93,7 @@ func (l *jobList) layOut(a *app) tea.Cmd {
 func (l *jobList) take(rows []listing.Row, now time.Time) {
 	before, had := l.current()
 	asked := l.outdated
-	if l.rows, l.outdated = rows, false; asked || len(rows) <= l.height {
+	if l.rows, l.outdated = rows, false; asked || !l.placed || len(rows) <= l.height {
 		l.table.Forget()
 	}
 	if !l.placed {
@@ -102,7 +102,9 @@ func (l *jobList) take(rows []listing.Row, now time.Time) {
 		l.at = at
 	}
 	l.cursor.move(0, len(rows))
-	if after, has := l.current(); had && !asked && (!has || after.Job.Key() != before.Job.Key() || before.Job.Live() && !after.Job.Live()) {
+	if after, has := l.current(); asked {
+		l.slipped = time.Time{}
+	} else if had && (!has || after.Job.Key() != before.Job.Key() || before.Job.Live() && !after.Job.Live()) {
 		l.slipped = now
 	}
 }

@@ -23,7 +23,11 @@ func (a *app) jobsView(height int) []string {
 		setting.Users = a.Scope.All || a.Saved
 		usual, lines, l.table.Columns = listing.ByEnd, nil, setting.HistoryColumns()
 	}
-	lines = append(lines, " "+a.Look.Faint(l.summary(usual)))
+	summary := " " + a.Look.Faint(l.summary(usual))
+	if _, shown := a.withGauges(a.counts()); !shown {
+		summary, _ = a.withGauges(summary)
+	}
+	lines = append(lines, summary)
 	if len(l.rows) == 0 {
 		return append(lines, "", "   "+a.emptyText(l))
 	}

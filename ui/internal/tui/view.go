@@ -25,7 +25,8 @@ func (a *app) frame() string {
 	}
 	top := []string{a.titleLine()}
 	if a.where()&inViews != 0 {
-		top = append(top, a.countsLine())
+		line, _ := a.withGauges(a.counts())
+		top = append(top, line)
 	}
 	status := a.statusLines()
 	top = append(top, status[:min(len(status), a.height/3)]...)

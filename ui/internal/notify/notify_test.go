@@ -1,0 +1,66 @@
+package notify
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"hpcq/parse/model"
+	"hpcq/parse/slurm"
+	"hpcq/ui/internal/export"
+)
+
+func job(id string, state model.State) *model.Job {
+	j := &model.Job{Name: "a", State: state}
+	slurm.SplitID(id, j)
+	return j
+}
+
+func TestAnArrayIsToldOfAtItsTurningPointsOnly(t *testing.T) {
+	var d Digest
+	tasks := []*model.Job{job("3_1", model.Pending), job("3_2", model.Pending), job("3_3", model.Pending), job("3_4", model.Pending)}
+	for _, step := range []struct {
+		changes map[int]model.State
+		want    string
+	}{
+		{map[int]model.State{0: model.Running}, "3_1 a started"},
+		{map[int]model.State{0: model.Completed, 1: model.Running}, ""},
+		{map[int]model.State{1: model.Failed, 2: model.Running}, "3_2 a failed"},
+		{map[int]model.State{2: model.Failed, 3: model.Running}, ""},
+		{map[int]model.State{3: model.Completed}, "3 a failed: 2 failed, 2 completed"},
+	} {
+		for i, state := range step.changes {
+			tasks[i] = job(tasks[i].ID, state)
+			d.Add(tasks[i : i+1])
+		}
+		if news, _ := d.Take(tasks); news.Summary != step.want {
+			t.Errorf("after %v: got %q, want %q", step.changes, news.Summary, step.want)
+		}
+	}
+}
+
+func TestABurstIsOneNotificationLedByTheWorst(t *testing.T) {
+	var d Digest
+	jobs := []*model.Job{job("1", model.Running), job("2", model.Completed), job("3", model.Failed), job("4", model.Running)}
+	d.Add(jobs)
+	if news, _ := d.Take(jobs); news.Event != "failed" || news.Summary != "3 a failed; also 2 started, 1 completed" {
+		t.Errorf("got %+v", news)
+	}
+}
+
+func TestAJobsNameIsOnlyEverData(t *testing.T) {
+	t.Chdir(t.TempDir())
+	name := "$(touch ran)'; touch ran; '\x1b]0;\a"
+	if err := Run(t.Context(), "cat >event", export.Notification{Event: "failed", Summary: name, Jobs: []*model.Job{{Name: name}}}); err != nil {
+		t.Fatal(err)
+	}
+	var event struct{ Jobs []struct{ Name string } }
+	text, _ := os.ReadFile("event")
+	if _, ran := os.Stat("ran"); ran == nil || json.Unmarshal(text, &event) != nil || event.Jobs[0].Name != name {
+		t.Errorf("got %s", text)
+	}
+	if escapes := Desktop(name, false); strings.Count(escapes, "\x1b") != 2 || strings.Count(escapes, "\a") != 2 || !strings.HasPrefix(Desktop(name, true), "\x1bPtmux;") {
+		t.Errorf("got %q", escapes)
+	}
+}

@@ -1,0 +1,129 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+)
+
+func TestMain(m *testing.M) {
+	time.Local = time.UTC
+	os.Exit(m.Run())
+}
+
+// driver runs the screen as Bubble Tea would, on a simulated clock.
+type driver struct {
+	t *testing.T
+
+	mu      sync.Mutex
+	app     *app
+	screen  string
+	raw     string // what was sent to the terminal past the screen
+	stopped bool
+}
+
+// withScreen opens the demo at 80×24. setUp may change the options first.
+func withScreen(t *testing.T, setUp func(*scheduler.Options, *Options), story func(*driver)) {
+	synctest.Test(t, func(t *testing.T) {
+		fleetOptions, options := scheduler.Options{Demo: true}, Options{Look: listing.Look{Styled: true, Colours: listing.DefaultColours()}}
+		if setUp != nil {
+			setUp(&fleetOptions, &options)
+		}
+		a, err := newApp(t.Context(), scheduler.Open(fleetOptions), options, time.Now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := &driver{t: t, app: a}
+		t.Cleanup(func() {
+			d.deliver(tea.QuitMsg{})
+			time.Sleep(time.Minute) // lets the timers run out
+		})
+		d.run(a.Init())
+		d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
+		d.pass(1500 * time.Millisecond)
+		story(d)
+	})
+}
+
+func (d *driver) run(cmd tea.Cmd) {
+	if cmd != nil {
+		go func() { d.deliver(cmd()) }()
+	}
+}
+
+func (d *driver) deliver(msg tea.Msg) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch msg := msg.(type) {
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			d.run(cmd)
+		}
+	case tea.QuitMsg:
+		d.stopped = true
+	case tea.RawMsg:
+		d.raw += fmt.Sprint(msg.Msg)
+	default:
+		if !d.stopped {
+			_, cmd := d.app.Update(msg)
+			d.screen = d.app.View().Content
+			d.run(cmd)
+		}
+	}
+}
+
+func (d *driver) send(msg tea.Msg) {
+	d.deliver(msg)
+	synctest.Wait()
+}
+
+// pass lets simulated time go by.
+func (d *driver) pass(span time.Duration) {
+	time.Sleep(span)
+	synctest.Wait()
+}
+
+var namedKeys = map[string]tea.KeyPressMsg{
+	"enter": {Code: tea.KeyEnter}, "esc": {Code: tea.KeyEscape}, "tab": {Code: tea.KeyTab}, "right": {Code: tea.KeyRight}, "left": {Code: tea.KeyLeft},
+	"space": {Code: tea.KeySpace, Text: " "}, "ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
+}
+
+// press takes words that are either the name of a key or letters to type.
+func (d *driver) press(script string) {
+	for word := range strings.FieldsSeq(script) {
+		if key, named := namedKeys[word]; named {
+			d.send(key)
+			continue
+		}
+		for _, letter := range word {
+			d.send(tea.KeyPressMsg{Code: letter, Text: string(letter)})
+		}
+	}
+}
+
+func (d *driver) text() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return ansi.Strip(d.screen)
+}
+
+// sees checks for each phrase, or for its absence if it starts with "!". Runs of spaces count as one.
+func (d *driver) sees(phrases ...string) {
+	d.t.Helper()
+	screen := strings.Join(strings.Fields(d.text()), " ")
+	for _, phrase := range phrases {
+		if wanted, absent := strings.CutPrefix(phrase, "!"); strings.Contains(screen, wanted) == absent {
+			d.t.Fatalf("expected %q on:\n%s", phrase, d.text())
+		}
+	}
+}

@@ -1,0 +1,258 @@
+package tui
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/exp/golden"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+)
+
+func TestScreens(t *testing.T) {
+	for name, c := range map[string]struct {
+		width, height int
+		keys          string
+	}{
+		"jobs": {80, 24, ""}, "smallest": {60, 15, ""}, "everyone": {160, 45, "a"}, "why": {80, 24, "enter"}, "history": {120, 24, "2"},
+		"nodes": {120, 24, "3"}, "map": {80, 24, "m"}, "queues": {120, 15, "4"}, "users": {120, 15, "5"}, "help": {160, 45, "?"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var screen string
+			withScreen(t, nil, func(d *driver) {
+				d.send(tea.WindowSizeMsg{Width: c.width, Height: c.height})
+				d.press(c.keys)
+				screen = d.text()
+			})
+			golden.RequireEqual(t, screen)
+		})
+	}
+}
+
+func TestCancelCanBeTakenBack(t *testing.T) {
+	for keys, want := range map[string]string{"": "cancelled rerun_later", "u": "held rerun_later", "esc": "held rerun_later"} {
+		withScreen(t, nil, func(d *driver) {
+			d.press("/rerun enter x")
+			d.sees("cancelling in 3s, u to undo")
+			d.pass(2 * time.Second)
+			d.sees("cancelling in 1s")
+			d.press(keys)
+			d.pass(10 * time.Second)
+			d.sees(want, "!cancelling")
+		})
+	}
+}
+
+func TestQuitSendsACancelAndControlCDropsIt(t *testing.T) {
+	for key, want := range map[string]string{"q": " cancelled", "ctrl+c": " was not cancelled"} {
+		withScreen(t, nil, func(d *driver) {
+			d.press("/rerun enter x " + key)
+			id := d.app.jobs.rows[0].Job.ID
+			if words := d.app.farewell(); !d.stopped || fmt.Sprint(words) != "["+id+want+"]" {
+				t.Errorf("%s: stopped %t, saying %q", key, d.stopped, words)
+			}
+		})
+	}
+}
+
+func TestAnArrayAsksAndOffersItsWaitingTasksAlone(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/sweep enter x")
+		d.sees("(sweep), 476 tasks, of alice?", "p only the 468 that have not started")
+		d.press("enter")
+		d.sees("Confirm")
+		d.press("p")
+		d.sees("8 running, 468 cancelled")
+	})
+}
+
+func TestSomeoneElsesJobAsksAndShowsTheRefusal(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/user:dave space state:suspended enter x")
+		d.sees("everyone", "of dave?")
+		d.press("y")
+		d.sees("not cancelled", "permission denied", "suspended backfill")
+	})
+}
+
+func TestBulkGivesAResultForEachJob(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("a /cluster:gridengine space state:errored enter *")
+		d.sees("12 marked")
+		d.press("x")
+		d.sees("Cancel 12 jobs of alice, bob, erin, frank?")
+		d.press("y")
+		d.sees("1 of 12 cancelled")
+		if got := strings.Count(d.text(), "permission denied"); got != 11 {
+			t.Errorf("%d refusals on:\n%s", got, d.text())
+		}
+	})
+}
+
+func TestAKeyMissesAJobThatHasJustEnded(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/state:running enter G")
+		for !strings.Contains(d.text(), "─ 48109 make_figures") {
+			d.press("k")
+		}
+		for strings.Contains(d.text(), "make_figures") {
+			d.pass(100 * time.Millisecond)
+		}
+		d.press("x")
+		d.sees("has just changed; nothing was done", "!cancelling")
+	})
+}
+
+func TestTheCursorFollowsItsJob(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/four_gpus enter esc")
+		d.pass(5 * time.Minute)
+		d.sees("four_gpus ─")
+	})
+}
+
+func TestFixes(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("f relative enter")
+		d.sees("must start with /")
+		d.press("f /scratch/alice enter")
+		d.sees("set the working directory and clear the error", "$ simulate fix")
+		d.press("y /long_md enter f")
+		d.sees("lower the time limit to 2d")
+		d.press("y")
+		d.sees("fixed", "!errored long_md")
+		d.press("esc s * f")
+		d.sees("never done in bulk", "ask for 1 GPU", "!run without")
+	})
+}
+
+func TestHoldReleaseAndRequeue(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/four_gpus enter p")
+		d.sees("held four_gpus")
+		d.press("p")
+		d.sees("released")
+		d.press("esc /tracto enter p")
+		d.sees("a hold only keeps a job from starting")
+		d.press("R")
+		d.sees("starts again from the beginning")
+	})
+}
+
+func TestReadOnlyOffersAndAllowsNothing(t *testing.T) {
+	withScreen(t, func(o *scheduler.Options, _ *Options) { o.ReadOnly = true }, func(d *driver) {
+		d.sees("!x cancel", "!Press f")
+		for _, key := range []string{"x", "f", "p"} {
+			d.press(key)
+			d.sees("read-only", "!cancelling", "!Confirm")
+			d.pass(3 * time.Second)
+		}
+	})
+}
+
+func TestOutputIsFollowedAndSearched(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/unet enter enter tab tab")
+		d.sees("stdout, following", "epoch 1152 [##########] loss", "!epoch 1155")
+		d.pass(40 * time.Second)
+		d.sees("epoch 1155 [##########] loss")
+		d.press("/epoch space 777 space enter")
+		d.sees("▌ epoch 777 [", "!following")
+		d.press("s")
+		d.sees("stderr", "The file is empty")
+		d.press("tab")
+		d.sees("#SBATCH --job-name=train_unet")
+	})
+}
+
+func TestAJobThatEndsIsAnnouncedOnce(t *testing.T) {
+	withScreen(t, func(o *scheduler.Options, options *Options) { options.Config.Bell = true }, func(d *driver) {
+		if d.pass(20 * time.Second); d.raw != "" {
+			t.Errorf("%q before any job changed", d.raw)
+		}
+		d.pass(30 * time.Second)
+		if d.sees("make_figures completed"); d.raw != "\a" || !strings.HasPrefix(d.app.View().WindowTitle, "hpcq: 4 errored") {
+			t.Errorf("sent %q, with the title %q", d.raw, d.app.View().WindowTitle)
+		}
+	})
+}
+
+func TestALoginPromptHidesWhatItShould(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		answer := make(chan string, 1)
+		d.press("j")
+		d.send(reply(func(a *app) tea.Cmd {
+			a.askLogin(loginMsg{model.Prompt{Host: "alice@far", Notice: "Duo \x1b[2J", Text: "Passcode:", Secret: true}, answer})
+			return nil
+		}))
+		d.press("x enter") // meant for the table
+		d.pass(time.Second)
+		d.press("hunter2")
+		d.sees("Log in as alice@far", "Duo ␛[2J", "Passcode:", "!hunter2")
+		if d.press("enter"); <-answer != "hunter2" {
+			t.Error("the answer was changed")
+		}
+	})
+}
+
+func TestKeysCanBeRebound(t *testing.T) {
+	withScreen(t, func(_ *scheduler.Options, o *Options) { o.Config.Keys = map[string][]string{"cancel": {"D"}} }, func(d *driver) {
+		d.press("x")
+		d.sees("D cancel", "!cancelling")
+		d.press("D")
+		d.sees("cancelling")
+	})
+	if err := CheckKeys(map[string][]string{"cancel": {"j"}}); !strings.Contains(fmt.Sprint(err), "both down and cancel") {
+		t.Errorf("a conflict gave %v", err)
+	}
+}
+
+func TestFiveThousandNodesFitOnTheMap(t *testing.T) {
+	withScreen(t, saved("PARTITION STATE NODELIST\ncpu alloc n[1-4999]\ncpu down n5000\n"), func(d *driver) {
+		d.send(tea.WindowSizeMsg{Width: 160, Height: 45})
+		d.press("m")
+		if cells := strings.Count(d.text(), "█"); cells < 4999 || !strings.Contains(d.text(), "█@") {
+			t.Errorf("%d cells on:\n%s", cells, d.text())
+		}
+	})
+}
+
+func saved(text string) func(*scheduler.Options, *Options) {
+	return func(fleet *scheduler.Options, options *Options) {
+		*fleet, options.Saved = scheduler.Options{Saved: strings.NewReader(text), SavedName: "file"}, true
+	}
+}
+
+func TestAnyKeysAtAnySizeStayOnTheScreen(t *testing.T) {
+	pbs, err := os.ReadFile("../../../testdata/openpbs/qstat-x-f-w.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	keys := strings.Fields("enter enter esc esc tab right left space j j k G g x u f p R * / s o O a y m 1 1 2 3 4 5 r ? n N")
+	ascii := func(_ *scheduler.Options, o *Options) { o.Look.ASCII = true }
+	for i, setUp := range []func(*scheduler.Options, *Options){nil, ascii, saved(string(pbs)), saved("JOBID ST NODELIST(REASON)\n")} {
+		withScreen(t, setUp, func(d *driver) {
+			random := rand.New(rand.NewPCG(uint64(i), 9))
+			for step := range 500 {
+				if step%10 == 0 {
+					d.send(tea.WindowSizeMsg{Width: 30 + random.IntN(150), Height: 8 + random.IntN(40)})
+					d.pass(time.Second)
+				}
+				d.press(keys[random.IntN(len(keys))])
+				lines := strings.Split(d.text(), "\n")
+				for _, line := range lines {
+					if ansi.StringWidth(line) > d.app.width || len(lines) > d.app.height || i == 1 && len(line) != ansi.StringWidth(line) {
+						t.Fatalf("at %d×%d, step %d:\n%s", d.app.width, d.app.height, step, d.text())
+					}
+				}
+			}
+		})
+	}
+}
