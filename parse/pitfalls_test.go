@@ -50,6 +50,7 @@ func TestJobPitfalls(t *testing.T) {
 
 		{"Grid Engine's letters are flags", qstatHeader + "1 0.5 a u hr 03/04/2024 10:15:30 q@n 1\n2 0.5 a u Rr 03/04/2024 10:15:30 q@n 1\n3 0.5 a u Eqw 03/04/2024 10:15:30 1\n", state, "running running errored"},
 		{"both kinds of qacct date", qacctRecord("03/04/2024 10:15:30.250") + strings.Replace(qacctRecord("Mon Mar  4 10:15:30 2024"), "number 7", "number 8", 1), started, "1709547330 1709547330"},
+		{"totals after the last record", qacctRecord("-/-") + "owner alice\nOWNER     WALLCLOCK         UTIME         STIME\n=====\nalice 44 0.1 0.2\n", func(j *model.Job) string { return j.User }, "alice"},
 		{"details in XML", "<detailed_job_info><djob_info><element><JB_job_number>7</JB_job_number></element></djob_info></detailed_job_info>", func(j *model.Job) string { return j.ID }, "7"},
 		{"a job under two queue instances", "queuename qtype resv/used/tot. load_avg arch states\nq@a BP 0/4/8 0.1 lx\n      7 0.5 mpi        u            r     03/04/2024 10:15:30     4\nq@b BP 0/2/8 0.1 lx\n      7 0.5 mpi        u            r     03/04/2024 10:15:30     2\n",
 			func(j *model.Job) string { return j.CPUs.String() + " " + string(j.Hosts) }, "6 a,b"},

@@ -62,6 +62,17 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestAJobBetweenTheQueueAndTheRecordsIsFoundPatiently(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{}
+		fleet := fleetOf(policy{}, f)
+		time.AfterFunc(14*time.Second, func() { f.edit(func() { f.ended = []*model.Job{job("7", model.Completed)} }) })
+		jobs, err := fleet.FindPatiently(t.Context(), []string{"7", "8"})
+		same(t, "found", rows(jobs), "7 completed")
+		same(t, "the other is unknown", strings.Contains(fmt.Sprint(err), `no job "8"`), true)
+	})
+}
+
 func TestWait(t *testing.T) {
 	running := []*model.Job{job("3_1", model.Running), job("3_2", model.Running)}
 	for name, c := range map[string]struct {

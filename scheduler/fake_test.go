@@ -54,6 +54,7 @@ func (f *fake) count(call string) (n int) {
 }
 
 func (f *fake) SplitID(id string, job *model.Job) bool { return slurm.SplitID(id, job) }
+func (f *fake) HistoryLag() time.Duration              { return 20 * time.Second }
 func (f *fake) HidesOthers(context.Context) bool       { return true }
 
 func (f *fake) Jobs(ctx context.Context, _ backend.Query, out *model.Listing) (err error) {

@@ -196,7 +196,7 @@ func TestDetectionAsksQstatWhatItIs(t *testing.T) {
 		stubs(t, map[string]string{"qstat": script})
 		sh := Open(Options{}).hosts[0].shell
 		kinds, err := schedulersOn(t.Context(), sh, map[string]bool{"qstat": true}, 0)
-		if got := fmt.Sprint(kinds, " ", err); !strings.HasPrefix(got, want) {
+		if got := fmt.Sprint(model.Names(kinds), " ", err); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s", script, got)
 		}
 		if kinds, _ = schedulersOn(t.Context(), sh, map[string]bool{"qstat": true, "squeue": true}, 0); err != nil && len(kinds) != 1 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
@@ -36,7 +37,7 @@ func (f *Fleet) Find(ctx context.Context, ids []string) ([]*model.Job, error) {
 	for _, id := range ids {
 		switch matches := found[id]; {
 		case len(matches) == 0:
-			errs = append(errs, fmt.Errorf("there is no job %q; hpcq list -a shows the ids", id))
+			errs = append(errs, &unknownJob{id, historyLag(clusters) > 0})
 		case len(matches) > 1:
 			var places []string
 			for _, job := range matches {
@@ -48,6 +49,37 @@ func (f *Fleet) Find(ctx context.Context, ids []string) ([]*model.Job, error) {
 		}
 	}
 	return jobs, errors.Join(errs...)
+}
+
+type unknownJob struct {
+	id    string
+	maybe bool // it may be between the queue and the accounting records
+}
+
+func (u *unknownJob) Error() string {
+	if u.maybe {
+		return fmt.Sprintf("there is no job %q, unless it ended in the last few seconds; hpcq list -a shows the ids", u.id)
+	}
+	return fmt.Sprintf("there is no job %q; hpcq list -a shows the ids", u.id)
+}
+
+func historyLag(clusters []*Cluster) (longest time.Duration) {
+	for _, c := range clusters {
+		longest = max(longest, c.backend.HistoryLag())
+	}
+	return longest
+}
+
+// FindPatiently is Find, giving a job that has just ended the time to reach the accounting records.
+func (f *Fleet) FindPatiently(ctx context.Context, ids []string) ([]*model.Job, error) {
+	const tries = 4
+	clusters, _ := f.Clusters(ctx)
+	for try := 0; ; try++ {
+		jobs, err := f.Find(ctx, ids)
+		if unknown, ok := errors.AsType[*unknownJob](err); !ok || !unknown.maybe || try == tries || !sleep(ctx, historyLag(clusters)/tries) {
+			return jobs, err
+		}
+	}
 }
 
 type match struct {

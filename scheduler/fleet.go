@@ -57,7 +57,7 @@ type Failure struct {
 	Err     error
 }
 
-func (f Failure) Error() string { return f.Cluster + ": " + f.Err.Error() }
+func (f Failure) Error() string { return strings.TrimPrefix(f.Cluster+": "+f.Err.Error(), ": ") }
 func (f Failure) Unwrap() error { return f.Err }
 
 // Fleet is the clusters of one or more hosts.

@@ -151,8 +151,8 @@ func (p *poller) compose() {
 				fresh = append(fresh, asCancelled(job))
 			}
 		}
-		kept := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return touched[job.Base] })
-		jobs = append(kept, narrow(fresh, p.snapshot.Cluster.query(p.snapshot.Scope))...)
+		jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return touched[job.Base] })
+		jobs = append(jobs, narrow(fresh, p.snapshot.Cluster.query(p.snapshot.Scope))...)
 	}
 	p.snapshot.Jobs = jobs
 	p.snapshot.Version++

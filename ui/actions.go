@@ -19,6 +19,7 @@ import (
 type selection struct {
 	filter      string
 	yes, dryRun bool
+	patient     bool // an id may be that of a job that has only just ended
 }
 
 func (sel *selection) addFilter(command *cobra.Command) {
@@ -38,7 +39,7 @@ func (s *session) choose(ctx context.Context, ids []string, sel selection) ([]*m
 		return nil, usage(errors.New("give either the ids of jobs or --filter"))
 	}
 	if len(ids) > 0 {
-		return s.find(ctx, ids)
+		return s.find(ctx, ids, sel.patient)
 	}
 	filter, err := s.filter([]string{sel.filter})
 	if err != nil {

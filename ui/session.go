@@ -57,7 +57,7 @@ func (s *session) addFlags(root *cobra.Command) {
 	flags.StringVar(&s.from, "from", "", "read saved scheduler output from `FILE`; - is stdin")
 	flags.BoolVar(&s.options.Demo, "demo", false, "use a built-in simulated cluster")
 	flags.StringVar(&s.logFile, "debug-log", "", "append each command, with its time, size and exit code, to `FILE`")
-	_ = root.RegisterFlagCompletionFunc("scheduler", cobra.FixedCompletions(strings.Fields(strings.Trim(fmt.Sprint(model.Schedulers()), "[]")), cobra.ShellCompDirectiveNoFileComp))
+	_ = root.RegisterFlagCompletionFunc("scheduler", cobra.FixedCompletions(model.Names(model.Schedulers()), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -153,7 +153,7 @@ func (s *session) open(prompter scheduler.Prompter) (err error) {
 // clusters opens and reaches the clusters, for a plain command.
 func (s *session) clusters(ctx context.Context) ([]*scheduler.Cluster, []scheduler.Failure) {
 	if err := s.open(terminalPrompter()); err != nil {
-		return nil, []scheduler.Failure{{Cluster: cmp.Or(s.from, "hpcq"), Err: err}}
+		return nil, []scheduler.Failure{{Err: err}}
 	}
 	return s.fleet.Clusters(ctx)
 }

@@ -19,7 +19,7 @@ import (
 var errTimedOut = errors.New("timed out")
 
 func (s *session) waitCommand() *cobra.Command {
-	var sel selection
+	sel := selection{patient: true}
 	var timeout span
 	var untilName string
 	command := &cobra.Command{

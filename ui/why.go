@@ -41,7 +41,7 @@ func (s *session) whyCommand() *cobra.Command {
 // oneJob finds the job that is named or, with no id, the only one in saved output.
 func (s *session) oneJob(ctx context.Context, args []string) (*model.Job, error) {
 	if len(args) == 1 {
-		jobs, err := s.find(ctx, args)
+		jobs, err := s.find(ctx, args, false)
 		if err != nil {
 			return nil, err
 		}
@@ -61,9 +61,12 @@ func (s *session) oneJob(ctx context.Context, args []string) (*model.Job, error)
 }
 
 // find returns the jobs that it is sure of, even along with an error about the others.
-func (s *session) find(ctx context.Context, ids []string) ([]*model.Job, error) {
+func (s *session) find(ctx context.Context, ids []string, patient bool) ([]*model.Job, error) {
 	if err := s.open(terminalPrompter()); err != nil {
 		return nil, err
+	}
+	if patient {
+		return s.fleet.FindPatiently(ctx, ids)
 	}
 	return s.fleet.Find(ctx, ids)
 }

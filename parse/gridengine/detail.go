@@ -159,9 +159,10 @@ func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
 }
 
 func (d *description) continueWith(name, value string) {
-	if name == "scheduling info" {
+	switch name {
+	case "scheduling info":
 		d.info = append(d.info, value)
-	} else if name == "error reason" {
+	case "error reason":
 		d.errors = append(d.errors, value)
 	}
 }

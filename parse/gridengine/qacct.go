@@ -56,7 +56,7 @@ func ReadAccounting(r io.Reader, zone *time.Location, details bool, out *model.L
 		return nil
 	}
 	lines := text.NewLines(r)
-	for lines.NextContent() && !strings.HasPrefix(lines.Text, "Total System Usage") {
+	for lines.NextContent() && !isSummary(lines.Text) {
 		name, value, _ := strings.Cut(strings.TrimSpace(strings.Replace(lines.Text, "\t", " ", 1)), " ")
 		if name = strings.ToLower(name); name == "qname" || len(fields) > 1000 {
 			if err := flush(false); err != nil {
@@ -68,6 +68,11 @@ func ReadAccounting(r io.Reader, zone *time.Location, details bool, out *model.L
 		}
 	}
 	return cmp.Or(lines.Err(), flush(true))
+}
+
+// isSummary reports whether the line starts the totals that follow the records. With -o, their header starts with "OWNER".
+func isSummary(line string) bool {
+	return strings.HasPrefix(line, "Total System Usage") || strings.Contains(line, "WALLCLOCK  ") && strings.Contains(line, " UTIME  ")
 }
 
 func accountedJob(record map[string]string, zone *time.Location) (model.Job, bool) {

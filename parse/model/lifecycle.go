@@ -28,9 +28,10 @@ func (j *Job) Part(named *Job) *Job {
 }
 
 // Concludes reports whether an accounting record tells how the job, last seen in the queue as seen, ended.
-// The record of an earlier attempt, or of an old job with the same number, does not.
+// The record of an earlier attempt, or of an old job with the same number, does not. Nor does one that shows an array
+// as a plain job, as Slurm's does for a moment.
 func (j *Job) Concludes(seen *Job) bool {
-	if !j.State.Ended() || !j.Overlaps(seen) {
+	if !j.State.Ended() || !j.Overlaps(seen) || (j.Shape == Single) != (seen.Shape == Single) {
 		return false
 	}
 	if !j.Started.Known() {

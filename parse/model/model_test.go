@@ -111,6 +111,9 @@ func TestAnOldRecordDoesNotConcludeANewJob(t *testing.T) {
 			t.Errorf("%s: %t", c.name, got)
 		}
 	}
+	if plain := (Job{Base: "7", State: Completed, Started: 1100, Ended: 1200}); plain.Concludes(&Job{Base: "7", Task: "2", Shape: Task}) {
+		t.Error("a plain job's record concluded a task")
+	}
 }
 
 func TestASmallerRequestIsSuggestedOnlyForAWideGap(t *testing.T) {

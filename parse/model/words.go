@@ -111,3 +111,12 @@ func printableRune(r rune) rune {
 	}
 	return r
 }
+
+// Names spells out states or schedulers.
+func Names[T fmt.Stringer](values []T) []string {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = value.String()
+	}
+	return names
+}

@@ -96,7 +96,7 @@ func (b *builder) addAccounted(rec *record, out *model.Listing) error {
 			if peak := text.Scaled(rec[fieldPeakMemory], 1024, 1); peak.Or(0) > job.PeakMemory.Or(0) {
 				job.PeakMemory = peak
 			}
-			if m, _ := readState(rec[fieldState]); m.cause == model.OutOfMemory && job.State == model.Failed {
+			if m := readState(rec[fieldState]); m.cause == model.OutOfMemory && job.State == model.Failed {
 				job.Cause, job.Why = m.cause, m.why
 			}
 		}

@@ -48,14 +48,14 @@ var states = []struct {
 }
 
 // readState takes a code, a name, or a name that a narrow column cut short ("OUT_OF_ME+").
-func readState(raw string) (meaning, bool) {
+func readState(raw string) meaning {
 	word, _, _ := strings.Cut(strings.ToUpper(raw), " ") // "CANCELLED by 1001"
 	word = strings.TrimSuffix(word, "+")
 	var found meaning
 	prefixes := 0
 	for _, known := range states {
 		if word == known.name || word == known.code {
-			return known.meaning, true
+			return known.meaning
 		}
 		if len(word) > 3 && strings.HasPrefix(known.name, word) {
 			found = known.meaning
@@ -63,13 +63,13 @@ func readState(raw string) (meaning, bool) {
 		}
 	}
 	if prefixes != 1 {
-		return meaning{}, false
+		return meaning{}
 	}
-	return found, true
+	return found
 }
 
 func (b *builder) setState(r *record, job *model.Job) {
-	m, _ := readState(job.RawState)
+	m := readState(job.RawState)
 	if m.state == model.Pending && job.Reason != "" {
 		m = remembered(b.meanings, job.Reason, readReason)
 	}

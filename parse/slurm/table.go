@@ -105,7 +105,10 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 		return ok
 	}
 	lines := text.NewLines(r)
-	for lines.NextContent() && (namesCluster(lines.Text) || !IsTableHeader(lines.Text)) {
+	for lines.NextContent() {
+		if !namesCluster(lines.Text) && IsTableHeader(lines.Text) {
+			break
+		}
 	}
 	header := lines.Text
 	if header == "" {

@@ -42,6 +42,8 @@ type Backend interface {
 	Causes(ctx context.Context, jobs []*model.Job) ([]*model.Job, error)
 	// History lists jobs that have ended. It may fail with ErrNoHistory.
 	History(ctx context.Context, query Query, out *model.Listing) error
+	// HistoryLag is how long after it has left the queue a job may still be missing from History.
+	HistoryLag() time.Duration
 	Detail(ctx context.Context, job *model.Job) (model.Detail, error)
 	Script(ctx context.Context, detail model.Detail) (string, error)
 
@@ -92,6 +94,9 @@ type Basic struct{}
 
 // Causes implements Backend.
 func (Basic) Causes(context.Context, []*model.Job) ([]*model.Job, error) { return nil, nil }
+
+// HistoryLag implements Backend.
+func (Basic) HistoryLag() time.Duration { return 0 }
 
 // Limits implements Backend.
 func (Basic) Limits(context.Context, string) ([]model.Limit, error) { return nil, nil }

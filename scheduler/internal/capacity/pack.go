@@ -47,16 +47,17 @@ func (w *waiting) first(room model.Resources, from int) int {
 		return -1
 	}
 	for at := leaves + from; ; w.steps++ {
-		if !fits(w.least[at], room) {
+		switch {
+		case !fits(w.least[at], room):
 			for at%2 == 1 {
 				at /= 2
 			}
 			if at++; at == 1 {
 				return -1
 			}
-		} else if at >= leaves {
+		case at >= leaves:
 			return at - leaves
-		} else {
+		default:
 			at *= 2
 		}
 	}

@@ -135,7 +135,7 @@ func withRecords(listed, records []*model.Job, asked *model.Job) []*model.Job {
 			merged := *record
 			merged.Name, merged.Depends = listed[at].Name, listed[at].Depends // accounting alters odd names
 			listed[at] = &merged
-		case isListed || slices.ContainsFunc(ranges, record.Overlaps):
+		case isListed || slices.ContainsFunc(ranges, record.Overlaps) || record.Shape == model.Single && asked.Shape != model.Single:
 		case asked.Shape == model.Whole || !asked.Live() && asked.Cause != model.Vanished || record.Concludes(asked):
 			index[record.Task], listed = len(listed), append(listed, record)
 		}

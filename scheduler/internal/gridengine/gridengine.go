@@ -67,6 +67,9 @@ func (b *Backend) History(ctx context.Context, query backend.Query, out *model.L
 	return b.qacct(ctx, query, false, out)
 }
 
+// HistoryLag implements backend.Backend. By default the master writes its records every 15 seconds.
+func (*Backend) HistoryLag() time.Duration { return 20 * time.Second }
+
 func (b *Backend) qacct(ctx context.Context, query backend.Query, details bool, out *model.Listing) error {
 	args := []string{"qacct"}
 	if query.User != "" {

@@ -99,7 +99,8 @@ func startSession(stream Stream, setup string) (*session, error) {
 
 func (s *session) receive(reader *bufio.Reader) {
 	payload := make([]byte, 4096)
-	for s.frame(reader, payload) == nil {
+	for err := error(nil); err == nil; {
+		err = s.frame(reader, payload)
 	}
 	_ = s.stream.Close()
 	s.mu.Lock()

@@ -69,7 +69,7 @@ func (b *Backend) NodeShell(job *model.Job) ([]string, error) {
 	}
 	// srun takes only the raw number of an array task.
 	const script = `id=$(squeue -h -j "$1" -O JobID: | head -n 1); shift
-if srun --overlap --jobid="$id" -N1 -n1 true; then exec srun --overlap --jobid="$id" -N1 -n1 --pty "${SHELL:-/bin/sh}" -l; fi
+if srun --overlap --jobid="$id" -N1 -n1 true </dev/null; then exec srun --overlap --jobid="$id" -N1 -n1 --pty "${SHELL:-/bin/sh}" -l; fi
 exec "$@"`
 	return append([]string{"sh", "-c", script, "hpcq", job.ID}, ssh...), nil
 }

@@ -126,14 +126,6 @@ func (c Config) StateColours() map[model.State]ansi.BasicColor {
 	return chosen
 }
 
-func names[T fmt.Stringer](values []T) []string {
-	var all []string
-	for _, value := range values {
-		all = append(all, value.String())
-	}
-	return all
-}
-
 // check finds the first value that is not valid. It puts names in lower case, as hpcq knows them.
 func (c *Config) check(actions []string) *mistake {
 	var found []*mistake
@@ -161,7 +153,7 @@ func (c *Config) check(actions []string) *mistake {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Clusters)) {
 		if kind := c.Clusters[name].Scheduler; kind != "" {
-			oneOf("scheduler", kind, names(model.Schedulers()), name, "scheduler", kind)
+			oneOf("scheduler", kind, model.Names(model.Schedulers()), name, "scheduler", kind)
 		}
 	}
 	for _, action := range slices.Sorted(maps.Keys(c.Keys)) {
@@ -171,7 +163,7 @@ func (c *Config) check(actions []string) *mistake {
 		c.Keys[strings.ToLower(action)] = keys
 	}
 	for _, state := range slices.Sorted(maps.Keys(c.Colours)) {
-		oneOf("state", state, names(model.States()), "colours", state)
+		oneOf("state", state, model.Names(model.States()), "colours", state)
 		oneOf("colour", c.Colours[state], append(slices.Sorted(maps.Keys(colours())), "none"), "colours", state, c.Colours[state])
 	}
 	return append(found, nil)[0]

@@ -32,7 +32,7 @@ func TestAnyNameSurvivesJSON(t *testing.T) {
 }
 
 func TestTextStaysTextInASpreadsheet(t *testing.T) {
-	for name, want := range map[string]string{"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "@SUM(A1)": "'@SUM(A1)", " =1": "' =1", "\t=1": "␉=1", `a,"b"`: `a,"b"`} {
+	for name, want := range map[string]string{"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "\u00a0=1": "'\u00a0=1", "@SUM(A1)": "'@SUM(A1)", "\t=1": "␉=1", `a,"b"`: `a,"b"`} {
 		var out strings.Builder
 		if err := CSV(&out, Jobs, []*model.Job{{Name: name}}); err != nil {
 			t.Fatal(err)

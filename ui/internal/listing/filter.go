@@ -56,7 +56,7 @@ func ParseFilter(text string) (Filter, error) {
 		case len(values) == 0:
 			err = fmt.Errorf("%s: needs a value after the colon", name)
 		case name == "state" && slices.ContainsFunc(values, func(value string) bool { _, ok := model.ParseState(value); return !ok }):
-			err = fmt.Errorf("%q is not a state; use one of %s", list, strings.Trim(fmt.Sprint(model.States()), "[]"))
+			err = fmt.Errorf("%q is not a state; use one of %s", list, strings.Join(model.Names(model.States()), ", "))
 		case at >= 0:
 			f.conditions[at].values = append(f.conditions[at].values, values...)
 		default:

@@ -109,7 +109,10 @@ func TestATableFitsStaysAlignedAndNeverCutsAnID(t *testing.T) {
 		rows[0].Job.Why, rows[1].Job.Why = "=first", "=second"
 		width := rapid.IntRange(57, 250).Draw(t, "width")
 		lines := (&Table[Row]{Columns: Setting{Users: true}.JobColumns()}).Lines(rows, width, Look{})
-		column := func(line string) int { return ansi.StringWidth(line[:strings.Index(line, "=")]) }
+		column := func(line string) int {
+			before, _, _ := strings.Cut(line, "=")
+			return ansi.StringWidth(before)
+		}
 		if !strings.HasPrefix(lines[1], rows[0].Job.ID) || column(lines[1]) != column(lines[2]) || ansi.StringWidth(lines[1]) > width || strings.ContainsAny(lines[1], "\x1b\n") {
 			t.Fatalf("at %d:\n%s", width, strings.Join(lines, "\n"))
 		}

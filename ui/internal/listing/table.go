@@ -123,6 +123,9 @@ func (t *Table[T]) fit(columns []laidOut[T], rows []T, width int) []laidOut[T] {
 				at = i
 			}
 		}
+		if brief && columns[at].Drop == 0 {
+			break
+		}
 		if !brief && columns[at].Drop < briefAt {
 			brief = true
 			for i, c := range columns {
@@ -131,10 +134,8 @@ func (t *Table[T]) fit(columns []laidOut[T], rows []T, width int) []laidOut[T] {
 					columns[i] = t.measure(c.Column, c.Brief, "brief "+c.Title, rows)
 				}
 			}
-		} else if columns[at].Drop > 0 {
-			columns = slices.Delete(columns, at, at+1)
 		} else {
-			break
+			columns = slices.Delete(columns, at, at+1)
 		}
 	}
 	left, wanted := spare(), make([]int, len(columns))

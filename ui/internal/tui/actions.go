@@ -242,9 +242,9 @@ func (a *app) progressText() string {
 }
 
 // report tells the results of an action. Of several, it lists each that was not done.
-func (a *app) report(outcomes []model.Outcome) tea.Cmd {
+func (a *app) report(outcomes []model.Outcome) {
 	if len(outcomes) == 0 {
-		return nil
+		return
 	}
 	var undone []string
 	for _, outcome := range outcomes {
@@ -267,7 +267,6 @@ func (a *app) report(outcomes []model.Outcome) tea.Cmd {
 		a.warn(text)
 		a.page = &page{title: text, content: paragraphs(undone)}
 	}
-	return nil
 }
 
 // quit sends the cancels that are counting down, and stays until their results are known.

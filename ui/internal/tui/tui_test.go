@@ -173,7 +173,7 @@ func TestOutputIsFollowedAndSearched(t *testing.T) {
 }
 
 func TestAJobThatEndsIsAnnouncedOnce(t *testing.T) {
-	withScreen(t, func(o *scheduler.Options, options *Options) { options.Config.Bell = true }, func(d *driver) {
+	withScreen(t, func(_ *scheduler.Options, options *Options) { options.Config.Bell = true }, func(d *driver) {
 		if d.pass(20 * time.Second); d.raw != "" {
 			t.Errorf("%q before any job changed", d.raw)
 		}

@@ -70,7 +70,8 @@ func (a *app) land(update scheduler.Update, next *world) tea.Cmd {
 		a.setting.AsOf[s.Name] = s.AsOf
 		a.setting.Users = a.setting.Users || s.Scope.All || a.Saved
 	}
-	cmds := []tea.Cmd{a.report(update.Settled), a.gather(update.Changed)}
+	a.report(update.Settled)
+	cmds := []tea.Cmd{a.gather(update.Changed)}
 	if next != nil {
 		if len(a.cluster.nodes) == 0 {
 			a.startAtNodes(next)

@@ -1,0 +1,31 @@
+version: "2"
+run:
+  build-tags: [lab]
+linters:
+  enable: [depguard, errorlint, gocritic, revive, unconvert, unparam]
+  settings:
+    depguard:
+      # Imports run one way: main → ui → scheduler → parse.
+      rules:
+        parse:
+          files: ["${base-path}/parse/**", "!$test"]
+          deny:
+            - { pkg: hpcq/scheduler, desc: parsers know no backend }
+            - { pkg: hpcq/ui, desc: parsers know no screen }
+            - { pkg: os, desc: "parsers have no I/O or environment" }
+            - { pkg: net, desc: parsers have no I/O }
+        scheduler:
+          files: ["${base-path}/scheduler/**"]
+          deny:
+            - { pkg: hpcq/ui, desc: the scheduler layer knows no screen }
+        ui:
+          files: ["${base-path}/ui/**", "!$test"]
+          deny:
+            - { pkg: hpcq/parse/slurm, desc: the ui knows no particular scheduler }
+            - { pkg: hpcq/parse/gridengine, desc: the ui knows no particular scheduler }
+            - { pkg: hpcq/parse/pbs, desc: the ui knows no particular scheduler }
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,151 @@
+//go:build lab
+
+package labtest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+)
+
+// medians runs the tries in turn, several times over, so that a slow spell of the machine hits all alike.
+func medians(rounds int, tries ...func() time.Duration) []float64 {
+	times := make([][]time.Duration, len(tries))
+	for range rounds {
+		for i, try := range tries {
+			times[i] = append(times[i], try())
+		}
+	}
+	ms := make([]float64, len(tries))
+	for i := range times {
+		slices.Sort(times[i])
+		ms[i] = times[i][rounds/2].Seconds() * 1000
+	}
+	return ms
+}
+
+func timed(do func()) func() time.Duration {
+	return func() time.Duration {
+		start := time.Now()
+		do()
+		return time.Since(start)
+	}
+}
+
+func report(b *testing.B, figures map[string]float64) {
+	b.ReportMetric(0, "ns/op")
+	for unit, value := range figures {
+		b.ReportMetric(value, unit)
+	}
+}
+
+// untilShown times a launch up to the moment that the screen has the phrase.
+func untilShown(a account, phrase string, args ...string) func() time.Duration {
+	return func() time.Duration {
+		start := time.Now()
+		screen := a.screenOf(160, 45, args...)
+		defer screen.close()
+		screen.awaitBytes(phrase)
+		return time.Since(start)
+	}
+}
+
+func (term *terminal) peakMB() float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", term.process.Process.Pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	kilobytes, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
+	return kilobytes * 1024 / 1e6
+}
+
+// cpuTime is that of hpcq's own threads, without the scheduler's commands.
+func (term *terminal) cpuTime() (total time.Duration) {
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", term.process.Process.Pid))
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		nanoseconds, _ := strconv.ParseInt(strings.Fields(string(text))[0], 10, 64)
+		total += time.Duration(nanoseconds)
+	}
+	return total
+}
+
+func BenchmarkFirstFrame(b *testing.B) {
+	hung := filepath.Dir(script(b, "exec sleep 600"))
+	must(b, os.Rename(hung+"/script", hung+"/squeue"))
+	ms := medians(21, untilShown(as(b, "alice"), "History"), untilShown(as(b, "alice", "PATH="+hung+":/usr/bin:/bin"), "History"))
+	report(b, map[string]float64{"ms": ms[0], "hung-ms": ms[1]})
+}
+
+// BenchmarkLeftAlone watches 50 jobs, here and over SSH, for the ten minutes after hpcq has eased off.
+func BenchmarkLeftAlone(b *testing.B) {
+	alice, log, server := as(b, "alice"), scratch(b)+"/log", startSSHD(b, nil)
+	for range 35 {
+		alice.sbatch("-H", "-J", "idle", "--wrap", "true")
+	}
+	screen := alice.screenOf(160, 45, "--debug-log", log).sees("train", "feat2_pre")
+	remote := as(b, "root").screenOf(160, 45, "-F", server.config, "-H", "own").sees("train", "feat2_pre")
+	time.Sleep(2 * time.Minute)
+	const span, clusters = 10 * time.Minute, 2
+	cpu, remoteCPU, commands := screen.cpuTime(), remote.cpuTime(), countIn(log, "\n")
+	time.Sleep(span)
+	report(b, map[string]float64{
+		"%core": 100 * float64(screen.cpuTime()-cpu) / float64(span), "ssh-%core": 100 * float64(remote.cpuTime()-remoteCPU) / float64(span),
+		"commands/min/cluster": float64(countIn(log, "\n")-commands) / span.Minutes() / clusters,
+		"peak-MB":              screen.peakMB(), "ssh-logins": float64(countIn(server.log, "Accepted")),
+	})
+}
+
+func BenchmarkBigQueue(b *testing.B) {
+	root, alice := as(b, "root"), as(b, "alice")
+	for _, size := range []int{0, 2000, 20_000, 100_000} {
+		if have, _ := strconv.Atoi(root.sh("squeue -h -t all -o %i | wc -l")); have < size {
+			flood := root.command("bash", labScript, "flood", strconv.Itoa(size-have))
+			flood.Dir = "."
+			must(b, flood.Run())
+		}
+		b.Run(fmt.Sprint("ssh/", size), func(b *testing.B) { pollOverSSH(b, 5+100_000/(size+2000)) })
+		if size >= 20_000 {
+			b.Run(fmt.Sprint("launch/", size), func(b *testing.B) { launch(b, as(b, alice.name)) })
+		}
+	}
+}
+
+func pollOverSSH(b *testing.B, rounds int) {
+	fleet := scheduler.Open(scheduler.Options{SSHConfig: labConfig, Targets: []scheduler.Target{{Scheduler: model.Slurm}, {Host: "lab", Scheduler: model.Slurm}}})
+	defer fleet.Close()
+	clusters, failures := fleet.Clusters(b.Context())
+	if len(failures) > 0 {
+		b.Fatal(failures)
+	}
+	poll := func(c *scheduler.Cluster) func() time.Duration {
+		return timed(func() {
+			_, _, err := c.Jobs(b.Context(), scheduler.Scope{All: true})
+			must(b, err)
+		})
+	}
+	ms := medians(rounds, poll(clusters[0]), poll(clusters[1]))
+	report(b, map[string]float64{"local-ms": ms[0], "ssh-ms": ms[1], "ssh/local": ms[1] / ms[0]})
+}
+
+func launch(b *testing.B, alice account) {
+	log, all := scratch(b)+"/log", []string{"-a", "--scheduler", "slurm"}
+	alice.hpcq("list", "--summary", "--debug-log", log, "--scheduler", "slurm", "-a").exits(0)
+	own := alice.sh(`sed -n 's/.*command="\(squeue .*\)"$/\1/p' "$1"`, log)
+	toNull := func(command string) func() time.Duration { return timed(func() { alice.sh(command + " >/dev/null") }) }
+	ms := medians(7, toNull("squeue"), toNull("TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 "+own), toNull(binary+" list --json "+strings.Join(all, " ")), untilShown(alice, "too-long", all...))
+
+	// Memory peaks while a later poll lands beside the one on screen, and the user filters and sorts.
+	screen := alice.screenOf(160, 45, append(all, "--debug-log", log)...).sees("too-long")
+	for polls := 2; polls < 6; polls++ {
+		screen.press("roo/sa1" + enter).sees("filter sa1").press(escape).sees("!filter sa1")
+		eventually(b, "another poll", func() bool { return screen.press("r") != nil && countIn(log, `"squeue`) > polls })
+	}
+	report(b, map[string]float64{"squeue-ms": ms[0], "own-squeue-ms": ms[1], "json-ms": ms[2], "rows-ms": ms[3], "peak-MB": screen.peakMB()})
+}

@@ -1,0 +1,104 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+)
+
+// bigQueue is the screen on 100,000 jobs with distinct names, in no useful order.
+func bigQueue(b *testing.B) (*app, []scheduler.Snapshot) {
+	var text strings.Builder
+	text.WriteString("JOBID|NAME|USER|ST|CPUS|TIME|NODELIST(REASON)\n")
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 100_000 {
+		state := []string{"R|4|1:00|cn01", "PD|1|0:00|(Priority)", "PD|8|0:00|(JobHeldUser)"}[random.IntN(3)]
+		fmt.Fprintf(&text, "%d|sample_%d_align|user%d|%s\n", 1000+i, random.IntN(1e6), random.IntN(300), state)
+		if i%1000 == 0 {
+			fmt.Fprintf(&text, "%d_1|sweep|user1|R|1|1:00|cn01\n%[1]d_[2-9]|sweep|user1|PD|1|0:00|(Priority)\n", i/1000)
+		}
+	}
+	fleet := scheduler.Open(scheduler.Options{Saved: strings.NewReader(text.String()), SavedName: "big"})
+	a, err := newApp(b.Context(), fleet, Options{Saved: true, Look: listing.Look{Styled: true, Colours: listing.DefaultColours()}}, time.Now)
+	var update scheduler.Update
+	for err == nil && (len(update.Snapshots) == 0 || len(update.Snapshots[0].Jobs) == 0) {
+		update, err = a.watch.Next(b.Context())
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	a.width, a.height, a.ticking = 160, 45, true
+	finish(a, a.land(update, newWorld(update.Snapshots)))
+	return a, update.Snapshots
+}
+
+// finish runs commands to their end, as the program would, and draws after each.
+func finish(a *app, cmd tea.Cmd) {
+	if a.View(); cmd == nil {
+		return
+	}
+	switch msg := cmd().(type) {
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			finish(a, cmd)
+		}
+	default:
+		_, next := a.Update(msg)
+		finish(a, next)
+	}
+}
+
+func key(a *app, name string) {
+	msg, named := namedKeys[name]
+	if !named {
+		msg = tea.KeyPressMsg{Code: rune(name[0]), Text: name}
+	}
+	_, cmd := a.Update(msg)
+	finish(a, cmd)
+}
+
+// BenchmarkKeyToFrame times a key up to the frame that has its rows. Nothing is cached from one try to the next.
+func BenchmarkKeyToFrame(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(40)) // as in the real program
+	a, snapshots := bigQueue(b)
+	for _, landing := range []bool{false, true} {
+		ctx, stop := context.WithCancel(b.Context())
+		go func() {
+			for landing && ctx.Err() == nil {
+				newWorld(snapshots)
+			}
+		}()
+		for _, c := range []struct{ name, before, key string }{
+			{"move", "", "j"}, {"filter-letter", "/", "a"}, {"filter-third-letter", "/ s 7", "7"}, {"sort-by-name", "o", "o"}, {"fold", "", "right"},
+		} {
+			b.Run(fmt.Sprintf("%s/landing=%t", c.name, landing), func(b *testing.B) {
+				var times []time.Duration
+				for range 100 {
+					a.jobs, a.dialogs = newJobList(listing.ByState, ""), nil
+					finish(a, a.jobs.show(a, newWorld(snapshots).index))
+					for name := range strings.FieldsSeq(c.before) {
+						key(a, name)
+					}
+					start := time.Now()
+					key(a, c.key)
+					times = append(times, time.Since(start))
+				}
+				slices.Sort(times)
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(times[50].Seconds()*1000, "median-ms")
+				b.ReportMetric(times[94].Seconds()*1000, "p95-ms")
+			})
+		}
+		stop()
+	}
+}
