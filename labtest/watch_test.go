@@ -106,6 +106,11 @@ func TestHpcqLeavesNothingBehind(t *testing.T) {
 	}
 }
 
+func TestHpcqEndsEvenWhileAPagerHasTheTerminal(t *testing.T) {
+	pager := script(t, "trap '' HUP; echo paging; while kill -0 $PPID; do sleep 0.1; done")
+	as(t, "alice", "PAGER="+pager).seeded("slurm", "train").on().press("e").sees("paging").close()
+}
+
 func TestAClosedPipeIsQuiet(t *testing.T) {
 	if r := as(t, "alice").run("sh", "-c", binary+" list --demo -a --json | head -n 1"); r.stderr != "" {
 		t.Error(r.stderr)

@@ -34,9 +34,6 @@ type Listing struct {
 
 // Add stores a copy of the job.
 func (l *Listing) Add(job *Job) error {
-	if err := l.checkSize(); err != nil {
-		return err
-	}
 	if job.Hosts != "" {
 		if _, err := job.Hosts.Count(); err != nil {
 			return l.SkipUnlessLimit(string(job.Hosts), err)
@@ -48,7 +45,7 @@ func (l *Listing) Add(job *Job) error {
 		stored = new(*job)
 	}
 	l.Jobs = append(l.Jobs, stored)
-	return nil
+	return l.checkSize()
 }
 
 // AddDetail stores the detail and its job.

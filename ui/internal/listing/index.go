@@ -157,7 +157,7 @@ func (x *Index) Rows(ctx context.Context, view View) []Row {
 			}
 		}
 	}
-	rows := make([]Row, 0, count)
+	rows := make([]Row, 0, count+min(len(x.Jobs)-len(x.entries), 1000*len(view.Open)))
 	for _, at := range order {
 		if !everything && !shown[at] {
 			continue
@@ -198,21 +198,19 @@ func rank(rows []Row, filter Filter) {
 }
 
 func unfold(rows []Row, open map[model.Key]bool) []Row {
-	if len(open) == 0 {
-		return rows
-	}
-	unfolded := make([]Row, 0, len(rows))
-	for _, row := range rows {
-		if row.Fold == nil || !open[ArrayKey(row.Job)] {
-			unfolded = append(unfolded, row)
+	for i := 0; len(open) > 0 && i < len(rows); i++ {
+		fold := rows[i].Fold
+		if fold == nil || !open[ArrayKey(rows[i].Job)] {
 			continue
 		}
-		unfolded = append(unfolded, Row{Job: row.Job, Fold: &Fold{row.Fold.Parts, row.Fold.Partial, true}})
-		for _, part := range Sorted(row.Fold.Parts) {
-			unfolded = append(unfolded, Row{Job: part, Child: true})
+		children := make([]Row, len(fold.Parts))
+		for j, part := range Sorted(fold.Parts) {
+			children[j] = Row{Job: part, Child: true}
 		}
+		rows[i].Fold = &Fold{fold.Parts, fold.Partial, true}
+		rows = slices.Insert(rows, i+1, children...)
 	}
-	return unfolded
+	return rows
 }
 
 // Sorted puts what needs attention first, and otherwise keeps the order.

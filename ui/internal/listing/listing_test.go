@@ -86,7 +86,7 @@ func TestAnActionLeavesHiddenTasksAlone(t *testing.T) {
 func TestTheFastSortAgreesWithAPlainOne(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		var jobs []*model.Job
-		for i, name := range rapid.SliceOfN(rapid.StringMatching(`s?[abAB]{0,4}`), 30, 300).Draw(t, "names") {
+		for i, name := range rapid.SliceOfN(rapid.StringMatching(`(sample_)?[abAB]{0,4}`), 30, 300).Draw(t, "names") {
 			jobs = append(jobs, job(fmt.Sprint(i), name, "", model.Running))
 			jobs[i].CPUs = model.Some(len(name) * 100)
 		}

@@ -1,10 +1,11 @@
 package listing
 
 import (
-	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"hpcq/parse/model"
@@ -49,73 +50,111 @@ func (s Sort) appendKey(key []byte, job *model.Job) []byte {
 	return key
 }
 
+// Names that agree this far count as equal.
+const maxKey = 128
+
+// keyed is an entry with the eight bytes of its key that are being compared, which keeps the work within the processor's cache.
+type keyed struct {
+	window uint64
+	entry  int32
+}
+
 func (x *Index) order(by Sort) []int32 {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if order, known := x.orders[by]; known {
 		return order
 	}
-	s := radixSort{ends: make([]int32, len(x.entries)+1), spare: make([]int32, len(x.entries))}
-	order := make([]int32, len(x.entries))
-	for i, entry := range x.entries {
-		s.keys = by.appendKey(s.keys, entry.Job)
-		s.keys = s.keys[:min(len(s.keys), int(s.ends[i])+maxKey)]
-		order[i], s.ends[i+1] = int32(i), int32(len(s.keys))
-	}
-	s.sort(order, 0)
+	order := sorter.order(x.entries, by)
 	x.orders[by] = order
 	return order
 }
 
-// Names that agree this far count as equal.
-const maxKey = 128
-
-// radixSort is stable, and about three times as fast as comparing at 100,000 jobs, which keeps a sort within one frame.
+// radixSort is stable, and keeps a sort of 100,000 jobs within one frame, which comparing them does not.
 type radixSort struct {
-	keys  []byte
-	ends  []int32 // key i is keys[ends[i]:ends[i+1]]
-	spare []int32
+	mu           sync.Mutex
+	keys         []byte
+	ends         []int32 // key i is keys[ends[i]:ends[i+1]]
+	items, spare []keyed
 }
 
-func (s *radixSort) key(item int32, depth int) []byte {
-	return s.keys[int(s.ends[item])+depth : s.ends[item+1]]
+// sorter keeps its buffers, since allocating them would start a garbage collection in the middle of a key press.
+var sorter radixSort
+
+func (s *radixSort) order(entries []Row, by Sort) []int32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.keys, s.ends, s.items = s.keys[:0], append(s.ends[:0], 0), slices.Grow(s.items[:0], len(entries))
+	for i, entry := range entries {
+		s.keys = by.appendKey(s.keys, entry.Job)
+		s.keys = s.keys[:min(len(s.keys), int(s.ends[i])+maxKey)]
+		s.items, s.ends = append(s.items, keyed{entry: int32(i)}), append(s.ends, int32(len(s.keys)))
+	}
+	s.spare = slices.Grow(s.spare[:0], len(entries))[:len(entries)]
+	s.sortFrom(s.items, 0)
+	order := make([]int32, len(entries))
+	for i, item := range s.items {
+		order[i] = item.entry
+	}
+	return order
 }
 
-func (s *radixSort) bucket(item int32, depth int) int {
-	if at := int(s.ends[item]) + depth; at < int(s.ends[item+1]) {
-		return int(s.keys[at]) + 1
+// sortFrom orders items whose keys agree up to depth.
+func (s *radixSort) sortFrom(items []keyed, depth int) {
+	more := false
+	for i := range items {
+		var window [8]byte
+		key := s.keys[s.ends[items[i].entry]:s.ends[items[i].entry+1]]
+		copy(window[:], key[min(depth, len(key)):])
+		items[i].window, more = binary.BigEndian.Uint64(window[:]), more || len(key) > depth+8
 	}
-	return 0
+	for s.sortWindows(items); more && len(items) > 0; {
+		equal := 1
+		for equal < len(items) && items[equal].window == items[0].window {
+			equal++
+		}
+		if equal > 1 {
+			s.sortFrom(items[:equal], depth+8)
+		}
+		items = items[equal:]
+	}
 }
 
-// sort orders items whose keys agree up to depth.
-func (s *radixSort) sort(items []int32, depth int) {
-	if len(items) < 24 {
-		slices.SortStableFunc(items, func(a, b int32) int { return bytes.Compare(s.key(a, depth), s.key(b, depth)) })
-		return
-	}
-	var next [258]int32
-	for _, item := range items {
-		next[s.bucket(item, depth)+1]++
-	}
-	if first := s.bucket(items[0], depth); int(next[first+1]) == len(items) {
-		if first > 0 {
-			s.sort(items, depth+1)
+func (s *radixSort) sortWindows(items []keyed) {
+	if len(items) < 48 {
+		for i := range items {
+			for ; i > 0 && items[i].window < items[i-1].window; i-- {
+				items[i], items[i-1] = items[i-1], items[i]
+			}
 		}
 		return
 	}
-	for b := range 257 {
+	var differing uint64
+	for _, item := range items {
+		differing |= item.window ^ items[0].window
+	}
+	if differing == 0 {
+		return
+	}
+	shift := max(0, bits.Len64(differing)-8)
+	var next [257]int32
+	for _, item := range items {
+		next[int(byte(item.window>>shift))+1]++
+	}
+	for b := range 256 {
 		next[b+1] += next[b]
 	}
 	for _, item := range items {
-		b := s.bucket(item, depth)
+		b := byte(item.window >> shift)
 		s.spare[next[b]] = item
 		next[b]++
 	}
 	copy(items, s.spare)
-	for b := 1; b < 257; b++ {
-		if next[b]-next[b-1] > 1 {
-			s.sort(items[next[b-1]:next[b]], depth+1)
+	start := int32(0)
+	for _, end := range next[:256] {
+		if end-start > 1 {
+			s.sortWindows(items[start:end])
 		}
+		start = end
 	}
 }

@@ -54,9 +54,11 @@ func (s *Screen) Ask(ctx context.Context, prompt model.Prompt) (string, error) {
 	}
 }
 
+var errAbandoned = errors.New("the screen did not stop")
+
 // Run shows the screen until the user quits. It returns what the user should still be told afterwards.
 func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Options) (farewell []string, err error) {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
 	a, err := newApp(ctx, fleet, options, time.Now)
 	if err != nil {
@@ -64,7 +66,16 @@ func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Option
 	}
 	a.prompts = s.prompts
 	a.terminalGone = func() bool { return !term.IsTerminal(int(os.Stdout.Fd())) }
-	_, err = tea.NewProgram(a, tea.WithContext(ctx)).Run()
+	ended := make(chan error, 1)
+	go func() {
+		_, err := tea.NewProgram(a, tea.WithContext(ctx)).Run()
+		ended <- err
+	}()
+	// While a pager or shell has the terminal, the program hears nothing, and must not keep hpcq alive.
+	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, func() { ended <- errAbandoned }) })
+	if err = <-ended; errors.Is(err, errAbandoned) {
+		return nil, nil
+	}
 	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
 		err = nil
 	}

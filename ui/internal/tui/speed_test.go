@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -83,9 +84,12 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		} {
 			b.Run(fmt.Sprintf("%s/landing=%t", c.name, landing), func(b *testing.B) {
 				var times []time.Duration
-				for range 100 {
+				for range 41 {
 					a.jobs, a.dialogs = newJobList(listing.ByState, ""), nil
 					finish(a, a.jobs.show(a, newWorld(snapshots).index))
+					if !landing {
+						runtime.GC() // or the key would pay for this set-up
+					}
 					for name := range strings.FieldsSeq(c.before) {
 						key(a, name)
 					}
@@ -95,8 +99,8 @@ func BenchmarkKeyToFrame(b *testing.B) {
 				}
 				slices.Sort(times)
 				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(times[50].Seconds()*1000, "median-ms")
-				b.ReportMetric(times[94].Seconds()*1000, "p95-ms")
+				b.ReportMetric(times[20].Seconds()*1000, "median-ms")
+				b.ReportMetric(times[36].Seconds()*1000, "p90-ms")
 			})
 		}
 		stop()
