@@ -53,6 +53,12 @@ func TestHoldReleaseAndRequeue(t *testing.T) {
 		job.hpcq("hold").exits(0, job.id+" held")
 		job.on().sees("held paused").press("p").sees(job.id+" released", "pending paused")
 	}
+	for _, array := range []job{alice.sbatch("-J", "paused", "-a", "1-9:2%1", "-o", "/dev/null", "--wrap", "sleep 600").reaches("PD R"), alice.qsub("-N", "paused", "-t", "1-9:2", "-tc", "1", "/bin/sleep", "600").reaches("qw r")} {
+		array.hpcq("hold", "--yes").exits(0, " held")
+		array.hpcq("why").exits(0, "1 running, 4 held")
+		array.hpcq("release", "--yes").exits(0, " released")
+		array.hpcq("cancel", "--yes").exits(0, array.id+" cancelled")
+	}
 	alice.sbatch("-J", "again", "-o", "/dev/null", "--wrap", "sleep 600").reaches("R").hpcq("requeue", "--yes").exits(0, "requeued")
 	alice.qsub("-N", "once", "/bin/sleep", "600").reaches("r").hpcq("requeue", "--yes").exits(1, "not requeued")
 }

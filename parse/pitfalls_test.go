@@ -22,6 +22,7 @@ func pbsRecord(id, state, more string) string {
 // Each case shows some fields of every job that its input holds.
 func TestJobPitfalls(t *testing.T) {
 	state := func(j *model.Job) string { return j.State.String() }
+	whoAndWhere := func(j *model.Job) string { return fmt.Sprint(j.Name, "/", j.User, "/", j.State, "/", j.Hosts) }
 	gpus := func(j *model.Job) string { return j.GPUs.String() + j.GPUType }
 	limit := func(j *model.Job) string { return fmt.Sprint(j.Limit.Known(), j.Unlimited) }
 	started := func(j *model.Job) string { return fmt.Sprint(j.Started) }
@@ -45,12 +46,20 @@ func TestJobPitfalls(t *testing.T) {
 		{"a newline in the last column", "JobID|State|SubmitLine\n1|FAILED|sbatch --wrap a\nb\n2|COMPLETED|x\n", state, "failed completed"},
 		{"a name with spaces and a blank cell", " JOBID     NAME     USER ST NODELIST\n    12 my job 2      bob PD\n    13        7      bob  R cn1\n", func(j *model.Job) string { return j.Name + "/" + j.User + "/" + string(j.Hosts) }, "my job 2/bob/ 7/bob/cn1"},
 		{"reasons that were cut", "JOBID ST REASON\n1 PD DependencyNeverSatis\n2 PD QOSMaxWallDurationPe\n3 PD QOSMaxCpuPerJobLimi\n4 PD QOSMaxCpuPerUserLimi\n", state, "errored errored errored pending"},
+		{"blank cells where no column has a width", "JOBID NAME USER STATE NODELIST REASON\n102 x bob PENDING  launch failed requeued held\n103 my job bob RUNNING cn1 None\n", whoAndWhere, "x/bob/errored/ my job/bob/running/cn1"},
+		{"a blank cell before two of free text", "JOBID USER STATE NODELIST REASON NAME\n102 bob PENDING  Priority my job\n103 bob PENDING  job requeued in held state z\n", whoAndWhere, "my job/bob/pending/ z/bob/held/"},
+		{"a blank cell before a user", "JOBID NODELIST USER NAME STATE\n102  bob my job PENDING\n", whoAndWhere, "my job/bob/pending/"},
+		{"the reason in a column of its own", "  JOBID NAME USER  ST NODELIST (REASON) \n      1    a  bob   R cdr123 (None) \n      2    b  bob  PD  (JobHeldUser) \n", whoAndWhere, "a/bob/running/cdr123 b/bob/held/"},
+		{"steps whose ids were cut", "JobID           JobName      State\n------------ ---------- ----------\n12345679_12       sweep     FAILED\n12345679_12+      batch     FAILED\n", state, "failed"},
+		{"tasks in a column of their own", "JOBID|ARRAY_TASK_ID\n101|1-100\n", func(j *model.Job) string { return j.Tasks.String() }, "100"},
+		{"resources that were cut", "JOBID     TRES_ALLOC          \n101       cpu=16,node=1,mem=64\n", func(j *model.Job) string { return fmt.Sprint(j.CPUs, j.Memory.Known(), j.GPUs.Known()) }, "16 false false"},
 		{"a state that nobody knows", "JOBID STATE\n1 DREAMING\n", state, "unknown"},
 		{"a header in lower case", "jobid st\n1 R\n", state, "running"},
 
 		{"Grid Engine's letters are flags", qstatHeader + "1 0.5 a u hr 03/04/2024 10:15:30 q@n 1\n2 0.5 a u Rr 03/04/2024 10:15:30 q@n 1\n3 0.5 a u Eqw 03/04/2024 10:15:30 1\n", state, "running running errored"},
 		{"both kinds of qacct date", qacctRecord("03/04/2024 10:15:30.250") + strings.Replace(qacctRecord("Mon Mar  4 10:15:30 2024"), "number 7", "number 8", 1), started, "1709547330 1709547330"},
 		{"totals after the last record", qacctRecord("-/-") + "owner alice\nOWNER     WALLCLOCK         UTIME         STIME\n=====\nalice 44 0.1 0.2\n", func(j *model.Job) string { return j.User }, "alice"},
+		{"a deleted job that exited 0", qacctRecord("-/-") + "deleted_by alice@login\n", state, "cancelled"},
 		{"details in XML", "<detailed_job_info><djob_info><element><JB_job_number>7</JB_job_number></element></djob_info></detailed_job_info>", func(j *model.Job) string { return j.ID }, "7"},
 		{"a job under two queue instances", "queuename qtype resv/used/tot. load_avg arch states\nq@a BP 0/4/8 0.1 lx\n      7 0.5 mpi        u            r     03/04/2024 10:15:30     4\nq@b BP 0/2/8 0.1 lx\n      7 0.5 mpi        u            r     03/04/2024 10:15:30     2\n",
 			func(j *model.Job) string { return j.CPUs.String() + " " + string(j.Hosts) }, "6 a,b"},
@@ -79,6 +88,10 @@ func TestNodePitfalls(t *testing.T) {
 	nodes := mustRead(t, "PARTITION STATE NODELIST\ncpu idle* a\ncpu mixed- b\ngpu mixed- b\n").Nodes
 	if len(nodes) != 2 || nodes[0].State != model.NodeDown || nodes[1].State != model.NodeMixed || len(nodes[1].Queues) != 2 {
 		t.Errorf("got %+v", nodes)
+	}
+	drained := mustRead(t, "NodeName=a Arch=x\n   State=IDLE+DRAIN\n   BootTime=None\n   Reason=check failed State=bad [root@2024-03-04T10:15:30]\n").Nodes[0]
+	if drained.Reason != "check failed State=bad" || !drained.Since.Known() {
+		t.Errorf("got %+v", drained)
 	}
 	host := mustRead(t, "HOSTNAME ARCH NCPU LOAD MEMTOT MEMUSE\nglobal - - - - -\nbig lx 8 0.1 2.5T 1G\n").Nodes
 	if len(host) != 1 || host[0].Memory.Or(0) != 2560*model.GiB {

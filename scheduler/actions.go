@@ -17,15 +17,14 @@ import (
 // Objection says why an action makes no sense for a job, if it does not. Such a job is never sent to the scheduler:
 // holding a running job, or releasing one that is not held, succeeds there and does something else.
 func Objection(action model.Action, job *model.Job) error {
-	whole := job.Shape == model.Whole
 	switch {
 	case job.Cause == model.Vanished:
 		return errors.New("it has left the queue")
 	case job.State.Ended():
 		return fmt.Errorf("it has already ended (%s)", job.State)
-	case action == model.Hold && job.State.Active() && !whole:
+	case action == model.Hold && job.State.Active():
 		return errors.New("it has started, and a hold only keeps a job from starting")
-	case action == model.Release && !whole && job.State != model.Held && job.Cause != model.LaunchFailed:
+	case action == model.Release && job.State != model.Held && job.Cause != model.LaunchFailed:
 		return fmt.Errorf("it is %s, not held", job.State)
 	case action == model.Requeue && !job.State.Active():
 		return errors.New("it has not started")
@@ -68,7 +67,7 @@ func (c *Cluster) apply(ctx context.Context, change model.Change, jobs []*model.
 		}
 	}
 	if change.Action == model.Cancel {
-		targets = c.stillWaiting(ctx, targets, refuse)
+		targets = c.stillWaiting(ctx, targets, change.OnlyWaiting, refuse)
 	}
 	if len(targets) == 0 {
 		return report
@@ -85,16 +84,16 @@ func (c *Cluster) apply(ctx context.Context, change model.Change, jobs []*model.
 	return report
 }
 
-// stillWaiting brings waiting ranges up to date, so that cancelling one spares the tasks that have started since the poll.
-func (c *Cluster) stillWaiting(ctx context.Context, jobs []*model.Job, refuse func(*model.Job, error)) []*model.Job {
-	isRange := func(job *model.Job) bool { return job.IsRange() && job.State.Waiting() }
-	ranges := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return !isRange(job) })
-	if len(ranges) == 0 {
+// stillWaiting brings waiting ranges, or with all every waiting job, up to date, so that a cancel spares what has started since the poll.
+func (c *Cluster) stillWaiting(ctx context.Context, jobs []*model.Job, all bool, refuse func(*model.Job, error)) []*model.Job {
+	mustWait := func(job *model.Job) bool { return (all || job.IsRange()) && job.State.Waiting() }
+	checked := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return !mustWait(job) })
+	if len(checked) == 0 {
 		return jobs
 	}
-	listed, err := c.list(ctx, backend.Query{Like: ranges})
-	parts, current := byBase(listed), slices.DeleteFunc(jobs, isRange)
-	for _, job := range ranges {
+	listed, err := c.list(ctx, backend.Query{Like: checked})
+	parts, current := byBase(listed), slices.DeleteFunc(jobs, mustWait)
+	for _, job := range checked {
 		named, _ := model.ParseTasks(job.Task)
 		waiting := slices.DeleteFunc(overlapping(job, parts[job.Base]), func(part *model.Job) bool { return !part.State.Waiting() })
 		wider := slices.ContainsFunc(waiting, func(part *model.Job) bool {
@@ -103,9 +102,9 @@ func (c *Cluster) stillWaiting(ctx context.Context, jobs []*model.Job, refuse fu
 		})
 		switch {
 		case err != nil:
-			refuse(job, fmt.Errorf("could not check which tasks still wait: %w", err))
+			refuse(job, fmt.Errorf("could not check that it still waits: %w", err))
 		case len(waiting) == 0:
-			refuse(job, errors.New("none of these tasks is waiting any more"))
+			refuse(job, errors.New("it is no longer waiting"))
 		case wider:
 			current = append(current, job.Part(job))
 		case job.Shape == model.Unstarted && !waitsApart(job, parts[job.Base]):
@@ -127,6 +126,7 @@ func waitsApart(job *model.Job, parts []*model.Job) bool {
 // reply is what the scheduler said about one job.
 type reply struct {
 	complaint   string
+	named       bool // the complaint is certainly about this job
 	interrupted bool
 }
 
@@ -143,9 +143,9 @@ func (c *Cluster) send(ctx context.Context, steps []backend.Step, progress func(
 			sent[job] = true
 			switch {
 			case err != nil:
-				replies[job] = reply{err.Error(), errors.Is(err, shell.ErrInterrupted)}
+				replies[job] = reply{complaint: err.Error(), interrupted: errors.Is(err, shell.ErrInterrupted)}
 			case about[job.Base] != "":
-				replies[job] = reply{complaint: about[job.Base]}
+				replies[job] = reply{complaint: about[job.Base], named: job.Shape == model.Single}
 			case general != "":
 				replies[job] = reply{complaint: general}
 			}

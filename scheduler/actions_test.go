@@ -102,6 +102,45 @@ func TestWait(t *testing.T) {
 	}
 }
 
+func TestWaitRemembersAFailedTaskThatTheSchedulerForgets(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{queue: []*model.Job{job("3_1", model.Failed), job("3_2", model.Running)}, noHistory: true}
+		fleet := fleetOf(policy{}, f)
+		jobs, _ := fleet.Find(t.Context(), []string{"3"})
+		time.AfterFunc(time.Minute, func() { f.edit(func() { f.queue = []*model.Job{job("3_2", model.Completed)} }) })
+		parts, _ := fleet.Wait(t.Context(), jobs, UntilEnded, 0, func(Progress) {})
+		same(t, "parts", rows(parts), "3_1 failed, 3_2 completed")
+	})
+}
+
+func TestATypedRangeIsCancelledWhole(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{queue: []*model.Job{job("3_[5-9]", model.Pending), job("3_4", model.Running)}}
+		f.do = f.remove
+		fleet := fleetOf(policy{}, f)
+		jobs, _ := fleet.Find(t.Context(), []string{"3_[4-9]"})
+		same(t, "outcome", fmt.Sprint(cancel(t, fleet, jobs...).Outcomes, f.queue), "[3_[4-9] cancelled] []")
+	})
+}
+
+func TestAJobChosenForWaitingIsSparedOnceItRuns(t *testing.T) {
+	f := &fake{queue: []*model.Job{job("1", model.Running)}}
+	plan := &Plan{}
+	plan.Add(fleetOf(policy{}, f).Cluster("c1"), model.Change{Action: model.Cancel, OnlyWaiting: true}, job("1", model.Pending))
+	same(t, "outcome", plan.Apply(t.Context(), func(int) {})[0].Outcomes[0].String(), "1 not cancelled: it is no longer waiting")
+}
+
+func TestARefusalStandsThoughTheJobIsEndingAnyway(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{queue: []*model.Job{job("1", model.Running)}}
+		f.do = func(backend.Step) ([]string, error) {
+			f.queue[0].Cause = model.Leaving
+			return []string{"job 1: denied"}, nil
+		}
+		same(t, "result", cancel(t, fleetOf(policy{}, f), job("1", model.Running)).Outcomes[0].Result, model.Refused)
+	})
+}
+
 func TestSitePolicy(t *testing.T) {
 	site, err := readPolicy("\ufeff\r\nmin_interval = '30s'\r\nread_only = true\r\nfrom_a_newer_hpcq = 1\r\n")
 	if err != nil || site != (policy{minInterval: 30 * time.Second, readOnly: true}) {

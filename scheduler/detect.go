@@ -146,16 +146,16 @@ func (f *Fleet) demoHost() *host {
 
 func (f *Fleet) savedHost() *host {
 	h := &host{name: f.options.SavedName, shell: &shell.Local{}}
-	read := sync.OnceValues(func() (*saved.Backend, error) { return saved.Read(f.options.Saved, h.name) })
-	h.find = func(context.Context) ([]*Cluster, error) {
-		b, err := read()
-		if err != nil {
-			return nil, err
+	read := sync.OnceValues(func() ([]*saved.Backend, error) { return saved.Read(f.options.Saved, h.name) })
+	h.find = func(context.Context) (clusters []*Cluster, err error) {
+		backends, err := read()
+		for _, b := range backends {
+			clusters = append(clusters, &Cluster{
+				Name: b.Name(), Scheduler: b.Scheduler(), Origin: Saved, ReadOnly: errors.New("saved output cannot be acted on"),
+				backend: b, shell: h.shell, now: time.Now,
+			})
 		}
-		return []*Cluster{{
-			Name: h.name, Scheduler: b.Scheduler(), Origin: Saved, ReadOnly: errors.New("saved output cannot be acted on"),
-			backend: b, shell: h.shell, now: time.Now,
-		}}, nil
+		return clusters, err
 	}
 	return h
 }

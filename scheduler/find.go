@@ -145,5 +145,26 @@ func resolve(named *model.Job, parts []*model.Job) *model.Job {
 	case parts[0].Shape == model.Single:
 		return nil
 	}
-	return parts[max(0, slices.IndexFunc(parts, (*model.Job).Live))].Part(named)
+	// A range that reaches into running tasks is not a waiting one, whose started tasks would be spared.
+	at := slices.IndexFunc(parts, func(part *model.Job) bool { return part.State.Active() })
+	if at < 0 {
+		at = max(0, slices.IndexFunc(parts, (*model.Job).Live))
+	}
+	return parts[at].Part(named)
+}
+
+// LiveTasks is the parts of a whole array that are in the queue; for any other job, the job. Only a cancel suits a whole array:
+// a hold or release is for some of its tasks, and a requeue would run the finished ones again.
+func (f *Fleet) LiveTasks(ctx context.Context, job *model.Job) ([]*model.Job, error) {
+	if job.Shape != model.Whole {
+		return []*model.Job{job}, nil
+	}
+	listed, err := f.Cluster(job.Cluster).list(ctx, backend.Query{Like: []*model.Job{job}})
+	if err != nil {
+		return nil, err
+	}
+	if parts := slices.DeleteFunc(listed, func(part *model.Job) bool { return !part.Live() || !part.InArray() }); len(parts) > 0 {
+		return parts, nil
+	}
+	return []*model.Job{job}, nil
 }

@@ -182,8 +182,7 @@ func (f *Fleet) Clusters(ctx context.Context) ([]*Cluster, []Failure) {
 func (f *Fleet) Cluster(name string) *Cluster {
 	for _, h := range f.hosts {
 		for _, c := range h.known() {
-			// Saved output may name the clusters of its jobs itself.
-			if c.Name == name || c.Origin == Saved {
+			if c.Name == name {
 				return c
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -18,6 +19,7 @@ type poller struct {
 
 	snapshot Snapshot
 	rows     []*model.Job // as polled
+	polled   Scope        // what they answer
 	reports  []Report     // of actions that no poll has seen yet
 	forced   bool
 	tried    Scope
@@ -33,14 +35,11 @@ func (w *Watch) newPoller(h *host, first Snapshot) *poller {
 func (p *poller) run(ctx context.Context) {
 	defer p.watch.survivePanic()
 	c := p.snapshot.Cluster
-	var t *tracker
-	var tracked Scope
+	t := newTracker(c)
 	var nodesAsked time.Time
 	for more := true; more; more = p.rest(ctx) {
 		scope, pace := p.begin()
-		if t == nil || scope != tracked {
-			t, tracked = newTracker(c), scope
-		}
+		t.aim(c.query(scope))
 		err := p.poll(ctx, t, scope)
 		if p.finish(err); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 			continue
@@ -85,12 +84,12 @@ func (p *poller) poll(ctx context.Context, t *tracker, scope Scope) error {
 	hides := scope.All && c.HidesOthers(ctx, t.listed)
 	p.watch.change(func() {
 		s := &p.snapshot
-		s.Scope, s.Polled, s.AsOf, s.Warning, s.HidesOthers, s.Err = scope, time.Now(), c.Now(), out.Warning, hides, nil
+		p.polled, s.Polled, s.AsOf, s.Warning, s.HidesOthers, s.Err = scope, time.Now(), c.Now(), out.Warning, hides, nil
 		if err := out.Incomplete(); err != nil {
 			s.Warning = err.Error()
 		}
 		p.took, p.reports = took, p.reports[len(seen):]
-		p.watch.pending.Settled = append(p.watch.pending.Settled, settled(seen, t.listed)...)
+		p.watch.pending.Settled = append(p.watch.pending.Settled, settled(seen, out, c.query(scope))...)
 		p.publish(t)
 	})
 	return nil
@@ -107,17 +106,17 @@ func (p *poller) reportsBefore(start time.Time) []Report {
 	return slices.Clone(p.reports[:n])
 }
 
-// settled judges the actions whose outcome was unknown.
-func settled(reports []Report, jobs []*model.Job) []model.Outcome {
+// settled judges the actions whose outcome was unknown, if the listing would have shown their jobs.
+func settled(reports []Report, out *model.Listing, query backend.Query) []model.Outcome {
 	var outcomes []model.Outcome
 	var parts map[string][]*model.Job
 	for _, report := range reports {
 		for _, outcome := range report.Outcomes {
-			if outcome.Result != model.Unconfirmed {
+			if outcome.Result != model.Unconfirmed || out.Unreadable > 0 || len(narrow([]*model.Job{outcome.Job}, query)) == 0 {
 				continue
 			}
 			if parts == nil {
-				parts = byBase(jobs)
+				parts = byBase(out.Jobs)
 			}
 			outcomes = append(outcomes, judge(outcome.Change, outcome.Job, reply{}, parts[outcome.Job.Base]))
 		}
@@ -133,7 +132,11 @@ func (p *poller) publish(t *tracker) {
 
 // compose lays what actions have since found over the polled rows.
 func (p *poller) compose() {
-	jobs := p.rows
+	jobs, s := p.rows, &p.snapshot
+	// A listing of everyone's jobs answers any scope, with no other poll.
+	if s.Scope = p.polled; p.polled == (Scope{All: true}) && p.watch.scope != p.polled {
+		s.Scope, jobs = p.watch.scope, narrow(slices.Clone(jobs), s.Cluster.query(p.watch.scope))
+	}
 	for _, report := range p.reports {
 		if report.parts == nil {
 			continue
@@ -152,10 +155,10 @@ func (p *poller) compose() {
 			}
 		}
 		jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return touched[job.Base] })
-		jobs = append(jobs, narrow(fresh, p.snapshot.Cluster.query(p.snapshot.Scope))...)
+		jobs = append(jobs, narrow(fresh, s.Cluster.query(s.Scope))...)
 	}
-	p.snapshot.Jobs = jobs
-	p.snapshot.Version++
+	s.Jobs = jobs
+	s.Version++
 }
 
 func (p *poller) pollNodes(ctx context.Context, c *Cluster) {
@@ -195,8 +198,8 @@ func (p *poller) due() time.Time {
 		return p.ended
 	case isLink && link.Final:
 		return time.Time{}
-	case p.tried != p.watch.scope:
-		return p.ended.Add(current.floor)
+	case p.snapshot.Scope != p.watch.scope && p.tried != p.watch.scope && p.failures == 0:
+		return p.ended.Add(max(current.floor, restFactor*current.took))
 	case c != nil && c.Origin == Saved:
 		return time.Time{}
 	case c != nil && c.Origin == Simulated && current.fixed == 0:

@@ -26,17 +26,29 @@ type departure struct {
 	asked int // len(recordDelays) once it is settled
 }
 
-// tracker follows one cluster's jobs from poll to poll, within one scope.
+// tracker follows one cluster's jobs from poll to poll.
 type tracker struct {
 	cluster  *Cluster
 	index    map[model.Key]*model.Job // the last listing as parsed; nil before the first
 	listed   []*model.Job             // the same, with causes
+	unseen   []*model.Job             // missing from a damaged listing, so perhaps still there
+	query    backend.Query
+	reaimed  bool // a job that is new in the next listing may only be new to the query
 	causes   causes
 	departed []*departure
 	changed  []*model.Job // the user's jobs that changed state, not yet taken
 }
 
 func newTracker(c *Cluster) *tracker { return &tracker{cluster: c, causes: causes{}} }
+
+// aim forgets the jobs that the next listing will not cover, so that they are not taken to have left.
+func (t *tracker) aim(query backend.Query) {
+	if query.User == t.query.User && query.Queue == t.query.Queue {
+		return
+	}
+	t.query, t.reaimed, t.listed, t.unseen = query, true, narrow(slices.Clone(t.listed), query), narrow(t.unseen, query)
+	t.departed = slices.DeleteFunc(t.departed, func(d *departure) bool { return len(narrow([]*model.Job{d.seen}, query)) == 0 })
+}
 
 // land takes in a listing. cancelled holds what hpcq itself was seen to cancel since the last one.
 func (t *tracker) land(ctx context.Context, out *model.Listing, cancelled map[string][]*model.Job, now time.Time) {
@@ -48,33 +60,43 @@ func (t *tracker) land(ctx context.Context, out *model.Listing, cancelled map[st
 	t.departed = slices.DeleteFunc(t.departed, func(d *departure) bool {
 		return now.Sub(d.left) > keepDeparted || t.index[d.seen.Key()] != nil
 	})
-	// A job that is missing from a damaged listing may be in the part that could not be read.
-	if out.Unreadable == 0 {
+	if t.unseen = t.missing(); out.Unreadable == 0 {
 		t.noteDepartures(out.Jobs, cancelled, now)
 	}
 	t.listed = t.causes.explain(ctx, t.cluster.backend, out.Jobs)
-	if before == nil {
+	reaimed := t.reaimed
+	if t.reaimed = false; before == nil {
 		return
 	}
 	for _, job := range t.listed {
 		if job.User != t.cluster.User || job.State == model.Pending || job.State == model.Held || job.Cause == model.Leaving {
 			continue
 		}
-		if was := before[job.Key()]; (was == nil || was.State != job.State) && len(overlapping(job, cancelled[job.Base])) == 0 {
+		if was := before[job.Key()]; (was == nil && !reaimed || was != nil && was.State != job.State) && len(overlapping(job, cancelled[job.Base])) == 0 {
 			t.changed = append(t.changed, job)
 		}
 	}
 }
 
+// missing is the live jobs that were known before and are not in the index.
+func (t *tracker) missing() (jobs []*model.Job) {
+	for _, known := range [][]*model.Job{t.unseen, t.listed} {
+		for _, job := range known {
+			if job.Live() && len(jobs) < maxDeparted && t.index[job.Key()] == nil {
+				jobs = append(jobs, job)
+			}
+		}
+	}
+	return jobs
+}
+
 func (t *tracker) noteDepartures(jobs []*model.Job, cancelled map[string][]*model.Job, now time.Time) {
-	var parts map[string][]*model.Job
-	for _, job := range t.listed {
-		if !job.Live() || t.index[job.Key()] != nil || len(t.departed) >= maxDeparted {
-			continue
-		}
-		if parts == nil {
-			parts = byBase(jobs)
-		}
+	missing := t.unseen[:min(len(t.unseen), maxDeparted-len(t.departed))]
+	if t.unseen = nil; len(missing) == 0 {
+		return
+	}
+	parts := byBase(narrow(slices.Clone(jobs), backend.Query{Like: missing}))
+	for _, job := range missing {
 		// A range is gone when its tasks have started, and a task when it is back in its range.
 		if slices.ContainsFunc(parts[job.Base], job.Overlaps) {
 			continue

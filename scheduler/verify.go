@@ -65,7 +65,8 @@ func judge(change model.Change, job *model.Job, said reply, all []*model.Job) mo
 		!slices.ContainsFunc(parts, func(part *model.Job) bool { return part.State == model.Cancelled })
 	objected := said.complaint != "" && !said.interrupted
 	// A complaint may be about another task of the array, or another job of the batch; a visible change outweighs it.
-	changed := unchanged < 0 && slices.ContainsFunc(parts, func(part *model.Job) bool { return part.State != job.State || part.Cause == model.Leaving })
+	changed := unchanged < 0 && !said.named && (len(live) > 0 || change.Action == model.Cancel) &&
+		slices.ContainsFunc(parts, func(part *model.Job) bool { return part.State != job.State || part.Cause != job.Cause })
 	switch {
 	case objected && (!changed || endedOtherwise):
 		outcome.Result, outcome.Words = model.Refused, said.complaint

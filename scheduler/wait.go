@@ -73,7 +73,7 @@ func (f *Fleet) Wait(ctx context.Context, jobs []*model.Job, until Until, interv
 		progress(status)
 		// A short job is noticed soon, and a long one costs a poll a minute.
 		if current.fixed = interval; interval == 0 {
-			current.fixed = min(max(2*time.Second, time.Since(start)/10), idleInterval)
+			current.fixed = min(max(5*time.Second, time.Since(start)/10), idleInterval)
 		}
 		if !sleep(ctx, current.interval()) {
 			return parts, context.Cause(ctx)
@@ -95,6 +95,7 @@ func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error
 	for _, a := range open {
 		shown := overlapping(a.job, parts[a.job.Base])
 		live := slices.DeleteFunc(slices.Clone(shown), func(part *model.Job) bool { return !part.Live() })
+		shown = append(shown, a.forgotten(shown)...)
 		switch {
 		case len(live) > 0:
 			a.parts, a.live, a.left = shown, live, time.Time{}
@@ -118,6 +119,15 @@ func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error
 		return err
 	}
 	return nil
+}
+
+// forgotten is the tasks that were seen to end and have since been dropped from the queue.
+func (a *awaited) forgotten(shown []*model.Job) []*model.Job {
+	listed := map[string]bool{"": true}
+	for _, part := range shown {
+		listed[part.Task] = true
+	}
+	return slices.DeleteFunc(slices.Clone(a.parts), func(part *model.Job) bool { return !part.State.Ended() || listed[part.Task] })
 }
 
 func queryFor(all []*awaited) backend.Query {

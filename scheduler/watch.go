@@ -155,12 +155,17 @@ func (w *Watch) Refresh() {
 	})
 }
 
-// SetScope changes whose jobs are polled, as soon as the site's floor allows.
+// SetScope changes whose jobs are polled, as soon as the site's floor and the cost of the last poll allow.
 func (w *Watch) SetScope(scope Scope) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.scope = scope
-	w.each(func(*poller) {})
+	w.change(func() {
+		changed := scope != w.scope
+		w.scope = scope
+		w.each(func(p *poller) {
+			if changed && p.polled == (Scope{All: true}) {
+				p.compose()
+			}
+		})
+	})
 }
 
 // Apply shows the results of an action at once, without another poll.

@@ -92,7 +92,7 @@ func TestAJobThatLeavesGetsItsRealOutcomeOrNone(t *testing.T) {
 		w := fleetOf(policy{}, f).Watch(t.Context(), Scope{}, 10*time.Second)
 		pass(t, w, time.Second)
 		f.edit(func() { f.queue, f.unreadable = nil, 1 })
-		same(t, "from a damaged listing", f.count("history")+len(pass(t, w, 0).Changed), 0)
+		same(t, "from a damaged listing", len(pass(t, w, 10*time.Second).Changed)+f.count("history"), 0)
 		f.edit(func() { f.queue, f.unreadable = []*model.Job{job("3_1", model.Running), job("3_2", model.Running)}, 0 })
 		update := pass(t, w, 10*time.Second)
 		same(t, "rows", rows(update.Snapshots[0].Jobs), "1 unknown, 2 unknown, 3_1 running, 3_2 running")
@@ -103,6 +103,25 @@ func TestAJobThatLeavesGetsItsRealOutcomeOrNone(t *testing.T) {
 		same(t, "changes", rows(update.Changed), "1 failed, 2 unknown")
 		same(t, "rows later", rows(pass(t, w, 2*time.Minute).Snapshots[0].Jobs), "3_1 running, 3_2 running")
 		same(t, "accounting commands", f.count("history"), 3)
+	})
+}
+
+func TestChangingScopeCostsLittleAndInventsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{queue: []*model.Job{job("1", model.Running), job("2", model.Running)}, takes: time.Second}
+		f.queue[1].User = "bob"
+		w := fleetOf(policy{}, f).Watch(t.Context(), Scope{All: true}, time.Minute)
+		pass(t, w, 2*time.Second)
+		w.SetScope(Scope{})
+		same(t, "narrowed", rows(pass(t, w, 50*time.Second).Snapshots[0].Jobs), "1 running")
+		same(t, "polls", f.count("jobs"), 1)
+		w.SetScope(Scope{User: "bob"})
+		pass(t, w, 11*time.Second)
+		w.SetScope(Scope{})
+		pass(t, w, 5*time.Second)
+		same(t, "polls within ten times the last", f.count("jobs"), 2)
+		update := pass(t, w, 10*time.Second)
+		same(t, "rows and changes", rows(update.Snapshots[0].Jobs)+rows(update.Changed), "1 running")
 	})
 }
 

@@ -65,11 +65,24 @@ func (s *session) actionCommand(action model.Action) *cobra.Command {
 	command.RunE = s.run(func(ctx context.Context, ids []string) error {
 		jobs, err := s.choose(ctx, ids, sel)
 		plan, errs := &scheduler.Plan{}, []error{err}
+		// A filter that matched only waiting jobs would not match one that starts while the question is open.
+		change := model.Change{Action: action, OnlyWaiting: sel.filter != "" && !slices.ContainsFunc(jobs, func(job *model.Job) bool { return !job.State.Waiting() })}
 		for _, job := range jobs {
-			if objection := scheduler.Objection(action, job); objection == nil {
-				plan.Add(s.fleet.Cluster(job.Cluster), model.Change{Action: action}, job)
-			} else if sel.filter == "" || len(jobs) == 1 {
-				errs = append(errs, fmt.Errorf("%s not %s: %w", job.ID, action.Done(), objection))
+			parts, err := []*model.Job{job}, error(nil)
+			if action != model.Cancel {
+				parts, err = s.fleet.LiveTasks(ctx, job)
+			}
+			suited := 0
+			for _, part := range parts {
+				if objection := scheduler.Objection(action, part); objection != nil {
+					err = objection
+				} else {
+					plan.Add(s.fleet.Cluster(job.Cluster), change, part)
+					suited++
+				}
+			}
+			if suited == 0 && (sel.filter == "" || len(jobs) == 1) {
+				errs = append(errs, fmt.Errorf("%s not %s: %w", job.ID, action.Done(), err))
 			}
 		}
 		if len(plan.Jobs()) == 0 {

@@ -104,6 +104,10 @@ func accountedJob(record map[string]string, zone *time.Location) (model.Job, boo
 	}
 	job.RawState, job.Reason = "failed:"+failed.String(), strings.TrimSpace(words)
 	setOutcome(&job, failed.Or(0), exit.Or(0))
+	// Univa names who deleted a job, whose script may have caught the signal and exited 0. Its own daemons do so at a limit.
+	if by := known("deleted_by"); by != "" && job.Cause != model.OutOfTime && job.Cause != model.OutOfMemory && !strings.HasPrefix(by, "execd") {
+		job.State, job.Cause, job.Why = model.Cancelled, model.NoCause, "deleted by "+by
+	}
 	return job, true
 }
 

@@ -47,6 +47,7 @@ func (a Action) Done() string {
 // Change is an Action with its arguments.
 type Change struct {
 	Action          Action
+	OnlyWaiting     bool          // Cancel: spare what has started since it was listed
 	WorkDir, Output string        // ClearError: set these first, unless empty
 	Limit           time.Duration // LowerTime
 	GPUs            int           // AddGPUs

@@ -113,13 +113,16 @@ func (r *record) id() string {
 	case strings.ContainsAny(id, "_+"):
 	case text.Digits(task) && r[fieldArrayJob] != "":
 		return r[fieldArrayJob] + "_" + task
-	case task != "" && r[fieldArrayJob] != "":
-		return r[fieldArrayJob] + "_[" + task + "]"
+	case task != "" && !text.Digits(task):
+		return cmp.Or(r[fieldArrayJob], id) + "_[" + task + "]" // unstarted tasks go by the array's own number
 	case text.Digits(r[fieldHetJob]) && text.Digits(r[fieldHetOffset]):
 		return r[fieldHetJob] + "+" + r[fieldHetOffset]
 	}
 	return id
 }
+
+// cutShort ends a TRES list of which the rest is not known.
+const cutShort = "…"
 
 func (b *builder) setResources(r *record, job *model.Job) {
 	list := cmp.Or(present(r[fieldTRES]), present(r[fieldRequestedTRES]))
@@ -141,7 +144,7 @@ func (b *builder) setResources(r *record, job *model.Job) {
 		}
 		found.kind = cmp.Or(found.kind, asked.kind)
 	}
-	if found.count > 0 || list != "" || r[fieldPerNode] != "" {
+	if found.count > 0 || list != "" && !strings.HasSuffix(list, cutShort) || r[fieldPerNode] != "" {
 		job.GPUs, job.GPUType = model.Some(found.count), found.kind
 	}
 }

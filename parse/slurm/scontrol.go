@@ -44,6 +44,7 @@ var followers = map[string]*regexp.Regexp{
 	// The submit line may export variables, so it is never split into attributes.
 	"SubmitLine": regexp.MustCompile(`\sWorkDir=`),
 	"WorkDir":    regexp.MustCompile(`\s(\w*Comment|StdErr|StdIn|Power|Switches|Tres\w+|Mail\w+)=`),
+	"Reason":     regexp.MustCompile(`\s(Dependency|Comment|Extra|InstanceId|ReservationName)=|\n|$`),
 	"Comment":    regexp.MustCompile(`\s(StdErr|StdIn|Power|Extra|Tres\w+|Mail\w+)=|$`),
 }
 

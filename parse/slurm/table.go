@@ -23,6 +23,12 @@ var (
 	unknown  = text.Column{Free: true, Optional: true}
 )
 
+func knownState(cell string) bool {
+	return cell == strings.ToUpper(cell) && !strings.Contains(cell, " ") && readState(cell) != meaning{}
+}
+func knownReason(cell string) bool { return cell == "None" || readReason(cell).why != cell }
+func bracketed(cell string) bool   { return cell[0] == '(' && cell[len(cell)-1] == ')' }
+
 type heading struct {
 	names  string // as squeue and sacct print them
 	field  field
@@ -35,9 +41,9 @@ var jobHeadings = []heading{
 	{"HET_JOB_ID", fieldHetJob, number}, {"HET_JOB_OFFSET", fieldHetOffset, number}, {"CLUSTER", fieldCluster, word},
 	{"NAME JOBNAME", fieldName, words}, {"USER USERNAME", fieldUser, word}, {"ACCOUNT", fieldAccount, word},
 	{"PARTITION", fieldPartition, text.Column{Free: true, Valid: text.Matching(`[^\s|;]+`)}}, {"QOS", fieldQOS, word},
-	{"ST STATE", fieldState, text.Column{Free: true, Valid: text.Matching(`[a-z_]+\+?( by?( \d*)?\+?)?`)}},
-	{"NODELIST", fieldHosts, list}, {"REASON", fieldReason, words},
-	{"NODELIST(REASON)", fieldHostsOrReason, text.Column{Free: true, Valid: text.Matching(`\(.*|[^\s(]+`)}},
+	{"ST STATE", fieldState, text.Column{Free: true, Likely: knownState, Valid: text.Matching(`[a-z_]+\+?( by?( \d*)?\+?)?`)}},
+	{"NODELIST", fieldHosts, list}, {"REASON", fieldReason, text.Column{Free: true, Valid: text.AnyText, Likely: knownReason}},
+	{"NODELIST(REASON) (REASON)", fieldHostsOrReason, text.Column{Free: true, Likely: bracketed, Valid: text.Matching(`\(.*|[^\s(]+`)}},
 	{"TRES_ALLOC ALLOCTRES", fieldTRES, list}, {"REQTRES", fieldRequestedTRES, list}, {"TRES_PER_NODE GRES", fieldPerNode, list},
 	{"TRES_PER_JOB", fieldPerJob, list}, {"TRES_PER_TASK", fieldPerTask, list}, {"TASKS", fieldTasks, number},
 	{"CPUS NCPUS ALLOCCPUS REQCPUS", fieldCPUs, number}, {"NODES NNODES ALLOCNODES", fieldNodes, number}, {"REQMEM", fieldMemory, optional},
@@ -148,7 +154,14 @@ func jobRows(table *text.Table, zone *time.Location, out *model.Listing) func([]
 	return func(cells []string) error {
 		var rec record
 		for i, cell := range slices.Backward(cells) { // of two columns with one heading, the first counts
+			if (fields[i] == fieldTRES || fields[i] == fieldRequestedTRES) && table.Full(i, cell) {
+				cell = cell[:strings.LastIndexByte(cell, ',')+1] + cutShort
+			}
 			rec[fields[i]] = cmp.Or(cell, rec[fields[i]])
+		}
+		// sacct cuts the end off a long id, which is the part that marks a step.
+		if step := rec[fieldName] == "batch" || rec[fieldName] == "extern" || rec[fieldPartition] == "" && slices.Contains(fields, fieldPartition); step && strings.HasSuffix(rec[fieldID], "+") {
+			rec[fieldID] = strings.TrimSuffix(rec[fieldID], "+") + ".step"
 		}
 		out.Cluster = cmp.Or(present(rec[fieldCluster]), out.Cluster)
 		return b.addAccounted(&rec, out)

@@ -5,6 +5,8 @@ import "math"
 // A line with more words than this is no row of a table.
 const maxWords = 300
 
+const maxLikelyWords = 16
+
 // What it costs to read a row in a way that looks less than natural.
 const (
 	costOptionalBlank = 2
@@ -12,6 +14,8 @@ const (
 	costOffHeading    = 2 // under its heading, but flush with neither end
 	costElsewhere     = 6
 	costBlank         = 12
+	bonusLikely       = 20
+	bonusMarkedBlank  = 6 // a double space stands where the blank cell would be
 )
 
 // spaced gives each word of a row to a column, in order, at the least cost. Neither position nor counting is enough alone:
@@ -26,7 +30,7 @@ func (t *Table) spaced(line string) []string {
 	}
 	// best[c][w] is the least cost of giving the first w words to the first c columns.
 	type choice struct{ cost, from int }
-	stride := len(words) + 1
+	stride, unpadded := len(words)+1, t.unpadded()
 	best := make([]choice, (len(t.Columns)+1)*stride)
 	for i := 1; i < len(best); i++ {
 		best[i].cost = math.MaxInt
@@ -35,7 +39,13 @@ func (t *Table) spaced(line string) []string {
 		for from := range stride {
 			sofar := best[c*stride+from].cost
 			for to := from; sofar < math.MaxInt && to < stride && (column.Free || to <= from+1); to++ {
-				if cost, next := sofar+t.cost(c, words[from:to]), &best[(c+1)*stride+to]; cost < next.cost && column.accepts(cellOf(line, words[from:to])) {
+				cell, cost := cellOf(line, words[from:to]), sofar+t.cost(c, words[from:to])
+				if to == from && column.Optional && from > 0 && from < len(words) && unpadded && words[from].start-words[from-1].end > 1 {
+					cost -= bonusMarkedBlank
+				} else if cell != "" && column.Likely != nil && to-from <= maxLikelyWords && column.Likely(cell) {
+					cost -= bonusLikely + 2*costExtraWord*(to-from-1) // the longest such value is the likeliest
+				}
+				if next := &best[(c+1)*stride+to]; cost < next.cost && column.accepts(cell) {
 					*next = choice{cost, from}
 				}
 			}
@@ -50,6 +60,18 @@ func (t *Table) spaced(line string) []string {
 		cells[c-1], to = cellOf(line, words[from:to]), from
 	}
 	return cells
+}
+
+// unpadded reports whether the header's words are one space apart, as when no column was given a width.
+func (t *Table) unpadded() bool {
+	end := -1
+	for _, s := range t.spans {
+		if s.start != end+1 {
+			return false
+		}
+		end = s.end
+	}
+	return true
 }
 
 // flush reads the usual row quickly: one word for each column, flush with its heading.

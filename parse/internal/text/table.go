@@ -12,6 +12,7 @@ import (
 // Column describes what one column of a table may hold.
 type Column struct {
 	Valid    func(string) bool // nil accepts anything
+	Likely   func(string) bool // picks out the values that settle where a cell starts and ends; may be nil
 	Free     bool              // it may hold spaces, or the separator
 	Optional bool              // it is often blank
 	Required bool              // a line without it is no row
@@ -39,6 +40,7 @@ type Table struct {
 
 	separator string
 	spans     []span
+	width     int // of the header
 }
 
 type span struct{ start, end int }
@@ -67,7 +69,7 @@ func IsRuler(line string) bool {
 
 // NewTable reads a header. A ruler with a run of dashes for each column, if there is one, says where they are.
 func NewTable(header, ruler string) *Table {
-	t := &Table{separator: separatorPattern.FindString(header), spans: wordsOf(header)}
+	t := &Table{separator: separatorPattern.FindString(header), spans: wordsOf(header), width: len(header)}
 	if t.separator != "" {
 		for name := range strings.SplitSeq(header, t.separator) {
 			t.Names = append(t.Names, strings.ToUpper(strings.TrimSpace(name)))
@@ -111,6 +113,18 @@ func (t *Table) Cells(line string) []string {
 		}
 	}
 	return t.spaced(line)
+}
+
+// Full reports whether a cell takes up all of a padded column, and so may have been cut short.
+func (t *Table) Full(column int, cell string) bool {
+	if t.separator != "" {
+		return false
+	}
+	own, limit := t.spans[column], t.width
+	if column+1 < len(t.spans) {
+		limit = t.spans[column+1].start
+	}
+	return strings.HasSuffix(cell, "+") || limit-own.end > 1 && len(cell) >= limit-own.start-1
 }
 
 // lacks reports whether a cell is blank that seldom is.

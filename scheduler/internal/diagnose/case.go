@@ -107,6 +107,10 @@ func (g gatherer) refresh() (err error) {
 	case job.Shape == model.Whole:
 		g.Parts = parts
 		g.Job, _ = model.Summarize(parts)
+	case job.Shape == model.Subrange && len(parts) > 1:
+		g.Parts = parts
+		whole, _ := model.Summarize(parts)
+		g.Job = whole.Part(job)
 	case parts[0].IsRange() && job.Shape != model.Unstarted:
 		g.Job = parts[0].Part(job)
 	default:

@@ -2,6 +2,7 @@
 package saved
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -29,17 +30,48 @@ type absent string
 func (a absent) Error() string      { return "saved output holds no " + string(a) }
 func (absent) Is(target error) bool { return target == errors.ErrUnsupported }
 
-// Read reads all of r. Saved times have no zone, so they are taken to be in this machine's.
-func Read(r io.Reader, name string) (*Backend, error) {
-	b := &Backend{listing: model.Listing{Cluster: name}}
-	if err := parse.Read(r, time.Local, &b.listing); err != nil {
+// Read reads all of r, and returns a backend for each cluster that it names, or one called name.
+// Saved times have no zone, so they are taken to be in this machine's.
+func Read(r io.Reader, name string) ([]*Backend, error) {
+	all := model.Listing{Cluster: name}
+	if err := parse.Read(r, time.Local, &all); err != nil {
 		return nil, err
 	}
-	if len(b.listing.Jobs)+len(b.listing.Nodes) == 0 {
-		return b, b.listing.Incomplete()
+	var backends []*Backend
+	of := func(cluster string) *model.Listing {
+		at := slices.IndexFunc(backends, func(b *Backend) bool { return b.Name() == cluster })
+		if at < 0 {
+			at, backends = len(backends), append(backends, &Backend{listing: model.Listing{Cluster: cluster, Scheduler: all.Scheduler, Details: all.Details}})
+		}
+		return &backends[at].listing
 	}
-	return b, nil
+	for _, job := range all.Jobs {
+		if len(backends) > maxClusters {
+			return nil, &model.LimitError{What: "the output names over 100 clusters"}
+		}
+		listing := of(job.Cluster)
+		if listing.Jobs = append(listing.Jobs, job); !job.Tasks.Known() {
+			listing.Warning = "it does not say how many tasks " + job.ID + " has, so the counts may be too low"
+		}
+	}
+	for _, node := range all.Nodes {
+		listing := of(node.Cluster)
+		listing.Nodes = append(listing.Nodes, node)
+	}
+	if len(backends) == 0 {
+		if of(name); all.Unreadable > 0 {
+			return nil, all.Incomplete()
+		}
+	}
+	first := &backends[0].listing
+	first.Unreadable, first.FirstUnreadable, first.Warning = all.Unreadable, all.FirstUnreadable, cmp.Or(all.Warning, first.Warning)
+	return backends, nil
 }
+
+const maxClusters = 100
+
+// Name is the cluster's.
+func (b *Backend) Name() string { return b.listing.Cluster }
 
 // Scheduler is the one that printed the output.
 func (b *Backend) Scheduler() model.Scheduler { return b.listing.Scheduler }

@@ -71,13 +71,14 @@ func (a *app) targets() []*model.Job {
 }
 
 // plan leaves out the jobs that the action makes no sense for. It is nil, and the user has been told, if that leaves none.
-func (a *app) plan(action model.Action, jobs []*model.Job) *scheduler.Plan {
+func (a *app) plan(change model.Change, jobs []*model.Job) *scheduler.Plan {
+	action := change.Action
 	plan, refusal := &scheduler.Plan{}, "there is no job to "+action.Verb()
 	for _, job := range jobs {
 		if err := scheduler.Objection(action, job); err != nil {
 			refusal = "cannot " + action.Verb() + " " + job.ID + ": " + err.Error()
 		} else {
-			plan.Add(a.fleet.Cluster(job.Cluster), model.Change{Action: action}, job)
+			plan.Add(a.fleet.Cluster(job.Cluster), change, job)
 		}
 	}
 	if _, err := plan.Commands(); err != nil {
@@ -90,7 +91,7 @@ func (a *app) plan(action model.Action, jobs []*model.Job) *scheduler.Plan {
 }
 
 func (a *app) cancel() tea.Cmd {
-	plan := a.plan(model.Cancel, a.targets())
+	plan := a.plan(model.Change{Action: model.Cancel}, a.targets())
 	if plan == nil {
 		return nil
 	}
@@ -108,12 +109,12 @@ func (a *app) cancel() tea.Cmd {
 		}
 	}
 	if started && len(waiting) > 0 {
-		tasks, spare := 0, a.plan(model.Cancel, waiting)
+		tasks, spare := 0, a.plan(model.Change{Action: model.Cancel, OnlyWaiting: true}, waiting)
 		for _, part := range waiting {
 			tasks += part.Tasks.Or(1)
 		}
 		q.choices[0].label = "all of it"
-		q.choices = append(q.choices, choice{"p", fmt.Sprintf("only the %d that have not started", tasks), func(a *app) tea.Cmd { return a.send(spare) }})
+		q.choices = append(q.choices, choice{"p", fmt.Sprintf("only the %d that have not started", tasks), func(a *app) tea.Cmd { return a.accept(spare) }})
 	}
 	return nil
 }
@@ -125,23 +126,36 @@ func (a *app) confirm(verb string, plan *scheduler.Plan, notes ...string) *quest
 		notes = append(notes, "$ "+ansi.Truncate(command, 2*a.width-20, "…"))
 	}
 	q := &question{heading{text: append([]string{verb + " " + listing.Census(plan.Jobs()) + "?"}, notes...), title: "Confirm"}, []choice{
-		{"y", "yes", func(a *app) tea.Cmd { return a.send(plan) }},
+		{"y", "yes", func(a *app) tea.Cmd { return a.accept(plan) }},
 	}}
 	a.dialogs = append(a.dialogs, q)
 	return q
 }
 
 func (a *app) propose(action model.Action, jobs []*model.Job) tea.Cmd {
-	switch plan := a.plan(action, jobs); {
+	switch plan := a.plan(model.Change{Action: action}, jobs); {
 	case plan == nil:
 	case plan.Routine():
-		return a.send(plan)
+		return a.accept(plan)
 	case action == model.Requeue:
 		a.confirm("Requeue", plan, "What is running is stopped, and starts again from the beginning.")
 	default:
 		a.confirm(strings.ToUpper(action.Verb()[:1])+action.Verb()[1:], plan)
 	}
 	return nil
+}
+
+func (a *app) requeue() tea.Cmd {
+	var jobs []*model.Job
+	for _, row := range a.rowsToActOn() {
+		// Named as a whole, an array would also run its finished tasks again.
+		if parts := row.LiveParts(); len(parts) > 0 && parts[0].InArray() {
+			jobs = append(jobs, parts...)
+		} else {
+			jobs = append(jobs, row.Job)
+		}
+	}
+	return a.propose(model.Requeue, jobs)
 }
 
 // holdOrRelease releases if all that has yet to start is held, and otherwise holds.
@@ -165,6 +179,7 @@ func (a *app) countDown(plan *scheduler.Plan) tea.Cmd {
 		return nil
 	}
 	a.countdowns = append(a.countdowns, c)
+	a.useUpMarks()
 	redraw := func(*app) tea.Cmd { return nil }
 	return tea.Batch(after(time.Second, redraw), after(2*time.Second, redraw), after(undoWindow, func(a *app) tea.Cmd {
 		if at := slices.Index(a.countdowns, c); at >= 0 {
@@ -206,10 +221,21 @@ func (a *app) dropCountdowns() string {
 	return a.notice.text
 }
 
+// useUpMarks is for the moment at which the user acts on them. Marks made later belong to the next action.
+func (a *app) useUpMarks() {
+	if a.where() == inJobs {
+		clear(a.jobs.marks)
+	}
+}
+
+func (a *app) accept(plan *scheduler.Plan) tea.Cmd {
+	a.useUpMarks()
+	return a.send(plan)
+}
+
 func (a *app) send(plan *scheduler.Plan) tea.Cmd {
 	op := &operation{jobs: plan.Jobs()}
 	a.operations = append(a.operations, op)
-	clear(a.jobs.marks)
 	return func() tea.Msg {
 		var outcomes []model.Outcome
 		for _, report := range plan.Apply(a.ctx, func(sent int) { op.sent.Store(int64(sent)) }) {

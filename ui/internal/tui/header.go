@@ -73,7 +73,7 @@ func (a *app) whereText() string {
 	case clusters[0].Origin == scheduler.Simulated:
 		text = "simulated"
 	case clusters[0].Origin == scheduler.Saved:
-		text = "saved: " + clusters[0].Name
+		text = "saved: " + text
 	case a.readOnly():
 		text += ", read-only"
 	case len(a.snapshots) == 1:

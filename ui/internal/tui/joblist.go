@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
 )
 
@@ -30,7 +31,7 @@ type jobList struct {
 	request  int // rises with each layout asked for; only the latest is shown
 	abandon  context.CancelFunc
 	outdated bool // the rows do not answer the filter yet
-	placed   bool // the user has put the cursor somewhere, so it follows that job
+	placed   bool // the cursor follows its job. Until every cluster has answered once, it stays at the top
 	// slipped is when the job under the cursor last went away, or gave way to another.
 	slipped time.Time
 }
@@ -72,7 +73,7 @@ func (l *jobList) layOut(a *app) tea.Cmd {
 	index, view := l.index, listing.View{Filter: filter, Sort: l.sort, Reverse: l.reversed, Open: maps.Clone(l.open)}
 	l.abandon()
 	if l.request++; len(index.Jobs) <= maxImmediate {
-		l.take(index.Rows(a.ctx, view), a.now())
+		l.take(index.Rows(a.ctx, view), a)
 		return nil
 	}
 	ctx, cancel := context.WithCancel(a.ctx)
@@ -82,7 +83,7 @@ func (l *jobList) layOut(a *app) tea.Cmd {
 		rows := index.Rows(ctx, view)
 		return reply(func(a *app) tea.Cmd {
 			if request == l.request {
-				l.take(rows, a.now())
+				l.take(rows, a)
 			}
 			return nil
 		})
@@ -90,22 +91,22 @@ func (l *jobList) layOut(a *app) tea.Cmd {
 }
 
 // take shows new rows, with the cursor on the job that it was on.
-func (l *jobList) take(rows []listing.Row, now time.Time) {
+func (l *jobList) take(rows []listing.Row, a *app) {
 	before, had := l.current()
 	asked := l.outdated
-	if l.rows, l.outdated = rows, false; asked || !l.placed || len(rows) <= l.height {
-		l.table.Forget()
-	}
+	l.rows, l.outdated = rows, false
+	l.table.Forget()
 	if !l.placed {
 		l.at = 0
 	} else if at := find(rows, before.Job); had && at >= 0 {
 		l.at = at
 	}
 	l.cursor.move(0, len(rows))
+	l.placed = l.placed || asked || !slices.ContainsFunc(a.snapshots, func(s scheduler.Snapshot) bool { return s.Polled.IsZero() && s.Err == nil })
 	if after, has := l.current(); asked {
 		l.slipped = time.Time{}
 	} else if had && (!has || after.Job.Key() != before.Job.Key() || before.Job.Live() && !after.Job.Live()) {
-		l.slipped = now
+		l.slipped = a.now()
 	}
 }
 

@@ -59,7 +59,7 @@ func defaultBindings() []binding {
 		{name: "undo", keys: []string{"u"}, in: anywhere, help: "take a cancel back, within 3 seconds", run: (*app).undo},
 		{name: "fix", keys: []string{"f"}, in: onJob, help: "apply the offered fix", footer: "fix", mutates: true, run: (*app).fix},
 		{name: "hold", keys: []string{"p"}, in: onJob, help: "hold or release", mutates: true, run: (*app).holdOrRelease},
-		{name: "requeue", keys: []string{"R"}, in: onJob, help: "stop the job and queue it again", mutates: true, run: func(a *app) tea.Cmd { return a.propose(model.Requeue, a.targets()) }},
+		{name: "requeue", keys: []string{"R"}, in: onJob, help: "stop the job and queue it again", mutates: true, run: (*app).requeue},
 		{name: "mark", keys: []string{"space"}, in: inJobs, help: "mark or unmark the job", run: (*app).mark},
 		{name: "mark_all", keys: []string{"*"}, in: inJobs, help: "mark or unmark all that are shown", run: (*app).markAll},
 		{name: "filter", keys: []string{"/"}, in: inJobLists | inDetail, help: "filter jobs; search a tab", footer: "filter", run: (*app).askFilter},

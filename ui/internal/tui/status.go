@@ -33,8 +33,8 @@ func (a *app) statusLines() []string {
 		case s.Warning != "":
 			add(model.Pending, s.Name, s.Warning)
 		case !s.Polled.IsZero() && s.Scope != a.wantedScope() && s.Asking.IsZero() && s.NextTry.Sub(a.now()) > time.Second:
-			add(model.Pending, s.Name, "the site limits how often hpcq asks; the view changes at "+s.NextTry.Format("15:04:05"))
-		case s.HidesOthers:
+			add(model.Pending, s.Name, "to spare the scheduler, the view changes at "+s.NextTry.Format("15:04:05"))
+		case s.HidesOthers && s.Scope.All:
 			add(model.Pending, s.Name, "this site hides other users' jobs, so only yours are shown")
 		}
 		if s.NodesErr != nil && s.Err == nil && a.view&(inNodes|inQueues) != 0 {

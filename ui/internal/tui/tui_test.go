@@ -110,6 +110,14 @@ func TestAKeyMissesAJobThatHasJustEnded(t *testing.T) {
 	})
 }
 
+func TestACountdownLeavesLaterMarksAlone(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("j x j space space")
+		d.pass(5 * time.Second)
+		d.sees("48120 cancelled", "2 marked")
+	})
+}
+
 func TestTheCursorFollowsItsJob(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("/four_gpus enter esc")
