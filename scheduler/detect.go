@@ -76,6 +76,8 @@ func schedulersOn(ctx context.Context, sh shell.Shell, programs map[string]bool,
 	case !programs["qstat"]:
 	case named != 0 && named != model.Slurm:
 		kinds = append(kinds, named)
+	case named == model.Slurm && (programs["qconf"] || programs["qhost"]):
+		kinds = append(kinds, model.GridEngine) // it is not going to be used, so a guess will do for naming the other
 	default:
 		kind, err := whichQstat(ctx, sh, programs)
 		if err != nil {

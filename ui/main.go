@@ -42,10 +42,6 @@ var errReported = exit{code: exitFailed}
 
 // Main runs hpcq with the arguments that follow the program's name, and returns its exit code.
 func Main(args []string) int {
-	// Most of the heap is jobs that stay, so collecting sooner costs little and saves much.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
-	}
 	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	defer s.close()
 	root := s.rootCommand()

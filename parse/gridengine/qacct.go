@@ -17,7 +17,7 @@ func ReadAccounting(r io.Reader, zone *time.Location, details bool, out *model.L
 		id        string
 		submitted model.Time // job numbers are used again
 	}
-	index, pool := map[identity]int{}, text.Pool{}
+	index, pool := map[identity]int{}, &text.Pool{}
 	var fields []model.Field
 	flush := func(last bool) error {
 		if len(fields) == 0 {

@@ -31,7 +31,7 @@ type jobSet struct {
 }
 
 func newJobSet(options Options, out *model.Listing) *jobSet {
-	return &jobSet{Options: options, out: out, pool: text.Pool{}}
+	return &jobSet{Options: options, out: out}
 }
 
 func (s *jobSet) add(r *record) error {

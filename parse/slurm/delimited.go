@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"time"
+	"unsafe"
 
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
@@ -52,7 +53,7 @@ func ReadQueue(r io.Reader, sep Separator, out *model.Listing) error {
 	b := newBuilder(time.UTC)
 	var rec record
 	var job model.Job
-	return sep.readRecords(r, recordEnd+"\n", len(queueColumns), out, func(cells []string) error {
+	return sep.readRecords(r, recordEnd+"\n", len(queueColumns), borrowed, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]
 		}
@@ -63,15 +64,39 @@ func ReadQueue(r io.Reader, sep Separator, out *model.Listing) error {
 	})
 }
 
+// borrowed is text that lasts only until the next record is read. The queue can do with that, since a builder
+// copies all that it keeps, and at 100,000 jobs it saves more garbage than the jobs themselves take.
+func borrowed(record []byte) string { return unsafe.String(unsafe.SliceData(record), len(record)) }
+
+func copied(record []byte) string { return string(record) }
+
+// split is strings.Split, which is several times slower for cells as short as these.
+func (s Separator) split(cells []string, record string) []string {
+	start := 0
+	for at := 0; at < len(record); at++ {
+		if record[at] == s[0] && strings.HasPrefix(record[at:], string(s)) {
+			cells, start = append(cells, record[start:at]), at+len(s)
+			at = start - 1
+		}
+	}
+	return append(cells, record[start:])
+}
+
 var errNoHeader = errors.New("it printed nothing, not even a header")
 
 // readRecords calls each for every record after the header. The header proves that an empty answer is an empty queue.
-func (s Separator) readRecords(r io.Reader, end string, width int, out *model.Listing, each func(cells []string) error) error {
+func (s Separator) readRecords(r io.Reader, end string, width int, asText func([]byte) string, out *model.Listing, each func(cells []string) error) error {
 	terminator := []byte(string(s) + end)
 	headed := false
 	scanner := text.NewScanner(r, func(data []byte, atEOF bool) (int, []byte, error) {
-		if at := bytes.Index(data, terminator); at >= 0 {
-			return at + len(terminator), data[:at], nil
+		for end := 0; end < len(data); {
+			line := bytes.IndexByte(data[end:], '\n')
+			if line < 0 {
+				break
+			}
+			if end += line + 1; bytes.HasSuffix(data[:end], terminator) {
+				return end, data[:end-len(terminator)], nil
+			}
 		}
 		switch {
 		case !atEOF || len(bytes.TrimSpace(data)) == 0:
@@ -87,10 +112,7 @@ func (s Separator) readRecords(r io.Reader, end string, width int, out *model.Li
 			headed = true
 			continue
 		}
-		cells = cells[:0]
-		for cell := range strings.SplitSeq(scanner.Text(), string(s)) {
-			cells = append(cells, cell)
-		}
+		cells = s.split(cells[:0], asText(scanner.Bytes()))
 		var err error
 		if len(cells) == width {
 			err = each(cells)

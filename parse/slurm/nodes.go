@@ -27,7 +27,7 @@ func (s Separator) NodesFormat() string {
 // ReadNodes reads the output of sinfo -N -O with NodesFormat.
 func ReadNodes(r io.Reader, sep Separator, out *model.Listing) error {
 	nodes := newNodeSet(time.UTC, out)
-	return sep.readRecords(r, recordEnd+"\n", 11, out, func(c []string) error {
+	return sep.readRecords(r, recordEnd+"\n", 11, copied, out, func(c []string) error {
 		return nodes.add(nodeRecord{
 			names: c[0], partitions: c[1], state: c[2], cpuStates: c[3], memory: c[4], memoryUsed: c[5],
 			gres: c[6], gresUsed: c[7], load: c[8], reason: c[9], since: c[10],

@@ -69,7 +69,7 @@ type builder struct {
 const maxRemembered = 4096
 
 func newBuilder(zone *time.Location) *builder {
-	return &builder{zone: zone, pool: text.Pool{}, tres: map[string]tres{}, meanings: map[string]meaning{}}
+	return &builder{zone: zone, tres: map[string]tres{}, meanings: map[string]meaning{}}
 }
 
 func remembered[T tres | meaning](known map[string]T, key string, read func(string) T) T {

@@ -73,7 +73,7 @@ func ReadAccountingDetails(r io.Reader, sep Separator, paths PathSource, out *mo
 func readAccounting(r io.Reader, sep Separator, paths PathSource, out *model.Listing, added func(rec *record, rawID string)) error {
 	columns := paths.columns()
 	b := newBuilder(time.UTC)
-	return sep.readRecords(r, "\n", len(columns), out, func(cells []string) error {
+	return sep.readRecords(r, "\n", len(columns), copied, out, func(cells []string) error {
 		var rec record
 		for i, column := range columns {
 			rec[column.field] = cells[i]

@@ -34,6 +34,19 @@ func TestANameCannotForgeARow(t *testing.T) {
 	}
 }
 
+func TestNoTextOfAJobIsLeftInTheReadBuffer(t *testing.T) {
+	rec := record{
+		fieldID: "7_[1-9%2]", fieldName: "a", fieldUser: "u", fieldAccount: "b", fieldPartition: "p", fieldQOS: "q", fieldState: "PENDING", fieldReason: "odd",
+		fieldPerNode: "gpu:a100:1", fieldHosts: "n1", fieldDependency: "afterok:1", fieldWorkDir: "/w",
+	}
+	var alone, followed model.Listing
+	others := slices.Repeat([]record{{fieldID: "8", fieldName: strings.Repeat("x", 999)}}, 200)
+	err := errors.Join(ReadQueue(strings.NewReader(queueOutput(rec)), sep, &alone), ReadQueue(strings.NewReader(queueOutput(append([]record{rec}, others...)...)), sep, &followed))
+	if err != nil || *followed.Jobs[0] != *alone.Jobs[0] || alone.Jobs[0].GPUType != "a100" {
+		t.Errorf("got %+v, %v", *followed.Jobs[0], err)
+	}
+}
+
 func TestOnlyAHeaderProvesAnEmptyQueue(t *testing.T) {
 	whole := queueOutput(record{fieldID: "1"})
 	for input, want := range map[string]error{queueOutput(): nil, "": errNoHeader, whole[:len(whole)-9]: text.ErrCutOff} {

@@ -50,6 +50,9 @@ func splitRange(job *model.Job) {
 
 // duration reads "[days-]hours:minutes:seconds", "minutes:seconds" or "days-hours[:minutes]".
 func duration(s string) model.Opt[time.Duration] {
+	if s == "" {
+		return model.Opt[time.Duration]{}
+	}
 	days, clock, hasDays := strings.Cut(s, "-")
 	if !hasDays {
 		if !strings.Contains(s, ":") {

@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"hpcq/parse/model"
@@ -19,7 +21,9 @@ type kind uint8
 const (
 	null kind = iota
 	textual
-	literal // a number, which is written as it is
+	literal // JSON, which is written as it is
+	whole
+	instant
 	listed
 )
 
@@ -27,6 +31,7 @@ const (
 type Value struct {
 	kind  kind
 	text  string
+	whole int64
 	items []string
 }
 
@@ -47,7 +52,7 @@ func number[T ~int | ~int64](n model.Opt[T]) Value {
 	if !n.Known() {
 		return Value{}
 	}
-	return Value{kind: literal, text: n.String()}
+	return Value{kind: whole, whole: int64(n.Or(0))}
 }
 
 func count(n int) Value { return number(model.Some(n)) }
@@ -70,7 +75,7 @@ func moment(t model.Time) Value {
 	if !t.Known() {
 		return Value{}
 	}
-	return text(t.In(time.UTC).Format(time.RFC3339))
+	return Value{kind: instant, whole: int64(t)}
 }
 
 func list(items []string) Value { return Value{kind: listed, items: items} }
@@ -100,6 +105,10 @@ func (v Value) appendJSON(out []byte) []byte {
 		return appendString(out, v.text)
 	case literal:
 		return append(out, v.text...)
+	case whole:
+		return strconv.AppendInt(out, v.whole, 10)
+	case instant:
+		return append(time.Unix(v.whole, 0).UTC().AppendFormat(append(out, '"'), time.RFC3339), '"')
 	case listed:
 		out = append(out, '[')
 		for i, item := range v.items {
@@ -147,21 +156,35 @@ func JSON[T any](w io.Writer, name string, fields []Field[T], records []T, failu
 
 func array[T any](out *bufio.Writer, fields []Field[T], records []T) {
 	_ = out.WriteByte('[')
-	var line []byte
-	for i, record := range records {
-		if line = line[:0]; i > 0 {
-			line = append(line, ',')
+	// Nothing else is left to do by now, so a few cores encode a block each.
+	const block = 1000
+	encoded := make([][]byte, min(runtime.GOMAXPROCS(0), 4))
+	for first := 0; first < len(records); first += block * len(encoded) {
+		var group sync.WaitGroup
+		for core := range encoded {
+			group.Go(func() {
+				text := encoded[core][:0]
+				for i := first + core*block; i < min(len(records), first+(core+1)*block); i++ {
+					if i > 0 {
+						text = append(text, ',')
+					}
+					text = Object(append(text, "\n  "...), fields, records[i])
+				}
+				encoded[core] = text
+			})
 		}
-		line = Object(append(line, "\n  "...), fields, record)
-		_, _ = out.Write(line)
+		group.Wait()
+		for _, text := range encoded {
+			_, _ = out.Write(text)
+		}
 	}
 	_ = out.WriteByte(']')
 }
 
 // cell keeps text from being run as a formula by a spreadsheet.
 func (v Value) cell() string {
-	if v.kind == literal {
-		return v.text
+	if v.kind == literal || v.kind == whole || v.kind == instant {
+		return strings.Trim(string(v.appendJSON(nil)), `"`)
 	}
 	cell := model.Printable(v.text + strings.Join(v.items, " "))
 	if trimmed := strings.TrimSpace(cell); trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) {

@@ -31,6 +31,23 @@ func TestAnyNameSurvivesJSON(t *testing.T) {
 	})
 }
 
+func TestALongListingKeepsItsOrder(t *testing.T) {
+	var jobs []*model.Job
+	for i := range 4321 {
+		jobs = append(jobs, &model.Job{CPUs: model.Some(i)})
+	}
+	var out strings.Builder
+	var back struct{ Jobs []struct{ CPUs int } }
+	if err := JSON(&out, "jobs", Jobs, jobs, nil); err != nil || json.Unmarshal([]byte(out.String()), &back) != nil || len(back.Jobs) != len(jobs) {
+		t.Fatal(len(back.Jobs), err)
+	}
+	for i, job := range back.Jobs {
+		if job.CPUs != i {
+			t.Fatalf("record %d is in place %d", job.CPUs, i)
+		}
+	}
+}
+
 func TestTextStaysTextInASpreadsheet(t *testing.T) {
 	for name, want := range map[string]string{"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "\u00a0=1": "'\u00a0=1", "@SUM(A1)": "'@SUM(A1)", "\t=1": "␉=1", `a,"b"`: `a,"b"`} {
 		var out strings.Builder

@@ -215,15 +215,11 @@ func unfold(rows []Row, open map[model.Key]bool) []Row {
 
 // Sorted puts what needs attention first, and otherwise keeps the order.
 func Sorted(jobs []*model.Job) []*model.Job {
-	sorted := make([]*model.Job, 0, len(jobs))
-	for _, state := range model.States() {
-		for _, job := range jobs {
-			if job.State == state {
-				sorted = append(sorted, job)
-			}
-		}
+	byRank := make([][]*model.Job, len(model.Counts{}))
+	for _, job := range jobs {
+		byRank[job.State.Rank()] = append(byRank[job.State.Rank()], job)
 	}
-	return sorted
+	return slices.Concat(byRank...)
 }
 
 // Row finds the job, or the fold of its array, in the index.

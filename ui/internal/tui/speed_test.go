@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -70,7 +69,6 @@ func key(a *app, name string) {
 
 // BenchmarkKeyToFrame times a key up to the frame that has its rows. Nothing is cached from one try to the next.
 func BenchmarkKeyToFrame(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(40)) // as in the real program
 	a, snapshots := bigQueue(b)
 	for _, landing := range []bool{false, true} {
 		ctx, stop := context.WithCancel(b.Context())

@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -30,6 +31,10 @@ func newWorld(snapshots []scheduler.Snapshot) *world {
 		jobs, nodes = append(jobs, s.Jobs), append(nodes, s.Nodes...)
 	}
 	index := listing.NewIndex(slices.Concat(jobs...))
+	// Once a big queue is in, most of the heap is jobs that stay, so collecting sooner costs little and saves much.
+	if len(index.Jobs) > 20_000 && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
 	w := &world{index: index, nodes: listing.SortNodes(nodes), capacity: listing.CapacityOf(nodes), problems: listing.Problems(index.Jobs, nodes)}
 	for i := range nodes {
 		w.nodesInOrder = append(w.nodesInOrder, &nodes[i])

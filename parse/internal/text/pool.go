@@ -1,0 +1,51 @@
+package text
+
+import (
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+// Pool shares the strings that repeat from job to job, and frees them from the line that they were cut from.
+// The zero Pool is ready for use.
+type Pool struct {
+	shared map[string]string
+	last   [13]string // the fields of the job before, which most often are the next one's too
+}
+
+const maxPooled = 1 << 14
+
+func (p *Pool) get(s string) string {
+	if shared, ok := p.shared[s]; ok {
+		return shared
+	}
+	if p.shared == nil {
+		p.shared = map[string]string{}
+	}
+	s = strings.Clone(s)
+	if len(p.shared) < maxPooled {
+		p.shared[s] = s
+	}
+	return s
+}
+
+// Detach makes all the job's text its own or shared, so that the input it came from can be freed or overwritten.
+func (p *Pool) Detach(job *model.Job) {
+	id := strings.Clone(job.ID)
+	within := func(part string) string {
+		if at := strings.Index(id, part); at >= 0 {
+			return id[at : at+len(part)]
+		}
+		return strings.Clone(part)
+	}
+	job.ID, job.Base, job.Task = id, within(job.Base), within(job.Task)
+	for i, field := range [len(p.last)]*string{
+		&job.Name, &job.User, &job.Account, &job.Queue, &job.QOS, &job.RawState, &job.Reason, &job.Why,
+		&job.Path, &job.WorkDir, &job.GPUType, (*string)(&job.Hosts), (*string)(&job.Depends),
+	} {
+		if *field != p.last[i] {
+			p.last[i] = p.get(*field)
+		}
+		*field = p.last[i]
+	}
+}
