@@ -139,7 +139,7 @@ func launch(b *testing.B, alice account) {
 	alice.hpcq("list", "--summary", "--debug-log", log, "--scheduler", "slurm", "-a").exits(0)
 	own := alice.sh(`sed -n 's/.*command="\(squeue .*\)"$/\1/p' "$1"`, log)
 	toNull := func(command string) func() time.Duration { return timed(func() { alice.sh(command + " >/dev/null") }) }
-	ms := medians(7, toNull("squeue"), toNull("TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 "+own), toNull(binary+" list --json "+strings.Join(all, " ")), untilShown(alice, "too-long", all...))
+	ms := medians(15, toNull("squeue"), toNull("TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 "+own), toNull(binary+" list --json "+strings.Join(all, " ")), untilShown(alice, "too-long", all...))
 
 	// Memory peaks while a later poll lands beside the one on screen, and the user filters and sorts.
 	screen := alice.screenOf(160, 45, append(all, "--debug-log", log)...).sees("too-long")

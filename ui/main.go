@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -42,6 +43,7 @@ var errReported = exit{code: exitFailed}
 
 // Main runs hpcq with the arguments that follow the program's name, and returns its exit code.
 func Main(args []string) int {
+	deferFirstCollection()
 	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	defer s.close()
 	root := s.rootCommand()
@@ -61,6 +63,13 @@ func Main(args []string) int {
 		s.say("Run '" + command.CommandPath() + " --help' for how to use it.")
 	}
 	return failure.code
+}
+
+// deferFirstCollection lets the first listing be read without the several collections that a heap growing from nothing would take.
+func deferFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(500))
+	}
 }
 
 // joinSSHCommand lets --ssh-command stand alone or be followed by its command.

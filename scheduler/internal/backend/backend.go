@@ -119,16 +119,20 @@ func (Basic) NodeShell(job *model.Job) ([]string, error) {
 	return []string{"ssh", "-t", "--", hosts[0]}, nil
 }
 
-// Far below the kernel's limits, which are 128 KiB for one argument and 2 MiB for all.
-const maxArgumentBytes = 100_000
+const (
+	// Far below the kernel's limits, which are 128 KiB for one argument and 2 MiB for all.
+	maxArgumentBytes = 100_000
+	// A busy controller takes only dozens of cancels a second, and a step must end within its timeout.
+	maxJobsInStep = 1000
+)
 
-// Batch spreads jobs over as few steps as the argument limit allows. build makes a command from the ids of some of them.
+// Batch spreads jobs over as few steps as those limits allow. build makes a command from the ids of some of them.
 func Batch(jobs []*model.Job, idsOf func(*model.Job) []string, build func(ids []string) []string) []Step {
 	var steps []Step
 	for len(jobs) > 0 {
 		var ids []string
 		taken := 0
-		for size := 0; taken < len(jobs) && size < maxArgumentBytes; taken++ {
+		for size := 0; taken < min(len(jobs), maxJobsInStep) && size < maxArgumentBytes; taken++ {
 			for _, id := range idsOf(jobs[taken]) {
 				ids, size = append(ids, id), size+len(id)+1
 			}

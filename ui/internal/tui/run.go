@@ -68,7 +68,7 @@ func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Option
 	a.terminalGone = func() bool { return !term.IsTerminal(int(os.Stdout.Fd())) }
 	ended := make(chan error, 1)
 	go func() {
-		_, err := tea.NewProgram(a, tea.WithContext(ctx)).Run()
+		_, err := tea.NewProgram(a, tea.WithContext(ctx), tea.WithFPS(120)).Run()
 		ended <- err
 	}()
 	// While a pager or shell has the terminal, the program hears nothing, and must not keep hpcq alive.

@@ -3,7 +3,6 @@ package tui
 import (
 	"errors"
 	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -31,9 +30,8 @@ func newWorld(snapshots []scheduler.Snapshot) *world {
 		jobs, nodes = append(jobs, s.Jobs), append(nodes, s.Nodes...)
 	}
 	index := listing.NewIndex(slices.Concat(jobs...))
-	// Once a big queue is in, most of the heap is jobs that stay, so collecting sooner costs little and saves much.
-	if len(index.Jobs) > 20_000 && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+	if slices.ContainsFunc(snapshots, func(s scheduler.Snapshot) bool { return !s.Polled.IsZero() }) {
+		collectFor(len(index.Jobs))
 	}
 	w := &world{index: index, nodes: listing.SortNodes(nodes), capacity: listing.CapacityOf(nodes), problems: listing.Problems(index.Jobs, nodes)}
 	for i := range nodes {
