@@ -39,7 +39,11 @@ type terminal struct {
 func (a account) screen(args ...string) *terminal { return a.screenOf(120, 40, args...) }
 
 func (a account) screenOf(width, height int, args ...string) *terminal {
-	term := &terminal{t: a.t, process: a.command(binary, args...), emulator: vt.NewSafeEmulator(width, height)}
+	return a.terminal(width, height, binary, args...)
+}
+
+func (a account) terminal(width, height int, program string, args ...string) *terminal {
+	term := &terminal{t: a.t, process: a.command(program, args...), emulator: vt.NewSafeEmulator(width, height)}
 	term.process.SysProcAttr.Setctty = true
 	master, err := pty.StartWithAttrs(term.process, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}, term.process.SysProcAttr)
 	must(a.t, err)

@@ -111,6 +111,13 @@ func TestHpcqEndsEvenWhileAPagerHasTheTerminal(t *testing.T) {
 	as(t, "alice", "PAGER="+pager).seeded("slurm", "train").on().press("e").sees("paging").close()
 }
 
+func TestControlZStopsHpcqWhereAShellCanResumeIt(t *testing.T) {
+	alice := as(t, "alice")
+	alice.screen().sees("train").press("\x1a").sees("none to go back to")
+	shell := alice.terminal(120, 40, "bash", "--norc", "-i").press(binary + enter).sees("train").press("\x1a").sees("Stopped")
+	shell.press("fg" + enter).sees("train").press("?").sees("─ Help")
+}
+
 func TestAClosedPipeIsQuiet(t *testing.T) {
 	if r := as(t, "alice").run("sh", "-c", binary+" list --demo -a --json | head -n 1"); r.stderr != "" {
 		t.Error(r.stderr)
@@ -118,11 +125,7 @@ func TestAClosedPipeIsQuiet(t *testing.T) {
 }
 
 func TestSavedOutputFromAPipeOpensTheScreen(t *testing.T) {
-	folder := scratch(t)
-	must(t, os.WriteFile(folder+"/run", []byte("#!/bin/sh\nsqueue | "+binary+" --from -\n"), 0o755))
-	defer func(built string) { binary = built }(binary)
-	binary = folder + "/run"
-	as(t, "alice").screen().sees("saved: stdin", "four-gpu", "!x cancel").press("?").sees("─ Help")
+	as(t, "alice").terminal(120, 40, "sh", "-c", "squeue | "+binary+" --from -").sees("saved: stdin", "four-gpu", "!x cancel").press("?").sees("─ Help")
 }
 
 func TestNotifyCommandFiresOnce(t *testing.T) {

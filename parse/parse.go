@@ -89,10 +89,13 @@ var starts = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 
 // Read reads saved output of any scheduler into out, and sets out.Scheduler. Times without a zone are taken to be in zone.
 func Read(r io.Reader, zone *time.Location, out *model.Listing) error {
-	input := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxPreamble)
+	input := bufio.NewReaderSize(transform.NewReader(r, transform.Chain(unicode.BOMOverride(transform.Nop), unpaste{})), maxPreamble)
 	head, err := input.Peek(maxPreamble)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
+	}
+	if bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
+		return errors.New("its lines end in a carriage return alone; save it again with Unix or Windows line ends")
 	}
 	found, at := recognise(head[:bytes.LastIndexByte(head[:min(len(head), usualPreamble)], '\n')+1])
 	if at < 0 {

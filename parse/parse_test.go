@@ -113,6 +113,8 @@ func TestHowTextWasSavedChangesNothing(t *testing.T) {
 		"ticket": func(text string) string {
 			return "Hello, my jobs are stuck (caf\xe9):\n\nQuota: 81% used\n```\n" + text + "```\n"
 		},
+		"no-break spaces": func(text string) string { return strings.ReplaceAll(text, "  ", "\u00a0 ") },
+		"colours":         func(text string) string { return "\x1b[1;32m" + strings.ReplaceAll(text, "\n", "\x1b[m\x1b[K\n") },
 		"UTF-16": func(text string) string {
 			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf(text))
 			return wide
@@ -164,6 +166,7 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		"Dear admin,\nplease help\n":          "not scheduler output",
 		"\x00\x01\x02PK\x03\x04":              "not scheduler output",
 		"  12  cpu  a  bob  R  0:01  1 cn1\n": "without its header",
+		"JOBID ST\r1 R\r":                     "carriage return",
 		"12|a|bob|COMPLETED|0:0\n":            "without its header",
 		`{"meta": {}, "jobs": []}`:            "Slurm's --json",
 		"<?xml version='1.0'?>\n<job_info><queue_info><job_list>":          "cut off",

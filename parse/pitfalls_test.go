@@ -65,6 +65,7 @@ func TestJobPitfalls(t *testing.T) {
 			func(j *model.Job) string { return j.CPUs.String() + " " + string(j.Hosts) }, "6 a,b"},
 
 		{"invalid JSON from one environment", "{\n\"Jobs\":{\n\"1.a\":{\n\"Variable_List\":{\n\"RUN\":007,\n\"X\":.5,\n\"Q\":\"it\\'s\",\n\"B\":\"c:\\\"\n},\n\"job_state\":\"R\"\n},\n\"2.a\":{\n\"job_state\":\"Q\"\n}\n}\n}\n", state, "running pending"},
+		{"spaces at the ends of lines", "Job Id: 1.a  \n    job_state = R  \n    queue = q  \n  \n", state, "running"},
 		{"a function in the environment", "Job Id: 1.a\n    Variable_List = F=() {  ls;\n echo hi\n}\n    job_state = R\n    queue = q\n\n", state, "running"},
 		{"an id that was cut", "Job id  Name User Time Use S Queue\n------- ---- ---- -------- - -----\n412.head.clus* a u 0 Q q\n", func(j *model.Job) string { return fmt.Sprint(j.ID, j.Key()) }, "412{ 412 }"},
 		{"the states of PBS and Torque", pbsRecord("1.a", "F", "    Exit_status = 0\n") + pbsRecord("2[1].a", "X", "    array_index = 1\n    Exit_status = 2\n") + pbsRecord("3.a", "U", "") + pbsRecord("4[].a", "B", "") + pbsRecord("5.a", "C", "    exit_status = 0\n"),

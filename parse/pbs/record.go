@@ -20,7 +20,7 @@ type record struct {
 func (r *record) get(name string) string {
 	for i := range r.fields {
 		if field := &r.fields[i]; len(field.Name) == len(name) && strings.EqualFold(field.Name, name) {
-			return field.Value
+			return strings.TrimRight(field.Value, " \t")
 		}
 	}
 	return ""

@@ -147,8 +147,7 @@ func (a *app) press(key tea.KeyPressMsg) tea.Cmd {
 	case "ctrl+c":
 		return tea.Quit
 	case "ctrl+z":
-		a.dropCountdowns()
-		return tea.Suspend
+		return a.suspend()
 	}
 	if len(a.dialogs) > 0 {
 		return a.dialogs[0].handle(a, key)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"hpcq/parse/model"
@@ -80,4 +81,13 @@ func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Option
 		err = nil
 	}
 	return a.farewell(), errors.Join(err, a.fatal)
+}
+
+// suspend needs a shell with job control. Without one the signal is ignored, and the screen would wait for ever to be resumed.
+func (a *app) suspend() tea.Cmd {
+	if session, _ := unix.Getsid(0); session == unix.Getpgrp() {
+		return a.inform("hpcq was not started from a shell, so there is none to go back to")
+	}
+	a.dropCountdowns()
+	return tea.Suspend
 }
