@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"hpcq/internal/pick"
 )
 
 func TestOneKeyCancels(t *testing.T) {
@@ -93,7 +95,7 @@ func TestWait(t *testing.T) {
 			t.Run(job.scheduler+strconv.Itoa(code), func(t *testing.T) {
 				t.Parallel()
 				job.owner.t = t
-				job.hpcq("wait", "--timeout", map[bool]string{true: "2s", false: "3m"}[code == 4]).exits(code, map[int]string{0: "1 completed", 3: "failed: exit 1", 4: "timed out"}[code])
+				job.hpcq("wait", "--timeout", pick.If(code == 4, "2s", "3m")).exits(code, map[int]string{0: "1 completed", 3: "failed: exit 1", 4: "timed out"}[code])
 			})
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"hpcq/internal/pick"
 )
 
 func TestTotalsEqualTheSchedulersOwn(t *testing.T) {
@@ -30,7 +32,7 @@ func TestTotalsEqualTheSchedulersOwn(t *testing.T) {
 		{"queues", "slurm", func(q record) string { return fmt.Sprint(q.Name, " ", q.CPUsFree, q.CPUs, q.Running, q.Waiting) },
 			`sinfo -h -o '%R/%C' | while IFS=/ read -r q a i o all; do echo $q $i $all $(squeue -hr -p $q -t R,CG | wc -l) $(squeue -hr -p $q -t PD | wc -l); done`},
 		{"users", "slurm", func(u record) string {
-			return map[bool]string{true: fmt.Sprint(u.Name, " ", u.Running, u.CPUs)}[u.Running > 0]
+			return pick.If(u.Running > 0, fmt.Sprint(u.Name, " ", u.Running, u.CPUs), "")
 		},
 			`squeue -h -t R,CG -o '%u %C' | awk '{ n[$1]++; cpus[$1] += $2 } END { for (u in n) print u, n[u], cpus[u] }'`},
 		{"queues", "gridengine", func(q record) string { return fmt.Sprint(q.Name, " ", q.Running, q.CPUsFree, q.CPUs) }, `qstat -g c | awk 'NR > 2 { print $1, $3, $5, $6 }'`},

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"hpcq/internal/pick"
 )
 
 // The corpus is other people's data, so it stays outside the project.
@@ -29,7 +31,7 @@ func TestCorpus(t *testing.T) {
 		file, command, kind, records, states := entry[0], entry[2], entry[3], entry[4], entry[5]
 		t.Run(file, func(t *testing.T) {
 			out, err := read(corpusText(t, file))
-			refusal := map[bool]string{true: "does not exist"}[records == "0"]
+			refusal := pick.If(records == "0", "does not exist", "")
 			for phrase, words := range refusals {
 				if strings.Contains(command, phrase) {
 					refusal = words

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
@@ -137,7 +138,7 @@ func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.
 func (c *Cluster) Jobs(ctx context.Context, scope Scope) (jobs []*model.Job, warning string, err error) {
 	out := c.newListing()
 	jobs, err = c.listInto(ctx, c.query(scope), out)
-	return jobs, map[bool]string{true: out.Warning}[err == nil], err
+	return jobs, pick.If(err == nil, out.Warning, ""), err
 }
 
 // HidesOthers reports whether jobs, a listing of everyone's, lacks other users' because the site keeps them private.

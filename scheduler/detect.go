@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/demo"
@@ -103,7 +104,7 @@ var gridEngineBanner = regexp.MustCompile(`(?m)^(S?GE|UGE|AGE|OGS|OCS|GCS|N1GE)[
 // whichQstat asks qstat what it is. It is zero for Slurm's look-alike.
 func whichQstat(ctx context.Context, sh shell.Shell, programs map[string]bool) (model.Scheduler, error) {
 	questions := []string{"--version", "-help"}
-	likely := map[bool]model.Scheduler{true: model.PBS, false: model.Torque}[programs["pbs_rstat"]]
+	likely := pick.If(programs["pbs_rstat"], model.PBS, model.Torque)
 	if programs["qconf"] || programs["qhost"] {
 		questions, likely = []string{"-help", "--version"}, model.GridEngine
 	}

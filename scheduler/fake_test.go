@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
 	"hpcq/scheduler/internal/backend"
@@ -33,7 +34,7 @@ type fake struct {
 func job(id string, state model.State) *model.Job {
 	j := &model.Job{User: "alice", Name: "job" + id, State: state, Submitted: 100}
 	if slurm.SplitID(id, j); !state.Waiting() {
-		j.Started, j.Ended = 200, map[bool]model.Time{true: 300}[state.Ended()]
+		j.Started, j.Ended = 200, pick.If[model.Time](state.Ended(), 300, 0)
 	}
 	return j
 }

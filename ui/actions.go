@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -150,7 +151,7 @@ func (s *session) confirm(ctx context.Context, plan *scheduler.Plan, verb string
 		s.say(fmt.Sprintf("and %d more", len(jobs)-listed))
 	}
 	for _, command := range commands {
-		s.say(fmt.Sprintf("$ %.300s%s", command, map[bool]string{true: "…"}[len(command) > 300]))
+		s.say(fmt.Sprintf("$ %.300s%s", command, pick.If(len(command) > 300, "…", "")))
 	}
 	if !isTerminal(s.stdin) {
 		return fmt.Errorf("nothing was changed: to %s %s needs a yes, and there is no terminal to ask on; pass --yes", verb, listing.Census(jobs))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
@@ -83,7 +84,7 @@ func (s *session) writeJobs(ctx context.Context, index *listing.Index, order lis
 	case f.summary && len(jobs) == 0 && len(failures) > 0:
 		return cmp.Or(s.print([]string{"no answer"}), s.failed(failures))
 	case f.summary:
-		line := cmp.Or(index.Counts.String(), "no jobs") + map[bool]string{true: " (incomplete)"}[len(failures) > 0]
+		line := cmp.Or(index.Counts.String(), "no jobs") + pick.If(len(failures) > 0, " (incomplete)", "")
 		return cmp.Or(s.print([]string{line}), s.failed(failures))
 	case f.ids:
 		ids := make([]string, len(jobs))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -54,7 +55,7 @@ func Main(args []string) int {
 	}
 	failure, ok := errors.AsType[exit](err)
 	if !ok {
-		failure = exit{map[bool]int{true: exitFailed, false: exitUsage}[s.started], err}
+		failure = exit{pick.If(s.started, exitFailed, exitUsage), err}
 	}
 	if failure.error != nil {
 		s.complain(failure.error)

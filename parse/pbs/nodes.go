@@ -118,7 +118,10 @@ func ReadNodes(r io.Reader, zone *time.Location, out *model.Listing) error {
 		return name, line[0] != '\t' && !strings.HasPrefix(line, "     ") && !strings.ContainsAny(name, " =")
 	}
 	err := readRecords(r, names, func(rec *record, end ending) error {
-		if end != followed && cmp.Or(rec.get("sharing"), rec.get("mom_service_port"), rec.get("status"), rec.get("gpus")) == "" && (end == midLine || cmp.Or(rec.get("np"), rec.get("resources_available.ncpus")) == "" || rec.get("resources_available.arch") != "") {
+		closed := cmp.Or(rec.get("sharing"), rec.get("mom_service_port"), rec.get("status"), rec.get("gpus")) != ""
+		sized := cmp.Or(rec.get("np"), rec.get("resources_available.ncpus")) != ""
+		// A record that tells its architecture is a server's own, which would have gone on to a closing attribute.
+		if end != followed && !closed && (end == midLine || !sized || rec.get("resources_available.arch") != "") {
 			return text.ErrCutOff
 		}
 		return nodes.add(rec, out)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -62,7 +63,7 @@ func ReadAccountingDetails(r io.Reader, sep Separator, paths PathSource, out *mo
 		if stdout != "" {
 			setOutputs(&detail, rawID, stdout, stderr)
 		} else {
-			setOutputs(&detail, rawID, map[bool]string{true: "slurm-%A_%a.out", false: "slurm-%j.out"}[detail.Job.InArray()], stderr)
+			setOutputs(&detail, rawID, pick.If(detail.Job.InArray(), "slurm-%A_%a.out", "slurm-%j.out"), stderr)
 			// A guess is worth a look, and is no ground for a diagnosis.
 			detail.OutputNote, detail.Job.Path = "Slurm no longer knows where this job wrote; this is the default path.", ""
 		}

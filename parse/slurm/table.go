@@ -143,7 +143,8 @@ func jobRows(table *text.Table, zone *time.Location, out *model.Listing) func([]
 	})
 	for i, name := range table.Names {
 		h, _ := headingOf(name)
-		if fields[i], table.Columns[i] = h.field, h.column; hasSteps && slices.Contains([]field{fieldUser, fieldPartition, fieldQOS, fieldLimit, fieldPriority, fieldReason, fieldAccount}, h.field) {
+		fields[i], table.Columns[i] = h.field, h.column
+		if hasSteps && slices.Contains([]field{fieldUser, fieldPartition, fieldQOS, fieldLimit, fieldPriority, fieldReason, fieldAccount}, h.field) {
 			table.Columns[i].Optional = true
 		}
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	columns, rows         = 118, 27
+	columns, rows         = 132, 28
 	cellWidth, cellHeight = 8, 18
 	ink, paper            = "#d8dee9", "#1e222a"
 )

@@ -11,17 +11,8 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-// ids names a job's tasks one span at a time, since Grid Engine takes no list after the dot.
 func ids(job *model.Job) []string {
-	spans, _ := model.ParseTasks(job.Task)
-	if !job.IsRange() {
-		return []string{job.ID}
-	}
-	names := make([]string, len(spans))
-	for i, span := range spans {
-		names[i] = job.Base + "." + span.String()
-	}
-	return names
+	return backend.SpanIDs(job, func(job *model.Job, task string) string { return job.Base + "." + task })
 }
 
 // Plan implements backend.Backend.

@@ -11,18 +11,7 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-// ids names a range one span at a time, since PBS takes no list in the brackets.
-func ids(job *model.Job) []string {
-	spans, _ := model.ParseTasks(job.Task)
-	if !job.IsRange() {
-		return []string{job.ID}
-	}
-	names := make([]string, len(spans))
-	for i, span := range spans {
-		names[i] = pbs.WithTask(job, span.String())
-	}
-	return names
-}
+func ids(job *model.Job) []string { return backend.SpanIDs(job, pbs.WithTask) }
 
 // idOrArray names the array for its unstarted tasks: PBS holds and alters no subjob by itself.
 func idOrArray(job *model.Job) []string {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"hpcq/internal/pick"
 )
 
 // Files reads a host's files through its shell, so that a hung mount stalls a child process and never hpcq.
@@ -105,7 +107,7 @@ fault fine "$home $(df -PT "${at:-/}" | sed 1d)"`
 
 // CheckPath walks an absolute path as a job would: a folder to enter or, with write, a file to create.
 func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathReport, error) {
-	out, result, err := f.script(ctx, checkScript, path, map[bool]string{true: "yes", false: "no"}[write])
+	out, result, err := f.script(ctx, checkScript, path, pick.If(write, "yes", "no"))
 	if errors.Is(err, ErrHung) {
 		return PathReport{Fault: PathHung, Component: path}, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"hpcq/internal/pick"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
 )
@@ -80,7 +81,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 	}
 	if c.MinInterval != "" || c.SupportContact != "" {
 		text, _ := read(userFile)
-		key := map[bool]string{true: "min_interval", false: "support_contact"}[c.MinInterval != ""]
+		key := pick.If(c.MinInterval != "", "min_interval", "support_contact")
 		return c, fmt.Errorf("%s:%d: %s is the site's to set, in %s; remove it here", userFile, lineOf(text, key), key, siteFile)
 	}
 	c.MinInterval, c.SupportContact, c.ReadOnly = site.MinInterval, site.SupportContact, c.ReadOnly || site.ReadOnly

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -38,7 +39,7 @@ func (l Look) Details(detail model.Detail, width int, now time.Time) []string {
 	for _, field := range [][2]string{
 		{"ID", job.ID}, {"Name", job.Name}, {"State", strings.TrimSuffix(job.State.String()+" ("+job.RawState+")", " ()")}, {"Reason", job.Reason},
 		{"Cluster", job.Cluster + " (" + job.Scheduler.Title() + ")"}, {"User", job.User}, {"Account", job.Account}, {"Queue", job.Queue}, {"QOS", job.QOS},
-		{"Tasks", map[bool]string{true: job.Tasks.String()}[job.Shape != model.Single]},
+		{"Tasks", pick.If(job.Shape != model.Single, job.Tasks.String(), "")},
 		{"CPUs", job.CPUs.String()}, {"GPUs", strings.TrimSpace(positive(job.GPUs) + " " + job.GPUType)}, {"Memory", bytesText(job.Memory)},
 		{"Nodes", job.Nodes.String()}, {"Hosts", model.Abridge(job.Hosts.Names(), 1500)},
 		{"Submitted", at(job.Submitted)}, {"Estimated", at(job.Estimated)}, {"Started", at(job.Started)}, {"Ended", at(job.Ended)},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -92,7 +93,7 @@ func (s Setting) allJobColumns() []Column[Row] {
 		{Key: "gpus", Title: "GPU", Drop: 6, Right: true, Text: ofJob(func(j *model.Job) string { return positive(j.GPUs) })},
 		{Key: "memory", Title: "MEM", Drop: 8, Right: true, Text: ofJob(func(j *model.Job) string { return bytesText(j.Memory) })},
 		{Key: "time", Title: "TIME", Drop: 3, Text: func(row Row) string { return s.timeText(row, false) }, Brief: func(row Row) string { return s.timeText(row, true) }},
-		{Key: "why", Title: "WHERE / WHY", Min: 24, Text: ofJob(s.whereOrWhy)},
+		{Key: "why", Title: "WHERE / WHY", Min: 40, Text: ofJob(s.whereOrWhy)},
 	}
 }
 
@@ -135,7 +136,7 @@ func (s Setting) timeText(row Row, brief bool) string {
 		if !ok {
 			return ""
 		}
-		return map[bool]string{true: "", false: "waiting "}[brief] + model.Span(waited)
+		return pick.If(brief, "", "waiting ") + model.Span(waited)
 	case row.Fold != nil || job.State.Ended() && !job.Started.Known() && elapsed == 0:
 		return "" // the tasks of an array each have their own
 	case job.State.Active() && job.Elapsed.Known() && limit > 0 && brief:

@@ -2,10 +2,8 @@ package tui
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -15,21 +13,6 @@ import (
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
 )
-
-const undoWindow = 3 * time.Second
-
-// countdown is a cancel that can still be taken back.
-type countdown struct {
-	plan *scheduler.Plan
-	job  *model.Job
-	ends time.Time
-}
-
-// operation is a plan that has been sent.
-type operation struct {
-	jobs []*model.Job
-	sent atomic.Int64
-}
 
 // actions is the state of what the user has asked to change.
 type actions struct {
@@ -173,54 +156,6 @@ func (a *app) holdOrRelease() tea.Cmd {
 	return a.propose(model.Release, waiting)
 }
 
-func (a *app) countDown(plan *scheduler.Plan) tea.Cmd {
-	c := &countdown{plan, plan.Jobs()[0], a.now().Add(undoWindow)}
-	if a.countdownFor(c.job) > 0 {
-		return nil
-	}
-	a.countdowns = append(a.countdowns, c)
-	a.useUpMarks()
-	redraw := func(*app) tea.Cmd { return nil }
-	return tea.Batch(after(time.Second, redraw), after(2*time.Second, redraw), after(undoWindow, func(a *app) tea.Cmd {
-		if at := slices.Index(a.countdowns, c); at >= 0 {
-			a.countdowns = slices.Delete(a.countdowns, at, at+1)
-			return a.send(plan)
-		}
-		return nil
-	}))
-}
-
-// countdownFor is the seconds until the job is cancelled, or 0.
-func (a *app) countdownFor(job *model.Job) int {
-	for _, c := range a.countdowns {
-		if c.job.Key() == job.Key() {
-			return max(1, int(math.Ceil(c.ends.Sub(a.now()).Seconds())))
-		}
-	}
-	return 0
-}
-
-func (a *app) undo() tea.Cmd {
-	if len(a.countdowns) == 0 {
-		return a.inform("there is nothing to undo: a cancel can be taken back only during its countdown")
-	}
-	last := a.countdowns[len(a.countdowns)-1]
-	a.countdowns = a.countdowns[:len(a.countdowns)-1]
-	return a.inform(last.job.ID + " was not cancelled")
-}
-
-func (a *app) dropCountdowns() string {
-	var ids []string
-	for _, c := range a.countdowns {
-		ids = append(ids, c.job.ID)
-	}
-	if a.countdowns = nil; len(ids) == 0 {
-		return ""
-	}
-	a.inform(model.Abridge(ids, 8) + map[bool]string{true: " was", false: " were"}[len(ids) == 1] + " not cancelled")
-	return a.notice.text
-}
-
 // useUpMarks is for the moment at which the user acts on them. Marks made later belong to the next action.
 func (a *app) useUpMarks() {
 	if a.where() == inJobs {
@@ -231,90 +166,4 @@ func (a *app) useUpMarks() {
 func (a *app) accept(plan *scheduler.Plan) tea.Cmd {
 	a.useUpMarks()
 	return a.send(plan)
-}
-
-func (a *app) send(plan *scheduler.Plan) tea.Cmd {
-	op := &operation{jobs: plan.Jobs()}
-	a.operations = append(a.operations, op)
-	return func() tea.Msg {
-		var outcomes []model.Outcome
-		for _, report := range plan.Apply(a.ctx, func(sent int) { op.sent.Store(int64(sent)) }) {
-			a.watch.Apply(report)
-			outcomes = append(outcomes, report.Outcomes...)
-		}
-		return reply(func(a *app) tea.Cmd {
-			a.operations = slices.DeleteFunc(a.operations, func(other *operation) bool { return other == op })
-			if a.report(outcomes); a.quitting && len(a.operations) == 0 {
-				return tea.Quit
-			}
-			return nil
-		})
-	}
-}
-
-func (a *app) progressText() string {
-	switch {
-	case len(a.countdowns) > 0:
-		job := a.countdowns[len(a.countdowns)-1].job
-		return fmt.Sprintf("cancelling %s in %ds · %s to undo", listing.Title(job), a.countdownFor(job), a.keyFor("undo"))
-	case len(a.operations) == 0:
-		return ""
-	}
-	op := a.operations[0]
-	if sent := int(op.sent.Load()); sent < len(op.jobs) {
-		return fmt.Sprintf("sending: %d of %s…", sent, model.Plural(len(op.jobs), "job"))
-	}
-	return "sent; checking what the scheduler did…"
-}
-
-// report tells the results of an action. Of several, it lists each that was not done.
-func (a *app) report(outcomes []model.Outcome) {
-	if len(outcomes) == 0 {
-		return
-	}
-	var undone []string
-	for _, outcome := range outcomes {
-		if outcome.Result != model.Done {
-			undone = append(undone, outcome.String())
-		}
-	}
-	text := outcomes[0].String()
-	if len(outcomes) > 1 {
-		text = fmt.Sprintf("%d of %d %s", len(outcomes)-len(undone), len(outcomes), outcomes[0].Change.Action.Done())
-	}
-	switch {
-	case a.quitting:
-		a.lastWords = slices.Compact(slices.Concat(a.lastWords, []string{text}, undone))
-	case len(undone) == 0:
-		a.tell(model.Running, text)
-	case len(outcomes) == 1:
-		a.warn(text)
-	default:
-		a.warn(text)
-		a.page = &page{title: text, content: paragraphs(undone)}
-	}
-}
-
-// quit sends the cancels that are counting down, and stays until their results are known.
-func (a *app) quit() tea.Cmd {
-	var cmds []tea.Cmd
-	for _, c := range a.countdowns {
-		cmds = append(cmds, a.send(c.plan))
-	}
-	if a.countdowns, a.quitting = nil, true; len(a.operations) == 0 {
-		return tea.Quit
-	}
-	return tea.Batch(cmds...)
-}
-
-// farewell is what the user must know once the screen is gone.
-func (a *app) farewell() []string {
-	words := a.lastWords
-	if dropped := a.dropCountdowns(); dropped != "" {
-		words = append(words, dropped)
-	}
-	for _, op := range a.operations {
-		words = append(words, "outcome unknown for "+listing.Census(op.jobs)+": hpcq was stopped before it could check")
-	}
-	return words
 }

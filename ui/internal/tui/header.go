@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -38,7 +39,7 @@ func (a *app) titleLine() string {
 		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ") + " "
 	}
 	// The names of the views matter more to a newcomer than their own name does.
-	others := map[bool]string{true: who}[a.wantedScope().All || a.Scope.User != ""]
+	others := pick.If(a.wantedScope().All || a.Scope.User != "", who, "")
 	for _, attempt := range [][2]string{{tabs(false), join(who, where, age)}, {tabs(false), join(others, where, age)}, {tabs(true), join(who, where, age)}} {
 		if ansi.StringWidth(attempt[0]+attempt[1]) < a.width {
 			return spread(attempt[0], attempt[1], a.width)

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -229,7 +230,7 @@ func (l *jobList) summary(usual listing.Sort) string {
 		parts = append(parts, model.Plural(len(l.rows), "row"))
 	}
 	if l.sort != usual || l.reversed {
-		parts = append(parts, "by "+string(l.sort)+map[bool]string{true: ", reversed"}[l.reversed])
+		parts = append(parts, "by "+string(l.sort)+pick.If(l.reversed, ", reversed", ""))
 	}
 	if len(l.marks) > 0 {
 		parts = append(parts, model.Some(len(l.marks)).String()+" marked")

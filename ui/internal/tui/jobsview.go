@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -58,7 +59,7 @@ func (a *app) jobLine(l *jobList, row listing.Row, text string, current bool) st
 		signs[1] = "■"
 	}
 	if row.Fold != nil {
-		signs[2] = map[bool]string{false: "▸", true: "▾"}[row.Fold.Open]
+		signs[2] = pick.If(row.Fold.Open, "▾", "▸")
 	}
 	line := strings.Join(signs, "") + text
 	if left := a.countdownFor(row.Job); left > 0 {

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -43,7 +44,7 @@ func (d *detailPane) readOutput(a *app) tea.Cmd {
 			if !d.row.Job.Live() || err != nil && !errors.Is(err, scheduler.ErrNoOutputYet) {
 				return nil
 			}
-			return after(map[bool]time.Duration{true: time.Second, false: 5 * time.Second}[a.attended()], func(a *app) tea.Cmd {
+			return after(pick.If(a.attended(), time.Second, 5*time.Second), func(a *app) tea.Cmd {
 				if !wanted(a) {
 					return nil
 				}
@@ -70,7 +71,7 @@ func (o *output) take(chunk scheduler.Output, err error) bool {
 }
 
 func (o *output) title(following bool) string {
-	title := map[bool]string{false: "stdout", true: "stderr"}[o.stderr]
+	title := pick.If(o.stderr, "stderr", "stdout")
 	if following {
 		title += ", following"
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -19,7 +20,7 @@ func (a *app) statusLines() []string {
 	add := func(tone model.State, name, text string) {
 		wrapped := listing.Wrap(model.Printable(name+": "+text), a.width-4, "")
 		for i, line := range wrapped[:min(len(wrapped), 3)] {
-			lines = append(lines, a.Look.Paint(tone, map[bool]string{true: " " + listing.Glyph(tone) + " ", false: "   "}[i == 0]+line))
+			lines = append(lines, a.Look.Paint(tone, pick.If(i == 0, " "+listing.Glyph(tone)+" ", "   ")+line))
 		}
 	}
 	for _, s := range a.snapshots {
@@ -48,7 +49,7 @@ func (a *app) statusLines() []string {
 		failures = a.past.failures
 	}
 	for _, failure := range failures {
-		add(map[bool]model.State{true: model.Pending, false: model.Errored}[errors.Is(failure, scheduler.ErrNoHistory)], failure.Cluster, failure.Err.Error())
+		add(pick.If(errors.Is(failure, scheduler.ErrNoHistory), model.Pending, model.Errored), failure.Cluster, failure.Err.Error())
 	}
 	return lines
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/shell"
 	"hpcq/scheduler/internal/sshtest"
@@ -35,7 +36,7 @@ type person struct {
 }
 
 func (u *person) ask(_ context.Context, prompt model.Prompt) (string, error) {
-	u.asked = append(u.asked, strings.TrimSpace(prompt.Notice+" "+prompt.Text+map[bool]string{true: " (hidden)"}[prompt.Secret]))
+	u.asked = append(u.asked, strings.TrimSpace(prompt.Notice+" "+prompt.Text+pick.If(prompt.Secret, " (hidden)", "")))
 	if len(u.asked) > len(u.answers) {
 		return "", errors.New("it was not answered")
 	}
@@ -97,7 +98,7 @@ func TestAWrongAnswerIsNeverRetriedUnasked(t *testing.T) {
 	var tries atomic.Int32
 	server := sshtest.Start(t, &ssh.ServerConfig{PasswordCallback: func(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
 		tries.Add(1)
-		return nil, map[bool]error{false: errWrong}[string(password) == "secret"]
+		return nil, pick.If[error](string(password) == "secret", nil, errWrong)
 	}})
 	u := &person{answers: []string{"wrong", "secret"}}
 	remote, err := connect(t, server, u.ask)
