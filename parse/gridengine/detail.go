@@ -27,7 +27,11 @@ func newDescription() *description { return &description{detail: model.Detail{Jo
 
 func (d *description) finish(out *model.Listing) error {
 	job := d.detail.Job
-	if setID(job, d.number, ""); d.tasks != "" {
+	// Only the last lines of the output, pasted alone, have no number.
+	if !setID(job, d.number, "") && d.number != "" {
+		return out.Skip("job_number " + d.number)
+	}
+	if d.tasks != "" {
 		set, _ := model.ParseTasks(d.tasks)
 		job.Shape, job.Tasks = model.Whole, model.Some(set.Count())
 	}
