@@ -89,6 +89,7 @@ func (d *driver) send(msg tea.Msg) {
 
 // pass lets simulated time go by.
 func (d *driver) pass(span time.Duration) {
+	d.text() // taking the lock orders what the test has read before what the timers will write
 	time.Sleep(span)
 	synctest.Wait()
 }
