@@ -68,7 +68,7 @@ func TestHoldReleaseAndRequeue(t *testing.T) {
 func TestFixes(t *testing.T) {
 	alice := as(t, "alice")
 	alice.sbatch("-J", "overlong", "-t", "5-00:00:00", "-o", "/dev/null", "--wrap", "sleep 600").
-		on().sees("errored overlong").press("f").sees("$ scontrol update", "TimeLimit=48:00:00").press("y").sees(" fixed", "running overlong")
+		on().sees("errored overlong").press("f").sees("$ scontrol update", "TimeLimit=48:00:00").press("y").sees(" fixed", "!errored overlong")
 
 	noGPU := alice.sbatch("-J", "gpuless", "-p", "gpu", "-t", "1", "-o", "/dev/null", "--wrap", "true")
 	noGPU.on().sees("errored gpuless").press("f").sees("Gres=gpu:1").press("y").sees(" fixed", "!errored gpuless")

@@ -163,7 +163,7 @@ var reasonStamp = regexp.MustCompile(`^(?s)(.*?) \[[^\[\]@]*@([^\[\]]+)\]$`)
 // ReadNodeDetails reads the output of scontrol show node, on one line or many.
 func ReadNodeDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
 	nodes := newNodeSet(zone, out)
-	return readAttributes(r, "NodeName=", []string{"BootTime"}, out, func(a attributes) error {
+	return readAttributes(r, "NodeName=", []string{"BootTime", "CfgTRES"}, out, func(a attributes) error {
 		rec := nodeRecord{
 			names: a.get("NodeName"), partitions: a.get("Partitions"), state: a.get("State"), reason: a.get("Reason"),
 			cpus: cmp.Or(a.get("CPUEfctv"), a.get("CPUTot")), cpusUsed: a.get("CPUAlloc"), load: a.get("CPULoad"),

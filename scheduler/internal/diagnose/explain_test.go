@@ -47,6 +47,10 @@ func TestExplain(t *testing.T) {
 			}},
 			[]string{"number 2 of 2"},
 		},
+		"nodes that are reserved, not down": {
+			Case{Job: job("1", model.Pending, model.NodesDown, nil), Queues: twoDays, Nodes: []model.Node{{State: model.NodeIdle, Queues: []string{"cpu"}}}},
+			[]string{"kept for other jobs"},
+		},
 		"a chain of dependencies": {
 			Case{Job: job("3", model.Held, model.WaitsForJob, waitsFor("afterany:2")), Related: []*model.Job{badFolder, job("2", model.Held, model.WaitsForJob, waitsFor("afterany:1"))}},
 			[]string{"waits for 2, which waits for 1, which is errored: can't chdir", "Fix or cancel job 1"},

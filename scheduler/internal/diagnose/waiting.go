@@ -29,8 +29,11 @@ func (r *report) waiting() {
 	case model.OthersAhead, model.NoRoom:
 		r.inLine()
 	case model.NodesDown:
-		r.outages()
-		r.advise("It starts when the nodes are back. To run sooner, use another queue, or a shorter time limit if maintenance is near.")
+		if !r.outages() && len(r.Nodes) > 0 && len(r.queues()) > 0 {
+			r.say("None of its queue's nodes is down, so they are being kept for other jobs or for a reservation.")
+		}
+		r.estimate()
+		r.advise("It starts when the nodes are free to take it. To run sooner, use another queue, or a shorter time limit.")
 	case model.QueueStopped:
 		r.advise("It starts when an admin opens the queue. To run sooner, submit it to another queue, or ask %s.", r.admins())
 	case model.UsageLimit:
@@ -233,7 +236,8 @@ func (r *report) place() (ahead, total int) {
 	return ahead, total
 }
 
-func (r *report) outages() {
+// outages names the nodes of the job's queues that are out of service, and reports whether there are any.
+func (r *report) outages() bool {
 	var lines []string
 	for _, queue := range r.queues() {
 		lines = append(lines, capacity.Outages(model.NodesOf(queue.Name, r.Nodes))...)
@@ -242,6 +246,7 @@ func (r *report) outages() {
 	if lines = slices.Compact(lines); len(lines) > 0 {
 		r.say("Out of service: %s", strings.Join(lines[:min(3, len(lines))], "; "))
 	}
+	return len(lines) > 0
 }
 
 func (r *report) estimate() {
