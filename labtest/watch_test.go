@@ -19,7 +19,7 @@ func TestTheSeededQueueAtASmallSize(t *testing.T) {
 	alice := as(t, "alice")
 	first := alice.seeded("gridengine", "feat5_stop_long_name")
 	screen := alice.screenOf(80, 24).sees("5 errored", "errored no-gpu-asked", "errored too-long", "errored stage2", "errored feat5_stop_long_name", "errored bad_output")
-	screen.press("/running").press(strings.Repeat("\x7f", 7)+"state:running,held"+enter).sees("held feat3_film", "waits for "+first.id, "3 running, 497", `a|b, c "données" 流体`)
+	screen.press("/state:running,pending,held"+enter).sees("filter state:running,pending,held", "enter for more", "held feat3_film", "waits for "+first.id, "3 running, 497", `a|b, c "données" 流体`)
 	columns := map[int]bool{}
 	for line := range strings.Lines(screen.text()) {
 		if at := strings.LastIndex(line, "  "+alice.sh("hostname -s")); at > 0 {
