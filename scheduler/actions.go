@@ -95,7 +95,7 @@ func (c *Cluster) stillWaiting(ctx context.Context, jobs []*model.Job, all bool,
 	parts, current := byBase(listed), slices.DeleteFunc(jobs, mustWait)
 	for _, job := range checked {
 		named, _ := model.ParseTasks(job.Task)
-		waiting := slices.DeleteFunc(overlapping(job, parts[job.Base]), func(part *model.Job) bool { return !part.State.Waiting() })
+		waiting := slices.DeleteFunc(backend.Overlapping(job, parts[job.Base]), func(part *model.Job) bool { return !part.State.Waiting() })
 		wider := slices.ContainsFunc(waiting, func(part *model.Job) bool {
 			tasks, _ := model.ParseTasks(part.Task)
 			return !named.Covers(tasks)

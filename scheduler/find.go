@@ -124,13 +124,9 @@ func byBase(jobs []*model.Job) map[string][]*model.Job {
 	return parts
 }
 
-func overlapping(job *model.Job, parts []*model.Job) []*model.Job {
-	return slices.DeleteFunc(slices.Clone(parts), func(part *model.Job) bool { return !job.Overlaps(part) })
-}
-
 // resolve picks what an id names among the parts that share its base. Of jobs with the same number it takes the latest.
 func resolve(named *model.Job, parts []*model.Job) *model.Job {
-	if parts = overlapping(named, parts); len(parts) == 0 {
+	if parts = backend.Overlapping(named, parts); len(parts) == 0 {
 		return nil
 	}
 	for _, part := range slices.Backward(parts) {

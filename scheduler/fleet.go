@@ -159,19 +159,7 @@ func (h *host) known() []*Cluster {
 
 // Clusters reaches every host, all at once.
 func (f *Fleet) Clusters(ctx context.Context) ([]*Cluster, []Failure) {
-	found, errs := make([][]*Cluster, len(f.hosts)), make([]error, len(f.hosts))
-	var group sync.WaitGroup
-	for i, h := range f.hosts {
-		group.Go(func() { found[i], errs[i] = f.open(ctx, h) })
-	}
-	group.Wait()
-	var failures []Failure
-	for i, err := range errs {
-		if err != nil {
-			failures = append(failures, Failure{f.hosts[i].name, err})
-		}
-	}
-	clusters := slices.Concat(found...)
+	clusters, failures := askAll(f.hosts, func(h *host) string { return h.name }, func(h *host) ([]*Cluster, error) { return f.open(ctx, h) })
 	if len(clusters)+len(failures) == 0 {
 		failures = []Failure{{f.options.Cluster, errors.New("no host has this cluster; hpcq doctor lists the names")}}
 	}
@@ -199,16 +187,20 @@ func (f *Fleet) Close() {
 
 // Gather asks the clusters all at once and joins their answers in order. An answer that comes with an error is kept.
 func Gather[T any](clusters []*Cluster, ask func(*Cluster) ([]T, error)) ([]T, []Failure) {
-	answers, errs := make([][]T, len(clusters)), make([]error, len(clusters))
+	return askAll(clusters, func(c *Cluster) string { return c.Name }, ask)
+}
+
+func askAll[S, T any](sources []S, name func(S) string, ask func(S) ([]T, error)) ([]T, []Failure) {
+	answers, errs := make([][]T, len(sources)), make([]error, len(sources))
 	var group sync.WaitGroup
-	for i, c := range clusters {
-		group.Go(func() { answers[i], errs[i] = ask(c) })
+	for i, source := range sources {
+		group.Go(func() { answers[i], errs[i] = ask(source) })
 	}
 	group.Wait()
 	var failures []Failure
 	for i, err := range errs {
 		if err != nil {
-			failures = append(failures, Failure{clusters[i].Name, err})
+			failures = append(failures, Failure{name(sources[i]), err})
 		}
 	}
 	return slices.Concat(answers...), failures

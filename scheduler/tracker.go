@@ -72,7 +72,7 @@ func (t *tracker) land(ctx context.Context, out *model.Listing, cancelled map[st
 		if job.User != t.cluster.User || job.State == model.Pending || job.State == model.Held || job.Cause == model.Leaving {
 			continue
 		}
-		if was := before[job.Key()]; (was == nil && !reaimed || was != nil && was.State != job.State) && len(overlapping(job, cancelled[job.Base])) == 0 {
+		if was := before[job.Key()]; (was == nil && !reaimed || was != nil && was.State != job.State) && !slices.ContainsFunc(cancelled[job.Base], job.Overlaps) {
 			t.changed = append(t.changed, job)
 		}
 	}

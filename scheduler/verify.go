@@ -58,7 +58,7 @@ func unverified(outcome model.Outcome, said reply, err error) model.Outcome {
 // judge compares what the scheduler now shows of a job's array with what was asked.
 func judge(change model.Change, job *model.Job, said reply, all []*model.Job) model.Outcome {
 	outcome := model.Outcome{Job: job, Change: change, Result: model.Done}
-	parts := overlapping(job, all)
+	parts := backend.Overlapping(job, all)
 	live := slices.DeleteFunc(slices.Clone(parts), func(part *model.Job) bool { return !part.Live() })
 	unchanged := slices.IndexFunc(live, func(part *model.Job) bool { return !shows(change, job, part) })
 	endedOtherwise := change.Action == model.Cancel && len(parts) > 0 && len(live) == 0 &&

@@ -93,7 +93,7 @@ func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error
 	parts := byBase(listed)
 	var gone []*awaited
 	for _, a := range open {
-		shown := overlapping(a.job, parts[a.job.Base])
+		shown := backend.Overlapping(a.job, parts[a.job.Base])
 		live := slices.DeleteFunc(slices.Clone(shown), func(part *model.Job) bool { return !part.Live() })
 		shown = append(shown, a.forgotten(shown)...)
 		switch {

@@ -77,3 +77,8 @@ func SpanIDs(job *model.Job, withTask func(job *model.Job, task string) string) 
 	}
 	return ids
 }
+
+// Overlapping is those of the parts that share a task with the job, in a slice of their own.
+func Overlapping(job *model.Job, parts []*model.Job) []*model.Job {
+	return slices.DeleteFunc(slices.Clone(parts), func(part *model.Job) bool { return !job.Overlaps(part) })
+}

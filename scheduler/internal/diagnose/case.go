@@ -94,11 +94,11 @@ func (g gatherer) refresh() (err error) {
 	if g.Related, err = g.source.List(g.ctx, backend.Query{User: job.User}); err != nil {
 		return err
 	}
-	parts := overlapping(job, g.Related)
+	parts := backend.Overlapping(job, g.Related)
 	if len(parts) == 0 || job.Shape == model.Whole || !parts[0].Live() {
 		ended, err := g.source.Ended(g.ctx, backend.Query{Like: []*model.Job{job}})
 		g.note("the accounting records", err)
-		parts = withRecords(parts, overlapping(job, ended), job)
+		parts = withRecords(parts, backend.Overlapping(job, ended), job)
 	}
 	switch {
 	case len(parts) == 0 && job.Live():
@@ -117,10 +117,6 @@ func (g gatherer) refresh() (err error) {
 		g.Job = parts[max(0, slices.IndexFunc(parts, func(part *model.Job) bool { return part.Key() == job.Key() }))]
 	}
 	return nil
-}
-
-func overlapping(job *model.Job, jobs []*model.Job) []*model.Job {
-	return slices.DeleteFunc(slices.Clone(jobs), func(other *model.Job) bool { return !job.Overlaps(other) })
 }
 
 // withRecords adds accounting records to what the queue lists. A record gives a listed job its usage, and never overrules it.
