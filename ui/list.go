@@ -76,9 +76,9 @@ func (s *session) list(ctx context.Context, args []string, f listFormat) error {
 }
 
 func (s *session) writeJobs(ctx context.Context, index *listing.Index, order listing.Sort, columns []listing.Column[listing.Row], failures []scheduler.Failure, f listFormat) error {
-	jobs := listing.Sorted(index.Jobs)
-	if order == listing.ByEnd {
-		jobs = index.Jobs
+	jobs := index.Jobs
+	if order != listing.ByEnd {
+		jobs = listing.Sorted(jobs)
 	}
 	switch {
 	case f.summary && len(jobs) == 0 && len(failures) > 0:
