@@ -92,7 +92,7 @@ func (c *Cluster) stillWaiting(ctx context.Context, jobs []*model.Job, all bool,
 		return jobs
 	}
 	listed, err := c.list(ctx, backend.Query{Like: checked})
-	parts, current := byBase(listed), slices.DeleteFunc(jobs, mustWait)
+	parts, current := backend.ByBase(listed), slices.DeleteFunc(jobs, mustWait)
 	for _, job := range checked {
 		named, _ := model.ParseTasks(job.Task)
 		waiting := slices.DeleteFunc(backend.Overlapping(job, parts[job.Base]), func(part *model.Job) bool { return !part.State.Waiting() })

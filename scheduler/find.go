@@ -106,7 +106,7 @@ func (c *Cluster) find(ctx context.Context, ids []string, inHistory bool) ([]mat
 	if errors.Is(err, ErrNoHistory) {
 		return nil, nil
 	}
-	parts := byBase(jobs)
+	parts := backend.ByBase(jobs)
 	var matches []match
 	for _, m := range named {
 		if job := resolve(m.job, parts[m.job.Base]); job != nil {
@@ -114,14 +114,6 @@ func (c *Cluster) find(ctx context.Context, ids []string, inHistory bool) ([]mat
 		}
 	}
 	return matches, err
-}
-
-func byBase(jobs []*model.Job) map[string][]*model.Job {
-	parts := map[string][]*model.Job{}
-	for _, job := range jobs {
-		parts[job.Base] = append(parts[job.Base], job)
-	}
-	return parts
 }
 
 // resolve picks what an id names among the parts that share its base. Of jobs with the same number it takes the latest.

@@ -51,6 +51,8 @@ type Options struct {
 // DefaultTimeout is how long a scheduler command may take.
 const DefaultTimeout = 45 * time.Second
 
+var errNoSuchCluster = errors.New("no host has this cluster; hpcq doctor lists the names")
+
 // Failure is an error of one cluster, or of a host whose clusters are not known.
 type Failure struct {
 	Cluster string
@@ -161,7 +163,7 @@ func (h *host) known() []*Cluster {
 func (f *Fleet) Clusters(ctx context.Context) ([]*Cluster, []Failure) {
 	clusters, failures := askAll(f.hosts, func(h *host) string { return h.name }, func(h *host) ([]*Cluster, error) { return f.open(ctx, h) })
 	if len(clusters)+len(failures) == 0 {
-		failures = []Failure{{f.options.Cluster, errors.New("no host has this cluster; hpcq doctor lists the names")}}
+		failures = []Failure{{f.options.Cluster, errNoSuchCluster}}
 	}
 	return clusters, failures
 }

@@ -168,6 +168,6 @@ func TestPBSActions(t *testing.T) {
 	stuck := pbsJob("9.pbs01", model.Errored)
 	stuck.Cause = model.LaunchFailed
 	jobs, _, _ := c.Jobs(t.Context(), Scope{All: true})
-	outcome := judge(model.Change{Action: model.Release}, stuck, reply{}, byBase(jobs)["9"])
+	outcome := judge(model.Change{Action: model.Release}, stuck, reply{}, backend.ByBase(jobs)["9"])
 	same(t, "release", outcome.String(), "9.pbs01 not released: it is still errored: held after too many failed starts")
 }

@@ -116,7 +116,7 @@ func settled(reports []Report, out *model.Listing, query backend.Query) []model.
 				continue
 			}
 			if parts == nil {
-				parts = byBase(out.Jobs)
+				parts = backend.ByBase(out.Jobs)
 			}
 			outcomes = append(outcomes, judge(outcome.Change, outcome.Job, reply{}, parts[outcome.Job.Base]))
 		}

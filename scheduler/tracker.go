@@ -95,7 +95,7 @@ func (t *tracker) noteDepartures(jobs []*model.Job, cancelled map[string][]*mode
 	if t.unseen = nil; len(missing) == 0 {
 		return
 	}
-	parts := byBase(narrow(slices.Clone(jobs), backend.Query{Like: missing}))
+	parts := backend.ByBase(narrow(slices.Clone(jobs), backend.Query{Like: missing}))
 	for _, job := range missing {
 		// A range is gone when its tasks have started, and a task when it is back in its range.
 		if slices.ContainsFunc(parts[job.Base], job.Overlaps) {
@@ -128,7 +128,7 @@ func (t *tracker) settle(ctx context.Context, now time.Time) bool {
 		return false
 	}
 	records, err := t.cluster.ended(ctx, query)
-	parts := byBase(records)
+	parts := backend.ByBase(records)
 	for _, d := range due {
 		d.asked++
 		if ends, all := conclusion(d.seen, parts[d.seen.Base]); all {

@@ -29,7 +29,7 @@ func (c *Cluster) verify(ctx context.Context, change model.Change, jobs []*model
 			}
 			break
 		}
-		report.parts = byBase(listed)
+		report.parts = backend.ByBase(listed)
 		awaited := false
 		for i, job := range jobs {
 			outcomes[i] = judge(change, job, replies[job], report.parts[job.Base])

@@ -90,7 +90,7 @@ func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error
 	if err != nil {
 		return err
 	}
-	parts := byBase(listed)
+	parts := backend.ByBase(listed)
 	var gone []*awaited
 	for _, a := range open {
 		shown := backend.Overlapping(a.job, parts[a.job.Base])
@@ -110,7 +110,7 @@ func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error
 		return nil
 	}
 	records, err := c.ended(ctx, queryFor(gone))
-	parts = byBase(records)
+	parts = backend.ByBase(records)
 	failed := err != nil && !errors.Is(err, ErrNoHistory)
 	for _, a := range gone {
 		a.conclude(parts[a.job.Base], !failed)

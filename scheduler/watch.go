@@ -190,7 +190,7 @@ func (u Update) Hopeless() error {
 		errs = append(errs, Failure{s.Name, s.Err})
 	}
 	if len(errs) == 0 {
-		return errors.New("no host has this cluster; hpcq doctor lists the names")
+		return errNoSuchCluster
 	}
 	return errors.Join(errs...)
 }

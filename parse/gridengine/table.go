@@ -108,12 +108,7 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 }
 
 func (q *queueReader) start(cells []string) bool {
-	get := func(name string) string {
-		if at := slices.Index(q.table.Names, name); at >= 0 {
-			return cells[at]
-		}
-		return ""
-	}
+	get := q.table.ByHeading(cells)
 	job := &model.Job{Name: get("NAME"), User: get("USER"), CPUs: text.Int(get("SLOTS"))}
 	if !setID(job, get("JOB-ID"), get("JA-TASK-ID")) {
 		return false

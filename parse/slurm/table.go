@@ -178,12 +178,7 @@ func nodeRows(table *text.Table, zone *time.Location, out *model.Listing) func([
 	}
 	nodes := newNodeSet(zone, out)
 	return func(cells []string) error {
-		get := func(name string) string {
-			if at := slices.Index(table.Names, name); at >= 0 {
-				return cells[at]
-			}
-			return ""
-		}
+		get := table.ByHeading(cells)
 		rec := nodeRecord{
 			names: cmp.Or(get("NODELIST"), get("HOSTNAMES")), partitions: get("PARTITION"), state: get("STATE"), reason: get("REASON"), since: get("TIMESTAMP"),
 			cpuStates: get("CPUS(A/I/O/T)"), cpus: get("CPUS"), memory: get("MEMORY"), memoryUsed: get("ALLOCMEM"), gres: get("GRES"), gresUsed: get("GRES_USED"), load: get("CPU_LOAD"),

@@ -115,6 +115,16 @@ func (t *Table) Cells(line string) []string {
 	return t.spaced(line)
 }
 
+// ByHeading looks up the cells of a row by their heading. A column that the table lacks is blank.
+func (t *Table) ByHeading(cells []string) func(name string) string {
+	return func(name string) string {
+		if at := slices.Index(t.Names, name); at >= 0 {
+			return cells[at]
+		}
+		return ""
+	}
+}
+
 // Full reports whether a cell takes up all of a padded column, and so may have been cut short.
 func (t *Table) Full(column int, cell string) bool {
 	if t.separator != "" {

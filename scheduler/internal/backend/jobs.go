@@ -82,3 +82,12 @@ func SpanIDs(job *model.Job, withTask func(job *model.Job, task string) string) 
 func Overlapping(job *model.Job, parts []*model.Job) []*model.Job {
 	return slices.DeleteFunc(slices.Clone(parts), func(part *model.Job) bool { return !job.Overlaps(part) })
 }
+
+// ByBase groups jobs by their base id, which puts the parts of an array together.
+func ByBase(jobs []*model.Job) map[string][]*model.Job {
+	parts := map[string][]*model.Job{}
+	for _, job := range jobs {
+		parts[job.Base] = append(parts[job.Base], job)
+	}
+	return parts
+}

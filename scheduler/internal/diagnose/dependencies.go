@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 )
 
 // link is one job that another waits for. job is nil if it is not known.
@@ -20,14 +21,6 @@ const maxLinks = 2000
 // lookup finds jobs by the ids that dependencies give them.
 type lookup map[string][]*model.Job
 
-func newLookup(jobs []*model.Job) lookup {
-	l := lookup{}
-	for _, job := range jobs {
-		l[job.Base] = append(l[job.Base], job)
-	}
-	return l
-}
-
 // find returns the job or, for an array, the part that most needs attention.
 func (l lookup) find(id string) *model.Job {
 	parts := l[model.BaseOf(id)]
@@ -42,7 +35,7 @@ func (l lookup) find(id string) *model.Job {
 
 // chain walks the job's dependencies, nearest first.
 func (c *Case) chain() []link {
-	known := newLookup(c.Related)
+	known := lookup(backend.ByBase(c.Related))
 	var links []link
 	seen := map[string]bool{c.Job.ID: true}
 	for queue := []*model.Job{c.Job}; len(queue) > 0 && len(links) < maxLinks; queue = queue[1:] {
