@@ -39,6 +39,15 @@ const (
 	Vanished // it left the queue without a trace
 )
 
+// LimitKind tells apart the usage limits that clear in different ways.
+type LimitKind uint8
+
+// The kinds of usage limit.
+const (
+	OtherLimit  LimitKind = iota
+	BudgetLimit           // an allowance that is spent, and does not come back as jobs end
+)
+
 // Depends lists the jobs that a job waits for, as "afterok:12(failed),afterany:13".
 // A "?" in place of the commas means that any one is enough.
 type Depends string
@@ -50,6 +59,9 @@ type Dependency struct {
 	Dead bool   // it can never be met
 	Spec string // the entry as it would be submitted
 }
+
+// AnyOne reports whether meeting one entry is enough.
+func (d Depends) AnyOne() bool { return strings.Contains(string(d), "?") }
 
 // List splits the entries.
 func (d Depends) List() []Dependency {

@@ -51,7 +51,8 @@ type Job struct {
 	Shape     Shape
 	State     State
 	Cause     Cause
-	Unlimited bool // there is no time limit, as opposed to an unknown one
+	Unlimited bool      // there is no time limit, as opposed to an unknown one
+	LimitKind LimitKind // the kind of limit, where Cause is UsageLimit
 }
 
 // Key identifies a job from one poll to the next.
@@ -77,10 +78,9 @@ func (j *Job) Whole() *Job {
 	if j.Shape == Single {
 		return &whole
 	}
-	whole.ID, whole.Task, whole.Shape = j.Base, "", Whole
-	if _, server, bracketed := strings.Cut(j.ID, "]"); bracketed && (j.Scheduler == PBS || j.Scheduler == Torque) {
-		whole.ID += "[]" + server
-	}
+	whole.ID = schedulers[j.Scheduler].wholeID(j)
+	whole.Task = ""
+	whole.Shape = Whole
 	return &whole
 }
 

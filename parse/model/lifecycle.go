@@ -11,6 +11,7 @@ func (j *Job) Vanished() *Job {
 	gone := *j
 	gone.State, gone.Cause, gone.Why, gone.RawState, gone.Reason = Unknown, Vanished, "left the queue; outcome unknown", "", ""
 	gone.Elapsed, gone.Estimated, gone.Path = Opt[time.Duration]{}, 0, ""
+	gone.LimitKind = OtherLimit
 	if gone.Shape == Unstarted {
 		gone.Shape = Subrange
 	}

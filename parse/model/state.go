@@ -76,37 +76,3 @@ func (c *Counts) String() string {
 	}
 	return strings.Join(parts, ", ")
 }
-
-// Scheduler names a kind of batch system.
-type Scheduler uint8
-
-// The schedulers that hpcq knows.
-const (
-	Slurm Scheduler = iota + 1
-	GridEngine
-	PBS
-	Torque
-)
-
-var schedulerNames = [...]struct{ flag, title string }{
-	Slurm: {"slurm", "Slurm"}, GridEngine: {"gridengine", "Grid Engine"}, PBS: {"pbs", "PBS"}, Torque: {"torque", "Torque"},
-}
-
-// Schedulers lists the schedulers that hpcq knows.
-func Schedulers() []Scheduler { return []Scheduler{Slurm, GridEngine, PBS, Torque} }
-
-// ParseScheduler is the inverse of String, in any letter case.
-func ParseScheduler(name string) (Scheduler, bool) {
-	for _, scheduler := range Schedulers() {
-		if strings.EqualFold(name, scheduler.String()) {
-			return scheduler, true
-		}
-	}
-	return 0, false
-}
-
-// String is the name used in flags and JSON.
-func (s Scheduler) String() string { return schedulerNames[s].flag }
-
-// Title is the name used in sentences.
-func (s Scheduler) Title() string { return schedulerNames[s].title }

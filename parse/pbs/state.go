@@ -76,6 +76,10 @@ func setWait(job *model.Job, comment string) {
 	if never {
 		job.State, job.Cause, job.Why = model.Errored, model.NeverFits, "can never run: "+strings.TrimSuffix(words, ".")
 	}
+	// A site's hook words its own limits, so the comment is all there is to go by.
+	if job.Cause == model.UsageLimit && strings.Contains(words, "budget") {
+		job.LimitKind = model.BudgetLimit
+	}
 	if parts := shortage.FindStringSubmatch(words); parts != nil {
 		thing := cmp.Or(map[string]string{"ncpus": "CPUs", "ngpus": "GPUs", "mem": "of memory"}[parts[1]], parts[1])
 		if job.Why = fmt.Sprintf("needs %s %s; %s of %s free", parts[2], thing, parts[3], parts[4]); never {

@@ -84,34 +84,44 @@ var limitedThings = map[string]string{
 	"bb": "burst buffer space", "billing": "billing units", "energy": "energy", "unknown": "resources",
 }
 
+// explanation is the meaning of a reason, with the kind of limit that it names.
+type explanation struct {
+	meaning
+	limit model.LimitKind
+}
+
 // readReason explains why a job waits. A reason that it does not know is shown as it is.
-func readReason(reason string) meaning {
+func readReason(reason string) explanation {
 	code, _, _ := strings.Cut(reason, ",") // "ReqNodeNotAvail, UnavailableNodes:cn01"
 	sentence := strings.ReplaceAll(reason, "_", " ")
 	if m, ok := reasons[code]; ok {
 		if strings.Contains(sentence, "Reserved for maintenance") {
 			m.why = "would run into a maintenance window"
 		}
-		return m
+		return explanation{meaning: m}
 	}
 	if m, ok := reasons[sentence]; ok {
-		return m
+		return explanation{meaning: m}
 	}
 	switch {
 	case strings.HasPrefix(sentence, "Nodes required for job are DOWN"):
-		return reasons["ReqNodeNotAvail"]
+		return explanation{meaning: reasons["ReqNodeNotAvail"]}
 	case strings.HasSuffix(sentence, "failed requeued held"):
-		return meaning{model.Errored, model.LaunchFailed, "failed to launch, and was put on hold"}
+		return explanation{meaning: meaning{model.Errored, model.LaunchFailed, "failed to launch, and was put on hold"}}
 	}
 	if parts := limitReason.FindStringSubmatch(reason); parts != nil {
 		if thing, ok := limitedThings[strings.ToLower(parts[3])]; ok {
-			return limitMeaning(parts[1], parts[2], thing, parts[4], parts[5])
+			limit := explanation{meaning: limitMeaning(parts[1], parts[2], thing, parts[4], parts[5])}
+			if parts[2] != "Min" && parts[4] == "Minutes" && parts[5] == "" {
+				limit.limit = model.BudgetLimit
+			}
+			return limit
 		}
 	}
 	if whole := completed(sentence); whole != "" {
 		return readReason(whole)
 	}
-	return meaning{model.Pending, model.NoCause, reason}
+	return explanation{meaning: meaning{model.Pending, model.NoCause, reason}}
 }
 
 // completed is the reason that a narrow column has cut short, if only one starts that way.

@@ -60,19 +60,19 @@ type record [fieldCount]string
 
 // builder turns records into jobs. It remembers what it has parsed, since most values repeat.
 type builder struct {
-	zone     *time.Location
-	pool     text.Pool
-	tres     map[string]tres
-	meanings map[string]meaning
+	zone    *time.Location
+	pool    text.Pool
+	tres    map[string]tres
+	reasons map[string]explanation
 }
 
 const maxRemembered = 4096
 
 func newBuilder(zone *time.Location) *builder {
-	return &builder{zone: zone, tres: map[string]tres{}, meanings: map[string]meaning{}}
+	return &builder{zone: zone, tres: map[string]tres{}, reasons: map[string]explanation{}}
 }
 
-func remembered[T tres | meaning](known map[string]T, key string, read func(string) T) T {
+func remembered[T tres | explanation](known map[string]T, key string, read func(string) T) T {
 	value, ok := known[key]
 	if !ok {
 		key = strings.Clone(key)

@@ -99,6 +99,7 @@ func (b *builder) addAccounted(rec *record, out *model.Listing) error {
 			}
 			if m := readState(rec[fieldState]); m.cause == model.OutOfMemory && job.State == model.Failed {
 				job.Cause, job.Why = m.cause, m.why
+				job.LimitKind = model.OtherLimit
 			}
 		}
 		return nil

@@ -88,7 +88,7 @@ func TestEveryReasonCodeIsExplained(t *testing.T) {
 			t.Errorf("%s reads as %s: %s", code, m.state, m.why)
 		}
 	}
-	if m := readReason("Waiting for the moon"); m != (meaning{model.Pending, model.NoCause, "Waiting for the moon"}) {
+	if m := readReason("Waiting for the moon"); m.meaning != (meaning{model.Pending, model.NoCause, "Waiting for the moon"}) {
 		t.Errorf("an unknown reason reads as %+v", m)
 	}
 }

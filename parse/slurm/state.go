@@ -71,7 +71,9 @@ func readState(raw string) meaning {
 func (b *builder) setState(r *record, job *model.Job) {
 	m := readState(job.RawState)
 	if m.state == model.Pending && job.Reason != "" {
-		m = remembered(b.meanings, job.Reason, readReason)
+		reason := remembered(b.reasons, job.Reason, readReason)
+		m = reason.meaning
+		job.LimitKind = reason.limit
 	}
 	job.State, job.Cause, job.Why = m.state, m.cause, m.why
 	if job.State.Ended() {
@@ -79,7 +81,7 @@ func (b *builder) setState(r *record, job *model.Job) {
 	}
 	switch {
 	case job.State == model.Failed && job.Cause == model.NoCause && job.Why == "":
-		job.Cause, job.Why = failure(job)
+		explainFailure(job)
 	case job.State == model.Cancelled && job.ExitCode.Or(0) == 0:
 		job.ExitCode = model.Opt[int]{} // Slurm's 0 here means that no exit was recorded
 	case job.Cause == model.WaitsForJob, job.Cause == model.DeadDependency && strings.Contains(string(job.Depends), "(failed)"):
@@ -98,16 +100,18 @@ func (b *builder) setState(r *record, job *model.Job) {
 	}
 }
 
-func failure(job *model.Job) (model.Cause, string) {
+func explainFailure(job *model.Job) {
 	signal, code := job.Signal.Or(0), job.ExitCode.Or(0)
 	switch {
 	case signal == launchFailureSignal:
-		return model.BadOutput, "could not open its output file"
+		job.Cause, job.Why = model.BadOutput, "could not open its output file"
 	case signal != 0:
-		return model.Signalled, model.SignalPhrase(signal)
+		job.Cause, job.Why = model.Signalled, model.SignalPhrase(signal)
 	case code != 0:
-		return model.BadExit, model.ExitPhrase(code)
+		job.Cause, job.Why = model.BadExit, model.ExitPhrase(code)
+	default:
+		reason := readReason(job.Reason)
+		job.Cause, job.Why = reason.cause, reason.why
+		job.LimitKind = reason.limit
 	}
-	m := readReason(job.Reason)
-	return m.cause, m.why
 }
