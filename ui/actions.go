@@ -14,6 +14,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // selection is the flags that choose jobs to act on or wait for.
@@ -143,8 +144,8 @@ func (s *session) confirm(ctx context.Context, plan *scheduler.Plan, verb string
 	for _, job := range jobs[:min(len(jobs), listed)] {
 		rows = append(rows, listing.Row{Job: job})
 	}
-	setting := listing.Setting{Users: true, Clusters: true, Chosen: []string{"id", "cluster", "state", "name", "user"}}
-	for _, line := range (&listing.Table[listing.Row]{Columns: setting.JobColumns()}).Lines(rows, 0, listing.Look{}) {
+	setting := listing.TableContext{ShowUsers: true, ShowClusters: true, Chosen: []string{"id", "cluster", "state", "name", "user"}}
+	for _, line := range (&listing.Table[listing.Row]{Columns: setting.JobColumns()}).Lines(rows, 0, theme.Theme{}) {
 		s.say(line)
 	}
 	if len(jobs) > listed {

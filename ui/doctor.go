@@ -8,7 +8,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 func (s *session) doctorCommand() *cobra.Command {
@@ -22,11 +22,11 @@ func (s *session) doctorCommand() *cobra.Command {
 		s.fleet.Doctor(ctx, func(check scheduler.Check) {
 			var lines []string
 			if check.Subject != subject {
-				subject, lines = check.Subject, []string{s.look.Bold(model.Printable(check.Subject))}
+				subject, lines = check.Subject, []string{s.theme.Bold(model.Printable(check.Subject))}
 			}
-			sign, text := s.look.Paint(model.Running, listing.Glyph(model.Completed)), check.Found
+			sign, text := s.theme.Paint(model.Running, theme.Glyph(model.Completed)), check.Found
 			if check.Err != nil {
-				sign, text, result = s.look.Paint(model.Failed, listing.Glyph(model.Failed)), check.Err.Error(), errReported
+				sign, text, result = s.theme.Paint(model.Failed, theme.Glyph(model.Failed)), check.Err.Error(), errReported
 			}
 			if lines = append(lines, fmt.Sprintf("  %s %-12s %s", sign, check.Step, model.Printable(text))); check.Err != nil && check.Advice != "" {
 				lines = append(lines, fmt.Sprintf("    %-12s → %s", "", check.Advice))

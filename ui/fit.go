@@ -12,6 +12,7 @@ import (
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 func (s *session) fitCommand() *cobra.Command {
@@ -31,7 +32,7 @@ func (s *session) fitCommand() *cobra.Command {
 		columns := []listing.Column[model.Fit]{
 			{Title: "QUEUE", Text: func(f model.Fit) string { return f.Queue }},
 			listing.ClusterColumn(setting, func(f model.Fit) string { return f.Cluster }),
-			{Title: "FITS", Text: func(f model.Fit) string { return listing.Glyph(tone(f)) + " " + string(f.Verdict) }, State: tone},
+			{Title: "FITS", Text: func(f model.Fit) string { return theme.Glyph(tone(f)) + " " + string(f.Verdict) }, State: tone},
 			{Title: "WHY", Text: func(f model.Fit) string {
 				if f.Start.Known() {
 					return strings.TrimSuffix("starts about "+model.Moment(f.Start, setting.Now)+"; "+f.Why, "; ")

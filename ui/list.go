@@ -50,7 +50,7 @@ func (s *session) filter(words []string) (listing.Filter, error) {
 	return filter, nil
 }
 
-func (s *session) jobs(ctx context.Context) ([]*model.Job, listing.Setting, []scheduler.Failure) {
+func (s *session) jobs(ctx context.Context) ([]*model.Job, listing.TableContext, []scheduler.Failure) {
 	return gather(ctx, s, func(c *scheduler.Cluster) ([]*model.Job, error) { return s.jobsOf(ctx, c) })
 }
 

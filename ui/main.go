@@ -140,7 +140,7 @@ func (s *session) run(body func(ctx context.Context, args []string) error) func(
 
 // say writes a line to stderr, with other people's text made safe.
 func (s *session) say(line string) {
-	_, _ = fmt.Fprintln(s.stderr, s.look.Finish(model.Printable(line)))
+	_, _ = fmt.Fprintln(s.stderr, s.theme.Finish(model.Printable(line)))
 }
 
 func (s *session) complain(err error) {

@@ -38,7 +38,7 @@ type report[T any] struct {
 }
 
 func tableOf[T any](s *session, columns []listing.Column[T], rows []T) func() []string {
-	return func() []string { return (&listing.Table[T]{Columns: columns}).Lines(rows, s.width(), s.look) }
+	return func() []string { return (&listing.Table[T]{Columns: columns}).Lines(rows, s.width(), s.theme) }
 }
 
 // write gives what the clusters that answered had to say, and fails if any did not.

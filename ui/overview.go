@@ -11,10 +11,11 @@ import (
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // overview makes a command that adds up everyone's jobs and the nodes of each cluster.
-func overview[T any](s *session, name, short string, fields []export.Field[T], columns func(listing.Setting) []listing.Column[T],
+func overview[T any](s *session, name, short string, fields []export.Field[T], columns func(listing.TableContext) []listing.Column[T],
 	addUp func(context.Context, *scheduler.Cluster, []*model.Job, []model.Node) ([]T, error),
 ) *cobra.Command {
 	var f format
@@ -39,7 +40,7 @@ func overview[T any](s *session, name, short string, fields []export.Field[T], c
 }
 
 func (s *session) queuesCommand() *cobra.Command {
-	return overview(s, "queues", "List the queues, with their limits, free room and work", export.Queues, listing.Setting.QueueColumns,
+	return overview(s, "queues", "List the queues, with their limits, free room and work", export.Queues, listing.TableContext.QueueColumns,
 		func(ctx context.Context, c *scheduler.Cluster, jobs []*model.Job, nodes []model.Node) ([]*listing.QueueLoad, error) {
 			queues, err := c.Queues(ctx)
 			queues = slices.DeleteFunc(queues, func(queue model.Queue) bool { return s.scope.Queue != "" && queue.Name != s.scope.Queue })
@@ -48,16 +49,16 @@ func (s *session) queuesCommand() *cobra.Command {
 }
 
 func (s *session) usersCommand() *cobra.Command {
-	return overview(s, "users", "List the users who have jobs, with their share of the cluster", export.Users, listing.Setting.UserColumns,
+	return overview(s, "users", "List the users who have jobs, with their share of the cluster", export.Users, listing.TableContext.UserColumns,
 		func(ctx context.Context, c *scheduler.Cluster, jobs []*model.Job, nodes []model.Node) ([]*listing.UserLoad, error) {
 			return listing.UserLoads(jobs, nodes, c.Shares(ctx), c.Now()), nil
 		})
 }
 
 func (s *session) problemsCommand() *cobra.Command {
-	columns := func(setting listing.Setting) []listing.Column[*listing.Problem] {
+	columns := func(setting listing.TableContext) []listing.Column[*listing.Problem] {
 		return []listing.Column[*listing.Problem]{
-			{Title: " ", Text: func(p *listing.Problem) string { return listing.Glyph(p.Tone()) }, State: (*listing.Problem).Tone},
+			{Title: " ", Text: func(p *listing.Problem) string { return theme.Glyph(p.Tone()) }, State: (*listing.Problem).Tone},
 			listing.ClusterColumn(setting, func(p *listing.Problem) string { return p.Cluster }),
 			{Title: "PROBLEM", Min: 50, Text: (*listing.Problem).String},
 			{Title: "JOBS", Drop: 2, Min: 10, Text: func(p *listing.Problem) string { return model.Abridge(p.Jobs, 3) }},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui"
 )
 
@@ -24,9 +25,9 @@ func (s *session) screen(ctx context.Context, args []string) error {
 			return s.failed(failures)
 		}
 	}
-	look := s.look
+	look := s.themeOptions
 	look.Styled = true // the screen drops what the terminal, or NO_COLOR, rules out
-	farewell, err := screen.Run(ctx, s.fleet, tui.Options{Config: s.config, Look: look, Scope: s.scope, Filter: strings.Join(args, " "), Saved: s.from != ""})
+	farewell, err := screen.Run(ctx, s.fleet, tui.Options{Config: s.config, Theme: theme.New(look), Scope: s.scope, Filter: strings.Join(args, " "), Saved: s.from != ""})
 	for _, line := range farewell {
 		s.say("hpcq: " + line)
 	}

@@ -20,6 +20,7 @@ import (
 	"hpcq/scheduler"
 	"hpcq/ui/internal/config"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui"
 )
 
@@ -34,10 +35,11 @@ type session struct {
 	schedulerName, from, logFile string
 	interval                     time.Duration
 
-	started bool // the command line was understood
-	config  config.Config
-	look    listing.Look
-	fleet   *scheduler.Fleet
+	started      bool // the command line was understood
+	config       config.Config
+	theme        theme.Theme
+	themeOptions theme.Options
+	fleet        *scheduler.Fleet
 }
 
 func (s *session) addFlags(root *cobra.Command) {
@@ -97,11 +99,12 @@ func (s *session) load() error {
 	}
 	s.config.ReadOnly = s.config.ReadOnly || s.options.ReadOnly
 	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"), "utf8"))
-	s.look = listing.Look{
+	s.themeOptions = theme.Options{
 		Styled:  isTerminal(s.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
 		ASCII:   s.config.ASCII || !strings.Contains(locale, "utf"),
 		Colours: s.config.StateColours(),
 	}
+	s.theme = theme.New(s.themeOptions)
 	return tui.CheckKeys(s.config.Keys)
 }
 
@@ -159,12 +162,12 @@ func (s *session) clusters(ctx context.Context) ([]*scheduler.Cluster, []schedul
 }
 
 // gather asks every cluster that can be reached.
-func gather[T any](ctx context.Context, s *session, ask func(*scheduler.Cluster) ([]T, error)) ([]T, listing.Setting, []scheduler.Failure) {
+func gather[T any](ctx context.Context, s *session, ask func(*scheduler.Cluster) ([]T, error)) ([]T, listing.TableContext, []scheduler.Failure) {
 	clusters, failures := s.clusters(ctx)
 	answers, failed := scheduler.Gather(clusters, ask)
-	setting := listing.Setting{
+	setting := listing.TableContext{
 		Now: time.Now(), AsOf: map[string]model.Time{}, Chosen: s.config.Columns,
-		Users: s.scope.All || s.from != "", Clusters: len(clusters)+len(failures) > 1,
+		ShowUsers: s.scope.All || s.from != "", ShowClusters: len(clusters)+len(failures) > 1,
 	}
 	for _, c := range clusters {
 		setting.AsOf[c.Name] = c.Now()
@@ -187,7 +190,7 @@ func (s *session) width() int {
 func (s *session) print(lines []string) error {
 	out := bufio.NewWriter(s.stdout)
 	for _, line := range lines {
-		_, _ = out.WriteString(s.look.Finish(line) + "\n") // Flush has the error
+		_, _ = out.WriteString(s.theme.Finish(line) + "\n") // Flush has the error
 	}
 	return out.Flush()
 }

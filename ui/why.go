@@ -32,7 +32,7 @@ func (s *session) whyCommand() *cobra.Command {
 		}
 		job = diagnosis.Job
 		title := listing.Title(job) + model.Printable(" ("+strings.TrimPrefix(job.User+" on "+job.Cluster, " on ")+")")
-		return s.print(append([]string{title}, s.look.Why(diagnosis, s.width(), "Run hpcq fix "+model.Printable(job.ID), true)...))
+		return s.print(append([]string{title}, listing.Why(s.theme, diagnosis, s.width(), "Run hpcq fix "+model.Printable(job.ID), true)...))
 	})
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
 	return command

@@ -14,6 +14,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 type mistake struct {
@@ -114,7 +115,7 @@ func colours() map[string]ansi.BasicColor {
 
 // StateColours is the default colours with those of the file laid over them.
 func (c Config) StateColours() map[model.State]ansi.BasicColor {
-	chosen := listing.DefaultColours()
+	chosen := theme.DefaultColours()
 	for name, colour := range c.Colours {
 		state, _ := model.ParseState(name)
 		if value, ok := colours()[strings.ToLower(colour)]; ok {

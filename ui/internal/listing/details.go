@@ -6,10 +6,11 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 // Details lays out all that is known of a job: hpcq's own fields, and then the scheduler's.
-func (l Look) Details(detail model.Detail, width int, now time.Time) []string {
+func Details(th theme.Theme, detail model.Detail, width int, now time.Time) []string {
 	job := detail.Job
 	at := func(t model.Time) string {
 		if !t.Known() {
@@ -28,9 +29,9 @@ func (l Look) Details(detail model.Detail, width int, now time.Time) []string {
 		}
 		name = model.Printable(name)
 		indent := strings.Repeat(" ", nameWidth)
-		for i, line := range Wrap(model.Printable(value), width-max(nameWidth, len(name)+1), "") {
+		for i, line := range theme.Wrap(model.Printable(value), width-max(nameWidth, len(name)+1), "") {
 			if i == 0 {
-				lines = append(lines, l.Faint(name)+indent[min(len(name), nameWidth-1):]+line)
+				lines = append(lines, th.Faint(name)+indent[min(len(name), nameWidth-1):]+line)
 			} else {
 				lines = append(lines, indent+line)
 			}
@@ -50,7 +51,7 @@ func (l Look) Details(detail model.Detail, width int, now time.Time) []string {
 		add(13, field[0], field[1])
 	}
 	if len(detail.Fields) > 0 {
-		lines = append(lines, "", l.Bold("As "+job.Scheduler.Title()+" has it"))
+		lines = append(lines, "", th.Bold("As "+job.Scheduler.Title()+" has it"))
 	}
 	for _, field := range detail.Fields {
 		add(min(26, width/3), field.Name, field.Value)

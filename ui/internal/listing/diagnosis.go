@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 // Why lays a diagnosis out, the same for the screen and the command. howToFix says how its fix is applied, as in "Press f".
-func (l Look) Why(d model.Diagnosis, width int, howToFix string, spaced bool) []string {
+func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced bool) []string {
 	var lines []string
 	add := func(lead, text string, style func(string) string) {
-		for _, line := range Wrap(lead+model.Printable(text), width, strings.Repeat(" ", len([]rune(lead)))) {
+		for _, line := range theme.Wrap(lead+model.Printable(text), width, strings.Repeat(" ", len([]rune(lead)))) {
 			lines = append(lines, style(line))
 		}
 	}
@@ -21,7 +22,7 @@ func (l Look) Why(d model.Diagnosis, width int, howToFix string, spaced bool) []
 			lines = append(lines, "")
 		}
 	}
-	add("", d.Summary, func(text string) string { return l.Bold(l.Paint(d.Job.State, text)) })
+	add("", d.Summary, func(text string) string { return th.Bold(th.Paint(d.Job.State, text)) })
 	pause(len(d.Evidence) + len(d.Log))
 	for _, text := range d.Evidence {
 		add("", text, plain)
@@ -34,10 +35,10 @@ func (l Look) Why(d model.Diagnosis, width int, howToFix string, spaced bool) []
 		add("→ ", text, plain)
 	}
 	if d.Fix != nil && howToFix != "" {
-		add("→ ", howToFix+" to "+d.Fix.Title+".", l.Bold)
+		add("→ ", howToFix+" to "+d.Fix.Title+".", th.Bold)
 	}
 	if pause(len(d.Source)); d.Source != "" {
-		add("", d.Source, l.Faint)
+		add("", d.Source, th.Faint)
 	}
 	return lines
 }

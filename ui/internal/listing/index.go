@@ -9,37 +9,6 @@ import (
 	"hpcq/parse/model"
 )
 
-// Fold is several parts of one array or heterogeneous job, shown as one row.
-type Fold struct {
-	Parts   []*model.Job
-	Partial bool // a filter has left some parts out
-	Open    bool
-}
-
-// Row is one line of a table of jobs.
-type Row struct {
-	Job   *model.Job // for a fold, a summary of its parts
-	Fold  *Fold
-	Child bool // a part, shown under its open fold
-}
-
-// Targets is what an action on the row applies to. Parts that a filter hides are left alone.
-func (r Row) Targets() []*model.Job {
-	if r.Fold == nil || !r.Fold.Partial {
-		return []*model.Job{r.Job}
-	}
-	return r.LiveParts()
-}
-
-// LiveParts lists the parts of the row that have not ended.
-func (r Row) LiveParts() []*model.Job {
-	parts := []*model.Job{r.Job}
-	if r.Fold != nil {
-		parts = slices.Clone(r.Fold.Parts)
-	}
-	return slices.DeleteFunc(parts, func(job *model.Job) bool { return !job.Live() })
-}
-
 // Index holds one poll's jobs, ready to be filtered and sorted again at each key. It may be used concurrently.
 type Index struct {
 	Counts model.Counts
@@ -52,9 +21,6 @@ type Index struct {
 	mu     sync.Mutex
 	orders map[Sort][]int32
 }
-
-// ArrayKey is the key of the array that the job is part of.
-func ArrayKey(job *model.Job) model.Key { return model.Key{Cluster: job.Cluster, Base: job.Base} }
 
 func dependencyKeys(job *model.Job) []model.Key {
 	var keys []model.Key
@@ -83,25 +49,13 @@ func NewIndex(jobs []*model.Job) *Index {
 			}
 		}
 	}
-	for rest := jobs; len(rest) > 0; {
-		first, n := rest[0], 1
-		for first.Shape != model.Single && n < len(rest) && rest[n].Shape != model.Single && ArrayKey(rest[n]) == ArrayKey(first) {
-			n++
+	for parts := range byArray(jobs) {
+		x.entries = append(x.entries, foldArray(parts))
+		if key := ArrayKey(parts[0]); x.dependents[key] != nil {
+			x.parts[key] = parts
 		}
-		if x.entries = append(x.entries, fold(rest[:n:n], false)); len(x.dependents) > 0 && x.dependents[ArrayKey(first)] != nil {
-			x.parts[ArrayKey(first)] = rest[:n:n]
-		}
-		rest = rest[n:]
 	}
 	return x
-}
-
-func fold(parts []*model.Job, partial bool) Row {
-	if len(parts) == 1 {
-		return Row{Job: parts[0]}
-	}
-	whole, _ := model.Summarize(parts)
-	return Row{Job: whole, Fold: &Fold{Parts: parts, Partial: partial}}
 }
 
 // Related lists some of the jobs that the job waits for, directly or not, and all that wait for it if they are few.

@@ -10,22 +10,23 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
-// Setting is what a table of jobs needs to know beyond the jobs.
-type Setting struct {
+// TableContext is what a table of jobs needs to know beyond the jobs.
+type TableContext struct {
 	Now time.Time
 	// AsOf is the time of each cluster's listing on its own clock. Waits are not shown without it.
-	AsOf     map[string]model.Time
-	Users    bool // the jobs may be anyone's
-	Clusters bool // there are several
-	Chosen   []string
+	AsOf         map[string]model.Time
+	ShowUsers    bool // the jobs may be anyone's
+	ShowClusters bool // there are several
+	Chosen       []string
 }
 
 // ClusterColumn names each row's cluster. It is empty, and so left out, where there is only one.
-func ClusterColumn[T any](s Setting, of func(T) string) Column[T] {
+func ClusterColumn[T any](s TableContext, of func(T) string) Column[T] {
 	label := func(row T) string {
-		if !s.Clusters {
+		if !s.ShowClusters {
 			return ""
 		}
 		return s.clusterLabel(of(row))
@@ -37,7 +38,7 @@ func ClusterColumn[T any](s Setting, of func(T) string) Column[T] {
 }
 
 // clusterLabel shortens a cluster's name by the host, where all the clusters share it.
-func (s Setting) clusterLabel(name string) string {
+func (s TableContext) clusterLabel(name string) string {
 	host, rest, split := strings.Cut(name, "/")
 	for other := range s.AsOf {
 		split = split && strings.HasPrefix(other, host+"/")
@@ -73,16 +74,16 @@ func spanText(d model.Opt[time.Duration]) string {
 	return model.Span(d.Or(0))
 }
 
-func (s Setting) allJobColumns() []Column[Row] {
+func (s TableContext) allJobColumns() []Column[Row] {
 	return []Column[Row]{
 		{Key: "id", Title: "ID", Text: func(row Row) string {
-			if row.Child {
+			if row.Under != nil {
 				return " " + row.Job.ID
 			}
 			return row.Job.ID
 		}},
 		ClusterColumn(s, func(row Row) string { return row.Job.Cluster }),
-		{Key: "state", Title: "STATE", Text: ofJob(func(j *model.Job) string { return Glyph(j.State) + " " + j.State.String() }), State: func(row Row) model.State { return row.Job.State }},
+		{Key: "state", Title: "STATE", Text: ofJob(func(j *model.Job) string { return theme.Glyph(j.State) + " " + j.State.String() }), State: func(row Row) model.State { return row.Job.State }},
 		{Key: "name", Title: "NAME", Min: 21, Text: ofJob(func(j *model.Job) string { return j.Name })},
 		{Key: "user", Title: "USER", Drop: 1, Min: 8, Text: ofJob(func(j *model.Job) string { return j.User })},
 		{Key: "account", Title: "ACCOUNT", Drop: 9, Min: 8, Text: ofJob(func(j *model.Job) string { return j.Account })},
@@ -100,7 +101,7 @@ func (s Setting) allJobColumns() []Column[Row] {
 // ColumnKeys lists the columns that the config file may choose from.
 func ColumnKeys() []string {
 	var keys []string
-	for _, column := range (Setting{}).allJobColumns() {
+	for _, column := range (TableContext{}).allJobColumns() {
 		keys = append(keys, column.Key)
 	}
 	return keys
@@ -109,11 +110,11 @@ func ColumnKeys() []string {
 // DefaultColumns are those shown unless the config file chooses.
 var DefaultColumns = []string{"id", "cluster", "state", "name", "user", "queue", "cpus", "gpus", "memory", "time", "why"}
 
-func (s Setting) pick(keys []string) []Column[Row] {
+func (s TableContext) pick(keys []string) []Column[Row] {
 	all := s.allJobColumns()
 	var columns []Column[Row]
 	for _, key := range keys {
-		if key != "user" || s.Users {
+		if key != "user" || s.ShowUsers {
 			columns = append(columns, all[slices.IndexFunc(all, func(c Column[Row]) bool { return c.Key == key })])
 		}
 	}
@@ -121,14 +122,14 @@ func (s Setting) pick(keys []string) []Column[Row] {
 }
 
 // JobColumns are the columns of the queue.
-func (s Setting) JobColumns() []Column[Row] {
+func (s TableContext) JobColumns() []Column[Row] {
 	if len(s.Chosen) > 0 {
 		return s.pick(s.Chosen)
 	}
 	return s.pick(DefaultColumns)
 }
 
-func (s Setting) timeText(row Row, brief bool) string {
+func (s TableContext) timeText(row Row, brief bool) string {
 	job := row.Job
 	switch elapsed, limit := job.Elapsed.Or(0), job.Limit.Or(0); {
 	case job.State.Waiting():
@@ -142,12 +143,12 @@ func (s Setting) timeText(row Row, brief bool) string {
 	case job.State.Active() && job.Elapsed.Known() && limit > 0 && brief:
 		return model.Span(elapsed) + "/" + model.Span(limit)
 	case job.State.Active() && job.Elapsed.Known() && limit > 0:
-		return Bar(elapsed.Seconds(), limit.Seconds(), 8) + " " + model.Span(elapsed) + "/" + model.Span(limit)
+		return theme.Bar(elapsed.Seconds(), limit.Seconds(), 8) + " " + model.Span(elapsed) + "/" + model.Span(limit)
 	}
 	return spanText(job.Elapsed)
 }
 
-func (s Setting) whereOrWhy(job *model.Job) string {
+func (s TableContext) whereOrWhy(job *model.Job) string {
 	switch {
 	case job.State == model.Pending && job.Shape != model.Whole && job.Estimated > model.TimeOf(s.Now):
 		return strings.TrimPrefix(job.Why+"; starts about "+model.Moment(job.Estimated, s.Now), "; ")
@@ -158,7 +159,7 @@ func (s Setting) whereOrWhy(job *model.Job) string {
 }
 
 // HistoryColumns are the columns of ended jobs: what each used, against what it asked for.
-func (s Setting) HistoryColumns() []Column[Row] {
+func (s TableContext) HistoryColumns() []Column[Row] {
 	single := func(text func(*model.Job) string) func(Row) string {
 		return func(row Row) string {
 			if row.Fold != nil {

@@ -13,6 +13,7 @@ import (
 	"hpcq/internal/seeded"
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
+	"hpcq/ui/internal/theme"
 )
 
 func job(id, name, user string, state model.State) *model.Job {
@@ -30,7 +31,7 @@ func queue() []*model.Job {
 	return jobs
 }
 
-func shown(t *testing.T, text string, fuzzy bool, open map[model.Key]bool) []Row {
+func shown(t *testing.T, text string, fuzzy bool, open map[RowKey]bool) []Row {
 	filter, err := ParseFilter(text)
 	if filter.Fuzzy = fuzzy; err != nil {
 		t.Fatal(err)
@@ -78,7 +79,7 @@ func TestAnActionLeavesHiddenTasksAlone(t *testing.T) {
 	if whole, part := targets("sweep"), targets("sweep state:pending,failed"); whole != "7" || part != "7_[3-9]" {
 		t.Errorf("got %q and %q", whole, part)
 	}
-	if got := idsOf(shown(t, "sweep", false, map[model.Key]bool{{Cluster: "lab/slurm", Base: "7"}: true})); got != "7 7_2 7_1 7_[3-9]" {
+	if got := idsOf(shown(t, "sweep", false, map[RowKey]bool{shown(t, "sweep", false, nil)[0].Key(): true})); got != "7 7_2 7_1 7_[3-9]" {
 		t.Errorf("unfolded: %q", got)
 	}
 }
@@ -108,25 +109,13 @@ func TestATableFitsStaysAlignedAndNeverCutsAnID(t *testing.T) {
 		rows := []Row{{Job: job("12345678_[100-200]", strings.Join(names.Draw(t, "name"), ""), "alice", model.Pending)}, {Job: job("2", "b", "bob", model.Pending)}}
 		rows[0].Job.Why, rows[1].Job.Why = "=first", "=second"
 		width := rapid.IntRange(57, 250).Draw(t, "width")
-		lines := (&Table[Row]{Columns: Setting{Users: true}.JobColumns()}).Lines(rows, width, Look{})
+		lines := (&Table[Row]{Columns: TableContext{ShowUsers: true}.JobColumns()}).Lines(rows, width, theme.Theme{})
 		column := func(line string) int {
 			before, _, _ := strings.Cut(line, "=")
 			return ansi.StringWidth(before)
 		}
 		if !strings.HasPrefix(lines[1], rows[0].Job.ID) || column(lines[1]) != column(lines[2]) || ansi.StringWidth(lines[1]) > width || strings.ContainsAny(lines[1], "\x1b\n") {
 			t.Fatalf("at %d:\n%s", width, strings.Join(lines, "\n"))
-		}
-	})
-}
-
-func TestWrapLosesNothingAndFits(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"a", "word", "--flag=1", strings.Repeat("流x", 30)})).Draw(t, "words"), " ")
-		width := rapid.IntRange(10, 80).Draw(t, "width")
-		lines := Wrap(text, width, "  ")
-		squeeze := strings.NewReplacer(" ", "").Replace
-		if squeeze(strings.Join(lines, "")) != squeeze(text) || slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > width }) {
-			t.Fatalf("%q", lines)
 		}
 	})
 }

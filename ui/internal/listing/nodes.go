@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 // NodeTone is the job state whose colour a node's state borrows.
@@ -27,7 +28,7 @@ func gauge(title string, drop int, read func(*model.Node) (used, total string, s
 			case total == "" || used == "":
 				return total
 			case bar:
-				return Bar(share, 1, 8) + " " + used + "/" + total
+				return theme.Bar(share, 1, 8) + " " + used + "/" + total
 			}
 			return used + "/" + total
 		}
@@ -36,7 +37,7 @@ func gauge(title string, drop int, read func(*model.Node) (used, total string, s
 }
 
 // NodeColumns are the columns of nodes.
-func (s Setting) NodeColumns() []Column[*model.Node] {
+func (s TableContext) NodeColumns() []Column[*model.Node] {
 	return []Column[*model.Node]{
 		{Title: "NODE", Text: func(n *model.Node) string { return n.Name }},
 		ClusterColumn(s, func(n *model.Node) string { return n.Cluster }),
@@ -62,7 +63,7 @@ func (s Setting) NodeColumns() []Column[*model.Node] {
 }
 
 // NodeReason is why a node is out of service, and for how long it has been.
-func (s Setting) NodeReason(node *model.Node) string {
+func (s TableContext) NodeReason(node *model.Node) string {
 	if age, ok := s.AsOf[node.Cluster].Since(node.Since).Get(); ok && node.Reason != "" {
 		return node.Reason + " (" + model.Span(age) + ")"
 	}

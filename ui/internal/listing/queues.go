@@ -6,6 +6,7 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 // QueueLoad is a queue with its nodes and jobs added up.
@@ -65,7 +66,7 @@ func QueueLoads(queues []model.Queue, nodes []model.Node, jobs []*model.Job, now
 }
 
 // QueueColumns are the columns of queues.
-func (s Setting) QueueColumns() []Column[*QueueLoad] {
+func (s TableContext) QueueColumns() []Column[*QueueLoad] {
 	tones := map[model.QueueState]model.State{model.QueueUp: model.Running, model.QueueDisabled: model.Pending, model.QueueError: model.Errored}
 	freeOf := func(free, total int) string {
 		if total == 0 {
@@ -76,7 +77,7 @@ func (s Setting) QueueColumns() []Column[*QueueLoad] {
 	return []Column[*QueueLoad]{
 		{Title: "QUEUE", Text: func(q *QueueLoad) string { return q.Name }},
 		ClusterColumn(s, func(q *QueueLoad) string { return q.Cluster }),
-		{Title: "STATE", Text: func(q *QueueLoad) string { return Glyph(tones[q.State]) + " " + q.State.String() }, State: func(q *QueueLoad) model.State { return tones[q.State] }},
+		{Title: "STATE", Text: func(q *QueueLoad) string { return theme.Glyph(tones[q.State]) + " " + q.State.String() }, State: func(q *QueueLoad) model.State { return tones[q.State] }},
 		{Title: "NODES UP", Drop: 5, Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Nodes-q.NodesDown, q.Nodes) }},
 		{Title: "FREE CPU", Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Free.CPUs, q.Total.CPUs) }},
 		{Title: "FREE GPU", Drop: 1, Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Free.GPUs, q.Total.GPUs) }},

@@ -16,7 +16,7 @@ type View struct {
 	Filter  Filter
 	Sort    Sort
 	Reverse bool
-	Open    map[model.Key]bool // the arrays that are unfolded, by ArrayKey
+	Open    map[RowKey]bool // the folds that are open, by Row.Group
 }
 
 // Rows lays the jobs out. It gives up, returning nil, if the context ends.
@@ -35,7 +35,7 @@ func (x *Index) Rows(ctx context.Context, view View) []Row {
 				shown[i] = view.Filter.Match(row.Job)
 			} else if parts := view.Filter.Apply(slices.Clone(row.Fold.Parts)); len(parts) > 0 {
 				if shown[i] = true; len(parts) < len(row.Fold.Parts) {
-					narrowed[int32(i)] = fold(parts, true)
+					narrowed[int32(i)] = row.Fold.narrowedTo(parts)
 				}
 			}
 			if shown[i] {
@@ -83,17 +83,19 @@ func rank(rows []Row, filter Filter) {
 	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(scores[b.Job], scores[a.Job]) })
 }
 
-func unfold(rows []Row, open map[model.Key]bool) []Row {
+func unfold(rows []Row, open map[RowKey]bool) []Row {
 	for i := 0; len(open) > 0 && i < len(rows); i++ {
 		fold := rows[i].Fold
-		if fold == nil || !open[ArrayKey(rows[i].Job)] {
+		if fold == nil || !open[fold.Key] {
 			continue
 		}
+		opened := *fold
+		opened.Open = true
 		children := make([]Row, len(fold.Parts))
 		for j, part := range Sorted(fold.Parts) {
-			children[j] = Row{Job: part, Child: true}
+			children[j] = Row{Job: part, Under: &opened}
 		}
-		rows[i].Fold = &Fold{fold.Parts, fold.Partial, true}
+		rows[i].Fold = &opened
 		rows = slices.Insert(rows, i+1, children...)
 	}
 	return rows

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 // Column is one column of a table of T.
@@ -57,7 +58,7 @@ func (t *Table[T]) measure(column Column[T], text func(T) string, key string, ro
 }
 
 // Lines draws the header and then each row, within a width. A width of 0 cuts nothing. A column with nothing in it is left out.
-func (t *Table[T]) Lines(rows []T, width int, look Look) []string {
+func (t *Table[T]) Lines(rows []T, width int, th theme.Theme) []string {
 	if t.widest == nil {
 		t.widest = map[string]int{}
 	}
@@ -85,7 +86,7 @@ func (t *Table[T]) Lines(rows []T, width int, look Look) []string {
 				shown = ansi.StringWidth(text)
 			}
 			if i > 0 && c.State != nil {
-				text = look.Paint(c.State(rows[i-1]), text)
+				text = th.Paint(c.State(rows[i-1]), text)
 			}
 			if padding := strings.Repeat(" ", c.width-shown); c.Right {
 				line.WriteString(padding + text + gap)
@@ -95,7 +96,7 @@ func (t *Table[T]) Lines(rows []T, width int, look Look) []string {
 		}
 		lines[i] = strings.TrimRight(line.String(), " ")
 	}
-	lines[0] = look.Faint(lines[0])
+	lines[0] = th.Faint(lines[0])
 	return lines
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 // UserLoad is one user's jobs on one cluster, added up.
@@ -43,7 +44,7 @@ func UserLoads(jobs []*model.Job, nodes []model.Node, fairShares map[string]floa
 }
 
 // UserColumns are the columns of users.
-func (s Setting) UserColumns() []Column[*UserLoad] {
+func (s TableContext) UserColumns() []Column[*UserLoad] {
 	columns := []Column[*UserLoad]{
 		{Title: "USER", Text: func(u *UserLoad) string { return u.Name }},
 		ClusterColumn(s, func(u *UserLoad) string { return u.Cluster }),
@@ -62,7 +63,7 @@ func (s Setting) UserColumns() []Column[*UserLoad] {
 			if u.Share == nil {
 				return ""
 			}
-			return pick.If(bar, Bar(*u.Share, 1, 8)+" ", "") + fmt.Sprintf("%3.0f%%", 100**u.Share)
+			return pick.If(bar, theme.Bar(*u.Share, 1, 8)+" ", "") + fmt.Sprintf("%3.0f%%", 100**u.Share)
 		}
 	}
 	return append(columns, []Column[*UserLoad]{

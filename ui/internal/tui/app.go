@@ -42,7 +42,7 @@ type app struct {
 
 	width, height int
 	snapshots     []scheduler.Snapshot
-	setting       listing.Setting
+	setting       listing.TableContext
 
 	view          place
 	jobs, history jobList

@@ -144,15 +144,15 @@ func plainTable[T any](a *app, table *listing.Table[T], c *cursor, rows []T, hei
 		return []string{"", "", "   " + empty}
 	}
 	from, to := c.window(len(rows), height-2)
-	lines := table.Lines(rows[from:to], a.width-3, a.Look)
+	lines := table.Lines(rows[from:to], a.width-3, a.Theme)
 	for i, line := range lines {
 		if lines[i] = "  " + line; i == c.at-from+1 {
-			lines[i] = a.Look.Bold("▌ " + line)
+			lines[i] = a.Theme.Bold("▌ " + line)
 		}
 	}
 	position := ""
 	if len(rows) > to-from {
-		position = a.Look.Faint(fmt.Sprintf("%d of %d ", c.at+1, len(rows)))
+		position = a.Theme.Faint(fmt.Sprintf("%d of %d ", c.at+1, len(rows)))
 	}
 	return append([]string{spread("", position, a.width)}, lines...)
 }

@@ -9,6 +9,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 type tab uint8
@@ -130,8 +131,8 @@ func (d *detailPane) view(a *app, height int) []string {
 	}
 	tabs := make([]string, tabCount)
 	for i, name := range tabNames {
-		if tabs[i] = a.Look.Faint(" " + name + " "); tab(i) == d.tab {
-			tabs[i] = a.Look.Reversed("[" + name + "]")
+		if tabs[i] = a.Theme.Faint(" " + name + " "); tab(i) == d.tab {
+			tabs[i] = a.Theme.Reversed("[" + name + "]")
 		}
 	}
 	body, subtitle := pane.view(a, height-2), ""
@@ -140,18 +141,18 @@ func (d *detailPane) view(a *app, height int) []string {
 	}
 	return slices.Concat([]string{
 		a.rule(listing.Title(d.row.Job), strings.Join(tabs, "")),
-		a.Look.Faint(spread("   "+subtitle, pane.position()+" ", a.width)),
+		a.Theme.Faint(spread("   "+subtitle, pane.position()+" ", a.width)),
 	}, body)
 }
 
 func (d *detailPane) content(a *app, width int) []string {
-	say := func(text string) []string { return listing.Wrap(model.Printable(text), width, "") }
+	say := func(text string) []string { return theme.Wrap(model.Printable(text), width, "") }
 	var lines []string
 	switch {
 	case d.tab == whyTab:
-		lines = a.Look.Why(d.diagnosis, width, a.howToFix(d.row.Job), true)
+		lines = listing.Why(a.Theme, d.diagnosis, width, a.howToFix(d.row.Job), true)
 	case d.tab == detailsTab:
-		lines = a.Look.Details(d.detail, width, a.now())
+		lines = listing.Details(a.Theme, d.detail, width, a.now())
 	case !d.loaded || d.err != nil:
 	case d.tab == outputTab:
 		return d.output.lines(width, say)
@@ -163,7 +164,7 @@ func (d *detailPane) content(a *app, width int) []string {
 		return say("Asking the scheduler…")
 	}
 	if !d.loaded {
-		return append(lines, "", a.Look.Faint("Asking the scheduler…"))
+		return append(lines, "", a.Theme.Faint("Asking the scheduler…"))
 	}
 	if d.err != nil {
 		return slices.Concat(lines, []string{""}, say("This is from the last poll. The scheduler did not answer: "+d.err.Error()))

@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"hpcq/parse/model"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // dialog takes the keys and the bottom of the screen. Those that open meanwhile wait their turn.
@@ -37,7 +37,7 @@ func (h *heading) lines(a *app) []string {
 	}
 	var body []string
 	for _, text := range h.text {
-		for _, line := range listing.Wrap(model.Printable(text), a.width-4, "  ") {
+		for _, line := range theme.Wrap(model.Printable(text), a.width-4, "  ") {
 			body = append(body, "   "+line)
 		}
 	}
@@ -78,7 +78,7 @@ func (q *question) handle(a *app, msg tea.Msg) tea.Cmd {
 func (q *question) lines(a *app) []string {
 	var hints string
 	for _, c := range append(slices.Clone(q.choices), choice{key: "n", label: "no"}) {
-		hints += "   " + a.Look.Bold(c.key) + " " + c.label
+		hints += "   " + a.Theme.Bold(c.key) + " " + c.label
 	}
 	return append(q.heading.lines(a), "", hints)
 }
@@ -130,10 +130,10 @@ func (e *entry) lines(a *app) []string {
 	if e.input.EchoMode == textinput.EchoNone {
 		letters, at = []rune{' '}, 0
 	}
-	before := " " + a.Look.Bold(model.Printable(e.label)) + " " + model.Printable(string(letters[:at]))
+	before := " " + a.Theme.Bold(model.Printable(e.label)) + " " + model.Printable(string(letters[:at]))
 	before = ansi.TruncateLeft(before, max(0, ansi.StringWidth(before)-a.width+4), "…")
-	line := before + a.Look.Reversed(model.Printable(string(letters[at]))) + model.Printable(string(letters[at+1:]))
-	return append(e.heading.lines(a), line, " "+a.Look.Faint(e.hint))
+	line := before + a.Theme.Reversed(model.Printable(string(letters[at]))) + model.Printable(string(letters[at+1:]))
+	return append(e.heading.lines(a), line, " "+a.Theme.Faint(e.hint))
 }
 
 // loginMsg is a question from a login. Closing answer declines it.

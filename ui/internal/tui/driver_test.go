@@ -13,7 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 func TestMain(m *testing.M) {
@@ -35,7 +35,7 @@ type driver struct {
 // withScreen opens the demo at 80×24. setUp may change the options first.
 func withScreen(t *testing.T, setUp func(*scheduler.Options, *Options), story func(*driver)) {
 	synctest.Test(t, func(t *testing.T) {
-		fleetOptions, options := scheduler.Options{Demo: true}, Options{Look: listing.Look{Styled: true, Colours: listing.DefaultColours()}}
+		fleetOptions, options := scheduler.Options{Demo: true}, Options{Theme: theme.New(theme.Options{Styled: true, Colours: theme.DefaultColours()})}
 		if setUp != nil {
 			setUp(&fleetOptions, &options)
 		}

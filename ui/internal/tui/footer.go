@@ -8,7 +8,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 func (a *app) bottomLines() []string {
@@ -19,10 +19,10 @@ func (a *app) bottomLines() []string {
 	if progress := a.progressText(); progress != "" {
 		shown = notice{text: progress, tone: model.Pending}
 	}
-	wrapped := listing.Wrap(model.Printable(shown.text), a.width-2, "")
+	wrapped := theme.Wrap(model.Printable(shown.text), a.width-2, "")
 	var lines []string
 	for _, line := range wrapped[:min(len(wrapped), 3)] {
-		lines = append(lines, " "+a.Look.Paint(shown.tone, line))
+		lines = append(lines, " "+a.Theme.Paint(shown.tone, line))
 	}
 	return append(lines, a.footer())
 }
@@ -67,7 +67,7 @@ func (a *app) footer() string {
 		case name == "map" && a.cluster.mapped:
 			b.footer = "list"
 		}
-		return " " + a.Look.Bold(a.keyFor(name)) + " " + a.Look.Faint(b.footer) + "  "
+		return " " + a.Theme.Bold(a.keyFor(name)) + " " + a.Theme.Faint(b.footer) + "  "
 	}
 	line, last := "", hint("help")+hint("quit")
 	for _, name := range a.footerActions() {

@@ -11,7 +11,7 @@ import (
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 var viewNames = []struct {
@@ -21,15 +21,15 @@ var viewNames = []struct {
 
 func (a *app) titleLine() string {
 	tabs := func(brief bool) string {
-		line := " " + a.Look.Bold("hpcq") + " "
+		line := " " + a.Theme.Bold("hpcq") + " "
 		for _, view := range viewNames {
 			switch label := a.keyFor(view.action); {
 			case view.place == a.view:
-				line += a.Look.Reversed(" " + label + " " + view.title + " ")
+				line += a.Theme.Reversed(" " + label + " " + view.title + " ")
 			case brief:
-				line += a.Look.Faint(" " + label + " ")
+				line += a.Theme.Faint(" " + label + " ")
 			default:
-				line += a.Look.Faint(" " + label + " " + view.title + " ")
+				line += a.Theme.Faint(" " + label + " " + view.title + " ")
 			}
 		}
 		return line
@@ -119,12 +119,12 @@ func (a *app) counts() string {
 	brief := ""
 	for _, state := range model.States() {
 		if counts[state] > 0 {
-			brief += " " + a.Look.Paint(state, fmt.Sprintf("%s %d", listing.Glyph(state), counts[state])) + " "
+			brief += " " + a.Theme.Paint(state, fmt.Sprintf("%s %d", theme.Glyph(state), counts[state])) + " "
 		}
 	}
-	all := " " + strings.Join(a.Look.Counts(counts), "  ")
+	all := " " + strings.Join(a.Theme.Counts(counts), "  ")
 	counts[model.Completed], counts[model.Cancelled] = 0, 0
-	for _, line := range []string{all, " " + strings.Join(a.Look.Counts(counts), "  ")} {
+	for _, line := range []string{all, " " + strings.Join(a.Theme.Counts(counts), "  ")} {
 		if ansi.StringWidth(line) <= a.width {
 			return line
 		}
@@ -142,7 +142,7 @@ func (a *app) withGauges(left string) (string, bool) {
 			used, total int
 		}{{"CPU", c.Used.CPUs, c.Total.CPUs}, {"GPU", c.Used.GPUs, c.Total.GPUs}} {
 			if gauge.total > 0 {
-				right += " " + a.Look.Faint(strings.TrimSpace(gauge.name+" "+listing.Bar(float64(gauge.used), float64(gauge.total), bar))) + fmt.Sprintf(" %d/%d ", gauge.used, gauge.total)
+				right += " " + a.Theme.Faint(strings.TrimSpace(gauge.name+" "+theme.Bar(float64(gauge.used), float64(gauge.total), bar))) + fmt.Sprintf(" %d/%d ", gauge.used, gauge.total)
 			}
 		}
 		if ansi.StringWidth(left+right) < a.width {

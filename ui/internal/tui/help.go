@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"hpcq/parse/model"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // page is text that covers the view until it is closed: the help, or the results of a bulk action.
@@ -23,14 +23,14 @@ func (p *page) view(a *app, height int) []string {
 		p.lines, p.width = p.content(a), a.width
 	}
 	body := p.textPane.view(a, height-1)
-	return append([]string{a.rule(p.title, a.Look.Faint(p.position()))}, body...)
+	return append([]string{a.rule(p.title, a.Theme.Faint(p.position()))}, body...)
 }
 
 // paragraphs is a page's content that only needs wrapping.
 func paragraphs(texts []string) func(*app) []string {
 	return func(a *app) (lines []string) {
 		for _, text := range texts {
-			lines = append(lines, listing.Wrap(model.Printable(text), a.width-4, "  ")...)
+			lines = append(lines, theme.Wrap(model.Printable(text), a.width-4, "  ")...)
 		}
 		return lines
 	}
@@ -57,12 +57,12 @@ func (a *app) helpLines() []string {
 	moves := slices.IndexFunc(a.bindings, func(b binding) bool { return b.name == "open" })
 	for _, b := range slices.Concat(a.bindings[moves:], a.bindings[:moves]) {
 		if len(b.keys) > 0 && (!b.mutates || !a.readOnly()) {
-			entries = append(entries, a.Look.Bold(pad(b.label(), 10))+b.help)
+			entries = append(entries, a.Theme.Bold(pad(b.label(), 10))+b.help)
 		}
 	}
 	entries = append(entries, "")
 	for _, state := range model.States() {
-		entries = append(entries, a.Look.Paint(state, fmt.Sprintf("%s %-10s", listing.Glyph(state), state))+stateMeanings[state])
+		entries = append(entries, a.Theme.Paint(state, fmt.Sprintf("%s %-10s", theme.Glyph(state), state))+stateMeanings[state])
 	}
 	const columnWidth = 64
 	rows := (len(entries) + max(1, a.width/columnWidth) - 1) / max(1, a.width/columnWidth)

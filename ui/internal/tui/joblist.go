@@ -26,8 +26,8 @@ type jobList struct {
 	state    *model.State // the only one shown, if set
 	sort     listing.Sort
 	reversed bool
-	open     map[model.Key]bool
-	marks    map[model.Key]bool
+	open     map[listing.RowKey]bool
+	marks    map[listing.RowKey]bool
 
 	request  int // rises with each layout asked for; only the latest is shown
 	abandon  context.CancelFunc
@@ -38,7 +38,7 @@ type jobList struct {
 }
 
 func newJobList(sort listing.Sort, filter string) jobList {
-	return jobList{sort: sort, filter: filter, open: map[model.Key]bool{}, marks: map[model.Key]bool{}, abandon: func() {}}
+	return jobList{sort: sort, filter: filter, open: map[listing.RowKey]bool{}, marks: map[listing.RowKey]bool{}, abandon: func() {}}
 }
 
 func (l *jobList) current() (listing.Row, bool) {
@@ -99,32 +99,16 @@ func (l *jobList) take(rows []listing.Row, a *app) {
 	l.table.Forget()
 	if !l.placed {
 		l.at = 0
-	} else if at := find(rows, before.Job); had && at >= 0 {
+	} else if at := listing.Find(rows, before); had && at >= 0 {
 		l.at = at
 	}
 	l.cursor.move(0, len(rows))
 	l.placed = l.placed || asked || !slices.ContainsFunc(a.snapshots, func(s scheduler.Snapshot) bool { return s.Polled.IsZero() && s.Err == nil })
 	if after, has := l.current(); asked {
 		l.slipped = time.Time{}
-	} else if had && (!has || after.Job.Key() != before.Job.Key() || before.Job.Live() && !after.Job.Live()) {
+	} else if had && (!has || after.Key() != before.Key() || before.Job.Live() && !after.Job.Live()) {
 		l.slipped = a.now()
 	}
-}
-
-// find is the row of the job or, failing that, the first of its array. It is -1 if there is neither.
-func find(rows []listing.Row, job *model.Job) int {
-	found := -1
-	for i := 0; job != nil && i < len(rows); i++ {
-		if other := rows[i].Job; other.Base == job.Base && other.Cluster == job.Cluster {
-			if other.Key() == job.Key() {
-				return i
-			}
-			if found < 0 {
-				found = i
-			}
-		}
-	}
-	return found
 }
 
 // restart lays the rows out anew from the top, after the user changed what to show.
@@ -167,10 +151,11 @@ func (l *jobList) reverse(a *app) tea.Cmd {
 
 func (l *jobList) setOpen(a *app, open bool) tea.Cmd {
 	row, ok := l.current()
-	if !ok || row.Fold == nil && !row.Child {
+	key, grouped := row.Group()
+	if !ok || !grouped {
 		return nil
 	}
-	if key := listing.ArrayKey(row.Job); open {
+	if open {
 		l.open[key] = true
 	} else {
 		delete(l.open, key)
@@ -183,7 +168,7 @@ func (l *jobList) setOpen(a *app, open bool) tea.Cmd {
 func (l *jobList) marked() []listing.Row {
 	var rows []listing.Row
 	for i := 0; len(l.marks) > 0 && i < len(l.rows); i++ {
-		if row := l.rows[i]; l.marks[row.Job.Key()] && (!row.Child || !l.marks[listing.ArrayKey(row.Job)]) {
+		if row := l.rows[i]; l.marks[row.Key()] && (row.Under == nil || !l.marks[row.Under.Key]) {
 			rows = append(rows, row)
 		}
 	}
@@ -192,7 +177,7 @@ func (l *jobList) marked() []listing.Row {
 
 func (a *app) mark() tea.Cmd {
 	if row, ok := a.jobs.current(); ok {
-		if key := row.Job.Key(); a.jobs.marks[key] {
+		if key := row.Key(); a.jobs.marks[key] {
 			delete(a.jobs.marks, key)
 		} else {
 			a.jobs.marks[key] = true
@@ -207,11 +192,11 @@ func (a *app) markAll() tea.Cmd {
 	if l.outdated {
 		return a.warn("the list is still being filtered; try again")
 	}
-	all := !slices.ContainsFunc(l.rows, func(row listing.Row) bool { return !row.Child && !l.marks[row.Job.Key()] })
+	all := !slices.ContainsFunc(l.rows, func(row listing.Row) bool { return row.Under == nil && !l.marks[row.Key()] })
 	clear(l.marks)
 	for _, row := range l.rows {
-		if !all && !row.Child {
-			l.marks[row.Job.Key()] = true
+		if !all && row.Under == nil {
+			l.marks[row.Key()] = true
 		}
 	}
 	return nil

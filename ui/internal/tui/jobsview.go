@@ -11,6 +11,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // The cursor, the mark and the fold each have a cell before the id.
@@ -21,10 +22,10 @@ func (a *app) jobsView(height int) []string {
 	setting.Now = a.now()
 	usual, lines := listing.ByState, a.problemLines(height)
 	if l.table.Columns = setting.JobColumns(); a.view == inHistory {
-		setting.Users = a.Scope.All || a.Saved
+		setting.ShowUsers = a.Scope.All || a.Saved
 		usual, lines, l.table.Columns = listing.ByEnd, nil, setting.HistoryColumns()
 	}
-	summary := " " + a.Look.Faint(l.summary(usual))
+	summary := " " + a.Theme.Faint(l.summary(usual))
 	if _, shown := a.withGauges(a.counts()); !shown {
 		summary, _ = a.withGauges(summary)
 	}
@@ -39,7 +40,7 @@ func (a *app) jobsView(height int) []string {
 		previewHeight = min(max(room/3, room-len(l.rows)-1, 3), 9)
 	}
 	from, to := l.window(len(l.rows), room-previewHeight)
-	table := l.table.Lines(l.rows[from:to], a.width-gutter, a.Look)
+	table := l.table.Lines(l.rows[from:to], a.width-gutter, a.Theme)
 	lines = append(lines, strings.Repeat(" ", gutter)+table[0])
 	for i, row := range l.rows[from:to] {
 		lines = append(lines, a.jobLine(l, row, table[i+1], from+i == l.at))
@@ -55,7 +56,7 @@ func (a *app) jobLine(l *jobList, row listing.Row, text string, current bool) st
 	if current {
 		signs[0] = "▌"
 	}
-	if l.marks[row.Job.Key()] {
+	if l.marks[row.Key()] {
 		signs[1] = "■"
 	}
 	if row.Fold != nil {
@@ -64,13 +65,13 @@ func (a *app) jobLine(l *jobList, row listing.Row, text string, current bool) st
 	line := strings.Join(signs, "") + text
 	if left := a.countdownFor(row.Job); left > 0 {
 		tail := fmt.Sprintf("  cancelling in %ds, %s to undo", left, a.keyFor("undo"))
-		line = pad(line, min(ansi.StringWidth(line), a.width-len(tail)-1)) + a.Look.Paint(model.Errored, tail)
+		line = pad(line, min(ansi.StringWidth(line), a.width-len(tail)-1)) + a.Theme.Paint(model.Errored, tail)
 	}
 	switch stale := slices.ContainsFunc(a.snapshots, func(s scheduler.Snapshot) bool { return s.Name == row.Job.Cluster && s.Err != nil }); {
 	case stale && a.view == inJobs:
-		return a.Look.Faint(ansi.Strip(line))
+		return a.Theme.Faint(ansi.Strip(line))
 	case current:
-		return a.Look.Bold(line)
+		return a.Theme.Bold(line)
 	}
 	return line
 }
@@ -105,9 +106,9 @@ func (a *app) problemLines(height int) []string {
 	problems := a.cluster.problems
 	var lines []string
 	for i, p := range problems[:min(len(problems), height/8)] {
-		line := " " + a.Look.Paint(p.Tone(), listing.Glyph(p.Tone())) + " " + model.Printable(p.String())
+		line := " " + a.Theme.Paint(p.Tone(), theme.Glyph(p.Tone())) + " " + model.Printable(p.String())
 		if more := len(problems) - height/8; i == height/8-1 && more > 0 {
-			line = spread(line, a.Look.Faint(fmt.Sprintf("%d more: hpcq problems ", more)), a.width)
+			line = spread(line, a.Theme.Faint(fmt.Sprintf("%d more: hpcq problems ", more)), a.width)
 		}
 		lines = append(lines, line)
 	}
@@ -134,8 +135,8 @@ func (a *app) preview(l *jobList, height int) []string {
 	if len(l.rows) > l.height {
 		position += fmt.Sprintf(" · %d of %d", l.at+1, len(l.rows))
 	}
-	lines := []string{a.rule(listing.Title(row.Job), a.Look.Faint(position))}
-	for _, line := range a.Look.Why(a.previewOf(row), a.width-gutter-1, a.howToFix(row.Job), false) {
+	lines := []string{a.rule(listing.Title(row.Job), a.Theme.Faint(position))}
+	for _, line := range listing.Why(a.Theme, a.previewOf(row), a.width-gutter-1, a.howToFix(row.Job), false) {
 		lines = append(lines, strings.Repeat(" ", gutter)+line)
 	}
 	return fill(lines, height)

@@ -75,7 +75,7 @@ func (a *app) open() tea.Cmd {
 	if a.view&inJobLists != 0 {
 		return a.openDetail(whyTab)
 	}
-	filter := a.cluster.filter(a.view, a.setting.Clusters)
+	filter := a.cluster.filter(a.view, a.setting.ShowClusters)
 	if filter == "" {
 		return nil
 	}

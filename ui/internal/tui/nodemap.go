@@ -46,7 +46,7 @@ func (a *app) nodeMap(height int) []string {
 	}
 	legend := ""
 	for state := range model.NodeDown + 1 {
-		if cells[state] = a.Look.Paint(listing.NodeTone(state), listing.NodeGlyph(state)); counts[state] > 0 {
+		if cells[state] = a.Theme.Paint(listing.NodeTone(state), listing.NodeGlyph(state)); counts[state] > 0 {
 			legend += fmt.Sprintf(" %s %d %s ", cells[state], counts[state], state)
 		}
 	}
@@ -56,14 +56,14 @@ func (a *app) nodeMap(height int) []string {
 		for i := row * v.mapWidth; i < min(len(nodes), (row+1)*v.mapWidth); i++ {
 			text := cells[nodes[i].State]
 			if i == v.nodeCursor.at {
-				text = a.Look.Reversed(a.Look.Bold("@"))
+				text = a.Theme.Reversed(a.Theme.Bold("@"))
 			}
 			line.WriteString(text + strings.Repeat(" ", cell-1))
 		}
 		lines = append(lines, " "+line.String())
 	}
 	table := listing.Table[*model.Node]{Columns: a.setting.NodeColumns()}
-	for _, line := range table.Lines(nodes[v.nodeCursor.at:v.nodeCursor.at+1], a.width-2, a.Look) {
+	for _, line := range table.Lines(nodes[v.nodeCursor.at:v.nodeCursor.at+1], a.width-2, a.Theme) {
 		lines = append(fill(lines, max(len(lines), height-2)), " "+line)
 	}
 	return lines

@@ -16,13 +16,13 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/config"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // Options says what the screen starts with.
 type Options struct {
 	Config config.Config
-	Look   listing.Look
+	Theme  theme.Theme
 	Scope  scheduler.Scope
 	Filter string
 	Saved  bool // there is one listing, of everyone's jobs

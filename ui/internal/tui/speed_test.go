@@ -14,6 +14,7 @@ import (
 
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // bigQueue is the screen on 100,000 jobs with distinct names, in no useful order.
@@ -29,7 +30,7 @@ func bigQueue(b *testing.B) (*app, []scheduler.Snapshot) {
 		}
 	}
 	fleet := scheduler.Open(scheduler.Options{Saved: strings.NewReader(text.String()), SavedName: "big"})
-	a, err := newApp(b.Context(), fleet, Options{Saved: true, Look: listing.Look{Styled: true, Colours: listing.DefaultColours()}}, time.Now)
+	a, err := newApp(b.Context(), fleet, Options{Saved: true, Theme: theme.New(theme.Options{Styled: true, Colours: theme.DefaultColours()})}, time.Now)
 	var update scheduler.Update
 	for err == nil && (len(update.Snapshots) == 0 || len(update.Snapshots[0].Jobs) == 0) {
 		update, err = a.watch.Next(b.Context())

@@ -8,7 +8,7 @@ import (
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
 )
 
 // A poll that takes longer than this is mentioned.
@@ -18,9 +18,9 @@ const slowPoll = 3 * time.Second
 func (a *app) statusLines() []string {
 	var lines []string
 	add := func(tone model.State, name, text string) {
-		wrapped := listing.Wrap(model.Printable(name+": "+text), a.width-4, "")
+		wrapped := theme.Wrap(model.Printable(name+": "+text), a.width-4, "")
 		for i, line := range wrapped[:min(len(wrapped), 3)] {
-			lines = append(lines, a.Look.Paint(tone, pick.If(i == 0, " "+listing.Glyph(tone)+" ", "   ")+line))
+			lines = append(lines, a.Theme.Paint(tone, pick.If(i == 0, " "+theme.Glyph(tone)+" ", "   ")+line))
 		}
 	}
 	for _, s := range a.snapshots {

@@ -46,9 +46,9 @@ func (p *textPane) view(a *app, height int) []string {
 	for i := p.top; i < min(len(p.lines), p.top+p.height); i++ {
 		switch line := p.lines[i]; {
 		case p.holds(line) && i == p.match:
-			shown = append(shown, " ▌ "+a.Look.Reversed(ansi.Strip(line)))
+			shown = append(shown, " ▌ "+a.Theme.Reversed(ansi.Strip(line)))
 		case p.holds(line):
-			shown = append(shown, " │ "+a.Look.Bold(line))
+			shown = append(shown, " │ "+a.Theme.Bold(line))
 		default:
 			shown = append(shown, "   "+line)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/theme"
 )
 
 func TestScreens(t *testing.T) {
@@ -244,7 +245,9 @@ func TestAnyKeysAtAnySizeStayOnTheScreen(t *testing.T) {
 		t.Fatal(err)
 	}
 	keys := strings.Fields("enter enter esc esc tab right left space j j k G g x u f p R * / s o O a y m 1 1 2 3 4 5 r ? n N")
-	ascii := func(_ *scheduler.Options, o *Options) { o.Look.ASCII = true }
+	ascii := func(_ *scheduler.Options, o *Options) {
+		o.Theme = theme.New(theme.Options{Styled: true, ASCII: true, Colours: theme.DefaultColours()})
+	}
 	for i, setUp := range []func(*scheduler.Options, *Options){nil, ascii, saved(string(pbs)), saved("JOBID ST NODELIST(REASON)\n")} {
 		withScreen(t, setUp, func(d *driver) {
 			random := rand.New(rand.NewPCG(uint64(i), 9))

@@ -68,10 +68,10 @@ func (a *app) awaitUpdate() tea.Cmd {
 
 func (a *app) land(update scheduler.Update, next *world) tea.Cmd {
 	a.snapshots = update.Snapshots
-	a.setting = listing.Setting{AsOf: map[string]model.Time{}, Clusters: len(a.snapshots) > 1, Chosen: a.Config.Columns}
+	a.setting = listing.TableContext{AsOf: map[string]model.Time{}, ShowClusters: len(a.snapshots) > 1, Chosen: a.Config.Columns}
 	for _, s := range a.snapshots {
 		a.setting.AsOf[s.Name] = s.AsOf
-		a.setting.Users = a.setting.Users || s.Scope.All || a.Saved
+		a.setting.ShowUsers = a.setting.ShowUsers || s.Scope.All || a.Saved
 	}
 	a.report(update.Settled)
 	cmds := []tea.Cmd{a.gather(update.Changed)}

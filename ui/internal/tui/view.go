@@ -11,7 +11,7 @@ import (
 const minWidth, minHeight = 40, 10
 
 func (a *app) View() tea.View {
-	view := tea.NewView(a.Look.Finish(a.frame()))
+	view := tea.NewView(a.Theme.Finish(a.frame()))
 	view.AltScreen, view.MouseMode, view.WindowTitle = true, tea.MouseModeCellMotion, "hpcq"
 	if counts := a.cluster.index.Counts; counts.Total() > 0 {
 		view.WindowTitle += ": " + counts.String()
@@ -74,5 +74,5 @@ func (a *app) rule(title, right string) string {
 	}
 	title = ansi.Truncate(title, max(8, a.width-ansi.StringWidth(right)-8), "…")
 	stretch := max(1, a.width-ansi.StringWidth(title)-ansi.StringWidth(right)-6)
-	return a.Look.Faint(" ─ ") + a.Look.Bold(title) + " " + a.Look.Faint(strings.Repeat("─", stretch)) + right + a.Look.Faint("─")
+	return a.Theme.Faint(" ─ ") + a.Theme.Bold(title) + " " + a.Theme.Faint(strings.Repeat("─", stretch)) + right + a.Theme.Faint("─")
 }

@@ -1,0 +1,91 @@
+package listing
+
+import (
+	"iter"
+
+	"hpcq/parse/model"
+)
+
+// Fold is a group of jobs, shown as one row.
+type Fold struct {
+	Key     RowKey
+	Parts   []*model.Job
+	OneJob  bool // the parts are all of one of the scheduler's jobs, so Row.Job can name them together
+	Partial bool // a filter has left some parts out
+	Open    bool
+
+	summarize func(parts []*model.Job) *model.Job
+}
+
+// row shows the fold. A group of one is shown as that job.
+func (f Fold) row() Row {
+	if len(f.Parts) == 1 {
+		return Row{Job: f.Parts[0]}
+	}
+	return Row{Job: f.summarize(f.Parts), Fold: new(f)}
+}
+
+// narrowedTo shows the fold with only some of its parts.
+func (f Fold) narrowedTo(parts []*model.Job) Row {
+	f.Parts = parts
+	f.Partial = true
+	return f.row()
+}
+
+// ArrayKey is the key of the array, or heterogeneous job, that the job is part of.
+func ArrayKey(job *model.Job) model.Key { return model.Key{Cluster: job.Cluster, Base: job.Base} }
+
+// foldArray groups the parts of one array or heterogeneous job.
+func foldArray(parts []*model.Job) Row {
+	// The key is that of the whole job, so a mark lasts if the scheduler lists the whole first and its parts later.
+	key := RowKey{job: ArrayKey(parts[0])}
+	return Fold{Key: key, Parts: parts, OneJob: true, summarize: summarizeArray}.row()
+}
+
+func summarizeArray(parts []*model.Job) *model.Job {
+	whole, _ := model.Summarize(parts)
+	return whole
+}
+
+// byArray cuts jobs, in the order of their ids, into the parts of each array. Any other job comes alone.
+func byArray(jobs []*model.Job) iter.Seq[[]*model.Job] {
+	return func(yield func([]*model.Job) bool) {
+		for len(jobs) > 0 {
+			n := 1
+			for n < len(jobs) && inOneArray(jobs[0], jobs[n]) {
+				n++
+			}
+			if !yield(jobs[:n:n]) {
+				return
+			}
+			jobs = jobs[n:]
+		}
+	}
+}
+
+func inOneArray(a, b *model.Job) bool {
+	return a.Shape != model.Single && b.Shape != model.Single && ArrayKey(a) == ArrayKey(b)
+}
+
+// Find is where an earlier row is among new ones or, failing that, the first row of the same array.
+// It is -1 if there is neither.
+func Find(rows []Row, earlier Row) int {
+	if earlier.Job == nil {
+		return -1
+	}
+	key := earlier.Key()
+	array := ArrayKey(earlier.Job)
+	relative := -1
+	for i, row := range rows {
+		if row.Job.Base != array.Base || row.Job.Cluster != array.Cluster {
+			continue
+		}
+		if row.Key() == key {
+			return i
+		}
+		if relative < 0 {
+			relative = i
+		}
+	}
+	return relative
+}
