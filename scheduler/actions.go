@@ -1,177 +1,206 @@
 package scheduler
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/backend"
-	"hpcq/scheduler/internal/shell"
 )
+
+// ActionWords is how an action is spoken of.
+type ActionWords struct {
+	Verb    string // "cancel"
+	Done    string // "cancelled"
+	Summary string // "Cancel jobs"; empty for an action that only a diagnosis offers
+	Warning string // a consequence to read before saying yes, if there is one
+}
+
+// action is all that hpcq knows of one model.Action, apart from each backend's command for it.
+// Every function must be set: nothing is chosen, allowed or judged by a default.
+type action struct {
+	ActionWords
+
+	// routine lets one task of the user's own go without a question.
+	routine bool
+	// ends says that the job is meant to leave the queue.
+	ends bool
+	// takesPaths says that the change can give the job a new working directory or output path.
+	takesPaths bool
+
+	// reach picks the jobs that the action names, of what the user chose.
+	reach func(Choice) []*model.Job
+	// objection says why the action makes no sense for a job that is in the queue.
+	objection func(*model.Job) error
+	// shows reports whether a part that is still in the queue is as the change would leave it.
+	shows func(change model.Change, before, part *model.Job) bool
+	// missed says why the action came too late, given the job's parts when none of them is unchanged.
+	// It is empty if the action did not.
+	missed func(parts []*model.Job) string
+}
+
+var fixWords = ActionWords{Verb: "fix", Done: "fixed"}
+
+var actions = map[model.Action]action{
+	model.Cancel: {
+		ActionWords: ActionWords{Verb: "cancel", Done: "cancelled", Summary: "Cancel jobs"},
+		routine:     true,
+		ends:        true,
+		reach:       Choice.targets,
+		objection:   noObjection,
+		shows: func(_ model.Change, before, part *model.Job) bool {
+			spared := before.IsRange() && before.State.Waiting() && !part.State.Waiting()
+			return part.Cause == model.Leaving || spared
+		},
+		missed: endedByItself,
+	},
+	model.Hold: {
+		ActionWords: ActionWords{Verb: "hold", Done: "held", Summary: "Keep jobs from starting"},
+		routine:     true,
+		reach:       Choice.waitingParts,
+		objection: func(job *model.Job) error {
+			if job.State.Active() {
+				return errors.New("it has started, and a hold only keeps a job from starting")
+			}
+			return nil
+		},
+		shows: func(_ model.Change, before, part *model.Job) bool {
+			// An errored job stays errored under a hold, which shows only in the scheduler's own state.
+			erroredAsBefore := part.State == model.Errored && part.RawState == before.RawState
+			return part.State != model.Pending && !erroredAsBefore
+		},
+		missed: stoppedWaiting,
+	},
+	model.Release: {
+		ActionWords: ActionWords{Verb: "release", Done: "released", Summary: "Let held jobs start"},
+		routine:     true,
+		reach:       Choice.waitingParts,
+		objection: func(job *model.Job) error {
+			if !hasHold(job) {
+				return fmt.Errorf("it is %s, not held", job.State)
+			}
+			return nil
+		},
+		shows:  func(_ model.Change, _, part *model.Job) bool { return !hasHold(part) },
+		missed: neverMissed,
+	},
+	model.Requeue: {
+		ActionWords: ActionWords{
+			Verb: "requeue", Done: "requeued", Summary: "Stop running jobs and queue them again",
+			Warning: "What is running is stopped, and starts again from the beginning.",
+		},
+		reach: Choice.liveTasks,
+		objection: func(job *model.Job) error {
+			if !job.State.Active() {
+				return errors.New("it has not started")
+			}
+			return nil
+		},
+		shows: func(_ model.Change, before, part *model.Job) bool {
+			restarted := part.Started > before.Started
+			return !part.State.Active() || part.Cause == model.Leaving || restarted
+		},
+		missed: leftTheQueue,
+	},
+	model.ClearError: {
+		ActionWords: fixWords,
+		takesPaths:  true,
+		reach:       Choice.waitingParts,
+		objection:   noObjection,
+		shows:       func(_ model.Change, _, part *model.Job) bool { return part.State != model.Errored },
+		missed:      neverMissed,
+	},
+	model.LowerTime: {
+		ActionWords: fixWords,
+		reach:       Choice.waitingParts,
+		objection:   noObjection,
+		shows: func(change model.Change, _, part *model.Job) bool {
+			return part.Limit == model.Some(change.Limit) || part.State.Active()
+		},
+		missed: neverMissed,
+	},
+	model.AddGPUs: {
+		ActionWords: fixWords,
+		reach:       Choice.waitingParts,
+		objection:   noObjection,
+		shows:       func(change model.Change, _, part *model.Job) bool { return part.GPUs.Or(0) >= change.GPUs },
+		missed:      neverMissed,
+	},
+	model.DropDependency: {
+		ActionWords: fixWords,
+		reach:       Choice.waitingParts,
+		objection:   noObjection,
+		shows: func(_ model.Change, _, part *model.Job) bool {
+			return !slices.ContainsFunc(part.Depends.List(), func(dep model.Dependency) bool { return dep.Dead })
+		},
+		missed: neverMissed,
+	},
+}
+
+var errUnknownAction = errors.New("hpcq has no such action")
+
+// WordsOf is how an action is spoken of.
+func WordsOf(action model.Action) ActionWords {
+	declared, known := actions[action]
+	if !known {
+		return ActionWords{Verb: "change", Done: "changed"}
+	}
+	return declared.ActionWords
+}
+
+// Describe reads "12 cancelled", or "12 not cancelled: Access denied".
+func Describe(outcome model.Outcome) string {
+	words := WordsOf(outcome.Change.Action)
+	switch outcome.Result {
+	case model.Done:
+		return outcome.Job.ID + " " + words.Done
+	case model.Unconfirmed:
+		return words.Verb + " " + outcome.Job.ID + ": outcome unknown (" + outcome.Words + ")"
+	}
+	return outcome.Job.ID + " not " + words.Done + ": " + outcome.Words
+}
 
 // Objection says why an action makes no sense for a job, if it does not. Such a job is never sent to the scheduler:
 // holding a running job, or releasing one that is not held, succeeds there and does something else.
 func Objection(action model.Action, job *model.Job) error {
+	declared, known := actions[action]
 	switch {
+	case !known:
+		return errUnknownAction
 	case job.Cause == model.Vanished:
 		return errors.New("it has left the queue")
 	case job.State.Ended():
 		return fmt.Errorf("it has already ended (%s)", job.State)
-	case action == model.Hold && job.State.Active():
-		return errors.New("it has started, and a hold only keeps a job from starting")
-	case action == model.Release && job.State != model.Held && job.Cause != model.LaunchFailed:
-		return fmt.Errorf("it is %s, not held", job.State)
-	case action == model.Requeue && !job.State.Active():
-		return errors.New("it has not started")
 	}
-	return nil
+	return declared.objection(job)
 }
 
-func (c *Cluster) commands(change model.Change, jobs []*model.Job) ([]string, error) {
-	if c.ReadOnly != nil {
-		return nil, c.ReadOnly
+func noObjection(*model.Job) error { return nil }
+
+// hasHold counts the hold that a scheduler puts on a job that it could not launch.
+func hasHold(job *model.Job) bool { return job.State == model.Held || job.Cause == model.LaunchFailed }
+
+// neverMissed is for an action that lets a job go on: that it has then started, or ended, is what was wanted.
+func neverMissed([]*model.Job) string { return "" }
+
+func leftTheQueue(parts []*model.Job) string {
+	if !slices.ContainsFunc(parts, isLive) {
+		return "it has left the queue"
 	}
-	steps, err := c.backend.Plan(change, jobs)
-	commands := make([]string, len(steps))
-	for i, step := range steps {
-		commands[i] = shell.Command{Args: step.Args}.String()
-	}
-	return commands, err
+	return ""
 }
 
-// Report is what came of one change on one cluster.
-type Report struct {
-	Outcomes []model.Outcome
-
-	cluster  string
-	finished time.Time
-	parts    map[string][]*model.Job // what the scheduler then showed, by base id; nil if it could not be asked
+func stoppedWaiting(parts []*model.Job) string {
+	if slices.ContainsFunc(parts, isLive) && !slices.ContainsFunc(parts, isWaiting) {
+		return "it has started"
+	}
+	return leftTheQueue(parts)
 }
 
-func (c *Cluster) apply(ctx context.Context, change model.Change, jobs []*model.Job, progress func(sent int)) Report {
-	report := Report{cluster: c.Name}
-	refuse := func(job *model.Job, err error) {
-		report.Outcomes = append(report.Outcomes, model.Outcome{Job: job, Change: change, Result: model.Refused, Words: err.Error()})
+func endedByItself(parts []*model.Job) string {
+	isCancelled := func(part *model.Job) bool { return part.State == model.Cancelled }
+	if len(parts) == 0 || slices.ContainsFunc(parts, isLive) || slices.ContainsFunc(parts, isCancelled) {
+		return ""
 	}
-	var targets []*model.Job
-	for _, job := range jobs {
-		if err := cmp.Or(c.ReadOnly, Objection(change.Action, job)); err != nil {
-			refuse(job, err)
-		} else {
-			targets = append(targets, job)
-		}
-	}
-	if change.Action == model.Cancel {
-		targets = c.stillWaiting(ctx, targets, change.OnlyWaiting, refuse)
-	}
-	if len(targets) == 0 {
-		return report
-	}
-	steps, err := c.backend.Plan(change, targets)
-	if err != nil {
-		for _, job := range targets {
-			refuse(job, err)
-		}
-		return report
-	}
-	c.verify(ctx, change, targets, c.send(ctx, steps, progress), &report)
-	report.finished = time.Now()
-	return report
-}
-
-// stillWaiting brings waiting ranges, or with all every waiting job, up to date, so that a cancel spares what has started since the poll.
-func (c *Cluster) stillWaiting(ctx context.Context, jobs []*model.Job, all bool, refuse func(*model.Job, error)) []*model.Job {
-	mustWait := func(job *model.Job) bool { return (all || job.IsRange()) && job.State.Waiting() }
-	checked := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return !mustWait(job) })
-	if len(checked) == 0 {
-		return jobs
-	}
-	listed, err := c.list(ctx, backend.Query{Like: checked})
-	parts, current := backend.ByBase(listed), slices.DeleteFunc(jobs, mustWait)
-	for _, job := range checked {
-		named, _ := model.ParseTasks(job.Task)
-		waiting := slices.DeleteFunc(backend.Overlapping(job, parts[job.Base]), func(part *model.Job) bool { return !part.State.Waiting() })
-		wider := slices.ContainsFunc(waiting, func(part *model.Job) bool {
-			tasks, _ := model.ParseTasks(part.Task)
-			return !named.Covers(tasks)
-		})
-		switch {
-		case err != nil:
-			refuse(job, fmt.Errorf("could not check that it still waits: %w", err))
-		case len(waiting) == 0:
-			refuse(job, errors.New("it is no longer waiting"))
-		case wider:
-			current = append(current, job.Part(job))
-		case job.Shape == model.Unstarted && !waitsApart(job, parts[job.Base]):
-			current = append(current, waiting...)
-		default:
-			for _, part := range waiting {
-				current = append(current, part.Part(part))
-			}
-		}
-	}
-	return current
-}
-
-// waitsApart reports whether the array has waiting tasks outside the range, which "all unstarted tasks" would take too.
-func waitsApart(job *model.Job, parts []*model.Job) bool {
-	return slices.ContainsFunc(parts, func(part *model.Job) bool { return part.State.Waiting() && !job.Overlaps(part) })
-}
-
-// reply is what the scheduler said about one job.
-type reply struct {
-	complaint   string
-	named       bool // the complaint is certainly about this job
-	interrupted bool
-}
-
-func (c *Cluster) send(ctx context.Context, steps []backend.Step, progress func(int)) map[*model.Job]reply {
-	replies, sent := map[*model.Job]reply{}, map[*model.Job]bool{}
-	for _, step := range steps {
-		// A later step builds on an earlier one: an error is not cleared when the new path was refused.
-		if !slices.ContainsFunc(step.Jobs, func(job *model.Job) bool { return replies[job] == reply{} }) {
-			continue
-		}
-		complaints, err := c.backend.Do(ctx, step)
-		about, general := sortComplaints(complaints, step.Jobs)
-		for _, job := range step.Jobs {
-			sent[job] = true
-			switch {
-			case err != nil:
-				replies[job] = reply{complaint: err.Error(), interrupted: errors.Is(err, shell.ErrInterrupted)}
-			case about[job.Base] != "":
-				replies[job] = reply{complaint: about[job.Base], named: job.Shape == model.Single}
-			case general != "":
-				replies[job] = reply{complaint: general}
-			}
-		}
-		progress(len(sent))
-	}
-	return replies
-}
-
-// sortComplaints gives each line to the jobs whose number it holds. The first that names none is general.
-func sortComplaints(lines []string, jobs []*model.Job) (about map[string]string, general string) {
-	about = map[string]string{}
-	for _, job := range jobs {
-		about[job.Base] = ""
-	}
-	for _, line := range lines {
-		named := false
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(` ,:"'()`, r) }) {
-			base := model.BaseOf(word)
-			if earlier, known := about[base]; known {
-				named, about[base] = true, cmp.Or(earlier, line)
-			}
-		}
-		if !named {
-			general = cmp.Or(general, line)
-		}
-	}
-	return about, general
+	return "it had already ended (" + parts[0].State.String() + ")"
 }

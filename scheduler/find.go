@@ -140,19 +140,3 @@ func resolve(named *model.Job, parts []*model.Job) *model.Job {
 	}
 	return parts[at].Part(named)
 }
-
-// LiveTasks is the parts of a whole array that are in the queue; for any other job, the job. Only a cancel suits a whole array:
-// a hold or release is for some of its tasks, and a requeue would run the finished ones again.
-func (f *Fleet) LiveTasks(ctx context.Context, job *model.Job) ([]*model.Job, error) {
-	if job.Shape != model.Whole {
-		return []*model.Job{job}, nil
-	}
-	listed, err := f.Cluster(job.Cluster).list(ctx, backend.Query{Like: []*model.Job{job}})
-	if err != nil {
-		return nil, err
-	}
-	if parts := slices.DeleteFunc(listed, func(part *model.Job) bool { return !part.Live() || !part.InArray() }); len(parts) > 0 {
-		return parts, nil
-	}
-	return []*model.Job{job}, nil
-}

@@ -1,6 +1,9 @@
 package scheduler
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 const (
 	activeInterval = 10 * time.Second
@@ -36,4 +39,16 @@ func (p pace) nodesInterval() time.Duration {
 		return 5 * time.Minute
 	}
 	return time.Minute
+}
+
+// sleep reports false if the context ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
 }

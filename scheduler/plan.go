@@ -2,56 +2,75 @@ package scheduler
 
 import (
 	"context"
-	"errors"
-	"slices"
+	"time"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/diagnose"
 )
 
-// Plan is changes to jobs, grouped so that equal ones share commands. The zero Plan is empty.
+// Plan is changes, grouped so that equal ones share commands. The zero Plan is empty.
 type Plan struct{ batches []batch }
 
-type batch struct {
-	cluster *Cluster
-	change  model.Change
-	jobs    []*model.Job
+// batch is one change to some things of one cluster. A Plan asks no more of it than this,
+// so a change to nodes, or one that makes a job, is another type beside jobBatch.
+type batch interface {
+	// size is the number of things that it changes.
+	size() int
+	// routine reports whether it may go without a question.
+	routine() bool
+	commands() ([]string, error)
+	// apply sends each command once, and judges the result by what the scheduler then shows.
+	apply(ctx context.Context, progress func(sent int)) Report
+}
+
+// Report is what came of one change on one cluster.
+type Report struct {
+	Outcomes []model.Outcome
+	cluster  string
+	finished time.Time
+	parts    map[string][]*model.Job // what the scheduler then showed, by base id; nil if it could not be asked
 }
 
 // Add plans a change to a job of the cluster.
 func (p *Plan) Add(c *Cluster, change model.Change, job *model.Job) {
-	at := slices.IndexFunc(p.batches, func(b batch) bool { return b.cluster == c && b.change == change })
-	if at < 0 {
-		at, p.batches = len(p.batches), append(p.batches, batch{cluster: c, change: change})
+	for _, b := range p.jobBatches() {
+		if b.cluster == c && b.change == change {
+			b.jobs = append(b.jobs, job)
+			return
+		}
 	}
-	p.batches[at].jobs = append(p.batches[at].jobs, job)
+	p.batches = append(p.batches, &jobBatch{cluster: c, change: change, jobs: []*model.Job{job}})
 }
+
+func (p *Plan) jobBatches() []*jobBatch {
+	var batches []*jobBatch
+	for _, b := range p.batches {
+		if ofJobs, ok := b.(*jobBatch); ok {
+			batches = append(batches, ofJobs)
+		}
+	}
+	return batches
+}
+
+func (p *Plan) empty() bool { return len(p.batches) == 0 }
 
 // Jobs lists the jobs that the plan changes.
 func (p *Plan) Jobs() []*model.Job {
 	var jobs []*model.Job
-	for _, b := range p.batches {
+	for _, b := range p.jobBatches() {
 		jobs = append(jobs, b.jobs...)
 	}
 	return jobs
 }
 
 // Routine reports whether the plan is small enough to go without a question: one task of the user's own,
-// cancelled, held or released. A part of a heterogeneous job is not, since the others may depend on it.
-func (p *Plan) Routine() bool {
-	if len(p.batches) != 1 || len(p.batches[0].jobs) != 1 {
-		return false
-	}
-	b := p.batches[0]
-	job := b.jobs[0]
-	return b.change.Action <= model.Release && job.User == b.cluster.User && job.Tasks == model.Some(1) && job.Shape != model.Component
-}
+// cancelled, held or released.
+func (p *Plan) Routine() bool { return len(p.batches) == 1 && p.batches[0].routine() }
 
 // Commands is what Apply would run, as it could be typed. It fails if the plan cannot be carried out.
 func (p *Plan) Commands() ([]string, error) {
 	var all []string
 	for _, b := range p.batches {
-		commands, err := b.cluster.commands(b.change, b.jobs)
+		commands, err := b.commands()
 		if err != nil {
 			return nil, err
 		}
@@ -64,46 +83,10 @@ func (p *Plan) Commands() ([]string, error) {
 // progress hears how many jobs have been sent.
 func (p *Plan) Apply(ctx context.Context, progress func(sent int)) []Report {
 	var reports []Report
-	before := 0
+	sentBefore := 0
 	for _, b := range p.batches {
-		reports = append(reports, b.cluster.apply(ctx, b.change, b.jobs, func(sent int) { progress(before + sent) }))
-		before += len(b.jobs)
+		reports = append(reports, b.apply(ctx, func(sent int) { progress(sentBefore + sent) }))
+		sentBefore += b.size()
 	}
 	return reports
-}
-
-// Remedy is the fix for one job, or why there is none.
-type Remedy struct {
-	Job *model.Job
-	Fix *model.Fix
-	Err error
-}
-
-// Remedies finds a fix for each job. However many there are, it asks each cluster for its limits only once.
-func (f *Fleet) Remedies(ctx context.Context, jobs []*model.Job) []Remedy {
-	type asker struct{ cluster, user string }
-	queues, limits := map[string][]model.Queue{}, map[asker][]model.Limit{}
-	remedies := make([]Remedy, len(jobs))
-	for i, job := range jobs {
-		c, who := f.Cluster(job.Cluster), asker{job.Cluster, job.User}
-		err := c.ReadOnly
-		if _, asked := limits[who]; err == nil && !asked && diagnose.JudgesRequest(job) {
-			if queues[c.Name] == nil {
-				queues[c.Name], err = c.Queues(ctx)
-			}
-			limits[who], _ = c.backend.Limits(ctx, job.User) // where they are hidden, the queues' own still give fixes
-		}
-		diagnosis := diagnose.Explain(&diagnose.Case{Job: job, Now: c.now(), Queues: queues[c.Name], Limits: limits[who]})
-		switch {
-		case err != nil:
-		case diagnosis.Fix == nil:
-			err = errors.New("there is no fix that hpcq can apply. " + append(diagnosis.Next, diagnosis.Summary)[0])
-		case diagnosis.Fix.Warning != "" && len(jobs) > 1:
-			err = errors.New("to " + diagnosis.Fix.Title + " is never done in bulk; fix this job by itself")
-		default:
-			remedies[i].Fix = diagnosis.Fix
-		}
-		remedies[i].Job, remedies[i].Err = job, err
-	}
-	return remedies
 }

@@ -63,7 +63,7 @@ func applied(t *testing.T, fleet *Fleet, change model.Change, jobs []*model.Job)
 	}
 	var told []string
 	for _, outcome := range plan.Apply(t.Context(), func(int) {})[0].Outcomes {
-		told = append(told, fmt.Sprintf("%s: %s", outcome.Result, outcome.String()))
+		told = append(told, fmt.Sprintf("%s: %s", outcome.Result, Describe(outcome)))
 	}
 	return strings.Join(told, "; ")
 }

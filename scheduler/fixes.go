@@ -1,0 +1,145 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/diagnose"
+)
+
+// Remedy is the fix for one job, or why there is none.
+type Remedy struct {
+	Job *model.Job
+	Fix *model.Fix
+	Err error
+}
+
+// Fixes is the remedies for what the user chose, on their way to a Proposal.
+type Fixes struct {
+	Fixable, Unfixable []Remedy
+
+	fleet   *Fleet
+	answers map[model.PathRole]string // for the fixes that ask; empty to keep the path
+	imposed map[model.PathRole]string // for every fix that can take a path
+}
+
+// FindFixes finds a fix for each part that has yet to start.
+func (f *Fleet) FindFixes(ctx context.Context, choices []Choice) *Fixes {
+	var jobs []*model.Job
+	for _, choice := range choices {
+		jobs = append(jobs, choice.waitingParts()...)
+	}
+	fixes := &Fixes{fleet: f, answers: map[model.PathRole]string{}, imposed: map[model.PathRole]string{}}
+	for _, remedy := range f.Remedies(ctx, jobs) {
+		if remedy.Fix != nil {
+			fixes.Fixable = append(fixes.Fixable, remedy)
+		} else {
+			fixes.Unfixable = append(fixes.Unfixable, remedy)
+		}
+	}
+	return fixes
+}
+
+// NextQuestion is a remedy that asks for a kind of path that has not been given, if there is one.
+func (f *Fixes) NextQuestion() (Remedy, bool) {
+	for _, remedy := range f.Fixable {
+		_, answered := f.answers[remedy.Fix.Asks]
+		if remedy.Fix.Asks != model.NoPath && !answered {
+			return remedy, true
+		}
+	}
+	return Remedy{}, false
+}
+
+// Answer gives a path to the fixes that ask for that kind. With an empty one, their jobs keep what they have.
+func (f *Fixes) Answer(role model.PathRole, newPath string) error {
+	newPath = strings.TrimSpace(newPath)
+	if newPath != "" && !path.IsAbs(newPath) {
+		return errors.New("the path must start with /; nothing was changed")
+	}
+	f.answers[role] = newPath
+	return nil
+}
+
+// Impose gives a full path to every fix that can take one, whether or not it asks.
+func (f *Fixes) Impose(role model.PathRole, newPath string) {
+	f.answers[role] = newPath
+	f.imposed[role] = newPath
+}
+
+// Notes says what the fixes will do, once for each kind. It does not speak of the Unfixable.
+func (f *Fixes) Notes() []string {
+	var notes []string
+	for _, remedy := range f.Fixable {
+		note := "This will " + remedy.Fix.Title + ". " + remedy.Fix.Warning
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// Propose plans the fixes, with the paths given so far. It fails if there is nothing that can be done.
+func (f *Fixes) Propose() (Proposal, error) {
+	proposal := Proposal{Plan: &Plan{}}
+	for _, remedy := range f.Unfixable {
+		proposal.Excluded = append(proposal.Excluded, Exclusion{remedy.Job, remedy.Err})
+	}
+	for _, remedy := range f.Fixable {
+		proposal.Plan.Add(f.fleet.Cluster(remedy.Job.Cluster), f.changeFor(*remedy.Fix), remedy.Job)
+	}
+	if proposal.Plan.empty() {
+		return proposal, nothingTo(fixWords.Verb, proposal.Excluded)
+	}
+	var err error
+	proposal.Commands, err = proposal.Plan.Commands()
+	if err != nil {
+		return proposal, fmt.Errorf("cannot %s: %w", fixWords.Verb, err)
+	}
+	return proposal, nil
+}
+
+func (f *Fixes) changeFor(fix model.Fix) model.Change {
+	fix.Change = fix.WithPath(f.answers[fix.Asks])
+	if actions[fix.Action].takesPaths {
+		for role, newPath := range f.imposed {
+			fix.Asks = role
+			fix.Change = fix.WithPath(newPath)
+		}
+	}
+	return fix.Change
+}
+
+// Remedies finds a fix for each job. However many there are, it asks each cluster for its limits only once.
+func (f *Fleet) Remedies(ctx context.Context, jobs []*model.Job) []Remedy {
+	type asker struct{ cluster, user string }
+	queues, limits := map[string][]model.Queue{}, map[asker][]model.Limit{}
+	remedies := make([]Remedy, len(jobs))
+	for i, job := range jobs {
+		c, who := f.Cluster(job.Cluster), asker{job.Cluster, job.User}
+		err := c.ReadOnly
+		if _, asked := limits[who]; err == nil && !asked && diagnose.JudgesRequest(job) {
+			if queues[c.Name] == nil {
+				queues[c.Name], err = c.Queues(ctx)
+			}
+			limits[who], _ = c.backend.Limits(ctx, job.User) // where they are hidden, the queues' own still give fixes
+		}
+		diagnosis := diagnose.Explain(&diagnose.Case{Job: job, Now: c.now(), Queues: queues[c.Name], Limits: limits[who]})
+		switch {
+		case err != nil:
+		case diagnosis.Fix == nil:
+			err = errors.New("there is no fix that hpcq can apply. " + append(diagnosis.Next, diagnosis.Summary)[0])
+		case diagnosis.Fix.Warning != "" && len(jobs) > 1:
+			err = errors.New("to " + diagnosis.Fix.Title + " is never done in bulk; fix this job by itself")
+		default:
+			remedies[i].Fix = diagnosis.Fix
+		}
+		remedies[i].Job, remedies[i].Err = job, err
+	}
+	return remedies
+}

@@ -1,0 +1,38 @@
+package listing
+
+import (
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+)
+
+// Choices is what an action on the rows applies to: one choice for each of the scheduler's jobs.
+// Parts that a filter hides are left alone.
+func Choices(rows []Row) []scheduler.Choice {
+	var choices []scheduler.Choice
+	for _, row := range rows {
+		choices = append(choices, row.choices()...)
+	}
+	return choices
+}
+
+func (r Row) choices() []scheduler.Choice {
+	switch {
+	case r.Fold == nil:
+		return []scheduler.Choice{{Job: r.Job}}
+	case r.Fold.OneJob:
+		return []scheduler.Choice{{Job: r.Job, Parts: r.Fold.Parts, Partial: r.Fold.Partial}}
+	}
+	var choices []scheduler.Choice
+	for parts := range byArray(r.Fold.Parts) {
+		choices = append(choices, someOfOneJob(parts))
+	}
+	return choices
+}
+
+// someOfOneJob is for parts in a wider group, which need not hold all of their array.
+func someOfOneJob(parts []*model.Job) scheduler.Choice {
+	if len(parts) == 1 {
+		return scheduler.Choice{Job: parts[0]}
+	}
+	return scheduler.Choice{Job: summarizeArray(parts), Parts: parts, Partial: true}
+}
