@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"hpcq/internal/pick"
 )
 
 // Files reads a host's files through its shell, so that a hung mount stalls a child process and never hpcq.
@@ -47,11 +45,14 @@ if [ "$from" -gt $size ] || [ $((size - from)) -gt "$most" ]; then from=$((size 
 echo $size $from
 tail -c +$((from + 1)) <"$f" | head -c $((size - from)) | tr '\000' '\001'`
 
+// readFailures explains the exit codes of readScript.
+var readFailures = map[int]error{3: ErrNoFile, 4: ErrForbidden, 5: ErrFolder, 6: ErrNotRegular}
+
 // ReadTail reads from an offset to the end of the file. If that is more than most bytes,
 // or the file has shrunk, it reads the last most bytes instead. The path may start with "~user/".
 func (f Files) ReadTail(ctx context.Context, path string, from, most int64) (Chunk, error) {
 	out, result, err := f.script(ctx, readScript, path, strconv.FormatInt(from, 10), strconv.FormatInt(most, 10))
-	if known := map[int]error{3: ErrNoFile, 4: ErrForbidden, 5: ErrFolder, 6: ErrNotRegular}[result.Exit]; known != nil {
+	if known := readFailures[result.Exit]; known != nil {
 		err = known
 	}
 	if err != nil {
@@ -59,7 +60,8 @@ func (f Files) ReadTail(ctx context.Context, path string, from, most int64) (Chu
 	}
 	var chunk Chunk
 	header, text, _ := strings.Cut(out, "\n")
-	if _, err := fmt.Sscan(header, &chunk.Size, &chunk.Offset); err != nil || result.Stderr != "" {
+	_, err = fmt.Sscan(header, &chunk.Size, &chunk.Offset)
+	if err != nil || result.Stderr != "" {
 		return Chunk{}, fmt.Errorf("%s could not be read: %s", path, strings.TrimSpace(result.Stderr))
 	}
 	chunk.Text = text
@@ -107,7 +109,11 @@ fault fine "$home $(df -PT "${at:-/}" | sed 1d)"`
 
 // CheckPath walks an absolute path as a job would: a folder to enter or, with write, a file to create.
 func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathReport, error) {
-	out, result, err := f.script(ctx, checkScript, path, pick.If(write, "yes", "no"))
+	mustWrite := "no"
+	if write {
+		mustWrite = "yes"
+	}
+	out, result, err := f.script(ctx, checkScript, path, mustWrite)
 	if errors.Is(err, ErrHung) {
 		return PathReport{Fault: PathHung, Component: path}, nil
 	}
@@ -119,14 +125,17 @@ func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathRepo
 		return PathReport{Fault: PathFault(fault), Component: rest}, nil
 	}
 	report := PathReport{Fault: PathFine, InHome: strings.HasPrefix(rest, "home")}
-	if words := strings.Fields(rest); len(words) >= 8 {
-		report.MountType, report.Mount = words[2], strings.Join(words[7:], " ")
+	// After "home" or "other" come df's columns: device, type, size, used, free, share and mount point.
+	const typeColumn, mountColumn = 2, 7
+	if words := strings.Fields(rest); len(words) > mountColumn {
+		report.MountType = words[typeColumn]
+		report.Mount = strings.Join(words[mountColumn:], " ")
 	}
 	return report, nil
 }
 
 func (f Files) script(ctx context.Context, script string, args ...string) (string, Result, error) {
-	cmd := Command{Args: append([]string{"sh", "-c", script, "hpcq"}, args...), Env: []string{"LC_ALL=C"}, Timeout: fileDeadline}
+	cmd := Command{Args: scriptArgs(script, args...), Env: []string{"LC_ALL=C"}, Timeout: fileDeadline}
 	out, result, err := Output(ctx, f.Shell, cmd)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = ErrHung
@@ -136,5 +145,5 @@ func (f Files) script(ctx context.Context, script string, args ...string) (strin
 
 // Pager is the command that shows a file in the user's pager on the host.
 func (Files) Pager(path string) []string {
-	return []string{"sh", "-c", expandHome + `exec ${PAGER:-less -R +G} "$f"`, "hpcq", path}
+	return scriptArgs(expandHome+`exec ${PAGER:-less -R +G} "$f"`, path)
 }

@@ -38,9 +38,10 @@ func (*Local) Survey(_ context.Context, survey Survey) (Facts, error) {
 		facts.Programs[program] = err == nil
 	}
 	text, err := os.ReadFile(survey.File)
-	if facts.File = string(text); errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return facts, nil
 	}
+	facts.File = string(text)
 	return facts, err
 }
 
@@ -71,26 +72,32 @@ func (l *Local) Run(ctx context.Context, cmd Command, read func(io.Reader) error
 	}
 	var stderr cappedBuffer
 	process := localCommand(cmd)
-	process.Stdout, process.Stderr, process.WaitDelay, process.SysProcAttr = writer, &stderr, abandonAfter, ownGroup()
+	process.Stdout = writer
+	process.Stderr = &stderr
+	process.WaitDelay = abandonAfter
+	process.SysProcAttr = ownGroup()
 	err = l.start(process)
 	_ = writer.Close()
 	defer func() { _ = stdout.Close() }()
 	if err != nil {
 		return result, err
 	}
-	defer l.end(process.Process.Pid)
+	defer l.killGroup(process.Process.Pid)
 	exited := make(chan struct{})
 	go func() {
 		_ = process.Wait() // the exit code is read from ProcessState
 		close(exited)
 	}()
-	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
+	stopWatching := context.AfterFunc(ctx, func() { _ = stdout.Close() })
+	defer stopWatching()
 
-	var whole bool
-	if result.Bytes, whole, err = consume(stdout, read); whole {
+	bytes, whole, err := consume(stdout, read)
+	result.Bytes = bytes
+	if whole {
 		select {
 		case <-exited:
-			result.Exit, result.Stderr = exitCode(process.ProcessState), string(stderr.text)
+			result.Exit = exitCode(process.ProcessState)
+			result.Stderr = string(stderr.text)
 			return result, err
 		case <-ctx.Done():
 		}
@@ -124,8 +131,8 @@ func (l *Local) start(process *exec.Cmd) error {
 	return nil
 }
 
-// end kills the whole group, because sites wrap scheduler commands in scripts.
-func (l *Local) end(group int) {
+// killGroup ends the children too, because sites wrap scheduler commands in scripts.
+func (l *Local) killGroup(group int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_ = syscall.Kill(-group, syscall.SIGKILL)

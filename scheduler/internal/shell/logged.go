@@ -18,7 +18,8 @@ type Logged struct {
 func (l Logged) Run(ctx context.Context, cmd Command, read func(io.Reader) error) (Result, error) {
 	start := time.Now()
 	result, err := l.Shell.Run(ctx, cmd, read)
+	stamp := start.UTC().Format("2006-01-02T15:04:05.000Z")
 	l.Log.Printf("time=%s host=%q seconds=%.3f bytes=%d exit=%d command=%q",
-		start.UTC().Format("2006-01-02T15:04:05.000Z"), l.Host, time.Since(start).Seconds(), result.Bytes, result.Exit, cmd)
+		stamp, l.Host, time.Since(start).Seconds(), result.Bytes, result.Exit, cmd)
 	return result, err
 }

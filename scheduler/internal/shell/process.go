@@ -43,7 +43,9 @@ func StartPipe(process *exec.Cmd) (*Pipe, error) {
 	}
 	defer func() { _ = writer.Close() }()
 	p := &Pipe{Reader: stdout, WriteCloser: stdin, exited: make(chan struct{})}
-	process.Stdout, process.Stderr, process.WaitDelay = writer, &p.stderr, abandonAfter
+	process.Stdout = writer
+	process.Stderr = &p.stderr
+	process.WaitDelay = abandonAfter
 	if err := process.Start(); err != nil {
 		_ = stdout.Close()
 		return nil, err

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"al.essio.dev/pkg/shellescape"
 )
 
 // Link reaches a host.
@@ -66,48 +64,56 @@ func NewRemote(link Link, setup string) *Remote {
 	return r
 }
 
-// over reports whether the attempt has ended, and whether only the user may start another.
-func (a *attempt) over() (ended, final bool) {
-	select {
-	case <-a.ready:
-	default:
-		return false, false
+// ended reports whether the attempt has failed, or its session has been lost.
+func (a *attempt) ended() bool {
+	if !isClosed(a.ready) {
+		return false
 	}
-	if a.err != nil {
-		link, ok := errors.AsType[*LinkError](a.err)
-		return true, ok && link.Final
+	return a.err != nil || isClosed(a.session.lost)
+}
+
+// replaceable reports whether another attempt may start without the user's asking for it.
+func (a *attempt) replaceable() bool {
+	if !a.ended() {
+		return false
 	}
+	link, ok := errors.AsType[*LinkError](a.err)
+	return !ok || !link.Final
+}
+
+func isClosed(signal <-chan struct{}) bool {
 	select {
-	case <-a.session.lost:
-		return true, false
+	case <-signal:
+		return true
 	default:
-		return false, false
+		return false
 	}
 }
 
 func (r *Remote) connect(ctx context.Context) (*session, error) {
-	r.mu.Lock()
-	a := r.attempt
-	if a != nil {
-		if ended, final := a.over(); ended && !final {
-			a = nil
-		}
-	}
-	if a == nil {
-		a = &attempt{ready: make(chan struct{})}
-		r.attempt = a
-		go func() {
-			a.session, a.err = r.open()
-			close(a.ready)
-		}()
-	}
-	r.mu.Unlock()
+	a := r.currentAttempt()
 	select {
 	case <-a.ready:
 		return a.session, a.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// currentAttempt starts one if need be. It runs apart from the caller, since other commands may wait for it too.
+func (r *Remote) currentAttempt() *attempt {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.attempt != nil && !r.attempt.replaceable() {
+		return r.attempt
+	}
+	a := &attempt{ready: make(chan struct{})}
+	r.attempt = a
+	go func() {
+		a.session, a.err = r.open()
+		close(a.ready)
+	}()
+	return a
 }
 
 // Start-up files can be slow, and the system's ssh may be waiting for a hardware key.
@@ -122,18 +128,18 @@ func (r *Remote) open() (*session, error) {
 		return nil, err
 	}
 	hangUp := func() { _ = stream.Close() }
-	release := context.AfterFunc(r.ctx, hangUp)
+	stopWatching := context.AfterFunc(r.ctx, hangUp)
 	timer := time.AfterFunc(startDeadline, hangUp)
 	defer timer.Stop()
 	s, err := startSession(stream, r.setup)
 	if err != nil {
-		release()
+		stopWatching()
 		hangUp()
 		return nil, err
 	}
 	go func() {
 		<-s.lost
-		release()
+		stopWatching()
 	}()
 	return s, nil
 }
@@ -154,7 +160,8 @@ echo; [ ! -e "$file" ] || cat "$file"`
 
 // Survey implements Shell.
 func (r *Remote) Survey(ctx context.Context, survey Survey) (Facts, error) {
-	out, result, err := Output(ctx, r, Command{Args: append([]string{"sh", "-c", surveyScript, "hpcq", survey.File}, survey.Programs...), Timeout: time.Minute})
+	args := append(scriptArgs(surveyScript, survey.File), survey.Programs...)
+	out, result, err := Output(ctx, r, Command{Args: args, Timeout: time.Minute})
 	if err != nil {
 		return Facts{}, err
 	}
@@ -162,66 +169,35 @@ func (r *Remote) Survey(ctx context.Context, survey Survey) (Facts, error) {
 	if len(lines) < 5 || result.Exit != 0 {
 		return Facts{}, fmt.Errorf("could not look around the host: %s", lastLine(result.Stderr))
 	}
-	facts := Facts{User: lines[0], Programs: map[string]bool{}, File: lines[4]}
-	facts.Host, _, _ = strings.Cut(lines[1], ".")
-	// A small difference is only the time that the answer took.
-	if epoch, err := strconv.ParseInt(lines[2], 10, 64); err == nil && time.Until(time.Unix(epoch, 0)).Abs() > 5*time.Second {
-		facts.Skew = time.Until(time.Unix(epoch, 0)).Round(time.Second)
-	}
-	for program := range strings.FieldsSeq(lines[3]) {
+	user, host, epoch, programs, file := lines[0], lines[1], lines[2], lines[3], lines[4]
+	facts := Facts{User: user, Programs: map[string]bool{}, File: file, Skew: clockSkew(epoch)}
+	facts.Host, _, _ = strings.Cut(host, ".")
+	for program := range strings.FieldsSeq(programs) {
 		facts.Programs[program] = true
 	}
 	return facts, nil
 }
 
-// Terminal implements Shell.
-func (r *Remote) Terminal(cmd Command) Interactive {
-	return &remoteTerminal{remote: r, script: loginScript(r.setup) + "exec " + shellescape.QuoteCommand(cmd.Args)}
-}
-
-type remoteTerminal struct {
-	remote         *Remote
-	script         string
-	stdin          io.Reader
-	stdout, stderr io.Writer
-}
-
-func (t *remoteTerminal) SetStdin(r io.Reader)  { t.stdin = r }
-func (t *remoteTerminal) SetStdout(w io.Writer) { t.stdout = w }
-func (t *remoteTerminal) SetStderr(w io.Writer) { t.stderr = w }
-
-// Run does not wait for a login, whose prompts could not be shown now that the screen is put away.
-func (t *remoteTerminal) Run() error {
-	now, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	s, err := t.remote.connect(now)
+// clockSkew is how far the host's clock, given in seconds since 1970, is ahead of ours.
+func clockSkew(epoch string) time.Duration {
+	seconds, err := strconv.ParseInt(epoch, 10, 64)
 	if err != nil {
-		return errors.New("not connected; try again when the rows are fresh")
+		return 0
 	}
-	program := s.stream.Terminal(forAnyShell(t.script))
-	program.SetStdin(t.stdin)
-	program.SetStdout(t.stdout)
-	program.SetStderr(t.stderr)
-	return program.Run()
-}
-
-// forAnyShell writes an sh script so that it passes through bash, tcsh or fish unchanged.
-func forAnyShell(script string) string {
-	var octal strings.Builder
-	for _, b := range []byte(script) {
-		fmt.Fprintf(&octal, `\%03o`, b)
+	skew := time.Until(time.Unix(seconds, 0))
+	// A small difference is only the time that the answer took.
+	if skew.Abs() <= 5*time.Second {
+		return 0
 	}
-	return `exec sh -c 'eval "$(printf "` + octal.String() + `")"'`
+	return skew.Round(time.Second)
 }
 
 // Retry implements Shell.
 func (r *Remote) Retry() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.attempt != nil {
-		if ended, _ := r.attempt.over(); ended {
-			r.attempt = nil
-		}
+	if r.attempt != nil && r.attempt.ended() {
+		r.attempt = nil
 	}
 }
 

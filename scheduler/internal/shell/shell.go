@@ -23,6 +23,11 @@ type Command struct {
 // String is the command as it could be typed.
 func (c Command) String() string { return shellescape.QuoteCommand(c.Args) }
 
+// scriptArgs runs an sh script, which finds args in $1 and onwards.
+func scriptArgs(script string, args ...string) []string {
+	return append([]string{"sh", "-c", script, "hpcq"}, args...)
+}
+
 func (c Command) clears(variable string) bool {
 	for _, prefix := range c.Clear {
 		if strings.HasPrefix(variable, prefix) {
@@ -85,56 +90,8 @@ func (interruption) Is(target error) bool { return target == ErrInterrupted }
 func (i interruption) Unwrap() error      { return i.error }
 
 func withDeadline(ctx context.Context, cmd Command) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, cmd.Timeout, fmt.Errorf("no answer in %s: %w", cmd.Timeout, context.DeadlineExceeded))
-}
-
-const (
-	maxStderr = 4 << 20
-	// What a command may print after its reader has had enough.
-	maxTrailing = 1 << 20
-)
-
-// cappedBuffer keeps the start of an output that may never end.
-type cappedBuffer struct{ text []byte }
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	b.text = append(b.text, p[:min(len(p), maxStderr-len(b.text))]...)
-	return len(p), nil
-}
-
-type countingReader struct {
-	io.Reader
-	bytes int64
-	ended bool
-}
-
-func (r *countingReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	r.bytes, r.ended = r.bytes+int64(n), errors.Is(err, io.EOF)
-	return n, err
-}
-
-// consume reports whether the whole output was read, in which case the command's own verdict is worth waiting for.
-func consume(stdout io.Reader, read func(io.Reader) error) (bytes int64, whole bool, err error) {
-	counted := &countingReader{Reader: stdout}
-	if err = read(counted); err == nil && !counted.ended {
-		if _, err = io.CopyN(io.Discard, counted, maxTrailing); err == nil {
-			err = errors.New("it goes on printing after its answer")
-		} else if counted.ended {
-			err = nil
-		}
-	}
-	return counted.bytes, counted.ended, err
-}
-
-// Output runs a command whose output is short, and returns it.
-func Output(ctx context.Context, sh Shell, cmd Command) (string, Result, error) {
-	var out []byte
-	result, err := sh.Run(ctx, cmd, func(r io.Reader) (err error) {
-		out, err = io.ReadAll(io.LimitReader(r, maxStderr))
-		return err
-	})
-	return string(out), result, err
+	late := fmt.Errorf("no answer in %s: %w", cmd.Timeout, context.DeadlineExceeded)
+	return context.WithTimeoutCause(ctx, cmd.Timeout, late)
 }
 
 // LinkError is a failure to reach a host, as opposed to a failure of a command on it.

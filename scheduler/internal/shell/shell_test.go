@@ -45,7 +45,10 @@ func eventually(t *testing.T, what string, holds func() bool) {
 func TestArgumentsStayText(t *testing.T) {
 	eachShell(t, func(t *testing.T, sh Shell) {
 		trap := filepath.Join(t.TempDir(), "ran")
-		pieces := rapid.SampledFrom([]string{"'", `"`, "$(touch " + trap + ")", "`touch " + trap + "`", "\n", `\`, ";", " ", "!", "*", "\xff", "流", "-", "}", "\r", "#", "~"})
+		pieces := rapid.SampledFrom([]string{
+			"$(touch " + trap + ")", "`touch " + trap + "`",
+			"'", `"`, "\n", `\`, ";", " ", "!", "*", "\xff", "流", "-", "}", "\r", "#", "~",
+		})
 		seeded.Check(t, func(t *rapid.T) {
 			text := strings.Join(rapid.SliceOfN(pieces, 0, 8).Draw(t, "text"), "")
 			cmd := script(`printf '%s|%s' "$1" "$VALUE"`, text)
@@ -62,7 +65,9 @@ func TestArgumentsStayText(t *testing.T) {
 
 func TestOutputArrivesWhole(t *testing.T) {
 	eachShell(t, func(t *testing.T, sh Shell) {
-		for _, want := range []string{"", "\n", "no newline", "two\n\n", strings.Repeat("x", 100_000), strings.Repeat("1 o 5\n", 10_000)} {
+		oneLongLine := strings.Repeat("x", 100_000)
+		likeFrames := strings.Repeat("1 o 5\n", 10_000)
+		for _, want := range []string{"", "\n", "no newline", "two\n\n", oneLongLine, likeFrames} {
 			out, result, err := Output(t.Context(), sh, script(`printf %s "$1"; echo oops >&2; exit 3`, want))
 			if err != nil || out != want || result.Exit != 3 || result.Stderr != "oops\n" {
 				t.Errorf("%.20q: got %.20q, %+v, %v", want, out, result, err)
@@ -109,7 +114,11 @@ func TestAHungCommandHoldsUpNoOtherAndIsKilled(t *testing.T) {
 			if out, _, err := Output(t.Context(), sh, script("echo quick")); out != "quick\n" {
 				t.Errorf("got %q, %v", out, err)
 			}
-			map[string]func(){"cancelled": cancel, "closed": sh.Close}[ending]()
+			if ending == "cancelled" {
+				cancel()
+			} else {
+				sh.Close()
+			}
 			<-ended
 			eventually(t, "its child is gone once "+ending, func() bool { return !running(pid) })
 		})
@@ -118,11 +127,12 @@ func TestAHungCommandHoldsUpNoOtherAndIsKilled(t *testing.T) {
 
 func TestATimeoutIsAnInterruption(t *testing.T) {
 	eachShell(t, func(t *testing.T, sh Shell) {
-		_, result, err := Output(t.Context(), sh, Command{Args: []string{"sleep", "600"}, Timeout: 20 * time.Millisecond})
+		slow := Command{Args: []string{"sleep", "600"}, Timeout: 20 * time.Millisecond}
+		_, result, err := Output(t.Context(), sh, slow)
 		if !errors.Is(err, ErrInterrupted) || !errors.Is(err, context.DeadlineExceeded) || result.Exit != -1 {
 			t.Errorf("got %+v, %v", result, err)
 		}
-		if _, err = sh.Run(t.Context(), script("yes"), func(io.Reader) error { return nil }); err == nil {
+		if _, err := sh.Run(t.Context(), script("yes"), func(io.Reader) error { return nil }); err == nil {
 			t.Error("a command that never stops printing was taken as done")
 		}
 	})
@@ -132,19 +142,22 @@ func TestTheLoginEnvironmentIsReadOnce(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("SHELL", "/bin/sh")
 	t.Setenv("HOME", home)
-	if err := os.WriteFile(home+"/.profile", []byte("echo 'Quota: 81% used'; echo x >>$HOME/logins; export SITE=\"it's\nhere\"\n"), 0o600); err != nil {
+	const profile = "echo 'Quota: 81% used'; echo x >>$HOME/logins; export SITE=\"it's\nhere\"\n"
+	if err := os.WriteFile(home+"/.profile", []byte(profile), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	sh := NewRemote(LocalLink{}, "export MODULE=loaded")
 	defer sh.Close()
 	for range 3 {
-		if out, _, err := Output(t.Context(), sh, script(`echo "$SITE $MODULE"; cat $HOME/logins`)); out != "it's\nhere loaded\nx\n" {
+		out, _, err := Output(t.Context(), sh, script(`echo "$SITE $MODULE"; cat $HOME/logins`))
+		if out != "it's\nhere loaded\nx\n" {
 			t.Fatalf("got %q, %v", out, err)
 		}
 	}
 	broken := NewRemote(LocalLink{}, "module_that_is_missing load slurm")
 	defer broken.Close()
-	if _, err := broken.Survey(t.Context(), Survey{}); err == nil || !strings.Contains(err.Error(), "module_that_is_missing: ") {
+	_, err := broken.Survey(t.Context(), Survey{})
+	if err == nil || !strings.Contains(err.Error(), "module_that_is_missing: ") {
 		t.Errorf("a failed set-up line gave %v", err)
 	}
 }
@@ -161,12 +174,20 @@ func TestOnlyTheTailOfAFileIsRead(t *testing.T) {
 			t.Fatal(err)
 		}
 		files := Files{sh}
-		for from, want := range map[int64]Chunk{0: {"the end\n", size - 8, size}, size - 4: {"end\n", size - 4, size}, size: {"", size, size}} {
+		for from, want := range map[int64]Chunk{
+			0:        {Text: "the end\n", Offset: size - 8, Size: size},
+			size - 4: {Text: "end\n", Offset: size - 4, Size: size},
+			size:     {Text: "", Offset: size, Size: size},
+		} {
 			if got, err := files.ReadTail(t.Context(), file.Name(), from, 8); got != want {
 				t.Errorf("from %d: got %+v, %v", from, got, err)
 			}
 		}
-		for path, want := range map[string]error{folder + "/no/file": ErrNoFile, folder: ErrFolder, folder + "/fifo": ErrNotRegular} {
+		for path, want := range map[string]error{
+			folder + "/no/file": ErrNoFile,
+			folder:              ErrFolder,
+			folder + "/fifo":    ErrNotRegular,
+		} {
 			if _, err := files.ReadTail(t.Context(), path, 0, 8); !errors.Is(err, want) {
 				t.Errorf("%s: got %v, want %v", path, err, want)
 			}
@@ -175,7 +196,8 @@ func TestOnlyTheTailOfAFileIsRead(t *testing.T) {
 }
 
 func TestCheckPathNamesThePartAtFault(t *testing.T) {
-	folder, files := t.TempDir(), Files{&Local{}}
+	folder := t.TempDir()
+	files := Files{&Local{}}
 	if err := os.WriteFile(folder+"/file", nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -196,11 +218,14 @@ func TestCheckOnNode(t *testing.T) {
 	bin := t.TempDir()
 	const ssh = "#!/bin/sh\ncase $* in *dead*) echo 'No route to host' >&2; exit 255;; esac\necho Welcome\nexec sh\n"
 	const df = "#!/bin/sh\ncase $* in */usr) exec sleep 600;; esac\n"
-	if err := errors.Join(os.WriteFile(bin+"/ssh", []byte(ssh), 0o700), os.WriteFile(bin+"/df", []byte(df), 0o700)); err != nil {
-		t.Fatal(err)
+	for name, text := range map[string]string{"ssh": ssh, "df": df} {
+		if err := os.WriteFile(filepath.Join(bin, name), []byte(text), 0o700); err != nil {
+			t.Fatal(err)
+		}
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-	files, statuses := Files{stopOnceAnswered{&Local{}}}, ""
+	files := Files{stopOnceAnswered{&Local{}}}
+	statuses := ""
 	for _, node := range []string{"live", "dead"} {
 		for _, check := range files.CheckOnNode(t.Context(), node, []string{bin, "/no/such'; folder", "/usr"}) {
 			statuses += string(check.Status) + " "
@@ -226,7 +251,8 @@ type answerCounter struct {
 }
 
 func (c *answerCounter) Write(p []byte) (int, error) {
-	if c.seen += string(p); strings.Contains(c.seen, ":ok") && strings.Contains(c.seen, ":missing") {
+	c.seen += string(p)
+	if strings.Contains(c.seen, ":ok") && strings.Contains(c.seen, ":missing") {
 		c.stop()
 	}
 	return len(p), nil

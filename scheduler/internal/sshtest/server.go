@@ -3,7 +3,6 @@ package sshtest
 
 import (
 	"crypto/ed25519"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -56,28 +55,48 @@ func Start(t *testing.T, config *ssh.ServerConfig, settings ...string) *Server {
 	config.AddHostKey(key)
 	home := t.TempDir()
 	s := &Server{Destination: "cluster", KnownHosts: filepath.Join(home, "known_hosts"), Name: "[127.0.0.1]:" + port}
-	must(t, os.WriteFile(s.KnownHosts, append([]byte(s.Name+" "), ssh.MarshalAuthorizedKey(key.PublicKey())...), 0o600))
-	resolved := strings.Join(append(settings, "hostname 127.0.0.1", "port "+port, "user tester", "userknownhostsfile "+s.KnownHosts, "identityfile ~/key"), "\n")
-	must(t, os.WriteFile(filepath.Join(home, "ssh"), fmt.Appendf(nil, "#!/bin/sh\ncat <<'END'\n%s\nEND\n", resolved), 0o700))
+	entry := s.Name + " " + string(ssh.MarshalAuthorizedKey(key.PublicKey()))
+	must(t, os.WriteFile(s.KnownHosts, []byte(entry), 0o600))
+	moveHome(t, home, append(settings,
+		"hostname 127.0.0.1",
+		"port "+port,
+		"user tester",
+		"userknownhostsfile "+s.KnownHosts,
+		"identityfile ~/key",
+	))
+	t.Cleanup(func() {
+		_ = listener.Close()
+		s.Drop()
+	})
+	go s.accept(listener, config)
+	return s
+}
+
+// moveHome makes a folder the test's home, and puts an ssh in it that prints the settings, as ssh -G would.
+func moveHome(t *testing.T, home string, settings []string) {
+	t.Helper()
+	stub := "#!/bin/sh\ncat <<'END'\n" + strings.Join(settings, "\n") + "\nEND\n"
+	must(t, os.WriteFile(filepath.Join(home, "ssh"), []byte(stub), 0o700))
 	t.Setenv("HOME", home)
 	t.Setenv("SHELL", "/bin/sh")
 	t.Setenv("SSH_AUTH_SOCK", "")
 	t.Setenv("PATH", home+":"+os.Getenv("PATH"))
 	// A login shell may reset PATH, and prints before any command does.
-	must(t, os.WriteFile(filepath.Join(home, ".profile"), []byte("echo 'Quota: 81% used'; PATH='"+os.Getenv("PATH")+"'\n"), 0o600))
-	t.Cleanup(func() {
-		_ = listener.Close()
-		s.Drop()
-	})
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			s.mu.Lock()
-			s.conns = append(s.conns, conn)
-			s.mu.Unlock()
-			go s.serve(conn, config)
+	profile := "echo 'Quota: 81% used'; PATH='" + os.Getenv("PATH") + "'\n"
+	must(t, os.WriteFile(filepath.Join(home, ".profile"), []byte(profile), 0o600))
+}
+
+func (s *Server) accept(listener net.Listener, config *ssh.ServerConfig) {
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
 		}
-	}()
-	return s
+		s.mu.Lock()
+		s.conns = append(s.conns, conn)
+		s.mu.Unlock()
+		go s.serve(conn, config)
+	}
 }
 
 // Drop cuts every connection.
@@ -100,7 +119,9 @@ func (s *Server) serve(conn net.Conn, config *ssh.ServerConfig) {
 	for offered := range channels {
 		if used {
 			_ = offered.Reject(ssh.Prohibited, "one session only")
-		} else if channel, requests, err := offered.Accept(); err == nil {
+			continue
+		}
+		if channel, requests, err := offered.Accept(); err == nil {
 			used = true
 			go session(channel, requests)
 		}
@@ -110,12 +131,20 @@ func (s *Server) serve(conn net.Conn, config *ssh.ServerConfig) {
 func session(channel ssh.Channel, requests <-chan *ssh.Request) {
 	defer func() { _ = channel.Close() }()
 	request := <-requests
+	if request == nil {
+		return
+	}
 	var payload struct{ Command string }
-	if request == nil || ssh.Unmarshal(request.Payload, &payload) != nil || request.Reply(true, nil) != nil {
+	if err := ssh.Unmarshal(request.Payload, &payload); err != nil {
+		return
+	}
+	if err := request.Reply(true, nil); err != nil {
 		return
 	}
 	process := exec.Command("/bin/sh", "-c", "echo Welcome; "+payload.Command)
-	process.Stdout, process.Stderr, process.SysProcAttr = channel, channel.Stderr(), &syscall.SysProcAttr{Setsid: true}
+	process.Stdout = channel
+	process.Stderr = channel.Stderr()
+	process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdin, _ := process.StdinPipe()
 	go func() {
 		_, _ = io.Copy(stdin, channel)

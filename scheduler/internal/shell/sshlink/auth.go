@@ -2,7 +2,6 @@ package sshlink
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -18,13 +17,13 @@ type authenticator struct {
 	settings settings
 	ask      asker
 
-	begun    bool
-	notice   string // the server's banner, shown with the next prompt
-	allowed  []string
-	passed   int  // factors that the server has accepted
-	failed   int  // methods that had failed before the last of those
-	answered bool // the user has typed something for the current factor
-	unasked  error
+	begun         bool
+	notice        string // the server's banner, shown with the next prompt
+	allowed       []string
+	factorsPassed int
+	triedEarlier  int   // methods that had failed before the last factor was passed
+	answered      bool  // the user has typed something for the current factor
+	promptErr     error // why a prompt gave nothing to send to the server
 	// systemOnly is set where a key exists that only OpenSSH can use.
 	systemOnly bool
 	agent      io.Closer
@@ -41,29 +40,42 @@ func (a *authenticator) banner(text string) error {
 	return nil
 }
 
-func (a *authenticator) prompt(notice, text string, secret bool) (string, error) {
-	notice, a.notice = strings.TrimSpace(a.notice+notice), ""
-	answer, err := a.ask(model.Prompt{Notice: notice, Text: strings.TrimSpace(text), Secret: secret})
+func (a *authenticator) prompt(text string, secret bool) (string, error) {
+	prompt := model.Prompt{Notice: strings.TrimSpace(a.notice), Text: strings.TrimSpace(text), Secret: secret}
+	a.notice = ""
+	answer, err := a.ask(prompt)
 	if err != nil {
-		a.unasked = fmt.Errorf("the login asks %q, and %w", strings.TrimSpace(text), err)
+		a.promptErr = fmt.Errorf("the login asks %q, and %w", prompt.Text, err)
 	}
 	return answer, err
 }
 
+const defaultMethods = "publickey,keyboard-interactive,password"
+
+// methodSwitches names the setting that turns each method off.
 var methodSwitches = map[string]string{
-	"publickey": "pubkeyauthentication", "keyboard-interactive": "kbdinteractiveauthentication", "password": "passwordauthentication",
+	"publickey":            "pubkeyauthentication",
+	"keyboard-interactive": "kbdinteractiveauthentication",
+	"password":             "passwordauthentication",
 }
 
 func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
-	a.begun, a.allowed = true, state.AllowedMethods
-	if len(state.PartialSuccessMethods) > a.passed {
-		a.passed, a.failed, a.answered = len(state.PartialSuccessMethods), len(state.TriedMethods), false
+	a.begun = true
+	a.allowed = state.AllowedMethods
+	if len(state.PartialSuccessMethods) > a.factorsPassed {
+		a.factorsPassed = len(state.PartialSuccessMethods)
+		a.triedEarlier = len(state.TriedMethods)
+		a.answered = false
 	}
-	if a.answered || a.unasked != nil {
+	if a.answered || a.promptErr != nil {
 		return nil, a.refused(nil)
 	}
-	for method := range strings.SplitSeq(cmp.Or(a.settings.get("preferredauthentications"), "publickey,keyboard-interactive,password"), ",") {
-		if !slices.Contains(a.allowed, method) || slices.Contains(state.TriedMethods[a.failed:], method) || a.settings.is(methodSwitches[method], "no", "false") {
+	preferred := cmp.Or(a.settings.get("preferredauthentications"), defaultMethods)
+	for method := range strings.SplitSeq(preferred, ",") {
+		allowed := slices.Contains(a.allowed, method)
+		tried := slices.Contains(state.TriedMethods[a.triedEarlier:], method)
+		switchedOff := a.settings.is(methodSwitches[method], "no", "false")
+		if !allowed || tried || switchedOff {
 			continue
 		}
 		switch method {
@@ -72,23 +84,26 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 		case "keyboard-interactive":
 			return ssh.KeyboardInteractive(a.challenge), nil
 		case "password":
-			return ssh.PasswordCallback(func() (string, error) {
-				a.answered = true
-				return a.prompt("", "Password:", true)
-			}), nil
+			return ssh.PasswordCallback(a.password), nil
 		}
 	}
 	return nil, a.refused(nil)
+}
+
+func (a *authenticator) password() (string, error) {
+	a.answered = true
+	return a.prompt("Password:", true)
 }
 
 func (a *authenticator) challenge(name, instruction string, questions []string, echoes []bool) ([]string, error) {
 	a.notice += strings.TrimSpace(name+"\n"+instruction) + "\n"
 	answers := make([]string, len(questions))
 	for i, question := range questions {
-		var err error
-		if answers[i], err = a.prompt("", question, !echoes[i]); err != nil {
+		answer, err := a.prompt(question, !echoes[i])
+		if err != nil {
 			return nil, err
 		}
+		answers[i] = answer
 		a.answered = true
 	}
 	return answers, nil
@@ -96,18 +111,23 @@ func (a *authenticator) challenge(name, instruction string, questions []string, 
 
 // refused explains a failed login. cause is the connection's own error, if it had one.
 func (a *authenticator) refused(cause error) error {
-	who := a.settings.get("user") + "@" + a.settings.get("hostname")
+	login := "the login as " + a.settings.account()
 	switch {
-	case a.unasked != nil:
-		return final(a.unasked)
+	case a.promptErr != nil:
+		return final(a.promptErr)
 	case a.answered:
-		return final(fmt.Errorf("the login as %s was refused: the answer was not accepted. hpcq does not try again by itself", who))
+		const advice = "hpcq does not try again by itself"
+		return final(fmt.Errorf("%s was refused: the answer was not accepted. %s", login, advice))
 	case cause != nil:
-		return final(fmt.Errorf("the login as %s broke off: %w", who, cause))
+		return final(fmt.Errorf("%s broke off: %w", login, cause))
 	}
 	advice := "check the user name and key with ssh"
-	if a.systemOnly || slices.ContainsFunc(a.allowed, func(method string) bool { return strings.HasPrefix(method, "gssapi") || method == "hostbased" }) {
+	if a.systemOnly || slices.ContainsFunc(a.allowed, needsOpenSSH) {
 		advice = "for Kerberos or a hardware key, pass --ssh-command"
 	}
-	return final(errors.New("the login as " + who + " was refused (the server takes " + strings.Join(a.allowed, ", ") + "); " + advice))
+	return final(fmt.Errorf("%s was refused (the server takes %s); %s", login, strings.Join(a.allowed, ", "), advice))
+}
+
+func needsOpenSSH(method string) bool {
+	return strings.HasPrefix(method, "gssapi") || method == "hostbased"
 }

@@ -18,34 +18,55 @@ func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marsha
 
 // keys lists what to offer, in ssh's order: certificates, the agent's keys, then key files.
 func (a *authenticator) keys() []ssh.Signer {
-	s, fromAgent := a.settings, a.agentKeys()
-	var named, fromFiles []ssh.Signer
+	s := a.settings
+	fromAgent := a.agentKeys()
+	var namedInAgent, fromFiles []ssh.Signer
 	certificates := slices.Clone(s["certificatefile"])
 	for _, file := range s["identityfile"] {
 		certificates = append(certificates, file+"-cert.pub")
-		file = s.expand(file)
-		signer, public := a.loadKey(file)
-		if at := slices.IndexFunc(fromAgent, func(held ssh.Signer) bool { return public != nil && sameKey(held.PublicKey(), public) }); at >= 0 {
-			named, fromAgent = append(named, fromAgent[at]), slices.Delete(fromAgent, at, at+1)
+		signer, public := a.loadKey(s.expand(file))
+		if at := indexOfKey(fromAgent, public); at >= 0 {
+			namedInAgent = append(namedInAgent, fromAgent[at])
+			fromAgent = slices.Delete(fromAgent, at, at+1)
 		} else if signer != nil {
 			fromFiles = append(fromFiles, signer)
 		}
 	}
 	var certified []ssh.Signer
+	everyKey := slices.Concat(namedInAgent, fromAgent, fromFiles)
 	for _, file := range certificates {
-		certificate, ok := readPublicKey(s.expand(file)).(*ssh.Certificate)
-		for _, signer := range slices.Concat(named, fromAgent, fromFiles) {
-			if ok && sameKey(signer.PublicKey(), certificate.Key) {
-				if signer, err := ssh.NewCertSigner(certificate, signer); err == nil {
-					certified = append(certified, signer)
-				}
-			}
-		}
+		certified = append(certified, certify(s.expand(file), everyKey)...)
 	}
 	if s.is("identitiesonly", "yes") {
 		fromAgent = nil
 	}
-	return slices.Concat(certified, named, fromAgent, fromFiles)
+	return slices.Concat(certified, namedInAgent, fromAgent, fromFiles)
+}
+
+// indexOfKey is -1 where no signer has the key, or the key is not known.
+func indexOfKey(signers []ssh.Signer, key ssh.PublicKey) int {
+	if key == nil {
+		return -1
+	}
+	return slices.IndexFunc(signers, func(signer ssh.Signer) bool { return sameKey(signer.PublicKey(), key) })
+}
+
+// certify pairs the certificate in a file, if it holds one, with each signer that has its key.
+func certify(file string, signers []ssh.Signer) []ssh.Signer {
+	certificate, ok := readPublicKey(file).(*ssh.Certificate)
+	if !ok {
+		return nil
+	}
+	var certified []ssh.Signer
+	for _, signer := range signers {
+		if !sameKey(signer.PublicKey(), certificate.Key) {
+			continue
+		}
+		if paired, err := ssh.NewCertSigner(certificate, signer); err == nil {
+			certified = append(certified, paired)
+		}
+	}
+	return certified
 }
 
 func (a *authenticator) agentKeys() []ssh.Signer {
@@ -84,18 +105,21 @@ func (a *authenticator) loadKey(file string) (ssh.Signer, ssh.PublicKey) {
 	if isLocked && locked.PublicKey != nil {
 		public = locked.PublicKey
 	}
-	if !isLocked || public != nil && strings.HasPrefix(public.Type(), "sk-") {
+	inHardware := public != nil && strings.HasPrefix(public.Type(), "sk-")
+	if !isLocked || inHardware {
 		a.systemOnly = true
 		return nil, public
 	}
-	key := lockedKey{a, file, pem, public}
-	if public == nil { // an old format, which hides even its public half
-		if signer, err = key.unlock(); err != nil {
-			return nil, nil
-		}
-		return signer, signer.PublicKey()
+	key := lockedKey{auth: a, file: file, pem: pem, public: public}
+	if public != nil {
+		return key, public
 	}
-	return key, public
+	// An old format hides even its public half, so it is unlocked at once.
+	signer, err = key.unlock()
+	if err != nil {
+		return nil, nil
+	}
+	return signer, signer.PublicKey()
 }
 
 // lockedKey asks for its passphrase only once the server has said that it would take the key.
@@ -107,14 +131,14 @@ type lockedKey struct {
 }
 
 func (k lockedKey) unlock() (ssh.Signer, error) {
-	passphrase, err := k.auth.prompt("", "Passphrase for "+k.file+":", true)
+	passphrase, err := k.auth.prompt("Passphrase for "+k.file+":", true)
 	if err != nil {
 		return nil, err
 	}
 	signer, err := ssh.ParsePrivateKeyWithPassphrase(k.pem, []byte(passphrase))
 	// As in ssh, no passphrase passes the key over.
 	if err != nil && passphrase != "" {
-		k.auth.unasked = fmt.Errorf("that passphrase does not unlock %s", k.file)
+		k.auth.promptErr = fmt.Errorf("that passphrase does not unlock %s", k.file)
 	}
 	return signer, err
 }

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/shell"
 	"hpcq/scheduler/internal/sshtest"
@@ -36,7 +35,11 @@ type person struct {
 }
 
 func (u *person) ask(_ context.Context, prompt model.Prompt) (string, error) {
-	u.asked = append(u.asked, strings.TrimSpace(prompt.Notice+" "+prompt.Text+pick.If(prompt.Secret, " (hidden)", "")))
+	question := prompt.Notice + " " + prompt.Text
+	if prompt.Secret {
+		question += " (hidden)"
+	}
+	u.asked = append(u.asked, strings.TrimSpace(question))
 	if len(u.asked) > len(u.answers) {
 		return "", errors.New("it was not answered")
 	}
@@ -55,6 +58,13 @@ func expect(t *testing.T, err error, words string) {
 	if err == nil || !strings.Contains(err.Error(), words) || strings.Contains(err.Error(), "\n") {
 		t.Errorf("got %v, want one line with %q", err, words)
 	}
+}
+
+// writeKnownHost replaces known_hosts with one entry for the server, after a prefix.
+func writeKnownHost(t *testing.T, server *sshtest.Server, prefix string, key ssh.PublicKey) {
+	t.Helper()
+	text := prefix + server.Name + " " + string(ssh.MarshalAuthorizedKey(key))
+	must(t, os.WriteFile(server.KnownHosts, []byte(text), 0o600))
 }
 
 func takesKey(key ssh.PublicKey, then error) func(ssh.ConnMetadata, ssh.PublicKey) (*ssh.Permissions, error) {
@@ -96,14 +106,19 @@ func TestALockedKeyThenTwoRounds(t *testing.T) {
 
 func TestAWrongAnswerIsNeverRetriedUnasked(t *testing.T) {
 	var tries atomic.Int32
-	server := sshtest.Start(t, &ssh.ServerConfig{PasswordCallback: func(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
+	checkPassword := func(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
 		tries.Add(1)
-		return nil, pick.If[error](string(password) == "secret", nil, errWrong)
-	}})
+		if string(password) != "secret" {
+			return nil, errWrong
+		}
+		return nil, nil
+	}
+	server := sshtest.Start(t, &ssh.ServerConfig{PasswordCallback: checkPassword})
 	u := &person{answers: []string{"wrong", "secret"}}
 	remote, err := connect(t, server, u.ask)
 	expect(t, err, "not accepted")
-	if _, err = remote.Survey(t.Context(), shell.Survey{}); err == nil || tries.Load() != 1 || len(u.asked) != 1 {
+	_, err = remote.Survey(t.Context(), shell.Survey{})
+	if err == nil || tries.Load() != 1 || len(u.asked) != 1 {
 		t.Fatalf("after %d tries and %d prompts: %v", tries.Load(), len(u.asked), err)
 	}
 	remote.Retry()
@@ -134,7 +149,8 @@ func TestTheAgentsKeyIsOffered(t *testing.T) {
 func TestAKeyThatOnlyOpenSSHCanUsePointsToIt(t *testing.T) {
 	_, key := sshtest.NewKey(t)
 	server := sshtest.Start(t, &ssh.ServerConfig{PublicKeyCallback: takesKey(key.PublicKey(), nil)})
-	must(t, os.WriteFile(os.Getenv("HOME")+"/key", pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: []byte("sk")}), 0o600))
+	unreadable := pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: []byte("sk")})
+	must(t, os.WriteFile(os.Getenv("HOME")+"/key", unreadable, 0o600))
 	_, err := connect(t, server, nil)
 	expect(t, err, "--ssh-command")
 }
@@ -148,7 +164,7 @@ func TestAnUnknownHostIsAskedAboutAndRemembered(t *testing.T) {
 	expect(t, err, `not "yes"`)
 	_, err = connect(t, server, (&person{answers: []string{"yes"}}).ask)
 	must(t, err)
-	if _, err = connect(t, server, nil); err != nil {
+	if _, err := connect(t, server, nil); err != nil {
 		t.Errorf("the second time: %v", err)
 	}
 	if known, _ := os.ReadFile(server.KnownHosts); !strings.HasPrefix(string(known), "|1|") {
@@ -166,7 +182,7 @@ func TestStrictCheckingAsksNothing(t *testing.T) {
 func TestAChangedKeyIsAlwaysRefused(t *testing.T) {
 	server := sshtest.Start(t, &ssh.ServerConfig{NoClientAuth: true}, "stricthostkeychecking false")
 	_, other := sshtest.NewKey(t)
-	must(t, os.WriteFile(server.KnownHosts, append([]byte("# a note\n"+server.Name+" "), ssh.MarshalAuthorizedKey(other.PublicKey())...), 0o600))
+	writeKnownHost(t, server, "# a note\n", other.PublicKey())
 	_, err := connect(t, server, (&person{answers: []string{"yes"}}).ask)
 	expect(t, err, server.KnownHosts+":2")
 }
@@ -174,21 +190,30 @@ func TestAChangedKeyIsAlwaysRefused(t *testing.T) {
 func TestAHostCertificateIsTrustedThroughItsAuthority(t *testing.T) {
 	_, authority := sshtest.NewKey(t)
 	_, key := sshtest.NewKey(t)
-	certificate := &ssh.Certificate{Key: key.PublicKey(), CertType: ssh.HostCert, ValidPrincipals: []string{"127.0.0.1"}, ValidBefore: ssh.CertTimeInfinity}
+	certificate := &ssh.Certificate{
+		Key:             key.PublicKey(),
+		CertType:        ssh.HostCert,
+		ValidPrincipals: []string{"127.0.0.1"},
+		ValidBefore:     ssh.CertTimeInfinity,
+	}
 	must(t, certificate.SignCert(rand.Reader, authority))
 	signer, err := ssh.NewCertSigner(certificate, key)
 	must(t, err)
 	config := &ssh.ServerConfig{NoClientAuth: true}
 	config.AddHostKey(signer)
 	server := sshtest.Start(t, config)
-	must(t, os.WriteFile(server.KnownHosts, append([]byte("@cert-authority "+server.Name+" "), ssh.MarshalAuthorizedKey(authority.PublicKey())...), 0o600))
+	writeKnownHost(t, server, "@cert-authority ", authority.PublicKey())
 	_, err = connect(t, server, nil)
 	must(t, err)
 }
 
 func TestDefaultsWithoutSSH(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	for destination, want := range map[string]string{"bob@login": "bob login:22", "ssh://bob@login:2200": "bob login:2200", "ssh://bob@[::1]:2200": "bob [::1]:2200"} {
+	for destination, want := range map[string]string{
+		"bob@login":            "bob login:22",
+		"ssh://bob@login:2200": "bob login:2200",
+		"ssh://bob@[::1]:2200": "bob [::1]:2200",
+	} {
 		if s, err := resolve(t.Context(), destination, ""); err != nil || s.get("user")+" "+s.address() != want {
 			t.Errorf("%s: got %v, %v", destination, s, err)
 		}

@@ -33,6 +33,17 @@ func (s settings) is(key string, values ...string) bool {
 
 func (s settings) address() string { return net.JoinHostPort(s.get("hostname"), s.get("port")) }
 
+func (s settings) account() string { return s.get("user") + "@" + s.get("hostname") }
+
+// paths reads a setting that lists files.
+func (s settings) paths(key string) []string {
+	var paths []string
+	for path := range strings.FieldsSeq(s.get(key)) {
+		paths = append(paths, s.expand(path))
+	}
+	return paths
+}
+
 func (s settings) connectTimeout() time.Duration {
 	seconds, _ := strconv.Atoi(s.get("connecttimeout"))
 	return cmp.Or(time.Duration(seconds)*time.Second, 20*time.Second)
@@ -44,8 +55,17 @@ func (s settings) expand(text string) string {
 	if rest, ok := strings.CutPrefix(text, "~/"); ok {
 		text = "%d/" + rest
 	}
-	return strings.NewReplacer("%%", "%", "%d", home, "%h", s.get("hostname"), "%p", s.get("port"), "%r", s.get("user"),
-		"%n", cmp.Or(s.get("host"), s.get("hostname")), "%u", localUser(), "%i", strconv.Itoa(os.Getuid())).Replace(text)
+	tokens := strings.NewReplacer(
+		"%%", "%",
+		"%d", home,
+		"%h", s.get("hostname"),
+		"%p", s.get("port"),
+		"%r", s.get("user"),
+		"%n", cmp.Or(s.get("host"), s.get("hostname")),
+		"%u", localUser(),
+		"%i", strconv.Itoa(os.Getuid()),
+	)
+	return tokens.Replace(text)
 }
 
 func localUser() string {
@@ -88,7 +108,9 @@ func defaults(destination string) (settings, error) {
 		return nil, errors.New("this is not a destination; write host, user@host or ssh://user@host:port")
 	}
 	return settings{
-		"hostname": {parsed.Hostname()}, "port": {cmp.Or(parsed.Port(), "22")}, "user": {cmp.Or(parsed.User.Username(), localUser())},
+		"hostname":             {parsed.Hostname()},
+		"port":                 {cmp.Or(parsed.Port(), "22")},
+		"user":                 {cmp.Or(parsed.User.Username(), localUser())},
 		"identityfile":         {"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519"},
 		"userknownhostsfile":   {"~/.ssh/known_hosts ~/.ssh/known_hosts2"},
 		"globalknownhostsfile": {"/etc/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts2"},

@@ -50,7 +50,8 @@ func (s *stream) start() error {
 	if err := errors.Join(errIn, errOut, errErr); err != nil {
 		return err
 	}
-	s.Reader, s.Writer = stdout, stdin
+	s.Reader = stdout
+	s.Writer = stdin
 	go func() {
 		text, _ := io.ReadAll(io.LimitReader(stderr, 64<<10))
 		s.stderr <- string(text)
@@ -136,6 +137,8 @@ func (t *terminal) Run() error {
 			_ = session.WindowChange(height, width)
 		}
 	}()
-	session.Stdin, session.Stdout, session.Stderr = keys, t.stdout, t.stderr
+	session.Stdin = keys
+	session.Stdout = t.stdout
+	session.Stderr = t.stderr
 	return session.Run(t.command)
 }

@@ -26,12 +26,21 @@ func NewSystem(command, configFile, destination string) *System {
 }
 
 func (s *System) process(remote string, options ...string) *exec.Cmd {
-	return exec.Command("sh", slices.Concat([]string{"-c", "exec " + s.command + ` "$@"`, "ssh"}, s.config, options, []string{"--", s.destination, remote})...)
+	// sh splits the user's own command into words, and passes ours on untouched.
+	launcher := []string{"-c", "exec " + s.command + ` "$@"`, "ssh"}
+	target := []string{"--", s.destination, remote}
+	return exec.Command("sh", slices.Concat(launcher, s.config, options, target)...)
 }
 
 // Open implements shell.Link. Only the first login may prompt: after it, the screen has the terminal.
 func (s *System) Open(context.Context) (shell.Stream, error) {
-	options := []string{"-T", "-o", "ServerAliveInterval=15", "-o", "ServerAliveCountMax=2", "-o", "ConnectTimeout=20", "-o", "NumberOfPasswordPrompts=1"}
+	options := []string{
+		"-T",
+		"-o", "ServerAliveInterval=15",
+		"-o", "ServerAliveCountMax=2",
+		"-o", "ConnectTimeout=20",
+		"-o", "NumberOfPasswordPrompts=1",
+	}
 	if s.tried.Swap(true) {
 		options = append(options, "-o", "BatchMode=yes")
 	}
@@ -51,8 +60,11 @@ func (s systemStream) Terminal(command string) shell.Interactive {
 	return shell.Process{Cmd: s.system.process(command, "-t")}
 }
 
+// refusals are what ssh says when a login or a host key is turned down.
+var refusals = []string{"Permission denied", "verification failed", "authentication failures"}
+
 func (s systemStream) Failure() error {
 	words := cmp.Or(s.LastWords(), s.system.command+" ended without a word")
-	refused := strings.Contains(words, "Permission denied") || strings.Contains(words, "verification failed") || strings.Contains(words, "authentication failures")
+	refused := slices.ContainsFunc(refusals, func(refusal string) bool { return strings.Contains(words, refusal) })
 	return &shell.LinkError{Err: errors.New(words), Final: refused}
 }

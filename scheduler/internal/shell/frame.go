@@ -1,0 +1,51 @@
+package shell
+
+import (
+	"bufio"
+	"errors"
+	"strconv"
+	"strings"
+)
+
+// frameKind is the letter by which session.sh says what a frame holds.
+type frameKind string
+
+const (
+	stdoutFrame frameKind = "o"
+	stderrFrame frameKind = "e"
+	pidFrame    frameKind = "p"
+	exitFrame   frameKind = "c"
+	lastFrame   frameKind = "x"
+)
+
+const maxPayload = 4096
+
+var errBadFrame = errors.New("bad frame")
+
+type frameHeader struct {
+	command int
+	kind    frameKind
+	number  int // the length of the payload, a process id or an exit code
+}
+
+func readFrameHeader(reader *bufio.Reader) (frameHeader, error) {
+	line, err := reader.ReadSlice('\n')
+	if err != nil {
+		return frameHeader{}, err
+	}
+	words := strings.Fields(string(line))
+	if len(words) != 3 {
+		return frameHeader{}, errBadFrame
+	}
+	command, errCommand := strconv.Atoi(words[0])
+	number, errNumber := strconv.Atoi(words[2])
+	if errCommand != nil || errNumber != nil {
+		return frameHeader{}, errBadFrame
+	}
+	kind := frameKind(words[1])
+	hasPayload := kind == stdoutFrame || kind == stderrFrame
+	if hasPayload && (number < 1 || number > maxPayload) {
+		return frameHeader{}, errBadFrame
+	}
+	return frameHeader{command: command, kind: kind, number: number}, nil
+}

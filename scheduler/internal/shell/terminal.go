@@ -1,0 +1,52 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Terminal implements Shell.
+func (r *Remote) Terminal(cmd Command) Interactive {
+	return &remoteTerminal{remote: r, script: loginScript(r.setup) + "exec " + shellescape.QuoteCommand(cmd.Args)}
+}
+
+type remoteTerminal struct {
+	remote         *Remote
+	script         string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func (t *remoteTerminal) SetStdin(r io.Reader)  { t.stdin = r }
+func (t *remoteTerminal) SetStdout(w io.Writer) { t.stdout = w }
+func (t *remoteTerminal) SetStderr(w io.Writer) { t.stderr = w }
+
+// Run does not wait for a login, whose prompts could not be shown now that the screen is put away.
+func (t *remoteTerminal) Run() error {
+	briefly, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	s, err := t.remote.connect(briefly)
+	if err != nil {
+		return errors.New("not connected; try again when the rows are fresh")
+	}
+	program := s.stream.Terminal(forAnyShell(t.script))
+	program.SetStdin(t.stdin)
+	program.SetStdout(t.stdout)
+	program.SetStderr(t.stderr)
+	return program.Run()
+}
+
+// forAnyShell writes an sh script so that it passes through bash, tcsh or fish unchanged.
+func forAnyShell(script string) string {
+	var octal strings.Builder
+	for _, b := range []byte(script) {
+		fmt.Fprintf(&octal, `\%03o`, b)
+	}
+	return `exec sh -c 'eval "$(printf "` + octal.String() + `")"'`
+}
