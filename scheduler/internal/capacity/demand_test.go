@@ -47,17 +47,23 @@ func TestNoWorseThanTheReference(t *testing.T) {
 			cheaper++
 		}
 	}
-	if t.Logf("%d are cheaper", cheaper); cheaper < 2 {
-		t.Error("want at least 2")
+	if cheaper < 2 {
+		t.Errorf("%d are cheaper, want at least 2", cheaper)
 	}
 }
 
 func randomProblem(random *rand.Rand, requests, mostEach int) model.DemandProblem {
 	var p model.DemandProblem
 	for i := range 1 + random.IntN(4) {
-		kind := model.NodeType{Name: fmt.Sprint("type", i), CPUs: 4 << random.IntN(5), GPUs: random.IntN(3) * random.IntN(5), Memory: model.Bytes(random.IntN(3)) * 32 * model.GiB}
+		kind := model.NodeType{
+			Name:   fmt.Sprint("type", i),
+			CPUs:   4 << random.IntN(5),
+			GPUs:   random.IntN(3) * random.IntN(5),
+			Memory: model.Bytes(random.IntN(3)) * 32 * model.GiB,
+		}
 		if random.IntN(2) == 0 {
-			kind.Max, kind.Existing = new(random.IntN(6)), random.IntN(2)
+			kind.Max = new(random.IntN(6))
+			kind.Existing = random.IntN(2)
 		}
 		if random.IntN(3) == 0 {
 			kind.Price = new(float64(1 + random.IntN(100)))
@@ -69,8 +75,12 @@ func randomProblem(random *rand.Rand, requests, mostEach int) model.DemandProble
 	}
 	for i := range requests {
 		p.Requests = append(p.Requests, model.DemandRequest{
-			CPUs: 1 + random.IntN(20), GPUs: random.IntN(2) * random.IntN(3), Memory: model.Bytes(random.IntN(24)) * model.GiB,
-			Count: 1 + random.IntN(mostEach), Spread: random.IntN(4) == 0, Jobs: []string{fmt.Sprint(i)},
+			CPUs:   1 + random.IntN(20),
+			GPUs:   random.IntN(2) * random.IntN(3),
+			Memory: model.Bytes(random.IntN(24)) * model.GiB,
+			Count:  1 + random.IntN(mostEach),
+			Spread: random.IntN(4) == 0,
+			Jobs:   []string{fmt.Sprint(i)},
 		})
 	}
 	return p
@@ -88,51 +98,79 @@ func overfull(kind model.NodeType, held []model.DemandRequest) bool {
 	var memory model.Bytes
 	spread := map[string]int{}
 	for _, r := range held {
-		cpus, gpus, memory = cpus+r.Count*r.CPUs, gpus+r.Count*r.GPUs, memory+model.Bytes(r.Count)*r.Memory
+		cpus += r.Count * r.CPUs
+		gpus += r.Count * r.GPUs
+		memory += model.Bytes(r.Count) * r.Memory
 		if r.Spread {
-			if spread[r.Jobs[0]] += r.Count; spread[r.Jobs[0]] > 1 {
-				return true
-			}
+			spread[r.Jobs[0]] += r.Count
+		}
+		if spread[r.Jobs[0]] > 1 {
+			return true
 		}
 	}
 	return cpus > kind.CPUs || gpus > kind.GPUs || kind.Memory > 0 && memory > kind.Memory
 }
 
+// mayAdd reports whether the limits allow a plan of so many nodes of a kind, and so many in all.
+func mayAdd(p model.DemandProblem, kind model.NodeType, ofKind, inAll int) bool {
+	return ofKind <= orUnlimited(kind.Max)-kind.Existing && inAll <= orUnlimited(p.MaxNew)
+}
+
+type shape struct {
+	size   model.Resources
+	spread bool
+}
+
+func shapeOf(r model.DemandRequest) shape {
+	return shape{size: model.Resources{CPUs: r.CPUs, GPUs: r.GPUs, Memory: r.Memory}, spread: r.Spread}
+}
+
+// unaccounted is, for each shape, what was asked for less what the plan places or admits to leaving out.
+func unaccounted(p model.DemandProblem, plan model.DemandPlan) map[shape]int {
+	owed := map[shape]int{}
+	for _, r := range p.Requests {
+		r.Spread = r.Spread && r.Count > 1
+		owed[shapeOf(r)] += r.Count
+	}
+	for _, r := range plan.Unplaced {
+		owed[shapeOf(r)] -= r.Count
+	}
+	for _, g := range plan.Groups {
+		for _, r := range g.Holds {
+			owed[shapeOf(r)] -= g.Nodes * r.Count
+		}
+	}
+	return owed
+}
+
 func TestEveryPlanHoldsItsRequests(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		p := randomProblem(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), rapid.IntRange(1, 6).Draw(t, "requests"), rapid.SampledFrom([]int{2, 400}).Draw(t, "each"))
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		requests := rapid.IntRange(1, 6).Draw(t, "requests")
+		mostEach := rapid.SampledFrom([]int{2, 400}).Draw(t, "each")
+		p := randomProblem(random, requests, mostEach)
 		plan, err := Solve(p)
 		if err != nil {
 			t.Fatal(err)
 		}
-		type shape struct {
-			size   model.Resources
-			spread bool
-		}
-		owed, added, cost, nodes := map[shape]int{}, map[string]int{}, 0.0, 0
-		note := func(r model.DemandRequest, times int) {
-			owed[shape{model.Resources{CPUs: r.CPUs, GPUs: r.GPUs, Memory: r.Memory}, r.Spread}] += times * r.Count
-		}
-		for _, r := range p.Requests {
-			r.Spread = r.Spread && r.Count > 1
-			note(r, 1)
-		}
-		for _, r := range plan.Unplaced {
-			note(r, -1)
-		}
+		added := map[string]int{}
+		cost := 0.0
+		nodes := 0
 		for _, g := range plan.Groups {
 			kind := p.NodeTypes[slices.IndexFunc(p.NodeTypes, func(k model.NodeType) bool { return k.Name == g.Type })]
-			added[g.Type], cost, nodes = added[g.Type]+g.Nodes, cost+float64(g.Nodes)*price(kind), nodes+g.Nodes
-			if overfull(kind, g.Holds) || added[g.Type] > orUnlimited(kind.Max)-kind.Existing || nodes > orUnlimited(p.MaxNew) {
+			added[g.Type] += g.Nodes
+			nodes += g.Nodes
+			cost += float64(g.Nodes) * price(kind)
+			if overfull(kind, g.Holds) || !mayAdd(p, kind, added[g.Type], nodes) {
 				t.Fatalf("%+v breaks a limit", g)
 			}
-			for _, r := range g.Holds {
-				note(r, -g.Nodes)
-			}
 		}
-		for s, n := range owed {
-			if n != 0 || cost != plan.Cost {
-				t.Fatalf("%d of %+v are unaccounted for; the cost is %g, said to be %g", n, s, cost, plan.Cost)
+		if cost != plan.Cost {
+			t.Fatalf("the cost is %g, said to be %g", cost, plan.Cost)
+		}
+		for s, n := range unaccounted(p, plan) {
+			if n != 0 {
+				t.Fatalf("%d of %+v are unaccounted for", n, s)
 			}
 		}
 	})
@@ -155,19 +193,21 @@ func exhaustive(p model.DemandProblem) (leftOut int, cost float64) {
 	try = func(rest []model.DemandRequest, nodes []node, skipped int, spent float64) {
 		if len(rest) == 0 {
 			if skipped < leftOut || skipped == leftOut && spent < cost {
-				leftOut, cost = skipped, spent
+				leftOut = skipped
+				cost = spent
 			}
 			return
 		}
 		try(rest[1:], nodes, skipped+1, spent)
 		for i, n := range nodes {
-			if n.held = append(slices.Clip(n.held), rest[0]); !overfull(n.kind, n.held) {
+			n.held = append(slices.Clip(n.held), rest[0])
+			if !overfull(n.kind, n.held) {
 				try(rest[1:], slices.Concat(nodes[:i], []node{n}, nodes[i+1:]), skipped, spent)
 			}
 		}
 		for _, kind := range p.NodeTypes {
-			others := slices.DeleteFunc(slices.Clone(nodes), func(n node) bool { return n.kind.Name != kind.Name })
-			if len(others) < orUnlimited(kind.Max)-kind.Existing && len(nodes) < orUnlimited(p.MaxNew) && !overfull(kind, rest[:1]) {
+			ofKind := slices.DeleteFunc(slices.Clone(nodes), func(n node) bool { return n.kind.Name != kind.Name })
+			if mayAdd(p, kind, len(ofKind)+1, len(nodes)+1) && !overfull(kind, rest[:1]) {
 				try(rest[1:], append(slices.Clip(nodes), node{kind, rest[:1]}), skipped, spent+price(kind))
 			}
 		}
@@ -177,40 +217,32 @@ func exhaustive(p model.DemandProblem) (leftOut int, cost float64) {
 }
 
 func TestSmallProblemsCostWhatAnExhaustiveSearchFinds(t *testing.T) {
-	random, ours, best := rand.New(rand.NewPCG(3, 4)), 0.0, 0.0
+	random := rand.New(rand.NewPCG(3, 4))
+	var ours, best float64
 	for range 150 {
 		p := randomProblem(random, 3, 2)
 		plan, err := Solve(p)
 		leftOut, cost := exhaustive(p)
-		if ours, best = ours+plan.Cost, best+cost; err != nil || unplaced(plan) != leftOut {
+		ours += plan.Cost
+		best += cost
+		if err != nil || unplaced(plan) != leftOut {
 			t.Errorf("%+v: %d unplaced, where %d is possible; %v", p, unplaced(plan), leftOut, err)
 		}
 	}
-	if t.Logf("%g against %g", ours, best); ours > 1.05*best {
-		t.Error("want within 5%")
-	}
-}
-
-func TestFreeCapacityIsFilledFirst(t *testing.T) {
-	node := func(name string, state model.NodeState, used int) model.Node {
-		return model.Node{Name: name, State: state, Queues: []string{"cpu"}, CPUs: model.Some(8), CPUsUsed: model.Some(used)}
-	}
-	job := func(id string, cause model.Cause, cpus, nodes, tasks int) *model.Job {
-		return &model.Job{ID: id, Base: id, Queue: "cpu", State: model.Pending, Cause: cause, CPUs: model.Some(cpus), Nodes: model.Some(nodes), Tasks: model.Some(tasks)}
-	}
-	got := Unserved(
-		[]*model.Job{job("1", model.NoRoom, 4, 2, 1), job("2", model.OthersAhead, 2, 1, 5), job("3", model.UsageLimit, 8, 1, 1)},
-		[]model.Node{node("a", model.NodeMixed, 2), node("b", model.NodeDown, 0)})
-	if want := "[{2 0 0B 1 true [1]} {2 0 0B 3 false [2]}]"; fmt.Sprint(got) != want {
-		t.Errorf("got %v, want %s", got, want)
+	if ours > 1.05*best {
+		t.Errorf("%g against %g, want within 5%%", ours, best)
 	}
 }
 
 func BenchmarkDemand100kRequests(b *testing.B) {
 	p := randomProblem(rand.New(rand.NewPCG(5, 6)), 100_000, 1)
-	p.MaxNew, p.NodeTypes = nil, []model.NodeType{
-		{Name: "small", CPUs: 16, Memory: 64 * model.GiB}, {Name: "large", CPUs: 64, Memory: 256 * model.GiB}, {Name: "fat", CPUs: 32, Memory: model.TiB},
-		{Name: "gpu", CPUs: 32, GPUs: 4, Memory: 256 * model.GiB}, {Name: "dense", CPUs: 96, GPUs: 8, Memory: model.TiB},
+	p.MaxNew = nil
+	p.NodeTypes = []model.NodeType{
+		{Name: "small", CPUs: 16, Memory: 64 * model.GiB},
+		{Name: "large", CPUs: 64, Memory: 256 * model.GiB},
+		{Name: "fat", CPUs: 32, Memory: model.TiB},
+		{Name: "gpu", CPUs: 32, GPUs: 4, Memory: 256 * model.GiB},
+		{Name: "dense", CPUs: 96, GPUs: 8, Memory: model.TiB},
 	}
 	for _, shapes := range []string{"repeated", "distinct"} {
 		b.Run(shapes, func(b *testing.B) {

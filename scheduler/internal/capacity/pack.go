@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -15,118 +14,81 @@ type tactic struct {
 	random     *rand.Rand // shakes the choices, if set
 }
 
-// waiting finds the first class with requests left that fits in some room, without looking at them all.
-// It is a tree in which each entry holds the least of each resource below it.
-type waiting struct {
-	least []model.Resources
-	steps int
+var tactics = [...]tactic{
+	{},
+	{byCount: true},
+	{smallFirst: true},
+	{smallFirst: true, byCount: true},
 }
 
-var nothing = model.Resources{CPUs: math.MaxInt, GPUs: math.MaxInt, Memory: math.MaxInt64}
+// Setting up a packing costs about this many steps for each class.
+const setUpSteps = 20
 
-func newWaiting(classes int) *waiting {
-	leaves := 1
-	for leaves < classes {
-		leaves *= 2
-	}
-	return &waiting{least: slices.Repeat([]model.Resources{nothing}, 2*leaves)}
-}
-
-func (w *waiting) set(position int, size model.Resources) {
-	at := len(w.least)/2 + position
-	for w.least[at] = size; at > 1; at /= 2 {
-		a, b := w.least[at], w.least[at^1]
-		w.least[at/2] = model.Resources{CPUs: min(a.CPUs, b.CPUs), GPUs: min(a.GPUs, b.GPUs), Memory: min(a.Memory, b.Memory)}
-	}
-}
-
-// first is the lowest position, from a given one on, whose class fits. It is -1 if there is none.
-func (w *waiting) first(room model.Resources, from int) int {
-	leaves := len(w.least) / 2
-	if from >= leaves {
-		return -1
-	}
-	for at := leaves + from; ; w.steps++ {
-		switch {
-		case !fits(w.least[at], room):
-			for at%2 == 1 {
-				at /= 2
-			}
-			if at++; at == 1 {
-				return -1
-			}
-		case at >= leaves:
-			return at - leaves
-		default:
-			at *= 2
-		}
-	}
+// packer is one greedy packing under way.
+type packer struct {
+	way      tactic
+	classes  []class
+	kinds    []nodeKind // its own copy, in which left counts down
+	order    []int      // the classes, as they are tried
+	position []int      // of each class in order
+	unplaced []int      // requests of each class
+	waiting  *sizeTree  // by position, the classes that have requests left
+	scratch  []portion  // the load of the latest trial
 }
 
 // pack fills one node of each kind, takes the best as often as it can be repeated, and goes on with what is left.
-func (p *problem) pack(way tactic) (solution, int) {
-	order := p.order(way)
-	left, position, queue := make([]int, len(order)), make([]int, len(order)), newWaiting(len(order))
-	for at, c := range order {
-		if left[c], position[c] = p.classes[c].Count, at; p.classes[c].worth > 0 {
-			queue.set(at, p.classes[c].size)
-		}
-	}
-	kinds, budget := slices.Clone(p.kinds), p.maxNew
+func (p *problem) pack(way tactic) (packed solution, steps int) {
+	k := newPacker(p, way)
 	var groups []group
-	var load []portion
-	for budget > 0 {
-		best, bestScore, bestWorth := group{kind: -1}, 0.0, 0.0
-		for k, kind := range kinds {
-			if kind.left == 0 {
-				continue
-			}
-			load = load[:0]
-			room, worth, count := kind.size, 0.0, 0
-			for at := queue.first(room, 0); at >= 0; at = queue.first(room, at+1) {
-				c, most := &p.classes[order[at]], left[order[at]]
-				if c.Spread {
-					most = 1
-				}
-				n := timesIn(c.size, room, most)
-				room, worth, count, load = less(room, c.size, n), worth+float64(n)*c.worth, count+n, append(load, portion{order[at], n})
-			}
-			score := worth / max(kind.price, 1e-9)
-			if way.byCount {
-				score = float64(count) + score/(1+score)
-			}
-			if way.random != nil {
-				score *= 1 + way.random.Float64()/2
-			}
-			if count > 0 && (score > bestScore*(1+1e-9) || score > bestScore*(1-1e-9) && worth > bestWorth) {
-				best, bestScore, bestWorth = group{k, min(kind.left, budget), append(best.load[:0], load...)}, score, worth
-			}
-		}
-		if best.kind < 0 {
+	for mayAdd := p.maxNew; mayAdd > 0; {
+		best, found := k.bestNode()
+		if !found {
 			break
 		}
-		for _, part := range best.load {
-			best.nodes = min(best.nodes, left[part.class]/part.count)
-		}
-		for _, part := range best.load {
-			if left[part.class] -= best.nodes * part.count; left[part.class] == 0 {
-				queue.set(position[part.class], nothing)
-			}
-		}
-		kinds[best.kind].left, budget, groups = kinds[best.kind].left-best.nodes, budget-best.nodes, append(groups, best)
+		added := k.repeat(best, mayAdd)
+		mayAdd -= added.nodes
+		groups = append(groups, added)
 	}
-	return p.score(p.downsize(groups, kinds)), queue.steps + 20*len(order)
+	for i := range groups {
+		k.downsize(&groups[i])
+	}
+	return p.solutionOf(groups), k.waiting.steps + setUpSteps*len(p.classes)
 }
 
-func (p *problem) order(way tactic) []int {
-	order := make([]int, len(p.classes))
+func newPacker(p *problem, way tactic) *packer {
+	count := len(p.classes)
+	k := &packer{
+		way:      way,
+		classes:  p.classes,
+		kinds:    slices.Clone(p.kinds),
+		order:    way.order(count),
+		position: make([]int, count),
+		unplaced: make([]int, count),
+		waiting:  newSizeTree(count),
+	}
+	for at, index := range k.order {
+		c := &p.classes[index]
+		k.position[index] = at
+		k.unplaced[index] = c.Count
+		if c.placeable() {
+			k.waiting.set(at, c.size)
+		}
+	}
+	return k
+}
+
+func (way tactic) order(classes int) []int {
+	order := make([]int, classes)
 	for i := range order {
 		order[i] = i
 	}
 	if way.smallFirst {
 		slices.Reverse(order)
 	}
-	for i := 1; way.random != nil && i < len(order); i++ {
+	if way.random == nil {
+		return order
+	}
+	for i := 1; i < len(order); i++ {
 		if way.random.IntN(3) == 0 {
 			order[i-1], order[i] = order[i], order[i-1]
 		}
@@ -134,19 +96,99 @@ func (p *problem) order(way tactic) []int {
 	return order
 }
 
-// downsize moves each load to the cheapest kind of node that holds it and is still to be had.
-func (p *problem) downsize(groups []group, kinds []nodeKind) []group {
-	for i := range groups {
-		g := &groups[i]
-		var used model.Resources
-		for _, part := range g.load {
-			used = less(used, p.classes[part.class].size, -part.count)
+// trial is one node, filled to see how well it would do.
+type trial struct {
+	kind     int
+	load     []portion
+	requests int
+	worth    float64
+	score    float64
+}
+
+func (t trial) beats(other trial) bool {
+	better := t.score > other.score*(1+epsilon)
+	asGood := t.score > other.score*(1-epsilon)
+	return better || asGood && t.worth > other.worth
+}
+
+// bestNode reports false when no node that is still to be had holds any request.
+func (k *packer) bestNode() (best trial, found bool) {
+	for kind := range k.kinds {
+		if k.kinds[kind].left == 0 {
+			continue
 		}
-		for k := range kinds {
-			if kinds[k].price < kinds[g.kind].price && kinds[k].left >= g.nodes && fits(used, kinds[k].size) {
-				kinds[g.kind].left, kinds[k].left, g.kind = kinds[g.kind].left+g.nodes, kinds[k].left-g.nodes, k
-			}
+		next := k.fill(kind)
+		if next.requests > 0 && next.beats(best) {
+			next.load = append(best.load[:0], next.load...)
+			best = next
+			found = true
 		}
 	}
-	return groups
+	return best, found
+}
+
+// fill loads one node with whatever fits, in order. The load is overwritten by the next call.
+func (k *packer) fill(kind int) trial {
+	t := trial{kind: kind, load: k.scratch[:0]}
+	room := k.kinds[kind].size
+	for at := k.waiting.firstFitting(room, 0); at >= 0; at = k.waiting.firstFitting(room, at+1) {
+		index := k.order[at]
+		c := &k.classes[index]
+		most := k.unplaced[index]
+		if c.Spread {
+			most = 1
+		}
+		count := timesIn(c.size, room, most)
+		room = minus(room, c.size, count)
+		t.worth += float64(count) * c.worth
+		t.requests += count
+		t.load = append(t.load, portion{class: index, count: count})
+	}
+	k.scratch = t.load
+	t.score = k.way.score(t, k.kinds[kind].price)
+	return t
+}
+
+func (way tactic) score(t trial, price float64) float64 {
+	score := t.worth / max(price, epsilon)
+	if way.byCount {
+		// Value for money is squeezed below 1, so that it only breaks ties.
+		score = float64(t.requests) + score/(1+score)
+	}
+	if way.random != nil {
+		score *= 1 + way.random.Float64()/2
+	}
+	return score
+}
+
+// repeat adds as many nodes like the trial as there are nodes and requests for, up to most.
+func (k *packer) repeat(t trial, most int) group {
+	nodes := min(most, k.kinds[t.kind].left)
+	for _, part := range t.load {
+		nodes = min(nodes, k.unplaced[part.class]/part.count)
+	}
+	for _, part := range t.load {
+		k.unplaced[part.class] -= nodes * part.count
+		if k.unplaced[part.class] == 0 {
+			k.waiting.remove(k.position[part.class])
+		}
+	}
+	k.kinds[t.kind].left -= nodes
+	return group{kind: t.kind, nodes: nodes, load: t.load}
+}
+
+// downsize moves a group to the cheapest kind of node that holds its load and is still to be had.
+func (k *packer) downsize(g *group) {
+	var used model.Resources
+	for _, part := range g.load {
+		used = used.Plus(times(k.classes[part.class].size, part.count))
+	}
+	for kind := range k.kinds {
+		current, other := &k.kinds[g.kind], &k.kinds[kind]
+		if other.price < current.price && other.left >= g.nodes && fits(used, other.size) {
+			current.left += g.nodes
+			other.left -= g.nodes
+			g.kind = kind
+		}
+	}
 }

@@ -17,76 +17,100 @@ type openNode struct {
 
 type searcher struct {
 	*problem
-	items []int // the class of each request, equal ones together
-	open  []openNode
-	left  []int
-	best  solution
-	steps int
+	requests []int // the class of each, equal ones together
+	open     []openNode
+	left     []int // nodes of each kind that may still be opened
+	best     solution
+	steps    int
 }
 
 func (p *problem) search(best solution) solution {
 	s := &searcher{problem: p, best: best}
 	for i, c := range p.classes {
-		if c.worth > 0 {
-			s.items = append(s.items, slices.Repeat([]int{i}, c.Count)...)
+		if c.placeable() {
+			s.requests = append(s.requests, slices.Repeat([]int{i}, c.Count)...)
 		}
 	}
 	for _, kind := range p.kinds {
 		s.left = append(s.left, kind.left)
 	}
-	s.place(0, 0, solution{})
+	s.place(0, 0, totals{})
 	return s.best
 }
 
-// place tries each home for one request. Equal requests take nodes in order, from firstNode on, so no placement is tried twice.
-func (s *searcher) place(item, firstNode int, so solution) {
-	hope := so
-	hope.placed += len(s.items) - item
-	if s.steps++; s.steps > effort || !hope.beats(s.best) {
+// place tries each home for one request, and goes on to the rest.
+// Equal requests take nodes in order, from firstNode on, so no placement is tried twice.
+func (s *searcher) place(request, firstNode int, soFar totals) {
+	s.steps++
+	atBest := soFar
+	atBest.placed += len(s.requests) - request
+	if s.steps > effort || !atBest.beats(s.best) {
 		return
 	}
-	if item == len(s.items) {
-		s.keep()
+	if request == len(s.requests) {
+		s.keepAsBest()
 		return
 	}
-	at := s.items[item]
-	c := s.classes[at]
-	if item == 0 || s.items[item-1] != at {
+	class := s.requests[request]
+	firstOfClass := request == 0 || s.requests[request-1] != class
+	if firstOfClass {
 		firstNode = 0
 	}
-	put := func(node int, so solution) {
-		before := s.open[node]
-		s.open[node] = openNode{before.kind, less(before.room, c.size, 1), append(before.holds, at)}
-		so.placed++
-		s.place(item+1, node, so)
-		s.open[node] = before
-	}
 	for node := firstNode; node < len(s.open); node++ {
-		if fits(c.size, s.open[node].room) && (!c.Spread || !slices.Contains(s.open[node].holds, at)) {
-			put(node, so)
+		if s.mayJoin(class, &s.open[node]) {
+			s.tryOnNode(request, node, soFar)
 		}
 	}
-	for k, kind := range s.kinds {
-		if s.left[k] > 0 && len(s.open) < s.maxNew && fits(c.size, kind.size) {
-			s.open, s.left[k] = append(s.open, openNode{kind: k, room: kind.size}), s.left[k]-1
-			put(len(s.open)-1, solution{placed: so.placed, nodes: so.nodes + 1, cost: so.cost + kind.price})
-			s.open, s.left[k] = s.open[:len(s.open)-1], s.left[k]+1
+	for kind := range s.kinds {
+		available := s.left[kind] > 0 && len(s.open) < s.maxNew
+		if available && fits(s.classes[class].size, s.kinds[kind].size) {
+			s.tryOnNewNode(request, kind, soFar)
 		}
 	}
 	// To leave this request out is to leave out the equal ones after it.
-	for item < len(s.items) && s.items[item] == at {
-		item++
+	next := request
+	for next < len(s.requests) && s.requests[next] == class {
+		next++
 	}
-	s.place(item, 0, so)
+	s.place(next, 0, soFar)
 }
 
-func (s *searcher) keep() {
+func (s *searcher) mayJoin(class int, node *openNode) bool {
+	c := &s.classes[class]
+	if c.Spread && slices.Contains(node.holds, class) {
+		return false
+	}
+	return fits(c.size, node.room)
+}
+
+func (s *searcher) tryOnNode(request, node int, soFar totals) {
+	class := s.requests[request]
+	before := s.open[node]
+	s.open[node].room = minus(before.room, s.classes[class].size, 1)
+	s.open[node].holds = append(s.open[node].holds, class)
+	soFar.placed++
+	s.place(request+1, node, soFar)
+	s.open[node] = before
+}
+
+func (s *searcher) tryOnNewNode(request, kind int, soFar totals) {
+	node := len(s.open)
+	s.open = append(s.open, openNode{kind: kind, room: s.kinds[kind].size})
+	s.left[kind]--
+	soFar.nodes++
+	soFar.cost += s.kinds[kind].price
+	s.tryOnNode(request, node, soFar)
+	s.left[kind]++
+	s.open = s.open[:node]
+}
+
+func (s *searcher) keepAsBest() {
 	groups := make([]group, len(s.open))
 	for i, node := range s.open {
 		groups[i] = group{kind: node.kind, nodes: 1}
 		for _, class := range node.holds {
-			groups[i].load = append(groups[i].load, portion{class, 1})
+			groups[i].load = append(groups[i].load, portion{class: class, count: 1})
 		}
 	}
-	s.best = s.score(groups)
+	s.best = s.solutionOf(groups)
 }

@@ -2,65 +2,60 @@ package capacity
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"hpcq/parse/model"
 )
 
-// Shapes lists the distinct sizes of a cluster's nodes, as types without limit.
-func Shapes(nodes []model.Node) []model.NodeType {
-	var types []model.NodeType
-	seen := map[string]bool{}
-	for i := range nodes {
-		size := nodes[i].Size("")
-		name := fmt.Sprintf("%dcpu", size.CPUs)
-		if size.GPUs > 0 {
-			name += fmt.Sprintf("-%dgpu", size.GPUs)
-		}
-		if size.Memory > 0 {
-			name += "-" + size.Memory.String()
-		}
-		if size.CPUs > 0 && !seen[name] {
-			seen[name], types = true, append(types, model.NodeType{Name: name, CPUs: size.CPUs, GPUs: size.GPUs, Memory: size.Memory})
-		}
-	}
-	return types
-}
-
-// wantsRoom reports whether more nodes could start the job. One that waits for a limit, a time or another job would still wait.
+// wantsRoom reports whether more nodes could start the job.
+// One that waits for a limit, a time or another job would still wait.
 func wantsRoom(job *model.Job) bool {
-	return job.State == model.Pending &&
-		(job.Cause == model.NoRoom || job.Cause == model.OthersAhead || job.Cause == model.NodesDown || job.Cause == model.NoCause && job.Reason == "")
+	if job.State != model.Pending {
+		return false
+	}
+	switch job.Cause {
+	case model.NoRoom, model.OthersAhead, model.NodesDown:
+		return true
+	case model.NoCause:
+		return job.Reason == ""
+	}
+	return false
 }
 
 // Unserved is what the jobs that wait for resources still need once the free capacity is given out, by priority.
 func Unserved(jobs []*model.Job, nodes []model.Node) []model.DemandRequest {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return !wantsRoom(job) })
-	slices.SortStableFunc(jobs, func(a, b *model.Job) int { return cmp.Or(cmp.Compare(b.Priority, a.Priority), model.CompareIDs(a, b)) })
-	free := freeCapacity{nodes: nodes, room: map[*model.Node]model.Resources{}, candidates: map[candidateKey][]*model.Node{}}
-	for i := range nodes {
-		room := nodes[i].Free("")
-		if !nodes[i].Memory.Known() {
-			room.Memory = 1 << 62
-		}
-		free.room[&nodes[i]] = room
-	}
+	slices.SortStableFunc(jobs, func(a, b *model.Job) int {
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), model.CompareIDs(a, b))
+	})
+	free := newFreeCapacity(nodes)
 	var requests []model.DemandRequest
 	for _, job := range jobs {
 		asked := job.Request()
 		need := asked.PerNode()
 		need.CPUs = max(1, need.CPUs)
+		spread := asked.Nodes > 1
 		// The tasks of a one-node array are one lot. Each task on several nodes is a lot of its own.
-		lots, each := 1, job.Tasks.Or(1)
-		if asked.Nodes > 1 {
-			lots, each = each, asked.Nodes
+		lots := 1
+		piecesEach := job.Tasks.Or(1)
+		if spread {
+			lots = job.Tasks.Or(1)
+			piecesEach = asked.Nodes
 		}
 		for range lots {
-			if short := free.take(job.Queue, need, each, asked.Nodes > 1); short > 0 {
-				requests = append(requests, model.DemandRequest{CPUs: need.CPUs, GPUs: need.GPUs, Memory: need.Memory, Count: short, Spread: asked.Nodes > 1, Jobs: []string{job.ID}})
+			short := free.take(job.Queue, need, piecesEach, spread)
+			if short <= 0 {
+				continue
 			}
+			requests = append(requests, model.DemandRequest{
+				CPUs:   need.CPUs,
+				GPUs:   need.GPUs,
+				Memory: need.Memory,
+				Count:  short,
+				Spread: spread,
+				Jobs:   []string{job.ID},
+			})
 		}
 	}
 	return requests
@@ -78,9 +73,22 @@ type freeCapacity struct {
 	candidates map[candidateKey][]*model.Node
 }
 
+func newFreeCapacity(nodes []model.Node) freeCapacity {
+	room := map[*model.Node]model.Resources{}
+	for i := range nodes {
+		node := &nodes[i]
+		free := node.Free("")
+		if !node.Memory.Known() {
+			free.Memory = endlessMemory
+		}
+		room[node] = free
+	}
+	return freeCapacity{nodes: nodes, room: room, candidates: map[candidateKey][]*model.Node{}}
+}
+
 // take gives out room for count pieces, and returns how many found none.
 func (f freeCapacity) take(queues string, need model.Resources, count int, spread bool) int {
-	key := candidateKey{queues, need}
+	key := candidateKey{queues: queues, need: need}
 	nodes, known := f.candidates[key]
 	if !known {
 		nodes = f.serving(queues)
@@ -93,11 +101,12 @@ func (f freeCapacity) take(queues string, need model.Resources, count int, sprea
 		if count == 0 {
 			break
 		}
-		n := timesIn(need, f.room[node], count)
+		taken := timesIn(need, f.room[node], count)
 		if spread {
-			n = min(n, 1)
+			taken = min(taken, 1)
 		}
-		f.room[node], count = less(f.room[node], need, n), count-n
+		f.room[node] = minus(f.room[node], need, taken)
+		count -= taken
 	}
 	return count
 }
@@ -111,7 +120,9 @@ func (f freeCapacity) serving(queues string) []*model.Node {
 	wanted := map[*model.Node]bool{}
 	for queue := range strings.SplitSeq(queues, ",") {
 		for _, node := range model.NodesOf(queue, f.nodes) {
-			wanted[node] = node.Free(queue).CPUs > 0 || wanted[node]
+			if node.Free(queue).CPUs > 0 {
+				wanted[node] = true
+			}
 		}
 	}
 	var nodes []*model.Node
