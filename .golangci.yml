@@ -20,10 +20,11 @@ linters:
             - { pkg: hpcq/ui, desc: the scheduler layer knows no screen }
         ui:
           files: ["${base-path}/ui/**", "!$test"]
+          # In lax mode the longer prefix wins, and what matches neither list is allowed.
+          list-mode: lax
+          allow: [hpcq/parse/model]
           deny:
-            - { pkg: hpcq/parse/slurm, desc: the ui knows no particular scheduler }
-            - { pkg: hpcq/parse/gridengine, desc: the ui knows no particular scheduler }
-            - { pkg: hpcq/parse/pbs, desc: the ui knows no particular scheduler }
+            - { pkg: hpcq/parse/, desc: the ui knows no particular scheduler }
 formatters:
   enable: [gofmt]
 issues:
