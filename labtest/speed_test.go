@@ -79,13 +79,16 @@ func (term *terminal) cpuTime() (total time.Duration) {
 func BenchmarkFirstFrame(b *testing.B) {
 	hung := filepath.Dir(script(b, "exec sleep 600"))
 	must(b, os.Rename(hung+"/script", hung+"/squeue"))
-	ms := medians(21, untilShown(as(b, "alice"), "History"), untilShown(as(b, "alice", "PATH="+hung+":/usr/bin:/bin"), "History"))
+	withHungSqueue := as(b, "alice", "PATH="+hung+":/usr/bin:/bin")
+	ms := medians(21, untilShown(as(b, "alice"), "History"), untilShown(withHungSqueue, "History"))
 	report(b, map[string]float64{"ms": ms[0], "hung-ms": ms[1]})
 }
 
 // BenchmarkLeftAlone watches 50 jobs, here and over SSH, for the ten minutes after hpcq has eased off.
 func BenchmarkLeftAlone(b *testing.B) {
-	alice, log, server := as(b, "alice"), scratch(b)+"/log", startSSHD(b, nil)
+	alice := as(b, "alice")
+	log := scratch(b) + "/log"
+	server := startSSHD(b, nil)
 	for range 35 {
 		alice.sbatch("-H", "-J", "idle", "--wrap", "true")
 	}
@@ -93,32 +96,35 @@ func BenchmarkLeftAlone(b *testing.B) {
 	remote := as(b, "root").screenOf(160, 45, "-F", server.config, "-H", "own").sees("train", "feat2_pre")
 	time.Sleep(2 * time.Minute)
 	const span, clusters = 10 * time.Minute, 2
-	cpu, remoteCPU, commands := screen.cpuTime(), remote.cpuTime(), countIn(log, "\n")
+	cpu := screen.cpuTime()
+	remoteCPU := remote.cpuTime()
+	commands := countIn(log, "\n")
 	time.Sleep(span)
 	report(b, map[string]float64{
-		"%core": 100 * float64(screen.cpuTime()-cpu) / float64(span), "ssh-%core": 100 * float64(remote.cpuTime()-remoteCPU) / float64(span),
+		"%core":                100 * float64(screen.cpuTime()-cpu) / float64(span),
+		"ssh-%core":            100 * float64(remote.cpuTime()-remoteCPU) / float64(span),
 		"commands/min/cluster": float64(countIn(log, "\n")-commands) / span.Minutes() / clusters,
-		"peak-MB":              screen.peakMB(), "ssh-logins": float64(countIn(server.log, "Accepted")),
+		"peak-MB":              screen.peakMB(),
+		"ssh-logins":           float64(countIn(server.log, "Accepted")),
 	})
 }
 
 func BenchmarkBigQueue(b *testing.B) {
-	root, alice := as(b, "root"), as(b, "alice")
+	root := as(b, "root")
 	for _, size := range []int{0, 2000, 20_000, 100_000} {
 		if have, _ := strconv.Atoi(root.sh("squeue -h -t all -o %i | wc -l")); have < size {
-			flood := root.command("bash", labScript, "flood", strconv.Itoa(size-have))
-			flood.Dir = "."
-			must(b, flood.Run())
+			flood(b, size-have)
 		}
 		b.Run(fmt.Sprint("ssh/", size), func(b *testing.B) { pollOverSSH(b, 5+100_000/(size+2000)) })
 		if size >= 20_000 {
-			b.Run(fmt.Sprint("launch/", size), func(b *testing.B) { launch(b, as(b, alice.name)) })
+			b.Run(fmt.Sprint("launch/", size), func(b *testing.B) { launch(b, as(b, "alice")) })
 		}
 	}
 }
 
 func pollOverSSH(b *testing.B, rounds int) {
-	fleet := scheduler.Open(scheduler.Options{SSHConfig: labConfig, Targets: []scheduler.Target{{Scheduler: model.Slurm}, {Host: "lab", Scheduler: model.Slurm}}})
+	targets := []scheduler.Target{{Scheduler: model.Slurm}, {Host: "lab", Scheduler: model.Slurm}}
+	fleet := scheduler.Open(scheduler.Options{SSHConfig: labConfig, Targets: targets})
 	defer fleet.Close()
 	clusters, failures := fleet.Clusters(b.Context())
 	if len(failures) > 0 {
@@ -135,17 +141,32 @@ func pollOverSSH(b *testing.B, rounds int) {
 }
 
 func launch(b *testing.B, alice account) {
-	log, all := scratch(b)+"/log", []string{"-a", "--scheduler", "slurm"}
+	log := scratch(b) + "/log"
+	all := []string{"-a", "--scheduler", "slurm"}
 	alice.hpcq("list", "--summary", "--debug-log", log, "--scheduler", "slurm", "-a").exits(0)
 	own := alice.sh(`sed -n 's/.*command="\(squeue .*\)"$/\1/p' "$1"`, log)
 	toNull := func(command string) func() time.Duration { return timed(func() { alice.sh(command + " >/dev/null") }) }
-	ms := medians(15, toNull("squeue"), toNull("TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 "+own), toNull(binary+" list --json "+strings.Join(all, " ")), untilShown(alice, "too-long", all...))
+	ms := medians(15,
+		toNull("squeue"),
+		toNull("TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 "+own),
+		toNull(binary+" list --json "+strings.Join(all, " ")),
+		untilShown(alice, "too-long", all...),
+	)
 
 	// Memory peaks while a later poll lands beside the one on screen, and the user filters and sorts.
 	screen := alice.screenOf(160, 45, append(all, "--debug-log", log)...).sees("too-long")
 	for polls := 2; polls < 6; polls++ {
 		screen.press("roo/sa1" + enter).sees("filter sa1").press(escape).sees("!filter sa1")
-		eventually(b, "another poll", func() bool { return screen.press("r") != nil && countIn(log, `"squeue`) > polls })
+		eventually(b, "another poll", func() bool {
+			screen.press("r")
+			return countIn(log, `"squeue`) > polls
+		})
 	}
-	report(b, map[string]float64{"squeue-ms": ms[0], "own-squeue-ms": ms[1], "json-ms": ms[2], "rows-ms": ms[3], "peak-MB": screen.peakMB()})
+	report(b, map[string]float64{
+		"squeue-ms":     ms[0],
+		"own-squeue-ms": ms[1],
+		"json-ms":       ms[2],
+		"rows-ms":       ms[3],
+		"peak-MB":       screen.peakMB(),
+	})
 }

@@ -4,61 +4,25 @@ package labtest
 
 import (
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 )
 
-var labConfig = labDir + "/ssh_config"
-
-// sshd is a server of the test's own, with the lab's keys.
-type sshd struct {
-	folder, config, log, port string
-	process                   *exec.Cmd
-}
-
-// startSSHD writes an ssh config in which the server is "own". settings are more lines for that entry.
-func startSSHD(t testing.TB, options []string, settings ...string) *sshd {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	s := &sshd{folder: scratch(t), port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
-	must(t, listener.Close())
-	s.config, s.log = s.folder+"/config", s.folder+"/log"
-	args := []string{"-D", "-f", "/dev/null", "-h", labDir + "/host_key", "-E", s.log}
-	for _, option := range append(options, "ListenAddress 127.0.0.1:"+s.port, "PidFile none", "AuthorizedKeysFile "+labDir+"/id_lab.pub", "StrictModes no", "PasswordAuthentication no", "KbdInteractiveAuthentication no") {
-		args = append(args, "-o", option)
-	}
-	s.process = exec.Command("/usr/sbin/sshd", args...)
-	must(t, s.process.Start())
-	t.Cleanup(func() {
-		_ = s.process.Process.Kill()
-		_ = s.process.Wait()
-	})
-	eventually(t, "sshd listens", func() bool { return countIn(s.log, "listening") > 0 })
-	as(t, "root").sh(`{ echo "Host own"; printf '%s\n' "$@"; } >`+s.config+`; echo "[127.0.0.1]:`+s.port+` $(cat `+labDir+`/host_key.pub)" >`+s.folder+`/known; cat `+labConfig+` >>`+s.config,
-		append(settings, "HostName 127.0.0.1", "Port "+s.port, "User alice", "UserKnownHostsFile "+s.folder+"/known", "IdentityFile "+labDir+"/id_lab")...)
-	return s
-}
-
-func (s *sshd) list(t testing.TB) result {
-	return as(t, "root").hpcq("list", "-F", s.config, "-H", "own")
-}
-
 func TestTheListingIsTheSameOverSSH(t *testing.T) {
 	// The name of the host differs, and so do the times that move.
 	moving := regexp.MustCompile(`"(cluster": "[^/]*|elapsed_seconds": \d+|estimated_start": [^,]*)`)
+	listing := func(a account, args ...string) func() string {
+		return func() string { return moving.ReplaceAllString(a.hpcq(args...).exits(0).stdout, "") }
+	}
+	abroad := as(t, "root", "TZ=Asia/Tokyo")
 	for _, name := range []string{"alice", "carol"} {
-		local := func() string { return moving.ReplaceAllString(as(t, name).hpcq("list", "--json").exits(0).stdout, "") }
+		local := listing(as(t, name), "list", "--json")
 		for _, how := range [][]string{nil, {"--ssh-command", "ssh"}} {
-			var got, want string
-			for settled := false; !settled; settled = want == local() {
-				want = local()
-				got = moving.ReplaceAllString(as(t, "root", "TZ=Asia/Tokyo").hpcq(append(how, "list", "--json", "-F", labConfig, "-H", name+"@lab")...).exits(0).stdout, "")
-			}
+			remote := listing(abroad, append(how, "list", "--json", "-F", labConfig, "-H", name+"@lab")...)
+			got, want := atRest(remote, local)
 			if got != want || !strings.Contains(got, `"user": "`+name) {
 				t.Errorf("%s %v: over SSH\n%.2000s\nand locally\n%.2000s", name, how, got, want)
 			}
@@ -71,7 +35,10 @@ func TestTheScreenOverOneSession(t *testing.T) {
 	for _, job := range as(t, "carol").held("remote") {
 		watcher := job
 		watcher.owner = as(t, "root")
-		watcher.on("-F", server.config, "-H", "own").press(enter).sees("until the hold is released", "!Asking").press("x").sees(job.id + " cancelled").close()
+		screen := watcher.on("-F", server.config, "-H", "own")
+		screen.press(enter).sees("until the hold is released", "!Asking")
+		screen.press("x").sees(job.id + " cancelled")
+		screen.close()
 		job.reaches("")
 	}
 	if logins := countIn(server.log, "Accepted"); logins != 2 {
@@ -84,7 +51,9 @@ func TestAShellOverSSH(t *testing.T) {
 	train.owner = as(t, "root")
 	for _, how := range [][]string{nil, {"--ssh-command"}} {
 		screen := train.on(append(how, "-F", labConfig, "-H", "lab")...).press("t").sees("alice@")
-		screen.press("echo in job $SLURM_JOB_ID.\r").sees("in job " + train.id + ".").press("exit\r").sees("running train").press("?").sees("─ Help")
+		screen.press("echo in job $SLURM_JOB_ID.\r").sees("in job " + train.id + ".")
+		screen.press("exit\r").sees("running train")
+		screen.press("?").sees("─ Help")
 	}
 }
 
@@ -104,10 +73,17 @@ func TestWaysIn(t *testing.T) {
 	root := as(t, "root")
 	t.Run("a certificate", func(t *testing.T) {
 		keys := scratch(t)
-		root.sh(`cd "$1"; ssh-keygen -q -N '' -t ed25519 -f ca; ssh-keygen -q -N '' -t rsa -f key; ssh-keygen -q -s ca -I test -n alice key.pub`, keys)
-		startSSHD(t, []string{"AuthorizedKeysFile none", "TrustedUserCAKeys " + keys + "/ca.pub"}, "IdentityFile "+keys+"/key").list(t).exits(0, "train")
+		root.sh(`cd "$1"
+			ssh-keygen -q -N '' -t ed25519 -f ca
+			ssh-keygen -q -N '' -t rsa -f key
+			ssh-keygen -q -s ca -I test -n alice key.pub`, keys)
+		onlyCertificates := []string{"AuthorizedKeysFile none", "TrustedUserCAKeys " + keys + "/ca.pub"}
+		startSSHD(t, onlyCertificates, "IdentityFile "+keys+"/key").list(t).exits(0, "train")
 	})
-	for name, setting := range map[string]string{"a chain of jump hosts": "ProxyJump lab,bob@lab", "a proxy command": "ProxyCommand ssh -F " + labConfig + " -W %h:%p lab"} {
+	for name, setting := range map[string]string{
+		"a chain of jump hosts": "ProxyJump lab,bob@lab",
+		"a proxy command":       "ProxyCommand ssh -F " + labConfig + " -W %h:%p lab",
+	} {
 		t.Run(name, func(t *testing.T) {
 			before := countIn(labDir+"/sshd.log", "Accepted")
 			startSSHD(t, nil, setting).list(t).exits(0, "train")
@@ -129,26 +105,30 @@ func TestWaysIn(t *testing.T) {
 		key := scratch(t) + "/key"
 		root.sh(`ssh-keygen -q -t rsa -N 'open sesame' -f "$1"`, key)
 		server := startSSHD(t, []string{"AuthorizedKeysFile " + key + ".pub"}, "IdentityFile "+key)
-		as(t, "root").screen("-F", server.config, "-H", "own").sees("Passphrase for").press("open sesame"+enter).sees("running train", "!sesame")
-		as(t, "root").screen("list", "train", "-F", server.config, "-H", "own").sees("Passphrase for").press("open sesame" + enter).sees("running train")
+		screen := as(t, "root").screen("-F", server.config, "-H", "own").sees("Passphrase for")
+		screen.press("open sesame"+enter).sees("running train", "!sesame")
+		command := as(t, "root").screen("list", "train", "-F", server.config, "-H", "own").sees("Passphrase for")
+		command.press("open sesame" + enter).sees("running train")
 	})
 }
 
 func TestEachFailureHasItsOwnLine(t *testing.T) {
-	root, bin := as(t, "root"), scratch(t)
+	root := as(t, "root")
+	bin := scratch(t)
 	root.sh(`for program in sh awk id uname date cat tr tail; do ln -s "$(command -v $program)" "$1"; done`, bin)
 	changed := startSSHD(t, nil)
-	root.sh(`echo "[127.0.0.1]:$2 $(cat "$3/id_lab.pub")" >"$1/known"`, changed.folder, changed.port, labDir)
+	changed.knownBy(t, labDir+"/id_lab.pub")
 	closed := startSSHD(t, nil)
-	must(t, closed.process.Process.Kill())
-	_ = closed.process.Wait()
+	closed.stop()
+	bare := root.withConfig(fmt.Sprintf("[clusters.bare]\nhost = 'lab'\nsetup = 'export PATH=%s'\n", bin))
 	for want, r := range map[string]result{
 		"has changed":            changed.list(t),
 		"was refused":            startSSHD(t, []string{"AuthorizedKeysFile none"}).list(t),
 		"refused the connection": closed.list(t),
-		"found no scheduler":     root.withConfig(fmt.Sprintf("[clusters.bare]\nhost = 'lab'\nsetup = 'export PATH=%s'\n", bin)).hpcq("list", "-F", labConfig),
+		"found no scheduler":     bare.hpcq("list", "-F", labConfig),
 	} {
-		if r.exits(1, want); r.stdout != "" || strings.Count(r.stderr, "\n") != 1 {
+		r.exits(1, want)
+		if r.stdout != "" || strings.Count(r.stderr, "\n") != 1 {
 			t.Errorf("%s: printed %q and %q", want, r.stdout, r.stderr)
 		}
 	}
@@ -158,6 +138,12 @@ func TestEachFailureHasItsOwnLine(t *testing.T) {
 		t.Errorf("the screen exited %d", code)
 	}
 }
+
+// shortestGap prints the least time between two polls in a debug log, in whole seconds.
+const shortestGap = `grep '"squeue' "$1" | cut -c 6-29 | date -f - +%s.%N | awk '
+	NR > 1 && (!least || $1 - last < least) { least = $1 - last }
+	{ last = $1 }
+	END { print int(least) }'`
 
 func TestTheSitesPolicyHoldsHereAndOverSSH(t *testing.T) {
 	const siteFile = "/etc/hpcq/config.toml"
@@ -169,10 +155,11 @@ func TestTheSitesPolicyHoldsHereAndOverSSH(t *testing.T) {
 	must(t, os.WriteFile(siteFile, []byte("min_interval = '3s'\nread_only = true\n"), 0o644))
 	for who, args := range map[string][]string{"alice": nil, "root": {"-F", labConfig, "-H", "lab"}} {
 		log := scratch(t) + "/log"
-		screen := as(t, who).screen(append(args, "--scheduler", "slurm", "--interval", "1s", "--debug-log", log)...).sees("running train")
+		args = append(args, "--scheduler", "slurm", "--interval", "1s", "--debug-log", log)
+		screen := as(t, who).screen(args...).sees("running train")
 		screen.press("x").sees("the site has made hpcq read-only")
 		eventually(t, "three polls", func() bool { return countIn(log, `"squeue`) >= 3 })
-		gap := as(t, "root").sh(`grep '"squeue' "$1" | cut -c 6-29 | date -f - +%s.%N | awk 'NR > 1 && (!least || $1 - last < least) { least = $1 - last } { last = $1 } END { print int(least) }'`, log)
+		gap := as(t, "root").sh(shortestGap, log)
 		if seconds, _ := strconv.Atoi(gap); seconds < 3 {
 			t.Errorf("%s: polls came %s s apart", who, gap)
 		}

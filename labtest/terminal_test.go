@@ -45,7 +45,8 @@ func (a account) screenOf(width, height int, args ...string) *terminal {
 func (a account) terminal(width, height int, program string, args ...string) *terminal {
 	term := &terminal{t: a.t, process: a.command(program, args...), emulator: vt.NewSafeEmulator(width, height)}
 	term.process.SysProcAttr.Setctty = true
-	master, err := pty.StartWithAttrs(term.process, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}, term.process.SysProcAttr)
+	size := &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}
+	master, err := pty.StartWithAttrs(term.process, size, term.process.SysProcAttr)
 	must(a.t, err)
 	term.pty = interruptible(a.t, master)
 	go func() { _, _ = io.Copy(io.MultiWriter(&term.early, term.emulator), term.pty) }()
@@ -88,12 +89,7 @@ func (term *terminal) press(keys string) *terminal {
 func (term *terminal) sees(phrases ...string) *terminal {
 	term.t.Helper()
 	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		screen, unmet := strings.Join(strings.Fields(term.text()), " "), ""
-		for _, phrase := range phrases {
-			if wanted, absent := strings.CutPrefix(phrase, "!"); strings.Contains(screen, wanted) == absent {
-				unmet = phrase
-			}
-		}
+		unmet := term.firstUnmet(phrases)
 		if unmet == "" {
 			return term
 		}
@@ -103,13 +99,26 @@ func (term *terminal) sees(phrases ...string) *terminal {
 	}
 }
 
+func (term *terminal) firstUnmet(phrases []string) string {
+	screen := strings.Join(strings.Fields(term.text()), " ")
+	for _, phrase := range phrases {
+		text, forbidden := strings.CutPrefix(phrase, "!")
+		if strings.Contains(screen, text) == forbidden {
+			return phrase
+		}
+	}
+	return ""
+}
+
 // on opens the screen with the cursor on one job.
 func (j job) on(args ...string) *terminal {
 	j.owner.t.Helper()
-	return j.owner.screen(append(args, "--scheduler", j.scheduler, "--interval", "1s", j.name)...).sees("─ "+j.id, "enter open")
+	args = append(args, "--scheduler", j.scheduler, "--interval", "1s", j.name)
+	return j.owner.screen(args...).sees("─ "+j.id, "enter open")
 }
 
-// earlyBytes keeps the start of what hpcq writes. It is much cheaper to look at than the screen, which matters when timing.
+// earlyBytes keeps the start of what hpcq writes.
+// It is much cheaper to look at than the screen, which matters when timing.
 type earlyBytes struct {
 	sync.Mutex
 	text strings.Builder

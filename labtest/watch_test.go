@@ -18,8 +18,14 @@ import (
 func TestTheSeededQueueAtASmallSize(t *testing.T) {
 	alice := as(t, "alice")
 	first := alice.seeded("gridengine", "feat5_stop_long_name")
-	screen := alice.screenOf(80, 24).sees("5 errored", "errored no-gpu-asked", "errored too-long", "errored stage2", "errored feat5_stop_long_name", "errored bad_output")
-	screen.press("/state:running,pending,held"+enter).sees("filter state:running,pending,held", "enter for more", "held feat3_film", "waits for "+first.id, "3 running, 497", `a|b, c "données" 流体`)
+	screen := alice.screenOf(80, 24).sees(
+		"5 errored", "errored no-gpu-asked", "errored too-long", "errored stage2",
+		"errored feat5_stop_long_name", "errored bad_output",
+	)
+	screen.press("/state:running,pending,held"+enter).sees(
+		"filter state:running,pending,held", "enter for more", "held feat3_film",
+		"waits for "+first.id, "3 running, 497", `a|b, c "données" 流体`,
+	)
 	columns := map[int]bool{}
 	for line := range strings.Lines(screen.text()) {
 		if at := strings.LastIndex(line, "  "+alice.sh("hostname -s")); at > 0 {
@@ -29,24 +35,27 @@ func TestTheSeededQueueAtASmallSize(t *testing.T) {
 	if len(columns) != 1 || strings.Count(screen.text(), "sweep") != 1 {
 		t.Errorf("hosts start at %v on:\n%s", columns, screen.text())
 	}
-	screen.press(escape).sees("!filter state").press("/feat5"+enter+enter).sees("can't chdir to /no/such/dir", "/no does not exist")
+	screen.press(escape).sees("!filter state")
+	screen.press("/feat5"+enter+enter).sees("can't chdir to /no/such/dir", "/no does not exist")
 }
+
+// tasksPerJob prints, for each job of either scheduler, its count of tasks, scheduler, id and user.
+const tasksPerJob = `{
+	squeue -h -r -t all -o 'slurm %i %u'
+	qstat -u '*' -g d | awk 'NR > 2 { print "gridengine", $1, $4 }'
+} | sed 's/_[0-9]* / /' | sort | uniq -c | sort | xargs`
 
 func TestTheListingAgreesWithTheSchedulers(t *testing.T) {
 	const name = "two\nlines \x1b[31m"
 	odd := as(t, "bob").sbatch("-H", "-J", name, "--wrap", "true")
 	alice := as(t, "alice")
-	theirs := func() string {
-		return alice.sh(`{ squeue -h -r -t all -o 'slurm %i %u'; qstat -u '*' -g d | awk 'NR > 2 { print "gridengine", $1, $4 }'; } | sed 's/_[0-9]* / /' | sort | uniq -c | sort | xargs`)
-	}
-	var ours, want string
-	// A job may be purged between the two listings, so they are compared while the queue stands still.
-	for settled := false; !settled; settled = want == theirs() {
-		want = theirs()
+	theirs := func() string { return alice.sh(tasksPerJob) }
+	ours := func() string {
 		tasks := map[string]int{}
 		for _, job := range as(t, "alice", "SQUEUE_PARTITION=gpu").hpcq("list", "-a", "--json").records("jobs") {
 			base, _, _ := strings.Cut(strings.ReplaceAll(job.ID, ".", "_"), "_")
-			if tasks[job.Scheduler+" "+base+" "+job.User] += job.Tasks; job.Scheduler == "slurm" && job.ID == odd.id && job.Name != name {
+			tasks[job.Scheduler+" "+base+" "+job.User] += job.Tasks
+			if job.Scheduler == "slurm" && job.ID == odd.id && job.Name != name {
 				t.Errorf("the odd name came as %q", job.Name)
 			}
 		}
@@ -54,10 +63,11 @@ func TestTheListingAgreesWithTheSchedulers(t *testing.T) {
 		for _, key := range slices.Sorted(maps.Keys(tasks)) {
 			lines = append(lines, fmt.Sprintf("%7d %s", tasks[key], key))
 		}
-		ours = alice.sh(`printf '%s\n' "$@" | sort | xargs`, lines...)
+		return alice.sh(`printf '%s\n' "$@" | sort | xargs`, lines...)
 	}
-	if ours != want {
-		t.Errorf("hpcq has\n%s\nand the schedulers have\n%s", ours, want)
+	// A job may be purged between the two listings, so they are compared while the queue stands still.
+	if got, want := atRest(ours, theirs); got != want {
+		t.Errorf("hpcq has\n%s\nand the schedulers have\n%s", got, want)
 	}
 	if table := alice.hpcq("list", "-a").exits(0, "two␊lines ␛[31m"); strings.Contains(table.stdout, "\x1b") {
 		t.Error("an escape reached the table")
@@ -94,12 +104,14 @@ func TestHpcqLeavesNothingBehind(t *testing.T) {
 			end(screen)
 			screen.waitForExit()
 			pid, _ := os.ReadFile(bin + "/pid")
-			eventually(t, "its child is gone", func() bool { return countIn("/proc/"+strings.TrimSpace(string(pid))+"/status", "sleeping") == 0 })
+			status := "/proc/" + strings.TrimSpace(string(pid)) + "/status"
+			eventually(t, "its child is gone", func() bool { return countIn(status, "sleeping") == 0 })
 			if name == "closed" {
 				return
 			}
 			eventually(t, "the screen is put back", func() bool { return !screen.emulator.IsAltScreen() })
-			if modes, err := unix.IoctlGetTermios(int(screen.pty.Fd()), unix.TCGETS); err != nil || modes.Lflag&unix.ECHO == 0 {
+			modes, err := unix.IoctlGetTermios(int(screen.pty.Fd()), unix.TCGETS)
+			if err != nil || modes.Lflag&unix.ECHO == 0 {
 				t.Errorf("echo is still off; %v", err)
 			}
 		})
@@ -114,7 +126,9 @@ func TestHpcqEndsEvenWhileAPagerHasTheTerminal(t *testing.T) {
 func TestControlZStopsHpcqWhereAShellCanResumeIt(t *testing.T) {
 	alice := as(t, "alice")
 	alice.screen().sees("train").press("\x1a").sees("none to go back to")
-	shell := alice.terminal(120, 40, "bash", "--norc", "-i").press(binary + enter).sees("train").press("\x1a").sees("Stopped")
+	shell := alice.terminal(120, 40, "bash", "--norc", "-i")
+	shell.press(binary + enter).sees("train")
+	shell.press("\x1a").sees("Stopped")
 	shell.press("fg" + enter).sees("train").press("?").sees("─ Help")
 }
 
@@ -125,7 +139,9 @@ func TestAClosedPipeIsQuiet(t *testing.T) {
 }
 
 func TestSavedOutputFromAPipeOpensTheScreen(t *testing.T) {
-	as(t, "alice").terminal(120, 40, "sh", "-c", "squeue | "+binary+" --from -").sees("saved: stdin", "four-gpu", "!x cancel").press("?").sees("─ Help")
+	screen := as(t, "alice").terminal(120, 40, "sh", "-c", "squeue | "+binary+" --from -")
+	screen.sees("saved: stdin", "four-gpu", "!x cancel")
+	screen.press("?").sees("─ Help")
 }
 
 func TestNotifyCommandFiresOnce(t *testing.T) {

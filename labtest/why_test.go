@@ -14,6 +14,7 @@ func TestEachSeededJobGetsItsCause(t *testing.T) {
 	ended := func(name string) job {
 		return job{alice, "slurm", alice.sh(`sacct -nX --name "$1" -o JobID | tail -n 1`, name), name}
 	}
+	first := bob.seeded("slurm", "first")
 	for _, c := range []struct {
 		job  job
 		want string
@@ -25,7 +26,7 @@ func TestEachSeededJobGetsItsCause(t *testing.T) {
 		{ended("bad-output"), "/no does not exist"},
 		{ended("stage1"), "│ ModuleNotFoundError: numpy"},
 		{alice.seeded("slurm", "stage2"), "which failed: exit 3"},
-		{bob.seeded("slurm", "second"), "QOS onejob allows 1 running job per user; job " + bob.seeded("slurm", "first").id + " is using it"},
+		{bob.seeded("slurm", "second"), "QOS onejob allows 1 running job per user; job " + first.id + " is using it"},
 		{bob.seeded("slurm", "down-nodes"), "cn[01-06] down: power supply"},
 		{bob.seeded("slurm", "four-gpus"), "needs 4 GPUs on a node, and the most free on any is 2"},
 		{as(t, "carol").seeded("slurm", "coupled"), "until the hold is released"},
@@ -55,7 +56,8 @@ func TestThreeKindsOfBadFolder(t *testing.T) {
 }
 
 func TestAnArraysFailedTasks(t *testing.T) {
-	array := as(t, "alice").sbatch("-J", "some", "-a", "1-8", "-o", "/dev/null", "--wrap", `case $SLURM_ARRAY_TASK_ID in 2|5|6) exit 9;; esac`)
+	const threeFail = `case $SLURM_ARRAY_TASK_ID in 2|5|6) exit 9;; esac`
+	array := as(t, "alice").sbatch("-J", "some", "-a", "1-8", "-o", "/dev/null", "--wrap", threeFail)
 	array.hpcq("wait").exits(3, "3 failed, 5 completed")
 	array.hpcq("why").exits(0, "3 tasks failed, exit 9: submit again with --array=2,5-6\n")
 }
@@ -65,13 +67,23 @@ func TestATimeoutIsToldFromACancel(t *testing.T) {
 	sleep := func(options ...string) job {
 		return alice.qsub(append(options, "-N", "z", "-o", "/dev/null", "-e", "/dev/null", "/bin/sleep", "600")...)
 	}
-	timeouts := []job{sleep("-l", "h_rt=3"), alice.sbatch("-J", "z", "-t", "1", "-o", "/dev/null", "--wrap", "sleep 600")}
-	for _, job := range []job{sleep().reaches("r"), alice.sbatch("-J", "z", "-o", "/dev/null", "--wrap", "sleep 600").reaches("R")} {
+	timeouts := []job{
+		sleep("-l", "h_rt=3"),
+		alice.sbatch("-J", "z", "-t", "1", "-o", "/dev/null", "--wrap", "sleep 600"),
+	}
+	running := []job{
+		sleep().reaches("r"),
+		alice.sbatch("-J", "z", "-o", "/dev/null", "--wrap", "sleep 600").reaches("R"),
+	}
+	whySays := func(j job, phrase string) func() bool {
+		return func() bool { return strings.Contains(j.hpcq("why").stdout, phrase) }
+	}
+	for _, job := range running {
 		job.hpcq("cancel").exits(0)
-		eventually(t, "it is seen to be cancelled", func() bool { return strings.Contains(job.hpcq("why").stdout, "\nCancelled") })
+		eventually(t, "it is seen to be cancelled", whySays(job, "\nCancelled"))
 	}
 	for _, job := range timeouts {
-		eventually(t, "it is seen to have timed out", func() bool { return strings.Contains(job.hpcq("why").stdout, "ran out of time") })
+		eventually(t, "it is seen to have timed out", whySays(job, "ran out of time"))
 		alice.hpcq("history", "--scheduler", job.scheduler, "--since", "10m").exits(0, "ran out of time", "cancelled")
 	}
 }
@@ -81,17 +93,14 @@ func TestOutputScriptPagerAndShell(t *testing.T) {
 	train := alice.seeded("slurm", "train")
 	train.hpcq("logs").exits(0, "epoch 1\n")
 	alice.hpcq("logs", "--scheduler", "slurm", alice.seeded("slurm", "sweep").id+"_2").exits(0)
-	screen := train.on().press(enter).sees("It has used").press("\t").sees("Stdout /home/alice/slurm-" + train.id + ".out")
+	screen := train.on().press(enter).sees("It has used")
+	screen.press("\t").sees("Stdout /home/alice/slurm-" + train.id + ".out")
 	screen.press("\t").sees("following", "epoch ").press("\t").sees("echo epoch")
 	screen.press("e").sees("paging /home/alice/slurm-").press(enter).sees("[Script]")
-	screen.press("t").sees("!hpcq 1 Jobs", "$").press("echo in job $SLURM_JOB_ID.\r").sees("in job " + train.id + ".").press("exit\r").sees("[Script]")
+	screen.press("t").sees("!hpcq 1 Jobs", "$")
+	screen.press("echo in job $SLURM_JOB_ID.\r").sees("in job " + train.id + ".")
+	screen.press("exit\r").sees("[Script]")
 
 	short := alice.sbatch("-J", "short", "-o", scratch(t)+"/%x.%j", "--wrap", "echo first; sleep 3; echo last")
 	short.hpcq("logs", "-f").exits(0, "first\nlast\n")
-}
-
-func script(t testing.TB, text string) string {
-	file := scratch(t) + "/script"
-	must(t, os.WriteFile(file, []byte("#!/bin/sh\n"+text+"\n"), 0o755))
-	return file
 }
