@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -21,17 +24,22 @@ func TestCommandLine(t *testing.T) {
 			env.Setenv("XDG_CONFIG_HOME", env.WorkDir)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// exits CODE ARGS... runs hpcq, and expects that exit code.
-			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
-				got := "exit status 0"
-				if err := ts.Exec("hpcq", args[1:]...); err != nil {
-					got = err.Error()
-				}
-				if got != "exit status "+args[0] {
-					ts.Fatalf("got %s", got)
-				}
-			},
-		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
+}
+
+// exits is the script command "exits CODE ARGS...", which runs hpcq and expects that exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	err = ts.Exec("hpcq", args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if got != want {
+		ts.Fatalf("got exit code %d, want %d", got, want)
+	}
 }

@@ -8,7 +8,9 @@ import (
 
 func (s *session) configCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "config", Short: "Print the settings in effect, as a config file", Args: cobra.NoArgs,
-		RunE: s.run(func(context.Context, []string) error { return s.config.Write(s.stdout) }),
+		Use:   "config",
+		Short: "Print the settings in effect, as a config file",
+		Args:  cobra.NoArgs,
+		RunE:  s.run(func(context.Context, []string) error { return s.config.Write(s.stdout) }),
 	}
 }

@@ -12,49 +12,85 @@ import (
 	"hpcq/scheduler"
 )
 
+type fixFlags struct {
+	actionFlags
+	workDir string
+	output  string
+}
+
+// paths holds those that were given.
+func (f fixFlags) paths() map[model.PathRole]string {
+	paths := map[model.PathRole]string{}
+	if f.workDir != "" {
+		paths[model.WorkDirPath] = f.workDir
+	}
+	if f.output != "" {
+		paths[model.OutputPath] = f.output
+	}
+	return paths
+}
+
 func (s *session) fixCommand() *cobra.Command {
-	var sel selection
-	var workDir, output string
-	command := &cobra.Command{Use: "fix ID... | --filter FILTER", Short: "Apply the fix that hpcq why offers", ValidArgsFunction: s.completeIDs}
-	command.RunE = s.run(func(ctx context.Context, ids []string) error {
-		if workDir != "" && !path.IsAbs(workDir) || output != "" && !path.IsAbs(output) {
+	var flags fixFlags
+	command := &cobra.Command{
+		Use:               "fix ID... | --filter FILTER",
+		Short:             "Apply the fix that hpcq why offers",
+		ValidArgsFunction: s.completeIDs,
+		RunE: s.run(func(ctx context.Context, ids []string) error {
+			flags.ids = ids
+			return s.fix(ctx, flags)
+		}),
+	}
+	flags.addFlags(command)
+	set := command.Flags()
+	set.StringVar(&flags.workDir, "workdir", "", "a new working directory `DIR`, for a job in an error state")
+	set.StringVar(&flags.output, "output", "", "a new `PATH` for stdout and stderr, for a job in an error state")
+	return command
+}
+
+func (s *session) fix(ctx context.Context, flags fixFlags) error {
+	for _, given := range flags.paths() {
+		if !path.IsAbs(given) {
 			return usage(errors.New("--workdir and --output take a full path on the cluster, starting with /"))
 		}
-		jobs, err := s.choose(ctx, ids, sel)
-		if len(jobs) == 0 {
+	}
+	choices, notFound := s.choose(ctx, flags.selection)
+	if len(choices) == 0 {
+		return notFound
+	}
+	fixes := s.fleet.FindFixes(ctx, choices)
+	for role, given := range flags.paths() {
+		fixes.Impose(role, given)
+	}
+	if mayAsk := !flags.yes && !flags.dryRun && isTerminal(s.stdin); mayAsk {
+		if err := s.askForPaths(ctx, fixes); err != nil {
 			return err
 		}
-		plan, errs := &scheduler.Plan{}, []error{err}
-		paths := map[model.PathRole]*string{model.WorkDirPath: &workDir, model.OutputPath: &output}
-		told := map[model.Fix]bool{}
-		for _, remedy := range s.fleet.Remedies(ctx, jobs) {
-			job, fix := remedy.Job, remedy.Fix
-			if fix == nil {
-				errs = append(errs, fmt.Errorf("%s: %w", job.ID, remedy.Err))
-				continue
-			}
-			if given := paths[fix.Asks]; given != nil && *given == "" && !told[*fix] && !sel.yes && !sel.dryRun && isTerminal(s.stdin) {
-				if *given, err = s.ask(ctx, "Job "+job.ID+": "+job.Why+". A new full path, or nothing to keep it:"); err != nil || *given != "" && !path.IsAbs(*given) {
-					return errors.New("nothing was changed: the path must start with /")
-				}
-			}
-			change := fix.Change
-			if change.Action == model.ClearError {
-				change.WorkDir, change.Output = workDir, output
-			}
-			if !told[*fix] {
-				told[*fix] = true
-				s.say("This will " + fix.Title + ". " + fix.Warning)
-			}
-			plan.Add(s.fleet.Cluster(job.Cluster), change, job)
+	}
+	for _, note := range fixes.Notes() {
+		s.say(note)
+	}
+	proposal, err := fixes.Propose()
+	leftOut := []error{notFound}
+	for _, excluded := range proposal.Excluded {
+		leftOut = append(leftOut, fmt.Errorf("%s: %w", excluded.Job.ID, excluded.Err))
+	}
+	return s.carryOut(ctx, request{verb: "fix", proposal: proposal, refusal: err, leftOut: leftOut}, flags.actionFlags)
+}
+
+func (s *session) askForPaths(ctx context.Context, fixes *scheduler.Fixes) error {
+	for {
+		remedy, asks := fixes.NextQuestion()
+		if !asks {
+			return nil
 		}
-		if len(plan.Jobs()) == 0 {
-			return errors.Join(errs...)
+		question := fmt.Sprintf("Job %s: %s. A new full path, or nothing to keep it:", remedy.Job.ID, remedy.Job.Why)
+		answer, err := s.ask(ctx, question)
+		if err != nil {
+			return errNothingChanged
 		}
-		return s.carryOut(ctx, plan, "fix", sel, errs)
-	})
-	sel.addFlags(command)
-	command.Flags().StringVar(&workDir, "workdir", "", "a new working directory `DIR`, for a job in an error state")
-	command.Flags().StringVar(&output, "output", "", "a new `PATH` for stdout and stderr, for a job in an error state")
-	return command
+		if err := fixes.Answer(remedy.Fix.Asks, answer); err != nil {
+			return err
+		}
+	}
 }

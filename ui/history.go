@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,27 +13,51 @@ import (
 )
 
 func (s *session) historyCommand() *cobra.Command {
-	var f listFormat
-	since := span(24 * time.Hour)
-	command := &cobra.Command{Use: "history [FILTER...]", Short: "List the jobs that have ended, with what they used"}
-	command.RunE = s.run(func(ctx context.Context, args []string) error {
-		filter, err := s.filter(args)
-		if err != nil {
-			return err
-		}
-		jobs, setting, failures := gather(ctx, s, func(c *scheduler.Cluster) ([]*model.Job, error) { return c.History(ctx, s.scope, time.Duration(since)) })
-		// A cluster without accounting has not failed, so long as another has something to tell.
-		if lacking := func(f scheduler.Failure) bool { return errors.Is(f, scheduler.ErrNoHistory) }; len(failures) < len(setting.AsOf) {
-			for _, failure := range failures {
-				if lacking(failure) {
-					s.complain(failure)
-				}
-			}
-			failures = slices.DeleteFunc(failures, lacking)
-		}
-		return s.writeJobs(ctx, listing.NewIndex(filter.Apply(jobs)), listing.ByEnd, setting.HistoryColumns(), failures, f)
-	})
+	var f jobFormat
+	since := timeFlag(day)
+	command := &cobra.Command{
+		Use:   "history [FILTER...]",
+		Short: "List the jobs that have ended, with what they used",
+		RunE: s.run(func(ctx context.Context, args []string) error {
+			return s.history(ctx, args, time.Duration(since), f)
+		}),
+	}
 	f.addFlags(command)
 	command.Flags().Var(&since, "since", "how far back to look, such as 6h or 7d")
 	return command
+}
+
+func (s *session) history(ctx context.Context, args []string, since time.Duration, f jobFormat) error {
+	filter, err := s.filter(args)
+	if err != nil {
+		return err
+	}
+	ended := gather(ctx, s, func(cluster *scheduler.Cluster) ([]*model.Job, error) {
+		return cluster.History(ctx, s.scope, since)
+	})
+	// A cluster without accounting has not failed, so long as another has something to tell.
+	if len(ended.failures) < ended.reached {
+		ended.failures = s.excuseNoHistory(ended.failures)
+	}
+	index := listing.NewIndex(filter.Apply(ended.records))
+	return s.writeJobs(ctx, f, jobListing{
+		index:    index,
+		records:  index.Jobs,
+		rowOrder: listing.ByEnd,
+		columns:  ended.tables.HistoryColumns(),
+		failures: ended.failures,
+	})
+}
+
+// excuseNoHistory mentions the clusters that keep no accounting, and returns the other failures.
+func (s *session) excuseNoHistory(failures []scheduler.Failure) []scheduler.Failure {
+	var others []scheduler.Failure
+	for _, failure := range failures {
+		if errors.Is(failure, scheduler.ErrNoHistory) {
+			s.complain(failure)
+		} else {
+			others = append(others, failure)
+		}
+	}
+	return others
 }

@@ -8,22 +8,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 )
 
-const filterHelp = "A FILTER is part of a name or id, or one of state: user: queue: account: host: cluster: reason:\n" +
+const filterHelp = "A FILTER is part of a name or id, " +
+	"or one of state: user: queue: account: host: cluster: reason:\n" +
 	"with an exact value, such as state:errored or user:bob,carol."
 
-type listFormat struct {
+// jobFormat is how a listing of jobs is written.
+type jobFormat struct {
 	format
 	ids, summary bool
 }
 
-func (f *listFormat) addFlags(command *cobra.Command) {
+func (f *jobFormat) addFlags(command *cobra.Command) {
 	f.format.addFlags(command)
 	command.Flags().BoolVarP(&f.ids, "quiet", "q", false, "write only the ids")
 	command.Flags().BoolVar(&f.summary, "summary", false, "write one short line of counts")
@@ -31,10 +32,12 @@ func (f *listFormat) addFlags(command *cobra.Command) {
 }
 
 func (s *session) listCommand() *cobra.Command {
-	var f listFormat
+	var f jobFormat
 	command := &cobra.Command{
-		Use: "list [FILTER...]", Short: "List the jobs in the queue", Long: "List the jobs in the queue.\n\n" + filterHelp,
-		RunE: s.run(func(ctx context.Context, args []string) error { return s.list(ctx, args, f) }),
+		Use:   "list [FILTER...]",
+		Short: "List the jobs in the queue",
+		Long:  "List the jobs in the queue.\n\n" + filterHelp,
+		RunE:  s.run(func(ctx context.Context, args []string) error { return s.list(ctx, args, f) }),
 	}
 	f.addFlags(command)
 	return command
@@ -46,56 +49,74 @@ func (s *session) filter(words []string) (listing.Filter, error) {
 	if err != nil {
 		return filter, usage(err)
 	}
-	s.scope.All = s.scope.All || len(filter.Users()) > 0 && s.scope.User == "" && !s.me
+	scopeChosen := s.me || s.scope.User != ""
+	if len(filter.Users()) > 0 && !scopeChosen {
+		s.scope.All = true
+	}
 	return filter, nil
 }
 
-func (s *session) jobs(ctx context.Context) ([]*model.Job, listing.TableContext, []scheduler.Failure) {
-	return gather(ctx, s, func(c *scheduler.Cluster) ([]*model.Job, error) { return s.jobsOf(ctx, c) })
-}
-
-func (s *session) jobsOf(ctx context.Context, c *scheduler.Cluster) ([]*model.Job, error) {
-	jobs, warning, err := c.Jobs(ctx, s.scope)
-	if err == nil && s.scope.All && c.HidesOthers(ctx, jobs) {
-		warning = "this site hides other users' jobs, so only yours are shown"
-	}
-	if warning != "" {
-		s.say("hpcq: " + c.Name + ": " + warning)
-	}
-	return jobs, err
-}
-
-func (s *session) list(ctx context.Context, args []string, f listFormat) error {
+func (s *session) list(ctx context.Context, args []string, f jobFormat) error {
 	filter, err := s.filter(args)
 	if err != nil {
 		return err
 	}
-	jobs, setting, failures := s.jobs(ctx)
-	index := listing.NewIndex(filter.Apply(jobs))
-	return s.writeJobs(ctx, index, listing.ByState, setting.JobColumns(), failures, f)
+	queue := s.jobs(ctx)
+	index := listing.NewIndex(filter.Apply(queue.records))
+	return s.writeJobs(ctx, f, jobListing{
+		index:    index,
+		records:  listing.Sorted(index.Jobs),
+		rowOrder: listing.ByState,
+		columns:  queue.tables.JobColumns(),
+		failures: queue.failures,
+	})
 }
 
-func (s *session) writeJobs(ctx context.Context, index *listing.Index, order listing.Sort, columns []listing.Column[listing.Row], failures []scheduler.Failure, f listFormat) error {
-	jobs := index.Jobs
-	if order != listing.ByEnd {
-		jobs = listing.Sorted(jobs)
-	}
+// jobListing is jobs with all that is needed to write them in any jobFormat.
+type jobListing struct {
+	index    *listing.Index
+	records  []*model.Job // in their order as ids, JSON or CSV, where nothing is folded
+	rowOrder listing.Sort
+	columns  []listing.Column[listing.Row]
+	failures []scheduler.Failure
+}
+
+func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) error {
 	switch {
-	case f.summary && len(jobs) == 0 && len(failures) > 0:
-		return cmp.Or(s.print([]string{"no answer"}), s.failed(failures))
 	case f.summary:
-		line := cmp.Or(index.Counts.String(), "no jobs") + pick.If(len(failures) > 0, " (incomplete)", "")
-		return cmp.Or(s.print([]string{line}), s.failed(failures))
+		return cmp.Or(s.print([]string{jobs.summary()}), s.failed(jobs.failures))
 	case f.ids:
-		ids := make([]string, len(jobs))
-		for i, job := range jobs {
-			ids[i] = model.Printable(job.ID)
-		}
-		if slices.ContainsFunc(jobs, func(job *model.Job) bool { return job.Cluster != jobs[0].Cluster }) {
-			s.say("hpcq: these ids are of several clusters; before you act on them, choose one with --cluster")
-		}
-		return cmp.Or(s.print(ids), s.failed(failures))
+		return cmp.Or(s.printIDs(jobs.records), s.failed(jobs.failures))
 	}
-	table := func() []string { return tableOf(s, columns, index.Rows(ctx, listing.View{Sort: order}))() }
-	return report[*model.Job]{"jobs", export.Jobs, jobs, table, failures}.write(s, f.format)
+	return report[*model.Job]{
+		name:    "jobs",
+		fields:  export.Jobs,
+		records: jobs.records,
+		table: func() []string {
+			return drawTable(s, jobs.columns, jobs.index.Rows(ctx, listing.View{Sort: jobs.rowOrder}))
+		},
+		failures: jobs.failures,
+	}.write(s, f.format)
+}
+
+func (l jobListing) summary() string {
+	counts := cmp.Or(l.index.Counts.String(), "no jobs")
+	switch {
+	case len(l.failures) == 0:
+		return counts
+	case len(l.records) == 0:
+		return "no answer"
+	}
+	return counts + " (incomplete)"
+}
+
+func (s *session) printIDs(jobs []*model.Job) error {
+	if slices.ContainsFunc(jobs, func(job *model.Job) bool { return job.Cluster != jobs[0].Cluster }) {
+		s.warn("these ids are of several clusters; before you act on them, choose one with --cluster")
+	}
+	ids := make([]string, len(jobs))
+	for i, job := range jobs {
+		ids[i] = model.Printable(job.ID)
+	}
+	return s.print(ids)
 }

@@ -13,67 +13,108 @@ import (
 	"hpcq/ui/internal/listing"
 )
 
-const logTail = 2 << 20
+const (
+	logTail      = 2 << 20 // the most that is printed at once
+	logReadPause = time.Second
+)
+
+type logFlags struct{ follow, stderr bool }
 
 func (s *session) logsCommand() *cobra.Command {
-	var follow, stderr bool
-	command := &cobra.Command{Use: "logs ID", Short: "Print the end of a job's output", Args: cobra.ExactArgs(1), ValidArgsFunction: s.completeIDs}
-	command.RunE = s.run(func(ctx context.Context, args []string) error {
-		job, err := s.oneJob(ctx, args)
-		if err != nil {
-			return err
-		}
-		if job.Shape == model.Whole && job.Tasks.Or(1) > 1 || job.IsRange() {
-			return fmt.Errorf("%s is an array, and each task has its own output; name one of those that hpcq list -q %s shows", job.ID, job.Base)
-		}
-		if follow && job.State.Waiting() {
-			s.say("hpcq: waiting for " + job.ID + " to start")
-			parts, err := s.fleet.Wait(ctx, []*model.Job{job}, scheduler.UntilRunning, s.config.Interval.Value(), func(scheduler.Progress) {})
-			if err != nil {
-				return err
-			}
-			job = parts[0]
-		}
-		return s.printLog(ctx, job, stderr, follow && job.State.Active())
-	})
-	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing until the job ends")
-	command.Flags().BoolVar(&stderr, "stderr", false, "print stderr in place of stdout")
+	var flags logFlags
+	command := &cobra.Command{
+		Use:               "logs ID",
+		Short:             "Print the end of a job's output",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: s.completeIDs,
+		RunE:              s.run(func(ctx context.Context, args []string) error { return s.logs(ctx, args, flags) }),
+	}
+	command.Flags().BoolVarP(&flags.follow, "follow", "f", false, "go on printing until the job ends")
+	command.Flags().BoolVar(&flags.stderr, "stderr", false, "print stderr in place of stdout")
 	return command
 }
 
-func (s *session) printLog(ctx context.Context, job *model.Job, stderr, follow bool) error {
-	c := s.fleet.Cluster(job.Cluster)
-	detail, err := c.Detail(ctx, job)
+func (s *session) logs(ctx context.Context, args []string, flags logFlags) error {
+	job, err := s.oneJob(ctx, args)
 	if err != nil {
 		return err
 	}
-	ended := make(chan struct{})
-	if follow {
-		go func() {
-			_, _ = s.fleet.Wait(ctx, []*model.Job{job}, scheduler.UntilEnded, s.config.Interval.Value(), func(scheduler.Progress) {})
-			close(ended)
-		}()
+	isWholeArray := job.Shape == model.Whole && job.Tasks.Or(1) > 1
+	if isWholeArray || job.IsRange() {
+		return fmt.Errorf(
+			"%s is an array, and each task has its own output; name one of those that hpcq list -q %s shows",
+			job.ID, job.Base)
 	}
-	for from := int64(0); ; {
-		chunk, err := c.Output(ctx, detail, stderr, from, logTail)
-		if err != nil && (!follow || !errors.Is(err, scheduler.ErrNoOutputYet)) {
+	if flags.follow && job.State.Waiting() {
+		s.warn("waiting for " + job.ID + " to start")
+		parts, err := s.waitQuietly(ctx, job, scheduler.UntilRunning)
+		if err != nil {
 			return err
 		}
-		if chunk.Offset > from {
-			s.say(fmt.Sprintf("hpcq: passing over %s of %s", model.Bytes(chunk.Offset-from), chunk.Path))
-		}
-		if from = chunk.Offset + int64(len(chunk.Text)); isTerminal(s.stdout) {
-			chunk.Text = listing.SafeLog(chunk.Text)
-		}
-		if _, err := s.stdout.WriteString(chunk.Text); err != nil || !follow {
+		job = parts[0]
+	}
+	cluster := s.fleet.Cluster(job.Cluster)
+	detail, err := cluster.Detail(ctx, job)
+	if err != nil {
+		return err
+	}
+	log := &jobLog{cluster: cluster, detail: detail, stderr: flags.stderr}
+	if flags.follow && job.State.Active() {
+		return s.followLog(ctx, job, log)
+	}
+	return s.printMore(ctx, log)
+}
+
+func (s *session) waitQuietly(ctx context.Context, job *model.Job, until scheduler.Until) ([]*model.Job, error) {
+	return s.fleet.Wait(ctx, []*model.Job{job}, until, s.config.Interval.Value(), func(scheduler.Progress) {})
+}
+
+// jobLog is one of a job's output files, and how far it has been printed.
+type jobLog struct {
+	cluster *scheduler.Cluster
+	detail  model.Detail
+	stderr  bool
+	offset  int64
+}
+
+// printMore prints what has been written since it was last called.
+func (s *session) printMore(ctx context.Context, log *jobLog) error {
+	chunk, err := log.cluster.Output(ctx, log.detail, log.stderr, log.offset, logTail)
+	if errors.Is(err, scheduler.ErrNoOutputYet) {
+		log.offset = 0 // a file that appears later is a new one
+	}
+	if err != nil {
+		return err
+	}
+	if skipped := chunk.Offset - log.offset; skipped > 0 {
+		s.warn(fmt.Sprintf("passing over %s of %s", model.Bytes(skipped), chunk.Path))
+	}
+	log.offset = chunk.Offset + int64(len(chunk.Text))
+	text := chunk.Text
+	if isTerminal(s.stdout) {
+		text = listing.SafeLog(text)
+	}
+	_, err = s.stdout.WriteString(text)
+	return err
+}
+
+func (s *session) followLog(ctx context.Context, job *model.Job, log *jobLog) error {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = s.waitQuietly(ctx, job, scheduler.UntilEnded)
+	}()
+	for {
+		if err := s.printMore(ctx, log); err != nil && !errors.Is(err, scheduler.ErrNoOutputYet) {
 			return err
 		}
 		select {
-		case <-time.After(time.Second):
+		case <-time.After(logReadPause):
 		case <-ended:
-			if follow = false; ctx.Err() != nil {
+			if ctx.Err() != nil {
 				return nil // the user stopped it, which is how following usually ends
 			}
+			return s.printMore(ctx, log)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -19,31 +18,49 @@ import (
 func (s *session) nodesCommand() *cobra.Command {
 	var f format
 	var folders, ignore []string
-	command := &cobra.Command{Use: "nodes [--check-path DIR...]", Short: "List the nodes, or check that they see a folder"}
-	command.RunE = s.run(func(ctx context.Context, args []string) error {
-		if len(folders) > 0 {
-			return s.checkPaths(ctx, append(folders, args...), model.HostList(strings.Join(ignore, ",")), f)
-		}
-		if len(args)+len(ignore) > 0 {
-			return usage(errors.New("folders and --ignore go with --check-path"))
-		}
-		nodes, setting, failures := gather(ctx, s, func(c *scheduler.Cluster) ([]model.Node, error) { return s.nodesOf(ctx, c) })
-		sorted := listing.SortNodes(nodes)
-		return report[*model.Node]{"nodes", export.Nodes, sorted, tableOf(s, setting.NodeColumns(), sorted), failures}.write(s, f)
-	})
+	command := &cobra.Command{
+		Use:   "nodes [--check-path DIR...]",
+		Short: "List the nodes, or check that they see a folder",
+		RunE: s.run(func(ctx context.Context, args []string) error {
+			switch {
+			case len(folders) > 0:
+				return s.checkPaths(ctx, slices.Concat(folders, args), model.HostList(strings.Join(ignore, ",")), f)
+			case len(args) > 0 || len(ignore) > 0:
+				return usage(errors.New("folders and --ignore go with --check-path"))
+			}
+			return s.listNodes(ctx, f)
+		}),
+	}
 	f.addFlags(command)
-	command.Flags().StringArrayVar(&folders, "check-path", nil, "ask each node, over ssh from the login node, whether `DIR` is there and answering")
-	command.Flags().StringArrayVar(&ignore, "ignore", nil, "skip these `NODES`, such as cn[01-04],gpu7")
+	set := command.Flags()
+	set.StringArrayVar(&folders, "check-path", nil,
+		"ask each node, over ssh from the login node, whether `DIR` is there and answering")
+	set.StringArrayVar(&ignore, "ignore", nil, "skip these `NODES`, such as cn[01-04],gpu7")
 	return command
 }
 
-func (s *session) nodesOf(ctx context.Context, c *scheduler.Cluster) ([]model.Node, error) {
-	nodes, err := c.Nodes(ctx)
-	return slices.DeleteFunc(slices.Clone(nodes), func(node model.Node) bool { return s.scope.Queue != "" && !slices.Contains(node.Queues, s.scope.Queue) }), err
+func (s *session) listNodes(ctx context.Context, f format) error {
+	nodes := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Node, error) { return s.nodesOf(ctx, cluster) })
+	sorted := listing.SortNodes(nodes.records)
+	return report[*model.Node]{
+		name:     "nodes",
+		fields:   export.Nodes,
+		records:  sorted,
+		table:    func() []string { return drawTable(s, nodes.tables.NodeColumns(), sorted) },
+		failures: nodes.failures,
+	}.write(s, f)
 }
 
-var pathTones = map[model.PathStatus]model.State{
-	model.PathOK: model.Running, model.PathMissing: model.Errored, model.PathHung: model.Errored, model.PathUnreachable: model.Errored,
+// nodesOf keeps to the queue that the flags chose.
+func (s *session) nodesOf(ctx context.Context, cluster *scheduler.Cluster) ([]model.Node, error) {
+	nodes, err := cluster.Nodes(ctx)
+	var chosen []model.Node
+	for _, node := range nodes {
+		if s.scope.Queue == "" || slices.Contains(node.Queues, s.scope.Queue) {
+			chosen = append(chosen, node)
+		}
+	}
+	return chosen, err
 }
 
 func (s *session) checkPaths(ctx context.Context, folders []string, ignore model.HostList, f format) error {
@@ -53,20 +70,19 @@ func (s *session) checkPaths(ctx context.Context, folders []string, ignore model
 	if slices.ContainsFunc(folders, func(folder string) bool { return !path.IsAbs(folder) }) {
 		return usage(errors.New("--check-path takes full paths, starting with /"))
 	}
-	checks, setting, failures := gather(ctx, s, func(c *scheduler.Cluster) ([]model.PathCheck, error) {
-		nodes, err := s.nodesOf(ctx, c)
-		return c.CheckPaths(ctx, nodes, folders, ignore), err
+	checks := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.PathCheck, error) {
+		nodes, err := s.nodesOf(ctx, cluster)
+		return cluster.CheckPaths(ctx, nodes, folders, ignore), err
 	})
-	columns := []listing.Column[model.PathCheck]{
-		{Title: "NODE", Text: func(c model.PathCheck) string { return c.Node }},
-		listing.ClusterColumn(setting, func(c model.PathCheck) string { return c.Cluster }),
-		{Title: "PATH", Text: func(c model.PathCheck) string { return c.Path }},
-		{Title: "STATUS", Text: func(c model.PathCheck) string { return string(c.Status) }, State: func(c model.PathCheck) model.State { return pathTones[c.Status] }},
-		{Title: "NOTE", Min: 20, Text: func(c model.PathCheck) string { return c.Words }},
+	err := report[model.PathCheck]{
+		name:     "checks",
+		fields:   export.PathChecks,
+		records:  checks.records,
+		table:    func() []string { return drawTable(s, checks.tables.PathCheckColumns(), checks.records) },
+		failures: checks.failures,
+	}.write(s, f)
+	if err == nil && slices.ContainsFunc(checks.records, listing.PathIsFaulty) {
+		return errReported
 	}
-	var faulty error
-	if slices.ContainsFunc(checks, func(c model.PathCheck) bool { return pathTones[c.Status] == model.Errored }) {
-		faulty = errReported
-	}
-	return cmp.Or(report[model.PathCheck]{"checks", export.PathChecks, checks, tableOf(s, columns, checks), failures}.write(s, f), faulty)
+	return err
 }

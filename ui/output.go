@@ -17,49 +17,47 @@ func (f *format) addFlags(command *cobra.Command) {
 	command.MarkFlagsMutuallyExclusive("json", "csv")
 }
 
-// failed names each cluster that failed. It is nil if none did.
-func (s *session) failed(failures []scheduler.Failure) error {
-	for _, failure := range failures {
-		s.complain(failure)
-	}
-	if len(failures) > 0 {
-		return errReported
-	}
-	return nil
-}
-
 // report is a listing with all that is needed to write it in any format.
 type report[T any] struct {
 	name     string // in JSON, and in "no jobs"
 	fields   []export.Field[T]
 	records  []T
-	table    func() []string
+	table    func() []string // called only if a table is wanted
 	failures []scheduler.Failure
 }
 
-func tableOf[T any](s *session, columns []listing.Column[T], rows []T) func() []string {
-	return func() []string { return (&listing.Table[T]{Columns: columns}).Lines(rows, s.width(), s.theme) }
+func drawTable[T any](s *session, columns []listing.Column[T], rows []T) []string {
+	table := listing.Table[T]{Columns: columns}
+	return table.Lines(rows, s.width(), s.theme)
 }
 
 // write gives what the clusters that answered had to say, and fails if any did not.
-func (r report[T]) write(s *session, f format) (err error) {
-	switch {
-	case f.json:
-		var failures []export.Failure
-		for _, failure := range r.failures {
-			failures = append(failures, export.Failure{Cluster: failure.Cluster, Message: failure.Err.Error()})
-		}
-		err = export.JSON(s.stdout, r.name, r.fields, r.records, failures)
-	case len(r.records) == 0 && len(r.failures) > 0: // anything printed would look like an empty queue
-	case f.csv:
-		err = export.CSV(s.stdout, r.fields, r.records)
-	case len(r.records) == 0:
-		s.say("There are no " + r.name + " to show.")
-	default:
-		err = s.print(r.table())
-	}
-	if err != nil {
+func (r report[T]) write(s *session, f format) error {
+	if err := r.writeRecords(s, f); err != nil {
 		return err
 	}
 	return s.failed(r.failures)
+}
+
+func (r report[T]) writeRecords(s *session, f format) error {
+	switch {
+	case f.json:
+		return export.JSON(s.stdout, r.name, r.fields, r.records, exportedFailures(r.failures))
+	case len(r.records) == 0 && len(r.failures) > 0:
+		return nil // anything printed would look like an empty queue
+	case f.csv:
+		return export.CSV(s.stdout, r.fields, r.records)
+	case len(r.records) == 0:
+		s.say("There are no " + r.name + " to show.")
+		return nil
+	}
+	return s.print(r.table())
+}
+
+func exportedFailures(failures []scheduler.Failure) []export.Failure {
+	var exported []export.Failure
+	for _, failure := range failures {
+		exported = append(exported, export.Failure{Cluster: failure.Cluster, Message: failure.Err.Error()})
+	}
+	return exported
 }

@@ -11,61 +11,102 @@ import (
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
-	"hpcq/ui/internal/theme"
 )
 
-// overview makes a command that adds up everyone's jobs and the nodes of each cluster.
-func overview[T any](s *session, name, short string, fields []export.Field[T], columns func(listing.TableContext) []listing.Column[T],
-	addUp func(context.Context, *scheduler.Cluster, []*model.Job, []model.Node) ([]T, error),
-) *cobra.Command {
+// overview is a command that adds up everyone's jobs and the nodes of each cluster.
+type overview[T any] struct {
+	name    string
+	help    string
+	fields  []export.Field[T]
+	columns func(listing.TableContext) []listing.Column[T]
+	addUp   func(context.Context, clusterLoad) ([]T, error)
+}
+
+// clusterLoad is what an overview adds up. Saved output may lack the jobs or the nodes.
+type clusterLoad struct {
+	cluster *scheduler.Cluster
+	jobs    []*model.Job
+	nodes   []model.Node
+}
+
+func (s *session) loadOf(ctx context.Context, cluster *scheduler.Cluster) (clusterLoad, error) {
+	jobs, err := s.jobsOf(ctx, cluster)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return clusterLoad{}, err
+	}
+	nodes, err := cluster.Nodes(ctx)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return clusterLoad{}, err
+	}
+	return clusterLoad{cluster: cluster, jobs: jobs, nodes: nodes}, nil
+}
+
+func (o overview[T]) command(s *session) *cobra.Command {
 	var f format
-	command := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
-	command.RunE = s.run(func(ctx context.Context, _ []string) error {
-		s.scope.All = !s.me
-		rows, setting, failures := gather(ctx, s, func(c *scheduler.Cluster) ([]T, error) {
-			jobs, err := s.jobsOf(ctx, c)
-			if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-				return nil, err
-			}
-			nodes, err := c.Nodes(ctx)
-			if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-				return nil, err
-			}
-			return addUp(ctx, c, jobs, nodes)
-		})
-		return report[T]{name, fields, rows, tableOf(s, columns(setting), rows), failures}.write(s, f)
-	})
+	command := &cobra.Command{
+		Use:   o.name,
+		Short: o.help,
+		Args:  cobra.NoArgs,
+		RunE:  s.run(func(ctx context.Context, _ []string) error { return o.write(ctx, s, f) }),
+	}
 	f.addFlags(command)
 	return command
 }
 
+func (o overview[T]) write(ctx context.Context, s *session, f format) error {
+	s.scope.All = !s.me
+	sums := gather(ctx, s, func(cluster *scheduler.Cluster) ([]T, error) {
+		load, err := s.loadOf(ctx, cluster)
+		if err != nil {
+			return nil, err
+		}
+		return o.addUp(ctx, load)
+	})
+	return report[T]{
+		name:     o.name,
+		fields:   o.fields,
+		records:  sums.records,
+		table:    func() []string { return drawTable(s, o.columns(sums.tables), sums.records) },
+		failures: sums.failures,
+	}.write(s, f)
+}
+
 func (s *session) queuesCommand() *cobra.Command {
-	return overview(s, "queues", "List the queues, with their limits, free room and work", export.Queues, listing.TableContext.QueueColumns,
-		func(ctx context.Context, c *scheduler.Cluster, jobs []*model.Job, nodes []model.Node) ([]*listing.QueueLoad, error) {
-			queues, err := c.Queues(ctx)
-			queues = slices.DeleteFunc(queues, func(queue model.Queue) bool { return s.scope.Queue != "" && queue.Name != s.scope.Queue })
-			return listing.QueueLoads(queues, nodes, jobs, c.Now()), err
-		})
+	return overview[*listing.QueueLoad]{
+		name:    "queues",
+		help:    "List the queues, with their limits, free room and work",
+		fields:  export.Queues,
+		columns: listing.TableContext.QueueColumns,
+		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.QueueLoad, error) {
+			queues, err := load.cluster.Queues(ctx)
+			if s.scope.Queue != "" {
+				queues = slices.DeleteFunc(queues, func(queue model.Queue) bool { return queue.Name != s.scope.Queue })
+			}
+			return listing.QueueLoads(queues, load.nodes, load.jobs, load.cluster.Now()), err
+		},
+	}.command(s)
 }
 
 func (s *session) usersCommand() *cobra.Command {
-	return overview(s, "users", "List the users who have jobs, with their share of the cluster", export.Users, listing.TableContext.UserColumns,
-		func(ctx context.Context, c *scheduler.Cluster, jobs []*model.Job, nodes []model.Node) ([]*listing.UserLoad, error) {
-			return listing.UserLoads(jobs, nodes, c.Shares(ctx), c.Now()), nil
-		})
+	return overview[*listing.UserLoad]{
+		name:    "users",
+		help:    "List the users who have jobs, with their share of the cluster",
+		fields:  export.Users,
+		columns: listing.TableContext.UserColumns,
+		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.UserLoad, error) {
+			return listing.UserLoads(load.jobs, load.nodes, load.cluster.Shares(ctx), load.cluster.Now()), nil
+		},
+	}.command(s)
 }
 
 func (s *session) problemsCommand() *cobra.Command {
-	columns := func(setting listing.TableContext) []listing.Column[*listing.Problem] {
-		return []listing.Column[*listing.Problem]{
-			{Title: " ", Text: func(p *listing.Problem) string { return theme.Glyph(p.Tone()) }, State: (*listing.Problem).Tone},
-			listing.ClusterColumn(setting, func(p *listing.Problem) string { return p.Cluster }),
-			{Title: "PROBLEM", Min: 50, Text: (*listing.Problem).String},
-			{Title: "JOBS", Drop: 2, Min: 10, Text: func(p *listing.Problem) string { return model.Abridge(p.Jobs, 3) }},
-		}
-	}
-	return overview(s, "problems", "Group errored and failed jobs, and broken nodes, by cause", export.Problems, columns,
-		func(_ context.Context, _ *scheduler.Cluster, jobs []*model.Job, nodes []model.Node) ([]*listing.Problem, error) {
-			return listing.Problems(listing.NewIndex(jobs).Jobs, nodes), nil
-		})
+	return overview[*listing.Problem]{
+		name:    "problems",
+		help:    "Group errored and failed jobs, and broken nodes, by cause",
+		fields:  export.Problems,
+		columns: listing.TableContext.ProblemColumns,
+		addUp: func(_ context.Context, load clusterLoad) ([]*listing.Problem, error) {
+			return listing.Problems(listing.NewIndex(load.jobs).Jobs, load.nodes), nil
+		},
+	}.command(s)
 }

@@ -42,20 +42,18 @@ func readLine(ctx context.Context, tty *os.File, secret bool) (string, error) {
 		return "", err
 	}
 	defer func() { _ = term.Restore(fd, state) }()
+	read := readShown
+	if secret {
+		read = readHidden
+	}
 	type answer struct {
 		text string
 		err  error
 	}
 	answers := make(chan answer, 1)
 	go func() {
-		if !secret {
-			text, err := bufio.NewReader(tty).ReadString('\n')
-			answers <- answer{strings.TrimRight(text, "\r\n"), err}
-			return
-		}
-		text, err := term.ReadPassword(fd)
-		_, _ = fmt.Fprintln(tty)
-		answers <- answer{string(text), err}
+		text, err := read(tty)
+		answers <- answer{text, err}
 	}()
 	select {
 	case got := <-answers:
@@ -66,6 +64,17 @@ func readLine(ctx context.Context, tty *os.File, secret bool) (string, error) {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
+}
+
+func readShown(tty *os.File) (string, error) {
+	line, err := bufio.NewReader(tty).ReadString('\n')
+	return strings.TrimRight(line, "\r\n"), err
+}
+
+func readHidden(tty *os.File) (string, error) {
+	line, err := term.ReadPassword(int(tty.Fd()))
+	_, _ = fmt.Fprintln(tty) // the user's own line end was not shown either
+	return string(line), err
 }
 
 // ask puts a question on stderr and reads the answer from stdin, which must be a terminal.

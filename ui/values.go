@@ -10,49 +10,68 @@ import (
 	"hpcq/parse/model"
 )
 
-// span is a flag for a length of time. A bare number is refused, since Slurm would read minutes and PBS seconds.
-type span time.Duration
+const day = 24 * time.Hour
 
-var spanForms = regexp.MustCompile(`^(?:(\d{1,4})[d-])?(?:(\d{1,5}):(\d\d):(\d\d)|((?:[\d.]+(?:h|ms|m|s))*))$`)
+// timeFlag is a length of time. A bare number is refused, since schedulers disagree on its unit.
+type timeFlag time.Duration
 
-func (s *span) Set(text string) error {
-	parts := spanForms.FindStringSubmatch(strings.ToLower(text))
-	if parts != nil {
-		days, _ := strconv.Atoi(parts[1])
-		rest, err := time.ParseDuration("0s" + parts[5])
-		if parts[2] != "" {
-			rest, err = time.ParseDuration(parts[2] + "h" + parts[3] + "m" + parts[4] + "s")
-		}
-		if *s = span(time.Duration(days)*24*time.Hour + rest); err == nil && *s > 0 {
-			return nil
-		}
+// timeForm is some days, and then either a clock or amounts with their units: "2d", "1-12:00:00", "1h30m".
+var timeForm = regexp.MustCompile(`^(?:(\d{1,4})[d-])?(?:(\d{1,5}):(\d\d):(\d\d)|((?:[\d.]+(?:h|ms|m|s))*))$`)
+
+var errNotATime = errors.New("write a time such as 90m, 4h, 2d or 12:00:00")
+
+func (f *timeFlag) Set(text string) error {
+	match := timeForm.FindStringSubmatch(strings.ToLower(text))
+	if match == nil {
+		return errNotATime
 	}
-	return errors.New("write a time such as 90m, 4h, 2d or 12:00:00")
+	days, _ := strconv.Atoi(match[1]) // none is 0
+	hours, minutes, seconds, amounts := match[2], match[3], match[4], match[5]
+	if hours != "" {
+		amounts = hours + "h" + minutes + "m" + seconds + "s"
+	}
+	afterDays, err := time.ParseDuration("0s" + amounts)
+	total := time.Duration(days)*day + afterDays
+	if err != nil || total <= 0 {
+		return errNotATime
+	}
+	*f = timeFlag(total)
+	return nil
 }
 
-func (s *span) String() string {
-	if *s == 0 {
+func (f *timeFlag) String() string {
+	if *f == 0 {
 		return "0"
 	}
-	return model.Span(time.Duration(*s))
+	return model.Span(time.Duration(*f))
 }
 
-func (*span) Type() string { return "TIME" }
+func (*timeFlag) Type() string { return "TIME" }
 
-// size is a flag for an amount of memory.
-type size model.Bytes
+// sizeFlag is an amount of memory.
+type sizeFlag model.Bytes
 
-var sizeForm = regexp.MustCompile(`^(\d{1,9}(?:\.\d+)?) ?([kmgt])(?:i?b)?$`)
+// maxSize is more than any cluster has, and keeps the amount from overflowing.
+const maxSize = 1 << 60
 
-func (s *size) Set(text string) error {
-	parts := sizeForm.FindStringSubmatch(strings.ToLower(text))
-	if parts == nil {
+var (
+	sizeForm  = regexp.MustCompile(`^(\d{1,9}(?:\.\d+)?) ?([kmgt])(?:i?b)?$`)
+	sizeUnits = map[string]float64{"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
+)
+
+func (f *sizeFlag) Set(text string) error {
+	match := sizeForm.FindStringSubmatch(strings.ToLower(text))
+	if match == nil {
 		return errors.New("write a size with its unit, such as 500M or 64G")
 	}
-	amount, err := strconv.ParseFloat(parts[1], 64)
-	*s = size(min(amount*float64(model.KiB<<(10*strings.Index("kmgt", parts[2]))), 1<<60))
-	return err
+	amount, err := strconv.ParseFloat(match[1], 64)
+	if err != nil {
+		return err
+	}
+	*f = sizeFlag(min(amount*sizeUnits[match[2]], maxSize))
+	return nil
 }
 
-func (s *size) String() string { return strconv.FormatInt(int64(*s), 10) }
-func (*size) Type() string     { return "SIZE" }
+func (f *sizeFlag) String() string { return strconv.FormatInt(int64(*f), 10) }
+
+func (*sizeFlag) Type() string { return "SIZE" }

@@ -16,72 +16,116 @@ import (
 	"hpcq/ui/internal/listing"
 )
 
+// maxJobsBlamed is how many of the jobs that did not complete are named.
+const maxJobsBlamed = 20
+
 var errTimedOut = errors.New("timed out")
 
+var untilByName = map[string]scheduler.Until{"ended": scheduler.UntilEnded, "running": scheduler.UntilRunning}
+
+type waitFlags struct {
+	selection
+	timeout timeFlag
+	until   string
+}
+
 func (s *session) waitCommand() *cobra.Command {
-	sel := selection{patient: true}
-	var timeout span
-	var untilName string
+	flags := waitFlags{selection: selection{patient: true}}
 	command := &cobra.Command{
-		Use: "wait ID... | --filter FILTER", Short: "Wait for jobs to end", ValidArgsFunction: s.completeIDs,
-		Long: "Wait for jobs to end. The exit code is 0 if all completed, 3 if one did not or is errored, and 4 on a timeout.",
+		Use:   "wait ID... | --filter FILTER",
+		Short: "Wait for jobs to end",
+		Long: "Wait for jobs to end. " +
+			"The exit code is 0 if all completed, 3 if one did not or is errored, and 4 on a timeout.",
+		ValidArgsFunction: s.completeIDs,
+		RunE: s.run(func(ctx context.Context, ids []string) error {
+			flags.ids = ids
+			return s.waitWithin(ctx, flags)
+		}),
 	}
-	command.RunE = s.run(func(ctx context.Context, ids []string) error {
-		until, ok := map[string]scheduler.Until{"ended": scheduler.UntilEnded, "running": scheduler.UntilRunning}[strings.ToLower(untilName)]
-		if !ok || s.from != "" {
-			return usage(errors.New("wait needs a live cluster, and --until takes ended or running"))
-		}
-		if timeout > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(timeout), errTimedOut)
-			defer cancel()
-		}
-		err := s.wait(ctx, ids, sel, until)
-		if err != nil && errors.Is(context.Cause(ctx), errTimedOut) {
-			return exit{exitTimedOut, fmt.Errorf("timed out after %s; nothing was cancelled", &timeout)}
-		}
-		return err
-	})
-	sel.addFilter(command)
-	command.Flags().Var(&timeout, "timeout", "give up after this long, such as 2h")
-	command.Flags().StringVar(&untilName, "until", "ended", "wait until the jobs are `STATE`: ended or running")
+	flags.addFlags(command)
+	command.Flags().Var(&flags.timeout, "timeout", "give up after this long, such as 2h")
+	command.Flags().StringVar(&flags.until, "until", "ended", "wait until the jobs are `STATE`: ended or running")
 	return command
 }
 
-func (s *session) wait(ctx context.Context, ids []string, sel selection, until scheduler.Until) error {
-	jobs, err := s.choose(ctx, ids, sel)
+// waitWithin waits no longer than the flags allow.
+func (s *session) waitWithin(ctx context.Context, flags waitFlags) error {
+	until, known := untilByName[strings.ToLower(flags.until)]
+	if !known || s.from != "" {
+		return usage(errors.New("wait needs a live cluster, and --until takes ended or running"))
+	}
+	if flags.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(flags.timeout), errTimedOut)
+		defer cancel()
+	}
+	err := s.wait(ctx, flags.selection, until)
+	if err != nil && errors.Is(context.Cause(ctx), errTimedOut) {
+		cause := fmt.Errorf("timed out after %s; nothing was cancelled", &flags.timeout)
+		return exitError{code: exitTimedOut, cause: cause}
+	}
+	return err
+}
+
+func (s *session) wait(ctx context.Context, sel selection, until scheduler.Until) error {
+	jobs, err := s.selectedJobs(ctx, sel)
 	if err != nil {
 		return err
 	}
-	start, outage := time.Now(), ""
-	redraw := func(text string) {
-		if isTerminal(s.stderr) {
-			_, _ = fmt.Fprint(s.stderr, "\r"+ansi.EraseLineRight+text)
-		}
-	}
-	parts, err := s.fleet.Wait(ctx, jobs, until, s.config.Interval.Value(), func(p scheduler.Progress) {
-		if p.Err == nil {
-			outage = ""
-		} else if p.Err.Error() != outage {
-			outage = p.Err.Error()
-			redraw("")
-			s.say("hpcq: still waiting, though " + outage)
-		}
-		redraw(fmt.Sprintf("%s after %s", p.Counts.String(), model.Span(time.Since(start))))
-	})
-	if redraw(""); err != nil {
+	parts, err := s.fleet.Wait(ctx, jobs, until, s.config.Interval.Value(), s.waitReporter())
+	s.setStatusLine("")
+	if err != nil {
 		return err
 	}
 	var counts model.Counts
-	var bad []error
-	for _, part := range listing.Sorted(parts) {
+	for _, part := range parts {
 		counts.Add(part)
-		if part.State == model.Errored || !part.Live() && part.State != model.Completed {
-			bad = append(bad, errors.New(strings.TrimSuffix(fmt.Sprintf("%s %s: %s", listing.Title(part), part.State, part.Why), ": ")))
+	}
+	return cmp.Or(s.print([]string{counts.String()}), blameIncomplete(parts))
+}
+
+// waitReporter keeps the status line up to date, and tells of each outage once.
+func (s *session) waitReporter() func(scheduler.Progress) {
+	start := time.Now()
+	toldOutage := ""
+	return func(progress scheduler.Progress) {
+		if progress.Err == nil {
+			toldOutage = ""
+		} else if outage := progress.Err.Error(); outage != toldOutage {
+			toldOutage = outage
+			s.setStatusLine("")
+			s.warn("still waiting, though " + outage)
+		}
+		s.setStatusLine(progress.Counts.String() + " after " + model.Span(time.Since(start)))
+	}
+}
+
+// setStatusLine overwrites the last line of stderr, if that is a terminal.
+func (s *session) setStatusLine(text string) {
+	if isTerminal(s.stderr) {
+		_, _ = fmt.Fprint(s.stderr, "\r"+ansi.EraseLineRight+text)
+	}
+}
+
+// blameIncomplete names the parts that are errored, or ended without completing. It is nil if there are none.
+func blameIncomplete(parts []*model.Job) error {
+	var blamed []error
+	for _, part := range listing.Sorted(parts) {
+		endedBadly := !part.Live() && part.State != model.Completed
+		if part.State != model.Errored && !endedBadly {
+			continue
+		}
+		line := listing.Title(part) + " " + part.State.String()
+		if part.Why != "" {
+			line += ": " + part.Why
+		}
+		blamed = append(blamed, errors.New(line))
+		if len(blamed) == maxJobsBlamed {
+			break
 		}
 	}
-	if len(bad) > 0 {
-		err = exit{exitIncomplete, errors.Join(bad[:min(len(bad), 20)]...)}
+	if len(blamed) == 0 {
+		return nil
 	}
-	return cmp.Or(s.print([]string{counts.String()}), err)
+	return exitError{code: exitIncomplete, cause: errors.Join(blamed...)}
 }

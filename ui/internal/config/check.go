@@ -1,171 +1,103 @@
 package config
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-	"github.com/pelletier/go-toml/v2"
-
 	"hpcq/parse/model"
 	"hpcq/ui/internal/listing"
-	"hpcq/ui/internal/theme"
 )
 
+// mistake is a value that is of the right type, but not valid.
 type mistake struct {
-	key   []string // the words that lead to its line
-	line  int
-	words string
+	message string
+	trail   []string // the words that lead to its line, for lineOf
 }
 
-// KeysOf lists the keys of Config or Cluster.
-func KeysOf[T Config | Cluster]() []string {
-	var keys []string
-	for field := range reflect.TypeFor[T]().Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
-		keys = append(keys, key)
-	}
-	return keys
+// firstMistake is nil if every value is valid. Names may be in any letter case.
+func (c *Config) firstMistake(actions []string) *mistake {
+	return cmp.Or(
+		checkDuration("interval", c.Interval),
+		checkDuration("command_timeout", c.CommandTimeout),
+		checkDuration("min_interval", c.MinInterval),
+		checkColumns(c.Columns),
+		checkClusters(c.Clusters),
+		checkKeys(c.Keys, actions),
+		checkColours(c.Colours),
+	)
 }
 
-func decodingMistake(err error) *mistake {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := unknown.Errors[0]
-		line, _ := first.Position()
-		path, valid := first.Key(), KeysOf[Config]()
-		key := path[len(path)-1]
-		switch {
-		case len(path) < 3 || !strings.EqualFold(path[0], "clusters"):
-			key = path[0]
-		case slices.Contains(valid, key):
-			return &mistake{line: line, words: key + " belongs at the top of the file, above the first [section]"}
-		default:
-			valid = KeysOf[Cluster]()
-		}
-		return &mistake{line: line, words: notOneOf("key", key, valid)}
+func checkDuration(key string, value Duration) *mistake {
+	if value == "" || value.Value() >= time.Second {
+		return nil
 	}
-	found := &mistake{line: 1, words: strings.TrimPrefix(err.Error(), "toml: ")}
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		found.line, _ = syntax.Position()
-	}
-	if _, wanted, ok := strings.Cut(found.words, " of type "); ok || strings.Contains(found.words, "cannot ") {
-		form := map[string]string{"bool": "true or false", "[]string": `a list such as ["a", "b"]`, "config.Duration": `a time in quotes, such as "30s"`, "string": "text in quotes"}[wanted]
-		if form != "" {
-			found.words = "this value must be " + form
+	message := fmt.Sprintf(`%s is %.40q, where a time of at least "1s" belongs`, key, value)
+	return &mistake{message, []string{key}}
+}
+
+func checkColumns(columns []string) *mistake {
+	for _, column := range columns {
+		if found := checkEntry("columns", "column", column, listing.ColumnKeys()); found != nil {
+			return found
 		}
 	}
-	return found
-}
-
-func notOneOf(noun, given string, valid []string) string {
-	nearest := slices.MinFunc(valid, func(a, b string) int {
-		return distance(strings.ToLower(given), a) - distance(strings.ToLower(given), b)
-	})
-	return fmt.Sprintf("there is no %s %.40q; did you mean %q?", noun, given, nearest)
-}
-
-// distance counts the letters to add, drop or change to turn a into b.
-func distance(a, b string) int {
-	a = a[:min(len(a), 64)]
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
+	isRequired := func(column string) bool { return strings.ToLower(column) == listing.RequiredColumn }
+	if !slices.ContainsFunc(columns, isRequired) {
+		return &mistake{fmt.Sprintf("columns must include %q", listing.RequiredColumn), []string{"columns"}}
 	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+	return nil
+}
+
+func checkClusters(clusters map[string]Cluster) *mistake {
+	schedulers := model.Names(model.Schedulers())
+	for _, name := range sortedKeys(clusters) {
+		if given := clusters[name].Scheduler; given != "" && !isOneOf(given, schedulers) {
+			return &mistake{noSuch("scheduler", given, schedulers), []string{name, "scheduler", given}}
 		}
 	}
-	return row[len(b)]
+	return nil
 }
 
-// lineOf finds the line that holds the last of the words, each after the one before.
-func lineOf(text string, words ...string) int {
-	number := 0
-	for line := range strings.Lines(strings.ToLower(text)) {
-		number++
-		for !strings.HasPrefix(strings.TrimSpace(line), "#") && strings.Contains(line, strings.ToLower(words[0])) {
-			if words = words[1:]; len(words) == 0 {
-				return number
-			}
+func checkKeys(keys map[string][]string, actions []string) *mistake {
+	for _, action := range sortedKeys(keys) {
+		if found := checkEntry("keys", "action", action, actions); found != nil {
+			return found
 		}
 	}
-	return number
+	return nil
 }
 
-var colourNames = []string{"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"}
-
-func colours() map[string]ansi.BasicColor {
-	named := map[string]ansi.BasicColor{}
-	for i, name := range colourNames {
-		named[name], named["bright-"+name] = ansi.BasicColor(i), ansi.BasicColor(i+len(colourNames))
+func checkColours(colours map[string]string) *mistake {
+	valid := append(sortedKeys(coloursByName), noColour)
+	for _, state := range sortedKeys(colours) {
+		if found := checkEntry("colours", "state", state, model.Names(model.States())); found != nil {
+			return found
+		}
+		if colour := colours[state]; !isOneOf(colour, valid) {
+			return &mistake{noSuch("colour", colour, valid), []string{"colours", state, colour}}
+		}
 	}
-	return named
+	return nil
 }
 
-// StateColours is the default colours with those of the file laid over them.
-func (c Config) StateColours() map[model.State]ansi.BasicColor {
-	chosen := theme.DefaultColours()
-	for name, colour := range c.Colours {
-		state, _ := model.ParseState(name)
-		if value, ok := colours()[strings.ToLower(colour)]; ok {
-			chosen[state] = value
-		} else {
-			delete(chosen, state)
-		}
+// checkEntry checks a name that is listed under a key or section.
+func checkEntry(under, noun, given string, valid []string) *mistake {
+	trail := []string{under, given}
+	switch {
+	case slices.Contains(KeysOf[Config](), given):
+		return &mistake{belongsAtTop(given), trail}
+	case !isOneOf(given, valid):
+		return &mistake{noSuch(noun, given, valid), trail}
 	}
-	return chosen
+	return nil
 }
 
-// check finds the first value that is not valid. It puts names in lower case, as hpcq knows them.
-func (c *Config) check(actions []string) *mistake {
-	var found []*mistake
-	oneOf := func(noun, given string, valid []string, key ...string) {
-		if slices.Contains(KeysOf[Config](), given) && len(key) == 2 && key[1] == given {
-			found = append(found, &mistake{key: key, words: given + " belongs at the top of the file, above the first [section]"})
-		} else if !slices.Contains(valid, strings.ToLower(given)) {
-			found = append(found, &mistake{key: key, words: notOneOf(noun, given, valid)})
-		}
-	}
-	for _, setting := range []struct {
-		key   string
-		value Duration
-	}{{"interval", c.Interval}, {"command_timeout", c.CommandTimeout}, {"min_interval", c.MinInterval}} {
-		if setting.value != "" && setting.value.Value() < time.Second {
-			found = append(found, &mistake{key: []string{setting.key}, words: fmt.Sprintf(`%s is %.40q, where a time of at least "1s" belongs`, setting.key, setting.value)})
-		}
-	}
-	for i, column := range c.Columns {
-		oneOf("column", column, listing.ColumnKeys(), "columns", column)
-		c.Columns[i] = strings.ToLower(column)
-	}
-	if !slices.Contains(c.Columns, "id") {
-		found = append(found, &mistake{key: []string{"columns"}, words: `columns must include "id"`})
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Clusters)) {
-		if kind := c.Clusters[name].Scheduler; kind != "" {
-			oneOf("scheduler", kind, model.Names(model.Schedulers()), name, "scheduler", kind)
-		}
-	}
-	for _, action := range slices.Sorted(maps.Keys(c.Keys)) {
-		oneOf("action", action, actions, "keys", action)
-		keys := c.Keys[action]
-		delete(c.Keys, action)
-		c.Keys[strings.ToLower(action)] = keys
-	}
-	for _, state := range slices.Sorted(maps.Keys(c.Colours)) {
-		oneOf("state", state, model.Names(model.States()), "colours", state)
-		oneOf("colour", c.Colours[state], append(slices.Sorted(maps.Keys(colours())), "none"), "colours", state, c.Colours[state])
-	}
-	return append(found, nil)[0]
+func isOneOf(given string, valid []string) bool {
+	return slices.Contains(valid, strings.ToLower(given))
 }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -2,23 +2,13 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"hpcq/internal/pick"
-	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
 )
 
 // Cluster is a named place to look for schedulers.
@@ -58,78 +48,40 @@ func (d Duration) Value() time.Duration {
 	return value
 }
 
-// UserFile is where the user's settings are, on macOS too.
-func UserFile() string {
-	folder := os.Getenv("XDG_CONFIG_HOME")
-	if folder == "" {
-		home, _ := os.UserHomeDir()
-		folder = filepath.Join(home, ".config")
+// KeysOf lists the keys of Config or Cluster.
+func KeysOf[T Config | Cluster]() []string {
+	var keys []string
+	for field := range reflect.TypeFor[T]().Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		keys = append(keys, key)
 	}
-	return filepath.Join(folder, "hpcq", "config.toml")
+	return keys
 }
 
-// Load reads the site's file and then the user's over it. Either may be absent. actions lists what [keys] may rebind.
-func Load(siteFile, userFile string, actions []string) (Config, error) {
-	c := Config{CommandTimeout: Duration(scheduler.DefaultTimeout.String()), Columns: slices.Clone(listing.DefaultColumns)}
-	if err := c.overlay(siteFile, actions); err != nil {
-		return c, err
+// siteOnlyKey is a key that is set, of those that only the site's file may set.
+func (c Config) siteOnlyKey() (key string, isSet bool) {
+	switch {
+	case c.MinInterval != "":
+		return "min_interval", true
+	case c.SupportContact != "":
+		return "support_contact", true
 	}
-	site := c
-	c.MinInterval, c.SupportContact = "", ""
-	if err := c.overlay(userFile, actions); err != nil {
-		return c, err
-	}
-	if c.MinInterval != "" || c.SupportContact != "" {
-		text, _ := read(userFile)
-		key := pick.If(c.MinInterval != "", "min_interval", "support_contact")
-		return c, fmt.Errorf("%s:%d: %s is the site's to set, in %s; remove it here", userFile, lineOf(text, key), key, siteFile)
-	}
-	c.MinInterval, c.SupportContact, c.ReadOnly = site.MinInterval, site.SupportContact, c.ReadOnly || site.ReadOnly
-	return c, nil
+	return "", false
 }
 
-const maxSize = 1 << 20
-
-func read(file string) (string, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = f.Close() }()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxSize+1))
-	if len(text) > maxSize {
-		return "", fmt.Errorf("%s is over 1 MiB, which is more than hpcq reads as a config file", file)
-	}
-	return string(text), err
-}
-
-func (c *Config) overlay(file string, actions []string) error {
-	text, err := read(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	var found *mistake
-	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
-		found = decodingMistake(err)
-	} else if found = c.check(actions); found != nil {
-		found.line = lineOf(text, found.key...)
-	}
-	if found != nil {
-		return fmt.Errorf("%s:%d: %s", file, found.line, found.words)
-	}
-	return nil
+func (c Config) withoutSiteOnlyKeys() Config {
+	c.MinInterval = ""
+	c.SupportContact = ""
+	return c
 }
 
 // Write prints the settings as a file that Load would take as the user's.
 func (c Config) Write(w io.Writer) error {
-	if c.MinInterval != "" || c.SupportContact != "" {
-		if _, err := fmt.Fprintf(w, "# Set by the site:\n# min_interval = %q\n# support_contact = %q\n\n", c.MinInterval, c.SupportContact); err != nil {
+	if _, isSet := c.siteOnlyKey(); isSet {
+		const comment = "# Set by the site:\n# min_interval = %q\n# support_contact = %q\n\n"
+		if _, err := fmt.Fprintf(w, comment, c.MinInterval, c.SupportContact); err != nil {
 			return err
 		}
 	}
-	c.MinInterval, c.SupportContact = "", ""
-	return toml.NewEncoder(w).Encode(c)
+	return toml.NewEncoder(w).Encode(c.withoutSiteOnlyKeys())
 }

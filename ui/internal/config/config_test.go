@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 func load(t *testing.T, site, user string) (Config, error) {
@@ -28,42 +30,83 @@ func load(t *testing.T, site, user string) (Config, error) {
 // testdata/full.toml uses every key. It must load, whole, in every later release.
 func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 	want := Config{
-		Interval: "20s", CommandTimeout: "1m", ReadOnly: true, ASCII: true, Columns: []string{"id", "state", "name", "account", "why"},
-		Bell: true, Desktop: true, NotifyCommand: "cat >> ~/events",
-		Clusters: map[string]Cluster{"east": {"login.example.org", "slurm", "module load slurm", []string{"west"}}},
-		Keys:     map[string][]string{"cancel": {"D"}}, Colours: map[string]string{"pending": "bright-blue", "completed": "none"},
+		Interval:       "20s",
+		CommandTimeout: "1m",
+		ReadOnly:       true,
+		ASCII:          true,
+		Columns:        []string{"id", "state", "name", "account", "why"},
+		Bell:           true,
+		Desktop:        true,
+		NotifyCommand:  "cat >> ~/events",
+		Clusters: map[string]Cluster{
+			"east": {
+				Host:      "login.example.org",
+				Scheduler: "slurm",
+				Setup:     "module load slurm",
+				Extra:     []string{"west"},
+			},
+		},
+		Keys:    map[string][]string{"cancel": {"D"}},
+		Colours: map[string]string{"pending": "bright-blue", "completed": "none"},
 	}
 	file, err := os.ReadFile("testdata/full.toml")
-	var printed strings.Builder
-	if err != nil || want.Write(&printed) != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 	clean := string(file)
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	capitals := strings.NewReplacer("interval", "Interval", "cancel", "CANCEL", `"id"`, `"ID"`)
 	for way, text := range map[string]string{
-		"clean": clean, "CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "blank lines": "\n \n" + strings.ReplaceAll(clean, "\n", "\n\n"),
-		"UTF-16": wide, "capitals": strings.NewReplacer("interval", "Interval", "cancel", "CANCEL", `"id"`, `"ID"`).Replace(clean), "as hpcq config prints it": printed.String(),
+		"clean":                      clean,
+		"CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"blank lines":                "\n \n" + strings.ReplaceAll(clean, "\n", "\n\n"),
+		"UTF-16":                     utf16,
+		"capitals":                   capitals.Replace(clean),
+		"as hpcq config prints it":   printed(t, want),
 	} {
 		if got, err := load(t, "", text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", way, got, err)
 		}
 	}
-	if colours := want.StateColours(); colours[model.Pending] != ansi.BrightBlue || colours[model.Running] != ansi.Green || len(colours) != 6 {
-		t.Errorf("colours: %v", colours)
+}
+
+func printed(t *testing.T, c Config) string {
+	t.Helper()
+	var text strings.Builder
+	if err := c.Write(&text); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestChosenColoursLieOverTheDefaults(t *testing.T) {
+	want := theme.DefaultColours()
+	want[model.Pending] = ansi.BrightBlue
+	delete(want, model.Completed)
+	c := Config{Colours: map[string]string{"pending": "Bright-Blue", "completed": "none"}}
+	if got := c.StateColours(); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestTheUsersFileLiesOverTheSites(t *testing.T) {
-	c, err := load(t, "bell = true\nascii = true\nread_only = true\nmin_interval = '30s'\n", "ascii = false\nread_only = false\n")
-	if err != nil || !c.Bell || c.ASCII || !c.ReadOnly || c.MinInterval != "30s" {
-		t.Errorf("got %+v, %v", c, err)
-	}
-	var printed strings.Builder
-	if err := c.Write(&printed); err != nil {
+	const site = "bell = true\nascii = true\nread_only = true\nmin_interval = '30s'\n"
+	c, err := load(t, site, "ascii = false\nread_only = false\n")
+	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := load(t, "", printed.String()); err != nil || !strings.Contains(printed.String(), `# min_interval = "30s"`) {
-		t.Errorf("%s\n%v", printed.String(), err)
+	if !c.Bell || c.ASCII || !c.ReadOnly || c.MinInterval != "30s" {
+		t.Errorf("got %+v", c)
+	}
+	text := printed(t, c)
+	if !strings.Contains(text, `# min_interval = "30s"`) {
+		t.Errorf("the site's setting is not in a comment:\n%s", text)
+	}
+	if _, err := load(t, "", text); err != nil {
+		t.Errorf("%v in:\n%s", err, text)
 	}
 }
 
@@ -73,6 +116,7 @@ func TestAMistakeGivesItsLineAndTheNearestKey(t *testing.T) {
 		"[colors]\npending = 'red'":            `:1: there is no key "colors"; did you mean "colours"?`,
 		"[clusters.a]\n\nhots = 'x'":           `:3: there is no key "hots"; did you mean "host"?`,
 		"[clusters.a]\nbell = true":            ":2: bell belongs at the top",
+		"[colours]\nbell = 'red'":              ":2: bell belongs at the top",
 		"[clusters.a]\nscheduler = 'slrum'":    `:2: there is no scheduler "slrum"; did you mean "slurm"?`,
 		"[keys]\n# cancle\ncancle = ['D']":     `:3: there is no action "cancle"; did you mean "cancel"?`,
 		"[colours]\nheld = 'gren'":             `:2: there is no colour "gren"; did you mean "green"?`,

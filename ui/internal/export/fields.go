@@ -47,8 +47,17 @@ var Jobs = []Field[*model.Job]{
 	{"peak_memory_bytes", func(j *model.Job) Value { return number(j.PeakMemory) }},
 }
 
-func jobObject(job *model.Job) Value {
-	return Value{kind: literal, text: string(Object(nil, Jobs, job))}
+func jobObject(job *model.Job) Value { return rawJSON(appendObject(nil, Jobs, job)) }
+
+func jobObjects(jobs []*model.Job) Value {
+	out := []byte{'['}
+	for i, job := range jobs {
+		if i > 0 {
+			out = append(out, ", "...)
+		}
+		out = appendObject(out, Jobs, job)
+	}
+	return rawJSON(append(out, ']'))
 }
 
 // Diagnosis are the fields of hpcq why.
@@ -77,16 +86,7 @@ type Notification struct {
 var Notifications = []Field[Notification]{
 	{"event", func(n Notification) Value { return text(n.Event) }},
 	{"summary", func(n Notification) Value { return text(n.Summary) }},
-	{"jobs", func(n Notification) Value {
-		out := []byte{'['}
-		for i, job := range n.Jobs {
-			if i > 0 {
-				out = append(out, ", "...)
-			}
-			out = Object(out, Jobs, job)
-		}
-		return Value{kind: literal, text: string(out) + "]"}
-	}},
+	{"jobs", func(n Notification) Value { return jobObjects(n.Jobs) }},
 }
 
 // Nodes are the fields of a node.
@@ -131,15 +131,22 @@ var Queues = []Field[*listing.QueueLoad]{
 }
 
 func stateCount(state model.State) Field[*listing.UserLoad] {
-	return Field[*listing.UserLoad]{state.String(), func(u *listing.UserLoad) Value { return count(u.Counts[state]) }}
+	return Field[*listing.UserLoad]{
+		Name:  state.String(),
+		Value: func(u *listing.UserLoad) Value { return count(u.Counts[state]) },
+	}
 }
 
 // Users are the fields of a user.
 var Users = []Field[*listing.UserLoad]{
 	{"cluster", func(u *listing.UserLoad) Value { return text(u.Cluster) }},
 	{"name", func(u *listing.UserLoad) Value { return text(u.Name) }},
-	stateCount(model.Errored), stateCount(model.Failed), stateCount(model.Running),
-	stateCount(model.Suspended), stateCount(model.Pending), stateCount(model.Held),
+	stateCount(model.Errored),
+	stateCount(model.Failed),
+	stateCount(model.Running),
+	stateCount(model.Suspended),
+	stateCount(model.Pending),
+	stateCount(model.Held),
 	{"cpus", func(u *listing.UserLoad) Value { return count(u.CPUs) }},
 	{"gpus", func(u *listing.UserLoad) Value { return count(u.GPUs) }},
 	{"share", func(u *listing.UserLoad) Value { return fraction(u.Share) }},
@@ -150,7 +157,7 @@ var Users = []Field[*listing.UserLoad]{
 // Problems are the fields of a problem.
 var Problems = []Field[*listing.Problem]{
 	{"cluster", func(p *listing.Problem) Value { return text(p.Cluster) }},
-	{"kind", func(p *listing.Problem) Value { return text(p.Kind) }},
+	{"kind", func(p *listing.Problem) Value { return text(string(p.Kind)) }},
 	{"summary", func(p *listing.Problem) Value { return text(p.String()) }},
 	{"directory", func(p *listing.Problem) Value { return text(p.Folder) }},
 	{"tasks", func(p *listing.Problem) Value { return count(p.Tasks) }},

@@ -1,6 +1,8 @@
 package listing
 
 import (
+	"slices"
+
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 )
@@ -22,8 +24,10 @@ func (r Row) choices() []scheduler.Choice {
 	case r.Fold.OneJob:
 		return []scheduler.Choice{{Job: r.Job, Parts: r.Fold.Parts, Partial: r.Fold.Partial}}
 	}
+	// A wider group may hold its parts in any order.
+	inOrder := slices.SortedFunc(slices.Values(r.Fold.Parts), byClusterAndID)
 	var choices []scheduler.Choice
-	for parts := range byArray(r.Fold.Parts) {
+	for parts := range byArray(inOrder) {
 		choices = append(choices, someOfOneJob(parts))
 	}
 	return choices

@@ -4,57 +4,102 @@ import (
 	"strings"
 	"time"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 )
 
+const (
+	ownNameWidth    = 13 // of the names of hpcq's fields
+	maxRawNameWidth = 26 // of the names of the scheduler's
+	maxHostsShown   = 1500
+)
+
 // Details lays out all that is known of a job: hpcq's own fields, and then the scheduler's.
 func Details(th theme.Theme, detail model.Detail, width int, now time.Time) []string {
-	job := detail.Job
-	at := func(t model.Time) string {
-		if !t.Known() {
-			return ""
+	var lines []string
+	for _, field := range ownFields(detail, now.Location()) {
+		lines = append(lines, field.lines(th, ownNameWidth, width)...)
+	}
+	if len(detail.Fields) > 0 {
+		lines = append(lines, "", th.Bold("As "+detail.Job.Scheduler.Title()+" has it"))
+	}
+	for _, raw := range detail.Fields {
+		field := detailField{raw.Name, raw.Value}
+		lines = append(lines, field.lines(th, min(maxRawNameWidth, width/3), width)...)
+	}
+	return lines
+}
+
+type detailField struct{ name, value string }
+
+// lines wraps the value beside the name. A field without a value has none.
+func (f detailField) lines(th theme.Theme, nameWidth, width int) []string {
+	if f.value == "" {
+		return nil
+	}
+	name := model.Printable(f.name)
+	padding := strings.Repeat(" ", max(1, nameWidth-len(name)))
+	lines := theme.Wrap(model.Printable(f.value), width-len(name)-len(padding), "")
+	for i, line := range lines {
+		if i == 0 {
+			lines[i] = th.Faint(name) + padding + line
+		} else {
+			lines[i] = strings.Repeat(" ", nameWidth) + line
 		}
-		return t.In(now.Location()).Format("Mon 2 Jan 2006 15:04:05 MST")
+	}
+	return lines
+}
+
+func ownFields(detail model.Detail, zone *time.Location) []detailField {
+	job := detail.Job
+	state := job.State.String()
+	if job.RawState != "" {
+		state += " (" + job.RawState + ")"
+	}
+	tasks := ""
+	if job.Shape != model.Single {
+		tasks = job.Tasks.String()
 	}
 	limit := spanText(job.Limit)
 	if job.Unlimited {
 		limit = "none"
 	}
-	var lines []string
-	add := func(nameWidth int, name, value string) {
-		if value == "" {
-			return
-		}
-		name = model.Printable(name)
-		indent := strings.Repeat(" ", nameWidth)
-		for i, line := range theme.Wrap(model.Printable(value), width-max(nameWidth, len(name)+1), "") {
-			if i == 0 {
-				lines = append(lines, th.Faint(name)+indent[min(len(name), nameWidth-1):]+line)
-			} else {
-				lines = append(lines, indent+line)
-			}
-		}
+	return []detailField{
+		{"ID", job.ID},
+		{"Name", job.Name},
+		{"State", state},
+		{"Reason", job.Reason},
+		{"Cluster", job.Cluster + " (" + job.Scheduler.Title() + ")"},
+		{"User", job.User},
+		{"Account", job.Account},
+		{"Queue", job.Queue},
+		{"QOS", job.QOS},
+		{"Tasks", tasks},
+		{"CPUs", job.CPUs.String()},
+		{"GPUs", joinKnown(positiveText(job.GPUs), " ", job.GPUType)},
+		{"Memory", bytesText(job.Memory)},
+		{"Nodes", job.Nodes.String()},
+		{"Hosts", model.Abridge(job.Hosts.Names(), maxHostsShown)},
+		{"Submitted", dateText(job.Submitted, zone)},
+		{"Estimated", dateText(job.Estimated, zone)},
+		{"Started", dateText(job.Started, zone)},
+		{"Ended", dateText(job.Ended, zone)},
+		{"Time used", spanText(job.Elapsed)},
+		{"Time limit", limit},
+		{"CPU time", spanText(job.CPUTime)},
+		{"Peak memory", bytesText(job.PeakMemory)},
+		{"Exit code", job.ExitCode.String()},
+		{"Signal", job.Signal.String()},
+		{"Depends on", string(job.Depends)},
+		{"Directory", job.WorkDir},
+		{"Stdout", detail.Stdout},
+		{"Stderr", detail.Stderr},
 	}
-	for _, field := range [][2]string{
-		{"ID", job.ID}, {"Name", job.Name}, {"State", strings.TrimSuffix(job.State.String()+" ("+job.RawState+")", " ()")}, {"Reason", job.Reason},
-		{"Cluster", job.Cluster + " (" + job.Scheduler.Title() + ")"}, {"User", job.User}, {"Account", job.Account}, {"Queue", job.Queue}, {"QOS", job.QOS},
-		{"Tasks", pick.If(job.Shape != model.Single, job.Tasks.String(), "")},
-		{"CPUs", job.CPUs.String()}, {"GPUs", strings.TrimSpace(positive(job.GPUs) + " " + job.GPUType)}, {"Memory", bytesText(job.Memory)},
-		{"Nodes", job.Nodes.String()}, {"Hosts", model.Abridge(job.Hosts.Names(), 1500)},
-		{"Submitted", at(job.Submitted)}, {"Estimated", at(job.Estimated)}, {"Started", at(job.Started)}, {"Ended", at(job.Ended)},
-		{"Time used", spanText(job.Elapsed)}, {"Time limit", limit}, {"CPU time", spanText(job.CPUTime)}, {"Peak memory", bytesText(job.PeakMemory)},
-		{"Exit code", job.ExitCode.String()}, {"Signal", job.Signal.String()}, {"Depends on", string(job.Depends)},
-		{"Directory", job.WorkDir}, {"Stdout", detail.Stdout}, {"Stderr", detail.Stderr},
-	} {
-		add(13, field[0], field[1])
+}
+
+func dateText(t model.Time, zone *time.Location) string {
+	if !t.Known() {
+		return ""
 	}
-	if len(detail.Fields) > 0 {
-		lines = append(lines, "", th.Bold("As "+job.Scheduler.Title()+" has it"))
-	}
-	for _, field := range detail.Fields {
-		add(min(26, width/3), field.Name, field.Value)
-	}
-	return lines
+	return t.In(zone).Format("Mon 2 Jan 2006 15:04:05 MST")
 }

@@ -1,49 +1,53 @@
 package listing
 
 import (
-	"cmp"
 	"strings"
+	"unicode/utf8"
 
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 )
 
-// Why lays a diagnosis out, the same for the screen and the command. howToFix says how its fix is applied, as in "Press f".
+// Why lays a diagnosis out, the same for the screen and the command.
+// howToFix says how its fix is applied, as in "Press f". spaced puts a blank line between its sections.
 func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced bool) []string {
 	var lines []string
-	add := func(lead, text string, style func(string) string) {
-		for _, line := range theme.Wrap(lead+model.Printable(text), width, strings.Repeat(" ", len([]rune(lead)))) {
-			lines = append(lines, style(line))
-		}
-	}
-	plain := func(text string) string { return text }
-	pause := func(before int) {
-		if spaced && before > 0 {
+	startSection := func(hasText bool) {
+		if spaced && hasText {
 			lines = append(lines, "")
 		}
 	}
-	add("", d.Summary, func(text string) string { return th.Bold(th.Paint(d.Job.State, text)) })
-	pause(len(d.Evidence) + len(d.Log))
-	for _, text := range d.Evidence {
-		add("", text, plain)
+	for _, line := range paragraphs(width, "", d.Summary) {
+		lines = append(lines, th.Bold(th.Paint(d.Job.State, line)))
 	}
-	for _, text := range d.Log {
-		add("│ ", text, plain)
-	}
-	pause(len(d.Next))
-	for _, text := range d.Next {
-		add("→ ", text, plain)
-	}
+
+	startSection(len(d.Evidence) > 0 || len(d.Log) > 0)
+	lines = append(lines, paragraphs(width, "", d.Evidence...)...)
+	lines = append(lines, paragraphs(width, "│ ", d.Log...)...)
+
+	startSection(len(d.Next) > 0)
+	lines = append(lines, paragraphs(width, "→ ", d.Next...)...)
 	if d.Fix != nil && howToFix != "" {
-		add("→ ", howToFix+" to "+d.Fix.Title+".", th.Bold)
+		for _, line := range paragraphs(width, "→ ", howToFix+" to "+d.Fix.Title+".") {
+			lines = append(lines, th.Bold(line))
+		}
 	}
-	if pause(len(d.Source)); d.Source != "" {
-		add("", d.Source, th.Faint)
+
+	startSection(d.Source != "")
+	if d.Source != "" {
+		for _, line := range paragraphs(width, "", d.Source) {
+			lines = append(lines, th.Faint(line))
+		}
 	}
 	return lines
 }
 
-// Title reads "12 train".
-func Title(job *model.Job) string {
-	return model.Printable(cmp.Or(strings.TrimSpace(job.ID+" "+job.Name), "this job"))
+// paragraphs wraps each text, hanging from the bullet.
+func paragraphs(width int, bullet string, texts ...string) []string {
+	indent := strings.Repeat(" ", utf8.RuneCountInString(bullet))
+	var lines []string
+	for _, text := range texts {
+		lines = append(lines, theme.Wrap(bullet+model.Printable(text), width, indent)...)
+	}
+	return lines
 }

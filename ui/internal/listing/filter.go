@@ -1,4 +1,5 @@
-// Package listing folds, filters, sorts and tabulates jobs, nodes, queues and users, for the screen and the commands alike.
+// Package listing folds, filters, sorts and tabulates jobs, nodes, queues and users,
+// for the screen and the commands alike.
 package listing
 
 import (
@@ -9,28 +10,57 @@ import (
 	"hpcq/parse/model"
 )
 
-var qualifiers = map[string]func(job *model.Job, value string) bool{
-	"state":   func(job *model.Job, value string) bool { return strings.EqualFold(job.State.String(), value) },
-	"user":    func(job *model.Job, value string) bool { return job.User == value },
-	"account": func(job *model.Job, value string) bool { return job.Account == value },
-	"host":    func(job *model.Job, value string) bool { return job.Hosts.Has(value) },
-	"queue": func(job *model.Job, value string) bool {
-		return job.Queue == value || strings.Contains(job.Queue, ",") && slices.Contains(strings.Split(job.Queue, ","), value)
-	},
-	"cluster": func(job *model.Job, value string) bool {
-		host, scheduler, _ := strings.Cut(job.Cluster, "/")
-		return job.Cluster == value || host == value || scheduler == value
-	},
-	"reason": func(job *model.Job, value string) bool {
-		code, _, _ := strings.Cut(job.Reason, ",")
-		return strings.EqualFold(code, value)
-	},
+// qualifier is the part of a filter's word before its colon.
+type qualifier string
+
+const (
+	stateQualifier   qualifier = "state"
+	userQualifier    qualifier = "user"
+	accountQualifier qualifier = "account"
+	hostQualifier    qualifier = "host"
+	queueQualifier   qualifier = "queue"
+	clusterQualifier qualifier = "cluster"
+	reasonQualifier  qualifier = "reason"
+)
+
+type matcher func(job *model.Job, value string) bool
+
+var matchers = map[qualifier]matcher{
+	stateQualifier:   func(job *model.Job, state string) bool { return strings.EqualFold(job.State.String(), state) },
+	userQualifier:    func(job *model.Job, user string) bool { return job.User == user },
+	accountQualifier: func(job *model.Job, account string) bool { return job.Account == account },
+	hostQualifier:    func(job *model.Job, host string) bool { return job.Hosts.Has(host) },
+	queueQualifier:   isInQueue,
+	clusterQualifier: isOnCluster,
+	reasonQualifier:  hasReasonCode,
+}
+
+// isInQueue allows for a job that may run in any of several.
+func isInQueue(job *model.Job, queue string) bool {
+	if !strings.Contains(job.Queue, ",") {
+		return job.Queue == queue
+	}
+	return slices.Contains(strings.Split(job.Queue, ","), queue)
+}
+
+func isOnCluster(job *model.Job, name string) bool {
+	host, scheduler, _ := strings.Cut(job.Cluster, "/")
+	return job.Cluster == name || host == name || scheduler == name
+}
+
+func hasReasonCode(job *model.Job, wanted string) bool {
+	code, _, _ := strings.Cut(job.Reason, ",")
+	return strings.EqualFold(code, wanted)
 }
 
 type condition struct {
-	name    string
-	matches func(*model.Job, string) bool
-	values  []string // any one is enough
+	qualifier qualifier
+	matches   matcher
+	values    []string // any one is enough
+}
+
+func (c *condition) holdsFor(job *model.Job) bool {
+	return slices.ContainsFunc(c.values, func(value string) bool { return c.matches(job, value) })
 }
 
 // Filter picks jobs. The zero Filter picks all.
@@ -42,39 +72,67 @@ type Filter struct {
 	Fuzzy bool
 }
 
-// ParseFilter reads words and qualifiers such as "state:errored,held". It returns what it understood along with any error.
+// ParseFilter reads words and qualifiers such as "state:errored,held".
+// It returns what it understood along with any error.
 func ParseFilter(text string) (Filter, error) {
 	var f Filter
-	var err error
+	var lastErr error
 	for word := range strings.FieldsSeq(text) {
-		name, list, qualified := strings.Cut(word, ":")
-		name = strings.ToLower(name)
-		values := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
-		switch at := slices.IndexFunc(f.conditions, func(c condition) bool { return c.name == name }); {
-		case !qualified || qualifiers[name] == nil:
-			f.words = append(f.words, strings.ToLower(word))
-		case len(values) == 0:
-			err = fmt.Errorf("%s: needs a value after the colon", name)
-		case name == "state" && slices.ContainsFunc(values, func(value string) bool { _, ok := model.ParseState(value); return !ok }):
-			err = fmt.Errorf("%q is not a state; use one of %s", list, strings.Join(model.Names(model.States()), ", "))
-		case at >= 0:
-			f.conditions[at].values = append(f.conditions[at].values, values...)
-		default:
-			f.conditions = append(f.conditions, condition{name, qualifiers[name], values})
+		if err := f.add(word); err != nil {
+			lastErr = err
 		}
 	}
-	return f, err
+	return f, lastErr
+}
+
+func (f *Filter) add(word string) error {
+	before, list, hasColon := strings.Cut(word, ":")
+	name := qualifier(strings.ToLower(before))
+	matches, known := matchers[name]
+	if !hasColon || !known {
+		f.words = append(f.words, strings.ToLower(word))
+		return nil
+	}
+	values := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+	if len(values) == 0 {
+		return fmt.Errorf("%s: needs a value after the colon", name)
+	}
+	if name == stateQualifier && !areStates(values) {
+		return fmt.Errorf("%q is not a state; use one of %s", list, strings.Join(model.Names(model.States()), ", "))
+	}
+	if earlier := f.conditionOn(name); earlier != nil {
+		earlier.values = append(earlier.values, values...)
+	} else {
+		f.conditions = append(f.conditions, condition{qualifier: name, matches: matches, values: values})
+	}
+	return nil
+}
+
+func areStates(names []string) bool {
+	for _, name := range names {
+		if _, known := model.ParseState(name); !known {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Filter) conditionOn(name qualifier) *condition {
+	for i := range f.conditions {
+		if f.conditions[i].qualifier == name {
+			return &f.conditions[i]
+		}
+	}
+	return nil
 }
 
 // Empty reports whether the filter picks every job.
-func (f *Filter) Empty() bool { return len(f.conditions)+len(f.words) == 0 }
+func (f *Filter) Empty() bool { return len(f.conditions) == 0 && len(f.words) == 0 }
 
 // Users lists the users that the filter asks for by name.
 func (f *Filter) Users() []string {
-	for _, c := range f.conditions {
-		if c.name == "user" {
-			return c.values
-		}
+	if users := f.conditionOn(userQualifier); users != nil {
+		return users.values
 	}
 	return nil
 }
@@ -82,13 +140,12 @@ func (f *Filter) Users() []string {
 // Match reports whether the filter picks the job.
 func (f *Filter) Match(job *model.Job) bool {
 	for i := range f.conditions {
-		c := &f.conditions[i]
-		if !slices.ContainsFunc(c.values, func(value string) bool { return c.matches(job, value) }) {
+		if !f.conditions[i].holdsFor(job) {
 			return false
 		}
 	}
 	for _, word := range f.words {
-		if f.Fuzzy && isFuzzy(word) {
+		if f.Fuzzy && canBeFuzzy(word) {
 			if !holdsInOrder(job.Name, word) && !strings.Contains(job.ID, word) {
 				return false
 			}
@@ -102,24 +159,4 @@ func (f *Filter) Match(job *model.Job) bool {
 // Apply returns the jobs that the filter picks, reusing the slice.
 func (f *Filter) Apply(jobs []*model.Job) []*model.Job {
 	return slices.DeleteFunc(jobs, func(job *model.Job) bool { return !f.Match(job) })
-}
-
-// isFuzzy keeps ids exact, since 123 would find 1020304, and leaves other alphabets to proper case folding.
-func isFuzzy(word string) bool {
-	for i := range len(word) {
-		if word[i] > '~' {
-			return false
-		}
-	}
-	return word[0] < '0' || word[0] > '9'
-}
-
-func holdsInOrder(name, word string) bool {
-	found := 0
-	for i := 0; i < len(name) && found < len(word); i++ {
-		if c := name[i]; c == word[found] || c >= 'A' && c <= 'Z' && c+'a'-'A' == word[found] {
-			found++
-		}
-	}
-	return found == len(word)
 }

@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,36 +13,27 @@ type Index struct {
 	Counts model.Counts
 	Jobs   []*model.Job // by cluster and id
 
-	entries []Row
-	// For the jobs that are part of a dependency: by array, its parts and what waits for it.
+	entries []Row // the jobs in that order, with each array folded
+	// For each array or job that something waits for: its parts, and what waits for it.
 	parts, dependents map[model.Key][]*model.Job
 
 	mu     sync.Mutex
-	orders map[Sort][]int32
-}
-
-func dependencyKeys(job *model.Job) []model.Key {
-	var keys []model.Key
-	for _, dep := range job.Depends.List() {
-		keys = append(keys, model.Key{Cluster: job.Cluster, Base: model.BaseOf(dep.ID)})
-	}
-	return keys
+	orders map[Sort][]int32 // indexes of entries
 }
 
 // NewIndex takes over the slice.
 func NewIndex(jobs []*model.Job) *Index {
-	slices.SortFunc(jobs, func(a, b *model.Job) int {
-		if a.Cluster != b.Cluster {
-			return strings.Compare(a.Cluster, b.Cluster)
-		}
-		return model.CompareIDs(a, b)
-	})
+	slices.SortFunc(jobs, byClusterAndID)
 	x := &Index{
-		Jobs: jobs, entries: make([]Row, 0, len(jobs)), orders: map[Sort][]int32{},
-		parts: map[model.Key][]*model.Job{}, dependents: map[model.Key][]*model.Job{},
+		Jobs:       jobs,
+		entries:    make([]Row, 0, len(jobs)),
+		parts:      map[model.Key][]*model.Job{},
+		dependents: map[model.Key][]*model.Job{},
+		orders:     map[Sort][]int32{},
 	}
 	for _, job := range jobs {
-		if x.Counts.Add(job); job.Depends != "" && job.State.Waiting() {
+		x.Counts.Add(job)
+		if job.Depends != "" && job.State.Waiting() {
 			for _, key := range dependencyKeys(job) {
 				x.dependents[key] = append(x.dependents[key], job)
 			}
@@ -58,19 +48,36 @@ func NewIndex(jobs []*model.Job) *Index {
 	return x
 }
 
+func byClusterAndID(a, b *model.Job) int {
+	if a.Cluster != b.Cluster {
+		return strings.Compare(a.Cluster, b.Cluster)
+	}
+	return model.CompareIDs(a, b)
+}
+
+func dependencyKeys(job *model.Job) []model.Key {
+	var keys []model.Key
+	for _, dependency := range job.Depends.List() {
+		keys = append(keys, model.Key{Cluster: job.Cluster, Base: model.BaseOf(dependency.ID)})
+	}
+	return keys
+}
+
+const maxRelated = 200
+
 // Related lists some of the jobs that the job waits for, directly or not, and all that wait for it if they are few.
 func (x *Index) Related(job *model.Job) []*model.Job {
-	const most = 200
 	related := []*model.Job{job}
 	seen := map[model.Key]bool{}
-	for i := 0; i < len(related) && len(related) < most; i++ {
+	for i := 0; i < len(related) && len(related) < maxRelated; i++ {
 		for _, key := range dependencyKeys(related[i]) {
-			if !seen[key] && len(x.parts[key]) < most {
-				seen[key], related = true, append(related, x.parts[key]...)
+			if !seen[key] && len(x.parts[key]) < maxRelated {
+				seen[key] = true
+				related = append(related, x.parts[key]...)
 			}
 		}
 	}
-	if waiting := x.dependents[ArrayKey(job)]; len(waiting) < most {
+	if waiting := x.dependents[ArrayKey(job)]; len(waiting) < maxRelated {
 		related = append(related, waiting...)
 	}
 	return related[1:]
@@ -78,8 +85,10 @@ func (x *Index) Related(job *model.Job) []*model.Job {
 
 // Row finds the job, or the fold of its array, in the index.
 func (x *Index) Row(job *model.Job) (Row, bool) {
-	at, found := slices.BinarySearchFunc(x.entries, job, func(row Row, job *model.Job) int {
-		return cmp.Or(strings.Compare(row.Job.Cluster, job.Cluster), model.CompareIDs(&model.Job{Base: row.Job.Base}, &model.Job{Base: job.Base}))
+	at, found := slices.BinarySearchFunc(x.entries, ArrayKey(job), func(row Row, array model.Key) int {
+		entry := model.Job{Cluster: row.Job.Cluster, Base: row.Job.Base}
+		wanted := model.Job{Cluster: array.Cluster, Base: array.Base}
+		return byClusterAndID(&entry, &wanted)
 	})
 	if !found {
 		return Row{}, false
@@ -88,8 +97,10 @@ func (x *Index) Row(job *model.Job) (Row, bool) {
 	if row.Fold == nil || job.Shape == model.Whole {
 		return row, job.Overlaps(row.Job) || job.Key() == row.Job.Key()
 	}
-	if at := slices.IndexFunc(row.Fold.Parts, func(part *model.Job) bool { return part.Key() == job.Key() }); at >= 0 {
-		return Row{Job: row.Fold.Parts[at]}, true
+	for _, part := range row.Fold.Parts {
+		if part.Key() == job.Key() {
+			return Row{Job: part}, true
+		}
 	}
 	return Row{}, false
 }

@@ -8,77 +8,117 @@ import (
 	"hpcq/ui/internal/theme"
 )
 
-// NodeTone is the job state whose colour a node's state borrows.
-func NodeTone(state model.NodeState) model.State {
-	return map[model.NodeState]model.State{
-		model.NodeIdle: model.Completed, model.NodeMixed: model.Suspended, model.NodeFull: model.Running, model.NodeDraining: model.Pending, model.NodeDown: model.Errored,
-	}[state]
+var nodeSigns = [...]struct {
+	glyph string
+	tone  model.State
+}{
+	model.NodeUnknown:  {glyph: "?"},
+	model.NodeIdle:     {"·", model.Completed},
+	model.NodeMixed:    {"▄", model.Suspended},
+	model.NodeFull:     {"█", model.Running},
+	model.NodeDraining: {"▲", model.Pending},
+	model.NodeDown:     {"✗", model.Errored},
 }
+
+// NodeTone is the job state whose colour a node's state borrows.
+func NodeTone(state model.NodeState) model.State { return nodeSigns[state].tone }
 
 // NodeGlyph is a node's cell on the map.
-func NodeGlyph(state model.NodeState) string {
-	return [...]string{"?", "·", "▄", "█", "▲", "✗"}[state]
-}
-
-func gauge(title string, drop int, read func(*model.Node) (used, total string, share float64)) Column[*model.Node] {
-	text := func(bar bool) func(*model.Node) string {
-		return func(node *model.Node) string {
-			used, total, share := read(node)
-			switch {
-			case total == "" || used == "":
-				return total
-			case bar:
-				return theme.Bar(share, 1, 8) + " " + used + "/" + total
-			}
-			return used + "/" + total
-		}
-	}
-	return Column[*model.Node]{Title: title, Drop: drop, Text: text(true), Brief: text(false)}
-}
+func NodeGlyph(state model.NodeState) string { return nodeSigns[state].glyph }
 
 // NodeColumns are the columns of nodes.
-func (s TableContext) NodeColumns() []Column[*model.Node] {
+func (tc TableContext) NodeColumns() []Column[*model.Node] {
 	return []Column[*model.Node]{
 		{Title: "NODE", Text: func(n *model.Node) string { return n.Name }},
-		ClusterColumn(s, func(n *model.Node) string { return n.Cluster }),
-		{Title: "STATE", Text: func(n *model.Node) string { return NodeGlyph(n.State) + " " + n.State.String() }, State: func(n *model.Node) model.State { return NodeTone(n.State) }},
+		clusterColumn(tc, func(n *model.Node) string { return n.Cluster }),
+		{
+			Title: "STATE",
+			Text:  func(n *model.Node) string { return NodeGlyph(n.State) + " " + n.State.String() },
+			State: func(n *model.Node) model.State { return NodeTone(n.State) },
+		},
 		{Title: "QUEUES", Drop: 6, Min: 10, Text: func(n *model.Node) string { return strings.Join(n.Queues, ",") }},
-		gauge("CPU", 0, func(n *model.Node) (string, string, float64) {
-			return n.CPUsUsed.String(), n.CPUs.String(), float64(n.CPUsUsed.Or(0)) / float64(max(1, n.CPUs.Or(0)))
-		}),
-		gauge("GPU", 1, func(n *model.Node) (string, string, float64) {
-			return n.GPUsUsed.String(), strings.TrimSpace(positive(n.GPUs) + " " + n.GPUType), float64(n.GPUsUsed.Or(0)) / float64(max(1, n.GPUs.Or(0)))
-		}),
-		gauge("MEMORY", 2, func(n *model.Node) (string, string, float64) {
-			return bytesText(n.MemoryUsed), bytesText(n.Memory), float64(n.MemoryUsed.Or(0)) / float64(max(1, n.Memory.Or(0)))
-		}),
-		{Title: "LOAD", Drop: 5, Right: true, Text: func(n *model.Node) string {
-			if load, ok := n.LoadPercent.Get(); ok {
-				return fmt.Sprintf("%.1f", float64(load)/100)
-			}
-			return ""
-		}},
-		{Title: "REASON", Min: 16, Text: s.NodeReason},
+		gaugeColumn("CPU", 0, cpuGauge),
+		gaugeColumn("GPU", 1, gpuGauge),
+		gaugeColumn("MEMORY", 2, memoryGauge),
+		{Title: "LOAD", Drop: 5, Right: true, Text: loadText},
+		{Title: "REASON", Min: 16, Text: tc.NodeReason},
 	}
+}
+
+// gauge is how much of a resource is in use. A text is empty where the amount is unknown.
+type gauge struct {
+	used, total string
+	share       float64
+}
+
+func cpuGauge(n *model.Node) gauge {
+	return gauge{used: n.CPUsUsed.String(), total: n.CPUs.String(), share: shareOf(n.CPUsUsed, n.CPUs)}
+}
+
+func gpuGauge(n *model.Node) gauge {
+	total := joinKnown(positiveText(n.GPUs), " ", n.GPUType)
+	return gauge{used: n.GPUsUsed.String(), total: total, share: shareOf(n.GPUsUsed, n.GPUs)}
+}
+
+func memoryGauge(n *model.Node) gauge {
+	return gauge{used: bytesText(n.MemoryUsed), total: bytesText(n.Memory), share: shareOf(n.MemoryUsed, n.Memory)}
+}
+
+func shareOf[T int | model.Bytes](used, total model.Opt[T]) float64 {
+	return float64(used.Or(0)) / float64(max(1, total.Or(0)))
+}
+
+func (g gauge) known() bool { return g.used != "" && g.total != "" }
+
+func (g gauge) brief() string {
+	if !g.known() {
+		return g.total
+	}
+	return g.used + "/" + g.total
+}
+
+func (g gauge) withBar() string {
+	if !g.known() {
+		return g.total
+	}
+	return theme.Bar(g.share, 1, barWidth) + " " + g.used + "/" + g.total
+}
+
+func gaugeColumn(title string, drop int, read func(*model.Node) gauge) Column[*model.Node] {
+	return Column[*model.Node]{
+		Title: title,
+		Drop:  drop,
+		Text:  func(n *model.Node) string { return read(n).withBar() },
+		Brief: func(n *model.Node) string { return read(n).brief() },
+	}
+}
+
+func loadText(node *model.Node) string {
+	percent, known := node.LoadPercent.Get()
+	if !known {
+		return ""
+	}
+	return fmt.Sprintf("%.1f", float64(percent)/100)
 }
 
 // NodeReason is why a node is out of service, and for how long it has been.
-func (s TableContext) NodeReason(node *model.Node) string {
-	if age, ok := s.AsOf[node.Cluster].Since(node.Since).Get(); ok && node.Reason != "" {
-		return node.Reason + " (" + model.Span(age) + ")"
+func (tc TableContext) NodeReason(node *model.Node) string {
+	age := tc.AsOf[node.Cluster].Since(node.Since)
+	if node.Reason == "" || !age.Known() {
+		return node.Reason
 	}
-	return node.Reason
+	return node.Reason + " (" + spanText(age) + ")"
 }
 
 // SortNodes puts those that are out of service first.
 func SortNodes(nodes []model.Node) []*model.Node {
-	var out, working []*model.Node
+	var outOfService, working []*model.Node
 	for i := range nodes {
 		if nodes[i].State.Usable() {
 			working = append(working, &nodes[i])
 		} else {
-			out = append(out, &nodes[i])
+			outOfService = append(outOfService, &nodes[i])
 		}
 	}
-	return append(out, working...)
+	return append(outOfService, working...)
 }

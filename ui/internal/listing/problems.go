@@ -8,12 +8,23 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
+)
+
+// ProblemKind says what is in trouble. Its values are a promise, since they are written in JSON.
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	ErroredJobs ProblemKind = "errored"
+	FailedJobs  ProblemKind = "failed"
+	BrokenNodes ProblemKind = "nodes"
 )
 
 // Problem is jobs or nodes of one cluster that are in trouble for the same reason.
 type Problem struct {
 	Cluster string
-	Kind    string // errored, failed or nodes
+	Kind    ProblemKind
 	Cause   string
 	Folder  string // that all the paths at fault share
 	Tasks   int
@@ -24,79 +35,117 @@ type Problem struct {
 
 // Tone is the state whose colour and glyph the problem is shown with.
 func (p *Problem) Tone() model.State {
-	if p.Kind == model.Failed.String() {
+	if p.Kind == FailedJobs {
 		return model.Failed
 	}
 	return model.Errored
 }
 
+// Jobs that failed on more nodes than this are not blamed on their nodes.
+const maxSuspectNodes = 4
+
 // String reads "41 jobs of 6 users cannot reach /datos".
 func (p *Problem) String() string {
-	if len(p.Jobs) == 0 {
+	if p.Kind == BrokenNodes {
 		return model.Plural(len(p.Nodes), "node") + " " + p.Cause + " (" + string(model.JoinHosts(p.Nodes)) + ")"
 	}
-	text := model.Plural(p.Tasks, "job") + " of " + p.Users[0]
+	owners := p.Users[0]
 	if len(p.Users) > 1 {
-		text = model.Plural(p.Tasks, "job") + " of " + model.Plural(len(p.Users), "user")
+		owners = model.Plural(len(p.Users), "user")
 	}
+	text := model.Plural(p.Tasks, "job") + " of " + owners
 	if p.Folder != "" {
 		text += " " + p.Cause + " " + p.Folder
 	} else {
-		text += " " + p.Kind + ": " + p.Cause
+		text += " " + string(p.Kind) + ": " + p.Cause
 	}
 	if len(p.Nodes) == 1 && p.Tasks > 1 {
 		text += ", all on " + p.Nodes[0]
-	} else if len(p.Nodes) > 0 && len(p.Nodes) <= 4 {
+	} else if len(p.Nodes) > 0 && len(p.Nodes) <= maxSuspectNodes {
 		text += ", on " + string(model.JoinHosts(p.Nodes))
 	}
 	return text
 }
 
-// Problems groups errored and failed jobs by cause and by the file system at fault, the largest first, and then nodes by reason.
-func Problems(jobs []*model.Job, nodes []model.Node) []*Problem {
-	type key struct{ cluster, kind, cause, top string }
-	type members struct{ users, nodes map[string]bool }
-	var problems []*Problem
-	groups, who := map[key]*Problem{}, map[*Problem]members{}
-	group := func(k key) *Problem {
-		if groups[k] == nil {
-			groups[k] = &Problem{Cluster: k.cluster, Kind: k.kind, Cause: k.cause}
-			who[groups[k]], problems = members{map[string]bool{}, map[string]bool{}}, append(problems, groups[k])
-		}
-		return groups[k]
+// ProblemColumns are the columns of problems.
+func (tc TableContext) ProblemColumns() []Column[*Problem] {
+	return []Column[*Problem]{
+		{Title: " ", Text: func(p *Problem) string { return theme.Glyph(p.Tone()) }, State: (*Problem).Tone},
+		clusterColumn(tc, func(p *Problem) string { return p.Cluster }),
+		{Title: "PROBLEM", Min: 50, Text: (*Problem).String},
+		{Title: "JOBS", Drop: 2, Min: 10, Text: func(p *Problem) string { return model.Abridge(p.Jobs, 3) }},
 	}
+}
+
+// Problems groups errored and failed jobs by cause and by the file system at fault, the largest first,
+// and then nodes by reason.
+func Problems(jobs []*model.Job, nodes []model.Node) []*Problem {
+	return append(jobProblems(jobs), nodeProblems(nodes)...)
+}
+
+// jobProblem is a Problem while its jobs are being gathered.
+type jobProblem struct {
+	Problem
+	users, nodes map[string]bool
+}
+
+func (p *jobProblem) add(job *model.Job, folder string) {
+	p.Folder = sharedFolder(p.Folder, folder)
+	p.Tasks += job.Tasks.Or(1)
+	p.Jobs = append(p.Jobs, job.ID)
+	p.users[job.User] = true
+	for _, node := range job.Hosts.Names() {
+		p.nodes[node] = true
+	}
+}
+
+func jobProblems(jobs []*model.Job) []*Problem {
+	type likeness struct {
+		cluster, cause, fileSystem string
+		kind                       ProblemKind
+	}
+	var problems []*Problem
+	groups := map[likeness]*jobProblem{}
 	for _, job := range jobs {
-		if job.State != model.Errored && job.State != model.Failed {
+		kind, inTrouble := problemKindOf(job)
+		if !inTrouble {
 			continue
 		}
-		cause, folder := causeOf(job)
-		top, _, _ := strings.Cut(strings.TrimPrefix(folder, "/"), "/")
-		p := group(key{job.Cluster, job.State.String(), cause, top})
-		p.Folder, p.Tasks, p.Jobs = sharedFolder(cmp.Or(p.Folder, folder), folder), p.Tasks+job.Tasks.Or(1), append(p.Jobs, job.ID)
-		who[p].users[job.User] = true
-		for _, name := range job.Hosts.Names() {
-			who[p].nodes[name] = true
+		cause, folder := jobCause(job)
+		fileSystem, _, _ := strings.Cut(strings.TrimPrefix(folder, "/"), "/")
+		key := likeness{cluster: job.Cluster, cause: cause, fileSystem: fileSystem, kind: kind}
+		group := groups[key]
+		if group == nil {
+			group = &jobProblem{
+				Problem: Problem{Cluster: job.Cluster, Kind: kind, Cause: cause, Folder: folder},
+				users:   map[string]bool{},
+				nodes:   map[string]bool{},
+			}
+			groups[key] = group
+			problems = append(problems, &group.Problem)
 		}
+		group.add(job, folder)
 	}
-	for _, p := range problems {
-		p.Users, p.Nodes = slices.Sorted(maps.Keys(who[p].users)), slices.Sorted(maps.Keys(who[p].nodes))
+	for _, group := range groups {
+		group.Users = slices.Sorted(maps.Keys(group.users))
+		group.Nodes = slices.Sorted(maps.Keys(group.nodes))
 	}
 	slices.SortStableFunc(problems, func(a, b *Problem) int { return b.Tasks - a.Tasks })
-	for _, node := range nodes {
-		cause := node.State.String() + ": " + node.Reason
-		if broken := slices.ContainsFunc(node.Instances, func(i model.Instance) bool { return i.State == model.QueueError }); node.State.Usable() && broken {
-			cause = "with a broken queue instance: " + node.Reason
-		} else if node.State != model.NodeDown && node.State != model.NodeDraining {
-			continue
-		}
-		p := group(key{cluster: node.Cluster, kind: "nodes", cause: strings.TrimSuffix(cause, ": ")})
-		p.Nodes = append(p.Nodes, node.Name)
-	}
 	return problems
 }
 
-// causeOf leaves out what is particular to the job, so that jobs group.
-func causeOf(job *model.Job) (cause, folder string) {
+func problemKindOf(job *model.Job) (kind ProblemKind, inTrouble bool) {
+	switch job.State {
+	case model.Errored:
+		return ErroredJobs, true
+	case model.Failed:
+		return FailedJobs, true
+	}
+	return "", false
+}
+
+// jobCause leaves out what is particular to the job, so that jobs group.
+func jobCause(job *model.Job) (cause, folder string) {
 	switch {
 	case job.Cause == model.BadWorkDir && path.IsAbs(job.Path):
 		return "cannot reach", path.Clean(job.Path)
@@ -108,9 +157,41 @@ func causeOf(job *model.Job) (cause, folder string) {
 	return cmp.Or(job.Why, job.RawState), ""
 }
 
+// sharedFolder is the deepest folder that holds both full paths. Both may instead be empty.
 func sharedFolder(a, b string) string {
 	for a != b && a != "/" && !strings.HasPrefix(b, a+"/") {
 		a = path.Dir(a)
 	}
 	return a
+}
+
+func nodeProblems(nodes []model.Node) []*Problem {
+	type likeness struct{ cluster, cause string }
+	var problems []*Problem
+	groups := map[likeness]*Problem{}
+	for i := range nodes {
+		node := &nodes[i]
+		cause, inTrouble := nodeCause(node)
+		if !inTrouble {
+			continue
+		}
+		key := likeness{cluster: node.Cluster, cause: cause}
+		if groups[key] == nil {
+			groups[key] = &Problem{Cluster: node.Cluster, Kind: BrokenNodes, Cause: cause}
+			problems = append(problems, groups[key])
+		}
+		groups[key].Nodes = append(groups[key].Nodes, node.Name)
+	}
+	return problems
+}
+
+func nodeCause(node *model.Node) (cause string, inTrouble bool) {
+	isBroken := func(instance model.Instance) bool { return instance.State == model.QueueError }
+	switch {
+	case node.State == model.NodeDown || node.State == model.NodeDraining:
+		return joinKnown(node.State.String(), ": ", node.Reason), true
+	case node.State.Usable() && slices.ContainsFunc(node.Instances, isBroken):
+		return joinKnown("with a broken queue instance", ": ", node.Reason), true
+	}
+	return "", false
 }

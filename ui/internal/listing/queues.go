@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
-	"hpcq/ui/internal/theme"
 )
 
 // QueueLoad is a queue with its nodes and jobs added up.
@@ -20,13 +18,7 @@ type QueueLoad struct {
 func (q *QueueLoad) LimitTexts() []string {
 	var texts []string
 	for _, limit := range q.Limits {
-		text := pick.If(limit.Minimum, "min ", "max ") + limit.Resource.Amount(limit.Value)
-		if limit.User != "" {
-			text += " for " + limit.User
-		} else if limit.Per != model.PerJob {
-			text += " " + string(limit.Per)
-		}
-		texts = append(texts, text)
+		texts = append(texts, limitText(limit))
 	}
 	if q.QOS != "" {
 		texts = append(texts, "QOS "+q.QOS)
@@ -34,56 +26,103 @@ func (q *QueueLoad) LimitTexts() []string {
 	return texts
 }
 
+func limitText(limit model.Limit) string {
+	bound := "max "
+	if limit.Minimum {
+		bound = "min "
+	}
+	text := bound + limit.Resource.Amount(limit.Value)
+	switch {
+	case limit.User != "":
+		return text + " for " + limit.User
+	case limit.Per != model.PerJob:
+		return text + " " + string(limit.Per)
+	}
+	return text
+}
+
 // QueueLoads adds up one cluster's queues. A job that may run in several is counted in each.
 func QueueLoads(queues []model.Queue, nodes []model.Node, jobs []*model.Job, now model.Time) []*QueueLoad {
-	loads, byName := make([]*QueueLoad, len(queues)), map[string]*QueueLoad{}
+	loads := make([]*QueueLoad, len(queues))
+	byName := map[string]*QueueLoad{}
 	for i, queue := range queues {
-		loads[i] = &QueueLoad{Queue: queue}
-		for _, node := range model.NodesOf(queue.Name, nodes) {
-			if !queue.Routes {
-				loads[i].Add(node, queue.Name)
-			}
-		}
-		if byName[queue.Name] = loads[i]; queue.State != model.QueueUp {
-			loads[i].Free = model.Resources{}
-		}
+		loads[i] = &QueueLoad{Queue: queue, Capacity: queueCapacity(queue, nodes)}
+		byName[queue.Name] = loads[i]
 	}
 	for _, job := range jobs {
-		for name := range strings.SplitSeq(job.Queue, ",") {
-			if name, _, _ = strings.Cut(name, "@"); byName[name] != nil {
-				byName[name].add(job, now)
+		for destination := range strings.SplitSeq(job.Queue, ",") {
+			name, _, _ := strings.Cut(destination, "@") // it may name a host too
+			if load := byName[name]; load != nil {
+				load.addJob(job, now)
 			}
 		}
-		if job.Queue == "" && job.State.Waiting() {
-			for _, load := range loads {
-				if load.State == model.QueueUp {
-					load.add(job, now)
-				}
+		if waitsForAnyQueue := job.Queue == "" && job.State.Waiting(); !waitsForAnyQueue {
+			continue
+		}
+		for _, load := range loads {
+			if load.State == model.QueueUp {
+				load.addJob(job, now)
 			}
 		}
 	}
 	return loads
 }
 
-// QueueColumns are the columns of queues.
-func (s TableContext) QueueColumns() []Column[*QueueLoad] {
-	tones := map[model.QueueState]model.State{model.QueueUp: model.Running, model.QueueDisabled: model.Pending, model.QueueError: model.Errored}
-	freeOf := func(free, total int) string {
-		if total == 0 {
-			return ""
-		}
-		return fmt.Sprintf("%d/%d", free, total)
+func queueCapacity(queue model.Queue, nodes []model.Node) Capacity {
+	var capacity Capacity
+	if queue.Routes {
+		return capacity
 	}
+	for _, node := range model.NodesOf(queue.Name, nodes) {
+		capacity.Add(node, queue.Name)
+	}
+	if queue.State != model.QueueUp {
+		capacity.Free = model.Resources{}
+	}
+	return capacity
+}
+
+var queueTones = map[model.QueueState]model.State{
+	model.QueueUp:       model.Running,
+	model.QueueDisabled: model.Pending,
+	model.QueueError:    model.Errored,
+}
+
+// QueueColumns are the columns of queues.
+func (tc TableContext) QueueColumns() []Column[*QueueLoad] {
 	return []Column[*QueueLoad]{
 		{Title: "QUEUE", Text: func(q *QueueLoad) string { return q.Name }},
-		ClusterColumn(s, func(q *QueueLoad) string { return q.Cluster }),
-		{Title: "STATE", Text: func(q *QueueLoad) string { return theme.Glyph(tones[q.State]) + " " + q.State.String() }, State: func(q *QueueLoad) model.State { return tones[q.State] }},
-		{Title: "NODES UP", Drop: 5, Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Nodes-q.NodesDown, q.Nodes) }},
-		{Title: "FREE CPU", Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Free.CPUs, q.Total.CPUs) }},
-		{Title: "FREE GPU", Drop: 1, Right: true, Text: func(q *QueueLoad) string { return freeOf(q.Free.GPUs, q.Total.GPUs) }},
+		clusterColumn(tc, func(q *QueueLoad) string { return q.Cluster }),
+		{
+			Title: "STATE",
+			Text:  func(q *QueueLoad) string { return withGlyph(queueTones[q.State], q.State.String()) },
+			State: func(q *QueueLoad) model.State { return queueTones[q.State] },
+		},
+		{
+			Title: "NODES UP", Drop: 5, Right: true,
+			Text: func(q *QueueLoad) string { return outOf(q.Nodes-q.NodesDown, q.Nodes) },
+		},
+		{
+			Title: "FREE CPU", Right: true,
+			Text: func(q *QueueLoad) string { return outOf(q.Free.CPUs, q.Total.CPUs) },
+		},
+		{
+			Title: "FREE GPU", Drop: 1, Right: true,
+			Text: func(q *QueueLoad) string { return outOf(q.Free.GPUs, q.Total.GPUs) },
+		},
 		{Title: "RUN", Right: true, Text: func(q *QueueLoad) string { return countText(q.Counts[model.Running]) }},
 		{Title: "WAIT", Right: true, Text: func(q *QueueLoad) string { return countText(q.Waiting()) }},
 		{Title: "OLDEST WAIT", Drop: 6, Right: true, Text: func(q *QueueLoad) string { return spanText(q.OldestWait) }},
-		{Title: "LIMITS", Drop: 3, Min: 8, Text: func(q *QueueLoad) string { return strings.Join(q.LimitTexts(), ", ") }},
+		{
+			Title: "LIMITS", Drop: 3, Min: 8,
+			Text: func(q *QueueLoad) string { return strings.Join(q.LimitTexts(), ", ") },
+		},
 	}
+}
+
+func outOf(some, total int) string {
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", some, total)
 }

@@ -1,12 +1,8 @@
 package listing
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
-
-	"github.com/sahilm/fuzzy"
 
 	"hpcq/parse/model"
 )
@@ -19,77 +15,102 @@ type View struct {
 	Open    map[RowKey]bool // the folds that are open, by Row.Group
 }
 
+const (
+	rowsBetweenContextChecks = 4096
+	// roomPerOpenFold is the rows set aside for the parts of each, so that unfolding seldom copies the others.
+	roomPerOpenFold = 1000
+)
+
 // Rows lays the jobs out. It gives up, returning nil, if the context ends.
 func (x *Index) Rows(ctx context.Context, view View) []Row {
-	order, everything := x.order(view.Sort), view.Filter.Empty()
-	var shown []bool
-	narrowed, count := map[int32]Row{}, len(order)
-	if !everything {
-		// In the order of memory, which is several times faster than in that of the screen.
-		shown, count = make([]bool, len(order)), 0
-		for i, row := range x.entries {
-			if i%4096 == 0 && ctx.Err() != nil {
-				return nil
-			}
-			if row.Fold == nil {
-				shown[i] = view.Filter.Match(row.Job)
-			} else if parts := view.Filter.Apply(slices.Clone(row.Fold.Parts)); len(parts) > 0 {
-				if shown[i] = true; len(parts) < len(row.Fold.Parts) {
-					narrowed[int32(i)] = row.Fold.narrowedTo(parts)
-				}
-			}
-			if shown[i] {
-				count++
+	order := x.order(view.Sort)
+	roomForParts := min(len(x.Jobs)-len(x.entries), roomPerOpenFold*len(view.Open))
+	var rows []Row
+	if view.Filter.Empty() {
+		rows = make([]Row, len(order), len(order)+roomForParts)
+		for i, entry := range order {
+			rows[i] = x.entries[entry]
+		}
+	} else {
+		matched, finished := x.match(ctx, &view.Filter)
+		if !finished {
+			return nil
+		}
+		rows = make([]Row, 0, matched.count+roomForParts)
+		for _, entry := range order {
+			if matched.shown[entry] {
+				rows = append(rows, matched.row(entry, x.entries[entry]))
 			}
 		}
-	}
-	rows := make([]Row, 0, count+min(len(x.Jobs)-len(x.entries), 1000*len(view.Open)))
-	for _, at := range order {
-		if !everything && !shown[at] {
-			continue
-		}
-		row := x.entries[at]
-		if row.Fold != nil && narrowed[at].Job != nil {
-			row = narrowed[at]
-		}
-		rows = append(rows, row)
 	}
 	if view.Reverse {
 		slices.Reverse(rows)
 	} else if view.Sort == ByState {
-		rank(rows, view.Filter)
+		rankByMatch(rows, view.Filter)
 	}
 	return unfold(rows, view.Open)
 }
 
-// Scoring costs too much for more rows than this, and nobody reads that far.
-const maxRanked = 2000
-
-// rank puts the best fuzzy matches first.
-func rank(rows []Row, filter Filter) {
-	if !filter.Fuzzy || len(filter.words) != 1 || !isFuzzy(filter.words[0]) || len(rows) > maxRanked {
-		return
-	}
-	names, scores := make([]string, len(rows)), map[*model.Job]int{}
-	for i, row := range rows {
-		names[i] = strings.ReplaceAll(row.Job.Name, "\x00", " ")
-	}
-	for _, match := range fuzzy.FindNoSort(filter.words[0], names) {
-		// Names that hold the word itself come first, and keep their order by state.
-		if scores[rows[match.Index].Job] = match.Score; strings.Contains(strings.ToLower(match.Str), filter.words[0]) {
-			scores[rows[match.Index].Job] = 1 << 30
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(scores[b.Job], scores[a.Job]) })
+// matches is what a filter leaves of an index, by entry.
+type matches struct {
+	shown    []bool
+	count    int
+	narrowed map[int32]Row // the folds of which only some parts match
 }
 
+// row is the entry, less the parts that do not match.
+func (m *matches) row(entry int32, whole Row) Row {
+	if whole.Fold == nil {
+		return whole
+	}
+	if narrowed, ok := m.narrowed[entry]; ok {
+		return narrowed
+	}
+	return whole
+}
+
+// match goes in the order of memory, which is several times faster than that of the screen.
+func (x *Index) match(ctx context.Context, filter *Filter) (m matches, finished bool) {
+	m.shown = make([]bool, len(x.entries))
+	for i, row := range x.entries {
+		if i%rowsBetweenContextChecks == 0 && ctx.Err() != nil {
+			return matches{}, false
+		}
+		if row.Fold == nil {
+			m.shown[i] = filter.Match(row.Job)
+		} else {
+			m.matchParts(int32(i), row.Fold, filter)
+		}
+		if m.shown[i] {
+			m.count++
+		}
+	}
+	return m, true
+}
+
+func (m *matches) matchParts(entry int32, fold *Fold, filter *Filter) {
+	parts := filter.Apply(slices.Clone(fold.Parts))
+	m.shown[entry] = len(parts) > 0
+	if len(parts) == 0 || len(parts) == len(fold.Parts) {
+		return
+	}
+	if m.narrowed == nil {
+		m.narrowed = map[int32]Row{}
+	}
+	m.narrowed[entry] = fold.narrowedTo(parts)
+}
+
+// unfold puts the parts of each open fold under it.
 func unfold(rows []Row, open map[RowKey]bool) []Row {
-	for i := 0; len(open) > 0 && i < len(rows); i++ {
+	if len(open) == 0 {
+		return rows
+	}
+	for i := 0; i < len(rows); i++ {
 		fold := rows[i].Fold
 		if fold == nil || !open[fold.Key] {
 			continue
 		}
-		opened := *fold
+		opened := *fold // the index's own is shared with other layouts
 		opened.Open = true
 		children := make([]Row, len(fold.Parts))
 		for j, part := range Sorted(fold.Parts) {
@@ -105,7 +126,8 @@ func unfold(rows []Row, open map[RowKey]bool) []Row {
 func Sorted(jobs []*model.Job) []*model.Job {
 	byRank := make([][]*model.Job, len(model.Counts{}))
 	for _, job := range jobs {
-		byRank[job.State.Rank()] = append(byRank[job.State.Rank()], job)
+		rank := job.State.Rank()
+		byRank[rank] = append(byRank[rank], job)
 	}
 	return slices.Concat(byRank...)
 }

@@ -16,11 +16,15 @@ type Capacity struct {
 // Add counts a node, as far as it serves the queue. An empty queue stands for all.
 func (c *Capacity) Add(node *model.Node, queue string) {
 	used := model.Resources{CPUs: node.CPUsUsed.Or(0), GPUs: node.GPUsUsed.Or(0), Memory: node.MemoryUsed.Or(0)}
-	if at := slices.IndexFunc(node.Instances, func(i model.Instance) bool { return i.Queue == queue }); at >= 0 {
+	servesQueue := func(instance model.Instance) bool { return instance.Queue == queue }
+	if at := slices.IndexFunc(node.Instances, servesQueue); at >= 0 {
 		used.CPUs = node.Instances[at].Used
 	}
-	c.Total, c.Used, c.Free = c.Total.Plus(node.Size(queue)), c.Used.Plus(used), c.Free.Plus(node.Free(queue))
-	if c.Nodes++; !node.State.Usable() {
+	c.Total = c.Total.Plus(node.Size(queue))
+	c.Used = c.Used.Plus(used)
+	c.Free = c.Free.Plus(node.Free(queue))
+	c.Nodes++
+	if !node.State.Usable() {
 		c.NodesDown++
 	}
 }
@@ -43,13 +47,18 @@ type Work struct {
 	OldestWait model.Opt[time.Duration]
 }
 
-func (w *Work) add(job *model.Job, now model.Time) {
+func (w *Work) addJob(job *model.Job, now model.Time) {
 	w.Counts.Add(job)
-	if job.State == model.Running {
-		w.CPUs, w.GPUs = w.CPUs+job.CPUs.Or(0)*job.Tasks.Or(1), w.GPUs+job.GPUs.Or(0)*job.Tasks.Or(1)
-	}
-	if waited := now.Since(job.Submitted); job.State == model.Pending && waited.Or(-1) > w.OldestWait.Or(-1) {
-		w.OldestWait = waited
+	switch job.State {
+	case model.Running:
+		tasks := job.Tasks.Or(1)
+		w.CPUs += tasks * job.CPUs.Or(0)
+		w.GPUs += tasks * job.GPUs.Or(0)
+	case model.Pending:
+		const unknown = -1 // less than any wait
+		if waited := now.Since(job.Submitted); waited.Or(unknown) > w.OldestWait.Or(unknown) {
+			w.OldestWait = waited
+		}
 	}
 }
 
@@ -57,5 +66,3 @@ func (w *Work) add(job *model.Job, now model.Time) {
 func (w *Work) Waiting() int {
 	return w.Counts[model.Pending] + w.Counts[model.Held] + w.Counts[model.Errored]
 }
-
-func countText(n int) string { return positive(model.Some(n)) }

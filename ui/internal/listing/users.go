@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 )
@@ -24,11 +23,13 @@ func UserLoads(jobs []*model.Job, nodes []model.Node, fairShares map[string]floa
 	var loads []*UserLoad
 	byName := map[string]*UserLoad{}
 	for _, job := range jobs {
-		if byName[job.User] == nil {
-			byName[job.User] = &UserLoad{Cluster: job.Cluster, Name: job.User}
-			loads = append(loads, byName[job.User])
+		load := byName[job.User]
+		if load == nil {
+			load = &UserLoad{Cluster: job.Cluster, Name: job.User}
+			byName[job.User] = load
+			loads = append(loads, load)
 		}
-		byName[job.User].add(job, now)
+		load.addJob(job, now)
 	}
 	cpus := CapacityOf(nodes).Total.CPUs
 	for _, load := range loads {
@@ -44,38 +45,51 @@ func UserLoads(jobs []*model.Job, nodes []model.Node, fairShares map[string]floa
 }
 
 // UserColumns are the columns of users.
-func (s TableContext) UserColumns() []Column[*UserLoad] {
-	columns := []Column[*UserLoad]{
+func (tc TableContext) UserColumns() []Column[*UserLoad] {
+	return []Column[*UserLoad]{
 		{Title: "USER", Text: func(u *UserLoad) string { return u.Name }},
-		ClusterColumn(s, func(u *UserLoad) string { return u.Cluster }),
-	}
-	for _, c := range []struct {
-		state model.State
-		drop  int
-	}{{model.Errored, 0}, {model.Failed, 7}, {model.Running, 0}, {model.Suspended, 9}, {model.Pending, 0}, {model.Held, 6}} {
-		columns = append(columns, Column[*UserLoad]{
-			Title: strings.ToUpper(c.state.String()), Drop: c.drop, Right: true,
-			Text: func(u *UserLoad) string { return countText(u.Counts[c.state]) }, State: func(*UserLoad) model.State { return c.state },
-		})
-	}
-	share := func(bar bool) func(*UserLoad) string {
-		return func(u *UserLoad) string {
-			if u.Share == nil {
-				return ""
-			}
-			return pick.If(bar, theme.Bar(*u.Share, 1, 8)+" ", "") + fmt.Sprintf("%3.0f%%", 100**u.Share)
-		}
-	}
-	return append(columns, []Column[*UserLoad]{
+		clusterColumn(tc, func(u *UserLoad) string { return u.Cluster }),
+		stateCountColumn(model.Errored, 0),
+		stateCountColumn(model.Failed, 7),
+		stateCountColumn(model.Running, 0),
+		stateCountColumn(model.Suspended, 9),
+		stateCountColumn(model.Pending, 0),
+		stateCountColumn(model.Held, 6),
 		{Title: "CPU", Right: true, Text: func(u *UserLoad) string { return countText(u.CPUs) }},
 		{Title: "GPU", Drop: 2, Right: true, Text: func(u *UserLoad) string { return countText(u.GPUs) }},
-		{Title: "SHARE", Drop: 3, Text: share(true), Brief: share(false)},
+		{Title: "SHARE", Drop: 3, Text: shareText, Brief: briefShareText},
 		{Title: "OLDEST WAIT", Drop: 5, Right: true, Text: func(u *UserLoad) string { return spanText(u.OldestWait) }},
-		{Title: "FAIR SHARE", Drop: 8, Right: true, Text: func(u *UserLoad) string {
-			if u.FairShare == nil {
-				return ""
-			}
-			return fmt.Sprintf("%.2f", *u.FairShare)
-		}},
-	}...)
+		{Title: "FAIR SHARE", Drop: 8, Right: true, Text: fairShareText},
+	}
+}
+
+func stateCountColumn(state model.State, drop int) Column[*UserLoad] {
+	return Column[*UserLoad]{
+		Title: strings.ToUpper(state.String()),
+		Drop:  drop,
+		Right: true,
+		Text:  func(u *UserLoad) string { return countText(u.Counts[state]) },
+		State: func(*UserLoad) model.State { return state },
+	}
+}
+
+func shareText(u *UserLoad) string {
+	if u.Share == nil {
+		return ""
+	}
+	return theme.Bar(*u.Share, 1, barWidth) + " " + briefShareText(u)
+}
+
+func briefShareText(u *UserLoad) string {
+	if u.Share == nil {
+		return ""
+	}
+	return fmt.Sprintf("%3.0f%%", *u.Share*100)
+}
+
+func fairShareText(u *UserLoad) string {
+	if u.FairShare == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.2f", *u.FairShare)
 }

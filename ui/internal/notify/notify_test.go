@@ -19,7 +19,9 @@ func job(id string, state model.State) *model.Job {
 
 func TestAnArrayIsToldOfAtItsTurningPointsOnly(t *testing.T) {
 	var d Digest
-	tasks := []*model.Job{job("3_1", model.Pending), job("3_2", model.Pending), job("3_3", model.Pending), job("3_4", model.Pending)}
+	tasks := []*model.Job{
+		job("3_1", model.Pending), job("3_2", model.Pending), job("3_3", model.Pending), job("3_4", model.Pending),
+	}
 	for _, step := range []struct {
 		changes map[int]model.State
 		want    string
@@ -42,25 +44,42 @@ func TestAnArrayIsToldOfAtItsTurningPointsOnly(t *testing.T) {
 
 func TestABurstIsOneNotificationLedByTheWorst(t *testing.T) {
 	var d Digest
-	jobs := []*model.Job{job("1", model.Running), job("2", model.Completed), job("3", model.Failed), job("4", model.Running)}
+	jobs := []*model.Job{
+		job("1", model.Running), job("2", model.Completed), job("3", model.Failed), job("4", model.Running),
+	}
 	d.Add(jobs)
 	if news, _ := d.Take(jobs); news.Event != "failed" || news.Summary != "3 a failed; also 2 started, 1 completed" {
 		t.Errorf("got %+v", news)
 	}
 }
 
-func TestAJobsNameIsOnlyEverData(t *testing.T) {
+const awkwardName = "$(touch ran)'; touch ran; '\x1b]0;\a"
+
+func TestAJobsNameIsOnlyDataToTheCommand(t *testing.T) {
 	t.Chdir(t.TempDir())
-	name := "$(touch ran)'; touch ran; '\x1b]0;\a"
-	if err := Run(t.Context(), "cat >event", export.Notification{Event: "failed", Summary: name, Jobs: []*model.Job{{Name: name}}}); err != nil {
+	sent := export.Notification{Event: "failed", Summary: awkwardName, Jobs: []*model.Job{{Name: awkwardName}}}
+	if err := Run(t.Context(), "cat >event", sent); err != nil {
 		t.Fatal(err)
 	}
-	var event struct{ Jobs []struct{ Name string } }
-	text, _ := os.ReadFile("event")
-	if _, ran := os.Stat("ran"); ran == nil || json.Unmarshal(text, &event) != nil || event.Jobs[0].Name != name {
-		t.Errorf("got %s", text)
+	if _, err := os.Stat("ran"); err == nil {
+		t.Error("the name was run")
 	}
-	if escapes := Desktop(name, false); strings.Count(escapes, "\x1b") != 2 || strings.Count(escapes, "\a") != 2 || !strings.HasPrefix(Desktop(name, true), "\x1bPtmux;") {
+	text, err := os.ReadFile("event")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var received struct{ Jobs []struct{ Name string } }
+	if err := json.Unmarshal(text, &received); err != nil || received.Jobs[0].Name != awkwardName {
+		t.Errorf("got %s, %v", text, err)
+	}
+}
+
+func TestAJobsNameAddsNoEscapeToADesktopNotification(t *testing.T) {
+	escapes := Desktop(awkwardName, false)
+	if strings.Count(escapes, "\x1b") != 2 || strings.Count(escapes, "\a") != 2 {
 		t.Errorf("got %q", escapes)
+	}
+	if inTmux := Desktop(awkwardName, true); !strings.HasPrefix(inTmux, "\x1bPtmux;") {
+		t.Errorf("in tmux: got %q", inTmux)
 	}
 }

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/textfile"
+)
+
+const maxFileSize = 1 << 20
+
+// UserFile is where the user's settings are, on macOS too.
+func UserFile() string {
+	folder := os.Getenv("XDG_CONFIG_HOME")
+	if folder == "" {
+		home, _ := os.UserHomeDir()
+		folder = filepath.Join(home, ".config")
+	}
+	return filepath.Join(folder, "hpcq", "config.toml")
+}
+
+// Load reads the site's file and then the user's over it. Either may be absent. actions lists what [keys] may rebind.
+func Load(siteFile, userFile string, actions []string) (Config, error) {
+	site := Config{
+		CommandTimeout: Duration(scheduler.DefaultTimeout.String()),
+		Columns:        slices.Clone(listing.DefaultColumns),
+	}
+	if _, err := site.overlay(siteFile, actions); err != nil {
+		return site, err
+	}
+	c := site.withoutSiteOnlyKeys()
+	userText, err := c.overlay(userFile, actions)
+	if err != nil {
+		return c, err
+	}
+	if key, isSet := c.siteOnlyKey(); isSet {
+		message := fmt.Sprintf("%s is the site's to set, in %s; remove it here", key, siteFile)
+		return c, errorAt(userFile, lineOf(userText, key), message)
+	}
+	c.MinInterval = site.MinInterval
+	c.SupportContact = site.SupportContact
+	c.ReadOnly = c.ReadOnly || site.ReadOnly
+	return c, nil
+}
+
+// overlay lays a file over the settings, and returns its text.
+func (c *Config) overlay(file string, actions []string) (string, error) {
+	content, err := textfile.ReadFile(file, maxFileSize)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case errors.Is(err, textfile.ErrTooLarge):
+		return "", fmt.Errorf("%s is over 1 MiB, which is more than hpcq reads as a config file", file)
+	case err != nil:
+		return "", err
+	}
+	text := string(content)
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
+		line, message := explainDecoding(err)
+		return "", errorAt(file, line, message)
+	}
+	if found := c.firstMistake(actions); found != nil {
+		return "", errorAt(file, lineOf(text, found.trail...), found.message)
+	}
+	c.lowerNames()
+	return text, nil
+}
+
+// lowerNames puts the names of columns and actions in lower case, as hpcq knows them.
+func (c *Config) lowerNames() {
+	for i, column := range c.Columns {
+		c.Columns[i] = strings.ToLower(column)
+	}
+	for _, action := range sortedKeys(c.Keys) {
+		keys := c.Keys[action]
+		delete(c.Keys, action)
+		c.Keys[strings.ToLower(action)] = keys
+	}
+}

@@ -1,0 +1,169 @@
+package listing
+
+import (
+	"cmp"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
+)
+
+// columnKey names a column of jobs in the config file. The keys are a promise.
+type columnKey string
+
+const (
+	idKey      columnKey = "id"
+	clusterKey columnKey = "cluster"
+	stateKey   columnKey = "state"
+	nameKey    columnKey = "name"
+	userKey    columnKey = "user"
+	accountKey columnKey = "account"
+	qosKey     columnKey = "qos"
+	queueKey   columnKey = "queue"
+	nodesKey   columnKey = "nodes"
+	cpusKey    columnKey = "cpus"
+	gpusKey    columnKey = "gpus"
+	memoryKey  columnKey = "memory"
+	timeKey    columnKey = "time"
+	whyKey     columnKey = "why"
+)
+
+// RequiredColumn is the one that the config file may not leave out.
+const RequiredColumn = string(idKey)
+
+// DefaultColumns are those shown unless the config file chooses.
+var DefaultColumns = keyNames(
+	idKey, clusterKey, stateKey, nameKey, userKey, queueKey, cpusKey, gpusKey, memoryKey, timeKey, whyKey,
+)
+
+func keyNames(keys ...columnKey) []string {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = string(key)
+	}
+	return names
+}
+
+// ColumnKeys lists the columns that the config file may choose from.
+func ColumnKeys() []string {
+	var names []string
+	for _, column := range (TableContext{}).allJobColumns() {
+		names = append(names, string(column.key))
+	}
+	return names
+}
+
+// JobColumns are the columns of the queue.
+func (tc TableContext) JobColumns() []Column[Row] {
+	if len(tc.Chosen) > 0 {
+		return tc.jobColumnsNamed(tc.Chosen)
+	}
+	return tc.jobColumnsNamed(DefaultColumns)
+}
+
+// IdentityColumns are those that say which job a row is.
+func (tc TableContext) IdentityColumns() []Column[Row] {
+	return tc.jobColumnsNamed(keyNames(idKey, clusterKey, stateKey, nameKey, userKey))
+}
+
+func (tc TableContext) jobColumnsNamed(names []string) []Column[Row] {
+	all := tc.allJobColumns()
+	var columns []Column[Row]
+	for _, name := range names {
+		key := columnKey(name)
+		if key == userKey && !tc.ShowUsers {
+			continue
+		}
+		at := slices.IndexFunc(all, func(column Column[Row]) bool { return column.key == key })
+		columns = append(columns, all[at])
+	}
+	return columns
+}
+
+func (tc TableContext) allJobColumns() []Column[Row] {
+	return []Column[Row]{
+		{key: idKey, Title: "ID", Text: indentedID},
+		clusterColumn(tc, func(r Row) string { return r.Job.Cluster }),
+		{
+			key: stateKey, Title: "STATE",
+			Text:  func(r Row) string { return withGlyph(r.Job.State, r.Job.State.String()) },
+			State: func(r Row) model.State { return r.Job.State },
+		},
+		{key: nameKey, Title: "NAME", Min: 21, Text: func(r Row) string { return r.Job.Name }},
+		{key: userKey, Title: "USER", Drop: 1, Min: 8, Text: func(r Row) string { return r.Job.User }},
+		{key: accountKey, Title: "ACCOUNT", Drop: 9, Min: 8, Text: func(r Row) string { return r.Job.Account }},
+		{key: qosKey, Title: "QOS", Drop: 9, Min: 8, Text: func(r Row) string { return r.Job.QOS }},
+		{key: queueKey, Title: "QUEUE", Drop: 5, Min: 8, Text: func(r Row) string { return r.Job.Queue }},
+		{key: nodesKey, Title: "NODES", Drop: 9, Right: true, Text: func(r Row) string { return r.Job.Nodes.String() }},
+		{key: cpusKey, Title: "CPU", Drop: 7, Right: true, Text: func(r Row) string { return r.Job.CPUs.String() }},
+		{
+			key: gpusKey, Title: "GPU", Drop: 6, Right: true,
+			Text: func(r Row) string { return positiveText(r.Job.GPUs) },
+		},
+		{
+			key: memoryKey, Title: "MEM", Drop: 8, Right: true,
+			Text: func(r Row) string { return bytesText(r.Job.Memory) },
+		},
+		{key: timeKey, Title: "TIME", Drop: 3, Text: tc.timeText, Brief: tc.briefTimeText},
+		{key: whyKey, Title: "WHERE / WHY", Min: 40, Text: tc.whereOrWhy},
+	}
+}
+
+func indentedID(row Row) string {
+	if row.Under != nil {
+		return " " + row.Job.ID
+	}
+	return row.Job.ID
+}
+
+// timeText is briefTimeText, led by a word or a bar.
+func (tc TableContext) timeText(row Row) string {
+	job := row.Job
+	text := tc.briefTimeText(row)
+	switch {
+	case text == "":
+		return ""
+	case job.State.Waiting():
+		return "waiting " + text
+	case runsAgainstLimit(job):
+		return theme.Bar(job.Elapsed.Or(0).Seconds(), job.Limit.Or(0).Seconds(), barWidth) + " " + text
+	}
+	return text
+}
+
+// briefTimeText is how long the job has waited, or else run.
+func (tc TableContext) briefTimeText(row Row) string {
+	job := row.Job
+	neverRan := job.State.Ended() && !job.Started.Known() && job.Elapsed.Or(0) == 0
+	switch {
+	case job.State.Waiting():
+		return spanText(tc.AsOf[job.Cluster].Since(job.Submitted))
+	case row.Fold != nil:
+		return "" // the parts each have their own
+	case neverRan:
+		return ""
+	case runsAgainstLimit(job):
+		return spanText(job.Elapsed) + "/" + spanText(job.Limit)
+	}
+	return spanText(job.Elapsed)
+}
+
+func runsAgainstLimit(job *model.Job) bool {
+	return job.State.Active() && job.Elapsed.Known() && job.Limit.Or(0) > 0
+}
+
+func (tc TableContext) whereOrWhy(row Row) string {
+	job := row.Job
+	hasEstimate := job.State == model.Pending && job.Shape != model.Whole && job.Estimated > model.TimeOf(tc.Now)
+	switch {
+	case hasEstimate:
+		return joinKnown(job.Why, "; ", tc.startsAbout(job.Estimated))
+	case job.IsRange() && job.Tasks.Or(0) > 1:
+		return joinKnown(model.Plural(job.Tasks.Or(0), "task"), ": ", job.Why)
+	}
+	return cmp.Or(job.Why, string(job.Hosts))
+}
+
+func (tc TableContext) startsAbout(start model.Time) string {
+	return "starts about " + model.Moment(start, tc.Now)
+}

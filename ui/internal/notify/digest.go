@@ -1,0 +1,137 @@
+// Package notify turns changes to the user's jobs into notifications.
+package notify
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/export"
+	"hpcq/ui/internal/listing"
+)
+
+// Digest gathers changes, so that a burst is one notification. The zero Digest is ready for use.
+type Digest struct {
+	changed []*model.Job
+	told    map[milestone]bool // of the arrays that are still going
+}
+
+// milestone is the first time that a task of an array reaches a state.
+type milestone struct {
+	array model.Key
+	state model.State
+}
+
+// Add notes jobs that have changed state.
+func (d *Digest) Add(jobs []*model.Job) { d.changed = append(d.changed, jobs...) }
+
+// Take sums up what has been added, given all the jobs that are listed. It reports false if there is nothing to tell.
+// An array is told of when it first runs, first fails or errors, and when it is over, not for each task.
+func (d *Digest) Take(listed []*model.Job) (export.Notification, bool) {
+	arrays := arraysAmong(listed)
+	if d.told == nil {
+		d.told = map[milestone]bool{}
+	}
+	maps.DeleteFunc(d.told, func(m milestone, _ bool) bool { return !arrays[m.array].going })
+	news := listing.Sorted(d.news(arrays))
+	d.changed = nil
+	if len(news) == 0 {
+		return export.Notification{}, false
+	}
+	return export.Notification{Event: eventName(news[0].State), Summary: summary(news), Jobs: news}, true
+}
+
+// array is the listed parts of an array or heterogeneous job.
+type array struct {
+	parts []*model.Job
+	going bool // some part has not ended
+}
+
+func arraysAmong(jobs []*model.Job) map[model.Key]array {
+	arrays := map[model.Key]array{}
+	for _, job := range jobs {
+		if job.Shape == model.Single {
+			continue
+		}
+		key := listing.ArrayKey(job)
+		soFar := arrays[key]
+		arrays[key] = array{parts: append(soFar.parts, job), going: soFar.going || job.Live()}
+	}
+	return arrays
+}
+
+// news picks the changes that are worth telling, and notes the milestones among them.
+func (d *Digest) news(arrays map[model.Key]array) []*model.Job {
+	var news []*model.Job
+	toldOver := map[model.Key]bool{}
+	for _, job := range d.changed {
+		key := listing.ArrayKey(job)
+		its, isListed := arrays[key]
+		reached := milestone{array: key, state: job.State}
+		switch {
+		case job.Shape == model.Single || !isListed:
+			news = append(news, job)
+		case !its.going && !toldOver[key]:
+			toldOver[key] = true
+			whole, _ := model.Summarize(its.parts)
+			news = append(news, whole)
+		case its.going && !d.told[reached] && d.isTurningPoint(job.State, its):
+			d.told[reached] = true
+			news = append(news, job)
+		}
+	}
+	return news
+}
+
+func (d *Digest) isTurningPoint(state model.State, of array) bool {
+	switch state {
+	case model.Failed, model.Errored:
+		return true
+	case model.Running:
+		return !slices.ContainsFunc(of.parts, d.startedEarlier)
+	}
+	return false
+}
+
+// startedEarlier reports whether the part had started before the changes that are being told.
+func (d *Digest) startedEarlier(part *model.Job) bool {
+	isPart := func(job *model.Job) bool { return job.Key() == part.Key() }
+	return !part.State.Waiting() && !slices.ContainsFunc(d.changed, isPart)
+}
+
+// eventName is the name of reaching a state.
+func eventName(state model.State) string {
+	if state == model.Running {
+		return "started"
+	}
+	return state.String()
+}
+
+// summary reads "3 train failed: exit 1; also 2 started, 1 completed".
+func summary(jobs []*model.Job) string {
+	first, others := jobs[0], jobs[1:]
+	text := listing.Title(first) + " " + eventName(first.State)
+	if first.Why != "" {
+		text += ": " + model.Printable(first.Why)
+	}
+	if len(others) > 0 {
+		text += "; also " + countEvents(others)
+	}
+	return text
+}
+
+func countEvents(jobs []*model.Job) string {
+	var counts model.Counts
+	for _, job := range jobs {
+		counts[job.State]++
+	}
+	var texts []string
+	for _, state := range model.States() {
+		if counts[state] > 0 {
+			texts = append(texts, fmt.Sprintf("%s %s", model.Some(counts[state]), eventName(state)))
+		}
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,80 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"hpcq/parse/model"
+)
+
+func (s *session) rootCommand() *cobra.Command {
+	var format jobFormat
+	list := s.run(func(ctx context.Context, args []string) error { return s.list(ctx, args, format) })
+	root := &cobra.Command{
+		Use:   "hpcq [FILTER...]",
+		Short: "See what your HPC jobs are doing, why, and what to do about it",
+		Long: "hpcq shows the job queues of Slurm, Grid Engine and PBS, here or over SSH.\n" +
+			"With no command it opens the screen, or lists the jobs if stdout is not a terminal.\n\n" + filterHelp,
+		Example:       "  hpcq --demo\n  hpcq -H login.example.org\n  hpcq why 4211\n  squeue | hpcq list --from -",
+		Version:       buildVersion(),
+		Args:          cobra.ArbitraryArgs,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(command *cobra.Command, args []string) error {
+			s.started = true
+			formatChosen := format != jobFormat{}
+			if formatChosen || !isTerminal(s.stdout) {
+				return list(command, args)
+			}
+			return s.screen(command.Context(), args)
+		},
+	}
+	s.addFlags(root)
+	format.addFlags(root)
+	root.AddCommand(
+		s.listCommand(),
+		s.whyCommand(),
+		s.logsCommand(),
+		s.historyCommand(),
+		s.waitCommand(),
+		s.fixCommand(),
+		s.actionCommand(model.Cancel),
+		s.actionCommand(model.Hold),
+		s.actionCommand(model.Release),
+		s.actionCommand(model.Requeue),
+		s.nodesCommand(),
+		s.queuesCommand(),
+		s.usersCommand(),
+		s.problemsCommand(),
+		s.fitCommand(),
+		s.demandCommand(),
+		s.doctorCommand(),
+		s.configCommand(),
+		manCommand(),
+	)
+	return root
+}
+
+// run wraps a plain command: it loads the settings, and ends the command's children when a signal ends hpcq.
+func (s *session) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		s.started = true
+		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		if err := s.load(); err != nil {
+			return err
+		}
+		// Reading a terminal or a pipe does not end with the context, so a second signal is left to kill hpcq outright.
+		context.AfterFunc(ctx, stop)
+		err := body(ctx, args)
+		if err != nil && ctx.Err() != nil {
+			return errors.New("interrupted")
+		}
+		return err
+	}
+}

@@ -1,0 +1,88 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/listing"
+)
+
+// selection is the jobs that a command is to act on or wait for: those with the ids, or those that the filter matches.
+type selection struct {
+	ids     []string
+	filter  string
+	patient bool // an id may be that of a job that has only just ended
+}
+
+func (sel *selection) addFlags(command *cobra.Command) {
+	command.Flags().StringVar(&sel.filter, "filter", "", "take the jobs that match `FILTER`, in place of ids")
+}
+
+func (sel selection) byFilter() bool { return strings.TrimSpace(sel.filter) != "" }
+
+// selectedJobs returns the jobs that it is sure of, even along with an error about other ids.
+func (s *session) selectedJobs(ctx context.Context, sel selection) ([]*model.Job, error) {
+	byID := len(sel.ids) > 0
+	if byID == sel.byFilter() {
+		return nil, usage(errors.New("give either the ids of jobs or --filter"))
+	}
+	if sel.byFilter() {
+		return s.liveJobsMatching(ctx, sel.filter)
+	}
+	if err := s.open(terminalPrompter()); err != nil {
+		return nil, err
+	}
+	if sel.patient {
+		return s.fleet.FindPatiently(ctx, sel.ids)
+	}
+	return s.fleet.Find(ctx, sel.ids)
+}
+
+// liveJobsMatching gives each part of an array by itself, so that the parts that do not match are left alone.
+func (s *session) liveJobsMatching(ctx context.Context, text string) ([]*model.Job, error) {
+	filter, err := s.filter([]string{text})
+	if err != nil {
+		return nil, err
+	}
+	queue := s.jobs(ctx)
+	if len(queue.failures) > 0 {
+		return nil, s.failed(queue.failures)
+	}
+	jobs := slices.DeleteFunc(filter.Apply(queue.records), func(job *model.Job) bool { return !job.Live() })
+	if len(jobs) == 0 {
+		return nil, fmt.Errorf("no job in the queue matches %q; try it with hpcq list", text)
+	}
+	return listing.NewIndex(jobs).Jobs, nil
+}
+
+// oneJob finds the job that is named or, with no id, the only one in saved output.
+func (s *session) oneJob(ctx context.Context, args []string) (*model.Job, error) {
+	if len(args) == 0 {
+		return s.onlySavedJob(ctx)
+	}
+	jobs, err := s.selectedJobs(ctx, selection{ids: args})
+	if err != nil {
+		return nil, err
+	}
+	return jobs[0], nil
+}
+
+func (s *session) onlySavedJob(ctx context.Context) (*model.Job, error) {
+	if s.from == "" {
+		return nil, usage(errors.New("give the id of a job; hpcq list shows them"))
+	}
+	saved := s.jobs(ctx)
+	if len(saved.failures) > 0 {
+		return nil, s.failed(saved.failures)
+	}
+	if count := len(saved.records); count != 1 {
+		return nil, usage(fmt.Errorf("%s holds %s, so give the id of one", s.from, model.Plural(count, "job")))
+	}
+	return saved.records[0], nil
+}
