@@ -10,27 +10,47 @@ import (
 // It works on bytes, since tables are aligned by bytes and may hold half a character.
 type unpaste struct{ transform.NopResetter }
 
-const maxColourCode = 32
+const (
+	noBreakSpace  = "\u00a0"
+	codeStart     = "\x1b["
+	maxColourCode = 32
+)
 
 func (unpaste) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	for read < len(src) {
-		rest := src[read:]
-		switch b := rest[0]; {
-		case written == len(dst):
+		if written == len(dst) {
 			return written, read, transform.ErrShortDst
-		case b != 0xc2 && b != 0x1b:
-		case len(rest) < maxColourCode && !atEOF:
-			return written, read, transform.ErrShortSrc
-		case bytes.HasPrefix(rest, []byte("\u00a0")):
-			dst[written], written, read = ' ', written+1, read+2
-			continue
-		case bytes.HasPrefix(rest, []byte("\x1b[")):
-			if end := bytes.TrimLeft(rest[2:min(len(rest), maxColourCode)], "0123456789;"); len(end) > 0 && (end[0] == 'm' || end[0] == 'K') {
-				read += min(len(rest), maxColourCode) - len(end) + 1
+		}
+		rest := src[read:]
+		if rest[0] == noBreakSpace[0] || rest[0] == codeStart[0] {
+			if len(rest) < maxColourCode && !atEOF {
+				return written, read, transform.ErrShortSrc
+			}
+			if bytes.HasPrefix(rest, []byte(noBreakSpace)) {
+				dst[written] = ' '
+				written++
+				read += len(noBreakSpace)
+				continue
+			}
+			if length := colourCodeLength(rest); length > 0 {
+				read += length
 				continue
 			}
 		}
-		dst[written], written, read = rest[0], written+1, read+1
+		dst[written] = rest[0]
+		written++
+		read++
 	}
 	return written, read, nil
+}
+
+// colourCodeLength measures a code at the start that sets a colour or clears the line. It is 0 if there is none.
+func colourCodeLength(input []byte) int {
+	input = input[:min(len(input), maxColourCode)]
+	parameters, isCode := bytes.CutPrefix(input, []byte(codeStart))
+	rest := bytes.TrimLeft(parameters, "0123456789;")
+	if !isCode || len(rest) == 0 || rest[0] != 'm' && rest[0] != 'K' {
+		return 0
+	}
+	return len(input) - len(rest) + 1
 }

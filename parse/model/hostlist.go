@@ -17,23 +17,35 @@ const maxHosts = 1_000_000
 func (h HostList) Count() (int, error) {
 	total := 0
 	for pattern := range h.patterns() {
-		names := 1
-		for rest := pattern; strings.ContainsAny(rest, "[]") && names <= maxHosts; {
-			var spans []hostSpan
-			if _, spans, rest = cutBrackets(rest); spans == nil {
-				return 0, fmt.Errorf("host list %.60q is malformed", string(h))
-			}
-			choices := 0
-			for _, span := range spans {
-				choices = min(choices+min(span.last-span.first, maxHosts)+1, maxHosts+1)
-			}
-			names *= choices
+		names, ok := countHosts(pattern)
+		if !ok {
+			return 0, fmt.Errorf("host list %.60q is malformed", string(h))
 		}
-		if total += names; total > maxHosts {
+		total += names
+		if total > maxHosts {
 			return 0, &LimitError{fmt.Sprintf("host list %.60q has more than 1,000,000 names", string(h))}
 		}
 	}
 	return total, nil
+}
+
+// countHosts counts the names of one pattern. It stops once past maxHosts, so that no sum or product overflows.
+func countHosts(pattern string) (names int, ok bool) {
+	names = 1
+	for strings.ContainsAny(pattern, "[]") && names <= maxHosts {
+		_, spans, rest := cutBrackets(pattern)
+		if spans == nil {
+			return 0, false
+		}
+		choices := 0
+		for _, span := range spans {
+			size := min(span.last-span.first, maxHosts) + 1
+			choices = min(choices+size, maxHosts+1)
+		}
+		names *= choices
+		pattern = rest
+	}
+	return names, true
 }
 
 // Names expands the list. One that Count refuses is given back as a single name.
@@ -80,7 +92,17 @@ func (h HostList) patterns() iter.Seq[string] {
 	}
 }
 
+// hostSpan is the numbers from first to last, padded with zeros to width.
 type hostSpan struct{ first, last, width int }
+
+func (s hostSpan) padded(n int) string { return fmt.Sprintf("%0*d", s.width, n) }
+
+func (s hostSpan) String() string {
+	if s.last == s.first {
+		return s.padded(s.first)
+	}
+	return s.padded(s.first) + "-" + s.padded(s.last)
+}
 
 // cutBrackets splits a pattern around its first "[…]". The spans are nil if that is malformed.
 func cutBrackets(pattern string) (prefix string, spans []hostSpan, rest string) {
@@ -122,34 +144,37 @@ func expandHosts(names []string, done []byte, pattern string) []string {
 func JoinHosts(names []string) HostList {
 	var patterns []string
 	for len(names) > 0 {
-		prefix, _ := splitHost(names[0])
-		var spans []hostSpan
-		taken := 0
-		for ; taken < len(names); taken++ {
-			stem, digits := splitHost(names[taken])
-			n, err := strconv.ParseUint(digits, 10, 62)
-			if stem != prefix || err != nil {
-				break
-			}
-			if last := len(spans) - 1; last >= 0 && fmt.Sprintf("%0*d", spans[last].width, spans[last].last+1) == digits {
-				spans[last].last++
-			} else {
-				spans = append(spans, hostSpan{int(n), int(n), len(digits)})
-			}
-		}
+		stem, _ := splitHost(names[0])
+		spans, taken := numberedRun(stem, names)
 		if taken < 2 {
-			patterns, names = append(patterns, names[0]), names[1:]
+			patterns = append(patterns, names[0])
+			names = names[1:]
 			continue
 		}
-		parts := make([]string, len(spans))
-		for i, span := range spans {
-			if parts[i] = fmt.Sprintf("%0*d", span.width, span.first); span.last > span.first {
-				parts[i] += fmt.Sprintf("-%0*d", span.width, span.last)
-			}
-		}
-		patterns, names = append(patterns, prefix+"["+strings.Join(parts, ",")+"]"), names[taken:]
+		patterns = append(patterns, stem+"["+strings.Join(Names(spans), ",")+"]")
+		names = names[taken:]
 	}
 	return HostList(strings.Join(patterns, ","))
+}
+
+// numberedRun takes names from the start for as long as they are the stem and a number.
+func numberedRun(stem string, names []string) (spans []hostSpan, taken int) {
+	for _, name := range names {
+		ownStem, digits := splitHost(name)
+		n, err := strconv.ParseUint(digits, 10, 62)
+		if ownStem != stem || err != nil {
+			break
+		}
+		taken++
+		if len(spans) > 0 {
+			if open := &spans[len(spans)-1]; open.padded(open.last+1) == digits {
+				open.last++
+				continue
+			}
+		}
+		spans = append(spans, hostSpan{int(n), int(n), len(digits)})
+	}
+	return spans, taken
 }
 
 func splitHost(name string) (stem, digits string) {

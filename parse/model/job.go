@@ -1,10 +1,6 @@
 package model
 
-import (
-	"cmp"
-	"strings"
-	"time"
-)
+import "time"
 
 // Shape says how a Job relates to the scheduler's job that it is part of.
 type Shape uint8
@@ -105,66 +101,39 @@ var liveFirst = [...]State{Errored, Running, Suspended, Pending, Held, Failed, U
 // Summarize describes the parts of one array as a whole, and counts their tasks by state.
 func Summarize(parts []*Job) (*Job, Counts) {
 	var counts Counts
+	for _, part := range parts {
+		counts.Add(part)
+	}
+	lead := leadingPart(parts)
+	if lead == nil {
+		return nil, counts
+	}
+	whole := lead.Whole()
+	whole.Tasks = Some(counts.Total())
+	if len(parts) > 1 {
+		whole.Why = counts.String()
+		if lead.State == Errored {
+			whole.Why = lead.Why + "; " + whole.Why
+		}
+	}
+	return whole, counts
+}
+
+// leadingPart is the first part in the state that the array takes.
+func leadingPart(parts []*Job) *Job {
 	var first [stateCount]*Job
 	for _, part := range parts {
-		if counts.Add(part); first[part.State] == nil {
+		if first[part.State] == nil {
 			first[part.State] = part
 		}
 	}
 	for _, state := range liveFirst {
-		if lead := first[state]; lead != nil {
-			whole := lead.Whole()
-			if whole.Tasks = Some(counts.Total()); len(parts) > 1 {
-				if whole.Why = counts.String(); state == Errored {
-					whole.Why = lead.Why + "; " + whole.Why
-				}
-			}
-			return whole, counts
+		if first[state] != nil {
+			return first[state]
 		}
 	}
-	return nil, counts
+	return nil
 }
 
 // Live reports whether the scheduler still has the job in its queue.
 func (j *Job) Live() bool { return !j.State.Ended() && j.Cause != Vanished }
-
-// CompareIDs orders jobs as numbers would be: 9 before 10, and 3_2 before 3_10.
-func CompareIDs(a, b *Job) int {
-	if order := compareNumbers(a.Base, b.Base); order != 0 {
-		return order
-	}
-	return cmp.Or(compareNumbers(a.Task, b.Task), strings.Compare(a.Cluster, b.Cluster))
-}
-
-func compareNumbers(a, b string) int {
-	if order := cmp.Compare(leadingDigits(a), leadingDigits(b)); order != 0 {
-		return order
-	}
-	return strings.Compare(a, b)
-}
-
-func leadingDigits(s string) int {
-	n := 0
-	for n < len(s) && s[n]-'0' < 10 {
-		n++
-	}
-	return n
-}
-
-// Field is one attribute of a job under the scheduler's own name.
-type Field struct{ Name, Value string }
-
-// Detail is what a scheduler tells of one job beyond its line in the queue. It never holds the job's environment.
-type Detail struct {
-	Job            *Job
-	Fields         []Field
-	Stdout, Stderr string // with patterns expanded; empty when unknown
-	// The names that the files get where Stdout or Stderr turns out to be a folder.
-	StdoutName, StderrName string
-	OutputNote             string   // why the files may not exist yet
-	ScriptPath             string   // where the script was when it was submitted
-	Errors                 []string // the scheduler's error messages
-	Notes                  []string // what the scheduler says of its attempts to place the job
-	Blocks                 []string // ids of jobs that wait for this one
-	Restarts               int
-}

@@ -39,7 +39,8 @@ func (l *Listing) Add(job *Job) error {
 			return l.SkipUnlessLimit(string(job.Hosts), err)
 		}
 	}
-	job.Cluster, job.Scheduler = l.Cluster, l.Scheduler
+	job.Cluster = l.Cluster
+	job.Scheduler = l.Scheduler
 	stored := l.Previous[job.Key()]
 	if stored == nil || *stored != *job {
 		stored = new(*job)
@@ -68,7 +69,8 @@ func (l *Listing) AddNode(node Node) error {
 
 // Skip counts a record that could not be read.
 func (l *Listing) Skip(record string) error {
-	if l.Unreadable++; l.Unreadable == 1 {
+	l.Unreadable++
+	if l.Unreadable == 1 {
 		l.FirstUnreadable = fmt.Sprintf("%.80s", record)
 	}
 	return l.checkSize()

@@ -51,7 +51,9 @@ func TestJoinHostsIsUndoneByNames(t *testing.T) {
 
 func TestTaskSetsAgreeWithTheirExpansion(t *testing.T) {
 	draw := func(t *rapid.T, label string) (TaskSet, []int) {
-		first, length, step := rapid.IntRange(0, 30).Draw(t, label), rapid.IntRange(0, 30).Draw(t, "length"), rapid.IntRange(1, 6).Draw(t, "step")
+		first := rapid.IntRange(0, 30).Draw(t, label)
+		length := rapid.IntRange(0, 30).Draw(t, "length")
+		step := rapid.IntRange(1, 6).Draw(t, "step")
 		set, _ := ParseTasks(fmt.Sprintf("%d-%d:%d%%3", first, first+length, step))
 		var all []int
 		for i := first; i <= first+length; i += step {
@@ -80,8 +82,11 @@ func TestPrintableLeavesNoControl(t *testing.T) {
 
 func TestUnknownIsNotZero(t *testing.T) {
 	var unknown Opt[int]
-	if unknown.Known() || !Some(0).Known() || Some(-3).Or(9) != -3 || unknown.Plus(unknown).Known() || unknown.Times(2).Known() {
-		t.Error("an unknown value and a known one were confused")
+	if unknown.Known() || unknown.Plus(unknown).Known() || unknown.Times(2).Known() {
+		t.Error("an unknown value came out known")
+	}
+	if !Some(0).Known() || Some(-3).Or(9) != -3 {
+		t.Error("a known value was lost")
 	}
 }
 
@@ -111,7 +116,8 @@ func TestAnOldRecordDoesNotConcludeANewJob(t *testing.T) {
 			t.Errorf("%s: %t", c.name, got)
 		}
 	}
-	if plain := (Job{Base: "7", State: Completed, Started: 1100, Ended: 1200}); plain.Concludes(&Job{Base: "7", Task: "2", Shape: Task}) {
+	plain := Job{Base: "7", State: Completed, Started: 1100, Ended: 1200}
+	if plain.Concludes(&Job{Base: "7", Task: "2", Shape: Task}) {
 		t.Error("a plain job's record concluded a task")
 	}
 }
@@ -121,10 +127,13 @@ func TestASmallerRequestIsSuggestedOnlyForAWideGap(t *testing.T) {
 		State: Completed, CPUs: Some(16), Memory: Some(64 * GiB), PeakMemory: Some(3 * GiB),
 		Limit: Some(12 * time.Hour), Elapsed: Some(time.Hour), CPUTime: Some(time.Hour),
 	}
-	if got, want := job.Enough(), (Request{Resources: Resources{CPUs: 2, Memory: 5 * GiB}, Time: 105 * time.Minute}); got != want {
+	want := Request{Resources: Resources{CPUs: 2, Memory: 5 * GiB}, Time: 105 * time.Minute}
+	if got := job.Enough(); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	job.PeakMemory, job.Elapsed, job.CPUTime = Some(40*GiB), Some(6*time.Hour), Some(90*time.Hour)
+	job.PeakMemory = Some(40 * GiB)
+	job.Elapsed = Some(6 * time.Hour)
+	job.CPUTime = Some(90 * time.Hour)
 	if got := job.Enough(); got != (Request{}) {
 		t.Errorf("a well-sized job got %+v", got)
 	}

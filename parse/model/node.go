@@ -68,7 +68,8 @@ func (n *Node) Size(queue string) Resources {
 	return size
 }
 
-// Free is what a new job in the queue, or in any queue if that is empty, could get. A node that is down has nothing free.
+// Free is what a new job in the queue, or in any queue if that is empty, could get.
+// A node that is down has nothing free.
 func (n *Node) Free(queue string) Resources {
 	if !n.State.Usable() {
 		return Resources{}
@@ -93,9 +94,10 @@ func (n *Node) Free(queue string) Resources {
 	if queue == "" {
 		slots = min(slots, free.CPUs)
 	}
-	if free.CPUs = slots; slots == 0 {
+	if slots == 0 {
 		return Resources{}
 	}
+	free.CPUs = slots
 	return free
 }
 

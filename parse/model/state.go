@@ -20,7 +20,17 @@ const (
 	stateCount
 )
 
-var stateNames = [stateCount]string{"unknown", "errored", "failed", "running", "suspended", "pending", "held", "completed", "cancelled"}
+var stateNames = [stateCount]string{
+	Unknown:   "unknown",
+	Errored:   "errored",
+	Failed:    "failed",
+	Running:   "running",
+	Suspended: "suspended",
+	Pending:   "pending",
+	Held:      "held",
+	Completed: "completed",
+	Cancelled: "cancelled",
+}
 
 // States lists every state, those that need attention first.
 func States() []State {

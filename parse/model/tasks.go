@@ -56,18 +56,13 @@ func (s TaskSet) Count() int {
 
 // Has reports whether the index is in the set.
 func (s TaskSet) Has(index int) bool {
-	return slices.ContainsFunc(s, func(span TaskSpan) bool {
-		return index >= span.First && index <= span.Last && (index-span.First)%span.Step == 0
-	})
+	return slices.ContainsFunc(s, func(span TaskSpan) bool { return span.has(index) })
 }
 
 // Covers reports whether each span of other lies within one span of s.
 func (s TaskSet) Covers(other TaskSet) bool {
 	for _, inner := range other {
-		if !slices.ContainsFunc(s, func(outer TaskSpan) bool {
-			one := TaskSet{outer}
-			return one.Has(inner.First) && one.Has(inner.Last) && (inner.First == inner.Last || inner.Step%outer.Step == 0)
-		}) {
+		if !slices.ContainsFunc(s, inner.within) {
 			return false
 		}
 	}
@@ -76,16 +71,37 @@ func (s TaskSet) Covers(other TaskSet) bool {
 
 // Overlaps reports whether the sets share an index.
 func (s TaskSet) Overlaps(other TaskSet) bool {
-	for _, a := range s {
-		for _, b := range other {
-			// The pattern of shared indexes repeats after b.Step steps of a.
-			start := a.First + max(0, b.First-a.First+a.Step-1)/a.Step*a.Step
-			for index, tries := start, b.Step; index <= min(a.Last, b.Last) && tries > 0; index, tries = index+a.Step, tries-1 {
-				if (index-b.First)%b.Step == 0 {
-					return true
-				}
-			}
+	for _, span := range s {
+		if slices.ContainsFunc(other, span.overlaps) {
+			return true
 		}
+	}
+	return false
+}
+
+func (s TaskSpan) has(index int) bool {
+	return index >= s.First && index <= s.Last && (index-s.First)%s.Step == 0
+}
+
+func (s TaskSpan) within(outer TaskSpan) bool {
+	if !outer.has(s.First) || !outer.has(s.Last) {
+		return false
+	}
+	return s.First == s.Last || s.Step%outer.Step == 0
+}
+
+func (s TaskSpan) overlaps(other TaskSpan) bool {
+	stepsToReachOther := max(0, other.First-s.First+s.Step-1) / s.Step
+	index := s.First + stepsToReachOther*s.Step
+	// The pattern of shared indexes repeats after other.Step steps of s.
+	for range other.Step {
+		if index > min(s.Last, other.Last) {
+			break
+		}
+		if other.has(index) {
+			return true
+		}
+		index += s.Step
 	}
 	return false
 }

@@ -66,7 +66,8 @@ func (l *Lines) Next() bool {
 		return true
 	}
 	more := l.scanner.Scan()
-	if l.Text = l.scanner.Text(); IsPrompt(l.Text) {
+	l.Text = l.scanner.Text()
+	if IsPrompt(l.Text) {
 		l.Unterminated = false
 	}
 	return more
@@ -84,7 +85,8 @@ func (l *Lines) NextContent() bool {
 
 // TakeRuler returns the next line if it is a ruler, and otherwise leaves it to be read.
 func (l *Lines) TakeRuler() string {
-	if l.again = l.NextContent() && !IsRuler(l.Text); l.again {
+	if l.NextContent() && !IsRuler(l.Text) {
+		l.again = true
 		return ""
 	}
 	return l.Text
@@ -104,9 +106,30 @@ func (l *Lines) Reject(out *model.Listing) error {
 // Blank reports whether the line holds only white space.
 func Blank(line string) bool { return strings.TrimSpace(line) == "" }
 
-var prompt = regexp.MustCompile("^(```|(\\([^)]*\\) ?)?(\\[[^\\]]*@[^\\]]*\\] ?|[\\w.-]+@[\\w.-]+([: ]\\S* ?)?|-?[a-z]*sh-[\\d.]+)?[$#%>]( |$))")
+// Indent is the number of spaces that the line starts with.
+func Indent(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+// HasPrefixFold is strings.HasPrefix in any letter case.
+func HasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+const (
+	codeFence      = "```"
+	promptEnv      = `\([^)]*\) ?`                 // "(base) "
+	bracketedLogin = `\[[^\]]*@[^\]]*\] ?`         // "[alice@login1 ~]"
+	bareLogin      = `[\w.-]+@[\w.-]+([: ]\S* ?)?` // "alice@login1:~"
+	shellVersion   = `-?[a-z]*sh-[\d.]+`           // "-bash-4.2"
+	shellPrompt    = `(` + promptEnv + `)?(` + bracketedLogin + `|` + bareLogin + `|` + shellVersion + `)?[$#%>]( |$)`
+)
+
+var prompt = regexp.MustCompile(`^(` + codeFence + `|` + shellPrompt + `)`)
 
 // IsPrompt reports whether the line is a shell prompt or a code fence, as left around pasted output.
 func IsPrompt(line string) bool {
-	return line != "" && line[0] != ' ' && line[0]-'0' > 9 && strings.ContainsAny(line, "$#%>`") && prompt.MatchString(line)
+	// Nearly every line is ruled out before the pattern is tried.
+	if line == "" || line[0] == ' ' || IsDigit(line[0]) {
+		return false
+	}
+	return strings.ContainsAny(line, "$#%>`") && prompt.MatchString(line)
 }

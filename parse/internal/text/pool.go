@@ -38,7 +38,9 @@ func (p *Pool) Detach(job *model.Job) {
 		}
 		return strings.Clone(part)
 	}
-	job.ID, job.Base, job.Task = id, within(job.Base), within(job.Task)
+	job.ID = id
+	job.Base = within(job.Base)
+	job.Task = within(job.Task)
 	for i, field := range [len(p.last)]*string{
 		&job.Name, &job.User, &job.Account, &job.Queue, &job.QOS, &job.RawState, &job.Reason, &job.Why,
 		&job.Path, &job.WorkDir, &job.GPUType, (*string)(&job.Hosts), (*string)(&job.Depends),

@@ -1,6 +1,9 @@
 package text
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A line with more words than this is no row of a table.
 const maxWords = 300
@@ -18,31 +21,62 @@ const (
 	bonusMarkedBlank  = 6 // a double space stands where the blank cell would be
 )
 
-// spaced gives each word of a row to a column, in order, at the least cost. Neither position nor counting is enough alone:
-// a cell can be blank, hold spaces, be aligned either way, or overflow and push the rest along.
+// spaced gives each word of a row to a column, in order, at the least cost. Neither position nor counting is enough
+// alone: a cell can be blank, hold spaces, be aligned either way, or overflow and push the rest along.
 func (t *Table) spaced(line string) []string {
 	words := wordsOf(line)
 	if len(words) > maxWords {
 		return nil
 	}
-	if cells := t.flush(line, words); cells != nil {
+	if cells := t.aligned(line, words); cells != nil {
 		return cells
 	}
-	// best[c][w] is the least cost of giving the first w words to the first c columns.
-	type choice struct{ cost, from int }
+	best := t.cheapestChoices(line, words)
+	if best[len(best)-1].cost == impossible {
+		return nil
+	}
+	cells := make([]string, len(t.Columns))
+	stride, to := len(words)+1, len(words)
+	for c := range slices.Backward(cells) {
+		from := best[(c+1)*stride+to].from
+		cells[c] = cellOf(line, words[from:to])
+		to = from
+	}
+	return cells
+}
+
+// choice is a way to give the first words of a row to the first columns.
+type choice struct {
+	cost int
+	from int // the first word of the last of those columns
+}
+
+const impossible = math.MaxInt
+
+// cheapestChoices holds, at c*(len(words)+1)+w, the cheapest way to give the first w words to the first c columns.
+func (t *Table) cheapestChoices(line string, words []span) []choice {
 	stride, unpadded := len(words)+1, t.unpadded()
 	best := make([]choice, (len(t.Columns)+1)*stride)
 	for i := 1; i < len(best); i++ {
-		best[i].cost = math.MaxInt
+		best[i].cost = impossible
 	}
 	for c, column := range t.Columns {
 		for from := range stride {
-			sofar := best[c*stride+from].cost
-			for to := from; sofar < math.MaxInt && to < stride && (column.Free || to <= from+1); to++ {
-				cell, cost := cellOf(line, words[from:to]), sofar+t.cost(c, words[from:to])
-				if to == from && column.Optional && from > 0 && from < len(words) && unpadded && words[from].start-words[from-1].end > 1 {
+			before := best[c*stride+from].cost
+			if before == impossible {
+				continue
+			}
+			last := len(words)
+			if !column.Free {
+				last = min(last, from+1)
+			}
+			for to := from; to <= last; to++ {
+				cell := cellOf(line, words[from:to])
+				cost := before + t.cost(c, words[from:to])
+				switch {
+				case cell == "" && column.Optional && unpadded && wideGapBefore(words, from):
 					cost -= bonusMarkedBlank
-				} else if cell != "" && column.Likely != nil && to-from <= maxLikelyWords && column.Likely(cell) {
+				case cell != "" && column.Likely != nil && to-from <= maxLikelyWords && column.Likely(cell):
 					cost -= bonusLikely + 2*costExtraWord*(to-from-1) // the longest such value is the likeliest
 				}
 				if next := &best[(c+1)*stride+to]; cost < next.cost && column.accepts(cell) {
@@ -51,15 +85,12 @@ func (t *Table) spaced(line string) []string {
 			}
 		}
 	}
-	if best[len(best)-1].cost == math.MaxInt {
-		return nil
-	}
-	cells := make([]string, len(t.Columns))
-	for c, to := len(cells), len(words); c > 0; c-- {
-		from := best[c*stride+to].from
-		cells[c-1], to = cellOf(line, words[from:to]), from
-	}
-	return cells
+	return best
+}
+
+// wideGapBefore reports whether more than one space parts a word from the one before it.
+func wideGapBefore(words []span, i int) bool {
+	return i > 0 && i < len(words) && words[i].start-words[i-1].end > 1
 }
 
 // unpadded reports whether the header's words are one space apart, as when no column was given a width.
@@ -74,14 +105,15 @@ func (t *Table) unpadded() bool {
 	return true
 }
 
-// flush reads the usual row quickly: one word for each column, flush with its heading.
-func (t *Table) flush(line string, words []span) []string {
+// aligned reads the usual row quickly: one word for each column, flush with its heading.
+func (t *Table) aligned(line string, words []span) []string {
 	if len(words) != len(t.spans) {
 		return nil
 	}
 	cells := make([]string, len(words))
 	for i := range words {
-		if cells[i] = cellOf(line, words[i:i+1]); t.cost(i, words[i:i+1]) > 0 || !t.Columns[i].accepts(cells[i]) {
+		cells[i] = cellOf(line, words[i:i+1])
+		if t.cost(i, words[i:i+1]) > 0 || !t.Columns[i].accepts(cells[i]) {
 			return nil
 		}
 	}
@@ -107,7 +139,9 @@ func (t *Table) cost(column int, words []span) int {
 		// A wide gap is much more likely to lie between two cells than inside one.
 		cost += costExtraWord * min(words[i].start-words[i-1].end, 3)
 	}
-	switch heading, start, end := t.spans[column], words[0].start, words[len(words)-1].end; {
+	heading := t.spans[column]
+	start, end := words[0].start, words[len(words)-1].end
+	switch {
 	case start == heading.start || end == heading.end:
 		return cost
 	case start < heading.end && end > heading.start:

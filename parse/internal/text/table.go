@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"hpcq/parse/model"
 )
 
 // Column describes what one column of a table may hold.
@@ -24,6 +22,9 @@ func (c Column) accepts(cell string) bool {
 	}
 	return (c.Free || !strings.Contains(cell, " ")) && (c.Valid == nil || c.Valid(cell))
 }
+
+// holdsUserText reports whether a cell may hold the separator or a newline.
+func (c Column) holdsUserText() bool { return c.Free && c.Valid != nil }
 
 // Matching returns a Valid function for cells that match the pattern as a whole, in any letter case.
 func Matching(pattern string) func(string) bool {
@@ -86,7 +87,8 @@ func (t *Table) nameSpans(header string, ruled []span) {
 	if len(ruled) < 2 {
 		ruled = words
 	}
-	t.spans, t.Names = ruled, make([]string, len(ruled))
+	t.spans = ruled
+	t.Names = make([]string, len(ruled))
 	at := 0
 	for _, word := range words {
 		for at+1 < len(ruled) && (word.start+word.end)/2 > ruled[at].end {
@@ -99,7 +101,9 @@ func (t *Table) nameSpans(header string, ruled []span) {
 // Extend adds a column that has no heading, after the others.
 func (t *Table) Extend(name string) {
 	end := t.spans[len(t.spans)-1].end
-	t.Names, t.Columns, t.spans = append(t.Names, name), append(t.Columns, Column{}), append(t.spans, span{end + 1, end + 2})
+	t.Names = append(t.Names, name)
+	t.Columns = append(t.Columns, Column{})
+	t.spans = append(t.spans, span{end + 1, end + 2})
 }
 
 // Cells splits a row. It is nil if the line is not one.
@@ -134,7 +138,9 @@ func (t *Table) Full(column int, cell string) bool {
 	if column+1 < len(t.spans) {
 		limit = t.spans[column+1].start
 	}
-	return strings.HasSuffix(cell, "+") || limit-own.end > 1 && len(cell) >= limit-own.start-1
+	padded := limit-own.end > 1
+	fillsColumn := len(cell) >= limit-own.start-1
+	return strings.HasSuffix(cell, "+") || padded && fillsColumn
 }
 
 // lacks reports whether a cell is blank that seldom is.
@@ -161,8 +167,14 @@ func (t *Table) cutAtHeadings(line string) []string {
 	cells := make([]string, len(t.spans))
 	for i, s := range slices.Backward(t.spans) {
 		cell := line[min(s.start, len(line)):]
-		padded := i == 0 || s.start-t.spans[i-1].end > 1
-		if line, cells[i] = line[:len(line)-len(cell)], strings.TrimSpace(cell); cells[i] != "" && (cell[0] == ' ' || !padded && !strings.HasSuffix(line, " ")) {
+		line = line[:len(line)-len(cell)]
+		cells[i] = strings.TrimSpace(cell)
+		if cells[i] == "" {
+			continue
+		}
+		followsPadding := i == 0 || s.start-t.spans[i-1].end > 1
+		cutsAWord := !followsPadding && !strings.HasSuffix(line, " ")
+		if cell[0] == ' ' || cutsAWord {
 			return nil
 		}
 	}
@@ -176,73 +188,35 @@ func (t *Table) cutAtHeadings(line string) []string {
 func (t *Table) separated(line string) []string {
 	parts := strings.Split(line, t.separator)
 	extra := len(parts) - len(t.Columns)
+	switch {
+	case extra < 0:
+		return nil
+	case extra == 0:
+		return t.trimmedIfValid(parts)
+	}
 	for i, column := range t.Columns {
-		if extra < 0 || extra > 0 && (!column.Free || column.Valid == nil) {
+		if !column.holdsUserText() {
 			continue
 		}
-		cells := slices.Concat(parts[:i], []string{strings.Join(parts[i:i+extra+1], t.separator)}, parts[i+extra+1:])
-		for i := range cells {
-			cells[i] = strings.TrimSpace(cells[i])
-		}
-		if t.accepts(cells) {
+		end := i + extra + 1
+		rejoined := strings.Join(parts[i:end], t.separator)
+		if cells := t.trimmedIfValid(slices.Concat(parts[:i], []string{rejoined}, parts[end:])); cells != nil {
 			return cells
-		}
-		if extra == 0 {
-			break
 		}
 	}
 	return nil
 }
 
+// trimmedIfValid trims the cells in place. It is nil if a column refuses its cell.
+func (t *Table) trimmedIfValid(cells []string) []string {
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
+	if !t.accepts(cells) {
+		return nil
+	}
+	return cells
+}
+
 // AnyText is the Valid of a column that users fill, which may therefore hold the separator.
 func AnyText(string) bool { return true }
-
-// Rows calls each for every row. other sees each line first, and reports whether it has dealt with it.
-func (t *Table) Rows(lines *Lines, out *model.Listing, other func(line string) bool, each func(cells []string) error) error {
-	var broken string // the start of a row that has a newline in a cell
-	flush := func() (err error) {
-		if broken != "" {
-			err, broken = out.Skip(broken), ""
-		}
-		return err
-	}
-	last, rows := t.Columns[len(t.Columns)-1], 0
-	for lines.NextContent() {
-		line := lines.Text
-		if IsRuler(line) || other(line) {
-			continue
-		}
-		cells := t.Cells(line)
-		if cells == nil && broken != "" && len(broken) < MaxLine/64 {
-			line, broken = broken+"\n"+line, ""
-			cells = t.Cells(line)
-		}
-		err := flush()
-		switch short := t.separator != "" && strings.Count(line, t.separator) < len(t.Columns)-1; {
-		case err != nil:
-		case lines.Unterminated && (cells == nil || t.lacks(cells) || strings.LastIndex(line, "(") > strings.LastIndex(line, ")")) && !t.isHeader(line):
-			err = ErrCutOff
-		case cells != nil:
-			rows, err = rows+1, each(cells)
-		case t.isHeader(line):
-		case short && rows > 0 && last.Free && last.Optional && last.Valid != nil && !strings.Contains(line, t.separator):
-			// More of the row above, whose last cell has a newline in it.
-		case short:
-			broken = line
-		default:
-			err = lines.Reject(out)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if (broken != "" || rows == 0 && lines.Unterminated) && lines.Err() == nil {
-		return ErrCutOff
-	}
-	return lines.Err()
-}
-
-func (t *Table) isHeader(line string) bool {
-	letters := func(s string) string { return strings.Join(strings.Fields(strings.ToUpper(s)), "") }
-	return strings.HasPrefix(letters(strings.Join(t.Names, t.separator)), letters(line)) && len(letters(line)) > len(t.Names[0])
-}

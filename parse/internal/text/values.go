@@ -9,10 +9,13 @@ import (
 	"hpcq/parse/model"
 )
 
+// IsDigit reports whether the byte is a decimal digit.
+func IsDigit(b byte) bool { return '0' <= b && b <= '9' }
+
 // Digits reports whether s is one or more decimal digits.
 func Digits(s string) bool {
 	for i := range len(s) {
-		if s[i]-'0' > 9 {
+		if !IsDigit(s[i]) {
 			return false
 		}
 	}
@@ -33,7 +36,7 @@ func Int(s string) model.Opt[int] {
 
 // Float reads a finite number that is not negative.
 func Float(s string) (float64, bool) {
-	if s == "" || s[0]-'0' > 9 && s[0] != '.' {
+	if s == "" || !IsDigit(s[0]) && s[0] != '.' {
 		return 0, false
 	}
 	f, err := strconv.ParseFloat(s, 64)
@@ -48,12 +51,15 @@ func Hundredths(s string) model.Opt[int] {
 	return model.Opt[int]{}
 }
 
-// Scaled reads "2.5T" or "512". A suffix of k, m, g, t or p, in either case, is a power of base; without one the unit applies.
+// Scaled reads "2.5T" or "512". A suffix of k, m, g, t or p, in either case, is a power of base.
+// Without one the unit applies.
 func Scaled(s string, base float64, unit model.Bytes) model.Opt[model.Bytes] {
 	scale := float64(unit)
 	if s != "" {
-		if power := strings.IndexByte("kmgtp", s[len(s)-1]|0x20); power >= 0 {
-			s, scale = s[:len(s)-1], math.Pow(base, float64(power+1))
+		const lowerCaseBit = 0x20
+		if power := strings.IndexByte("kmgtp", s[len(s)-1]|lowerCaseBit); power >= 0 {
+			s = s[:len(s)-1]
+			scale = math.Pow(base, float64(power+1))
 		}
 	}
 	if f, ok := Float(s); ok && f*scale < 1<<62 {
@@ -74,7 +80,8 @@ func Duration(s string) model.Opt[time.Duration] {
 	for _, unit := range [...]int{1, 60, 3600, 86400} {
 		at := strings.LastIndexByte(s, ':')
 		n := Int(s[at+1:]).Or(-1)
-		if seconds += n * unit; n < 0 || seconds > maxDurationSeconds {
+		seconds += n * unit
+		if n < 0 || seconds > maxDurationSeconds {
 			break
 		}
 		if at < 0 {
@@ -87,7 +94,8 @@ func Duration(s string) model.Opt[time.Duration] {
 
 var timeLayouts = [...]string{"2006-01-02T15:04:05", "01/02/2006 15:04:05", time.ANSIC, "2006-01-02 15:04:05"}
 
-// Time reads epoch seconds, milliseconds or microseconds, or a date in one of the schedulers' layouts on the clocks of zone.
+// Time reads epoch seconds, milliseconds or microseconds,
+// or a date in one of the schedulers' layouts on the clocks of zone.
 func Time(s string, zone *time.Location) model.Time {
 	if Digits(s) {
 		epoch, err := strconv.ParseInt(s, 10, 64)

@@ -19,59 +19,6 @@ const (
 	maxElements = 2_000_000
 )
 
-// Element is a piece of an XML document.
-type Element struct {
-	Name     string
-	Label    string // its "name" attribute
-	Text     string
-	Children []*Element
-	Parent   *Element
-}
-
-// Child is the first child with the name, or nil.
-func (e *Element) Child(name string) *Element {
-	if e != nil {
-		for _, child := range e.Children {
-			if child.Name == name {
-				return child
-			}
-		}
-	}
-	return nil
-}
-
-// Get is the text of the first child with the name.
-func (e *Element) Get(name string) string {
-	if child := e.Child(name); child != nil {
-		return child.Text
-	}
-	return ""
-}
-
-// Find returns the descendants with the name, however deep. Vendors wrap the same list in different elements.
-func (e *Element) Find(name string) []*Element {
-	if e == nil {
-		return nil
-	}
-	var found []*Element
-	for _, child := range e.Children {
-		if child.Name == name {
-			found = append(found, child)
-		}
-		found = append(found, child.Find(name)...)
-	}
-	return found
-}
-
-// Texts is the text of each element that Find returns.
-func (e *Element) Texts(name string) []string {
-	var texts []string
-	for _, found := range e.Find(name) {
-		texts = append(texts, found.Text)
-	}
-	return texts
-}
-
 // ReadXML reads one document and returns its root. It calls closed at the end of every element below the root;
 // an element that closed takes is dropped from the tree, so memory holds one record at a time.
 func ReadXML(r io.Reader, closed func(*Element) (taken bool, err error)) (*Element, error) {
@@ -80,51 +27,88 @@ func ReadXML(r io.Reader, closed func(*Element) (taken bool, err error)) (*Eleme
 	decoder := xml.NewDecoder(source)
 	decoder.Strict = false
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	var open *Element
-	var chars []byte
-	var heldBefore []int
-	for held := 0; ; {
+	var doc document
+	for {
 		token, err := decoder.RawToken()
 		if err != nil {
-			return open, xmlError(err, source.err, open)
+			return doc.open, xmlError(err, source.err, doc.open)
 		}
 		source.sinceToken = 0
 		switch token := token.(type) {
 		case xml.StartElement:
-			heldBefore = append(heldBefore, held)
-			if held++; len(heldBefore) > maxDepth || held > maxElements {
-				return nil, &model.LimitError{What: "the XML is nested over 64 deep or has over 2,000,000 elements in one record"}
-			}
-			open, chars = &Element{Name: token.Name.Local, Parent: open}, chars[:0]
-			for _, attr := range token.Attr {
-				if attr.Name.Local == "name" {
-					open.Label = attr.Value
-				}
-			}
+			err = doc.start(token)
 		case xml.CharData:
-			if chars = append(chars, token...); len(chars) > MaxLine {
-				return nil, ErrTooLong
-			}
+			err = doc.addText(token)
 		case xml.EndElement:
-			if open == nil || open.Name != token.Name.Local {
-				return open, fmt.Errorf("the XML is damaged: </%.40s> closes nothing", token.Name.Local)
+			element := doc.open
+			if element == nil || element.Name != token.Name.Local {
+				return element, fmt.Errorf("the XML is damaged: </%.40s> closes nothing", token.Name.Local)
 			}
-			open.Text, chars = string(bytes.TrimSpace(chars)), chars[:0]
-			if open.Parent == nil {
-				return open, nil
+			element.Text = doc.takeText()
+			if element.Parent == nil {
+				return element, nil
 			}
-			taken, err := closed(open)
-			if err != nil {
-				return nil, err
-			}
-			if taken {
-				held = heldBefore[len(heldBefore)-1]
-			} else {
-				open.Parent.Children = append(open.Parent.Children, open)
-			}
-			open, heldBefore = open.Parent, heldBefore[:len(heldBefore)-1]
+			err = doc.end(closed)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
+}
+
+// document is the tree that ReadXML builds.
+type document struct {
+	open       *Element // the innermost element that has not ended
+	text       []byte   // since the last tag
+	held       int      // elements in the tree
+	heldBefore []int    // for each open element, those in the tree when it started
+}
+
+func (d *document) start(tag xml.StartElement) error {
+	d.heldBefore = append(d.heldBefore, d.held)
+	d.held++
+	if len(d.heldBefore) > maxDepth || d.held > maxElements {
+		return &model.LimitError{What: "the XML is nested over 64 deep or has over 2,000,000 elements in one record"}
+	}
+	d.open = &Element{Name: tag.Name.Local, Parent: d.open}
+	d.text = d.text[:0]
+	for _, attr := range tag.Attr {
+		if attr.Name.Local == "name" {
+			d.open.Label = attr.Value
+		}
+	}
+	return nil
+}
+
+func (d *document) addText(chars []byte) error {
+	d.text = append(d.text, chars...)
+	if len(d.text) > MaxLine {
+		return ErrTooLong
+	}
+	return nil
+}
+
+func (d *document) takeText() string {
+	trimmed := string(bytes.TrimSpace(d.text))
+	d.text = d.text[:0]
+	return trimmed
+}
+
+// end offers the open element to closed, and keeps it in its parent unless it is taken.
+func (d *document) end(closed func(*Element) (taken bool, err error)) error {
+	element, last := d.open, len(d.heldBefore)-1
+	taken, err := closed(element)
+	if err != nil {
+		return err
+	}
+	if taken {
+		d.held = d.heldBefore[last]
+	} else {
+		element.Parent.Children = append(element.Parent.Children, element)
+	}
+	d.open = element.Parent
+	d.heldBefore = d.heldBefore[:last]
+	return nil
 }
 
 // ErrNoXML means that the input ended before any XML element began.

@@ -1,0 +1,19 @@
+package model
+
+// Field is one attribute of a job under the scheduler's own name.
+type Field struct{ Name, Value string }
+
+// Detail is what a scheduler tells of one job beyond its line in the queue. It never holds the job's environment.
+type Detail struct {
+	Job            *Job
+	Fields         []Field
+	Stdout, Stderr string // with patterns expanded; empty when unknown
+	// The names that the files get where Stdout or Stderr turns out to be a folder.
+	StdoutName, StderrName string
+	OutputNote             string   // why the files may not exist yet
+	ScriptPath             string   // where the script was when it was submitted
+	Errors                 []string // the scheduler's error messages
+	Notes                  []string // what the scheduler says of its attempts to place the job
+	Blocks                 []string // ids of jobs that wait for this one
+	Restarts               int
+}
