@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"hpcq/internal/pick"
+	"hpcq/parse/model"
 )
 
 // The corpus is other people's data, so it stays outside the project.
@@ -31,33 +31,48 @@ func TestCorpus(t *testing.T) {
 		file, command, kind, records, states := entry[0], entry[2], entry[3], entry[4], entry[5]
 		t.Run(file, func(t *testing.T) {
 			out, err := read(corpusText(t, file))
-			refusal := pick.If(records == "0", "does not exist", "")
-			for phrase, words := range refusals {
-				if strings.Contains(command, phrase) {
-					refusal = words
-				}
-			}
-			if refusal != "" || err != nil {
-				if refusal == "" || err == nil || !strings.Contains(err.Error(), refusal) {
+			if refusal := expectedRefusal(command, records); refusal != "" {
+				if err == nil || !strings.Contains(err.Error(), refusal) {
 					t.Fatalf("got error %v, want %q", err, refusal)
 				}
 				return
 			}
-			got, total := map[string]int{}, len(out.Jobs)
-			for _, job := range out.Jobs {
-				got[job.RawState]++
+			if err != nil {
+				t.Fatal(err)
 			}
-			if kind == "nodes" {
-				got, total = map[string]int{}, len(out.Nodes)
-				for _, node := range out.Nodes {
-					got[strings.ReplaceAll(node.RawState, ",", "+")]++
-				}
-			}
-			if strconv.Itoa(total) != records || states != "-" && !maps.Equal(got, parseCounts(states)) {
+			got, total := countRawStates(out, kind)
+			statesDiffer := states != "-" && !maps.Equal(got, parseCounts(states))
+			if strconv.Itoa(total) != records || statesDiffer {
 				t.Errorf("got %d records, %v; want %s, %s", total, got, records, states)
 			}
 		})
 	}
+}
+
+func expectedRefusal(command, records string) string {
+	for phrase, refusal := range refusals {
+		if strings.Contains(command, phrase) {
+			return refusal
+		}
+	}
+	if records == "0" {
+		return "does not exist"
+	}
+	return ""
+}
+
+func countRawStates(out *model.Listing, kind string) (counts map[string]int, total int) {
+	counts = map[string]int{}
+	if kind == "nodes" {
+		for _, node := range out.Nodes {
+			counts[strings.ReplaceAll(node.RawState, ",", "+")]++
+		}
+		return counts, len(out.Nodes)
+	}
+	for _, job := range out.Jobs {
+		counts[job.RawState]++
+	}
+	return counts, len(out.Jobs)
 }
 
 func corpusText(t *testing.T, file string) string {

@@ -37,35 +37,54 @@ func between(text, from, to string) string {
 	return from + inside + to
 }
 
+// poll is what one scheduler's poll prints, in the parts that synthetic takes.
+type poll struct {
+	name, head, record, tail string
+	read                     func(io.Reader, *model.Listing) error
+}
+
+func polls(b *testing.B) []poll {
+	const slurmJob = "#~sample_#_align~alice~science~cpu~normal~PENDING~Priority~cpu=1,mem=512M,node=1~" +
+		"N/A~N/A~N/A~1~~1798200000~N/A~N/A~0:00~1:00:00~(null)~0~/home/alice~2500~.\n"
+	const torqueJob = "<Job><Job_Id>#.srv</Job_Id><Job_Name>sample_#</Job_Name><Job_Owner>alice@srv</Job_Owner>" +
+		"<job_state>Q</job_state><queue>batch</queue><ctime>1798200000</ctime>" +
+		"<Resource_List><nodes>1:ppn=2</nodes><walltime>01:00:00</walltime></Resource_List></Job>"
+	gridEngineJob := between(recording(b, "gridengine/qstat-r.xml"), "<job_list", "</job_list>")
+	numberGridEngine := strings.NewReplacer(">12<", ">#<", "feat2_pre", "sample_#", "<state>r", "<state>qw")
+	pbsJob := between(recording(b, "openpbs/qstat-f-w.txt"), "Job Id: 18.", "\n\n")
+	numberPBS := strings.NewReplacer("18.pbs01", "#.pbs01", "needs-cpus", "sample_#")
+	options := pbs.Options{Zone: time.UTC, Fold: true}
+	return []poll{
+		{
+			name: "slurm", head: slurmJob, record: slurmJob,
+			read: func(r io.Reader, out *model.Listing) error { return slurm.ReadQueue(r, "~", out) },
+		},
+		{
+			name: "gridengine", head: "<job_info>", tail: "</job_info>",
+			record: numberGridEngine.Replace(gridEngineJob),
+			read:   func(r io.Reader, out *model.Listing) error { return gridengine.ReadQueueXML(r, time.UTC, out) },
+		},
+		{
+			name: "pbs", record: numberPBS.Replace(pbsJob),
+			read: func(r io.Reader, out *model.Listing) error { return pbs.ReadJobs(r, options, out) },
+		},
+		{
+			name: "torque", head: "<Data>", record: torqueJob, tail: "</Data>",
+			read: func(r io.Reader, out *model.Listing) error { return pbs.ReadXML(r, options, out) },
+		},
+	}
+}
+
 // BenchmarkScale reads what each scheduler's poll prints. held-MB is the memory that the jobs then take.
 func BenchmarkScale(b *testing.B) {
-	const row = "#~sample_#_align~alice~science~cpu~normal~PENDING~Priority~cpu=1,mem=512M,node=1~N/A~N/A~N/A~1~~1798200000~N/A~N/A~0:00~1:00:00~(null)~0~/home/alice~2500~.\n"
-	options := pbs.Options{Zone: time.UTC, Fold: true}
-	for _, format := range []struct {
-		name, head, record, tail string
-		read                     func(io.Reader, *model.Listing) error
-	}{
-		{"slurm", row, row, "", func(r io.Reader, out *model.Listing) error { return slurm.ReadQueue(r, "~", out) }},
-		{
-			"gridengine", "<job_info>", strings.NewReplacer(">12<", ">#<", "feat2_pre", "sample_#", "<state>r", "<state>qw").Replace(between(sample(b, "gridengine/qstat-r.xml"), "<job_list", "</job_list>")), "</job_info>",
-			func(r io.Reader, out *model.Listing) error { return gridengine.ReadQueueXML(r, time.UTC, out) },
-		},
-		{
-			"pbs", "", strings.NewReplacer("18.pbs01", "#.pbs01", "needs-cpus", "sample_#").Replace(between(sample(b, "openpbs/qstat-f-w.txt"), "Job Id: 18.", "\n\n")), "",
-			func(r io.Reader, out *model.Listing) error { return pbs.ReadJobs(r, options, out) },
-		},
-		{
-			"torque", "<Data>", "<Job><Job_Id>#.srv</Job_Id><Job_Name>sample_#</Job_Name><Job_Owner>alice@srv</Job_Owner><job_state>Q</job_state><queue>batch</queue><ctime>1798200000</ctime>" +
-				"<Resource_List><nodes>1:ppn=2</nodes><walltime>01:00:00</walltime></Resource_List></Job>", "</Data>",
-			func(r io.Reader, out *model.Listing) error { return pbs.ReadXML(r, options, out) },
-		},
-	} {
+	for _, format := range polls(b) {
 		for _, jobs := range []int{100_000, 1_000_000} {
 			b.Run(fmt.Sprint(format.name, "/", jobs), func(b *testing.B) {
 				var out *model.Listing
 				for b.Loop() {
 					out = &model.Listing{}
-					if err := format.read(synthetic(format.head, format.record, format.tail, jobs), out); err != nil || len(out.Jobs) != jobs {
+					err := format.read(synthetic(format.head, format.record, format.tail, jobs), out)
+					if err != nil || len(out.Jobs) != jobs {
 						b.Fatal(err, len(out.Jobs))
 					}
 				}
@@ -81,7 +100,8 @@ func BenchmarkScale(b *testing.B) {
 
 func TestTooManyRecordsAreRefused(t *testing.T) {
 	out := &model.Listing{Unreadable: 1_999_990}
-	if err := Read(synthetic("JOBID ST\n", "# R\n", "", 11), time.UTC, out); !strings.Contains(fmt.Sprint(err), "over 2,000,000 records") {
+	err := Read(synthetic("JOBID ST\n", "# R\n", "", 11), time.UTC, out)
+	if !strings.Contains(fmt.Sprint(err), "over 2,000,000 records") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,36 @@
+// Package saved describes the formats of saved output, which each parser declares for package parse to recognise.
+package saved
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"hpcq/parse/model"
+)
+
+// Reader reads one format from its start. Times without a zone are taken to be in zone.
+type Reader func(r io.Reader, zone *time.Location, out *model.Listing) error
+
+// Format is one kind of output, known by how it starts. It has either a Start or an IsHeader.
+type Format struct {
+	Scheduler model.Scheduler
+	// Start is a pattern for the first text. It matches in any letter case, after a line's indent.
+	Start string
+	// IsHeader picks out the first line of a table whose columns the user chooses, which no pattern can describe.
+	IsHeader func(line string) bool
+	Read     Reader
+}
+
+// XMLProlog is a pattern for what may stand before the root of an XML document.
+const XMLProlog = `(?s:<\?xml[^>]*>\s*|<!--.*?-->\s*)*`
+
+// Zoneless adapts the reader of a format that holds no local times.
+func Zoneless(read func(io.Reader, *model.Listing) error) Reader {
+	return func(r io.Reader, _ *time.Location, out *model.Listing) error { return read(r, out) }
+}
+
+// Refuse is the Reader of a format that is known and not read. The message says what to save in its place.
+func Refuse(message string) Reader {
+	return func(io.Reader, *time.Location, *model.Listing) error { return errors.New(message) }
+}
