@@ -2,74 +2,46 @@ package scheduler
 
 import (
 	"context"
-	"slices"
+	"errors"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
 
-// separateRanges keeps keys unique. Where an array has several unstarted ranges, each is known by its indexes.
-func separateRanges(jobs []*model.Job) {
-	ranges := map[string]int{}
-	for _, job := range jobs {
-		if job.Shape == model.Unstarted {
-			ranges[job.Base]++
-		}
-	}
-	for i, job := range jobs {
-		if job.Shape == model.Unstarted && ranges[job.Base] > 1 {
-			jobs[i] = job.Part(job)
-		}
-	}
-}
-
 // causes remembers why jobs are in an error state, by base id, where the listing does not say.
+// It holds nil for a job that was asked about in vain.
 type causes map[string]*model.Job
 
 const maxCausesAtOnce = 500
 
-// explain gives errored jobs their causes, and names them in the jobs that wait for them. It replaces what it changes.
-func (known causes) explain(ctx context.Context, b backend.Backend, jobs []*model.Job) []*model.Job {
+func erroredBases(jobs []*model.Job) map[string]bool {
 	errored := map[string]bool{}
-	var unexplained []*model.Job
 	for _, job := range jobs {
-		if job.State != model.Errored || errored[job.Base] {
-			continue
-		}
-		errored[job.Base] = true
-		if _, asked := known[job.Base]; !asked && job.Cause == model.ErrorState && len(unexplained) < maxCausesAtOnce {
-			unexplained = append(unexplained, job)
+		if job.State == model.Errored {
+			errored[job.Base] = true
 		}
 	}
+	return errored
+}
+
+// update forgets the jobs that are no longer errored, and asks about those that newly are. It reports whether it asked.
+// If the command fails they stay unexplained: their state is still true, and the next poll asks again.
+func (known causes) update(ctx context.Context, b backend.Backend, jobs []*model.Job) (asked bool) {
+	errored := erroredBases(jobs)
 	for base := range known {
 		if !errored[base] {
 			delete(known, base)
 		}
 	}
-	known.fetch(ctx, b, unexplained)
-	for i, job := range jobs {
-		if cause := known[job.Base]; cause != nil && job.Cause == model.ErrorState {
-			explained := *job
-			explained.Cause, explained.Why, explained.Reason, explained.Path = cause.Cause, cause.Why, cause.Reason, cause.Path
-			explained.WorkDir = cause.WorkDir
-			jobs[i] = &explained
-		} else if job.Cause == model.WaitsForJob && len(errored) > 0 {
-			jobs[i] = behindErrored(job, errored)
-		}
+	unexplained := known.unexplained(jobs)
+	if len(unexplained) == 0 {
+		return false
 	}
-	return jobs
-}
-
-// fetch leaves the jobs unexplained if it fails: their state is still true, and the next poll asks again.
-func (known causes) fetch(ctx context.Context, b backend.Backend, jobs []*model.Job) {
-	if len(jobs) == 0 {
-		return
-	}
-	found, err := b.Causes(ctx, jobs)
+	found, err := backend.Causes(ctx, b, unexplained)
 	if err != nil {
-		return
+		return !errors.Is(err, errors.ErrUnsupported)
 	}
-	for _, job := range jobs {
+	for _, job := range unexplained {
 		known[job.Base] = nil
 	}
 	for _, job := range found {
@@ -77,15 +49,56 @@ func (known causes) fetch(ctx context.Context, b backend.Backend, jobs []*model.
 			known[job.Base] = job
 		}
 	}
+	return true
+}
+
+// unexplained is one part of each errored job that has not been asked about.
+func (known causes) unexplained(jobs []*model.Job) []*model.Job {
+	var wanted []*model.Job
+	taken := map[string]bool{}
+	for _, job := range jobs {
+		if job.State != model.Errored || job.Cause != model.ErrorState || len(wanted) == maxCausesAtOnce {
+			continue
+		}
+		if _, asked := known[job.Base]; !asked && !taken[job.Base] {
+			taken[job.Base] = true
+			wanted = append(wanted, job)
+		}
+	}
+	return wanted
+}
+
+// explain gives errored jobs their causes, and names them in the jobs that wait for them. It replaces what it changes.
+func (known causes) explain(jobs []*model.Job) {
+	errored := erroredBases(jobs)
+	if len(errored) == 0 {
+		return
+	}
+	for i, job := range jobs {
+		switch {
+		case job.Cause == model.ErrorState && known[job.Base] != nil:
+			jobs[i] = withCause(job, known[job.Base])
+		case job.Cause == model.WaitsForJob:
+			jobs[i] = behindErrored(job, errored)
+		}
+	}
+}
+
+func withCause(job, cause *model.Job) *model.Job {
+	explained := *job
+	explained.Cause = cause.Cause
+	explained.Why = cause.Why
+	explained.Reason = cause.Reason
+	explained.Path = cause.Path
+	explained.WorkDir = cause.WorkDir
+	return &explained
 }
 
 func behindErrored(job *model.Job, errored map[string]bool) *model.Job {
-	deps := job.Depends.List()
-	at := slices.IndexFunc(deps, func(dep model.Dependency) bool { return errored[model.BaseOf(dep.ID)] })
-	if at < 0 {
-		return job
+	for _, dep := range job.Depends.List() {
+		if errored[model.BaseOf(dep.ID)] {
+			return withWhy(job, "waits for "+dep.ID+", which is errored")
+		}
 	}
-	blocked := *job
-	blocked.Why = "waits for " + deps[at].ID + ", which is errored"
-	return &blocked
+	return job
 }

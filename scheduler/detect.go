@@ -4,161 +4,166 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
-	"hpcq/scheduler/internal/demo"
-	"hpcq/scheduler/internal/gridengine"
-	"hpcq/scheduler/internal/pbs"
-	"hpcq/scheduler/internal/saved"
+	"hpcq/scheduler/internal/kinds"
 	"hpcq/scheduler/internal/shell"
-	"hpcq/scheduler/internal/slurm"
 )
 
-var survey = shell.Survey{Programs: []string{"squeue", "qstat", "qconf", "qhost", "pbsnodes", "pbs_rstat"}, File: SiteFile}
+// listingPrograms names each program that lists some scheduler's jobs, once.
+func listingPrograms() []string {
+	var programs []string
+	for _, kind := range kinds.All {
+		if !slices.Contains(programs, kind.Signs.Program) {
+			programs = append(programs, kind.Signs.Program)
+		}
+	}
+	return programs
+}
+
+func survey() shell.Survey {
+	programs := listingPrograms()
+	for _, kind := range kinds.All {
+		programs = append(programs, kind.Signs.Companions...)
+	}
+	return shell.Survey{Programs: programs, File: SiteFile}
+}
 
 func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster, error) {
-	facts, err := h.shell.Survey(ctx, survey)
+	surveyed, err := h.shell.Survey(ctx, survey())
 	if err != nil {
 		return nil, err
 	}
-	site, err := readPolicy(facts.File)
+	site, err := readPolicy(surveyed.File)
 	if err != nil {
 		return nil, err
 	}
-	kinds, err := schedulersOn(ctx, h.shell, facts.Programs, target.Scheduler)
+	schedulers, err := detector{h.shell, surveyed.Programs, target.Scheduler}.schedulers(ctx)
 	if err != nil {
 		return nil, err
 	}
 	runner := backend.Runner{Files: shell.Files{Shell: h.shell}, Timeout: f.options.Timeout}
-	now := func() time.Time { return time.Now().Add(facts.Skew) }
-	var clusters []*Cluster
-	add := func(name string, kind model.Scheduler, b backend.Backend) {
-		c := &Cluster{Name: name, Scheduler: kind, User: facts.User, backend: b, shell: h.shell, policy: site, now: now}
+	now := func() time.Time { return time.Now().Add(surveyed.Skew) }
+	newCluster := func(name string, kind backend.Kind, other string) *Cluster {
+		c := &Cluster{
+			Name: name, Scheduler: kind.Scheduler, User: surveyed.User, shell: h.shell, policy: site, now: now,
+			backend: kind.Open(backend.Host{Runner: runner, Now: now, Cluster: other}),
+		}
 		if site.readOnly {
 			c.ReadOnly = errors.New("the site has made hpcq read-only, in " + SiteFile)
 		}
-		clusters = append(clusters, c)
+		return c
 	}
-	for _, kind := range kinds {
-		name := h.name
-		if len(kinds) > 1 {
-			name += "/" + kind.String()
+	var clusters []*Cluster
+	for _, scheduler := range schedulers {
+		if target.Scheduler != 0 && scheduler != target.Scheduler {
+			continue
 		}
-		switch {
-		case target.Scheduler != 0 && kind != target.Scheduler:
-		case kind == model.Slurm:
-			add(name, kind, slurm.New(runner, ""))
-			for _, extra := range target.Extra {
-				add(h.name+"/"+extra, kind, slurm.New(runner, extra))
+		name := h.name
+		if len(schedulers) > 1 {
+			name += "/" + scheduler.String()
+		}
+		kind := kinds.Of(scheduler)
+		clusters = append(clusters, newCluster(name, kind, ""))
+		if kind.ReachesOthers {
+			for _, other := range target.Extra {
+				clusters = append(clusters, newCluster(h.name+"/"+other, kind, other))
 			}
-		case kind == model.GridEngine:
-			add(name, kind, gridengine.New(runner, now))
-		default:
-			add(name, kind, pbs.New(runner, kind))
 		}
 	}
 	return clusters, nil
 }
 
-// schedulersOn lists a host's schedulers. One that the user names is believed, if its program is there.
-func schedulersOn(ctx context.Context, sh shell.Shell, programs map[string]bool, named model.Scheduler) ([]model.Scheduler, error) {
-	var kinds []model.Scheduler
-	if programs["squeue"] {
-		kinds = append(kinds, model.Slurm)
-	}
-	switch {
-	case !programs["qstat"]:
-	case named != 0 && named != model.Slurm:
-		kinds = append(kinds, named)
-	case named == model.Slurm && (programs["qconf"] || programs["qhost"]):
-		kinds = append(kinds, model.GridEngine) // it is not going to be used, so a guess will do for naming the other
-	default:
-		kind, err := whichQstat(ctx, sh, programs)
-		if err != nil {
-			return nil, err
-		}
-		if kind != 0 {
-			kinds = append(kinds, kind)
-		}
-	}
-	switch {
-	case named != 0 && !slices.Contains(kinds, named):
-		return nil, fmt.Errorf("found no %s on PATH; load its module, or leave out --scheduler", named.Title())
-	case len(kinds) == 0 && programs["qstat"]:
-		return nil, errors.New("found a qstat that does not say which scheduler it belongs to; name it with --scheduler")
-	case len(kinds) == 0:
-		return nil, errors.New("found no scheduler (no squeue or qstat on PATH); load its module, reach a cluster with -H HOST, or try --demo")
-	}
-	return kinds, nil
+// detector works out which schedulers a host has.
+type detector struct {
+	shell    shell.Shell
+	programs map[string]bool // those that are on PATH
+	named    model.Scheduler // the user's word, which is believed if its program is there
 }
 
-var gridEngineBanner = regexp.MustCompile(`(?m)^(S?GE|UGE|AGE|OGS|OCS|GCS|N1GE)[ /].*\d|Grid Engine|SGE_ROOT`)
-
-// whichQstat asks qstat what it is. It is zero for Slurm's look-alike.
-func whichQstat(ctx context.Context, sh shell.Shell, programs map[string]bool) (model.Scheduler, error) {
-	questions := []string{"--version", "-help"}
-	likely := pick.If(programs["pbs_rstat"], model.PBS, model.Torque)
-	if programs["qconf"] || programs["qhost"] {
-		questions, likely = []string{"-help", "--version"}, model.GridEngine
-	}
-	for _, question := range questions {
-		out, result, err := shell.Output(ctx, sh, shell.Command{Args: []string{"qstat", question}, Timeout: 3 * time.Second})
-		answer := strings.TrimSpace(out + "\n" + result.Stderr)
+func (d detector) schedulers(ctx context.Context) ([]model.Scheduler, error) {
+	var found []model.Scheduler
+	var unclaimed string
+	for _, program := range listingPrograms() {
+		if !d.programs[program] {
+			continue
+		}
+		owner, err := d.ownerOf(ctx, program)
 		switch {
-		case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-			return likely, nil // the poll will report what is wrong with it
 		case err != nil:
+			return nil, err
+		case owner == 0:
+			unclaimed = program
+		default:
+			found = append(found, owner)
+		}
+	}
+	switch {
+	case d.named != 0 && !slices.Contains(found, d.named):
+		return nil, fmt.Errorf("found no %s on PATH; load its module, or leave out --scheduler", d.named.Title())
+	case len(found) > 0:
+		return found, nil
+	case unclaimed != "":
+		const next = "name it with --scheduler"
+		return nil, fmt.Errorf("found a %s that does not say which scheduler it belongs to; %s", unclaimed, next)
+	}
+	const next = "load its module, reach a cluster with -H HOST, or try --demo"
+	return nil, fmt.Errorf("found no scheduler (no %s on PATH); %s", strings.Join(listingPrograms(), " or "), next)
+}
+
+// ownerOf is the scheduler that a listing program belongs to. It is zero for a look-alike, such as Slurm's qstat.
+func (d detector) ownerOf(ctx context.Context, program string) (model.Scheduler, error) {
+	if kinds.Of(d.named).Signs.Program == program {
+		return d.named, nil
+	}
+	var likely, others []backend.Kind
+	for _, kind := range kinds.All {
+		switch {
+		case kind.Signs.Program != program:
+		case kind.Signs.Question == "":
+			return kind.Scheduler, nil
+		case slices.ContainsFunc(kind.Signs.Companions, func(name string) bool { return d.programs[name] }):
+			likely = append(likely, kind)
+		default:
+			others = append(others, kind)
+		}
+	}
+	if d.named != 0 && len(likely) > 0 {
+		return likely[0].Scheduler, nil // it is not going to be used, so a guess will do for naming the other
+	}
+	slices.Reverse(others)
+	return d.ask(ctx, program, slices.Concat(likely, others))
+}
+
+const answerTimeout = 3 * time.Second
+
+// ask has a program say whose it is. The candidates come with the likeliest first.
+func (d detector) ask(ctx context.Context, program string, candidates []backend.Kind) (model.Scheduler, error) {
+	asked := map[string]bool{}
+	for _, candidate := range candidates {
+		question := candidate.Signs.Question
+		if asked[question] {
+			continue
+		}
+		asked[question] = true
+		command := shell.Command{Args: []string{program, question}, Timeout: answerTimeout}
+		out, result, err := shell.Output(ctx, d.shell, command)
+		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			return candidates[0].Scheduler, nil // the poll will report what is wrong with it
+		}
+		if err != nil {
 			return 0, err
-		case gridEngineBanner.MatchString(answer):
-			return model.GridEngine, nil
-		case strings.Contains(answer, "pbs_version"):
-			return model.PBS, nil
-		case strings.HasPrefix(strings.ToLower(answer), "version:"):
-			return model.Torque, nil
+		}
+		answer := strings.TrimSpace(out + "\n" + result.Stderr)
+		for _, kind := range candidates {
+			if kind.Signs.Answer.MatchString(answer) {
+				return kind.Scheduler, nil
+			}
 		}
 	}
 	return 0, nil
-}
-
-func (f *Fleet) demoHost() *host {
-	h := &host{name: "demo", shell: &shell.Local{}}
-	h.find = func(context.Context) ([]*Cluster, error) {
-		var clusters []*Cluster
-		for _, simulated := range demo.Clusters(time.Now) {
-			if len(f.options.Targets) == 0 || f.options.Targets[0].Scheduler == 0 || f.options.Targets[0].Scheduler == simulated.Scheduler {
-				clusters = append(clusters, &Cluster{
-					Name: "demo/" + simulated.Scheduler.String(), Scheduler: simulated.Scheduler, User: demo.User, Origin: Simulated,
-					backend: simulated, shell: h.shell, now: time.Now,
-				})
-			}
-		}
-		if len(clusters) == 0 {
-			return nil, errors.New("the demo simulates slurm and gridengine; choose one of those")
-		}
-		return clusters, nil
-	}
-	return h
-}
-
-func (f *Fleet) savedHost() *host {
-	h := &host{name: f.options.SavedName, shell: &shell.Local{}}
-	read := sync.OnceValues(func() ([]*saved.Backend, error) { return saved.Read(f.options.Saved, h.name) })
-	h.find = func(context.Context) (clusters []*Cluster, err error) {
-		backends, err := read()
-		for _, b := range backends {
-			clusters = append(clusters, &Cluster{
-				Name: b.Name(), Scheduler: b.Scheduler(), Origin: Saved, ReadOnly: errors.New("saved output cannot be acted on"),
-				backend: b, shell: h.shell, now: time.Now,
-			})
-		}
-		return clusters, err
-	}
-	return h
 }

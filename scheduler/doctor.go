@@ -38,7 +38,7 @@ func (f *Fleet) Doctor(ctx context.Context, report func(Check)) {
 
 func checkHost(ctx context.Context, h *host, report func(Check)) bool {
 	start := time.Now()
-	facts, err := h.shell.Survey(ctx, survey)
+	facts, err := h.shell.Survey(ctx, survey())
 	if _, isLink := errors.AsType[*shell.LinkError](err); isLink && !errors.Is(err, shell.ErrNoShell) {
 		report(Check{Subject: h.name, Step: "connection", Err: err})
 		return false
@@ -59,7 +59,8 @@ func (c *Cluster) check(ctx context.Context, report func(Check)) {
 		report(Check{Subject: c.Name, Step: name, Found: found, Err: err, Advice: advice})
 	}
 	version, err := c.backend.Version(ctx)
-	step("scheduler", c.Scheduler.Title()+": "+strings.TrimSpace(version), err, "Check that its commands work in a login shell.")
+	step("scheduler", c.Scheduler.Title()+": "+strings.TrimSpace(version), err,
+		"Check that its commands work in a login shell.")
 
 	start := time.Now()
 	jobs, _, err := c.Jobs(ctx, Scope{})
@@ -72,11 +73,13 @@ func (c *Cluster) check(ctx context.Context, report func(Check)) {
 	ended, err := c.History(ctx, Scope{}, time.Hour)
 	found := model.Plural(len(ended), "job") + " of yours ended in the last hour"
 	if errors.Is(err, ErrNoHistory) {
-		found, err = "none: there is no history, and a job that leaves the queue may have an unknown outcome", nil
+		found = "none: there is no history, and a job that leaves the queue may have an unknown outcome"
+		err = nil
 	}
 	step("accounting", found, err, "The queue can still be watched; history cannot. Tell the admins if it lasts.")
 
-	if c.policy != (policy{}) {
-		step("site policy", fmt.Sprintf("min_interval %s, read_only %t, support_contact %q", c.policy.minInterval, c.policy.readOnly, c.policy.contact), nil, "")
+	if site := c.policy; site != (policy{}) {
+		const settings = "min_interval %s, read_only %t, support_contact %q"
+		step("site policy", fmt.Sprintf(settings, site.minInterval, site.readOnly, site.contact), nil, "")
 	}
 }

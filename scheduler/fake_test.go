@@ -54,9 +54,8 @@ func (f *fake) count(call string) (n int) {
 	return n
 }
 
-func (f *fake) SplitID(id string, job *model.Job) bool { return slurm.SplitID(id, job) }
-func (f *fake) HistoryLag() time.Duration              { return 20 * time.Second }
-func (f *fake) HidesOthers(context.Context) bool       { return true }
+func (f *fake) HistoryLag() time.Duration                 { return 20 * time.Second }
+func (f *fake) HidesOthers(context.Context) (bool, error) { return true, nil }
 
 func (f *fake) Jobs(ctx context.Context, _ backend.Query, out *model.Listing) (err error) {
 	f.note("jobs")
@@ -117,7 +116,7 @@ func fleetOf(site policy, fakes ...*fake) *Fleet {
 	fleet := &Fleet{}
 	for i, f := range fakes {
 		f.calls = map[string][]time.Time{}
-		c := &Cluster{Name: fmt.Sprint("c", i+1), User: "alice", backend: f, policy: site, now: time.Now}
+		c := &Cluster{Name: fmt.Sprint("c", i+1), Scheduler: model.Slurm, User: "alice", backend: f, policy: site, now: time.Now}
 		fleet.hosts = append(fleet.hosts, &host{name: c.Name, shell: &shell.Local{}, clusters: []*Cluster{c}})
 	}
 	return fleet

@@ -195,15 +195,17 @@ func TestDetectionAsksQstatWhatItIs(t *testing.T) {
 	} {
 		stubs(t, map[string]string{"qstat": script})
 		sh := Open(Options{}).hosts[0].shell
-		kinds, err := schedulersOn(t.Context(), sh, map[string]bool{"qstat": true}, 0)
-		if got := fmt.Sprint(model.Names(kinds), " ", err); !strings.HasPrefix(got, want) {
+		found, err := detector{shell: sh, programs: map[string]bool{"qstat": true}}.schedulers(t.Context())
+		if got := fmt.Sprint(model.Names(found), " ", err); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s", script, got)
 		}
-		if kinds, _ = schedulersOn(t.Context(), sh, map[string]bool{"qstat": true, "squeue": true}, 0); err != nil && len(kinds) != 1 {
-			t.Errorf("Slurm's look-alike made %v", kinds)
+		besideSlurm := detector{shell: sh, programs: map[string]bool{"qstat": true, "squeue": true}}
+		found, _ = besideSlurm.schedulers(t.Context())
+		if err != nil && len(found) != 1 {
+			t.Errorf("Slurm's look-alike made %v", found)
 		}
 	}
-	if _, err := schedulersOn(t.Context(), nil, nil, 0); !strings.Contains(fmt.Sprint(err), "--demo") {
+	if _, err := (detector{}).schedulers(t.Context()); !strings.Contains(fmt.Sprint(err), "--demo") {
 		t.Errorf("with no scheduler: %v", err)
 	}
 }

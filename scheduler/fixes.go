@@ -115,31 +115,42 @@ func (f *Fixes) changeFor(fix model.Fix) model.Change {
 	return fix.Change
 }
 
-// Remedies finds a fix for each job. However many there are, it asks each cluster for its limits only once.
+// Remedies finds a fix for each job. However many there are, it asks each cluster for its rules only once.
 func (f *Fleet) Remedies(ctx context.Context, jobs []*model.Job) []Remedy {
-	type asker struct{ cluster, user string }
-	queues, limits := map[string][]model.Queue{}, map[asker][]model.Limit{}
+	factsOf := map[string]*facts{}
 	remedies := make([]Remedy, len(jobs))
 	for i, job := range jobs {
-		c, who := f.Cluster(job.Cluster), asker{job.Cluster, job.User}
-		err := c.ReadOnly
-		if _, asked := limits[who]; err == nil && !asked && diagnose.JudgesRequest(job) {
-			if queues[c.Name] == nil {
-				queues[c.Name], err = c.Queues(ctx)
-			}
-			limits[who], _ = c.backend.Limits(ctx, job.User) // where they are hidden, the queues' own still give fixes
+		if factsOf[job.Cluster] == nil {
+			factsOf[job.Cluster] = f.Cluster(job.Cluster).facts()
 		}
-		diagnosis := diagnose.Explain(&diagnose.Case{Job: job, Now: c.now(), Queues: queues[c.Name], Limits: limits[who]})
-		switch {
-		case err != nil:
-		case diagnosis.Fix == nil:
-			err = errors.New("there is no fix that hpcq can apply. " + append(diagnosis.Next, diagnosis.Summary)[0])
-		case diagnosis.Fix.Warning != "" && len(jobs) > 1:
-			err = errors.New("to " + diagnosis.Fix.Title + " is never done in bulk; fix this job by itself")
-		default:
-			remedies[i].Fix = diagnosis.Fix
+		fix, err := fixFor(ctx, factsOf[job.Cluster], job)
+		if err == nil && fix.Warning != "" && len(jobs) > 1 {
+			fix, err = nil, errors.New("to "+fix.Title+" is never done in bulk; fix this job by itself")
 		}
-		remedies[i].Job, remedies[i].Err = job, err
+		remedies[i] = Remedy{Job: job, Fix: fix, Err: err}
 	}
 	return remedies
+}
+
+func fixFor(ctx context.Context, known *facts, job *model.Job) (*model.Fix, error) {
+	if known.cluster.ReadOnly != nil {
+		return nil, known.cluster.ReadOnly
+	}
+	subject := &diagnose.Case{Job: job, Now: known.cluster.now()}
+	if diagnose.JudgesRequest(job) {
+		subject.Site = known.Site(ctx, job.User)
+	}
+	// Where the user's limits are hidden, the queues' own still give fixes.
+	if subject.QueuesErr != nil {
+		return nil, subject.QueuesErr
+	}
+	diagnosis := diagnose.Explain(subject)
+	if diagnosis.Fix != nil {
+		return diagnosis.Fix, nil
+	}
+	advice := diagnosis.Summary
+	if len(diagnosis.Next) > 0 {
+		advice = diagnosis.Next[0]
+	}
+	return nil, errors.New("there is no fix that hpcq can apply. " + advice)
 }

@@ -5,17 +5,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"log"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/shell"
-	"hpcq/scheduler/internal/shell/sshlink"
 )
 
 // Target is a host to look for clusters on.
@@ -59,25 +55,19 @@ type Failure struct {
 	Err     error
 }
 
-func (f Failure) Error() string { return strings.TrimPrefix(f.Cluster+": "+f.Err.Error(), ": ") }
+func (f Failure) Error() string {
+	if f.Cluster == "" {
+		return f.Err.Error()
+	}
+	return f.Cluster + ": " + f.Err.Error()
+}
+
 func (f Failure) Unwrap() error { return f.Err }
 
 // Fleet is the clusters of one or more hosts.
 type Fleet struct {
 	options Options
 	hosts   []*host
-}
-
-// host finds its clusters once. Until it has, each call tries again.
-type host struct {
-	name  string
-	live  bool
-	shell shell.Shell
-	find  func(context.Context) ([]*Cluster, error)
-
-	finding  sync.Mutex
-	mu       sync.Mutex
-	clusters []*Cluster
 }
 
 // Open returns at once: hosts are reached when they are first needed.
@@ -98,70 +88,17 @@ func Open(options Options) *Fleet {
 	}
 	// A host that --cluster does not mean is not even connected to.
 	hostName, _, _ := strings.Cut(options.Cluster, "/")
-	if at := slices.IndexFunc(f.hosts, func(h *host) bool { return h.name == hostName || h.name == options.Cluster }); at >= 0 {
+	isMeant := func(h *host) bool { return h.name == hostName || h.name == options.Cluster }
+	if at := slices.IndexFunc(f.hosts, isMeant); at >= 0 {
 		f.hosts = f.hosts[at : at+1]
 	}
 	return f
 }
 
-func (f *Fleet) liveHost(target Target) *host {
-	h := &host{name: cmp.Or(target.Name, target.Host, shell.LocalName()), live: true}
-	switch {
-	case target.Host != "" && f.options.SSHCommand != "":
-		h.shell = shell.NewRemote(sshlink.NewSystem(f.options.SSHCommand, f.options.SSHConfig, target.Host), target.Setup)
-	case target.Host != "":
-		h.shell = shell.NewRemote(sshlink.New(target.Host, f.options.SSHConfig, f.options.Prompter), target.Setup)
-	case target.Setup != "":
-		h.shell = shell.NewRemote(shell.LocalLink{}, target.Setup)
-	default:
-		h.shell = &shell.Local{}
-	}
-	if f.options.DebugLog != nil {
-		h.shell = shell.Logged{Shell: h.shell, Host: h.name, Log: log.New(f.options.DebugLog, "", 0)}
-	}
-	h.find = func(ctx context.Context) ([]*Cluster, error) { return f.detect(ctx, h, target) }
-	return h
-}
-
-func (f *Fleet) open(ctx context.Context, h *host) ([]*Cluster, error) {
-	h.finding.Lock()
-	defer h.finding.Unlock()
-	if known := h.known(); known != nil {
-		return known, nil
-	}
-	found, err := h.find(ctx)
-	if err != nil {
-		return nil, err
-	}
-	kept := []*Cluster{}
-	var names []string
-	for _, c := range found {
-		names = append(names, c.Name)
-		if c.ReadOnly == nil && f.options.ReadOnly {
-			c.ReadOnly = errors.New("hpcq is running read-only")
-		}
-		if want := f.options.Cluster; want == "" || want == h.name || want == c.Name || strings.HasSuffix(c.Name, "/"+want) {
-			kept = append(kept, c)
-		}
-	}
-	if len(kept) == 0 && len(f.hosts) == 1 {
-		return nil, fmt.Errorf("there is no cluster %q; choose from %s", f.options.Cluster, strings.Join(names, ", "))
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.clusters = kept
-	return kept, nil
-}
-
-func (h *host) known() []*Cluster {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.clusters
-}
-
 // Clusters reaches every host, all at once.
 func (f *Fleet) Clusters(ctx context.Context) ([]*Cluster, []Failure) {
-	clusters, failures := askAll(f.hosts, func(h *host) string { return h.name }, func(h *host) ([]*Cluster, error) { return f.open(ctx, h) })
+	open := func(h *host) ([]*Cluster, error) { return f.open(ctx, h) }
+	clusters, failures := askAll(f.hosts, func(h *host) string { return h.name }, open)
 	if len(clusters)+len(failures) == 0 {
 		failures = []Failure{{f.options.Cluster, errNoSuchCluster}}
 	}
@@ -193,7 +130,8 @@ func Gather[T any](clusters []*Cluster, ask func(*Cluster) ([]T, error)) ([]T, [
 }
 
 func askAll[S, T any](sources []S, name func(S) string, ask func(S) ([]T, error)) ([]T, []Failure) {
-	answers, errs := make([][]T, len(sources)), make([]error, len(sources))
+	answers := make([][]T, len(sources))
+	errs := make([]error, len(sources))
 	var group sync.WaitGroup
 	for i, source := range sources {
 		group.Go(func() { answers[i], errs[i] = ask(source) })

@@ -13,26 +13,6 @@ import (
 	"hpcq/scheduler/internal/shell"
 )
 
-// source is a Cluster as diagnosis sees it. Unreadable records of other jobs do not stop a diagnosis.
-type source struct{ *Cluster }
-
-func (s source) List(ctx context.Context, query backend.Query) ([]*model.Job, error) {
-	jobs, err := s.list(ctx, query)
-	return jobs, unlessIncomplete(err)
-}
-
-func (s source) Ended(ctx context.Context, query backend.Query) ([]*model.Job, error) {
-	jobs, err := s.ended(ctx, query)
-	return jobs, unlessIncomplete(err)
-}
-
-func unlessIncomplete(err error) error {
-	if errors.Is(err, ErrIncomplete) {
-		return nil
-	}
-	return err
-}
-
 // Preview explains a job from what a poll already brought: its parts, if it is an array, and the jobs near it.
 // It runs no command.
 func Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.Diagnosis {
@@ -41,16 +21,16 @@ func Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.D
 
 // Explain asks the cluster about a job afresh, and says why it is in its state and what to do.
 func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis, model.Detail, error) {
-	facts := &diagnose.Case{Job: job, Now: c.now(), Me: c.User, Contact: c.policy.contact}
-	if err := facts.Gather(ctx, source{c}, c.backend); err != nil {
+	subject := &diagnose.Case{Job: job, Now: c.now(), Me: c.User, Contact: c.policy.contact}
+	if err := subject.Gather(ctx, c.facts(), c.backend); err != nil {
 		return model.Diagnosis{}, model.Detail{}, err
 	}
-	facts.Detail.Job = facts.Job
-	diagnosis := diagnose.Explain(facts)
+	subject.Detail.Job = subject.Job
+	diagnosis := diagnose.Explain(subject)
 	if c.ReadOnly != nil {
 		diagnosis.Fix = nil
 	}
-	return diagnosis, facts.Detail, nil
+	return diagnosis, subject.Detail, nil
 }
 
 // Detail is what the scheduler tells of a job beyond its row.
@@ -73,7 +53,7 @@ type Output struct {
 // ErrNoOutputYet marks an output file that does not exist.
 var ErrNoOutputYet = shell.ErrNoFile
 
-// Output reads a job's stdout or stderr from an offset on. If there are more than most bytes, it reads the last most.
+// Output reads a job's stdout or stderr from an offset on. Of more than most bytes, it reads the last most.
 func (c *Cluster) Output(ctx context.Context, detail model.Detail, stderr bool, from, most int64) (Output, error) {
 	chunk, path, err := diagnose.ReadOutput(ctx, c.backend, detail, stderr, from, most)
 	switch {
@@ -107,7 +87,7 @@ func (c *Cluster) NodeShell(job *model.Job) (Program, error) {
 	case job.State != model.Running:
 		return nil, fmt.Errorf("job %s is %s, so it has no node", job.ID, job.State)
 	}
-	args, err := c.backend.NodeShell(job)
+	args, err := backend.NodeShell(c.backend, job)
 	if err != nil {
 		return nil, err
 	}

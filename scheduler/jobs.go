@@ -5,6 +5,7 @@ import "hpcq/parse/model"
 func isLive(job *model.Job) bool    { return job.Live() }
 func isWaiting(job *model.Job) bool { return job.State.Waiting() }
 func isActive(job *model.Job) bool  { return job.State.Active() }
+func hasEnded(job *model.Job) bool  { return job.State.Ended() }
 
 // only is the jobs that pass a test, in a slice of their own.
 func only(jobs []*model.Job, passes func(*model.Job) bool) []*model.Job {
@@ -23,4 +24,31 @@ func stateAndWhy(job *model.Job) string {
 		return job.State.String()
 	}
 	return job.State.String() + ": " + job.Why
+}
+
+func withWhy(job *model.Job, why string) *model.Job {
+	reworded := *job
+	reworded.Why = why
+	return &reworded
+}
+
+// asCancelled is a job that left the queue because hpcq cancelled it.
+func asCancelled(job *model.Job) *model.Job {
+	gone := job.Vanished()
+	gone.State = model.Cancelled
+	gone.Cause = model.NoCause
+	gone.Why = ""
+	return gone
+}
+
+// conclusion picks the records that tell how a job ended, and reports whether they account for all its tasks.
+func conclusion(seen *model.Job, records []*model.Job) (ends []*model.Job, all bool) {
+	var counts model.Counts
+	for _, record := range records {
+		if record.Concludes(seen) {
+			ends = append(ends, record)
+			counts.Add(record)
+		}
+	}
+	return ends, counts.Total() >= seen.Tasks.Or(1)
 }

@@ -25,21 +25,27 @@ type pace struct {
 func (p pace) interval() time.Duration {
 	interval := p.fixed
 	if interval == 0 {
-		eased := max(0, min(p.idle, idleAfter)-activeInterval).Seconds() / (idleAfter - activeInterval).Seconds()
-		interval = activeInterval + time.Duration(eased*float64(idleInterval-activeInterval))
+		interval = p.eased()
 	}
 	if p.failures > 1 {
-		interval = max(interval, min(min(interval, activeInterval)<<min(p.failures-1, 12), maxBackOff))
+		doublings := min(p.failures-1, 12)
+		backOff := min(interval, activeInterval) << doublings
+		interval = max(interval, min(backOff, maxBackOff))
 	}
-	return max(interval, p.floor, restFactor*p.took)
+	return max(interval, p.shortest())
 }
 
-func (p pace) nodesInterval() time.Duration {
-	if p.idle >= idleAfter {
-		return 5 * time.Minute
-	}
-	return time.Minute
+// eased grows evenly from the active interval to the idle one, as the user stays away.
+func (p pace) eased() time.Duration {
+	away := max(0, min(p.idle, idleAfter)-activeInterval)
+	share := away.Seconds() / (idleAfter - activeInterval).Seconds()
+	return activeInterval + time.Duration(share*float64(idleInterval-activeInterval))
 }
+
+// shortest is the least rest that the site, and the cost of the last poll, allow.
+func (p pace) shortest() time.Duration { return max(p.floor, restFactor*p.took) }
+
+func (p pace) leftAlone() bool { return p.idle >= idleAfter }
 
 // sleep reports false if the context ended first.
 func sleep(ctx context.Context, d time.Duration) bool {

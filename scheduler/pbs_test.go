@@ -68,7 +68,7 @@ func busy(rec recording) bool { return rec.file != "-" && !strings.HasPrefix(rec
 
 func pbsJob(id string, state model.State) *model.Job {
 	job := &model.Job{Cluster: "pbs01", Scheduler: model.PBS, State: state}
-	pbs.New(backend.Runner{}, model.PBS).SplitID(id, job)
+	pbs.Kind.SplitID(id, job)
 	return job
 }
 

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"context"
-	"time"
 
 	"hpcq/parse/model"
 )
@@ -20,14 +19,6 @@ type batch interface {
 	commands() ([]string, error)
 	// apply sends each command once, and judges the result by what the scheduler then shows.
 	apply(ctx context.Context, progress func(sent int)) Report
-}
-
-// Report is what came of one change on one cluster.
-type Report struct {
-	Outcomes []model.Outcome
-	cluster  string
-	finished time.Time
-	parts    map[string][]*model.Job // what the scheduler then showed, by base id; nil if it could not be asked
 }
 
 // Add plans a change to a job of the cluster.

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -21,6 +22,14 @@ type policy struct {
 // readPolicy passes over other keys, which may belong to a newer hpcq. A file that cannot be read stops hpcq,
 // since going on would break limits that the site meant to set.
 func readPolicy(text string) (policy, error) {
+	site, err := decodePolicy(text)
+	if err != nil {
+		return site, fmt.Errorf("%s: %w; ask the cluster's admins to mend it", SiteFile, err)
+	}
+	return site, nil
+}
+
+func decodePolicy(text string) (policy, error) {
 	var file struct {
 		MinInterval string `toml:"min_interval"`
 		ReadOnly    bool   `toml:"read_only"`
@@ -29,16 +38,14 @@ func readPolicy(text string) (policy, error) {
 	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &file)
 	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := mistake.Position()
-		err = fmt.Errorf("line %d: %w", line, err)
-	}
-	site := policy{readOnly: file.ReadOnly, contact: file.Contact}
-	if err == nil && file.MinInterval != "" {
-		if site.minInterval, err = time.ParseDuration(file.MinInterval); err != nil {
-			err = fmt.Errorf(`min_interval is %q, where a time such as "30s" belongs`, file.MinInterval)
-		}
+		return policy{}, fmt.Errorf("line %d: %w", line, err)
 	}
 	if err != nil {
-		return site, fmt.Errorf("%s: %w; ask the cluster's admins to mend it", SiteFile, err)
+		return policy{}, err
 	}
-	return site, nil
+	minInterval, err := time.ParseDuration(cmp.Or(file.MinInterval, "0"))
+	if err != nil {
+		return policy{}, fmt.Errorf(`min_interval is %q, where a time such as "30s" belongs`, file.MinInterval)
+	}
+	return policy{minInterval: minInterval, readOnly: file.ReadOnly, contact: file.Contact}, nil
 }

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -39,21 +40,28 @@ type awaited struct {
 
 // Wait polls until each job has reached the point or one is errored, and returns their parts as last known.
 // A job that left without a trace is Unknown. It sits out outages, and fails only when the context ends.
-func (f *Fleet) Wait(ctx context.Context, jobs []*model.Job, until Until, interval time.Duration, progress func(Progress)) ([]*model.Job, error) {
-	all, byCluster := make([]*awaited, len(jobs)), map[*Cluster][]*awaited{}
+func (f *Fleet) Wait(
+	ctx context.Context, jobs []*model.Job, until Until, interval time.Duration, progress func(Progress),
+) ([]*model.Job, error) {
+	var all []*awaited
 	var clusters []*Cluster
-	current := pace{}
-	for i, job := range jobs {
+	var current pace
+	byCluster := map[*Cluster][]*awaited{}
+	for _, job := range jobs {
 		c := f.Cluster(job.Cluster)
 		if byCluster[c] == nil {
-			clusters, current.floor = append(clusters, c), max(current.floor, c.policy.minInterval)
+			clusters = append(clusters, c)
+			current.floor = max(current.floor, c.policy.minInterval)
 		}
-		all[i] = &awaited{job: job, parts: []*model.Job{job}, done: job.State.Ended() && job.Shape != model.Whole}
-		byCluster[c] = append(byCluster[c], all[i])
+		a := &awaited{job: job, parts: []*model.Job{job}, done: job.State.Ended() && job.Shape != model.Whole}
+		all = append(all, a)
+		byCluster[c] = append(byCluster[c], a)
 	}
-	for start := time.Now(); ; {
+	follow := func(c *Cluster) ([]struct{}, error) { return nil, c.follow(ctx, byCluster[c], until) }
+	start := time.Now()
+	for {
 		asked := time.Now()
-		_, failures := Gather(clusters, func(c *Cluster) ([]struct{}, error) { return nil, c.follow(ctx, byCluster[c], until) })
+		_, failures := Gather(clusters, follow)
 		var status Progress
 		var parts []*model.Job
 		for _, a := range all {
@@ -62,27 +70,31 @@ func (f *Fleet) Wait(ctx context.Context, jobs []*model.Job, until Until, interv
 		for _, part := range parts {
 			status.Counts.Add(part)
 		}
-		if status.Counts[model.Errored] > 0 || !slices.ContainsFunc(all, func(a *awaited) bool { return !a.done }) {
+		if status.Counts[model.Errored] > 0 || len(unfinished(all)) == 0 {
 			return parts, nil
 		}
 		if len(failures) == 0 {
-			current.failures, current.took = 0, time.Since(asked)
+			current.failures = 0
+			current.took = time.Since(asked)
 		} else if ctx.Err() == nil {
-			current.failures, status.Err = current.failures+1, failures[0]
+			current.failures++
+			status.Err = failures[0]
 		}
 		progress(status)
 		// A short job is noticed soon, and a long one costs a poll a minute.
-		if current.fixed = interval; interval == 0 {
-			current.fixed = min(max(5*time.Second, time.Since(start)/10), idleInterval)
-		}
+		current.fixed = cmp.Or(interval, min(max(5*time.Second, time.Since(start)/10), idleInterval))
 		if !sleep(ctx, current.interval()) {
 			return parts, context.Cause(ctx)
 		}
 	}
 }
 
+func unfinished(all []*awaited) []*awaited {
+	return slices.DeleteFunc(slices.Clone(all), func(a *awaited) bool { return a.done })
+}
+
 func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error {
-	open := slices.DeleteFunc(slices.Clone(all), func(a *awaited) bool { return a.done })
+	open := unfinished(all)
 	if len(open) == 0 {
 		return nil
 	}
@@ -94,16 +106,17 @@ func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error
 	var gone []*awaited
 	for _, a := range open {
 		shown := backend.Overlapping(a.job, parts[a.job.Base])
-		live := slices.DeleteFunc(slices.Clone(shown), func(part *model.Job) bool { return !part.Live() })
-		shown = append(shown, a.forgotten(shown)...)
+		live := only(shown, isLive)
+		a.parts = append(shown, a.forgotten(shown)...)
 		switch {
 		case len(live) > 0:
-			a.parts, a.live, a.left = shown, live, time.Time{}
-			a.done = until == UntilRunning && slices.ContainsFunc(live, func(part *model.Job) bool { return part.State.Active() })
-		case len(shown) == 1 && shown[0].Task == a.job.Task && a.job.Shape != model.Whole:
-			a.parts, a.done = shown, true
+			a.live = live
+			a.left = time.Time{}
+			a.done = until == UntilRunning && slices.ContainsFunc(live, isActive)
+		case len(a.parts) == 1 && a.parts[0].Task == a.job.Task && a.job.Shape != model.Whole:
+			a.done = true
 		default:
-			a.parts, gone = shown, append(gone, a)
+			gone = append(gone, a)
 		}
 	}
 	if len(gone) == 0 {
@@ -127,7 +140,7 @@ func (a *awaited) forgotten(shown []*model.Job) []*model.Job {
 	for _, part := range shown {
 		listed[part.Task] = true
 	}
-	return slices.DeleteFunc(slices.Clone(a.parts), func(part *model.Job) bool { return !part.State.Ended() || listed[part.Task] })
+	return only(a.parts, func(part *model.Job) bool { return part.State.Ended() && !listed[part.Task] })
 }
 
 func queryFor(all []*awaited) backend.Query {
@@ -163,7 +176,8 @@ func (a *awaited) conclude(records []*model.Job, answered bool) {
 	a.done = answered
 	for _, seen := range a.live {
 		if _, all := conclusion(seen, ends); !all {
-			a.parts, a.done = append(a.parts, seen.Vanished()), answered && time.Since(a.left) >= recordGrace
+			a.parts = append(a.parts, seen.Vanished())
+			a.done = answered && time.Since(a.left) >= recordGrace
 		}
 	}
 }

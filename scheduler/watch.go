@@ -83,7 +83,8 @@ func (w *Watch) connect(ctx context.Context, at int, p *poller) {
 			})
 			return
 		}
-		if p.finish(err); !p.rest(ctx) {
+		p.finish(err)
+		if !p.rest(ctx) {
 			return
 		}
 	}

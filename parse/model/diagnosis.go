@@ -16,7 +16,7 @@ type Diagnosis struct {
 // Action is a change to a job.
 type Action uint8
 
-// The first four are asked for by name. The others are offered by a Diagnosis.
+// The actions. Package scheduler declares what each one means.
 const (
 	Cancel Action = iota
 	Hold
@@ -27,22 +27,6 @@ const (
 	AddGPUs
 	DropDependency
 )
-
-// Verb is the action as a command.
-func (a Action) Verb() string {
-	if a > Requeue {
-		return "fix"
-	}
-	return [...]string{"cancel", "hold", "release", "requeue"}[a]
-}
-
-// Done is the action as a result.
-func (a Action) Done() string {
-	if a > Requeue {
-		return "fixed"
-	}
-	return [...]string{"cancelled", "held", "released", "requeued"}[a]
-}
 
 // Change is an Action with its arguments.
 type Change struct {

@@ -31,17 +31,6 @@ type Outcome struct {
 	Words  string // why it was not done
 }
 
-// String reads "12 cancelled", or "12 not cancelled: Access denied".
-func (o Outcome) String() string {
-	switch o.Result {
-	case Done:
-		return o.Job.ID + " " + o.Change.Action.Done()
-	case Unconfirmed:
-		return o.Change.Action.Verb() + " " + o.Job.ID + ": outcome unknown (" + o.Words + ")"
-	}
-	return o.Job.ID + " not " + o.Change.Action.Done() + ": " + o.Words
-}
-
 // Verdict says when a request could start in a queue.
 type Verdict string
 

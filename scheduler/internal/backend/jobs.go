@@ -6,36 +6,14 @@ import (
 	"hpcq/parse/model"
 )
 
-const (
-	// Far below the kernel's limits, which are 128 KiB for one argument and 2 MiB for all.
-	maxArgumentBytes = 100_000
-	// A busy controller takes only dozens of cancels a second, and a step must end within its timeout.
-	maxJobsInStep = 1000
-)
-
-// Batch spreads jobs over as few steps as those limits allow. build makes a command from the ids of some of them.
-func Batch(jobs []*model.Job, idsOf func(*model.Job) []string, build func(ids []string) []string) []Step {
-	var steps []Step
-	for len(jobs) > 0 {
-		var ids []string
-		taken := 0
-		for size := 0; taken < min(len(jobs), maxJobsInStep) && size < maxArgumentBytes; taken++ {
-			for _, id := range idsOf(jobs[taken]) {
-				ids, size = append(ids, id), size+len(id)+1
-			}
-		}
-		steps, jobs = append(steps, Step{Args: build(ids), Jobs: jobs[:taken]}), jobs[taken:]
-	}
-	return steps
-}
-
 // Bases lists the distinct base ids of the jobs.
 func Bases(jobs []*model.Job) []string {
 	var bases []string
 	seen := map[string]bool{}
 	for _, job := range jobs {
 		if !seen[job.Base] {
-			seen[job.Base], bases = true, append(bases, job.Base)
+			seen[job.Base] = true
+			bases = append(bases, job.Base)
 		}
 	}
 	return bases
@@ -43,18 +21,18 @@ func Bases(jobs []*model.Job) []string {
 
 // DetailOf picks the detail that describes the job: its own or, failing that, one of a part that overlaps it.
 func DetailOf(job *model.Job, details []model.Detail) (model.Detail, error) {
-	best := -1
+	var best *model.Detail
 	for i, detail := range details {
-		if detail.Job.Key().Task == job.Key().Task && detail.Job.Base == job.Base {
-			best = i
-		} else if detail.Job.Overlaps(job) && (best < 0 || details[best].Job.Task != job.Task && details[best].Job.State != job.State) {
-			best = i
+		isOwn := detail.Job.Base == job.Base && detail.Job.Key().Task == job.Key().Task
+		bestIsClose := best != nil && (best.Job.Task == job.Task || best.Job.State == job.State)
+		if isOwn || detail.Job.Overlaps(job) && !bestIsClose {
+			best = &details[i]
 		}
 	}
-	if best < 0 {
+	if best == nil {
 		return model.Detail{}, ErrGone
 	}
-	return details[best], nil
+	return *best, nil
 }
 
 // Owner is the user whom all the jobs belong to. It is empty if there is no one such user.
@@ -65,22 +43,15 @@ func Owner(jobs []*model.Job) string {
 	return jobs[0].User
 }
 
-// SpanIDs names a job, and a range one span at a time, for schedulers that take no list of tasks.
-func SpanIDs(job *model.Job, withTask func(job *model.Job, task string) string) []string {
-	if !job.IsRange() {
-		return []string{job.ID}
-	}
-	spans, _ := model.ParseTasks(job.Task)
-	ids := make([]string, len(spans))
-	for i, span := range spans {
-		ids[i] = withTask(job, span.String())
-	}
-	return ids
-}
-
 // Overlapping is those of the parts that share a task with the job, in a slice of their own.
 func Overlapping(job *model.Job, parts []*model.Job) []*model.Job {
-	return slices.DeleteFunc(slices.Clone(parts), func(part *model.Job) bool { return !job.Overlaps(part) })
+	var shared []*model.Job
+	for _, part := range parts {
+		if job.Overlaps(part) {
+			shared = append(shared, part)
+		}
+	}
+	return shared
 }
 
 // ByBase groups jobs by their base id, which puts the parts of an array together.

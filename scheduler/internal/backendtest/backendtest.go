@@ -84,10 +84,10 @@ func Recording(t *testing.T, name string) Answer {
 
 // Job is the pending job with an id. An id that ends in "*" is the whole array that it is part of,
 // and one that ends in "!" is a range with only the tasks that it names.
-func Job(t *testing.T, b backend.Backend, scheduler model.Scheduler, id string) *model.Job {
+func Job(t *testing.T, kind backend.Kind, id string) *model.Job {
 	t.Helper()
-	job := &model.Job{Scheduler: scheduler, State: model.Pending, User: "alice"}
-	if !b.SplitID(strings.TrimRight(id, "*!"), job) {
+	job := &model.Job{Scheduler: kind.Scheduler, State: model.Pending, User: "alice"}
+	if !kind.SplitID(strings.TrimRight(id, "*!"), job) {
 		t.Fatalf("%s is no id", id)
 	}
 	switch id[len(id)-1] {
@@ -107,12 +107,12 @@ type PlanCase struct {
 }
 
 // CheckPlans compares each case with what the backend plans.
-func CheckPlans(t *testing.T, b backend.Backend, scheduler model.Scheduler, cases []PlanCase) {
+func CheckPlans(t *testing.T, b backend.Backend, kind backend.Kind, cases []PlanCase) {
 	t.Helper()
 	for _, c := range cases {
 		var jobs []*model.Job
 		for id := range strings.FieldsSeq(c.IDs) {
-			jobs = append(jobs, Job(t, b, scheduler, id))
+			jobs = append(jobs, Job(t, kind, id))
 		}
 		steps, err := b.Plan(c.Change, jobs)
 		if err != nil {

@@ -1,25 +1,16 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
-	"hpcq/parse/gridengine"
 	"hpcq/parse/model"
-	"hpcq/parse/slurm"
 	"hpcq/scheduler/internal/backend"
 )
-
-// SplitID implements backend.Backend.
-func (b *Backend) SplitID(id string, job *model.Job) bool {
-	if b.Scheduler == model.Slurm {
-		return slurm.SplitID(id, job)
-	}
-	return gridengine.SplitID(id, job)
-}
 
 func (b *Backend) list(out *model.Listing, wanted func(*job) bool) error {
 	b.advance()
@@ -78,7 +69,7 @@ func (*Backend) Limits(context.Context, string) ([]model.Limit, error) {
 // Shares implements backend.Backend.
 func (b *Backend) Shares(context.Context) (map[string]float64, error) {
 	if b.Scheduler != model.Slurm {
-		return nil, nil
+		return nil, errors.ErrUnsupported
 	}
 	return map[string]float64{User: 0.82, "bob": 0.41, "carol": 0.07, "dave": 0.33, "erin": 0.25, "frank": 0.9}, nil
 }
@@ -86,9 +77,14 @@ func (b *Backend) Shares(context.Context) (map[string]float64, error) {
 // Version implements backend.Backend.
 func (*Backend) Version(context.Context) (string, error) { return "simulated", nil }
 
+// commands is the simulated scheduler's own spelling. It has one command for all other changes.
+var commands = map[model.Action]string{
+	model.Cancel: "cancel", model.Hold: "hold", model.Release: "release", model.Requeue: "requeue",
+}
+
 // Plan implements backend.Backend. Its commands are the simulation's own.
 func (*Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
-	args := []string{"simulate", change.Action.Verb()}
+	args := []string{"simulate", cmp.Or(commands[change.Action], "fix")}
 	for _, job := range jobs {
 		args = append(args, job.ID)
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/backend"
 )
 
 // User is who hpcq is on the simulated clusters.
@@ -34,7 +33,6 @@ type fate struct {
 
 // Backend is one simulated cluster. It moves on whenever it is asked something.
 type Backend struct {
-	backend.Basic
 	Scheduler model.Scheduler
 	clock     func() time.Time
 	queues    []model.Queue

@@ -11,6 +11,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -25,20 +26,26 @@ type Case struct {
 	Parts   []*model.Job // of a whole array, ended ones included
 	Related []*model.Job // the owner's jobs, and those that the job depends on
 	Rivals  []*model.Job // everyone's jobs in its queue
-	Queues  []model.Queue
-	Nodes   []model.Node
-	Limits  []model.Limit
-	Path    *shell.PathReport
-	Stderr  string
-	Gaps    []string // what could not be found out
+	Site
+	Path   *shell.PathReport
+	Stderr string
+	Gaps   []string // what could not be found out
+}
+
+// Site is what a request is judged against. An error says why that part of it is missing.
+type Site struct {
+	Queues []model.Queue
+	Nodes  []model.Node
+	Limits []model.Limit // those of one user, beyond the queues' own
+
+	QueuesErr, NodesErr, LimitsErr error
 }
 
 // Source is the cluster as Gather sees it: listings are filtered, and errored jobs have their causes.
 type Source interface {
 	List(ctx context.Context, query backend.Query) ([]*model.Job, error)
 	Ended(ctx context.Context, query backend.Query) ([]*model.Job, error)
-	Nodes(ctx context.Context) ([]model.Node, error)
-	Queues(ctx context.Context) ([]model.Queue, error)
+	Site(ctx context.Context, user string) Site
 }
 
 const (
@@ -152,12 +159,10 @@ func (g gatherer) waiting() {
 	if !JudgesRequest(job) {
 		return
 	}
-	g.Queues, err = g.source.Queues(g.ctx)
-	g.note("the queues", err)
-	g.Nodes, err = g.source.Nodes(g.ctx)
-	g.note("the nodes", err)
-	g.Limits, err = g.backend.Limits(g.ctx, job.User)
-	g.note("the limits", err)
+	g.Site = g.source.Site(g.ctx, job.User)
+	g.note("the queues", g.QueuesErr)
+	g.note("the nodes", g.NodesErr)
+	g.note("the limits", g.LimitsErr)
 	if job.Cause == model.OthersAhead || job.Cause == model.NoRoom || job.Cause == model.UsageLimit {
 		g.Rivals, err = g.source.List(g.ctx, backend.Query{Queue: job.Queue})
 		g.note("the other jobs", err)
@@ -170,7 +175,7 @@ func (g gatherer) predecessors() {
 	for range maxForeignHops {
 		var missing []*model.Job
 		for _, link := range g.chain() {
-			if probe := new(model.Job); link.job == nil && !asked[link.id] && g.backend.SplitID(link.id, probe) {
+			if probe := new(model.Job); link.job == nil && !asked[link.id] && kinds.Of(g.Job.Scheduler).SplitID(link.id, probe) {
 				asked[link.id], missing = true, append(missing, probe)
 			}
 		}

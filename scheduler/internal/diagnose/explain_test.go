@@ -37,7 +37,7 @@ func TestExplain(t *testing.T) {
 		want []string
 	}{
 		"a broken limit behind Priority": {
-			Case{Job: job("1", model.Pending, model.OthersAhead, func(j *model.Job) { j.Reason, j.Limit = "Priority", model.Some(120*time.Hour) }), Queues: twoDays},
+			Case{Job: job("1", model.Pending, model.OthersAhead, func(j *model.Job) { j.Reason, j.Limit = "Priority", model.Some(120*time.Hour) }), Site: Site{Queues: twoDays}},
 			[]string{"Will not start", "allows 2d per job, and this job asks for 5d", "--time=48:00:00", "fix: lower the time limit to 2d"},
 		},
 		"its place in line": {
@@ -48,7 +48,7 @@ func TestExplain(t *testing.T) {
 			[]string{"number 2 of 2"},
 		},
 		"nodes that are reserved, not down": {
-			Case{Job: job("1", model.Pending, model.NodesDown, nil), Queues: twoDays, Nodes: []model.Node{{State: model.NodeIdle, Queues: []string{"cpu"}}}},
+			Case{Job: job("1", model.Pending, model.NodesDown, nil), Site: Site{Queues: twoDays, Nodes: []model.Node{{State: model.NodeIdle, Queues: []string{"cpu"}}}}},
 			[]string{"kept for other jobs"},
 		},
 		"a chain of dependencies": {

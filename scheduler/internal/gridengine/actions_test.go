@@ -34,7 +34,7 @@ func TestPlans(t *testing.T) {
 		}
 	}
 	_, b := answering()
-	bt.CheckPlans(t, b, model.GridEngine, cases)
+	bt.CheckPlans(t, b, Kind, cases)
 }
 
 func TestWhateverIsNoSuccessIsAComplaint(t *testing.T) {

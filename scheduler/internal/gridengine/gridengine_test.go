@@ -66,7 +66,7 @@ func TestDetail(t *testing.T) {
 	const record = "=====\nqname all.q\nhostname n1\nowner bob\njobname fit\njobnumber 3\ntaskid 4\nfailed 0\nexit_status 1\n"
 	script, b := answering(bt.Recording(t, "cases/qstat-j-chdir.txt"),
 		bt.Answer{Stderr: "Following jobs do not exist:\n3", Exit: 1}, bt.Answer{Stdout: record + "maxvmem 0\narid undefined\n"})
-	job := bt.Job(t, b, model.GridEngine, "3.4")
+	job := bt.Job(t, Kind, "3.4")
 	detail, err := b.Detail(t.Context(), job)
 	bt.Same(t, "errors of a live job", fmt.Sprint(len(detail.Fields) > 0, err), "true <nil>")
 	_, err = b.Detail(t.Context(), job)

@@ -3,7 +3,6 @@ package pbs
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -23,32 +22,35 @@ func idOrArray(job *model.Job) []string {
 
 // Plan implements backend.Backend.
 func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
-	var command []string
-	idsOf := idOrArray
 	switch change.Action {
 	case model.Cancel:
-		command, idsOf = []string{"qdel"}, ids
+		return b.takingRanges("qdel", jobs, ids), nil
 	case model.Hold:
-		command = []string{"qhold"}
+		return b.takingRanges("qhold", jobs, idOrArray), nil
 	case model.Release:
-		command = []string{"qrls"}
+		return b.takingRanges("qrls", jobs, idOrArray), nil
 	case model.Requeue:
-		command = []string{"qrerun"}
+		return backend.Batch(jobs, idOrArray, backend.Followed("qrerun")), nil
 	case model.LowerTime:
-		command = []string{"qalter", "-l", "walltime=" + model.Clock(change.Limit)}
-	default:
-		return nil, errors.New("hpcq cannot make this change in PBS; cancel the job and submit it again")
+		qalter := backend.Followed("qalter", "-l", "walltime="+model.Clock(change.Limit))
+		return backend.Batch(jobs, idOrArray, qalter), nil
 	}
+	return nil, errors.New("hpcq cannot make this change in PBS; cancel the job and submit it again")
+}
+
+// takingRanges plans a command that, in Torque, takes a range of one array with -t.
+func (b *Backend) takingRanges(program string, jobs []*model.Job, idsOf func(*model.Job) []string) []backend.Step {
 	var steps []backend.Step
 	var named []*model.Job
 	for _, job := range jobs {
-		if b.torque && job.IsRange() && change.Action <= model.Release {
-			steps = append(steps, backend.Step{Args: slices.Concat(command, []string{"-t", job.Task, job.Whole().ID}), Jobs: []*model.Job{job}})
+		if b.torque && job.IsRange() {
+			args := []string{program, "-t", job.Task, job.Whole().ID}
+			steps = append(steps, backend.Step{Args: args, Jobs: []*model.Job{job}})
 		} else {
 			named = append(named, job)
 		}
 	}
-	return append(steps, backend.Batch(named, idsOf, func(ids []string) []string { return slices.Concat(command, ids) })...), nil
+	return append(steps, backend.Batch(named, idsOf, backend.Followed(program))...)
 }
 
 // Do implements backend.Backend. Success prints nothing.

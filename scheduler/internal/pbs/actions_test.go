@@ -42,11 +42,11 @@ func TestPlans(t *testing.T) {
 			cases = append(cases, bt.PlanCase{Change: change, IDs: ids, Want: command + " " + name})
 		}
 	}
-	bt.CheckPlans(t, New(backend.Runner{}, model.PBS), model.PBS, cases)
+	bt.CheckPlans(t, New(backend.Runner{}, model.PBS), Kind, cases)
 }
 
 func TestTorqueTakesARangeAsAFlag(t *testing.T) {
-	bt.CheckPlans(t, New(backend.Runner{}, model.Torque), model.Torque, []bt.PlanCase{
+	bt.CheckPlans(t, New(backend.Runner{}, model.Torque), TorqueKind, []bt.PlanCase{
 		{Change: cancel, IDs: "7.s", Want: "qdel 7.s"},
 		{Change: cancel, IDs: "3[4].s", Want: "qdel 3[4].s"},
 		{Change: cancel, IDs: "3[4].s*", Want: "qdel 3[].s"},

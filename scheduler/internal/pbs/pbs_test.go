@@ -16,10 +16,9 @@ func answering(kind model.Scheduler, answers ...bt.Answer) (*bt.Script, *Backend
 }
 
 func like(t *testing.T, ids ...string) backend.Query {
-	_, b := answering(model.PBS)
 	var query backend.Query
 	for _, id := range ids {
-		query.Like = append(query.Like, bt.Job(t, b, model.PBS, id))
+		query.Like = append(query.Like, bt.Job(t, Kind, id))
 	}
 	return query
 }
@@ -78,7 +77,7 @@ func TestDetail(t *testing.T) {
 		{model.Torque, "7.s", "C", model.Completed, "qstat -x 7.s"},
 	} {
 		script, b := answering(c.kind)
-		job := bt.Job(t, b, c.kind, c.id)
+		job := bt.Job(t, Kind, c.id)
 		job.State, job.RawState = c.state, c.rawState
 		_, err := b.Detail(t.Context(), job)
 		bt.Same(t, "with no record", err, backend.ErrGone)

@@ -2,27 +2,17 @@
 package saved
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"slices"
-	"time"
 
-	"hpcq/parse"
-	"hpcq/parse/gridengine"
 	"hpcq/parse/model"
-	"hpcq/parse/pbs"
-	"hpcq/parse/slurm"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
 )
 
 // Backend answers from what the file holds.
-type Backend struct {
-	backend.Basic
-	listing model.Listing
-}
+type Backend struct{ listing model.Listing }
 
 // absent is the error for what saved output does not hold.
 type absent string
@@ -30,65 +20,17 @@ type absent string
 func (a absent) Error() string      { return "saved output holds no " + string(a) }
 func (absent) Is(target error) bool { return target == errors.ErrUnsupported }
 
-// Read reads all of r, and returns a backend for each cluster that it names, or one called name.
-// Saved times have no zone, so they are taken to be in this machine's.
-func Read(r io.Reader, name string) ([]*Backend, error) {
-	all := model.Listing{Cluster: name}
-	if err := parse.Read(r, time.Local, &all); err != nil {
-		return nil, err
-	}
-	var backends []*Backend
-	of := func(cluster string) *model.Listing {
-		at := slices.IndexFunc(backends, func(b *Backend) bool { return b.Name() == cluster })
-		if at < 0 {
-			at, backends = len(backends), append(backends, &Backend{listing: model.Listing{Cluster: cluster, Scheduler: all.Scheduler, Details: all.Details}})
-		}
-		return &backends[at].listing
-	}
-	for _, job := range all.Jobs {
-		if len(backends) > maxClusters {
-			return nil, &model.LimitError{What: "the output names over 100 clusters"}
-		}
-		listing := of(job.Cluster)
-		if listing.Jobs = append(listing.Jobs, job); !job.Tasks.Known() {
-			listing.Warning = "it does not say how many tasks " + job.ID + " has, so the counts may be too low"
-		}
-	}
-	for _, node := range all.Nodes {
-		listing := of(node.Cluster)
-		listing.Nodes = append(listing.Nodes, node)
-	}
-	if len(backends) == 0 {
-		if of(name); all.Unreadable > 0 {
-			return nil, all.Incomplete()
-		}
-	}
-	first := &backends[0].listing
-	first.Unreadable, first.FirstUnreadable, first.Warning = all.Unreadable, all.FirstUnreadable, cmp.Or(all.Warning, first.Warning)
-	return backends, nil
-}
-
-const maxClusters = 100
-
 // Name is the cluster's.
 func (b *Backend) Name() string { return b.listing.Cluster }
 
 // Scheduler is the one that printed the output.
 func (b *Backend) Scheduler() model.Scheduler { return b.listing.Scheduler }
 
-// SplitID implements backend.Backend.
-func (b *Backend) SplitID(id string, job *model.Job) bool {
-	switch b.Scheduler() {
-	case model.Slurm:
-		return slurm.SplitID(id, job)
-	case model.GridEngine:
-		return gridengine.SplitID(id, job)
-	}
-	return pbs.SplitID(id, job)
-}
-
-func (b *Backend) report(out *model.Listing) {
-	out.Unreadable, out.FirstUnreadable, out.Warning = b.listing.Unreadable, b.listing.FirstUnreadable, b.listing.Warning
+// copyDamage passes on what was amiss in the file.
+func (b *Backend) copyDamage(out *model.Listing) {
+	out.Unreadable = b.listing.Unreadable
+	out.FirstUnreadable = b.listing.FirstUnreadable
+	out.Warning = b.listing.Warning
 }
 
 // Jobs implements backend.Backend.
@@ -97,7 +39,7 @@ func (b *Backend) Jobs(_ context.Context, _ backend.Query, out *model.Listing) e
 		return absent("jobs, only nodes; see them with hpcq nodes")
 	}
 	out.Jobs = slices.Clone(b.listing.Jobs)
-	b.report(out)
+	b.copyDamage(out)
 	return nil
 }
 
@@ -122,7 +64,7 @@ func (b *Backend) Nodes(_ context.Context, out *model.Listing) error {
 		return absent("nodes; save the output of sinfo, qhost or pbsnodes -a")
 	}
 	out.Nodes = b.listing.Nodes
-	b.report(out)
+	b.copyDamage(out)
 	return nil
 }
 

@@ -11,30 +11,39 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-func ownID(job *model.Job) []string { return []string{job.ID} }
-
 // Plan implements backend.Backend.
 func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
-	var setting string
 	switch change.Action {
 	case model.Cancel:
 		return b.cancel(jobs), nil
-	case model.Hold, model.Release, model.Requeue:
-		return backend.Batch(jobs, ownID, func(ids []string) []string {
-			return b.args("scontrol", change.Action.Verb(), strings.Join(ids, ","))
-		}), nil
+	case model.Hold:
+		return b.control("hold", jobs), nil
+	case model.Release:
+		return b.control("release", jobs), nil
+	case model.Requeue:
+		return b.control("requeue", jobs), nil
 	case model.LowerTime:
-		setting = "TimeLimit=" + model.Clock(change.Limit)
+		return b.update("TimeLimit="+model.Clock(change.Limit), jobs), nil
 	case model.AddGPUs:
-		setting = fmt.Sprintf("Gres=gpu:%d", change.GPUs)
+		return b.update(fmt.Sprintf("Gres=gpu:%d", change.GPUs), jobs), nil
 	case model.DropDependency:
-		setting = "Dependency=" + string(change.Keep)
-	default:
+		return b.update("Dependency="+string(change.Keep), jobs), nil
+	case model.ClearError:
 		return nil, errors.New("there is no error state to clear in Slurm; release the job instead")
 	}
-	return backend.Batch(jobs, ownID, func(ids []string) []string {
+	return nil, errors.New("hpcq cannot make this change in Slurm")
+}
+
+func (b *Backend) control(command string, jobs []*model.Job) []backend.Step {
+	return backend.Batch(jobs, backend.OwnID, func(ids []string) []string {
+		return b.args("scontrol", command, strings.Join(ids, ","))
+	})
+}
+
+func (b *Backend) update(setting string, jobs []*model.Job) []backend.Step {
+	return backend.Batch(jobs, backend.OwnID, func(ids []string) []string {
 		return b.args("scontrol", "update", "JobId="+strings.Join(ids, ","), setting)
-	}), nil
+	})
 }
 
 // cancel names unstarted tasks by their state, which spares any that have started since the poll.
@@ -47,29 +56,30 @@ func (b *Backend) cancel(jobs []*model.Job) []backend.Step {
 			named = append(named, job)
 		}
 	}
-	scancel := func(flags ...string) func([]string) []string {
-		// Only with -v does scancel mention a job that it does not know.
-		return func(ids []string) []string { return b.args("scancel", slices.Concat([]string{"-v"}, flags, ids)...) }
-	}
+	// Only with -v does scancel mention a job that it does not know.
 	return slices.Concat(
-		backend.Batch(unstarted, func(job *model.Job) []string { return []string{job.Base} }, scancel("--state=PENDING")),
-		backend.Batch(named, ownID, scancel()))
+		backend.Batch(unstarted, backend.BaseID, backend.Followed(b.args("scancel", "-v", "--state=PENDING")...)),
+		backend.Batch(named, backend.OwnID, backend.Followed(b.args("scancel", "-v")...)))
 }
 
 // Do implements backend.Backend.
 func (b *Backend) Do(ctx context.Context, step backend.Step) ([]string, error) {
-	return b.Complaints(ctx, step, func(line string) bool { return step.Args[0] != "scancel" || strings.Contains(line, "error") })
+	verbose := step.Args[0] == "scancel"
+	return b.Complaints(ctx, step, func(line string) bool { return !verbose || strings.Contains(line, "error") })
 }
 
-// NodeShell implements backend.Backend. It falls back on ssh where the site or the job allows no extra step.
+// enterJob takes a job's id, and then a command to fall back on. srun takes only the raw number of an array task.
+const enterJob = `id=$(squeue -h -j "$1" -O JobID: | head -n 1); shift
+if srun --overlap --jobid="$id" -N1 -n1 true </dev/null; then
+	exec srun --overlap --jobid="$id" -N1 -n1 --pty "${SHELL:-/bin/sh}" -l
+fi
+exec "$@"`
+
+// NodeShell implements backend.NodeEnterer. It falls back on ssh where the site or the job allows no extra step.
 func (b *Backend) NodeShell(job *model.Job) ([]string, error) {
-	ssh, err := b.Basic.NodeShell(job)
+	ssh, err := backend.SSHToNode(job)
 	if err != nil || b.cluster != "" {
 		return ssh, err
 	}
-	// srun takes only the raw number of an array task.
-	const script = `id=$(squeue -h -j "$1" -O JobID: | head -n 1); shift
-if srun --overlap --jobid="$id" -N1 -n1 true </dev/null; then exec srun --overlap --jobid="$id" -N1 -n1 --pty "${SHELL:-/bin/sh}" -l; fi
-exec "$@"`
-	return append([]string{"sh", "-c", script, "hpcq", job.ID}, ssh...), nil
+	return append([]string{"sh", "-c", enterJob, "hpcq", job.ID}, ssh...), nil
 }

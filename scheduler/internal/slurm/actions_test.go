@@ -39,11 +39,11 @@ func TestPlans(t *testing.T) {
 			cases = append(cases, bt.PlanCase{Change: change, IDs: ids, Want: fmt.Sprintf(command, name)})
 		}
 	}
-	bt.CheckPlans(t, New(backend.Runner{}, ""), model.Slurm, cases)
+	bt.CheckPlans(t, New(backend.Runner{}, ""), Kind, cases)
 }
 
 func TestPlansNameAnotherCluster(t *testing.T) {
-	bt.CheckPlans(t, New(backend.Runner{}, "east"), model.Slurm, []bt.PlanCase{
+	bt.CheckPlans(t, New(backend.Runner{}, "east"), Kind, []bt.PlanCase{
 		{Change: model.Change{Action: model.Cancel}, IDs: "7", Want: "scancel --clusters=east -v 7"},
 		{Change: model.Change{Action: model.Hold}, IDs: "7", Want: "scontrol --clusters=east hold 7"},
 	})
@@ -53,7 +53,7 @@ func TestACommandTakesAtMostAThousandJobs(t *testing.T) {
 	b := New(backend.Runner{}, "")
 	var jobs []*model.Job
 	for id := range 2001 {
-		jobs = append(jobs, bt.Job(t, b, model.Slurm, fmt.Sprint(id)))
+		jobs = append(jobs, bt.Job(t, Kind, fmt.Sprint(id)))
 	}
 	steps, _ := b.Plan(model.Change{Action: model.Cancel}, jobs)
 	var sizes []int

@@ -80,7 +80,7 @@ func TestHistory(t *testing.T) {
 
 func TestDetailKeepsTheQueuesRow(t *testing.T) {
 	script, b := answering(bt.Recording(t, "slurm/scontrol-job.txt"))
-	job := bt.Job(t, b, model.Slurm, "23_[4-500]")
+	job := bt.Job(t, Kind, "23_[4-500]")
 	job.Name = "as the queue has it"
 	detail, err := b.Detail(t.Context(), job)
 	bt.Same(t, "error", err, nil)
@@ -130,7 +130,9 @@ func TestTheSite(t *testing.T) {
 func TestHidesOthers(t *testing.T) {
 	for config, want := range map[string]bool{"PrivateData  = accounts,jobs\n": true, "PrivateData  = none\n": false} {
 		_, b := answering(bt.Answer{Stdout: config})
-		bt.Same(t, config, b.HidesOthers(t.Context()), want)
+		hides, err := b.HidesOthers(t.Context())
+		bt.Same(t, config, hides, want)
+		bt.Same(t, "error", err, nil)
 	}
 }
 

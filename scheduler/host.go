@@ -1,0 +1,132 @@
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"strings"
+	"sync"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/demo"
+	"hpcq/scheduler/internal/saved"
+	"hpcq/scheduler/internal/shell"
+	"hpcq/scheduler/internal/shell/sshlink"
+)
+
+// host finds its clusters once. Until it has, each call tries again.
+type host struct {
+	name  string
+	live  bool
+	shell shell.Shell
+	find  func(context.Context) ([]*Cluster, error)
+
+	finding  sync.Mutex
+	mu       sync.Mutex
+	clusters []*Cluster
+}
+
+func (h *host) known() []*Cluster {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.clusters
+}
+
+// open returns the clusters of the host that the options ask for.
+func (f *Fleet) open(ctx context.Context, h *host) ([]*Cluster, error) {
+	h.finding.Lock()
+	defer h.finding.Unlock()
+	if known := h.known(); known != nil {
+		return known, nil
+	}
+	found, err := h.find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	want := f.options.Cluster
+	kept := []*Cluster{}
+	var names []string
+	for _, c := range found {
+		names = append(names, c.Name)
+		if c.ReadOnly == nil && f.options.ReadOnly {
+			c.ReadOnly = errors.New("hpcq is running read-only")
+		}
+		if want == "" || want == h.name || want == c.Name || strings.HasSuffix(c.Name, "/"+want) {
+			kept = append(kept, c)
+		}
+	}
+	if len(kept) == 0 && len(f.hosts) == 1 {
+		return nil, fmt.Errorf("there is no cluster %q; choose from %s", want, strings.Join(names, ", "))
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.clusters = kept
+	return kept, nil
+}
+
+func (f *Fleet) liveHost(target Target) *host {
+	h := &host{name: cmp.Or(target.Name, target.Host, shell.LocalName()), live: true, shell: f.shellFor(target)}
+	if f.options.DebugLog != nil {
+		h.shell = shell.Logged{Shell: h.shell, Host: h.name, Log: log.New(f.options.DebugLog, "", 0)}
+	}
+	h.find = func(ctx context.Context) ([]*Cluster, error) { return f.detect(ctx, h, target) }
+	return h
+}
+
+func (f *Fleet) shellFor(target Target) shell.Shell {
+	options := f.options
+	switch {
+	case target.Host != "" && options.SSHCommand != "":
+		return shell.NewRemote(sshlink.NewSystem(options.SSHCommand, options.SSHConfig, target.Host), target.Setup)
+	case target.Host != "":
+		return shell.NewRemote(sshlink.New(target.Host, options.SSHConfig, options.Prompter), target.Setup)
+	case target.Setup != "":
+		return shell.NewRemote(shell.LocalLink{}, target.Setup)
+	}
+	return &shell.Local{}
+}
+
+func (f *Fleet) demoHost() *host {
+	var named model.Scheduler
+	if len(f.options.Targets) > 0 {
+		named = f.options.Targets[0].Scheduler
+	}
+	h := &host{name: "demo", shell: &shell.Local{}}
+	h.find = func(context.Context) ([]*Cluster, error) {
+		var clusters []*Cluster
+		for _, simulated := range demo.Clusters(time.Now) {
+			if named != 0 && named != simulated.Scheduler {
+				continue
+			}
+			clusters = append(clusters, &Cluster{
+				Name: "demo/" + simulated.Scheduler.String(), Scheduler: simulated.Scheduler, User: demo.User,
+				Origin: Simulated, backend: simulated, shell: h.shell, now: time.Now,
+			})
+		}
+		if len(clusters) == 0 {
+			return nil, errors.New("the demo simulates slurm and gridengine; choose one of those")
+		}
+		return clusters, nil
+	}
+	return h
+}
+
+func (f *Fleet) savedHost() *host {
+	h := &host{name: f.options.SavedName, shell: &shell.Local{}}
+	read := sync.OnceValues(func() ([]*saved.Backend, error) { return saved.Read(f.options.Saved, h.name) })
+	h.find = func(context.Context) ([]*Cluster, error) {
+		backends, err := read()
+		var clusters []*Cluster
+		for _, b := range backends {
+			clusters = append(clusters, &Cluster{
+				Name: b.Name(), Scheduler: b.Scheduler(), ReadOnly: errors.New("saved output cannot be acted on"),
+				Origin: Saved, backend: b, shell: h.shell, now: time.Now,
+			})
+		}
+		return clusters, err
+	}
+	return h
+}

@@ -1,0 +1,124 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"hpcq/parse/model"
+)
+
+// Each ability is an interface that a Backend may implement, and a function that uses it.
+// Where the backend lacks it, the function fails with errors.ErrUnsupported, which no caller can take for "none".
+
+// CauseLister is a scheduler whose listing does not say why a job is in an error state.
+type CauseLister interface {
+	// Causes says, in one command, why jobs whose Cause is ErrorState are errored.
+	Causes(ctx context.Context, jobs []*model.Job) ([]*model.Job, error)
+}
+
+// Causes asks a CauseLister.
+func Causes(ctx context.Context, b Backend, jobs []*model.Job) ([]*model.Job, error) {
+	if able, ok := b.(CauseLister); ok {
+		return able.Causes(ctx, jobs)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// LimitLister is a scheduler that has limits beyond those of its queues.
+type LimitLister interface {
+	// Limits lists those that bind a user.
+	Limits(ctx context.Context, user string) ([]model.Limit, error)
+}
+
+// Limits asks a LimitLister.
+func Limits(ctx context.Context, b Backend, user string) ([]model.Limit, error) {
+	if able, ok := b.(LimitLister); ok {
+		return able.Limits(ctx, user)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// ShareLister is a scheduler that tells of fair share.
+type ShareLister interface {
+	// Shares gives each user's, from 0 to 1.
+	Shares(ctx context.Context) (map[string]float64, error)
+}
+
+// Shares asks a ShareLister.
+func Shares(ctx context.Context, b Backend) (map[string]float64, error) {
+	if able, ok := b.(ShareLister); ok {
+		return able.Shares(ctx)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// PrivacyChecker is a scheduler that can show users only their own jobs.
+type PrivacyChecker interface {
+	// HidesOthers reports whether the site has it do so.
+	HidesOthers(ctx context.Context) (bool, error)
+}
+
+// HidesOthers asks a PrivacyChecker.
+func HidesOthers(ctx context.Context, b Backend) (bool, error) {
+	if able, ok := b.(PrivacyChecker); ok {
+		return able.HidesOthers(ctx)
+	}
+	return false, errors.ErrUnsupported
+}
+
+// Estimator is a scheduler that judges a request without taking it as a job.
+type Estimator interface {
+	// Estimate is when the job would start. A refusal is a *Refusal.
+	Estimate(ctx context.Context, queue string, request model.Request) (model.Time, error)
+}
+
+// Refusal is the scheduler's answer that a job would not be accepted.
+type Refusal struct{ Words string }
+
+func (r *Refusal) Error() string { return r.Words }
+
+// Estimate asks an Estimator.
+func Estimate(ctx context.Context, b Backend, queue string, request model.Request) (model.Time, error) {
+	if able, ok := b.(Estimator); ok {
+		return able.Estimate(ctx, queue, request)
+	}
+	return 0, errors.ErrUnsupported
+}
+
+// LateRecorder is a scheduler that writes its history some time after a job has left the queue.
+type LateRecorder interface {
+	// HistoryLag is the longest that this takes.
+	HistoryLag() time.Duration
+}
+
+// HistoryLag is zero for a backend that is no LateRecorder.
+func HistoryLag(b Backend) time.Duration {
+	if late, ok := b.(LateRecorder); ok {
+		return late.HistoryLag()
+	}
+	return 0
+}
+
+// NodeEnterer is a scheduler with a way of its own to a job's node.
+type NodeEnterer interface {
+	// NodeShell is the command that opens a shell where the job runs.
+	NodeShell(job *model.Job) ([]string, error)
+}
+
+// NodeShell goes by ssh where the backend is no NodeEnterer.
+func NodeShell(b Backend, job *model.Job) ([]string, error) {
+	if able, ok := b.(NodeEnterer); ok {
+		return able.NodeShell(job)
+	}
+	return SSHToNode(job)
+}
+
+// SSHToNode is the command that logs in to the job's first node.
+func SSHToNode(job *model.Job) ([]string, error) {
+	hosts := job.Hosts.Names()
+	if len(hosts) == 0 {
+		return nil, errors.New("the scheduler does not say which node the job is on")
+	}
+	return []string{"ssh", "-t", "--", hosts[0]}, nil
+}

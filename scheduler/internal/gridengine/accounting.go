@@ -1,0 +1,81 @@
+package gridengine
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path"
+	"slices"
+	"time"
+
+	"hpcq/parse/gridengine"
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+)
+
+// History implements backend.Backend.
+func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
+	return b.qacct(ctx, query, func(r io.Reader) error { return gridengine.ReadAccounting(r, time.UTC, false, out) })
+}
+
+// HistoryLag implements backend.LateRecorder. By default the master writes its records every 15 seconds.
+func (*Backend) HistoryLag() time.Duration { return 20 * time.Second }
+
+func (b *Backend) qacct(ctx context.Context, query backend.Query, parse func(io.Reader) error) error {
+	args := []string{"qacct"}
+	if query.User != "" {
+		args = append(args, "-o", query.User)
+	}
+	// qacct takes one job or all of them.
+	if bases := backend.Bases(query.Like); len(bases) == 1 {
+		args = append(args, "-j", bases[0])
+	} else {
+		args = append(args, "-b", b.earliestStart(query).UTC().Format("200601021504"), "-j")
+	}
+	_, err := b.Read(ctx, args, parse)
+	switch {
+	case backend.Said(err, "No such file", "Permission denied"):
+		return backend.ErrNoHistory
+	case backend.Said(err, "job id", "job name"): // "job id 7 not found"
+		return nil
+	}
+	return err
+}
+
+// qacct selects by start time, so a history reaches this much further back to catch long jobs.
+const longestJob = 14 * 24 * time.Hour
+
+// earliestStart is a time before which none of the jobs asked for began.
+func (b *Backend) earliestStart(query backend.Query) time.Time {
+	var starts []model.Time
+	for _, job := range query.Like {
+		starts = append(starts, cmp.Or(job.Started, job.Submitted))
+	}
+	if len(starts) == 0 || !slices.Min(starts).Known() {
+		return b.now().Add(-query.Since - longestJob)
+	}
+	return slices.Min(starts).In(time.UTC)
+}
+
+func (b *Backend) accountedDetail(ctx context.Context, job *model.Job) (model.Detail, error) {
+	var out model.Listing
+	read := func(r io.Reader) error { return gridengine.ReadAccounting(r, time.UTC, true, &out) }
+	if err := b.qacct(ctx, backend.Query{Like: []*model.Job{job}}, read); err != nil {
+		return model.Detail{}, err
+	}
+	detail, err := backend.DetailOf(job, out.Details)
+	if err != nil {
+		return detail, err
+	}
+	// qacct has no paths. The default ones are worth a look, in the working directory or else the home folder.
+	folder := cmp.Or(job.WorkDir, "~"+job.User)
+	number := job.Base
+	if detail.Job.Task != "" {
+		number += "." + detail.Job.Task
+	}
+	detail.Stdout = path.Join(folder, job.Name+".o"+number)
+	detail.Stderr = path.Join(folder, job.Name+".e"+number)
+	detail.OutputNote = "Grid Engine no longer knows where this job wrote; this is the default path."
+	detail.Job = job
+	return detail, nil
+}

@@ -1,0 +1,78 @@
+package gridengine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"hpcq/parse/gridengine"
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+)
+
+// Jobs implements backend.Backend.
+func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.Listing) error {
+	// "-s a" overrides a state filter in the user's .sge_qstat.
+	args := []string{"qstat", "-xml", "-r", "-s", "a", "-u", cmp.Or(query.User, "*")}
+	read := func(r io.Reader) error { return gridengine.ReadQueueXML(r, time.UTC, out) }
+	if err := b.List(ctx, args, out, read); err != nil {
+		return err
+	}
+	now := model.TimeOf(b.now())
+	for i, job := range out.Jobs {
+		if job.State.Active() {
+			timed := *job
+			timed.Elapsed = now.Since(job.Started)
+			out.Jobs[i] = &timed
+		}
+	}
+	return nil
+}
+
+// Causes implements backend.CauseLister. It asks for XML, in which one job's text cannot pose as another's.
+func (b *Backend) Causes(ctx context.Context, jobs []*model.Job) ([]*model.Job, error) {
+	var out model.Listing
+	args := []string{"qstat", "-xml", "-j", strings.Join(backend.Bases(jobs), ",")}
+	_, err := b.Read(ctx, args, func(r io.Reader) error { return gridengine.ReadDetailsXML(r, &out) })
+	if errors.Is(err, gridengine.ErrUnknownJob) {
+		err = nil
+	}
+	return out.Jobs, err
+}
+
+// Detail implements backend.Backend.
+func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, error) {
+	if !job.Live() {
+		return b.accountedDetail(ctx, job)
+	}
+	var out model.Listing
+	read := func(r io.Reader) error { return gridengine.ReadDetails(r, time.UTC, &out) }
+	_, err := b.Read(ctx, []string{"qstat", "-j", job.Base}, read)
+	switch {
+	case backend.Said(err, "do not exist"):
+		return model.Detail{}, backend.ErrGone
+	case err != nil:
+		return model.Detail{}, err
+	case len(out.Details) == 0:
+		return model.Detail{}, backend.ErrGone
+	}
+	return gridengine.ForTask(out.Details[0], job), nil
+}
+
+// Script implements backend.Backend.
+func (b *Backend) Script(ctx context.Context, detail model.Detail) (string, error) {
+	file := detail.ScriptPath
+	if file == "" || file == "STDIN" {
+		return "", errors.New("there is no script: the job is a plain command, was piped to qsub, or has ended")
+	}
+	at := slices.IndexFunc(detail.Fields, func(f model.Field) bool { return f.Name == "sge_o_workdir" })
+	if at >= 0 && !path.IsAbs(file) {
+		file = path.Join(detail.Fields[at].Value, file)
+	}
+	return b.ScriptFile(ctx, file)
+}

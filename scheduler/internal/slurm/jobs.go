@@ -1,0 +1,146 @@
+package slurm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/parse/slurm"
+	"hpcq/scheduler/internal/backend"
+)
+
+func jobsFlag(jobs []*model.Job) string { return "--jobs=" + strings.Join(backend.Bases(jobs), ",") }
+
+// Jobs implements backend.Backend.
+func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.Listing) error {
+	sep := newSeparator()
+	args := b.args("squeue", "--all", "--states=all", "--sort=i", "--Format="+sep.QueueFormat())
+	if query.User != "" {
+		args = append(args, "--user="+query.User)
+	}
+	if query.Queue != "" {
+		args = append(args, "--partition="+query.Queue)
+	}
+	if len(query.Like) > 0 {
+		args = append(args, jobsFlag(query.Like))
+	}
+	err := b.List(ctx, args, out, func(r io.Reader) error { return slurm.ReadQueue(r, sep, out) })
+	switch {
+	case len(query.Like) > 0 && backend.Said(err, "Invalid job id"):
+		return nil
+	case backend.Said(err, "Invalid user"):
+		return fmt.Errorf("there is no user named %q on this cluster; check the spelling", query.User)
+	}
+	return err
+}
+
+// History implements backend.Backend.
+func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
+	sep := newSeparator()
+	read := func(r io.Reader) error { return slurm.ReadAccounting(r, sep, out) }
+	return b.sacct(ctx, b.sacctArgs(query, sep, slurm.NoPaths), read)
+}
+
+func (b *Backend) sacctArgs(query backend.Query, sep slurm.Separator, paths slurm.PathSource) []string {
+	whose := "--allusers"
+	if query.User != "" {
+		whose = "--user=" + query.User
+	}
+	which := fmt.Sprintf("--starttime=now-%d", query.Since/time.Second)
+	if len(query.Like) > 0 {
+		which = jobsFlag(query.Like)
+	}
+	format := "--format=" + slurm.AccountingFormat(paths)
+	return b.args("sacct", "--parsable", "--delimiter="+string(sep), format, whose, which)
+}
+
+func (b *Backend) sacct(ctx context.Context, args []string, parse func(io.Reader) error) error {
+	stderr, err := b.Read(ctx, args, parse)
+	switch {
+	case strings.Contains(stderr, "storage is disabled"):
+		return backend.ErrNoHistory
+	case err == nil && strings.Contains(stderr, "error"):
+		return errors.New(backend.OneLine(stderr))
+	}
+	return err
+}
+
+// Detail implements backend.Backend.
+func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, error) {
+	var out model.Listing
+	read := func(r io.Reader) error { return slurm.ReadJobDetails(r, time.UTC, &out) }
+	_, err := b.Read(ctx, b.args("scontrol", "show", "job", idToShow(job)), read)
+	if backend.Said(err, "Invalid job id") {
+		err = b.accountedDetails(ctx, job, &out)
+	}
+	if err != nil {
+		return model.Detail{}, err
+	}
+	detail, err := backend.DetailOf(job, out.Details)
+	if err != nil {
+		return detail, err
+	}
+	// scontrol's text can be imitated by a job's name, and it spells reasons differently, so the queue's row stands.
+	described := *job
+	described.Path = detail.Job.Path
+	described.PeakMemory = detail.Job.PeakMemory
+	detail.Job = &described
+	return detail, nil
+}
+
+// idToShow names a range by its first task, since scontrol shows no range.
+func idToShow(job *model.Job) string {
+	if !job.IsRange() {
+		return job.ID
+	}
+	tasks, _ := model.ParseTasks(job.Task)
+	if len(tasks) == 0 {
+		return job.Base
+	}
+	return job.Base + "_" + strconv.Itoa(tasks[0].First)
+}
+
+// accountedDetails asks for the best source of paths that this version of sacct has.
+func (b *Backend) accountedDetails(ctx context.Context, job *model.Job, out *model.Listing) error {
+	var err error
+	for _, paths := range []slurm.PathSource{slurm.FromStdOut, slurm.FromSubmitLine, slurm.NoPaths} {
+		sep := newSeparator()
+		read := func(r io.Reader) error { return slurm.ReadAccountingDetails(r, sep, paths, out) }
+		err = b.sacct(ctx, b.sacctArgs(backend.Query{Like: []*model.Job{job}}, sep, paths), read)
+		if !backend.Said(err, "Invalid field") {
+			break
+		}
+	}
+	return err
+}
+
+// maxScript is Slurm's own default limit.
+const maxScript = 4 << 20
+
+// Script implements backend.Backend.
+func (b *Backend) Script(ctx context.Context, detail model.Detail) (string, error) {
+	var script []byte
+	args := b.args("scontrol", "write", "batch_script", detail.Job.Base, "-")
+	stderr, err := b.Read(ctx, args, func(r io.Reader) (err error) {
+		script, err = io.ReadAll(io.LimitReader(r, maxScript))
+		return err
+	})
+	switch {
+	case err == nil && len(script) > 0:
+		return string(script), nil
+	case strings.Contains(stderr, "Invalid user id"):
+		return "", errors.New("only its owner may read a job's script")
+	case !detail.Job.Live() && path.IsAbs(detail.ScriptPath):
+		return b.ScriptFile(ctx, detail.ScriptPath)
+	case stderr != "":
+		const why = "Slurm keeps it only for a batch job that has not ended"
+		return "", fmt.Errorf("there is no script: %s (%s)", why, backend.OneLine(stderr))
+	}
+	return "", err
+}
