@@ -60,7 +60,12 @@ type condition struct {
 }
 
 func (c *condition) holdsFor(job *model.Job) bool {
-	return slices.ContainsFunc(c.values, func(value string) bool { return c.matches(job, value) })
+	for _, value := range c.values {
+		if c.matches(job, value) {
+			return true
+		}
+	}
+	return false
 }
 
 // Filter picks jobs. The zero Filter picks all.

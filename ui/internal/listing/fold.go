@@ -37,6 +37,9 @@ func ArrayKey(job *model.Job) model.Key { return model.Key{Cluster: job.Cluster,
 
 // foldArray groups the parts of one array or heterogeneous job.
 func foldArray(parts []*model.Job) Row {
+	if len(parts) == 1 {
+		return Row{Job: parts[0]} // most jobs, which are spared the making of a Fold
+	}
 	// The key is that of the whole job, so a mark lasts if the scheduler lists the whole first and its parts later.
 	key := RowKey{job: ArrayKey(parts[0])}
 	return Fold{Key: key, Parts: parts, OneJob: true, summarize: summarizeArray}.row()

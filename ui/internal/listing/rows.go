@@ -32,8 +32,8 @@ func (x *Index) Rows(ctx context.Context, view View) []Row {
 			rows[i] = x.entries[entry]
 		}
 	} else {
-		matched, finished := x.match(ctx, &view.Filter)
-		if !finished {
+		matched := matches{shown: make([]bool, len(x.entries)), narrowed: map[int32]Row{}}
+		if err := matched.find(ctx, x.entries, &view.Filter); err != nil {
 			return nil
 		}
 		rows = make([]Row, 0, matched.count+roomForParts)
@@ -69,12 +69,11 @@ func (m *matches) row(entry int32, whole Row) Row {
 	return whole
 }
 
-// match goes in the order of memory, which is several times faster than that of the screen.
-func (x *Index) match(ctx context.Context, filter *Filter) (m matches, finished bool) {
-	m.shown = make([]bool, len(x.entries))
-	for i, row := range x.entries {
+// find goes in the order of memory, which is several times faster than that of the screen.
+func (m *matches) find(ctx context.Context, entries []Row, filter *Filter) error {
+	for i, row := range entries {
 		if i%rowsBetweenContextChecks == 0 && ctx.Err() != nil {
-			return matches{}, false
+			return ctx.Err()
 		}
 		if row.Fold == nil {
 			m.shown[i] = filter.Match(row.Job)
@@ -85,19 +84,15 @@ func (x *Index) match(ctx context.Context, filter *Filter) (m matches, finished 
 			m.count++
 		}
 	}
-	return m, true
+	return nil
 }
 
 func (m *matches) matchParts(entry int32, fold *Fold, filter *Filter) {
 	parts := filter.Apply(slices.Clone(fold.Parts))
 	m.shown[entry] = len(parts) > 0
-	if len(parts) == 0 || len(parts) == len(fold.Parts) {
-		return
+	if len(parts) > 0 && len(parts) < len(fold.Parts) {
+		m.narrowed[entry] = fold.narrowedTo(parts)
 	}
-	if m.narrowed == nil {
-		m.narrowed = map[int32]Row{}
-	}
-	m.narrowed[entry] = fold.narrowedTo(parts)
 }
 
 // unfold puts the parts of each open fold under it.
