@@ -19,15 +19,19 @@ type nodeRecord struct {
 	gres, gresUsed, load                    string
 }
 
-// NodesFormat is the argument of sinfo -N -O whose output ReadNodes reads.
-func (s Separator) NodesFormat() string {
-	return s.format([]string{"NodeList", "Partition", "StateLong", "CPUsState", "Memory", "AllocMem", "Gres", "GresUsed", "CPUsLoad", "Reason", "TimeStamp"})
+var nodeOptions = []string{
+	"NodeList", "Partition", "StateLong", "CPUsState", "Memory", "AllocMem",
+	"Gres", "GresUsed", "CPUsLoad", "Reason", "TimeStamp",
 }
+
+// NodesFormat is the argument of sinfo -N -O whose output ReadNodes reads.
+func (s Separator) NodesFormat() string { return s.format(nodeOptions) }
 
 // ReadNodes reads the output of sinfo -N -O with NodesFormat.
 func ReadNodes(r io.Reader, sep Separator, out *model.Listing) error {
 	nodes := newNodeSet(time.UTC, out)
-	return sep.readRecords(r, recordEnd+"\n", 11, copied, out, func(c []string) error {
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(nodeOptions), asText: copied}
+	return rows.read(r, out, func(c []string) error {
 		return nodes.add(nodeRecord{
 			names: c[0], partitions: c[1], state: c[2], cpuStates: c[3], memory: c[4], memoryUsed: c[5],
 			gres: c[6], gresUsed: c[7], load: c[8], reason: c[9], since: c[10],
@@ -39,11 +43,13 @@ func ReadNodes(r io.Reader, sep Separator, out *model.Listing) error {
 type nodeSet struct {
 	zone  *time.Location
 	out   *model.Listing
-	index map[[2]string]int
+	index map[nodeKey]int // into out.Nodes
 }
 
+type nodeKey struct{ cluster, name string }
+
 func newNodeSet(zone *time.Location, out *model.Listing) *nodeSet {
-	return &nodeSet{zone, out, map[[2]string]int{}}
+	return &nodeSet{zone, out, map[nodeKey]int{}}
 }
 
 func (s *nodeSet) add(r nodeRecord) error {
@@ -55,10 +61,11 @@ func (s *nodeSet) add(r nodeRecord) error {
 	node := r.node(total, s.zone)
 	queues := strings.FieldsFunc(present(r.partitions), func(c rune) bool { return c == ',' || c == '*' })
 	for _, name := range hosts.Names() {
-		key := [2]string{s.out.Cluster, name}
+		key := nodeKey{s.out.Cluster, name}
 		at, seen := s.index[key]
 		if !seen {
-			at, node.Name = len(s.out.Nodes), name
+			node.Name = name
+			at = len(s.out.Nodes)
 			s.index[key] = at
 			if err := s.out.AddNode(node); err != nil {
 				return err
@@ -73,57 +80,73 @@ func (s *nodeSet) add(r nodeRecord) error {
 	return nil
 }
 
-// node describes each of the record's nodes. Usage on a line that stands for several is their sum, so it is left unknown.
+// node describes each of the record's nodes.
 func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 	node := model.Node{
-		RawState: r.state, Reason: present(r.reason), Since: text.Time(r.since, zone),
-		CPUs: text.Int(r.cpus), Memory: memory(r.memory),
+		State:    nodeState(r.state),
+		RawState: r.state,
+		Reason:   present(r.reason),
+		Since:    text.Time(r.since, zone),
+		CPUs:     text.Int(r.cpus),
+		Memory:   memory(r.memory),
 	}
 	if r.gres != "" {
 		found := readGPUs(r.gres)
-		node.GPUs, node.GPUType = model.Some(found.count), found.kind
+		node.GPUs = model.Some(found.count)
+		node.GPUType = found.kind
 	}
+	// Usage on a line that stands for several nodes is their sum, so it is left unknown.
 	if nodes == 1 {
-		node.CPUsUsed, node.MemoryUsed, node.LoadPercent = text.Int(r.cpusUsed), memory(r.memoryUsed), text.Hundredths(r.load)
-		if parts := strings.Split(r.cpuStates, "/"); len(parts) == 4 {
-			node.CPUsUsed, node.CPUs = text.Int(parts[0]), cmp.Or(text.Int(parts[3]), node.CPUs)
-		}
-		if r.gresUsed != "" {
-			node.GPUsUsed = model.Some(readGPUs(r.gresUsed).count)
-		}
+		r.setUsage(&node)
 	}
-	node.State = nodeState(r.state)
 	return node
 }
 
-var nodeStates = map[string]model.NodeState{
-	"idle": model.NodeIdle, "planned": model.NodeIdle, "plnd": model.NodeIdle,
-	"mixed": model.NodeMixed, "mix": model.NodeMixed,
-	"allocated": model.NodeFull, "alloc": model.NodeFull, "completing": model.NodeFull, "comp": model.NodeFull,
-	"reserved": model.NodeFull, "resv": model.NodeFull, "blocked": model.NodeFull, "block": model.NodeFull,
-	"perfctrs": model.NodeFull, "npc": model.NodeFull,
-	"powered_down": model.NodeIdle, "power_down": model.NodeIdle, "pow_dn": model.NodeIdle,
-	"powering_up": model.NodeIdle, "power_up": model.NodeIdle, "pow_up": model.NodeIdle, "powering_down": model.NodeIdle,
-	"draining": model.NodeDraining, "drng": model.NodeDraining, "drained": model.NodeDraining, "drain": model.NodeDraining,
-	"failing": model.NodeDraining, "failg": model.NodeDraining, "maint": model.NodeDraining, "maintenance": model.NodeDraining,
-	"reboot": model.NodeDraining, "boot": model.NodeDraining, "reboot_requested": model.NodeDraining,
-	"down": model.NodeDown, "fail": model.NodeDown, "error": model.NodeDown, "err": model.NodeDown, "inval": model.NodeDown,
-	"invalid_reg": model.NodeDown, "not_responding": model.NodeDown, "no_respond": model.NodeDown, "reboot_issued": model.NodeDown,
-	"future": model.NodeDown, "futr": model.NodeDown,
+func (r nodeRecord) setUsage(node *model.Node) {
+	node.CPUsUsed = text.Int(r.cpusUsed)
+	node.MemoryUsed = memory(r.memoryUsed)
+	node.LoadPercent = text.Hundredths(r.load)
+	if parts := strings.Split(r.cpuStates, "/"); len(parts) == 4 { // allocated/idle/other/total
+		node.CPUsUsed = text.Int(parts[0])
+		node.CPUs = cmp.Or(text.Int(parts[3]), node.CPUs)
+	}
+	if r.gresUsed != "" {
+		node.GPUsUsed = model.Some(readGPUs(r.gresUsed).count)
+	}
+}
+
+// nodeStateNamed takes a state or flag in lower case, in its long or short form.
+func nodeStateNamed(name string) model.NodeState {
+	switch name {
+	case "idle", "planned", "plnd",
+		"powered_down", "power_down", "pow_dn", "powering_down", "powering_up", "power_up", "pow_up":
+		return model.NodeIdle
+	case "mixed", "mix":
+		return model.NodeMixed
+	case "allocated", "alloc", "completing", "comp", "reserved", "resv", "blocked", "block", "perfctrs", "npc":
+		return model.NodeFull
+	case "draining", "drng", "drained", "drain", "failing", "failg",
+		"maint", "maintenance", "reboot", "boot", "reboot_requested":
+		return model.NodeDraining
+	case "down", "fail", "error", "err", "inval", "invalid_reg",
+		"not_responding", "no_respond", "reboot_issued", "future", "futr":
+		return model.NodeDown
+	}
+	return model.NodeUnknown
 }
 
 // nodeState reads "mixed-", "idle*" or "MIXED+DRAIN". A flag can only take a node out of service.
 func nodeState(raw string) model.NodeState {
 	words := strings.Split(strings.ToLower(raw), "+")
-	state := nodeStates[strings.TrimRight(words[0], "*~#!%$@^-")]
+	state := nodeStateNamed(strings.TrimRight(words[0], "*~#!%$@^-"))
 	switch {
-	case strings.ContainsAny(raw, "*^"):
+	case strings.ContainsAny(raw, "*^"): // not responding, or rebooting
 		return model.NodeDown
-	case strings.ContainsAny(raw, "$@"):
+	case strings.ContainsAny(raw, "$@"): // in maintenance, or due to reboot
 		state = max(state, model.NodeDraining)
 	}
 	for _, flag := range words[1:] {
-		if flagged := nodeStates[flag]; !flagged.Usable() {
+		if flagged := nodeStateNamed(flag); !flagged.Usable() {
 			state = max(state, flagged)
 		}
 	}

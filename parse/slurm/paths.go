@@ -27,54 +27,77 @@ func setOutputs(detail *model.Detail, rawID, stdout, stderr string) {
 
 // outputPath expands the patterns of sbatch --output. What is not settled until the job starts stays a pattern.
 func outputPath(job *model.Job, rawID, pattern string) string {
-	if pattern = present(pattern); pattern == "" {
+	file := present(pattern)
+	if file == "" {
 		return ""
 	}
-	values := map[string]string{"%": "%", "A": job.Base, "j": rawID, "J": rawID, "n": "0", "t": "0", "s": "batch", "u": job.User, "x": job.Name}
+	if job.IsRange() {
+		file = strings.ReplaceAll(file, noTask, "%a")
+	}
+	if strings.Contains(file, `\`) {
+		file = strings.ReplaceAll(file, `\`, "") // a backslash switches patterns off
+	} else {
+		file = expandPatterns(file, patternValues(job, rawID))
+	}
+	if path.IsAbs(file) {
+		return file
+	}
+	return path.Join(job.WorkDir, file)
+}
+
+// patternValues holds what is known for the job, by the letter of its pattern.
+func patternValues(job *model.Job, rawID string) map[string]string {
+	values := map[string]string{
+		"%": "%", "A": job.Base, "j": rawID, "J": rawID, "n": "0", "t": "0", "s": "batch", "u": job.User, "x": job.Name,
+	}
 	switch {
 	case job.IsRange():
-		pattern = strings.ReplaceAll(pattern, noTask, "%a")
 		delete(values, "j")
 	case job.Shape == model.Task:
-		values["a"], values["b"] = job.Task, job.Task[len(job.Task)-1:]
+		values["a"] = job.Task
+		values["b"] = job.Task[len(job.Task)-1:]
 	default:
 		values["a"] = noTask
 	}
 	if hosts := job.Hosts.Names(); len(hosts) > 0 {
 		values["N"] = hosts[0]
 	}
-	if strings.Contains(pattern, `\`) {
-		pattern = strings.ReplaceAll(pattern, `\`, "") // a backslash switches patterns off
-	} else {
-		pattern = pathPattern.ReplaceAllStringFunc(pattern, func(match string) string {
-			value, known := values[match[len(match)-1:]]
-			if !known {
-				return match
-			}
-			if width := text.Int(match[1 : len(match)-1]).Or(0); text.Digits(value) {
-				value = strings.Repeat("0", max(0, min(width, 10)-len(value))) + value
-			}
+	return values
+}
+
+func expandPatterns(file string, values map[string]string) string {
+	const maxWidth = 10
+	return pathPattern.ReplaceAllStringFunc(file, func(pattern string) string {
+		digits, letter := pattern[1:len(pattern)-1], pattern[len(pattern)-1:]
+		value, known := values[letter]
+		if !known {
+			return pattern
+		}
+		if !text.Digits(value) {
 			return value
-		})
-	}
-	if path.IsAbs(pattern) {
-		return pattern
-	}
-	return path.Join(job.WorkDir, pattern)
+		}
+		width := min(text.Int(digits).Or(0), maxWidth)
+		return strings.Repeat("0", max(0, width-len(value))) + value
+	})
 }
 
 // sbatchSwitches are the common options that take no value.
-var sbatchSwitches = strings.Fields("-Q -H -W -v -O -s -k --parsable --quiet --hold --wait --verbose --exclusive --requeue --no-requeue --contiguous --overcommit --oversubscribe")
+var sbatchSwitches = []string{
+	"-Q", "-H", "-W", "-v", "-O", "-s", "-k", "--parsable", "--quiet", "--hold", "--wait", "--verbose",
+	"--exclusive", "--requeue", "--no-requeue", "--contiguous", "--overcommit", "--oversubscribe",
+}
 
 // submittedOutputs finds --output and --error in an sbatch command line. What follows the script belongs to the script.
 func submittedOutputs(line string) (stdout, stderr string) {
 	words := strings.Fields(line)
-	for i := 1; i < len(words) && words[i][0] == '-' && !strings.HasPrefix(words[i], "--wrap"); i++ {
-		option, value, joined := strings.Cut(words[i], "=")
-		if !strings.HasPrefix(option, "--") && len(words[i]) > 2 {
-			option, value, joined = words[i][:2], words[i][2:], true
+	for i := 1; i < len(words); i++ {
+		startsScript := words[i][0] != '-' || strings.HasPrefix(words[i], "--wrap")
+		if startsScript {
+			break
 		}
-		if !joined && !slices.Contains(sbatchSwitches, option) && i+1 < len(words) && words[i+1][0] != '-' {
+		option, value, joined := splitOption(words[i])
+		awaitsValue := !joined && !slices.Contains(sbatchSwitches, option)
+		if awaitsValue && i+1 < len(words) && words[i+1][0] != '-' {
 			i++
 			value = words[i]
 		}
@@ -86,4 +109,12 @@ func submittedOutputs(line string) (stdout, stderr string) {
 		}
 	}
 	return stdout, stderr
+}
+
+// splitOption parts an option from a value in the same word, as in "--output=log" and "-olog".
+func splitOption(word string) (option, value string, joined bool) {
+	if !strings.HasPrefix(word, "--") && len(word) > 2 {
+		return word[:2], word[2:], true
+	}
+	return strings.Cut(word, "=")
 }

@@ -2,7 +2,6 @@ package slurm
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -51,10 +50,11 @@ var reasons = map[string]meaning{
 	"JobHeldAdmin":               {model.Held, model.AdminHold, "held by an admin"},
 	"job requeued in held state": {model.Held, model.UserHold, "requeued with a hold"},
 
+	"MaxMemPerLimit": {model.Errored, model.RequestLimit, "asks for more memory per CPU or node than allowed"},
+
 	"DependencyNeverSatisfied": {model.Errored, model.DeadDependency, "needs a job that did not end as required"},
 	"PartitionTimeLimit":       {model.Errored, model.RequestLimit, "asks for more time than its queue allows"},
 	"PartitionNodeLimit":       {model.Errored, model.RequestLimit, "asks for a number of nodes its queue cannot give"},
-	"MaxMemPerLimit":           {model.Errored, model.RequestLimit, "asks for more memory per CPU or node than allowed"},
 	"PartitionConfig":          {model.Errored, model.NeverFits, "asks for more than its queue has"},
 	"BadConstraints":           {model.Errored, model.NeverFits, "no node has what it asks for"},
 	"InvalidAccount":           {model.Errored, model.NotAllowed, "its account is not valid"},
@@ -76,13 +76,11 @@ var reasons = map[string]meaning{
 	"InactiveLimit":    {model.Pending, model.NoCause, "was idle for too long"},
 }
 
-var limitReason = regexp.MustCompile(`^(QOS|Assoc)?(Grp|Max|Min)(\w+?)(RunMinutes|RunMins|Minutes)?(PerJob|PerNode|PerUser|PerAccount)?(?:Limit|NotSatisfied)?$`)
-
-var limitedThings = map[string]string{
-	"cpu": "CPUs", "gres": "GPUs", "mem": "memory", "memory": "memory", "node": "nodes", "wall": "time", "wallduration": "time",
-	"jobs": "running jobs", "submitjob": "submitted jobs", "submitjobs": "submitted jobs", "license": "licences",
-	"bb": "burst buffer space", "billing": "billing units", "energy": "energy", "unknown": "resources",
-}
+// Two reasons that are sentences, and go on in more than one way.
+const (
+	nodesDownSentence    = "Nodes required for job are DOWN"
+	launchFailedSentence = "launch failed requeued held"
+)
 
 // explanation is the meaning of a reason, with the kind of limit that it names.
 type explanation struct {
@@ -90,79 +88,62 @@ type explanation struct {
 	limit model.LimitKind
 }
 
+// explain sets why the job is in its state, and leaves the state as it is.
+func (e explanation) explain(job *model.Job) {
+	job.Cause = e.cause
+	job.Why = e.why
+	job.LimitKind = e.limit
+}
+
 // readReason explains why a job waits. A reason that it does not know is shown as it is.
 func readReason(reason string) explanation {
-	code, _, _ := strings.Cut(reason, ",") // "ReqNodeNotAvail, UnavailableNodes:cn01"
-	sentence := strings.ReplaceAll(reason, "_", " ")
-	if m, ok := reasons[code]; ok {
-		if strings.Contains(sentence, "Reserved for maintenance") {
-			m.why = "would run into a maintenance window"
-		}
+	if m, ok := listedReason(reason); ok {
 		return explanation{meaning: m}
 	}
-	if m, ok := reasons[sentence]; ok {
-		return explanation{meaning: m}
+	if limit, ok := splitLimitReason(reason); ok {
+		return explanation{limit.meaning(), limit.kind()}
 	}
-	switch {
-	case strings.HasPrefix(sentence, "Nodes required for job are DOWN"):
-		return explanation{meaning: reasons["ReqNodeNotAvail"]}
-	case strings.HasSuffix(sentence, "failed requeued held"):
-		return explanation{meaning: meaning{model.Errored, model.LaunchFailed, "failed to launch, and was put on hold"}}
-	}
-	if parts := limitReason.FindStringSubmatch(reason); parts != nil {
-		if thing, ok := limitedThings[strings.ToLower(parts[3])]; ok {
-			limit := explanation{meaning: limitMeaning(parts[1], parts[2], thing, parts[4], parts[5])}
-			if parts[2] != "Min" && parts[4] == "Minutes" && parts[5] == "" {
-				limit.limit = model.BudgetLimit
-			}
-			return limit
-		}
-	}
-	if whole := completed(sentence); whole != "" {
+	if whole := uncutReason(spaced(reason)); whole != "" {
 		return readReason(whole)
 	}
 	return explanation{meaning: meaning{model.Pending, model.NoCause, reason}}
 }
 
-// completed is the reason that a narrow column has cut short, if only one starts that way.
-func completed(start string) string {
-	candidates := slices.AppendSeq([]string{"Nodes required for job are DOWN", "launch failed requeued held"}, maps.Keys(reasons))
-	if family, _, ok := strings.Cut(start, "Pe"); strings.HasSuffix(family, "WallDuration") {
-		candidates = append(candidates, family+"PerJobLimit") // the only limit on it
-	} else if ok && limitReason.MatchString(family) {
-		candidates = append(candidates, family+"PerJobLimit", family+"PerUserLimit", family+"PerNodeLimit", family+"PerAccountLimit")
+// spaced undoes the underscores that scontrol puts in a reason that is a sentence.
+func spaced(reason string) string { return strings.ReplaceAll(reason, "_", " ") }
+
+func listedReason(reason string) (meaning, bool) {
+	code, _, _ := strings.Cut(reason, ",") // "ReqNodeNotAvail, UnavailableNodes:cn01"
+	sentence := spaced(reason)
+	if m, ok := reasons[code]; ok {
+		if strings.Contains(sentence, "Reserved for maintenance") {
+			m.why = "would run into a maintenance window"
+		}
+		return m, true
 	}
-	candidates = slices.DeleteFunc(candidates, func(whole string) bool { return whole == start || !strings.HasPrefix(whole, start) })
-	if len(start) < 8 || len(candidates) != 1 {
+	switch {
+	case strings.HasPrefix(sentence, nodesDownSentence):
+		return reasons["ReqNodeNotAvail"], true
+	case strings.HasSuffix(sentence, "failed requeued held"):
+		return meaning{model.Errored, model.LaunchFailed, "failed to launch, and was put on hold"}, true
+	}
+	m, ok := reasons[sentence]
+	return m, ok
+}
+
+// uncutReason is the reason that a narrow column has cut short, if only one starts that way.
+func uncutReason(start string) string {
+	const shortestTelling = 8
+	if len(start) < shortestTelling {
+		return ""
+	}
+	candidates := append(limitReasonsFrom(start), nodesDownSentence, launchFailedSentence)
+	candidates = slices.AppendSeq(candidates, maps.Keys(reasons))
+	candidates = slices.DeleteFunc(candidates, func(whole string) bool {
+		return whole == start || !strings.HasPrefix(whole, start)
+	})
+	if len(candidates) != 1 {
 		return ""
 	}
 	return candidates[0]
-}
-
-// limitMeaning explains a reason such as QOSMaxCpuPerJobLimit from its parts.
-func limitMeaning(owner, bound, thing, minutes, per string) meaning {
-	setter := "QOS"
-	if owner == "Assoc" {
-		setter = "account"
-	}
-	if minutes != "" {
-		thing += " × time"
-	}
-	switch {
-	case bound == "Min" && strings.HasSuffix(thing, "s"):
-		return meaning{model.Errored, model.RequestLimit, "asks for too few " + thing}
-	case bound == "Min":
-		return meaning{model.Errored, model.RequestLimit, "asks for too little " + thing}
-	case per == "PerJob":
-		return meaning{model.Errored, model.RequestLimit, "asks for more " + thing + " than its " + setter + " allows"}
-	case per == "PerNode":
-		return meaning{model.Errored, model.RequestLimit, "asks for more " + thing + " per node than its " + setter + " allows"}
-	case per == "PerUser":
-		return meaning{model.Pending, model.UsageLimit, "at the limit on " + thing + " per user"}
-	case per == "PerAccount":
-		return meaning{model.Pending, model.UsageLimit, "at the limit on " + thing + " per account"}
-	case minutes == "Minutes":
-		return meaning{model.Pending, model.UsageLimit, "the " + setter + "'s budget of " + thing + " is used up"}
-	}
-	return meaning{model.Pending, model.UsageLimit, "at the " + setter + "'s limit on " + thing}
 }

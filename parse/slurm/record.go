@@ -15,6 +15,7 @@ type field uint8
 const (
 	ignored field = iota
 	fieldID
+	fieldRawID
 	fieldArrayJob
 	fieldArrayTask
 	fieldHetJob
@@ -76,7 +77,8 @@ func remembered[T tres | explanation](known map[string]T, key string, read func(
 	value, ok := known[key]
 	if !ok {
 		key = strings.Clone(key)
-		if value = read(key); len(known) < maxRemembered {
+		value = read(key)
+		if len(known) < maxRemembered {
 			known[key] = value
 		}
 	}
@@ -86,9 +88,16 @@ func remembered[T tres | explanation](known map[string]T, key string, read func(
 // build reports false if the record has no valid id.
 func (b *builder) build(r *record, job *model.Job) bool {
 	*job = model.Job{
-		Name: r[fieldName], User: r[fieldUser], Account: present(r[fieldAccount]), Queue: r[fieldPartition],
-		QOS: present(r[fieldQOS]), RawState: r[fieldState], Reason: present(r[fieldReason]), WorkDir: present(r[fieldWorkDir]),
-		Hosts: model.HostList(present(r[fieldHosts])), Depends: model.Depends(present(r[fieldDependency])),
+		Name:     r[fieldName],
+		User:     r[fieldUser],
+		Account:  present(r[fieldAccount]),
+		Queue:    r[fieldPartition],
+		QOS:      present(r[fieldQOS]),
+		RawState: r[fieldState],
+		Reason:   present(r[fieldReason]),
+		WorkDir:  present(r[fieldWorkDir]),
+		Hosts:    model.HostList(present(r[fieldHosts])),
+		Depends:  model.Depends(present(r[fieldDependency])),
 	}
 	if !SplitID(r.id(), job) {
 		return false
@@ -111,6 +120,7 @@ func (r *record) id() string {
 	id, task := r[fieldID], present(r[fieldArrayTask])
 	switch {
 	case strings.ContainsAny(id, "_+"):
+		return id
 	case text.Digits(task) && r[fieldArrayJob] != "":
 		return r[fieldArrayJob] + "_" + task
 	case task != "" && !text.Digits(task):
@@ -133,34 +143,33 @@ func (b *builder) setResources(r *record, job *model.Job) {
 	job.PeakMemory = text.Scaled(r[fieldPeakMemory], 1024, 1)
 
 	// A site that does not track GPUs leaves them out of the totals, and they show only in the request.
-	found := total.gpus
-	for _, per := range [...]struct {
-		field field
-		times int
-	}{{fieldPerJob, 1}, {fieldPerTask, text.Int(r[fieldTasks]).Or(1)}, {fieldPerNode, job.Nodes.Or(1)}} {
-		asked := readGPUs(r[per.field])
-		if found.count == 0 {
-			found.count = asked.count * per.times
-		}
-		found.kind = cmp.Or(found.kind, asked.kind)
-	}
-	if found.count > 0 || list != "" && !strings.HasSuffix(list, cutShort) || r[fieldPerNode] != "" {
-		job.GPUs, job.GPUType = model.Some(found.count), found.kind
+	found := total.gpus.
+		or(readGPUs(r[fieldPerJob])).
+		or(readGPUs(r[fieldPerTask]).times(text.Int(r[fieldTasks]).Or(1))).
+		or(readGPUs(r[fieldPerNode]).times(job.Nodes.Or(1)))
+	listIsWhole := list != "" && !strings.HasSuffix(list, cutShort)
+	if found.count > 0 || listIsWhole || r[fieldPerNode] != "" {
+		job.GPUs = model.Some(found.count)
+		job.GPUType = found.kind
 	}
 }
 
 // requestedMemory reads sacct's ReqMem, which before 21.08 was per CPU ("500Mc") or per node ("2Gn").
 func requestedMemory(s string, job *model.Job) model.Opt[model.Bytes] {
-	times := model.Some(1)
-	if rest, ok := strings.CutSuffix(s, "c"); ok {
-		s, times = rest, job.CPUs
-	} else if rest, ok := strings.CutSuffix(s, "n"); ok {
-		s, times = rest, job.Nodes
+	if perCPU, ok := strings.CutSuffix(s, "c"); ok {
+		return memoryOfAll(perCPU, job.CPUs.Or(0))
 	}
-	if times.Or(0) == 0 {
+	if perNode, ok := strings.CutSuffix(s, "n"); ok {
+		return memoryOfAll(perNode, job.Nodes.Or(0))
+	}
+	return memory(s)
+}
+
+func memoryOfAll(each string, count int) model.Opt[model.Bytes] {
+	if count == 0 {
 		return model.Opt[model.Bytes]{}
 	}
-	return memory(s).Times(times.Or(0))
+	return memory(each).Times(count)
 }
 
 func (b *builder) setTimes(r *record, job *model.Job) {
@@ -179,6 +188,7 @@ func (b *builder) setTimes(r *record, job *model.Job) {
 		}
 	}
 	job.Elapsed = cmp.Or(duration(r[fieldElapsed]), text.Duration(r[fieldElapsedSeconds]))
-	job.Limit, job.Unlimited = duration(r[fieldLimit]), unlimited(r[fieldLimit])
+	job.Limit = duration(r[fieldLimit])
+	job.Unlimited = unlimited(r[fieldLimit])
 	job.CPUTime = duration(r[fieldCPUTime])
 }

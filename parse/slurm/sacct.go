@@ -7,17 +7,32 @@ import (
 	"strings"
 	"time"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
 var accountingColumns = []column{
-	{"JobID", fieldID}, {"JobIDRaw", ignored}, {"JobName", fieldName}, {"User", fieldUser}, {"Account", fieldAccount},
-	{"Partition", fieldPartition}, {"QOS", fieldQOS}, {"State", fieldState}, {"Reason", fieldReason},
-	{"AllocTRES", fieldTRES}, {"ReqTRES", fieldRequestedTRES}, {"NodeList", fieldHosts}, {"Submit", fieldSubmit},
-	{"Start", fieldStart}, {"End", fieldEnd}, {"Elapsed", fieldElapsed}, {"Timelimit", fieldLimit}, {"ExitCode", fieldExit},
-	{"TotalCPU", fieldCPUTime}, {"MaxRSS", fieldPeakMemory}, {"WorkDir", fieldWorkDir},
+	{"JobID", fieldID},
+	{"JobIDRaw", fieldRawID},
+	{"JobName", fieldName},
+	{"User", fieldUser},
+	{"Account", fieldAccount},
+	{"Partition", fieldPartition},
+	{"QOS", fieldQOS},
+	{"State", fieldState},
+	{"Reason", fieldReason},
+	{"AllocTRES", fieldTRES},
+	{"ReqTRES", fieldRequestedTRES},
+	{"NodeList", fieldHosts},
+	{"Submit", fieldSubmit},
+	{"Start", fieldStart},
+	{"End", fieldEnd},
+	{"Elapsed", fieldElapsed},
+	{"Timelimit", fieldLimit},
+	{"ExitCode", fieldExit},
+	{"TotalCPU", fieldCPUTime},
+	{"MaxRSS", fieldPeakMemory},
+	{"WorkDir", fieldWorkDir},
 }
 
 // PathSource is the sacct field that tells where a job wrote. An older sacct refuses a newer one.
@@ -30,51 +45,61 @@ const (
 	FromStdOut                // since 24.05
 )
 
-func (p PathSource) columns() []column {
-	extra := [...][]column{nil, {{"SubmitLine", fieldSubmitLine}}, {{"StdOut", fieldStdout}, {"StdErr", fieldStderr}}}
-	return slices.Concat(extra[p], accountingColumns)
+var pathColumns = [...][]column{
+	FromSubmitLine: {{"SubmitLine", fieldSubmitLine}},
+	FromStdOut:     {{"StdOut", fieldStdout}, {"StdErr", fieldStderr}},
 }
 
+func (p PathSource) columns() []column { return slices.Concat(pathColumns[p], accountingColumns) }
+
 // AccountingFormat is the argument of sacct -o whose output ReadAccounting reads.
-func AccountingFormat(paths PathSource) string {
-	var options []string
-	for _, column := range paths.columns() {
-		options = append(options, column.option)
-	}
-	return strings.Join(options, ",")
-}
+func AccountingFormat(paths PathSource) string { return strings.Join(optionsOf(paths.columns()), ",") }
 
 // ReadAccounting reads the output of sacct --parsable --delimiter with AccountingFormat(NoPaths).
 func ReadAccounting(r io.Reader, sep Separator, out *model.Listing) error {
-	return readAccounting(r, sep, NoPaths, out, func(*record, string) {})
+	return readAccounting(r, sep, NoPaths.columns(), out, func(*record) {})
 }
 
-// ReadAccountingDetails is ReadAccounting with a Detail for each job. Where sacct has no output paths, it gives Slurm's default.
+// ReadAccountingDetails is ReadAccounting with a Detail for each job.
+// Where sacct has no output paths, it gives Slurm's default.
 func ReadAccountingDetails(r io.Reader, sep Separator, paths PathSource, out *model.Listing) error {
-	return readAccounting(r, sep, paths, out, func(rec *record, rawID string) {
-		detail := model.Detail{Job: out.Jobs[len(out.Jobs)-1]}
-		for _, column := range paths.columns() {
-			if column.field != ignored && column.field != fieldSubmitLine { // the line may export secrets
-				detail.Fields = append(detail.Fields, model.Field{Name: column.option, Value: rec[column.field]})
-			}
-		}
-		stdout, stderr := submittedOutputs(rec[fieldSubmitLine])
-		stdout, stderr = cmp.Or(present(rec[fieldStdout]), stdout), cmp.Or(present(rec[fieldStderr]), stderr)
-		if stdout != "" {
-			setOutputs(&detail, rawID, stdout, stderr)
-		} else {
-			setOutputs(&detail, rawID, pick.If(detail.Job.InArray(), "slurm-%A_%a.out", "slurm-%j.out"), stderr)
-			// A guess is worth a look, and is no ground for a diagnosis.
-			detail.OutputNote, detail.Job.Path = "Slurm no longer knows where this job wrote; this is the default path.", ""
-		}
-		out.Details = append(out.Details, detail)
+	columns := paths.columns()
+	return readAccounting(r, sep, columns, out, func(rec *record) {
+		job := out.Jobs[len(out.Jobs)-1]
+		out.Details = append(out.Details, accountedDetail(job, rec, columns))
 	})
 }
 
-func readAccounting(r io.Reader, sep Separator, paths PathSource, out *model.Listing, added func(rec *record, rawID string)) error {
-	columns := paths.columns()
+func accountedDetail(job *model.Job, rec *record, columns []column) model.Detail {
+	detail := model.Detail{Job: job}
+	for _, column := range columns {
+		if column.field != fieldRawID && column.field != fieldSubmitLine { // the line may export secrets
+			detail.Fields = append(detail.Fields, model.Field{Name: column.option, Value: rec[column.field]})
+		}
+	}
+	stdout, stderr := submittedOutputs(rec[fieldSubmitLine])
+	stdout = cmp.Or(present(rec[fieldStdout]), stdout)
+	stderr = cmp.Or(present(rec[fieldStderr]), stderr)
+	setOutputs(&detail, rec[fieldRawID], cmp.Or(stdout, defaultOutput(job)), stderr)
+	if stdout == "" {
+		detail.OutputNote = "Slurm no longer knows where this job wrote; this is the default path."
+		job.Path = "" // a guess is worth a look, and is no ground for a diagnosis
+	}
+	return detail
+}
+
+func defaultOutput(job *model.Job) string {
+	if job.InArray() {
+		return "slurm-%A_%a.out"
+	}
+	return "slurm-%j.out"
+}
+
+// readAccounting calls added with the record of each job that it adds.
+func readAccounting(r io.Reader, sep Separator, columns []column, out *model.Listing, added func(*record)) error {
 	b := newBuilder(time.UTC)
-	return sep.readRecords(r, "\n", len(columns), copied, out, func(cells []string) error {
+	rows := delimited{sep: sep, end: "\n", width: len(columns), asText: copied}
+	return rows.read(r, out, func(cells []string) error {
 		var rec record
 		for i, column := range columns {
 			rec[column.field] = cells[i]
@@ -82,25 +107,19 @@ func readAccounting(r io.Reader, sep Separator, paths PathSource, out *model.Lis
 		before := len(out.Jobs)
 		err := b.addAccounted(&rec, out)
 		if len(out.Jobs) > before {
-			added(&rec, rec[ignored])
+			added(&rec)
 		}
 		return err
 	})
 }
 
-// addAccounted adds a job, or folds a step ("12.batch") into the job above it, since only steps carry memory use.
+// addAccounted adds a job, or folds a step ("12.batch") into the job above it.
 func (b *builder) addAccounted(rec *record, out *model.Listing) error {
-	id, step, isStep := strings.Cut(rec[fieldID], ".")
-	if isStep && step != "" && step[0] != '.' {
+	id, step, _ := strings.Cut(rec[fieldID], ".")
+	isStep := step != "" && step[0] != '.' // a long range is cut short with "..."
+	if isStep {
 		if last := len(out.Jobs) - 1; last >= 0 && out.Jobs[last].ID == id {
-			job := out.Jobs[last]
-			if peak := text.Scaled(rec[fieldPeakMemory], 1024, 1); peak.Or(0) > job.PeakMemory.Or(0) {
-				job.PeakMemory = peak
-			}
-			if m := readState(rec[fieldState]); m.cause == model.OutOfMemory && job.State == model.Failed {
-				job.Cause, job.Why = m.cause, m.why
-				job.LimitKind = model.OtherLimit
-			}
+			foldStep(out.Jobs[last], rec)
 		}
 		return nil
 	}
@@ -112,4 +131,14 @@ func (b *builder) addAccounted(rec *record, out *model.Listing) error {
 		job.CPUTime = model.Opt[time.Duration]{} // sacct shows 0 until the job ends
 	}
 	return out.Add(&job)
+}
+
+// foldStep gives a job what only its steps tell: its use of memory, and whether it ran out.
+func foldStep(job *model.Job, step *record) {
+	if peak := text.Scaled(step[fieldPeakMemory], 1024, 1); peak.Or(0) > job.PeakMemory.Or(0) {
+		job.PeakMemory = peak
+	}
+	if outcome := readState(step[fieldState]); outcome.cause == model.OutOfMemory && job.State == model.Failed {
+		explanation{meaning: outcome}.explain(job)
+	}
 }

@@ -3,6 +3,7 @@ package slurm
 import (
 	"errors"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +29,8 @@ func queueOutput(records ...record) string {
 func TestANameCannotForgeARow(t *testing.T) {
 	name := "a|b\x1f.\n99|x|RUNNING\n\x1b[2J"
 	var out model.Listing
-	err := ReadQueue(strings.NewReader("CLUSTER: east\n"+queueOutput(record{fieldID: "1", fieldName: name, fieldState: "PENDING"})), sep, &out)
+	input := "CLUSTER: east\n" + queueOutput(record{fieldID: "1", fieldName: name, fieldState: "PENDING"})
+	err := ReadQueue(strings.NewReader(input), sep, &out)
 	if err != nil || len(out.Jobs) != 1 || out.Jobs[0].Name != name {
 		t.Errorf("got %v, %v", out.Jobs, err)
 	}
@@ -36,12 +38,16 @@ func TestANameCannotForgeARow(t *testing.T) {
 
 func TestNoTextOfAJobIsLeftInTheReadBuffer(t *testing.T) {
 	rec := record{
-		fieldID: "7_[1-9%2]", fieldName: "a", fieldUser: "u", fieldAccount: "b", fieldPartition: "p", fieldQOS: "q", fieldState: "PENDING", fieldReason: "odd",
-		fieldPerNode: "gpu:a100:1", fieldHosts: "n1", fieldDependency: "afterok:1", fieldWorkDir: "/w",
+		fieldID: "7_[1-9%2]", fieldName: "a", fieldUser: "u", fieldAccount: "b", fieldPartition: "p", fieldQOS: "q",
+		fieldState: "PENDING", fieldReason: "odd", fieldPerNode: "gpu:a100:1", fieldHosts: "n1",
+		fieldDependency: "afterok:1", fieldWorkDir: "/w",
 	}
 	var alone, followed model.Listing
 	others := slices.Repeat([]record{{fieldID: "8", fieldName: strings.Repeat("x", 999)}}, 200)
-	err := errors.Join(ReadQueue(strings.NewReader(queueOutput(rec)), sep, &alone), ReadQueue(strings.NewReader(queueOutput(append([]record{rec}, others...)...)), sep, &followed))
+	err := errors.Join(
+		ReadQueue(strings.NewReader(queueOutput(rec)), sep, &alone),
+		ReadQueue(strings.NewReader(queueOutput(append([]record{rec}, others...)...)), sep, &followed),
+	)
 	if err != nil || *followed.Jobs[0] != *alone.Jobs[0] || alone.Jobs[0].GPUType != "a100" {
 		t.Errorf("got %+v, %v", *followed.Jobs[0], err)
 	}
@@ -49,7 +55,11 @@ func TestNoTextOfAJobIsLeftInTheReadBuffer(t *testing.T) {
 
 func TestOnlyAHeaderProvesAnEmptyQueue(t *testing.T) {
 	whole := queueOutput(record{fieldID: "1"})
-	for input, want := range map[string]error{queueOutput(): nil, "": errNoHeader, whole[:len(whole)-9]: text.ErrCutOff} {
+	for input, want := range map[string]error{
+		queueOutput():        nil,
+		"":                   errNoHeader,
+		whole[:len(whole)-9]: text.ErrCutOff,
+	} {
 		if err := ReadQueue(strings.NewReader(input), sep, &model.Listing{}); !errors.Is(err, want) {
 			t.Errorf("%q: got %v, want %v", input, err, want)
 		}
@@ -67,10 +77,14 @@ func TestAMillionTasksCostWhatOneJobDoes(t *testing.T) {
 }
 
 func TestExitStatusInBothForms(t *testing.T) {
-	for raw, want := range map[string]string{"3:0": "exit 3", "768": "exit 3", "0:11": "segmentation fault (signal 11)", "4021": "could not open its output file"} {
-		var out model.Listing
-		if err := ReadQueue(strings.NewReader(queueOutput(record{fieldID: "1", fieldState: "FAILED", fieldExit: raw})), sep, &out); err != nil || out.Jobs[0].Why != want {
-			t.Errorf("%s: got %q, %v", raw, out.Jobs[0].Why, err)
+	for raw, want := range map[string]string{
+		"3:0":  "exit 3",
+		"768":  "exit 3",
+		"0:11": "segmentation fault (signal 11)",
+		"4021": "could not open its output file",
+	} {
+		if got := polled(t, record{fieldID: "1", fieldState: "FAILED", fieldExit: raw}).Why; got != want {
+			t.Errorf("%s: got %q, want %q", raw, got, want)
 		}
 	}
 }
@@ -80,22 +94,31 @@ func TestEveryReasonCodeIsExplained(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	judgesRequest := regexp.MustCompile(`PerJob|PerNode|^QOSMin`)
+	countsUsage := regexp.MustCompile(`Grp|PerUser|PerAccount`)
 	for code := range strings.FieldsSeq(string(codes)) {
 		m := readReason(code)
-		neverClears := strings.Contains(code, "PerJob") || strings.Contains(code, "PerNode") || strings.HasPrefix(code, "QOSMin")
-		clears := strings.Contains(code, "Grp") || strings.Contains(code, "PerUser") || strings.Contains(code, "PerAccount")
+		neverClears := judgesRequest.MatchString(code)
+		clears := countsUsage.MatchString(code)
 		if m.why == code || neverClears && m.state != model.Errored || clears && m.state != model.Pending {
 			t.Errorf("%s reads as %s: %s", code, m.state, m.why)
 		}
 	}
-	if m := readReason("Waiting for the moon"); m.meaning != (meaning{model.Pending, model.NoCause, "Waiting for the moon"}) {
+	const odd = "Waiting for the moon"
+	if m := readReason(odd); m.meaning != (meaning{model.Pending, model.NoCause, odd}) {
 		t.Errorf("an unknown reason reads as %+v", m)
 	}
 }
 
 func TestOutputPatterns(t *testing.T) {
-	task := &model.Job{Base: "88", Task: "3", Shape: model.Task, Name: "fit", User: "bob", WorkDir: "/w", Hosts: "cn[01-02]"}
-	for pattern, want := range map[string]string{"%x_%A_%3a.out": "/w/fit_88_003.out", "/l/%u/%j.%N%%": "/l/bob/91.cn01%", `a\%j`: "/w/a%j"} {
+	task := &model.Job{
+		Base: "88", Task: "3", Shape: model.Task, Name: "fit", User: "bob", WorkDir: "/w", Hosts: "cn[01-02]",
+	}
+	for pattern, want := range map[string]string{
+		"%x_%A_%3a.out": "/w/fit_88_003.out",
+		"/l/%u/%j.%N%%": "/l/bob/91.cn01%",
+		`a\%j`:          "/w/a%j",
+	} {
 		if got := outputPath(task, "91", pattern); got != want {
 			t.Errorf("%s: got %s, want %s", pattern, got, want)
 		}
@@ -122,8 +145,9 @@ func TestAGuessedOutputPathIsNotBlamed(t *testing.T) {
 		return line + "\n"
 	}
 	var out model.Listing
-	input := row(record{}) + row(record{fieldID: "8", ignored: "8", fieldState: "FAILED", fieldExit: "0:53", fieldWorkDir: "/w"})
-	if err := ReadAccountingDetails(strings.NewReader(input), sep, NoPaths, &out); err != nil || out.Details[0].Stdout != "/w/slurm-8.out" || out.Jobs[0].Path != "" {
+	failed := record{fieldID: "8", fieldRawID: "8", fieldState: "FAILED", fieldExit: "0:53", fieldWorkDir: "/w"}
+	err := ReadAccountingDetails(strings.NewReader(row(record{})+row(failed)), sep, NoPaths, &out)
+	if err != nil || out.Details[0].Stdout != "/w/slurm-8.out" || out.Jobs[0].Path != "" {
 		t.Errorf("got %+v, %v", out.Details, err)
 	}
 }
@@ -135,19 +159,24 @@ func TestLimitsComeWithTheirUse(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = file.Close() })
 	limits, err := ReadLimits(file, "bob")
-	at := slices.IndexFunc(limits, func(l model.Limit) bool { return l.String() == "QOS onejob allows 1 running job per user" })
+	at := slices.Index(model.Names(limits), "QOS onejob allows 1 running job per user")
 	if err != nil || at < 0 || limits[at].Used != model.Some[int64](1) {
 		t.Errorf("got %v, %v", limits, err)
 	}
 }
 
 func FuzzPolledOutput(f *testing.F) {
-	f.Add(queueOutput(record{fieldID: "3_[4-9%2]", fieldState: "PENDING", fieldReason: "QOSMaxCpuPerJobLimit", fieldTRES: "cpu=1,gres/gpu:a=2", fieldHosts: "n[1-2]", fieldLimit: "1-00:00:00"}))
+	f.Add(queueOutput(record{
+		fieldID: "3_[4-9%2]", fieldState: "PENDING", fieldReason: "QOSMaxCpuPerJobLimit",
+		fieldTRES: "cpu=1,gres/gpu:a=2", fieldHosts: "n[1-2]", fieldLimit: "1-00:00:00",
+	}))
 	f.Add("QOS=a(1)\n MaxJobsPU=1(1) MaxTRESPJ=cpu=4\n")
 	f.Fuzz(func(t *testing.T, input string) {
 		var out model.Listing
 		_, _ = ReadLimits(strings.NewReader(input), "bob")
-		_ = errors.Join(ReadQueue(strings.NewReader(input), sep, &out), ReadNodes(strings.NewReader(input), sep, &out), ReadAccountingDetails(strings.NewReader(input), sep, FromSubmitLine, &out))
+		_ = ReadQueue(strings.NewReader(input), sep, &out)
+		_ = ReadNodes(strings.NewReader(input), sep, &out)
+		_ = ReadAccountingDetails(strings.NewReader(input), sep, FromSubmitLine, &out)
 		for _, job := range out.Jobs {
 			if !text.Digits(job.Base) {
 				t.Errorf("job %q was accepted", job.ID)

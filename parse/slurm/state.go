@@ -69,49 +69,60 @@ func readState(raw string) meaning {
 }
 
 func (b *builder) setState(r *record, job *model.Job) {
-	m := readState(job.RawState)
-	if m.state == model.Pending && job.Reason != "" {
-		reason := remembered(b.reasons, job.Reason, readReason)
-		m = reason.meaning
-		job.LimitKind = reason.limit
+	found := explanation{meaning: readState(job.RawState)}
+	if found.state == model.Pending && job.Reason != "" {
+		found = remembered(b.reasons, job.Reason, readReason)
 	}
-	job.State, job.Cause, job.Why = m.state, m.cause, m.why
+	job.State = found.state
+	found.explain(job)
 	if job.State.Ended() {
-		job.ExitCode, job.Signal = exitStatus(r[fieldExit])
+		setOutcome(job, r[fieldExit])
+	} else {
+		detailWait(job, r)
 	}
-	switch {
-	case job.State == model.Failed && job.Cause == model.NoCause && job.Why == "":
-		explainFailure(job)
-	case job.State == model.Cancelled && job.ExitCode.Or(0) == 0:
-		job.ExitCode = model.Opt[int]{} // Slurm's 0 here means that no exit was recorded
-	case job.Cause == model.WaitsForJob, job.Cause == model.DeadDependency && strings.Contains(string(job.Depends), "(failed)"):
+}
+
+// detailWait names the jobs or the throttle that a reason speaks of.
+func detailWait(job *model.Job, r *record) {
+	switch job.Cause {
+	case model.WaitsForJob:
 		job.Why = job.Depends.Phrase()
-	case job.Cause == model.Throttled:
+	case model.DeadDependency:
+		if strings.Contains(string(job.Depends), "(failed)") {
+			job.Why = job.Depends.Phrase()
+		}
+	case model.Throttled:
 		_, throttle, _ := strings.Cut(r.id(), "%")
 		if limit, whole := strings.CutSuffix(throttle, "]"); whole {
 			job.Why = "runs " + limit + " at a time"
 		}
 	}
-	if job.State == model.Failed && job.ExitCode == model.Some(0) {
-		job.ExitCode = model.Opt[int]{} // as above: a job that timed out did not exit 0
+}
+
+func setOutcome(job *model.Job, exit string) {
+	job.ExitCode, job.Signal = exitStatus(exit)
+	if job.State == model.Failed && job.Why == "" {
+		failure(job).explain(job)
 	}
-	if job.Shape == model.Unstarted && job.State.Ended() {
+	// Slurm's 0 means that no exit was recorded: a job that timed out did not exit 0.
+	if job.State != model.Completed && job.ExitCode == model.Some(0) {
+		job.ExitCode = model.Opt[int]{}
+	}
+	if job.Shape == model.Unstarted {
 		job.Shape = model.Subrange
 	}
 }
 
-func explainFailure(job *model.Job) {
+// failure explains a job whose state says only that it failed.
+func failure(job *model.Job) explanation {
 	signal, code := job.Signal.Or(0), job.ExitCode.Or(0)
 	switch {
 	case signal == launchFailureSignal:
-		job.Cause, job.Why = model.BadOutput, "could not open its output file"
+		return explanation{meaning: meaning{model.Failed, model.BadOutput, "could not open its output file"}}
 	case signal != 0:
-		job.Cause, job.Why = model.Signalled, model.SignalPhrase(signal)
+		return explanation{meaning: meaning{model.Failed, model.Signalled, model.SignalPhrase(signal)}}
 	case code != 0:
-		job.Cause, job.Why = model.BadExit, model.ExitPhrase(code)
-	default:
-		reason := readReason(job.Reason)
-		job.Cause, job.Why = reason.cause, reason.why
-		job.LimitKind = reason.limit
+		return explanation{meaning: meaning{model.Failed, model.BadExit, model.ExitPhrase(code)}}
 	}
+	return readReason(job.Reason)
 }
