@@ -2,8 +2,6 @@ package pbs
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -39,15 +37,10 @@ func (s *jobSet) add(r *record) error {
 	if !ok {
 		return s.out.Skip("job " + r.id)
 	}
-	if job.Shape == model.Task && s.array != nil && s.array.Job.Base == job.Base {
-		if s.awaited--; s.awaited <= 0 {
-			s.array = nil
-		}
-	}
+	s.countSubjob(&job)
 	index := text.Int(job.Task).Or(-1)
 	folds := s.Fold && job.Shape == model.Task && job.State.Waiting() && index >= 0
-	sameArray := job.Base == s.waiting.Base
-	if folds && len(s.indexes) > 0 && sameArray && job.State == s.waiting.State && index > s.indexes[len(s.indexes)-1].Last {
+	if folds && s.continuesRange(&job, index) {
 		s.indexes = s.indexes.Append(index)
 		return nil
 	}
@@ -56,100 +49,86 @@ func (s *jobSet) add(r *record) error {
 			return err
 		}
 	}
-	if folds || !sameArray {
+	if folds || job.Base != s.waiting.Base {
 		if err := s.flushRange(); err != nil {
 			return err
 		}
 	}
 	s.pool.Detach(&job)
-	if folds {
-		s.waiting, s.indexes = job, model.TaskSet{}.Append(index)
+	switch {
+	case folds:
+		s.waiting = job
+		s.indexes = model.TaskSet{}.Append(index)
 		return nil
-	}
-	if job.Shape != model.Whole && !s.Details {
-		return s.out.Add(&job)
-	}
-	detail := buildDetail(new(job), r)
-	if job.Shape == model.Whole {
+	case job.Shape == model.Whole:
 		submitted, _ := model.ParseTasks(r.get("array_indices_submitted"))
-		s.array, s.awaited = &detail, submitted.Count()
+		s.array = new(buildDetail(new(job), r))
+		s.awaited = submitted.Count()
 		return nil
+	case s.Details:
+		return s.out.AddDetail(buildDetail(new(job), r))
 	}
-	return s.store(detail)
+	return s.out.Add(&job)
 }
 
-func (s *jobSet) store(detail model.Detail) error {
-	if s.Details {
-		return s.out.AddDetail(detail)
+// countSubjob drops the array that is held back once the last of its subjobs is seen.
+func (s *jobSet) countSubjob(job *model.Job) {
+	if job.Shape != model.Task || s.array == nil || s.array.Job.Base != job.Base {
+		return
 	}
-	return s.out.Add(detail.Job)
+	s.awaited--
+	if s.awaited <= 0 {
+		s.array = nil
+	}
+}
+
+func (s *jobSet) continuesRange(job *model.Job, index int) bool {
+	if len(s.indexes) == 0 {
+		return false
+	}
+	alike := job.Base == s.waiting.Base && job.State == s.waiting.State
+	return alike && index > s.indexes[len(s.indexes)-1].Last
 }
 
 func (s *jobSet) flush() error { return cmp.Or(s.flushArray(), s.flushRange()) }
 
 func (s *jobSet) flushArray() error {
-	array := s.array
-	if s.array = nil; array == nil {
+	if s.array == nil {
 		return nil
 	}
-	return s.store(*array)
+	array := *s.array
+	s.array = nil
+	if s.Details {
+		return s.out.AddDetail(array)
+	}
+	return s.out.Add(array.Job)
 }
 
 func (s *jobSet) flushRange() error {
-	indexes := s.indexes
-	if s.indexes = nil; len(indexes) == 0 {
+	if len(s.indexes) == 0 {
 		return nil
 	}
-	SplitID(WithTask(&s.waiting, indexes.String()), &s.waiting)
+	SplitID(WithTask(&s.waiting, s.indexes.String()), &s.waiting)
+	s.indexes = nil
 	return s.out.Add(&s.waiting)
 }
 
 // ReadJobs reads qstat -f, with or without -w. No output at all is an empty queue.
 func ReadJobs(r io.Reader, options Options, out *model.Listing) error {
-	jobs, closedBefore := newJobSet(options, out), false
-	err := readRecords(r, after("Job Id:"), func(rec *record, end ending) error {
-		// Every server ends a record with one of these, so the last record is known to be whole even without its blank line.
+	jobs := newJobSet(options, out)
+	previousClosed := false
+	err := readRecords(r, idAfter("Job Id:"), func(rec *record, end ending) error {
+		// Every server ends a record with one of these, so the last is known to be whole without its blank line.
 		closed := cmp.Or(rec.get("project"), rec.get("submit_host"), rec.get("Submit_arguments")) != ""
-		if end != followed && (rec.get("queue") == "" || !closed && (closedBefore || end == midLine || rec.get("Checkpoint") != "")) {
-			return text.ErrCutOff
+		if end != followed {
+			// A record that someone shortened by hand has no closing attribute, and no Checkpoint either.
+			shouldClose := previousClosed || end == midLine || rec.get("Checkpoint") != ""
+			if rec.get("queue") == "" || shouldClose && !closed {
+				return text.ErrCutOff
+			}
 		}
-		closedBefore = closed
+		previousClosed = closed
 		return jobs.add(rec)
 	})
 	return cmp.Or(err, jobs.flush())
-}
-
-// ReadXML reads Torque's qstat -x or pbsnodes -x. No output at all is an empty queue.
-func ReadXML(r io.Reader, options Options, out *model.Listing) error {
-	jobs, nodes := newJobSet(options, out), newNodeSet(options.Zone)
-	source := &firstBytes{Reader: r}
-	root, err := text.ReadXML(source, func(e *text.Element) (bool, error) {
-		if e.Parent.Parent != nil {
-			return false, nil
-		}
-		rec := record{id: cmp.Or(e.Get("Job_Id"), e.Get("name"), e.Text)}
-		if rec.flatten("", e); e.Name == "Node" {
-			return true, nodes.add(&rec, out)
-		}
-		return true, jobs.add(&rec)
-	})
-	switch {
-	case errors.Is(err, text.ErrNoXML) && text.Blank(string(source.start)):
-		return nil
-	case err == nil && root.Name != "Data":
-		return fmt.Errorf("it printed <%.40s> where <Data> belongs", root.Name)
-	}
-	return cmp.Or(err, jobs.flush(), nodes.finish(out))
-}
-
-// firstBytes keeps the start of what passes through it.
-type firstBytes struct {
-	io.Reader
-	start []byte
-}
-
-func (f *firstBytes) Read(p []byte) (int, error) {
-	n, err := f.Reader.Read(p)
-	f.start = append(f.start, p[:min(n, 1024-len(f.start))]...)
-	return n, err
 }

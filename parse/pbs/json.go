@@ -20,23 +20,18 @@ func ReadJSON(r io.Reader, options Options, out *model.Listing) error {
 	j := &lenientJSON{Reader: bufio.NewReader(r)}
 	listed := false
 	err := j.object(func(section string) error {
-		if section != "Jobs" && section != "nodes" {
-			if section == "Queue" || section == "Server" {
-				return errors.New("this describes queues or a server, not jobs or nodes; save the output of qstat -f -w -t instead")
-			}
-			return j.value(&record{}, section, 0)
+		switch section {
+		case "Jobs":
+			listed = true
+			return j.records(jobs.add)
+		case "nodes":
+			listed = true
+			return j.records(func(rec *record) error { return nodes.add(rec, out) })
+		case "Queue", "Server":
+			return errors.New("this describes queues or a server, not jobs or nodes; " +
+				"save the output of qstat -f -w -t instead")
 		}
-		listed = true
-		return j.object(func(id string) error {
-			rec := record{id: id}
-			if err := j.value(&rec, "", 0); err != nil {
-				return err
-			}
-			if section == "nodes" {
-				return nodes.add(&rec, out)
-			}
-			return jobs.add(&rec)
-		})
+		return j.value(&record{}, section, 0)
 	})
 	if errors.Is(err, io.EOF) {
 		return text.ErrCutOff
@@ -77,42 +72,65 @@ func (j *lenientJSON) expect(wanted byte) error {
 	return errDamaged
 }
 
-func (j *lenientJSON) object(member func(name string) error) error {
-	err := j.expect('{')
-	for err == nil {
-		if closed, err := j.take('}'); closed || err != nil {
+// sequence reads what stands between two brackets, by calling item until the closing one comes.
+func (j *lenientJSON) sequence(opening, closing byte, item func() error) error {
+	if err := j.expect(opening); err != nil {
+		return err
+	}
+	for {
+		closed, err := j.take(closing)
+		if closed || err != nil {
 			return err
 		}
-		var name string
-		if name, err = j.quoted(); err == nil {
-			err = j.expect(':')
-		}
-		if err == nil {
-			err = member(name)
+		if err := item(); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
+// object calls member to read the value after each name.
+func (j *lenientJSON) object(member func(name string) error) error {
+	return j.sequence('{', '}', func() error {
+		name, err := j.quoted()
+		if err != nil {
+			return err
+		}
+		if err := j.expect(':'); err != nil {
+			return err
+		}
+		return member(name)
+	})
+}
+
+// records reads an object that holds a record under each id.
+func (j *lenientJSON) records(each func(*record) error) error {
+	return j.object(func(id string) error {
+		rec := record{id: id}
+		if err := j.value(&rec, "", 0); err != nil {
+			return err
+		}
+		return each(&rec)
+	})
+}
+
+// value adds a value to the record, or each of the values inside it.
 func (j *lenientJSON) value(rec *record, name string, depth int) error {
 	if depth > 64 || len(rec.fields) > maxFields {
 		return &model.LimitError{What: "the JSON is nested over 64 deep or has over 10,000 values in one record"}
 	}
-	b, err := j.peek()
+	first, err := j.peek()
+	if err != nil {
+		return err
+	}
 	var value string
-	switch {
-	case err != nil:
-		return err
-	case b == '{':
-		return j.object(func(inner string) error { return j.value(rec, strings.TrimPrefix(name+"."+inner, "."), depth+1) })
-	case b == '[':
-		for err = j.expect('['); err == nil; err = j.value(rec, name, depth+1) {
-			if closed, err := j.take(']'); closed || err != nil {
-				return err
-			}
-		}
-		return err
-	case b == '"':
+	switch first {
+	case '{':
+		return j.object(func(inner string) error {
+			return j.value(rec, strings.TrimPrefix(name+"."+inner, "."), depth+1)
+		})
+	case '[':
+		return j.sequence('[', ']', func() error { return j.value(rec, name, depth+1) })
+	case '"':
 		value, err = j.quoted()
 	default:
 		value, err = j.bare()
@@ -133,29 +151,45 @@ func (j *lenientJSON) bare() (string, error) {
 	return "", text.ErrTooLong
 }
 
-// quoted ends a string at a quote that ends its line, even after a backslash, since PBS writes one value on a line.
 func (j *lenientJSON) quoted() (string, error) {
 	if err := j.expect('"'); err != nil {
 		return "", err
 	}
 	raw := []byte{'"'}
-	for escaped := false; len(raw) <= text.MaxLine; {
+	escaped := false
+	for len(raw) <= text.MaxLine {
 		b, err := j.ReadByte()
 		if err != nil {
 			return "", err
 		}
-		if raw = append(raw, b); b == '"' {
-			ahead, _ := j.Peek(3)
-			rest := bytes.TrimPrefix(ahead, []byte(","))
-			if len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r' || !escaped && strings.IndexByte(",:}] ", ahead[0]) >= 0 {
-				var value string
-				if bytes.IndexByte(raw, '\\') < 0 || json.Unmarshal(raw, &value) != nil {
-					value = string(raw[1 : len(raw)-1])
-				}
-				return value, nil
-			}
+		raw = append(raw, b)
+		if b == '"' && j.quoteCloses(escaped) {
+			return unquote(raw), nil
 		}
 		escaped = b == '\\' && !escaped
 	}
 	return "", text.ErrTooLong
+}
+
+// quoteCloses judges the quote just read. One that ends its line closes a string even after a backslash,
+// since PBS writes one value on a line.
+func (j *lenientJSON) quoteCloses(escaped bool) bool {
+	ahead, _ := j.Peek(3)
+	rest := bytes.TrimPrefix(ahead, []byte(","))
+	endsLine := len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r'
+	if endsLine {
+		return true
+	}
+	return !escaped && strings.IndexByte(",:}] ", ahead[0]) >= 0
+}
+
+// unquote undoes a string's escapes if they are valid, and otherwise leaves them as they are.
+func unquote(raw []byte) string {
+	if bytes.IndexByte(raw, '\\') >= 0 {
+		var value string
+		if json.Unmarshal(raw, &value) == nil {
+			return value
+		}
+	}
+	return string(raw[1 : len(raw)-1])
 }

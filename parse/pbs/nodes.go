@@ -27,25 +27,42 @@ func (s *nodeSet) add(r *record, out *model.Listing) error {
 	part := vnode(r, s.zone)
 	at, seen := s.index[part.Name]
 	if !seen {
-		s.index[part.Name], s.nodes = len(s.nodes), append(s.nodes, part)
+		s.index[part.Name] = len(s.nodes)
+		s.nodes = append(s.nodes, part)
 		return nil
 	}
-	node := &s.nodes[at]
-	switch {
-	case node.CPUs.Or(0) == 0 && node.State.Usable():
-		node.State, node.RawState, node.Reason, node.Since = part.State, part.RawState, part.Reason, part.Since
-	case node.State.Usable() && part.State.Usable() && node.State != part.State:
-		node.State = model.NodeMixed
-	case node.State.Usable() != part.State.Usable() && part.CPUs.Or(0) > 0:
-		// Part of the host is out of service, so none of it is promised as free.
-		node.State, node.Reason = model.NodeDraining, cmp.Or(node.Reason, part.Reason, "some of its vnodes are out of service")
-	}
-	node.CPUs, node.CPUsUsed, node.GPUs, node.GPUsUsed = node.CPUs.Plus(part.CPUs), node.CPUsUsed.Plus(part.CPUsUsed), node.GPUs.Plus(part.GPUs), node.GPUsUsed.Plus(part.GPUsUsed)
-	node.Memory, node.MemoryUsed = node.Memory.Plus(part.Memory), node.MemoryUsed.Plus(part.MemoryUsed)
-	if len(part.Queues) > 0 && !slices.Contains(node.Queues, part.Queues[0]) {
-		node.Queues = append(node.Queues, part.Queues...)
-	}
+	mergeState(&s.nodes[at], &part)
+	mergeResources(&s.nodes[at], &part)
 	return nil
+}
+
+func mergeState(host, part *model.Node) {
+	switch {
+	case host.CPUs.Or(0) == 0 && host.State.Usable():
+		// The vnode that stands for the host itself runs nothing, so its state says little.
+		host.State = part.State
+		host.RawState = part.RawState
+		host.Reason = part.Reason
+		host.Since = part.Since
+	case host.State.Usable() && part.State.Usable() && host.State != part.State:
+		host.State = model.NodeMixed
+	case host.State.Usable() != part.State.Usable() && part.CPUs.Or(0) > 0:
+		// Part of the host is out of service, so none of it is promised as free.
+		host.State = model.NodeDraining
+		host.Reason = cmp.Or(host.Reason, part.Reason, "some of its vnodes are out of service")
+	}
+}
+
+func mergeResources(host, part *model.Node) {
+	host.CPUs = host.CPUs.Plus(part.CPUs)
+	host.CPUsUsed = host.CPUsUsed.Plus(part.CPUsUsed)
+	host.GPUs = host.GPUs.Plus(part.GPUs)
+	host.GPUsUsed = host.GPUsUsed.Plus(part.GPUsUsed)
+	host.Memory = host.Memory.Plus(part.Memory)
+	host.MemoryUsed = host.MemoryUsed.Plus(part.MemoryUsed)
+	if len(part.Queues) > 0 && !slices.Contains(host.Queues, part.Queues[0]) {
+		host.Queues = append(host.Queues, part.Queues...)
+	}
 }
 
 func (s *nodeSet) finish(out *model.Listing) error {
@@ -65,33 +82,49 @@ func vnode(r *record, zone *time.Location) model.Node {
 	if r.get("np") != "" {
 		setTorqueResources(&node, r)
 	} else {
-		has := func(name string) string { return r.get("resources_available." + name) }
-		used := func(name string) string { return cmp.Or(r.get("resources_assigned."+name), "0") }
-		node.Name = cmp.Or(has("host"), r.id)
-		node.CPUs, node.GPUs, node.Memory = text.Int(has("ncpus")), text.Int(cmp.Or(has("ngpus"), "0")), size(has("mem"))
-		node.CPUsUsed, node.GPUsUsed, node.MemoryUsed = text.Int(used("ncpus")), text.Int(used("ngpus")), size(used("mem"))
+		node.Name = cmp.Or(r.get("resources_available.host"), r.id)
+		setPBSResources(&node, r)
 	}
-	says := func(words ...string) bool {
-		return slices.ContainsFunc(strings.Split(strings.ToLower(node.RawState), ","), func(state string) bool { return slices.Contains(words, state) })
-	}
-	switch {
-	case says("down", "state-unknown", "unknown", "stale", "unresolvable"):
-		node.State = model.NodeDown
-	case says("offline", "maintenance", "provisioning", "wait-provisioning"):
-		node.State = model.NodeDraining
-	case says("job-busy", "job-exclusive", "job-sharing", "resv-exclusive", "busy", "reserve"):
-		node.State = model.NodeFull
-	case says("free", "<various>", "sleep", "time-shared"):
-		node.State = model.LoadState(node.CPUsUsed.Or(0), node.CPUs.Or(0))
-	}
+	node.State = nodeState(&node)
 	if !node.State.Usable() {
 		node.Since = text.Time(r.get("last_state_change_time"), zone)
 	}
 	return node
 }
 
+// nodeState takes the worst of the states in a list such as "job-busy,offline".
+func nodeState(node *model.Node) model.NodeState {
+	listed := strings.Split(strings.ToLower(node.RawState), ",")
+	says := func(words ...string) bool {
+		return slices.ContainsFunc(listed, func(state string) bool { return slices.Contains(words, state) })
+	}
+	switch {
+	case says("down", "state-unknown", "unknown", "stale", "unresolvable"):
+		return model.NodeDown
+	case says("offline", "maintenance", "provisioning", "wait-provisioning"):
+		return model.NodeDraining
+	case says("job-busy", "job-exclusive", "job-sharing", "resv-exclusive", "busy", "reserve"):
+		return model.NodeFull
+	case says("free", "<various>", "sleep", "time-shared"):
+		return model.LoadState(node.CPUsUsed.Or(0), node.CPUs.Or(0))
+	}
+	return model.NodeUnknown
+}
+
+func setPBSResources(node *model.Node, r *record) {
+	has := func(name string) string { return r.get("resources_available." + name) }
+	used := func(name string) string { return cmp.Or(r.get("resources_assigned."+name), "0") }
+	node.CPUs = text.Int(has("ncpus"))
+	node.GPUs = text.Int(cmp.Or(has("ngpus"), "0"))
+	node.Memory = size(has("mem"))
+	node.CPUsUsed = text.Int(used("ncpus"))
+	node.GPUsUsed = text.Int(used("ngpus"))
+	node.MemoryUsed = size(used("mem"))
+}
+
 func setTorqueResources(node *model.Node, r *record) {
-	node.CPUs, node.GPUs = text.Int(r.get("np")), text.Int(cmp.Or(r.get("gpus"), "0"))
+	node.CPUs = text.Int(r.get("np"))
+	node.GPUs = text.Int(cmp.Or(r.get("gpus"), "0"))
 	// "0-3,6/149.srv,4/150.srv": each job follows the cores that it has.
 	used := 0
 	for entry := range strings.SplitSeq(r.get("jobs"), ",") {
@@ -113,18 +146,29 @@ func setTorqueResources(node *model.Node, r *record) {
 // ReadNodes reads the text of pbsnodes -a or -av.
 func ReadNodes(r io.Reader, zone *time.Location, out *model.Listing) error {
 	nodes := newNodeSet(zone)
-	names := func(line string) (string, bool) {
-		name := strings.TrimSpace(line)
-		return name, line[0] != '\t' && !strings.HasPrefix(line, "     ") && !strings.ContainsAny(name, " =")
-	}
-	err := readRecords(r, names, func(rec *record, end ending) error {
-		closed := cmp.Or(rec.get("sharing"), rec.get("mom_service_port"), rec.get("status"), rec.get("gpus")) != ""
-		sized := cmp.Or(rec.get("np"), rec.get("resources_available.ncpus")) != ""
-		// A record that tells its architecture is a server's own, which would have gone on to a closing attribute.
-		if end != followed && !closed && (end == midLine || !sized || rec.get("resources_available.arch") != "") {
+	err := readRecords(r, nodeName, func(rec *record, end ending) error {
+		if nodeIsCut(rec, end) {
 			return text.ErrCutOff
 		}
 		return nodes.add(rec, out)
 	})
 	return cmp.Or(err, nodes.finish(out))
+}
+
+// nodeName starts a record at a word alone, indented less than an attribute is.
+func nodeName(line string) (string, bool) {
+	name := strings.TrimSpace(line)
+	indented := line[0] == '\t' || strings.HasPrefix(line, "     ")
+	return name, !indented && !strings.ContainsAny(name, " =")
+}
+
+func nodeIsCut(r *record, end ending) bool {
+	closed := cmp.Or(r.get("sharing"), r.get("mom_service_port"), r.get("status"), r.get("gpus")) != ""
+	if end == followed || closed {
+		return false
+	}
+	sized := cmp.Or(r.get("np"), r.get("resources_available.ncpus")) != ""
+	// A record that tells its architecture is a server's own, which would have gone on to a closing attribute.
+	fromServer := r.get("resources_available.arch") != ""
+	return end == midLine || !sized || fromServer
 }

@@ -9,7 +9,13 @@ import (
 	"hpcq/parse/model"
 )
 
-var resources = map[string]model.Resource{"walltime": model.WallTime, "ncpus": model.CPUs, "ngpus": model.GPUs, "mem": model.Memory, "nodect": model.Nodes}
+var resources = map[string]model.Resource{
+	"walltime": model.WallTime,
+	"ncpus":    model.CPUs,
+	"ngpus":    model.GPUs,
+	"mem":      model.Memory,
+	"nodect":   model.Nodes,
+}
 
 func amount(resource model.Resource, value string) int64 {
 	switch resource {
@@ -24,49 +30,70 @@ func amount(resource model.Resource, value string) int64 {
 // ReadQueues reads qstat -Q -f.
 func ReadQueues(r io.Reader) ([]model.Queue, error) {
 	var queues []model.Queue
-	err := readRecords(r, after("Queue:"), func(rec *record, _ ending) error {
-		queue := model.Queue{Name: rec.id, Routes: strings.HasPrefix(strings.ToLower(rec.get("queue_type")), "r")}
-		if !strings.EqualFold(rec.get("started"), "true") {
-			queue.State, queue.RawState = model.QueueDisabled, "stopped"
-		} else if !strings.EqualFold(rec.get("enabled"), "true") {
-			queue.State, queue.RawState = model.QueueDisabled, "closed to new jobs"
-		}
-		for _, field := range rec.fields {
-			for _, limit := range limitsIn(field) {
-				if limit.Owner, limit.Queue = "queue "+queue.Name, queue.Name; limit.Resource != "" && limit.Value > 0 {
-					queue.Limits = append(queue.Limits, limit)
-				}
-			}
-		}
-		queues = append(queues, queue)
+	err := readRecords(r, idAfter("Queue:"), func(rec *record, _ ending) error {
+		queues = append(queues, buildQueue(rec))
 		return nil
 	})
 	return queues, err
 }
 
+func buildQueue(r *record) model.Queue {
+	queue := model.Queue{Name: r.id, Routes: text.HasPrefixFold(r.get("queue_type"), "r")}
+	switch {
+	case !strings.EqualFold(r.get("started"), "true"):
+		queue.State = model.QueueDisabled
+		queue.RawState = "stopped"
+	case !strings.EqualFold(r.get("enabled"), "true"):
+		queue.State = model.QueueDisabled
+		queue.RawState = "closed to new jobs"
+	}
+	for _, field := range r.fields {
+		for _, limit := range limitsIn(field) {
+			if limit.Resource == "" || limit.Value <= 0 {
+				continue
+			}
+			limit.Owner = "queue " + queue.Name
+			limit.Queue = queue.Name
+			queue.Limits = append(queue.Limits, limit)
+		}
+	}
+	return queue
+}
+
+func newLimit(resource model.Resource, per model.Per, value string) model.Limit {
+	return model.Limit{Resource: resource, Per: per, Value: amount(resource, value)}
+}
+
 func limitsIn(field model.Field) []model.Limit {
 	kind, name, _ := strings.Cut(field.Name, ".")
-	resource := resources[name]
 	switch kind {
 	case "resources_max", "resources_min":
-		return []model.Limit{{Resource: resource, Per: model.PerJob, Minimum: kind == "resources_min", Value: amount(resource, field.Value)}}
+		limit := newLimit(resources[name], model.PerJob, field.Value)
+		limit.Minimum = kind == "resources_min"
+		return []model.Limit{limit}
 	case "max_user_run":
-		return []model.Limit{{Resource: model.RunningJobs, Per: model.PerUser, Value: amount(model.RunningJobs, field.Value)}}
+		return []model.Limit{newLimit(model.RunningJobs, model.PerUser, field.Value)}
 	case "max_running":
-		return []model.Limit{{Resource: model.RunningJobs, Per: model.InTotal, Value: amount(model.RunningJobs, field.Value)}}
+		return []model.Limit{newLimit(model.RunningJobs, model.InTotal, field.Value)}
 	case "max_run":
-		resource = model.RunningJobs
+		return listedLimits(model.RunningJobs, field.Value)
 	case "max_run_res":
-	default:
-		return nil
+		return listedLimits(resources[name], field.Value)
 	}
+	return nil
+}
+
+// listedLimits reads "[u:PBS_GENERIC=1],[o:PBS_ALL=40]". Those on groups and projects are left out.
+func listedLimits(resource model.Resource, list string) []model.Limit {
 	var limits []model.Limit
-	for entry := range strings.SplitSeq(field.Value, ",") { // "[u:PBS_GENERIC=1],[o:PBS_ALL=40]"
+	for entry := range strings.SplitSeq(list, ",") {
 		who, value, _ := strings.Cut(strings.Trim(entry, "[] "), "=")
 		if user, ok := strings.CutPrefix(who, "u:"); ok {
-			limits = append(limits, model.Limit{Resource: resource, Per: model.PerUser, User: strings.TrimPrefix(user, "PBS_GENERIC"), Value: amount(resource, value)})
+			limit := newLimit(resource, model.PerUser, value)
+			limit.User = strings.TrimPrefix(user, "PBS_GENERIC")
+			limits = append(limits, limit)
 		} else if who == "o:PBS_ALL" {
-			limits = append(limits, model.Limit{Resource: resource, Per: model.InTotal, Value: amount(resource, value)})
+			limits = append(limits, newLimit(resource, model.InTotal, value))
 		}
 	}
 	return limits

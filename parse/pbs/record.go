@@ -31,14 +31,25 @@ const (
 	maxFields   = 10_000
 )
 
-func attribute(line string) (field model.Field, ok bool) {
-	name, value, ok := strings.Cut(strings.TrimLeft(line, " "), " =")
+// attribute reads a line "name = value".
+func attribute(line string) (model.Field, bool) {
+	name, rest, ok := strings.Cut(strings.TrimLeft(line, " "), " =")
+	value, spaced := strings.CutPrefix(rest, " ")
+	if !ok || !isAttributeName(name) || !spaced && rest != "" {
+		return model.Field{}, false
+	}
+	return model.Field{Name: name, Value: value}, true
+}
+
+func isAttributeName(name string) bool {
 	for i := range len(name) {
-		if c := name[i] | 0x20; (c < 'a' || c > 'z') && name[i]-'0' > 9 && name[i] != '_' && name[i] != '.' && name[i] != '-' {
-			return field, false
+		c := name[i]
+		letter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		if !letter && !text.IsDigit(c) && c != '_' && c != '.' && c != '-' {
+			return false
 		}
 	}
-	return model.Field{Name: name, Value: strings.TrimPrefix(value, " ")}, ok && name != "" && (value == "" || value[0] == ' ')
+	return name != ""
 }
 
 // ending is how the input went on after a record.
@@ -50,81 +61,108 @@ const (
 	midLine
 )
 
-// readRecords reads "name = value" records. starts picks out the line that begins one, and returns its id.
-func readRecords(r io.Reader, starts func(line string) (string, bool), each func(*record, ending) error) error {
-	var rec record
-	var value []byte // of the last field, once it has run over a line
-	closeField := func() {
-		if len(value) > 0 {
-			rec.fields[len(rec.fields)-1].Value, value = string(value), value[:0]
+// recordStart picks out the line that begins a record, and returns its id.
+type recordStart func(line string) (id string, ok bool)
+
+// idAfter starts a record at a line such as "Job Id: 12.srv".
+func idAfter(label string) recordStart {
+	return func(line string) (string, bool) {
+		line = strings.TrimLeft(line, " ")
+		if !text.HasPrefixFold(line, label) {
+			return "", false
 		}
+		return cmp.Or(strings.TrimSpace(line[len(label):]), "?"), true
 	}
-	var first string
-	lines, end := text.NewLines(r), followed
+}
+
+// readRecords reads records of "name = value" lines. The record that each is given lasts only for that call.
+func readRecords(r io.Reader, starts recordStart, each func(*record, ending) error) error {
+	reader := recordReader{starts: starts, each: each}
+	lines := text.NewLines(r)
+	end := followed
+	var firstLine string
 	for lines.Next() {
-		line := lines.Text
-		if text.Blank(line) || text.IsPrompt(line) {
+		if text.Blank(lines.Text) || text.IsPrompt(lines.Text) {
 			if !lines.Unterminated {
 				end = followed
 			}
 			continue
 		}
-		if first, end = cmp.Or(first, line), atEOF; lines.Unterminated {
+		firstLine = cmp.Or(firstLine, lines.Text)
+		end = atEOF
+		if lines.Unterminated {
 			end = midLine
 		}
-		field, isField := attribute(line)
-		last := len(rec.fields) - 1
-		if isField && (line[0] == ' ' || last < 0 || rec.fields[last].Name != environment) {
-			closeField()
-			rec.fields = append(rec.fields, field)
-		} else if id, ok := starts(line); ok {
-			if closeField(); rec.id != "" {
-				if err := each(&rec, followed); err != nil {
-					return err
-				}
-			}
-			rec = record{id, rec.fields[:0]}
-		} else if last >= 0 {
-			if len(value) == 0 {
-				value = append(value, rec.fields[last].Value...)
-			}
-			// A wrapped value goes on after a tab, which a paste may have made spaces. Anything else follows a newline in the value.
-			if line[0] != '\t' && line[0] != ' ' {
-				value = append(value, '\n')
-			}
-			value = append(value, strings.TrimLeft(line, "\t ")...)
-		}
-		if len(value) > text.MaxLine || len(rec.fields) > maxFields {
-			return text.ErrTooLong
+		if err := reader.read(lines.Text); err != nil {
+			return err
 		}
 	}
-	switch closeField(); {
-	case lines.Err() != nil:
-		return lines.Err()
-	case rec.id != "":
-		return each(&rec, end)
-	case first != "":
-		return fmt.Errorf("it printed %.60q, which is not what was asked for", first)
+	if err := lines.Err(); err != nil {
+		return err
+	}
+	if reader.open.id == "" && firstLine != "" {
+		return fmt.Errorf("it printed %.60q, which is not what was asked for", firstLine)
+	}
+	return reader.closeRecord(end)
+}
+
+// recordReader gathers one record at a time.
+type recordReader struct {
+	starts  recordStart
+	each    func(*record, ending) error
+	open    record
+	wrapped []byte // the value of the last field, once it has run over a line
+}
+
+func (r *recordReader) read(line string) error {
+	field, isField := attribute(line)
+	// A line of the environment that is not indented follows a newline in someone's variable.
+	if isField && (line[0] == ' ' || !r.inEnvironment()) {
+		r.closeField()
+		r.open.fields = append(r.open.fields, field)
+	} else if id, ok := r.starts(line); ok {
+		if err := r.closeRecord(followed); err != nil {
+			return err
+		}
+		r.open = record{id, r.open.fields[:0]}
+	} else if len(r.open.fields) > 0 {
+		r.continueField(line)
+	}
+	if len(r.wrapped) > text.MaxLine || len(r.open.fields) > maxFields {
+		return text.ErrTooLong
 	}
 	return nil
 }
 
-func after(prefix string) func(string) (string, bool) {
-	return func(line string) (string, bool) {
-		if line = strings.TrimLeft(line, " "); len(line) < len(prefix) || !strings.EqualFold(line[:len(prefix)], prefix) {
-			return "", false
-		}
-		return cmp.Or(strings.TrimSpace(line[len(prefix):]), "?"), true
+func (r *recordReader) lastField() *model.Field { return &r.open.fields[len(r.open.fields)-1] }
+
+func (r *recordReader) inEnvironment() bool {
+	return len(r.open.fields) > 0 && r.lastField().Name == environment
+}
+
+func (r *recordReader) continueField(line string) {
+	if len(r.wrapped) == 0 {
+		r.wrapped = append(r.wrapped, r.lastField().Value...)
+	}
+	// A wrapped value goes on after a tab, which a paste may have made spaces.
+	// Anything else follows a newline in the value.
+	if line[0] != '\t' && line[0] != ' ' {
+		r.wrapped = append(r.wrapped, '\n')
+	}
+	r.wrapped = append(r.wrapped, strings.TrimLeft(line, "\t ")...)
+}
+
+func (r *recordReader) closeField() {
+	if len(r.wrapped) > 0 {
+		r.lastField().Value = string(r.wrapped)
+		r.wrapped = r.wrapped[:0]
 	}
 }
 
-// flatten adds the leaves of an XML element to the record.
-func (r *record) flatten(prefix string, e *text.Element) {
-	for _, child := range e.Children {
-		if len(child.Children) > 0 {
-			r.flatten(prefix+child.Name+".", child)
-		} else {
-			r.fields = append(r.fields, model.Field{Name: prefix + child.Name, Value: child.Text})
-		}
+func (r *recordReader) closeRecord(end ending) error {
+	r.closeField()
+	if r.open.id == "" {
+		return nil
 	}
+	return r.each(&r.open, end)
 }

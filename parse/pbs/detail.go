@@ -1,0 +1,90 @@
+package pbs
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strings"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+var variableOption = regexp.MustCompile(`(?s)((?:^|\s)-v).*`)
+
+func buildDetail(job *model.Job, r *record) model.Detail {
+	runs := text.Int(cmp.Or(r.get("run_count"), r.get("start_count"))).Or(0)
+	detail := model.Detail{Job: job, Restarts: max(0, runs-1)}
+	_, detail.Blocks = dependencies(r.get("depend"))
+	for _, field := range r.fields {
+		if text.HasPrefixFold(field.Name, environment) {
+			continue
+		}
+		if strings.EqualFold(field.Name, "submit_arguments") || strings.EqualFold(field.Name, "submit_args") {
+			detail.ScriptPath = cmp.Or(scriptPath(field.Value, job.WorkDir), detail.ScriptPath)
+			field.Value = variableOption.ReplaceAllString(field.Value, "$1 …")
+		}
+		detail.Fields = append(detail.Fields, field)
+	}
+	stdout, stderr := standardOutput, standardError
+	switch r.get("Join_Path") {
+	case "oe":
+		stderr = standardOutput
+	case "eo":
+		stdout = standardError
+	}
+	detail.Stdout, detail.StdoutName = stdout.path(job, r)
+	detail.Stderr, detail.StderrName = stderr.path(job, r)
+	if job.Live() {
+		detail.OutputNote = "By default the file is delivered only when the job ends."
+	}
+	return detail
+}
+
+// scriptPath is the last of qsub's arguments, unless that is an option's value or part of a command after "--".
+func scriptPath(arguments, workDir string) string {
+	words := strings.Fields(arguments)
+	last := len(words) - 1
+	followsOption := last > 0 && words[last-1][0] == '-'
+	if last < 0 || followsOption || strings.Contains(arguments, "-- ") {
+		return ""
+	}
+	if path.IsAbs(words[last]) {
+		return words[last]
+	}
+	return path.Join(workDir, words[last])
+}
+
+// stream is one of a job's two outputs.
+type stream struct {
+	attribute string
+	letter    string // in its default name, "job.o12"
+	extension string // of its name in a folder, "12.srv.OU"
+}
+
+var (
+	standardOutput = stream{"Output_Path", "o", ".OU"}
+	standardError  = stream{"Error_Path", "e", ".ER"}
+)
+
+// path is where the stream goes, and the name that it gets if that is a folder.
+func (s stream) path(job *model.Job, r *record) (file, name string) {
+	file = localPath(r.get(s.attribute))
+	name = job.Name + "." + s.letter + job.Base
+	if job.Shape == model.Task {
+		file = strings.ReplaceAll(file, "^array_index^", job.Task)
+		name += "." + job.Task
+	}
+	if strings.HasSuffix(file, "/") && job.Scheduler != model.Torque {
+		name = job.ID + s.extension
+	}
+	return file, name
+}
+
+// localPath drops the host from "host:/path".
+func localPath(s string) string {
+	if host, file, ok := strings.Cut(s, ":"); ok && !strings.Contains(host, "/") {
+		return file
+	}
+	return s
+}
