@@ -2,14 +2,10 @@ package gridengine
 
 import (
 	"cmp"
-	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
@@ -23,8 +19,6 @@ type description struct {
 	detail                 model.Detail
 }
 
-func newDescription() *description { return &description{detail: model.Detail{Job: new(model.Job)}} }
-
 func (d *description) finish(out *model.Listing) error {
 	job := d.detail.Job
 	// Only the last lines of the output, pasted alone, have no number.
@@ -33,55 +27,71 @@ func (d *description) finish(out *model.Listing) error {
 	}
 	if d.tasks != "" {
 		set, _ := model.ParseTasks(d.tasks)
-		job.Shape, job.Tasks = model.Whole, model.Some(set.Count())
+		job.Shape = model.Whole
+		job.Tasks = model.Some(set.Count())
 	}
-	job.GPUs, job.CPUs = model.Some(0), cmp.Or(job.CPUs, model.Some(1))
+	job.GPUs = model.Some(0)
+	job.CPUs = cmp.Or(job.CPUs, model.Some(1))
 	requestAll(job, strings.Join(d.requests, ","))
 	job.WorkDir = cmp.Or(job.WorkDir, d.home)
 
-	says := func(phrase string) bool {
-		return slices.ContainsFunc(d.info, func(line string) bool { return strings.Contains(line, phrase) })
-	}
-	inferred := ""
-	switch {
-	case len(d.errors) > 0 || says("error state"):
-		inferred = "Eqw"
-	case d.started:
-		inferred = "r"
-	case job.Depends != "" || says("hold state") || says("job dependencies"):
-		inferred = "hqw"
-	case len(condense(d.info)) > 0 && !says("turned off"):
-		inferred = "qw"
-	}
-	setState(job, cmp.Or(d.letters, inferred))
+	d.detail.Notes = condense(d.info)
+	setState(job, cmp.Or(d.letters, d.inferredLetters()))
 	job.RawState = d.letters
 	for _, message := range d.errors {
 		addError(&d.detail, message)
 	}
-	d.detail.Notes = condense(d.info)
-	// An array with running tasks may have waiting ones too, which this is about.
-	if job.State == model.Pending || job.State == model.Running && job.Shape == model.Whole {
+	// An array with running tasks may have waiting ones too, which the info is about.
+	runningArray := job.State == model.Running && job.Shape == model.Whole
+	if job.State == model.Pending || runningArray {
 		explainWait(job, d.info)
 	}
 	if job.ID != "" {
-		d.detail.Stdout, d.detail.StdoutName = d.outputPath(d.stdout, "o")
-		if d.detail.Stderr, d.detail.StderrName = d.outputPath(d.stderr, "e"); d.merged {
-			d.detail.Stderr, d.detail.StderrName = d.detail.Stdout, d.detail.StdoutName
-		}
+		d.setOutputs()
 	}
 	return out.AddDetail(d.detail)
+}
+
+// inferredLetters is the state that qstat would show, or empty if nothing tells.
+func (d *description) inferredLetters() string {
+	says := func(phrase string) bool {
+		return slices.ContainsFunc(d.info, func(line string) bool { return strings.Contains(line, phrase) })
+	}
+	switch {
+	case len(d.errors) > 0 || says("error state"):
+		return "Eqw"
+	case d.started:
+		return "r"
+	case d.detail.Job.Depends != "" || says("hold state") || says("job dependencies"):
+		return "hqw"
+	case len(d.detail.Notes) > 0 && !says("turned off"):
+		return "qw"
+	}
+	return ""
+}
+
+func (d *description) setOutputs() {
+	d.detail.Stdout, d.detail.StdoutName = d.outputPath(d.stdout, "o")
+	if d.merged {
+		d.detail.Stderr = d.detail.Stdout
+		d.detail.StderrName = d.detail.StdoutName
+		return
+	}
+	d.detail.Stderr, d.detail.StderrName = d.outputPath(d.stderr, "e")
 }
 
 // outputPath gives a stream's path and its default file name. It leaves $TASK_ID and $HOSTNAME for ForTask.
 func (d *description) outputPath(given, stream string) (file, name string) {
 	job := d.detail.Job
-	if name = job.Name + "." + stream + job.Base; job.Shape == model.Whole {
+	name = job.Name + "." + stream + job.Base
+	if job.Shape == model.Whole {
 		name += ".$TASK_ID"
 	}
 	if rest, ok := strings.CutPrefix(given, "~/"); ok {
 		given = "$HOME/" + rest
 	}
-	file = strings.NewReplacer("$HOME", d.home, "$USER", job.User, "$JOB_ID", job.Base, "$JOB_NAME", job.Name).Replace(given)
+	variables := strings.NewReplacer("$HOME", d.home, "$USER", job.User, "$JOB_ID", job.Base, "$JOB_NAME", job.Name)
+	file = variables.Replace(given)
 	if given == "" || strings.HasSuffix(given, "/") {
 		file += name
 	}
@@ -94,10 +104,14 @@ func (d *description) outputPath(given, stream string) (file, name string) {
 // ForTask narrows the detail of a whole job to one of its rows in the queue, and fills in the rest of the output paths.
 func ForTask(detail model.Detail, row *model.Job) model.Detail {
 	described, job := detail.Job, *row
-	job.WorkDir, job.Account = cmp.Or(described.WorkDir, job.WorkDir), cmp.Or(job.Account, described.Account)
+	job.WorkDir = cmp.Or(described.WorkDir, job.WorkDir)
+	job.Account = cmp.Or(job.Account, described.Account)
 	job.Submitted = cmp.Or(job.Submitted, described.Submitted)
-	if job.State == model.Errored && described.State == model.Errored || job.State == model.Pending && described.State != model.Errored && described.Cause != model.NoCause {
-		job.Cause, job.Why, job.Reason, job.Path = described.Cause, described.Why, described.Reason, described.Path
+	if explainsRow(described, row) {
+		job.Cause = described.Cause
+		job.Why = described.Why
+		job.Reason = described.Reason
+		job.Path = described.Path
 	}
 	if job.State != model.Errored {
 		detail.Errors = nil
@@ -105,143 +119,31 @@ func ForTask(detail model.Detail, row *model.Job) model.Detail {
 	if !job.State.Waiting() {
 		detail.Notes = nil
 	}
-	var known []string
-	if job.Shape == model.Task || job.Shape == model.Single {
-		known = append(known, "$TASK_ID", cmp.Or(job.Task, "undefined"))
-	}
-	if hosts := job.Hosts.Names(); len(hosts) > 0 {
-		known = append(known, "$HOSTNAME", hosts[0])
-	}
-	expand := strings.NewReplacer(known...).Replace
-	detail.Job, detail.Stdout, detail.Stderr = &job, expand(detail.Stdout), expand(detail.Stderr)
-	detail.StdoutName, detail.StderrName = expand(detail.StdoutName), expand(detail.StderrName)
+	variables := variablesOf(row)
+	detail.Job = &job
+	detail.Stdout = variables.Replace(detail.Stdout)
+	detail.Stderr = variables.Replace(detail.Stderr)
+	detail.StdoutName = variables.Replace(detail.StdoutName)
+	detail.StderrName = variables.Replace(detail.StderrName)
 	return detail
 }
 
-var detailLine = regexp.MustCompile(`^([a-zA-Z][\w -]*?(?: \(req\))?)(?:\s+(\d+))?:(?:\s+(.*))?$`)
-
-// The environment may hold newlines, so nothing after it is read until one of the attributes that follow it.
-var afterEnvironment = regexp.MustCompile(`^(job_args|script_file|parallel environment|jid_\w+( \(req\))?|job-array tasks|project|department|binding|job_type|verify_suitable_queues|version|error reason\s+\d+|usage\s+\d+|scheduling info):`)
-
-// ReadDetails reads the text of qstat -j, whole or just its last lines.
-func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
-	var d *description
-	var last string
-	var hasEnding bool
-	lines := text.NewLines(r)
-	for lines.NextContent() {
-		line := strings.TrimRight(lines.Text, " \t")
-		if last == "env_list" && !afterEnvironment.MatchString(line) {
-			continue
-		}
-		parts := detailLine.FindStringSubmatch(line)
-		if parts == nil {
-			if d != nil && line[0] != '=' {
-				d.continueWith(last, strings.TrimSpace(line))
-			}
-			continue
-		}
-		if last = strings.ToLower(parts[1]); last == "job_number" && d != nil {
-			if err := d.finish(out); err != nil {
-				return err
-			}
-			d = nil
-		}
-		if d == nil {
-			d, hasEnding = newDescription(), false
-		}
-		hasEnding = hasEnding || afterEnvironment.MatchString(strings.ToLower(line))
-		d.set(last, parts[2], parts[3], zone)
+// explainsRow reports whether the cause of a whole job is also that of one of its rows.
+func explainsRow(described, row *model.Job) bool {
+	if described.State == model.Errored {
+		return row.State == model.Errored
 	}
-	switch {
-	case lines.Err() != nil || d == nil:
-		return lines.Err()
-	case !hasEnding || lines.Unterminated && len(d.info)+len(d.errors) == 0:
-		return text.ErrCutOff
-	}
-	return d.finish(out)
+	return row.State == model.Pending && described.Cause != model.NoCause
 }
 
-func (d *description) continueWith(name, value string) {
-	switch name {
-	case "scheduling info":
-		d.info = append(d.info, value)
-	case "error reason":
-		d.errors = append(d.errors, value)
+// variablesOf expands what only a row can tell of an output path.
+func variablesOf(row *model.Job) *strings.Replacer {
+	var known []string
+	if row.Shape == model.Task || row.Shape == model.Single {
+		known = append(known, "$TASK_ID", cmp.Or(row.Task, "undefined"))
 	}
-}
-
-var variableOption = regexp.MustCompile(`(\s-v\s+)\S+`)
-
-func (d *description) set(name, task, value string, zone *time.Location) {
-	job := d.detail.Job
-	// A path list reads "NONE:NONE:/path": the file host, the host, then the path.
-	pathOf := func() string { return strings.TrimPrefix(strings.TrimPrefix(value, "NONE:"), "NONE:") }
-	switch name {
-	case "env_list", "sge_o_path", "sge_o_mail":
-		return
-	case "scheduling info", "error reason":
-		d.continueWith(name, value)
-		return
-	case "submit_cmd":
-		value = variableOption.ReplaceAllString(value, "$1…")
-	case "job_number":
-		d.number = value
-	case "job_name":
-		job.Name = value
-	case "owner":
-		job.User = value
-	case "project":
-		job.Account = value
-	case "submission_time":
-		job.Submitted = text.Time(value, zone)
-	case "start_time":
-		job.Started = text.Time(value, zone)
-	case "cwd":
-		job.WorkDir = value
-	case "sge_o_home":
-		d.home = value
-	case "stdout_path_list":
-		d.stdout = pathOf()
-	case "stderr_path_list":
-		d.stderr = pathOf()
-	case "merge":
-		d.merged = value == "y"
-	case "script_file":
-		d.detail.ScriptPath = value
-	case "job_type":
-		if strings.Contains(value, "binary") {
-			d.detail.ScriptPath = ""
-		}
-	case "hard_queue_list":
-		job.Queue = value
-	case "hard resource_list", "hard_resource_list":
-		d.requests = append(d.requests, value)
-	case "parallel environment":
-		_, slots, _ := strings.Cut(value, "range: ")
-		slots, _, _ = strings.Cut(slots, "-")
-		job.CPUs = text.Int(slots)
-	case "job-array tasks":
-		d.tasks = value
-	case "jid_predecessor_list":
-		job.Depends = depends(strings.Split(value, ","))
-	case "jid_predecessor_list (req)":
-		if d.number == "" { // in a fragment this may be all there is; a whole record says which are still awaited
-			job.Depends = depends(strings.Split(value, ","))
-		}
-	case "jid_successor_list":
-		d.detail.Blocks = strings.Split(value, ",")
-	case "job_state":
-		d.letters = value
-	case "usage":
-		d.started = true
-	case "exec_host_list":
-		var hosts []string
-		for entry := range strings.SplitSeq(value, ",") {
-			host, _, _ := strings.Cut(strings.TrimSpace(entry), ":")
-			hosts = append(hosts, host)
-		}
-		setHosts(job, hosts)
+	if hosts := row.Hosts.Names(); len(hosts) > 0 {
+		known = append(known, "$HOSTNAME", hosts[0])
 	}
-	d.detail.Fields = append(d.detail.Fields, model.Field{Name: strings.TrimSpace(name + " " + task), Value: value})
+	return strings.NewReplacer(known...)
 }

@@ -21,7 +21,7 @@ func ReadDetailsXML(r io.Reader, out *model.Listing) error {
 	root, err := text.ReadXML(r, func(e *text.Element) (bool, error) {
 		switch {
 		case e.Name == "JB_env_list":
-			e.Children = slices.DeleteFunc(e.Find("VA_variable"), func(v *text.Element) bool { return v.Text != "__SGE_PREFIX__O_HOME" })
+			keepOnlyHome(e)
 		case e.Child("JB_job_number") != nil:
 			jobs = append(jobs, describe(e))
 			return true, nil
@@ -32,20 +32,10 @@ func ReadDetailsXML(r io.Reader, out *model.Listing) error {
 	if root != nil && root.Name == "unknown_jobs" {
 		return ErrUnknownJob
 	}
-	if err = cmp.Or(err, expectRoot(root, "detailed_job_info")); err != nil {
+	if err := cmp.Or(err, expectRoot(root, "detailed_job_info")); err != nil {
 		return err
 	}
-	messages := root.Child("messages")
-	var global []string
-	for _, list := range messages.Find("SME_global_message_list") {
-		global = append(global, list.Texts("MES_message")...)
-	}
-	own := map[string][]string{}
-	for _, numbers := range messages.Find("MES_job_number_list") {
-		for _, number := range numbers.Texts("ULNG_value") {
-			own[number] = append(own[number], numbers.Parent.Get("MES_message"))
-		}
-	}
+	global, own := schedulingInfo(root.Child("messages"))
 	for _, d := range jobs {
 		d.info = slices.Concat(global, own[d.number])
 		if err := d.finish(out); err != nil {
@@ -55,37 +45,93 @@ func ReadDetailsXML(r io.Reader, out *model.Listing) error {
 	return nil
 }
 
-func describe(e *text.Element) *description {
-	first := func(list, name string) string { return append(e.Child(list).Texts(name), "")[0] }
-	d := newDescription()
-	*d.detail.Job = model.Job{
-		Name: e.Get("JB_job_name"), User: e.Get("JB_owner"), Account: e.Get("JB_project"), WorkDir: e.Get("JB_cwd"),
-		Submitted: text.Time(e.Get("JB_submission_time"), time.UTC), Started: text.Time(first("JB_ja_tasks", "JAT_start_time"), time.UTC),
-		Queue: strings.Join(e.Child("JB_hard_queue_list").Texts("QR_name"), ","), CPUs: text.Int(first("JB_pe_range", "RN_min")),
-		Depends: depends(e.Child("JB_jid_predecessor_list").Texts("JRE_job_number")),
+// keepOnlyHome drops the rest of a job's environment.
+func keepOnlyHome(environment *text.Element) {
+	environment.Children = slices.DeleteFunc(environment.Find("VA_variable"), func(name *text.Element) bool {
+		return name.Text != "__SGE_PREFIX__O_HOME"
+	})
+}
+
+// schedulingInfo is the messages that are about all jobs, and those about each, by its number.
+func schedulingInfo(messages *text.Element) (global []string, own map[string][]string) {
+	for _, list := range messages.Find("SME_global_message_list") {
+		global = append(global, list.Texts("MES_message")...)
 	}
-	d.number, d.merged = e.Get("JB_job_number"), e.Get("JB_merge_stderr") == "true"
-	d.stdout, d.stderr = first("JB_stdout_path_list", "PN_path"), first("JB_stderr_path_list", "PN_path")
-	d.detail.ScriptPath, d.detail.Blocks = e.Get("JB_script_file"), e.Child("JB_jid_successor_list").Texts("JRE_job_number")
-	d.errors = e.Child("JB_ja_tasks").Texts("QIM_message")
-	d.started = slices.ContainsFunc(e.Child("JB_ja_tasks").Texts("JAT_status"), func(status string) bool { return status == "128" || status == "64" })
-	setHosts(d.detail.Job, e.Child("JB_ja_tasks").Texts("JG_qhostname"))
+	own = map[string][]string{}
+	for _, numbers := range messages.Find("MES_job_number_list") {
+		for _, number := range numbers.Texts("ULNG_value") {
+			own[number] = append(own[number], numbers.Parent.Get("MES_message"))
+		}
+	}
+	return global, own
+}
+
+func describe(e *text.Element) *description {
+	tasks := e.Child("JB_ja_tasks")
+	job := &model.Job{
+		Name:      e.Get("JB_job_name"),
+		User:      e.Get("JB_owner"),
+		Account:   e.Get("JB_project"),
+		WorkDir:   e.Get("JB_cwd"),
+		Submitted: text.Time(e.Get("JB_submission_time"), time.UTC),
+		Started:   text.Time(tasks.FirstText("JAT_start_time"), time.UTC),
+		Queue:     strings.Join(e.Child("JB_hard_queue_list").Texts("QR_name"), ","),
+		CPUs:      text.Int(e.Child("JB_pe_range").FirstText("RN_min")),
+		Depends:   depends(e.Child("JB_jid_predecessor_list").Texts("JRE_job_number")),
+	}
+	setHosts(job, tasks.Texts("JG_qhostname"))
+	d := &description{
+		number:   e.Get("JB_job_number"),
+		tasks:    taskRange(e.Child("JB_ja_structure")),
+		stdout:   e.Child("JB_stdout_path_list").FirstText("PN_path"),
+		stderr:   e.Child("JB_stderr_path_list").FirstText("PN_path"),
+		merged:   e.Get("JB_merge_stderr") == "true",
+		started:  slices.ContainsFunc(tasks.Texts("JAT_status"), hasStarted),
+		requests: hardRequests(e.Child("JB_hard_resource_list")),
+		errors:   tasks.Texts("QIM_message"),
+		detail: model.Detail{
+			Job:        job,
+			Fields:     plainFields(e),
+			ScriptPath: e.Get("JB_script_file"),
+			Blocks:     e.Child("JB_jid_successor_list").Texts("JRE_job_number"),
+		},
+	}
 	for _, home := range e.Child("JB_env_list").Find("VA_variable") {
 		d.home = home.Parent.Get("VA_value")
 	}
-	if from, to := first("JB_ja_structure", "RN_min"), first("JB_ja_structure", "RN_max"); from != to {
-		d.tasks = from + "-" + to + ":" + first("JB_ja_structure", "RN_step")
-	}
-	values := e.Child("JB_hard_resource_list").Texts("CE_stringval")
-	for i, name := range e.Child("JB_hard_resource_list").Texts("CE_name") {
-		if i < len(values) {
-			d.requests = append(d.requests, name+"="+values[i])
-		}
-	}
-	for _, child := range e.Children {
-		if child.Text != "" {
-			d.detail.Fields = append(d.detail.Fields, model.Field{Name: strings.TrimPrefix(child.Name, "JB_"), Value: child.Text})
-		}
-	}
 	return d
+}
+
+func hasStarted(status string) bool {
+	const transferring, running = "64", "128"
+	return status == transferring || status == running
+}
+
+// taskRange is empty for a job of one task, which is how a job that is no array appears.
+func taskRange(structure *text.Element) string {
+	first, last := structure.FirstText("RN_min"), structure.FirstText("RN_max")
+	if first == last {
+		return ""
+	}
+	return first + "-" + last + ":" + structure.FirstText("RN_step")
+}
+
+func hardRequests(list *text.Element) []string {
+	names, values := list.Texts("CE_name"), list.Texts("CE_stringval")
+	var requests []string
+	for i := range min(len(names), len(values)) {
+		requests = append(requests, names[i]+"="+values[i])
+	}
+	return requests
+}
+
+// plainFields is those of a job's elements that hold text, and no list.
+func plainFields(job *text.Element) []model.Field {
+	var fields []model.Field
+	for _, child := range job.Children {
+		if child.Text != "" {
+			fields = append(fields, model.Field{Name: strings.TrimPrefix(child.Name, "JB_"), Value: child.Text})
+		}
+	}
+	return fields
 }

@@ -10,72 +10,97 @@ import (
 	"hpcq/parse/model"
 )
 
+// errno matches the end of a message, which may be the system's: ": Permission denied".
+const errno = `(: [A-Z][^:/]*)?$`
+
+const maxErrors = 100
+
 var (
 	errorStamp  = regexp.MustCompile(`^\d[\d/-]+ [\d:.]+ \[[^\]]*\]:\s*(error:\s*)?`)
 	errorNoise  = regexp.MustCompile(`\s+KRB5CCNAME=.*`)
-	badWorkDir  = regexp.MustCompile(`can't chdir to (.*?)(: [A-Z][^:/]*)?$`)
-	badOutput   = regexp.MustCompile(`(?:can't stat\(\)|can't open output file|can't open file) "?([^"]*?)"?(?: as \w+)?(: [A-Z][^:/]*)?$`)
+	badWorkDir  = regexp.MustCompile(`can't chdir to (.*?)` + errno)
+	badOutput   = regexp.MustCompile(`can't (?:stat\(\)|open output file|open file) "?([^"]*?)"?(?: as \w+)?` + errno)
 	droppedNote = regexp.MustCompile(`^queue instance "([^"]*)" dropped because it is ([a-z ]+)`)
 	quoted      = regexp.MustCompile(`"[^"]*"`)
 )
 
 // addError records one "error reason" without its time stamp. The first becomes the job's cause.
 func addError(detail *model.Detail, raw string) {
-	message := errorNoise.ReplaceAllString(errorStamp.ReplaceAllString(strings.TrimSpace(raw), ""), "")
-	if message == "" || len(detail.Errors) >= 100 || slices.Contains(detail.Errors, message) {
+	message := errorStamp.ReplaceAllString(strings.TrimSpace(raw), "")
+	message = errorNoise.ReplaceAllString(message, "")
+	if message == "" || len(detail.Errors) >= maxErrors || slices.Contains(detail.Errors, message) {
 		return
 	}
-	if detail.Errors = append(detail.Errors, message); len(detail.Errors) > 1 {
-		return
+	if len(detail.Errors) == 0 {
+		explainError(detail.Job, message)
 	}
-	job := detail.Job
-	job.Reason, job.Why, job.Cause = message, message, model.ErrorState
+	detail.Errors = append(detail.Errors, message)
+}
+
+func explainError(job *model.Job, message string) {
+	job.Reason = message
 	if parts := badWorkDir.FindStringSubmatch(message); parts != nil {
-		job.Cause, job.Path, job.Why = model.BadWorkDir, parts[1], "can't chdir to "+parts[1]
-	} else if parts := badOutput.FindStringSubmatch(message); parts != nil {
-		job.Cause, job.Path, job.Why = model.BadOutput, parts[1], "can't write to "+parts[1]
+		job.Cause = model.BadWorkDir
+		job.Path = parts[1]
+		job.Why = "can't chdir to " + job.Path
+		return
 	}
+	if parts := badOutput.FindStringSubmatch(message); parts != nil {
+		job.Cause = model.BadOutput
+		job.Path = parts[1]
+		job.Why = "can't write to " + job.Path
+		return
+	}
+	job.Cause = model.ErrorState
+	job.Why = message
+}
+
+// noteGroup is the lines of "scheduling info" that are of one kind.
+type noteGroup struct {
+	first     string // the first line, or its queue instance where there is a condition
+	condition string // why the instances were dropped, if that is what the lines say
+	count     int
 }
 
 // condense turns the lines of "scheduling info", one for each queue instance, into one for each kind.
 func condense(info []string) []string {
-	type group struct {
-		first, condition string
-		count            int
-	}
-	var groups []*group
-	byKind := map[string]*group{}
+	var groups []noteGroup
+	byKind := map[string]int{}
 	for _, line := range info {
-		if line = strings.TrimSpace(line); line == "" || line == "-" {
+		line = strings.TrimSpace(line)
+		if line == "" || line == "-" {
 			continue
 		}
-		kind, condition := quoted.ReplaceAllString(line, ""), ""
-		if parts := droppedNote.FindStringSubmatch(line); parts != nil {
-			condition = strings.TrimSpace(parts[2])
-			kind, line = condition, parts[1]
-		} else if before, _, found := strings.Cut(kind, "offers only"); found {
-			kind = before
+		kind, group := classifyNote(line)
+		if _, seen := byKind[kind]; !seen {
+			byKind[kind] = len(groups)
+			groups = append(groups, group)
 		}
-		if byKind[kind] == nil {
-			byKind[kind] = &group{first: line, condition: condition}
-			groups = append(groups, byKind[kind])
-		}
-		byKind[kind].count++
+		groups[byKind[kind]].count++
 	}
-	notes := make([]string, len(groups))
-	for i, g := range groups {
-		switch {
-		case g.condition != "" && g.count == 1:
-			notes[i] = fmt.Sprintf("queue instance %s is %s", g.first, g.condition)
-		case g.condition != "":
-			notes[i] = fmt.Sprintf("%d queue instances are %s", g.count, g.condition)
-		case g.count > 1:
-			notes[i] = fmt.Sprintf("%s (and %d more like it)", g.first, g.count-1)
-		default:
-			notes[i] = g.first
-		}
+	return model.Names(groups)
+}
+
+// classifyNote gives what lines of the same kind have in common, and the group that this one would start.
+func classifyNote(line string) (kind string, group noteGroup) {
+	if parts := droppedNote.FindStringSubmatch(line); parts != nil {
+		condition := strings.TrimSpace(parts[2])
+		return condition, noteGroup{first: parts[1], condition: condition}
 	}
-	return notes
+	kind, _, _ = strings.Cut(quoted.ReplaceAllString(line, ""), "offers only")
+	return kind, noteGroup{first: line}
+}
+
+func (g noteGroup) String() string {
+	switch {
+	case g.condition != "" && g.count == 1:
+		return fmt.Sprintf("queue instance %s is %s", g.first, g.condition)
+	case g.condition != "":
+		return fmt.Sprintf("%d queue instances are %s", g.count, g.condition)
+	case g.count > 1:
+		return fmt.Sprintf("%s (and %d more like it)", g.first, g.count-1)
+	}
+	return g.first
 }
 
 // waitCauses is in order of precedence: the notes on full or disabled queues are the same for every job.
@@ -98,26 +123,35 @@ var waitCauses = []struct {
 	{" disabled", model.QueueStopped, "the queues it could use are disabled"},
 }
 
-// explainWait draws a pending job's cause from its scheduling info. Lines about queues that it did not ask for do not count.
+// explainWait draws a pending job's cause from its scheduling info.
 func explainWait(job *model.Job, info []string) {
-	wanted := strings.Split(job.Queue, ",")
+	noQueueLeft := slices.ContainsFunc(info, allDropped)
 	for _, known := range waitCauses {
 		for _, line := range info {
-			if parts := droppedNote.FindStringSubmatch(line); parts != nil && job.Queue != "" && !strings.ContainsAny(job.Queue, "*?") {
-				queue, _, _ := strings.Cut(parts[1], "@")
-				if !slices.Contains(wanted, queue) && !slices.Contains(wanted, parts[1]) {
-					continue
-				}
-			} else if parts != nil && known.cause != model.NoRoom && !slices.ContainsFunc(info, allDropped) {
-				continue
-			}
-			if strings.Contains(line, known.phrase) {
-				job.Cause, job.Why = known.cause, known.why
+			if strings.Contains(line, known.phrase) && bearsOn(job, line, known.cause, noQueueLeft) {
+				job.Cause = known.cause
+				job.Why = known.why
 				return
 			}
 		}
 	}
 	job.Why = cmp.Or(job.Why, "waits to be scheduled")
+}
+
+// bearsOn reports whether a line shows the cause to be the job's. Every job is told of every dropped queue instance.
+func bearsOn(job *model.Job, line string, cause model.Cause, noQueueLeft bool) bool {
+	dropped := droppedNote.FindStringSubmatch(line)
+	if dropped == nil {
+		return true
+	}
+	namesItsQueues := job.Queue != "" && !strings.ContainsAny(job.Queue, "*?")
+	if !namesItsQueues {
+		return cause == model.NoRoom || noQueueLeft
+	}
+	instance := dropped[1]
+	queue, _, _ := strings.Cut(instance, "@")
+	wanted := strings.Split(job.Queue, ",")
+	return slices.Contains(wanted, queue) || slices.Contains(wanted, instance)
 }
 
 func allDropped(line string) bool { return strings.HasPrefix(line, "All queues dropped") }

@@ -2,9 +2,7 @@ package gridengine
 
 import (
 	"cmp"
-	"io"
 	"strings"
-	"time"
 
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
@@ -28,7 +26,8 @@ func (s *nodeSet) host(name string) *host {
 	h := s.byName[name]
 	if h == nil {
 		h = &host{Node: model.Node{Name: name}}
-		if s.byName[name] = h; name != "global" && name != "" {
+		s.byName[name] = h
+		if name != "global" && name != "" {
 			s.hosts = append(s.hosts, h)
 		}
 	}
@@ -36,7 +35,7 @@ func (s *nodeSet) host(name string) *host {
 }
 
 // instance records a queue instance, "all.q@node1", and returns its host.
-func (s *nodeSet) instance(name string, used, slots int, letters string) *host {
+func (s *nodeSet) instance(name, used, slots, letters string) *host {
 	queue, hostName, _ := strings.Cut(name, "@")
 	h := s.host(hostName)
 	state := model.QueueUp
@@ -47,7 +46,13 @@ func (s *nodeSet) instance(name string, used, slots int, letters string) *host {
 		state = model.QueueDisabled
 	}
 	h.Queues = append(h.Queues, queue)
-	h.Instances = append(h.Instances, model.Instance{Queue: queue, Slots: slots, Used: used, State: state, RawState: letters})
+	h.Instances = append(h.Instances, model.Instance{
+		Queue:    queue,
+		Slots:    text.Int(slots).Or(0),
+		Used:     text.Int(used).Or(0),
+		State:    state,
+		RawState: letters,
+	})
 	return h
 }
 
@@ -55,15 +60,16 @@ func (s *nodeSet) instance(name string, used, slots int, letters string) *host {
 func (h *host) value(name, value string) {
 	switch name {
 	case "num_proc":
-		if n, ok := text.Float(value); ok && n < 1e6 {
-			h.CPUs = model.Some(int(n))
-		}
-	case "load_avg", "np_load_avg":
+		h.CPUs = cmp.Or(count(value), h.CPUs)
+	case "load_avg":
 		load := text.Hundredths(value)
-		if h.reported = h.reported || load.Known(); name == "load_avg" {
-			h.LoadPercent = cmp.Or(h.LoadPercent, load)
-		} else if h.CPUs.Known() {
-			h.LoadPercent = cmp.Or(h.LoadPercent, load.Times(h.CPUs.Or(0)))
+		h.reported = h.reported || load.Known()
+		h.LoadPercent = cmp.Or(h.LoadPercent, load)
+	case "np_load_avg":
+		perCPU := text.Hundredths(value)
+		h.reported = h.reported || perCPU.Known()
+		if cpus, known := h.CPUs.Get(); known {
+			h.LoadPercent = cmp.Or(h.LoadPercent, perCPU.Times(cpus))
 		}
 	case "mem_total":
 		h.Memory = cmp.Or(h.Memory, memory(value))
@@ -72,8 +78,8 @@ func (h *host) value(name, value string) {
 	case "m_gpu":
 		h.GPUs = text.Int(strings.TrimSuffix(value, ".000000"))
 	default:
-		if n, ok := text.Float(value); ok && n < 1e6 && isGPU(name) {
-			h.gpusFree = model.Some(int(n))
+		if isGPU(name) {
+			h.gpusFree = cmp.Or(count(value), h.gpusFree)
 		}
 	}
 }
@@ -88,97 +94,93 @@ func (s *nodeSet) finish(out *model.Listing) error {
 	return nil
 }
 
-var instanceTroubles = []struct{ letters, words string }{
-	{"u", "not responding"}, {"E", "in error"}, {"co", "misconfigured"}, {"dD", "disabled"}, {"sSC", "suspended"}, {"aA", "overloaded"},
+// settle derives what the scheduler does not say of a host from its queue instances.
+func (h *host) settle() {
+	h.settleGPUs()
+	if len(h.Instances) == 0 {
+		if !h.reported {
+			h.State = model.NodeDown
+			h.Reason = "not responding"
+		}
+		return
+	}
+	h.settleCPUs()
+	h.settleState()
+	h.describeTroubles()
 }
 
-// settle derives the node's state from its queue instances. Slots count as CPUs where a queue has more of them.
-func (h *host) settle() {
-	// Grid Engine reports only the GPUs that are left; the total is known where the host detects them.
-	if free, ok := h.gpusFree.Get(); ok && h.GPUs.Or(0) >= free && h.GPUs.Known() {
-		h.GPUsUsed = model.Some(h.GPUs.Or(0) - free)
-	} else if ok {
+// settleGPUs works from the GPUs that are left, which is all that is reported unless the host detects its own.
+func (h *host) settleGPUs() {
+	free, reported := h.gpusFree.Get()
+	if !reported {
+		return
+	}
+	if total, detected := h.GPUs.Get(); detected && total >= free {
+		h.GPUsUsed = model.Some(total - free)
+	} else {
 		h.GPUs = h.gpusFree
 	}
-	var used, open, up, broken int
-	var letters, troubles []string
+}
+
+// settleCPUs counts slots as CPUs where a queue has more of them.
+func (h *host) settleCPUs() {
+	cpus, used := h.CPUs.Or(0), 0
 	for _, instance := range h.Instances {
 		used += instance.Used
-		h.CPUs = model.Some(max(h.CPUs.Or(0), instance.Slots, used))
+		cpus = max(cpus, instance.Slots, used)
+	}
+	h.CPUs = model.Some(cpus)
+	h.CPUsUsed = model.Some(used)
+}
+
+func (h *host) settleState() {
+	var anyUp, anyBroken bool
+	open := 0
+	for _, instance := range h.Instances {
 		switch instance.State {
 		case model.QueueUp:
-			if up++; !strings.ContainsAny(instance.RawState, "aA") {
+			anyUp = true
+			if !strings.ContainsAny(instance.RawState, overloaded) {
 				open += max(0, instance.Slots-instance.Used)
 			}
 		case model.QueueError:
-			broken++
+			anyBroken = true
 		}
+	}
+	switch used := h.CPUsUsed.Or(0); {
+	case anyUp:
+		h.State = model.LoadState(used, used+open)
+	case anyBroken:
+		h.State = model.NodeDown
+	default:
+		h.State = model.NodeDraining
+	}
+}
+
+// overloaded is the letters of an instance that is past a threshold on its load.
+const overloaded = "aA"
+
+// instanceTroubles has the worst first.
+var instanceTroubles = []struct{ letters, words string }{
+	{"u", "not responding"},
+	{"E", "in error"},
+	{"co", "misconfigured"},
+	{"dD", "disabled"},
+	{"sSC", "suspended"},
+	{overloaded, "overloaded"},
+}
+
+func (h *host) describeTroubles() {
+	var letters, troubles []string
+	for _, instance := range h.Instances {
 		for _, trouble := range instanceTroubles {
 			if strings.ContainsAny(instance.RawState, trouble.letters) {
-				letters, troubles = append(letters, instance.RawState), append(troubles, instance.Queue+" "+trouble.words)
+				letters = append(letters, instance.RawState)
+				troubles = append(troubles, instance.Queue+" "+trouble.words)
 				break
 			}
 		}
 	}
-	h.RawState, h.Reason = strings.Join(letters, ","), strings.Join(troubles, ", ")
-	switch {
-	case len(h.Instances) == 0 && !h.reported:
-		h.State, h.Reason = model.NodeDown, "not responding"
-	case len(h.Instances) == 0:
-		h.State = model.NodeUnknown
-	case up == 0 && broken > 0:
-		h.State = model.NodeDown
-	case up == 0:
-		h.State = model.NodeDraining
-	default:
-		h.State = model.LoadState(used, used+open)
-	}
-	if len(h.Instances) > 0 {
-		h.CPUsUsed = model.Some(used)
-	}
-}
-
-// ReadHostsXML reads qhost -xml, with or without -q and -F.
-func ReadHostsXML(r io.Reader, out *model.Listing) error {
-	nodes := newNodeSet()
-	root, err := text.ReadXML(r, func(e *text.Element) (bool, error) {
-		if e.Name != "host" {
-			return false, nil
-		}
-		h := nodes.host(e.Label)
-		for _, child := range e.Children {
-			if child.Name != "queue" {
-				h.value(child.Label, child.Text)
-				continue
-			}
-			values := map[string]string{}
-			for _, value := range child.Children {
-				values[value.Label] = value.Text
-			}
-			nodes.instance(child.Label+"@"+e.Label, text.Int(values["slots_used"]).Or(0), text.Int(values["slots"]).Or(0), values["state_string"])
-		}
-		return true, nil
-	})
-	return cmp.Or(err, expectRoot(root, "qhost"), nodes.finish(out))
-}
-
-// ReadQueueLimits reads the limits of each queue from qconf -sq. Limits set for single hosts are left out.
-func ReadQueueLimits(r io.Reader) (map[string][]model.Limit, error) {
-	limits := map[string][]model.Limit{}
-	var queue string
-	lines := text.NewLines(r)
-	for lines.NextContent() {
-		words := strings.Fields(lines.Text)
-		if len(words) != 2 {
-			continue
-		}
-		if words[0] == "qname" {
-			queue = words[1]
-		} else if limit, ok := duration(words[1]).Get(); ok && words[0] == "h_rt" {
-			limits[queue] = append(limits[queue], model.Limit{
-				Owner: "queue " + queue, Queue: queue, Resource: model.WallTime, Per: model.PerJob, Value: int64(limit / time.Second),
-			})
-		}
-	}
-	return limits, lines.Err()
+	h.RawState = strings.Join(letters, ",")
+	h.Reason = strings.Join(troubles, ", ")
 }

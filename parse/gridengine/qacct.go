@@ -13,136 +13,148 @@ import (
 // ReadAccounting reads qacct -j. Of the records of one job's attempts it keeps the last.
 // With details, it also keeps each job's fields.
 func ReadAccounting(r io.Reader, zone *time.Location, details bool, out *model.Listing) error {
-	type identity struct {
-		id        string
-		submitted model.Time // job numbers are used again
-	}
-	index, pool := map[identity]int{}, &text.Pool{}
-	var fields []model.Field
-	flush := func(last bool) error {
-		if len(fields) == 0 {
-			return nil
-		}
-		record := map[string]string{}
-		for _, field := range fields {
-			record[field.Name] = field.Value
-		}
-		detail := model.Detail{Fields: fields}
-		fields = nil
-		job, ok := accountedJob(record, zone)
-		switch {
-		case last && (!ok || record["maxvmem"] == ""):
-			return text.ErrCutOff
-		case !ok:
-			return out.Skip("jobnumber " + record["jobnumber"])
-		case record["pe_taskid"] != "" && record["pe_taskid"] != "NONE":
-			return nil // one process of a parallel job, which has a record of its own
-		}
-		pool.Detach(&job)
-		detail.Job = &job
-		key := identity{job.ID, job.Submitted}
-		at, seen := index[key]
-		if !seen {
-			if index[key] = len(out.Jobs); details {
-				return out.AddDetail(detail)
-			}
-			return out.Add(&job)
-		}
-		job.Cluster, job.Scheduler = out.Cluster, out.Scheduler
-		if out.Jobs[at] = &job; details {
-			detail.Restarts = out.Details[at].Restarts + 1
-			out.Details[at] = detail
-		}
-		return nil
-	}
+	a := accountingReader{zone: zone, details: details, out: out, index: map[jobIdentity]int{}}
 	lines := text.NewLines(r)
 	for lines.NextContent() && !isSummary(lines.Text) {
-		name, value, _ := strings.Cut(strings.TrimSpace(strings.Replace(lines.Text, "\t", " ", 1)), " ")
-		if name = strings.ToLower(name); name == "qname" || len(fields) > 1000 {
-			if err := flush(false); err != nil {
-				return err
-			}
-		}
-		if name == "qname" || len(fields) > 0 && name[0] != '=' && name != "submit_cmd" {
-			fields = append(fields, model.Field{Name: name, Value: strings.TrimSpace(value)})
+		if err := a.read(lines.Text); err != nil {
+			return err
 		}
 	}
-	return cmp.Or(lines.Err(), flush(true))
+	return cmp.Or(lines.Err(), a.closeRecord(true))
 }
 
-// isSummary reports whether the line starts the totals that follow the records. With -o, their header starts with "OWNER".
+// isSummary reports whether the line starts the totals that follow the records.
 func isSummary(line string) bool {
-	return strings.HasPrefix(line, "Total System Usage") || strings.Contains(line, "WALLCLOCK  ") && strings.Contains(line, " UTIME  ")
+	// With -o there is no title, only a header.
+	isHeader := strings.Contains(line, "WALLCLOCK  ") && strings.Contains(line, " UTIME  ")
+	return isHeader || strings.HasPrefix(line, "Total System Usage")
 }
 
-func accountedJob(record map[string]string, zone *time.Location) (model.Job, bool) {
-	known := func(name string) string {
-		if value := record[name]; value != "NONE" && value != "undefined" && value != "UNKNOWN" {
-			return value
+// jobIdentity has the time of submission, since job numbers are used again.
+type jobIdentity struct {
+	id        string
+	submitted model.Time
+}
+
+type accountingReader struct {
+	zone    *time.Location
+	details bool
+	out     *model.Listing
+	pool    text.Pool
+	index   map[jobIdentity]int // into out.Jobs
+	fields  []model.Field       // of the open record
+}
+
+const maxAccountingFields = 1000
+
+func (a *accountingReader) read(line string) error {
+	line = strings.TrimSpace(strings.Replace(line, "\t", " ", 1))
+	name, value, _ := strings.Cut(line, " ")
+	name = strings.ToLower(name)
+	startsRecord := name == "qname"
+	if startsRecord || len(a.fields) > maxAccountingFields {
+		if err := a.closeRecord(false); err != nil {
+			return err
 		}
-		return ""
 	}
+	inRecord := startsRecord || len(a.fields) > 0
+	isRule := name[0] == '='
+	if inRecord && !isRule && name != "submit_cmd" { // the command may export secrets
+		a.fields = append(a.fields, model.Field{Name: name, Value: strings.TrimSpace(value)})
+	}
+	return nil
+}
+
+func (a *accountingReader) closeRecord(last bool) error {
+	fields := a.fields
+	a.fields = nil
+	if len(fields) == 0 {
+		return nil
+	}
+	record := accountingRecord{}
+	for _, field := range fields {
+		record[field.Name] = field.Value
+	}
+	job, ok := record.job(a.zone)
+	switch {
+	case last && (!ok || record["maxvmem"] == ""):
+		return text.ErrCutOff
+	case !ok:
+		return a.out.Skip("jobnumber " + record["jobnumber"])
+	case record["pe_taskid"] != "" && record["pe_taskid"] != "NONE":
+		return nil // one process of a parallel job, which has a record of its own
+	}
+	a.pool.Detach(&job)
+	return a.store(model.Detail{Job: &job, Fields: fields})
+}
+
+// store adds a job, or puts it in the place of its earlier attempt.
+func (a *accountingReader) store(detail model.Detail) error {
+	job, out := detail.Job, a.out
+	key := jobIdentity{job.ID, job.Submitted}
+	at, seen := a.index[key]
+	if !seen {
+		a.index[key] = len(out.Jobs)
+		if a.details {
+			return out.AddDetail(detail)
+		}
+		return out.Add(job)
+	}
+	job.Cluster = out.Cluster
+	job.Scheduler = out.Scheduler
+	out.Jobs[at] = job
+	if a.details {
+		detail.Restarts = out.Details[at].Restarts + 1
+		out.Details[at] = detail
+	}
+	return nil
+}
+
+// accountingRecord is one attempt of a job, by the names of qacct's fields.
+type accountingRecord map[string]string
+
+// known is a field's value, or empty if that is one of the words for none.
+func (r accountingRecord) known(name string) string {
+	if value := r[name]; value != "NONE" && value != "undefined" && value != "UNKNOWN" {
+		return value
+	}
+	return ""
+}
+
+func (r accountingRecord) job(zone *time.Location) (model.Job, bool) {
 	job := model.Job{
-		Name: record["jobname"], User: record["owner"], Account: known("project"), Queue: known("qname"), WorkDir: known("cwd"),
-		Hosts: model.HostList(strings.Trim(known("hostname"), "[],")), CPUs: text.Int(record["slots"]),
-		Submitted: text.Time(record["qsub_time"], zone), Started: text.Time(record["start_time"], zone), Ended: text.Time(record["end_time"], zone),
+		Name:      r["jobname"],
+		User:      r["owner"],
+		Account:   r.known("project"),
+		Queue:     r.known("qname"),
+		WorkDir:   r.known("cwd"),
+		Hosts:     model.HostList(strings.Trim(r.known("hostname"), "[],")),
+		CPUs:      text.Int(r["slots"]),
+		Submitted: text.Time(r["qsub_time"], zone),
+		Started:   text.Time(r["start_time"], zone),
+		Ended:     text.Time(r["end_time"], zone),
 	}
-	code, words, _ := strings.Cut(record["failed"], ":")
-	status, _, _ := strings.Cut(record["exit_status"], " ")
+	code, words, _ := strings.Cut(r["failed"], ":")
+	status, _, _ := strings.Cut(r["exit_status"], " ")
 	failed, exit := text.Int(strings.TrimSpace(code)), text.Int(status)
-	if !setID(&job, record["jobnumber"], known("taskid")) || !failed.Known() || !exit.Known() || strings.ContainsAny(string(job.Hosts), "[]") {
+	sound := failed.Known() && exit.Known() && !strings.ContainsAny(string(job.Hosts), "[]")
+	if !sound || !setID(&job, r["jobnumber"], r.known("taskid")) {
 		return job, false
 	}
 	if job.Started.Known() {
-		job.Elapsed, job.CPUTime, job.PeakMemory = duration(record["ru_wallclock"]), duration(record["cpu"]), memory(record["maxvmem"])
+		job.Elapsed = duration(r["ru_wallclock"])
+		job.CPUTime = duration(r["cpu"])
+		job.PeakMemory = memory(r["maxvmem"])
 	}
-	category := strings.Fields(record["category"])
+	category := strings.Fields(r["category"])
 	for i, word := range category {
 		if word == "-l" && i+1 < len(category) {
 			requestAll(&job, category[i+1])
 		}
 	}
-	job.RawState, job.Reason = "failed:"+failed.String(), strings.TrimSpace(words)
+	job.RawState = "failed:" + failed.String()
+	job.Reason = strings.TrimSpace(words)
 	setOutcome(&job, failed.Or(0), exit.Or(0))
-	// Univa names who deleted a job, whose script may have caught the signal and exited 0. Its own daemons do so at a limit.
-	if by := known("deleted_by"); by != "" && job.Cause != model.OutOfTime && job.Cause != model.OutOfMemory && !strings.HasPrefix(by, "execd") {
-		job.State, job.Cause, job.Why = model.Cancelled, model.NoCause, "deleted by "+by
-	}
+	setDeletedBy(&job, r.known("deleted_by"))
 	return job, true
-}
-
-// setOutcome reads "failed" before "exit_status": a job that never started has exit status 0.
-func setOutcome(job *model.Job, failed, exit int) {
-	const sigkill = 9
-	job.State = model.Failed
-	if job.Started.Known() {
-		job.ExitCode = model.Some(exit)
-	}
-	if failed != 0 && exit > 128 {
-		job.Signal = model.Some(exit - 128)
-	}
-	switch {
-	case failed == 0 && exit == 0:
-		job.State = model.Completed
-	case failed == 0:
-		job.Cause, job.Why = model.BadExit, model.ExitPhrase(exit)
-	case (failed == 37 || failed == 44 || failed == 100) && job.Limit.Known() && job.Elapsed.Or(0) >= job.Limit.Or(0), failed == 44:
-		job.Cause, job.Why = model.OutOfTime, "ran out of time"
-	case failed == 46 || failed == 37 && job.Memory.Known() && job.PeakMemory.Or(0) >= job.Memory.Or(0):
-		job.Cause, job.Why = model.OutOfMemory, "ran out of memory"
-	case failed == 37:
-		job.Cause, job.Why = model.Signalled, "killed at a limit on time or memory"
-	case failed == 100 && job.Signal.Or(0) == sigkill:
-		job.State, job.Why = model.Cancelled, "killed, as by qdel"
-	case failed == 100 && job.Signal.Known():
-		job.Cause, job.Why = model.Signalled, model.SignalPhrase(job.Signal.Or(0))
-	case failed == 26:
-		job.Cause, job.Why = model.BadOutput, "could not open its output file"
-	case failed == 28:
-		job.Cause, job.Why, job.Path = model.BadWorkDir, "could not enter its working directory", job.WorkDir
-	case !job.Started.Known():
-		job.Cause, job.Why = model.LaunchFailed, "could not start: "+job.Reason
-	default:
-		job.Why = job.Reason
-	}
 }

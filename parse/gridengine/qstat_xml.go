@@ -24,18 +24,19 @@ func ReadQueueXML(r io.Reader, zone *time.Location, out *model.Listing) error {
 			}
 			return true, jobs.add(&job, slots)
 		case "Queue-List":
-			host := nodes.instance(e.Get("name"), text.Int(e.Get("slots_used")).Or(0), text.Int(e.Get("slots_total")).Or(0), e.Get("state"))
+			host := nodes.instance(e.Get("name"), e.Get("slots_used"), e.Get("slots_total"), e.Get("state"))
 			host.value("load_avg", e.Get("load_avg"))
 			for _, resource := range e.Find("resource") {
 				host.value(resource.Label, resource.Text)
 			}
 			return true, nil
 		case "cluster_queue_summary":
-			return true, errors.New("this is a summary of queues, with no jobs or nodes; save the output of qstat -f -u '*' -xml instead")
+			return true, errors.New("this is a summary of queues, with no jobs or nodes; " +
+				"save the output of qstat -f -u '*' -xml instead")
 		}
 		return false, nil
 	})
-	if err = cmp.Or(err, expectRoot(root, "job_info")); err != nil {
+	if err := cmp.Or(err, expectRoot(root, "job_info")); err != nil {
 		return err
 	}
 	jobs.finish()
@@ -52,12 +53,16 @@ func expectRoot(root *text.Element, name string) error {
 	return fmt.Errorf("it printed <%.40s> where <%s> belongs", root.Name, name)
 }
 
-func listedJob(e *text.Element, zone *time.Location) (job model.Job, slots share, ok bool) {
+func listedJob(e *text.Element, zone *time.Location) (job model.Job, slots slotScope, ok bool) {
 	job = model.Job{
-		Name: cmp.Or(e.Get("full_job_name"), e.Get("JB_name")), User: e.Get("JB_owner"), Account: e.Get("JB_project"),
-		CPUs: text.Int(e.Get("slots")), Queue: strings.Join(e.Texts("hard_req_queue"), ","),
-		Submitted: text.Time(e.Get("JB_submission_time"), zone), Started: text.Time(e.Get("JAT_start_time"), zone),
-		Depends: depends(append(e.Texts("predecessor_jobs"), e.Texts("ad_predecessor_jobs")...)),
+		Name:      cmp.Or(e.Get("full_job_name"), e.Get("JB_name")),
+		User:      e.Get("JB_owner"),
+		Account:   e.Get("JB_project"),
+		CPUs:      text.Int(e.Get("slots")),
+		Queue:     strings.Join(e.Texts("hard_req_queue"), ","),
+		Submitted: text.Time(e.Get("JB_submission_time"), zone),
+		Started:   text.Time(e.Get("JAT_start_time"), zone),
+		Depends:   depends(append(e.Texts("predecessor_jobs"), e.Texts("ad_predecessor_jobs")...)),
 	}
 	if !setID(&job, e.Get("JB_job_number"), e.Get("tasks")) || e.Get("state") == "" {
 		return job, slots, false
@@ -66,14 +71,16 @@ func listedJob(e *text.Element, zone *time.Location) (job model.Job, slots share
 	setState(&job, e.Get("state"))
 	instance := e.Get("queue_name")
 	if e.Parent.Name == "Queue-List" {
-		instance, slots = e.Parent.Get("name"), slotsOfInstance
+		instance = e.Parent.Get("name")
+		slots = slotsOfInstance
 	}
 	if e.Get("master") != "" {
 		slots = slotsOfInstance
 	}
 	// With -g t the master's row stands beside one for each slot of a parallel job.
 	if granted := text.Int(e.Get("granted_pe")); granted.Known() {
-		job.CPUs, slots = granted, slotsOfJob
+		job.CPUs = granted
+		slots = slotsOfJob
 	}
 	place(&job, instance)
 	if e.Child("full_job_name") != nil { // -r was given, so what is not listed was not asked for

@@ -13,12 +13,19 @@ import (
 )
 
 var jobColumns = map[string]text.Column{
-	"JOB-ID": {Required: true, Valid: text.Digits}, "PRIOR": {Valid: text.Matching(`-?[\d.]+`)}, "NAME": {Free: true}, "USER": {},
+	"JOB-ID":       {Required: true, Valid: text.Digits},
+	"PRIOR":        {Valid: text.Matching(`-?[\d.]+`)},
+	"NAME":         {Free: true},
+	"USER":         {},
 	"STATE":        {Required: true, Valid: text.Matching(`[a-z]{1,6}`)},
 	"SUBMIT/START": {Free: true, Required: true, Valid: text.Matching(`[\d/-]{8,10}[ T]\d\d:\d\d:\d\d[\d.]*`)},
-	"QUEUE":        {Optional: true, Valid: text.Matching(`.*[a-z].*`)}, "MASTER": {Optional: true, Valid: text.Matching(`MASTER|SLAVE`)},
-	"JCLASS": {Optional: true, Valid: text.Matching(`[a-z].*`)}, "PROJECT": {}, "DEPARTMENT": {},
-	"SLOTS": {Optional: true, Valid: text.Digits}, "JA-TASK-ID": {Optional: true, Valid: text.Matching(`\d[\d,:-]*`)},
+	"QUEUE":        {Optional: true, Valid: text.Matching(`.*[a-z].*`)},
+	"MASTER":       {Optional: true, Valid: text.Matching(`MASTER|SLAVE`)},
+	"JCLASS":       {Optional: true, Valid: text.Matching(`[a-z].*`)},
+	"PROJECT":      {},
+	"DEPARTMENT":   {},
+	"SLOTS":        {Optional: true, Valid: text.Digits},
+	"JA-TASK-ID":   {Optional: true, Valid: text.Matching(`\d[\d,:-]*`)},
 }
 
 // The jobs of qstat -f have no header. This is where their columns fall.
@@ -28,9 +35,10 @@ func newJobTable(header string) *text.Table {
 	table := text.NewTable(strings.Replace(strings.ToLower(header), "start at", "start   ", 1), "")
 	for i, name := range table.Names {
 		column, known := jobColumns[name]
-		if table.Columns[i] = column; !known {
-			table.Columns[i].Optional = true
+		if !known {
+			column.Optional = true
 		}
+		table.Columns[i] = column
 	}
 	return table
 }
@@ -52,7 +60,7 @@ type queueReader struct {
 	host     *host
 
 	job     *model.Job
-	slots   share
+	slots   slotScope
 	section string
 }
 
@@ -76,24 +84,21 @@ func ReadQueue(r io.Reader, zone *time.Location, out *model.Listing) error {
 func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 	line := lines.Text
 	first := strings.ToLower(strings.Fields(line)[0])
+	isHeader := first == "job-id" || first == "queuename" || text.IsRuler(line)
 	switch {
-	case lines.Unterminated && (first == "job-id" || first == "queuename" || text.IsRuler(line)):
+	case isHeader && lines.Unterminated:
 		return text.ErrCutOff // qstat prints no header for an empty queue
 	case first == "job-id":
 		q.table = newJobTable(line)
-	case first == "queuename" || text.IsRuler(line):
-	case first[0] == '#' || first == "-":
-		q.instance, q.host = "", nil // the banner above the waiting jobs
+	case isHeader:
+		return nil
+	case first[0] == '#' || first == "-": // the banner above the waiting jobs
+		q.instance = ""
+		q.host = nil
 	case jobLine.MatchString(line):
-		cells := q.table.Cells(line)
-		if err := q.flush(); err != nil || cells != nil && q.start(cells) && (!lines.Unterminated || q.job.CPUs.Known()) {
-			return err
-		}
-		return lines.Reject(out)
+		return q.readJob(lines, out)
 	case strings.Contains(first, "@") && instanceLine.MatchString(line):
-		parts := instanceLine.FindStringSubmatch(line)
-		rest := append(strings.Fields(parts[4]), "", "", "") // load, architecture, states
-		q.instance, q.host = parts[1], q.nodes.instance(parts[1], text.Int(parts[2]).Or(0), text.Int(parts[3]).Or(0), rest[2])
+		q.startInstance(instanceLine.FindStringSubmatch(line))
 		return q.flush()
 	case line[0] != ' ' && line[0] != '\t':
 		return lines.Reject(out)
@@ -107,11 +112,44 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 	return nil
 }
 
-func (q *queueReader) start(cells []string) bool {
+func (q *queueReader) readJob(lines *text.Lines, out *model.Listing) error {
+	if err := q.flush(); err != nil {
+		return err
+	}
+	cells := q.table.Cells(lines.Text)
+	if cells == nil {
+		return lines.Reject(out)
+	}
+	job, ok := q.rowJob(cells)
+	cutBeforeSlots := lines.Unterminated && !job.CPUs.Known()
+	if !ok || cutBeforeSlots {
+		return lines.Reject(out)
+	}
+	q.job = job
+	q.section = ""
+	q.slots = slotsOfJob
+	if q.instance != "" {
+		q.slots = slotsOfInstance
+	}
+	return nil
+}
+
+// startInstance takes the parts of an instanceLine.
+func (q *queueReader) startInstance(parts []string) {
+	name, used, slots := parts[1], parts[2], parts[3]
+	var letters string
+	if rest := strings.Fields(parts[4]); len(rest) > 2 { // load, architecture, states
+		letters = rest[2]
+	}
+	q.instance = name
+	q.host = q.nodes.instance(name, used, slots, letters)
+}
+
+func (q *queueReader) rowJob(cells []string) (*model.Job, bool) {
 	get := q.table.ByHeading(cells)
 	job := &model.Job{Name: get("NAME"), User: get("USER"), CPUs: text.Int(get("SLOTS"))}
 	if !setID(job, get("JOB-ID"), get("JA-TASK-ID")) {
-		return false
+		return job, false
 	}
 	job.Priority, _ = text.Float(get("PRIOR"))
 	setState(job, get("STATE"))
@@ -121,19 +159,21 @@ func (q *queueReader) start(cells []string) bool {
 		job.Submitted = at
 	}
 	place(job, cmp.Or(get("QUEUE"), q.instance))
-	q.job, q.slots, q.section = job, share(q.instance != ""), ""
-	return true
+	return job, true
 }
 
 // describe reads one of the lines that -r adds. A list goes on over lines without a label.
 func (q *queueReader) describe(line string) {
 	value := strings.TrimSpace(line)
 	if parts := requestLine.FindStringSubmatch(line); parts != nil {
-		q.section, value = strings.ToLower(parts[1]), strings.TrimSpace(parts[2])
+		q.section = strings.ToLower(parts[1])
+		value = strings.TrimSpace(parts[2])
 	}
 	switch job := q.job; q.section {
 	case "full jobname":
-		job.Name, job.GPUs, q.section = value, model.Some(0), ""
+		job.Name = value
+		job.GPUs = model.Some(0) // -r was given, so what is not listed was not asked for
+		q.section = ""
 	case "hard resources":
 		asked, _, _ := strings.Cut(value, " (")
 		requestAll(job, asked)
@@ -141,7 +181,8 @@ func (q *queueReader) describe(line string) {
 		job.Queue = cmp.Or(job.Queue, strings.ReplaceAll(value, " ", ""))
 	case "granted pe":
 		if granted := text.Int(value[strings.LastIndexByte(value, ' ')+1:]); granted.Known() {
-			job.CPUs, q.slots = granted, slotsOfJob
+			job.CPUs = granted
+			q.slots = slotsOfJob
 		}
 	case "predecessor jobs":
 		job.Depends = depends(strings.Fields(strings.ReplaceAll(value, ",", " ")))
@@ -150,45 +191,10 @@ func (q *queueReader) describe(line string) {
 }
 
 func (q *queueReader) flush() error {
-	job := q.job
-	if q.job = nil; job == nil {
+	if q.job == nil {
 		return nil
 	}
+	job := q.job
+	q.job = nil
 	return q.jobs.add(job, q.slots)
-}
-
-var hostValues = map[string]string{"NCPU": "num_proc", "NPROC": "num_proc", "LOAD": "load_avg", "NLOAD": "np_load_avg", "MEMTOT": "mem_total", "MEMUSE": "mem_used"}
-
-// ReadHosts reads the table of qhost, plain or with -q, -F or -j. It must start with its header.
-func ReadHosts(r io.Reader, out *model.Listing) error {
-	nodes, lines := newNodeSet(), text.NewLines(r)
-	lines.NextContent()
-	header := strings.Fields(strings.ToUpper(lines.Text))
-	indent := len(lines.Text) - len(strings.TrimLeft(lines.Text, " "))
-	var h *host
-	for lines.NextContent() {
-		line := lines.Text
-		words := strings.Fields(line)
-		switch instance, resource := instanceLine.FindStringSubmatch(line), resourceLine.FindStringSubmatch(line); {
-		case text.IsRuler(line):
-		case h != nil && instance != nil:
-			nodes.instance(instance[1]+"@"+h.Name, text.Int(instance[2]).Or(0), text.Int(instance[3]).Or(0), strings.TrimSpace(instance[4]))
-		case h != nil && resource != nil:
-			h.value(resource[1], resource[2])
-		case h != nil && strings.Index(line, words[0]) > indent:
-		case len(words) == len(header):
-			h = nodes.host(words[0])
-			for i, name := range header {
-				h.value(hostValues[name], words[i])
-			}
-		default:
-			if err := lines.Reject(out); err != nil {
-				return err
-			}
-		}
-	}
-	if h == nil {
-		return cmp.Or(lines.Err(), text.ErrCutOff)
-	}
-	return cmp.Or(lines.Err(), nodes.finish(out))
 }

@@ -1,0 +1,147 @@
+package gridengine
+
+import (
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+var detailLine = regexp.MustCompile(`^([a-zA-Z][\w -]*?(?: \(req\))?)(?:\s+(\d+))?:(?:\s+(.*))?$`)
+
+// The environment may hold newlines, so nothing after it is read until one of the attributes that follow it.
+var afterEnvironment = regexp.MustCompile(`^(job_args|script_file|parallel environment|` +
+	`jid_\w+( \(req\))?|job-array tasks|project|department|binding|job_type|verify_suitable_queues|version|` +
+	`error reason\s+\d+|usage\s+\d+|scheduling info):`)
+
+// ReadDetails reads the text of qstat -j, whole or just its last lines.
+func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
+	var d *description
+	var last string    // the name of the attribute that was read last
+	var hasEnding bool // the record has got past its environment
+	lines := text.NewLines(r)
+	for lines.NextContent() {
+		line := strings.TrimRight(lines.Text, " \t")
+		if last == "env_list" && !afterEnvironment.MatchString(line) {
+			continue
+		}
+		parts := detailLine.FindStringSubmatch(line)
+		if parts == nil {
+			if d != nil && line[0] != '=' {
+				d.continueWith(last, strings.TrimSpace(line))
+			}
+			continue
+		}
+		last = strings.ToLower(parts[1])
+		if last == "job_number" && d != nil {
+			if err := d.finish(out); err != nil {
+				return err
+			}
+			d = nil
+		}
+		if d == nil {
+			d = newDescription()
+			hasEnding = false
+		}
+		hasEnding = hasEnding || afterEnvironment.MatchString(strings.ToLower(line))
+		d.set(last, parts[2], parts[3], zone)
+	}
+	if lines.Err() != nil || d == nil {
+		return lines.Err()
+	}
+	// Messages come last, so one that is cut short loses nothing else.
+	cutBeforeMessages := lines.Unterminated && len(d.info)+len(d.errors) == 0
+	if !hasEnding || cutBeforeMessages {
+		return text.ErrCutOff
+	}
+	return d.finish(out)
+}
+
+func newDescription() *description { return &description{detail: model.Detail{Job: new(model.Job)}} }
+
+func (d *description) continueWith(name, value string) {
+	switch name {
+	case "scheduling info":
+		d.info = append(d.info, value)
+	case "error reason":
+		d.errors = append(d.errors, value)
+	}
+}
+
+var variableOption = regexp.MustCompile(`(\s-v\s+)\S+`)
+
+func (d *description) set(name, task, value string, zone *time.Location) {
+	job := d.detail.Job
+	// A path list reads "NONE:NONE:/path": the file host, the host, then the path.
+	pathOf := func() string { return strings.TrimPrefix(strings.TrimPrefix(value, "NONE:"), "NONE:") }
+	switch name {
+	case "env_list", "sge_o_path", "sge_o_mail":
+		return
+	case "scheduling info", "error reason":
+		d.continueWith(name, value)
+		return
+	case "submit_cmd":
+		value = variableOption.ReplaceAllString(value, "$1…")
+	case "job_number":
+		d.number = value
+	case "job_name":
+		job.Name = value
+	case "owner":
+		job.User = value
+	case "project":
+		job.Account = value
+	case "submission_time":
+		job.Submitted = text.Time(value, zone)
+	case "start_time":
+		job.Started = text.Time(value, zone)
+	case "cwd":
+		job.WorkDir = value
+	case "sge_o_home":
+		d.home = value
+	case "stdout_path_list":
+		d.stdout = pathOf()
+	case "stderr_path_list":
+		d.stderr = pathOf()
+	case "merge":
+		d.merged = value == "y"
+	case "script_file":
+		d.detail.ScriptPath = value
+	case "job_type":
+		if strings.Contains(value, "binary") {
+			d.detail.ScriptPath = ""
+		}
+	case "hard_queue_list":
+		job.Queue = value
+	case "hard resource_list", "hard_resource_list":
+		d.requests = append(d.requests, value)
+	case "parallel environment":
+		_, slots, _ := strings.Cut(value, "range: ")
+		slots, _, _ = strings.Cut(slots, "-")
+		job.CPUs = text.Int(slots)
+	case "job-array tasks":
+		d.tasks = value
+	case "jid_predecessor_list":
+		job.Depends = depends(strings.Split(value, ","))
+	case "jid_predecessor_list (req)":
+		if d.number == "" { // in a fragment this may be all there is; a whole record says which are still awaited
+			job.Depends = depends(strings.Split(value, ","))
+		}
+	case "jid_successor_list":
+		d.detail.Blocks = strings.Split(value, ",")
+	case "job_state":
+		d.letters = value
+	case "usage":
+		d.started = true
+	case "exec_host_list":
+		var hosts []string
+		for entry := range strings.SplitSeq(value, ",") {
+			host, _, _ := strings.Cut(strings.TrimSpace(entry), ":")
+			hosts = append(hosts, host)
+		}
+		setHosts(job, hosts)
+	}
+	d.detail.Fields = append(d.detail.Fields, model.Field{Name: strings.TrimSpace(name + " " + task), Value: value})
+}

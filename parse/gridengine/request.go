@@ -1,0 +1,35 @@
+package gridengine
+
+import (
+	"cmp"
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+// request applies one hard resource request. Memory is asked for per slot, so the slots must be set first.
+func request(job *model.Job, name, value string) {
+	switch name {
+	case "h_rt":
+		job.Limit = duration(value)
+		job.Unlimited = strings.EqualFold(value, "INFINITY")
+	case "s_rt":
+		job.Limit = cmp.Or(job.Limit, duration(value))
+	case "h_vmem", "s_vmem", "h_data", "h_rss", "mem_free", "m_mem_free", "virtual_free", "mem_req":
+		if total := memory(value).Times(job.CPUs.Or(1)); total.Or(0) > job.Memory.Or(0) {
+			job.Memory = total
+		}
+	default:
+		if isGPU(name) {
+			amount, _, _ := strings.Cut(value, "(")
+			job.GPUs = cmp.Or(count(amount), job.GPUs)
+		}
+	}
+}
+
+func requestAll(job *model.Job, list string) {
+	for entry := range strings.SplitSeq(list, ",") {
+		name, value, _ := strings.Cut(strings.TrimSpace(entry), "=")
+		request(job, name, value)
+	}
+}
