@@ -1,10 +1,11 @@
-// Package theme is how text is drawn: its styles, its glyphs and its wrapping, for the screen and the commands alike.
+// Package theme is how text is drawn: its styles, glyphs, wrapping and layout, for the screen and the commands alike.
 package theme
 
 import (
 	"strconv"
 	"strings"
 
+	"charm.land/bubbles/v2/help"
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -38,6 +39,7 @@ type Theme struct {
 	faint    escapes
 	reversed escapes
 	states   map[model.State]escapes
+	help     *help.Styles
 }
 
 // New builds the styles.
@@ -46,8 +48,10 @@ func New(options Options) Theme {
 	if !options.Styled {
 		return t
 	}
-	t.bold = escapesOf(lipgloss.NewStyle().Bold(true))
-	t.faint = escapesOf(lipgloss.NewStyle().Faint(true))
+	bold, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
+	t.help = &help.Styles{ShortKey: bold, ShortDesc: faint, FullKey: bold}
+	t.bold = escapesOf(bold)
+	t.faint = escapesOf(faint)
 	t.reversed = escapesOf(lipgloss.NewStyle().Reverse(true))
 	t.states = map[model.State]escapes{}
 	for state, colour := range options.Colours {
@@ -89,6 +93,15 @@ func (t Theme) Faint(text string) string { return t.faint.apply(text) }
 
 // Reversed marks the chosen one of several.
 func (t Theme) Reversed(text string) string { return t.reversed.apply(text) }
+
+// Help draws keys and what they do.
+func (t Theme) Help() help.Model {
+	drawer := help.Model{ShortSeparator: "   "}
+	if t.help != nil {
+		drawer.Styles = *t.help
+	}
+	return drawer
+}
 
 // Counts reads "▲ 2 errored", "● 4 running".
 func (t Theme) Counts(counts model.Counts) []string {

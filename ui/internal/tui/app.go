@@ -6,153 +6,168 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"hpcq/parse/model"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
-	"hpcq/ui/internal/notify"
+	"hpcq/ui/internal/tui/acting"
+	"hpcq/ui/internal/tui/dialog"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
 )
 
-// place is a part of the screen that has keys of its own. Several can be joined with |.
-type place uint16
-
-const (
-	inJobs place = 1 << iota
-	inHistory
-	inNodes
-	inQueues
-	inUsers
-	inDetail
-	inPage
-
-	inJobLists = inJobs | inHistory
-	inViews    = inJobLists | inNodes | inQueues | inUsers
-	anywhere   = inViews | inDetail | inPage
-)
-
-// app is the root model. Only Update changes it, and all I/O happens in commands.
+// app is the root model. It routes messages to the parts, and their requests onward.
+// Only Update changes it, and all I/O happens in commands.
 type app struct {
-	Options
 	ctx          context.Context
 	fleet        *scheduler.Fleet
-	watch        *scheduler.Watch
-	now          func() time.Time
-	prompts      <-chan loginMsg
+	keys         keys.Map
+	saved        bool
 	terminalGone func() bool
-	bindings     []binding
 
-	width, height int
-	snapshots     []scheduler.Snapshot
-	setting       listing.TableContext
-
-	view          place
-	jobs, history jobList
-	cluster       clusterViews
-	past          pastJobs
-	detail        *detailPane
-	page          *page
-	dialogs       []dialog
-
-	actions
-	digest    notify.Digest
-	digesting bool
-	notice    notice
-	lastKey   time.Time
-	ticking   bool
-	fatal     error
+	canvas  part.Canvas
+	scope   scheduler.Scope // as the user chose it
+	polls   polls
+	stage   stage
+	dialogs dialog.Queue
+	changes *acting.Changes
+	logins  logins
+	news    news
+	notice  notice
+	clock   clock
+	fatal   error
 }
 
-// reply is the result of a command, which knows what to do with itself.
-type reply func(*app) tea.Cmd
-
-func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options, now func() time.Time) (*app, error) {
-	bindings, err := rebound(options.Config.Keys)
+func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app, error) {
+	keyMap, err := newKeyMap(options.Config.Keys)
 	if err != nil {
 		return nil, err
 	}
-	a := &app{Options: options, ctx: ctx, fleet: fleet, now: now, bindings: bindings, view: inJobs, lastKey: now().Add(-time.Second), terminalGone: func() bool { return false }}
-	a.jobs, a.history = newJobList(listing.ByState, options.Filter), newJobList(listing.ByEnd, "")
-	a.cluster = clusterViews{world: newWorld(nil), facts: map[place]*viewFacts{}}
-	a.watch = fleet.Watch(ctx, options.Scope, options.Config.Interval.Value())
-	return a, nil
+	watch := fleet.Watch(ctx, options.Scope, options.Config.Interval.Value())
+	return &app{
+		ctx:          ctx,
+		fleet:        fleet,
+		keys:         keyMap,
+		saved:        options.Saved,
+		terminalGone: func() bool { return false },
+		canvas:       part.Canvas{Theme: options.Theme},
+		scope:        options.Scope,
+		polls:        newPolls(watch, options),
+		stage:        newStage(options.Filter),
+		changes:      acting.New(watch),
+		news:         news{config: options.Config},
+		clock:        clock{lastKey: time.Now().Add(-typingPause)},
+	}, nil
 }
 
-func (a *app) Init() tea.Cmd { return tea.Batch(a.awaitUpdate(), a.awaitLogin()) }
+// state is what the parts are told.
+func (a *app) state() part.State {
+	now := time.Now()
+	tables := a.polls.tables
+	tables.Now = now
+	return part.State{
+		Canvas:      a.canvas,
+		Keys:        a.keys,
+		Fleet:       a.fleet,
+		Now:         now,
+		Attended:    a.clock.attended(now),
+		Saved:       a.saved,
+		Scope:       a.scope,
+		PolledScope: a.stage.polledScope(a.scope),
+		Snapshots:   a.polls.snapshots,
+		Poll:        a.polls.poll,
+		Tables:      tables,
+	}
+}
+
+func (a *app) Init() tea.Cmd { return tea.Batch(a.polls.await(a.ctx), a.logins.await(a.ctx)) }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	var cmd tea.Cmd
+	cmd := a.route(msg)
+	somethingIsTimed := a.polls.inFlight() || a.changes.CountingDown()
+	return a, tea.Batch(cmd, a.clock.tick(somethingIsTimed))
+}
+
+func (a *app) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		a.width, a.height = msg.Width, msg.Height
-		a.jobs.table.Forget()
+		a.canvas.Width, a.canvas.Height = msg.Width, msg.Height
 	case tea.KeyPressMsg:
-		a.touch()
-		cmd = a.press(msg)
+		a.noteUser()
+		return a.press(msg)
 	case tea.PasteMsg:
-		if len(a.dialogs) > 0 {
-			cmd = a.dialogs[0].handle(a, msg)
-		}
+		return a.carryOut(a.dialogs.Handle(a.state(), msg))
 	case tea.MouseWheelMsg:
-		a.touch()
-		if len(a.dialogs) == 0 {
-			a.move(map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown: 3}[msg.Button])
+		a.noteUser()
+		if !a.dialogs.IsOpen() {
+			return a.carryOut(part.Move{By: wheelRows[msg.Button]})
 		}
-	case reply:
-		cmd = msg(a)
+	case part.Result:
+		return a.carryOut(msg.Deliver(a.state()))
+	case programEndedMsg:
+		return a.carryOut(msg.complaint())
+	case pollMsg:
+		return a.receivePoll(msg)
+	case loginMsg:
+		return tea.Batch(a.carryOut(a.logins.ask(msg, a.clock.lastKey)), a.logins.await(a.ctx))
+	case tickMsg:
+		a.clock.ticking = false
 	}
-	return a, tea.Batch(cmd, a.tick())
-}
-
-func (a *app) touch() {
-	a.lastKey = a.now()
-	a.watch.Touch()
-}
-
-func (a *app) where() place {
-	switch {
-	case a.page != nil:
-		return inPage
-	case a.detail != nil:
-		return inDetail
-	}
-	return a.view
-}
-
-// after runs a reply later.
-func after(d time.Duration, then reply) tea.Cmd {
-	return tea.Tick(d, func(time.Time) tea.Msg { return then })
-}
-
-// While someone is at the keys, ages count in seconds. After this they are shown as times of day, and nothing ticks.
-const attentionSpan = 30 * time.Second
-
-func (a *app) attended() bool { return a.now().Sub(a.lastKey) < attentionSpan }
-
-func (a *app) tick() tea.Cmd {
-	waiting := false
-	for _, s := range a.snapshots {
-		waiting = waiting || !s.Asking.IsZero()
-	}
-	if a.ticking || !a.attended() && !waiting && len(a.countdowns) == 0 {
-		return nil
-	}
-	a.ticking = true
-	return after(time.Second, func(a *app) tea.Cmd {
-		a.ticking = false
-		return nil
-	})
-}
-
-// notice is the line above the footer.
-type notice struct {
-	text  string
-	tone  model.State
-	since time.Time
-}
-
-func (a *app) tell(tone model.State, text string) tea.Cmd {
-	a.notice = notice{text, tone, a.now()}
 	return nil
 }
 
-func (a *app) inform(text string) tea.Cmd { return a.tell(model.Unknown, text) }
-func (a *app) warn(text string) tea.Cmd   { return a.tell(model.Errored, text) }
+var wheelRows = map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown: 3}
+
+// noteUser records that someone is at the keys.
+func (a *app) noteUser() {
+	a.clock.lastKey = time.Now()
+	a.polls.watch.Touch()
+}
+
+func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
+	switch pressed.String() {
+	case "ctrl+c":
+		return tea.Quit
+	case "ctrl+z":
+		return a.suspend()
+	}
+	s := a.state()
+	if a.dialogs.IsOpen() {
+		return a.carryOut(a.dialogs.Handle(s, pressed))
+	}
+	a.notice.dismissIfRead(s.Now)
+	// Going back takes back a cancel before it does anything else.
+	if a.changes.CountingDown() && a.keys.Matches(pressed, keys.Back) {
+		return a.carryOut(a.changes.UndoAll())
+	}
+	for _, binding := range a.stage.bindings(s) {
+		if binding.Run != nil && a.keys.Matches(pressed, binding.Action) {
+			return a.carryOut(a.runBinding(s, binding))
+		}
+	}
+	return nil
+}
+
+// runBinding is the gate that every key that acts must pass.
+func (a *app) runBinding(s part.State, binding part.Binding) part.Request {
+	if guarded, isGuarded := a.stage.front().(part.Guarded); isGuarded && binding.Action.Acts {
+		if objection := guarded.UnsafeToAct(s); objection != "" {
+			return part.Warn(objection)
+		}
+	}
+	return binding.Run(s)
+}
+
+func (a *app) receivePoll(msg pollMsg) tea.Cmd {
+	if msg.err != nil || a.terminalGone() {
+		a.fatal = msg.err
+		return tea.Quit
+	}
+	return tea.Batch(a.showPoll(msg), a.polls.await(a.ctx))
+}
+
+func (a *app) showPoll(msg pollMsg) tea.Cmd {
+	a.polls.take(msg)
+	requests := part.Batch{a.changes.Report(msg.update.Settled), a.news.gather(msg.update.Changed)}
+	if msg.poll != nil {
+		requests = append(requests, a.stage.polled(a.state()))
+	}
+	return a.carryOut(requests)
+}

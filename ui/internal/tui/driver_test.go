@@ -32,14 +32,18 @@ type driver struct {
 	stopped bool
 }
 
+func colourful() theme.Theme {
+	return theme.New(theme.Options{Styled: true, Colours: theme.DefaultColours()})
+}
+
 // withScreen opens the demo at 80×24. setUp may change the options first.
 func withScreen(t *testing.T, setUp func(*scheduler.Options, *Options), story func(*driver)) {
 	synctest.Test(t, func(t *testing.T) {
-		fleetOptions, options := scheduler.Options{Demo: true}, Options{Theme: theme.New(theme.Options{Styled: true, Colours: theme.DefaultColours()})}
+		fleetOptions, options := scheduler.Options{Demo: true}, Options{Theme: colourful()}
 		if setUp != nil {
 			setUp(&fleetOptions, &options)
 		}
-		a, err := newApp(t.Context(), scheduler.Open(fleetOptions), options, time.Now)
+		a, err := newApp(t.Context(), scheduler.Open(fleetOptions), options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -95,8 +99,14 @@ func (d *driver) pass(span time.Duration) {
 }
 
 var namedKeys = map[string]tea.KeyPressMsg{
-	"enter": {Code: tea.KeyEnter}, "esc": {Code: tea.KeyEscape}, "tab": {Code: tea.KeyTab}, "right": {Code: tea.KeyRight}, "left": {Code: tea.KeyLeft},
-	"space": {Code: tea.KeySpace, Text: " "}, "ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
+	"enter":  {Code: tea.KeyEnter},
+	"esc":    {Code: tea.KeyEscape},
+	"tab":    {Code: tea.KeyTab},
+	"right":  {Code: tea.KeyRight},
+	"left":   {Code: tea.KeyLeft},
+	"pgdown": {Code: tea.KeyPgDown},
+	"space":  {Code: tea.KeySpace, Text: " "},
+	"ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
 }
 
 // press takes words that are either the name of a key or letters to type.

@@ -6,148 +6,134 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
+	"charm.land/lipgloss/v2"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/views"
+	"hpcq/ui/internal/tui/widget"
 )
 
-var viewNames = []struct {
-	place
-	action, title string
-}{{inJobs, "jobs", "Jobs"}, {inHistory, "history", "History"}, {inNodes, "nodes", "Nodes"}, {inQueues, "queues", "Queues"}, {inUsers, "users", "Users"}}
-
-func (a *app) titleLine() string {
-	tabs := func(brief bool) string {
-		line := " " + a.Theme.Bold("hpcq") + " "
-		for _, view := range viewNames {
-			switch label := a.keyFor(view.action); {
-			case view.place == a.view:
-				line += a.Theme.Reversed(" " + label + " " + view.title + " ")
-			case brief:
-				line += a.Theme.Faint(" " + label + " ")
-			default:
-				line += a.Theme.Faint(" " + label + " " + view.title + " ")
-			}
-		}
-		return line
-	}
-	who, where, age := a.whoText(), a.whereText(), a.ageText()
-	join := func(parts ...string) string {
-		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ") + " "
-	}
+// titleLine has the tabs, and whose jobs these are, from where and when. It shortens them until they fit.
+func titleLine(s part.State, all []views.View, open views.Info) string {
+	full, brief := tabs(s, all, open)
+	who, where, age := whoText(s), whereText(s), ageText(s, open)
+	join := func(phrases ...string) string { return widget.Join(" · ", phrases...) + " " }
 	// The names of the views matter more to a newcomer than their own name does.
-	others := pick.If(a.wantedScope().All || a.Scope.User != "", who, "")
-	for _, attempt := range [][2]string{{tabs(false), join(who, where, age)}, {tabs(false), join(others, where, age)}, {tabs(true), join(who, where, age)}} {
-		if ansi.StringWidth(attempt[0]+attempt[1]) < a.width {
-			return spread(attempt[0], attempt[1], a.width)
+	whoIfOthers := pick.If(s.PolledScope.All || s.Scope.User != "", who, "")
+	for _, attempt := range []struct{ left, right string }{
+		{full, join(who, where, age)},
+		{full, join(whoIfOthers, where, age)},
+		{brief, join(who, where, age)},
+	} {
+		if lipgloss.Width(attempt.left+attempt.right) < s.Width {
+			return theme.Spread(attempt.left, attempt.right, s.Width)
 		}
 	}
-	return spread(tabs(true), ansi.Truncate(join(who, age, where), a.width-ansi.StringWidth(tabs(true))-1, "…"), a.width)
+	return theme.Spread(brief, theme.Cut(join(who, age, where), s.Width-lipgloss.Width(brief)-1), s.Width)
 }
 
-func (a *app) whoText() string {
-	switch scope, clusters := a.wantedScope(), a.clusters(); {
-	case a.Saved || len(clusters) == 0:
-		return ""
-	case scope.User != "":
-		return model.Printable(scope.User)
-	case scope.All:
-		return "everyone"
-	default:
-		return model.Printable(clusters[0].User)
+// tabs names every view, or briefly only the open one.
+func tabs(s part.State, all []views.View, open views.Info) (full, brief string) {
+	full = " " + s.Theme.Bold("hpcq") + " "
+	brief = full
+	for i, view := range all {
+		info := view.Info()
+		key := s.Keys.Label(numberKey(i, info))
+		named := " " + widget.Join(" ", key, info.Title) + " "
+		if info.Name == open.Name {
+			full += s.Theme.Reversed(named)
+			brief += s.Theme.Reversed(named)
+		} else {
+			full += s.Theme.Faint(named)
+			brief += s.Theme.Faint(" " + key + " ")
+		}
 	}
+	return full, brief
 }
 
-func (a *app) whereText() string {
+func whoText(s part.State) string {
+	clusters := s.Clusters()
+	switch {
+	case s.Saved || len(clusters) == 0:
+		return ""
+	case s.PolledScope.User != "":
+		return model.Printable(s.PolledScope.User)
+	case s.PolledScope.All:
+		return "everyone"
+	}
+	return model.Printable(clusters[0].User)
+}
+
+func whereText(s part.State) string {
 	var hosts []string
-	for _, s := range a.snapshots {
-		if host, _, _ := strings.Cut(s.Name, "/"); !slices.Contains(hosts, host) {
+	for _, snapshot := range s.Snapshots {
+		if host, _, _ := strings.Cut(snapshot.Name, "/"); !slices.Contains(hosts, host) {
 			hosts = append(hosts, host)
 		}
 	}
 	text := model.Abridge(hosts, 2)
-	switch clusters := a.clusters(); {
+	switch clusters := s.Clusters(); {
 	case len(clusters) == 0:
 	case clusters[0].Origin == scheduler.Simulated:
 		text = "simulated"
 	case clusters[0].Origin == scheduler.Saved:
 		text = "saved: " + text
-	case a.readOnly():
+	case s.ReadOnly():
 		text += ", read-only"
-	case len(a.snapshots) == 1:
+	case len(s.Snapshots) == 1:
 		text += " (" + clusters[0].Scheduler.String() + ")"
 	}
-	if a.Scope.Queue != "" {
-		text += ", queue " + a.Scope.Queue
+	if s.Scope.Queue != "" {
+		text += ", queue " + s.Scope.Queue
 	}
 	return model.Printable(text)
 }
 
-// ageText is the age of the oldest rows, leaving out those that a status line says are stale.
-func (a *app) ageText() string {
-	var oldest time.Time
-	for _, s := range a.snapshots {
-		if s.Err == nil && !s.Polled.IsZero() && (oldest.IsZero() || s.Polled.Before(oldest)) {
-			oldest = s.Polled
-		}
+func ageText(s part.State, open views.Info) string {
+	fetched := oldestGoodPoll(s.Snapshots)
+	if open.OwnJobs != nil {
+		fetched = open.OwnJobs.Fetched
 	}
-	if a.view == inHistory {
-		oldest = a.past.fetched
-	}
-	if oldest.IsZero() || a.Saved {
+	if fetched.IsZero() || s.Saved {
 		return ""
 	}
-	return a.ago(oldest)
+	return ago(s, fetched)
 }
 
-func (a *app) ago(t time.Time) string {
-	if a.attended() {
-		return model.Span(max(0, a.now().Sub(t))) + " ago"
+// oldestGoodPoll leaves out the clusters that a status line says are stale.
+func oldestGoodPoll(snapshots []scheduler.Snapshot) time.Time {
+	var oldest time.Time
+	for _, snapshot := range snapshots {
+		good := snapshot.Err == nil && !snapshot.Polled.IsZero()
+		if good && (oldest.IsZero() || snapshot.Polled.Before(oldest)) {
+			oldest = snapshot.Polled
+		}
 	}
-	return t.Format("15:04:05")
+	return oldest
 }
 
-// counts gives up the states that are over before it gives up the words.
-func (a *app) counts() string {
-	counts := a.cluster.index.Counts
-	if a.view == inHistory && a.history.index != nil {
-		counts = a.history.index.Counts
+// countsLine gives up the states that are over before it gives up the words.
+func countsLine(s part.State, open views.Info) string {
+	counts := s.Poll.Index.Counts
+	if open.OwnJobs != nil && open.OwnJobs.Index != nil {
+		counts = open.OwnJobs.Index.Counts
+	}
+	notable := counts
+	notable[model.Completed], notable[model.Cancelled] = 0, 0
+	for _, shown := range []model.Counts{counts, notable} {
+		if line := " " + strings.Join(s.Theme.Counts(shown), "  "); lipgloss.Width(line) <= s.Width {
+			return line
+		}
 	}
 	brief := ""
 	for _, state := range model.States() {
 		if counts[state] > 0 {
-			brief += " " + a.Theme.Paint(state, fmt.Sprintf("%s %d", theme.Glyph(state), counts[state])) + " "
-		}
-	}
-	all := " " + strings.Join(a.Theme.Counts(counts), "  ")
-	counts[model.Completed], counts[model.Cancelled] = 0, 0
-	for _, line := range []string{all, " " + strings.Join(a.Theme.Counts(counts), "  ")} {
-		if ansi.StringWidth(line) <= a.width {
-			return line
+			brief += " " + s.Theme.Paint(state, fmt.Sprintf("%s %d", theme.Glyph(state), counts[state])) + " "
 		}
 	}
 	return brief
-}
-
-// withGauges puts the cluster's use at the right of a line. It reports false if there is no room.
-func (a *app) withGauges(left string) (string, bool) {
-	c := a.cluster.capacity
-	for _, bar := range []int{8, 0} {
-		right := ""
-		for _, gauge := range []struct {
-			name        string
-			used, total int
-		}{{"CPU", c.Used.CPUs, c.Total.CPUs}, {"GPU", c.Used.GPUs, c.Total.GPUs}} {
-			if gauge.total > 0 {
-				right += " " + a.Theme.Faint(strings.TrimSpace(gauge.name+" "+theme.Bar(float64(gauge.used), float64(gauge.total), bar))) + fmt.Sprintf(" %d/%d ", gauge.used, gauge.total)
-			}
-		}
-		if ansi.StringWidth(left+right) < a.width {
-			return spread(left, right, a.width), true
-		}
-	}
-	return left, false
 }

@@ -5,9 +5,9 @@ import (
 	"runtime/debug"
 )
 
-// collectFor sets how eagerly garbage is collected once a listing is in. In a big queue most of the heap is jobs that stay,
-// so collecting sooner costs little and saves much.
-func collectFor(jobs int) {
+// tuneCollector sets how eagerly garbage is collected once a listing is in.
+// In a big queue most of the heap is jobs that stay, so collecting sooner costs little and saves much.
+func tuneCollector(jobs int) {
 	switch {
 	case os.Getenv("GOGC") != "":
 	case jobs > 30_000:

@@ -1,168 +1,112 @@
 package tui
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
-	"time"
+	"strconv"
 
-	tea "charm.land/bubbletea/v2"
-
-	"hpcq/parse/model"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/views"
 )
 
-// binding is one action. Dispatch, the footer, the help screen, the config file and the docs all read this table.
-type binding struct {
-	name    string // in the config file
-	keys    []string
-	in      place
-	help    string
-	footer  string // its label in the footer, if it has one
-	mutates bool
-	run     func(*app) tea.Cmd
+// The lines of the screen that are not a page's worth of rows.
+const pageMargin = 6
+
+// pageBindings is a part's own keys, and those that work anywhere.
+func pageBindings(s part.State, front part.Part) []part.Binding {
+	pageRows := max(1, s.Height-pageMargin)
+	return append(front.Bindings(s), []part.Binding{
+		{Action: keys.Up, Run: part.Always(part.Move{By: -1})},
+		{Action: keys.Down, Run: part.Always(part.Move{By: 1})},
+		{Action: keys.PageUp, Run: part.Always(part.Move{By: -pageRows})},
+		{Action: keys.PageDown, Run: part.Always(part.Move{By: pageRows})},
+		{Action: keys.Top, Run: part.Always(part.Move{By: -math.MaxInt32})},
+		{Action: keys.Bottom, Run: part.Always(part.Move{By: math.MaxInt32})},
+		{Action: keys.Back, Run: part.Always(part.Back{})},
+		{Action: keys.Undo, Run: part.Always(part.Undo{})},
+		{Action: keys.Help, Run: part.Always(part.ToggleHelp{})},
+		{Action: keys.Quit, Run: part.Always(part.Quit{})},
+	}...)
 }
 
-func moving(by func(*app) int) func(*app) tea.Cmd {
-	return func(a *app) tea.Cmd {
-		a.move(by(a))
-		return nil
+// paneBindings adds the keys to refresh, and to change views.
+func paneBindings(s part.State, front part.Part, all []views.View) []part.Binding {
+	refresh := part.Binding{Action: keys.Refresh, Run: part.Always(part.Refresh{})}
+	return slices.Concat(pageBindings(s, front), []part.Binding{refresh}, numberBindings(all))
+}
+
+// viewBindings adds the shortcuts of all the views.
+func viewBindings(s part.State, front part.Part, all []views.View) []part.Binding {
+	bindings := paneBindings(s, front, all)
+	for _, view := range all {
+		bindings = append(bindings, view.Info().Shortcuts...)
 	}
+	return bindings
 }
 
-func steps(n int) func(*app) tea.Cmd { return moving(func(*app) int { return n }) }
-
-func pages(n int) func(*app) tea.Cmd {
-	return moving(func(a *app) int { return n * a.pageSize() })
-}
-
-func switching(view place) func(*app) tea.Cmd {
-	return func(a *app) tea.Cmd { return a.switchTo(view) }
-}
-
-func defaultBindings() []binding {
-	const onJob = inJobs | inDetail
-	return []binding{
-		{name: "up", keys: []string{"up", "k"}, in: anywhere, help: "move up", run: steps(-1)},
-		{name: "down", keys: []string{"down", "j"}, in: anywhere, help: "move down", run: steps(1)},
-		{name: "page_up", keys: []string{"pgup"}, in: anywhere, help: "a page up", run: pages(-1)},
-		{name: "page_down", keys: []string{"pgdown"}, in: anywhere, help: "a page down", run: pages(1)},
-		{name: "top", keys: []string{"g", "home"}, in: anywhere, help: "to the top", run: steps(-math.MaxInt32)},
-		{name: "bottom", keys: []string{"G", "end"}, in: anywhere, help: "to the bottom, and follow output", run: steps(math.MaxInt32)},
-		{name: "open", keys: []string{"enter"}, in: inViews, help: "open a job; list the jobs of a node, queue or user", footer: "open", run: (*app).open},
-		{name: "back", keys: []string{"esc"}, in: anywhere, help: "go back; drop a cancel, the marks or the filter", footer: "back", run: (*app).back},
-		{name: "next_tab", keys: []string{"tab"}, in: inJobLists | inDetail, help: "next tab: Why, Details, Output, Script", footer: "next tab", run: func(a *app) tea.Cmd { return a.turnTab(1) }},
-		{name: "previous_tab", keys: []string{"shift+tab"}, in: inDetail, help: "previous tab", run: func(a *app) tea.Cmd { return a.turnTab(-1) }},
-		{name: "unfold", keys: []string{"right", "l"}, in: inJobLists | inNodes | inDetail, help: "unfold an array", run: func(a *app) tea.Cmd { return a.sideways(1) }},
-		{name: "fold", keys: []string{"left", "h"}, in: inJobLists | inNodes | inDetail, help: "fold an array", run: func(a *app) tea.Cmd { return a.sideways(-1) }},
-		{name: "cancel", keys: []string{"x"}, in: onJob, help: "cancel the job, or the marked ones", footer: "cancel", mutates: true, run: (*app).cancel},
-		{name: "undo", keys: []string{"u"}, in: anywhere, help: "take a cancel back, within 3 seconds", run: (*app).undo},
-		{name: "fix", keys: []string{"f"}, in: onJob, help: "apply the offered fix", footer: "fix", mutates: true, run: (*app).fix},
-		{name: "hold", keys: []string{"p"}, in: onJob, help: "hold or release", mutates: true, run: (*app).holdOrRelease},
-		{name: "requeue", keys: []string{"R"}, in: onJob, help: "stop the job and queue it again", mutates: true, run: (*app).requeue},
-		{name: "mark", keys: []string{"space"}, in: inJobs, help: "mark or unmark the job", run: (*app).mark},
-		{name: "mark_all", keys: []string{"*"}, in: inJobs, help: "mark or unmark all that are shown", run: (*app).markAll},
-		{name: "filter", keys: []string{"/"}, in: inJobLists | inDetail, help: "filter jobs; search a tab", footer: "filter", run: (*app).askFilter},
-		{name: "next_match", keys: []string{"n"}, in: inDetail, help: "next match", run: func(a *app) tea.Cmd { return a.findNext(1) }},
-		{name: "previous_match", keys: []string{"N"}, in: inDetail, help: "previous match", run: func(a *app) tea.Cmd { return a.findNext(-1) }},
-		{name: "state", keys: []string{"s"}, in: inJobLists, help: "show one state at a time", run: func(a *app) tea.Cmd { return a.list().nextState(a) }},
-		{name: "stream", keys: []string{"s"}, in: inDetail, help: "switch between stdout and stderr", footer: "stdout/stderr", run: (*app).switchStream},
-		{name: "sort", keys: []string{"o"}, in: inJobLists, help: "sort by the next column", run: func(a *app) tea.Cmd { return a.list().nextSort(a) }},
-		{name: "reverse", keys: []string{"O"}, in: inJobLists, help: "reverse the order", run: func(a *app) tea.Cmd { return a.list().reverse(a) }},
-		{name: "all_users", keys: []string{"a"}, in: inJobLists, help: "your jobs or everyone's", footer: "all users", run: func(a *app) tea.Cmd { return a.setAll(!a.Scope.All) }},
-		{name: "copy", keys: []string{"y"}, in: inJobLists | inDetail, help: "copy the id", run: (*app).copyID},
-		{name: "pager", keys: []string{"e"}, in: inJobLists | inDetail, help: "output in $PAGER", footer: "pager", run: (*app).openPager},
-		{name: "shell", keys: []string{"t"}, in: onJob, help: "shell on the job's node", mutates: true, run: (*app).nodeShell},
-		{name: "map", keys: []string{"m"}, in: inViews, help: "map of the nodes", footer: "map", run: (*app).toggleMap},
-		{name: "jobs", keys: []string{"1"}, in: inViews | inDetail, help: "Jobs", run: switching(inJobs)},
-		{name: "history", keys: []string{"2"}, in: inViews | inDetail, help: "History of the last 24 hours", run: switching(inHistory)},
-		{name: "nodes", keys: []string{"3"}, in: inViews | inDetail, help: "Nodes", run: switching(inNodes)},
-		{name: "queues", keys: []string{"4"}, in: inViews | inDetail, help: "Queues", run: switching(inQueues)},
-		{name: "users", keys: []string{"5"}, in: inViews | inDetail, help: "Users", run: switching(inUsers)},
-		{name: "refresh", keys: []string{"r"}, in: inViews | inDetail, help: "refresh now; log in again", footer: "refresh", run: (*app).refresh},
-		{name: "help", keys: []string{"?"}, in: anywhere, help: "this help", footer: "help", run: (*app).toggleHelp},
-		{name: "quit", keys: []string{"q"}, in: anywhere, help: "quit, sending any cancel first", footer: "quit", run: (*app).quit},
+func numberBindings(all []views.View) []part.Binding {
+	bindings := make([]part.Binding, len(all))
+	for i, view := range all {
+		info := view.Info()
+		bindings[i] = part.Binding{Action: numberKey(i, info), Run: part.Always(part.ShowView{Name: info.Name})}
 	}
+	return bindings
 }
 
-// Key describes one binding, for the config file and the docs.
+// numberKey opens the view at a position.
+func numberKey(position int, info views.Info) keys.Action {
+	return keys.Action{Name: info.Name, Help: info.Help, Defaults: []string{strconv.Itoa(position + 1)}}
+}
+
+func actionsOf(bindings []part.Binding) keys.Place {
+	actions := make(keys.Place, len(bindings))
+	for i, binding := range bindings {
+		actions[i] = binding.Action
+	}
+	return actions
+}
+
+// declaredKeys asks fresh parts what they bind: every action once, and which are on offer together.
+func declaredKeys() ([]keys.Action, []keys.Place) {
+	all, s := views.All(""), part.State{Poll: part.NewPoll(nil)}
+	places := []keys.Place{actionsOf(pageBindings(s, helpPage()))}
+	var ofViews []part.Binding
+	for _, view := range all {
+		info := view.Info()
+		places = append(places, actionsOf(viewBindings(s, view, all)))
+		ofViews = slices.Concat(ofViews, view.Bindings(s), info.Shortcuts)
+		if info.Opens != nil {
+			places = append(places, actionsOf(paneBindings(s, info.Opens, all)))
+			ofViews = append(ofViews, info.Opens.Bindings(s)...)
+		}
+	}
+	return keys.List(actionsOf(append(ofViews, numberBindings(all)...))), places
+}
+
+func newKeyMap(chosen map[string][]string) (keys.Map, error) {
+	actions, places := declaredKeys()
+	return keys.NewMap(actions, places, chosen)
+}
+
+// Key describes one action, for the config file and the docs.
 type Key struct {
 	Name, Help string
 	Keys       []string
 }
 
-// Keys lists the default bindings.
+// Keys lists the actions with their default keys.
 func Keys() []Key {
-	var keys []Key
-	for _, b := range defaultBindings() {
-		keys = append(keys, Key{b.name, b.help, b.keys})
+	actions, _ := declaredKeys()
+	listed := make([]Key, len(actions))
+	for i, action := range actions {
+		listed[i] = Key{Name: action.Name, Help: action.Help, Keys: action.Defaults}
 	}
-	return keys
+	return listed
 }
 
-// rebound applies the config file's keys. One key for two actions is refused, since the wrong one could cancel a job.
-func rebound(chosen map[string][]string) ([]binding, error) {
-	bindings := defaultBindings()
-	for i, b := range bindings {
-		if keys, ok := chosen[b.name]; ok {
-			bindings[i].keys = keys
-		}
-		for _, earlier := range bindings[:i] {
-			at := slices.IndexFunc(bindings[i].keys, func(key string) bool { return slices.Contains(earlier.keys, key) })
-			if at >= 0 && earlier.in&b.in != 0 {
-				return nil, fmt.Errorf("the config file gives the key %q to both %s and %s; under [keys], give one of them another", bindings[i].keys[at], earlier.name, b.name)
-			}
-		}
-	}
-	return bindings, nil
-}
-
-// CheckKeys reports a conflict among the config file's keys.
+// CheckKeys reports a clash among the config file's keys.
 func CheckKeys(chosen map[string][]string) error {
-	_, err := rebound(chosen)
+	_, err := newKeyMap(chosen)
 	return err
-}
-
-var keyLabels = map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→", "pgdown": "pgdn"}
-
-func (b binding) label() string {
-	labels := slices.Clone(b.keys)
-	for i, key := range labels {
-		if label, ok := keyLabels[key]; ok {
-			labels[i] = label
-		}
-	}
-	return model.Printable(strings.Join(labels, " "))
-}
-
-// keyFor is how an action's key is written in a hint.
-func (a *app) keyFor(name string) string {
-	b := a.bindings[slices.IndexFunc(a.bindings, func(b binding) bool { return b.name == name })]
-	label, _, _ := strings.Cut(b.label(), " ")
-	return label
-}
-
-func (a *app) press(key tea.KeyPressMsg) tea.Cmd {
-	switch key.String() {
-	case "ctrl+c":
-		return tea.Quit
-	case "ctrl+z":
-		return a.suspend()
-	}
-	if len(a.dialogs) > 0 {
-		return a.dialogs[0].handle(a, key)
-	}
-	if a.now().Sub(a.notice.since) > 2*time.Second {
-		a.notice = notice{}
-	}
-	for _, b := range a.bindings {
-		if b.in&a.where() == 0 || !slices.Contains(b.keys, key.String()) {
-			continue
-		}
-		if objection := a.unsafeToAct(); b.mutates && objection != "" {
-			return a.warn(objection)
-		}
-		return b.run(a)
-	}
-	return nil
 }

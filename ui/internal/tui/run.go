@@ -1,4 +1,5 @@
-// Package tui is hpcq's screen: one root model, and a plain struct for each part of it.
+// Package tui is the root of hpcq's screen. It routes keys and polls to the parts in the packages below it,
+// carries out what they request, and draws the header and footer around them.
 package tui
 
 import (
@@ -10,7 +11,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"hpcq/parse/model"
@@ -61,11 +61,11 @@ var errAbandoned = errors.New("the screen did not stop")
 func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Options) (farewell []string, err error) {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
-	a, err := newApp(ctx, fleet, options, time.Now)
+	a, err := newApp(ctx, fleet, options)
 	if err != nil {
 		return nil, err
 	}
-	a.prompts = s.prompts
+	a.logins.prompts = s.prompts
 	a.terminalGone = func() bool { return !term.IsTerminal(int(os.Stdout.Fd())) }
 	ended := make(chan error, 1)
 	go func() {
@@ -74,20 +74,12 @@ func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Option
 	}()
 	// While a pager or shell has the terminal, the program hears nothing, and must not keep hpcq alive.
 	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, func() { ended <- errAbandoned }) })
-	if err = <-ended; errors.Is(err, errAbandoned) {
+	err = <-ended
+	if errors.Is(err, errAbandoned) {
 		return nil, nil
 	}
 	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
 		err = nil
 	}
-	return a.farewell(), errors.Join(err, a.fatal)
-}
-
-// suspend needs a shell with job control. Without one the signal is ignored, and the screen would wait for ever to be resumed.
-func (a *app) suspend() tea.Cmd {
-	if session, _ := unix.Getsid(0); session == unix.Getpgrp() {
-		return a.inform("hpcq was not started from a shell, so there is none to go back to")
-	}
-	a.dropCountdowns()
-	return tea.Suspend
+	return a.changes.Farewell(), errors.Join(err, a.fatal)
 }

@@ -13,12 +13,11 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
-	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/dialog"
 )
 
 // bigQueue is the screen on 100,000 jobs with distinct names, in no useful order.
-func bigQueue(b *testing.B) (*app, []scheduler.Snapshot) {
+func bigQueue(b *testing.B) (*app, scheduler.Update) {
 	var text strings.Builder
 	text.WriteString("JOBID|NAME|USER|ST|CPUS|TIME|NODELIST(REASON)\n")
 	random := rand.New(rand.NewPCG(1, 2))
@@ -26,26 +25,28 @@ func bigQueue(b *testing.B) (*app, []scheduler.Snapshot) {
 		state := []string{"R|4|1:00|cn01", "PD|1|0:00|(Priority)", "PD|8|0:00|(JobHeldUser)"}[random.IntN(3)]
 		fmt.Fprintf(&text, "%d|sample_%d_align|user%d|%s\n", 1000+i, random.IntN(1e6), random.IntN(300), state)
 		if i%1000 == 0 {
-			fmt.Fprintf(&text, "%d_1|sweep|user1|R|1|1:00|cn01\n%[1]d_[2-9]|sweep|user1|PD|1|0:00|(Priority)\n", i/1000)
+			fmt.Fprintf(&text, "%d_1|sweep|user1|R|1|1:00|cn01\n", i/1000)
+			fmt.Fprintf(&text, "%d_[2-9]|sweep|user1|PD|1|0:00|(Priority)\n", i/1000)
 		}
 	}
 	fleet := scheduler.Open(scheduler.Options{Saved: strings.NewReader(text.String()), SavedName: "big"})
-	a, err := newApp(b.Context(), fleet, Options{Saved: true, Theme: theme.New(theme.Options{Styled: true, Colours: theme.DefaultColours()})}, time.Now)
+	a, err := newApp(b.Context(), fleet, Options{Saved: true, Theme: colourful()})
 	var update scheduler.Update
 	for err == nil && (len(update.Snapshots) == 0 || len(update.Snapshots[0].Jobs) == 0) {
-		update, err = a.watch.Next(b.Context())
+		update, err = a.polls.watch.Next(b.Context())
 	}
 	if err != nil {
 		b.Fatal(err)
 	}
-	a.width, a.height, a.ticking = 160, 45, true
-	finish(a, a.land(update, newWorld(update.Snapshots)))
-	return a, update.Snapshots
+	a.canvas.Width, a.canvas.Height = 160, 45
+	a.clock.ticking = true // so that no key starts a timer
+	return a, update
 }
 
 // finish runs commands to their end, as the program would, and draws after each.
 func finish(a *app, cmd tea.Cmd) {
-	if a.View(); cmd == nil {
+	a.View()
+	if cmd == nil {
 		return
 	}
 	switch msg := cmd().(type) {
@@ -59,7 +60,7 @@ func finish(a *app, cmd tea.Cmd) {
 	}
 }
 
-func key(a *app, name string) {
+func pressAndDraw(a *app, name string) {
 	msg, named := namedKeys[name]
 	if !named {
 		msg = tea.KeyPressMsg{Code: rune(name[0]), Text: name}
@@ -70,30 +71,34 @@ func key(a *app, name string) {
 
 // BenchmarkKeyToFrame times a key up to the frame that has its rows. Nothing is cached from one try to the next.
 func BenchmarkKeyToFrame(b *testing.B) {
-	a, snapshots := bigQueue(b)
-	for _, landing := range []bool{false, true} {
+	a, update := bigQueue(b)
+	for _, polling := range []bool{false, true} {
 		ctx, stop := context.WithCancel(b.Context())
 		go func() {
-			for landing && ctx.Err() == nil {
-				newWorld(snapshots)
+			for polling && ctx.Err() == nil {
+				preparePoll(update.Snapshots)
 			}
 		}()
 		for _, c := range []struct{ name, before, key string }{
-			{"move", "", "j"}, {"filter-letter", "/", "a"}, {"filter-third-letter", "/ s 7", "7"}, {"sort-by-name", "o", "o"}, {"fold", "", "right"},
+			{"move", "", "j"},
+			{"filter-letter", "/", "a"},
+			{"filter-third-letter", "/ s 7", "7"},
+			{"sort-by-name", "o", "o"},
+			{"fold", "", "right"},
 		} {
-			b.Run(fmt.Sprintf("%s/landing=%t", c.name, landing), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%s/polling=%t", c.name, polling), func(b *testing.B) {
 				var times []time.Duration
 				for range 41 {
-					a.jobs, a.dialogs = newJobList(listing.ByState, ""), nil
-					finish(a, a.jobs.show(a, newWorld(snapshots).index))
-					if !landing {
+					a.stage, a.dialogs = newStage(""), dialog.Queue{}
+					finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(update.Snapshots)}))
+					if !polling {
 						runtime.GC() // or the key would pay for this set-up
 					}
 					for name := range strings.FieldsSeq(c.before) {
-						key(a, name)
+						pressAndDraw(a, name)
 					}
 					start := time.Now()
-					key(a, c.key)
+					pressAndDraw(a, c.key)
 					times = append(times, time.Since(start))
 				}
 				slices.Sort(times)

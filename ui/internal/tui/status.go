@@ -2,74 +2,92 @@ package tui
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/views"
+	"hpcq/ui/internal/tui/widget"
 )
 
 // A poll that takes longer than this is mentioned.
 const slowPoll = 3 * time.Second
 
 // statusLines says what is wrong with each cluster, in its own words.
-func (a *app) statusLines() []string {
+func statusLines(s part.State, open views.Info, dialogOpen bool) []string {
 	var lines []string
-	add := func(tone model.State, name, text string) {
-		wrapped := theme.Wrap(model.Printable(name+": "+text), a.width-4, "")
-		for i, line := range wrapped[:min(len(wrapped), 3)] {
-			lines = append(lines, a.Theme.Paint(tone, pick.If(i == 0, " "+theme.Glyph(tone)+" ", "   ")+line))
+	add := func(tone model.State, cluster, text string) {
+		wrapped := theme.Wrap(model.Printable(cluster+": "+text), s.Width-4, "")
+		for i, line := range wrapped[:min(len(wrapped), maxMessageLines)] {
+			lead := pick.If(i == 0, " "+theme.Glyph(tone)+" ", "   ")
+			lines = append(lines, s.Theme.Paint(tone, lead+line))
 		}
 	}
-	for _, s := range a.snapshots {
-		waited := a.now().Sub(s.Asking)
-		switch {
-		case errors.Is(s.Err, errors.ErrUnsupported) && a.view == inNodes:
-		case s.Err != nil:
-			add(model.Errored, s.Name, a.staleText(s)+s.Err.Error())
-		case !s.Asking.IsZero() && waited > slowPoll && len(a.dialogs) == 0:
-			add(model.Pending, s.Name, "no answer for "+model.Span(waited))
-		case s.Warning != "":
-			add(model.Pending, s.Name, s.Warning)
-		case !s.Polled.IsZero() && s.Scope != a.wantedScope() && s.Asking.IsZero() && s.NextTry.Sub(a.now()) > time.Second:
-			add(model.Pending, s.Name, "to spare the scheduler, the view changes at "+s.NextTry.Format("15:04:05"))
-		case s.HidesOthers && s.Scope.All:
-			add(model.Pending, s.Name, "this site hides other users' jobs, so only yours are shown")
+	for _, snapshot := range s.Snapshots {
+		if snapshot.Err != nil {
+			irrelevant := open.NeedsNoJobs && errors.Is(snapshot.Err, errors.ErrUnsupported)
+			if !irrelevant {
+				add(model.Errored, snapshot.Name, widget.Join(" · ", staleText(s, snapshot), snapshot.Err.Error()))
+			}
+			continue
 		}
-		if s.NodesErr != nil && s.Err == nil && a.view&(inNodes|inQueues) != 0 {
-			add(model.Errored, s.Name, "nodes: "+s.NodesErr.Error())
+		if text := caveat(s, snapshot, dialogOpen); text != "" {
+			add(model.Pending, snapshot.Name, text)
+		}
+		if snapshot.NodesErr != nil && open.NeedsNodes {
+			add(model.Errored, snapshot.Name, "nodes: "+snapshot.NodesErr.Error())
 		}
 	}
-	var failures []scheduler.Failure
-	if facts := a.cluster.facts[a.view]; facts != nil {
-		failures = facts.failures
-	} else if a.view == inHistory {
-		failures = a.past.failures
-	}
-	for _, failure := range failures {
-		add(pick.If(errors.Is(failure, scheduler.ErrNoHistory), model.Pending, model.Errored), failure.Cluster, failure.Err.Error())
+	for _, failure := range open.Failures {
+		tone := pick.If(errors.Is(failure, scheduler.ErrNoHistory), model.Pending, model.Errored)
+		add(tone, failure.Cluster, failure.Err.Error())
 	}
 	return lines
 }
 
-func (a *app) staleText(s scheduler.Snapshot) string {
-	var parts []string
-	if !s.Polled.IsZero() {
-		parts = append(parts, "stale, from "+a.ago(s.Polled))
-	}
+// caveat is what there is to say of a cluster whose last poll did not fail, if anything.
+func caveat(s part.State, snapshot scheduler.Snapshot, dialogOpen bool) string {
+	asking := !snapshot.Asking.IsZero()
+	waited := s.Now.Sub(snapshot.Asking)
+	otherScope := !snapshot.Polled.IsZero() && snapshot.Scope != s.PolledScope
+	heldBack := !asking && snapshot.NextTry.Sub(s.Now) > time.Second
 	switch {
-	case a.Saved:
-		return ""
-	case !s.Asking.IsZero():
-		parts = append(parts, "trying again")
-	case s.NextTry.IsZero():
-		parts = append(parts, "press "+a.keyFor("refresh")+" to try again")
-	case a.attended():
-		parts = append(parts, "next try in "+model.Span(max(0, s.NextTry.Sub(a.now()))))
-	default:
-		parts = append(parts, "next try "+s.NextTry.Format("15:04:05"))
+	case asking && waited > slowPoll && !dialogOpen: // a poll may be waiting for the answer to a login
+		return "no answer for " + model.Span(waited)
+	case snapshot.Warning != "":
+		return snapshot.Warning
+	case otherScope && heldBack:
+		return "to spare the scheduler, the view changes at " + snapshot.NextTry.Format(time.TimeOnly)
+	case snapshot.HidesOthers && snapshot.Scope.All:
+		return "this site hides other users' jobs, so only yours are shown"
 	}
-	return strings.Join(parts, "; ") + " · "
+	return ""
+}
+
+// staleText says how old the rows of a failed cluster are, and when it is tried next.
+func staleText(s part.State, snapshot scheduler.Snapshot) string {
+	if s.Saved {
+		return ""
+	}
+	age := ""
+	if !snapshot.Polled.IsZero() {
+		age = "stale, from " + ago(s, snapshot.Polled)
+	}
+	return widget.Join("; ", age, nextTryText(s, snapshot))
+}
+
+func nextTryText(s part.State, snapshot scheduler.Snapshot) string {
+	switch {
+	case !snapshot.Asking.IsZero():
+		return "trying again"
+	case snapshot.NextTry.IsZero():
+		return s.Keys.Phrase("press %s to try again", keys.Refresh)
+	case s.Attended:
+		return "next try in " + model.Span(max(0, snapshot.NextTry.Sub(s.Now)))
+	}
+	return "next try " + snapshot.NextTry.Format(time.TimeOnly)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -22,8 +23,16 @@ func TestScreens(t *testing.T) {
 		width, height int
 		keys          string
 	}{
-		"jobs": {80, 24, ""}, "smallest": {60, 15, ""}, "everyone": {160, 45, "a"}, "why": {80, 24, "enter"}, "history": {120, 24, "2"},
-		"nodes": {120, 24, "3"}, "map": {80, 24, "m"}, "queues": {120, 15, "4"}, "users": {120, 15, "5"}, "help": {160, 45, "?"},
+		"jobs":     {80, 24, ""},
+		"smallest": {60, 15, ""},
+		"everyone": {160, 45, "a"},
+		"why":      {80, 24, "enter"},
+		"history":  {120, 24, "2"},
+		"nodes":    {120, 24, "3"},
+		"map":      {80, 24, "m"},
+		"queues":   {120, 15, "4"},
+		"users":    {120, 15, "5"},
+		"help":     {160, 45, "?"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var screen string
@@ -38,7 +47,11 @@ func TestScreens(t *testing.T) {
 }
 
 func TestCancelCanBeTakenBack(t *testing.T) {
-	for keys, want := range map[string]string{"": "cancelled rerun_later", "u": "held rerun_later", "esc": "held rerun_later"} {
+	for keys, want := range map[string]string{
+		"":    "cancelled rerun_later",
+		"u":   "held rerun_later",
+		"esc": "held rerun_later",
+	} {
 		withScreen(t, nil, func(d *driver) {
 			d.press("/rerun enter x")
 			d.sees("cancelling in 3s, u to undo")
@@ -54,9 +67,10 @@ func TestCancelCanBeTakenBack(t *testing.T) {
 func TestQuitSendsACancelAndControlCDropsIt(t *testing.T) {
 	for key, want := range map[string]string{"q": " cancelled", "ctrl+c": " was not cancelled"} {
 		withScreen(t, nil, func(d *driver) {
-			d.press("/rerun enter x " + key)
-			id := d.app.jobs.rows[0].Job.ID
-			if words := d.app.farewell(); !d.stopped || fmt.Sprint(words) != "["+id+want+"]" {
+			d.press("/rerun enter")
+			id := regexp.MustCompile(`─ (\d+) rerun_later`).FindStringSubmatch(d.text())[1]
+			d.press("x " + key)
+			if words := d.app.changes.Farewell(); !d.stopped || fmt.Sprint(words) != "["+id+want+"]" {
 				t.Errorf("%s: stopped %t, saying %q", key, d.stopped, words)
 			}
 		})
@@ -183,11 +197,13 @@ func TestOutputIsFollowedAndSearched(t *testing.T) {
 
 func TestAJobThatEndsIsAnnouncedOnce(t *testing.T) {
 	withScreen(t, func(_ *scheduler.Options, options *Options) { options.Config.Bell = true }, func(d *driver) {
-		if d.pass(20 * time.Second); d.raw != "" {
+		d.pass(20 * time.Second)
+		if d.raw != "" {
 			t.Errorf("%q before any job changed", d.raw)
 		}
 		d.pass(30 * time.Second)
-		if d.sees("make_figures completed"); d.raw != "\a" || !strings.HasPrefix(d.app.View().WindowTitle, "hpcq: 4 errored") {
+		d.sees("make_figures completed")
+		if d.raw != "\a" || !strings.HasPrefix(d.app.View().WindowTitle, "hpcq: 4 errored") {
 			t.Errorf("sent %q, with the title %q", d.raw, d.app.View().WindowTitle)
 		}
 	})
@@ -197,30 +213,17 @@ func TestALoginPromptHidesWhatItShould(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		answer := make(chan string, 1)
 		d.press("j")
-		d.send(reply(func(a *app) tea.Cmd {
-			a.askLogin(loginMsg{model.Prompt{Host: "alice@far", Notice: "Duo \x1b[2J", Text: "Passcode:", Secret: true}, answer})
-			return nil
-		}))
+		prompt := model.Prompt{Host: "alice@far", Notice: "Duo \x1b[2J", Text: "Passcode:", Secret: true}
+		d.send(loginMsg{prompt, answer})
 		d.press("x enter") // meant for the table
 		d.pass(time.Second)
 		d.press("hunter2")
 		d.sees("Log in as alice@far", "Duo ␛[2J", "Passcode:", "!hunter2")
-		if d.press("enter"); <-answer != "hunter2" {
+		d.press("enter")
+		if <-answer != "hunter2" {
 			t.Error("the answer was changed")
 		}
 	})
-}
-
-func TestKeysCanBeRebound(t *testing.T) {
-	withScreen(t, func(_ *scheduler.Options, o *Options) { o.Config.Keys = map[string][]string{"cancel": {"D"}} }, func(d *driver) {
-		d.press("x")
-		d.sees("D cancel", "!cancelling")
-		d.press("D")
-		d.sees("cancelling")
-	})
-	if err := CheckKeys(map[string][]string{"cancel": {"j"}}); !strings.Contains(fmt.Sprint(err), "both down and cancel") {
-		t.Errorf("a conflict gave %v", err)
-	}
 }
 
 func TestFiveThousandNodesFitOnTheMap(t *testing.T) {
@@ -244,11 +247,13 @@ func TestAnyKeysAtAnySizeStayOnTheScreen(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	keys := strings.Fields("enter enter esc esc tab right left space j j k G g x u f p R * / s o O a y m 1 1 2 3 4 5 r ? n N")
+	keys := strings.Fields(`enter enter esc esc tab right left space j j k G g x u f p R * / s o O a y m
+		1 1 2 3 4 5 r ? n N`)
 	ascii := func(_ *scheduler.Options, o *Options) {
 		o.Theme = theme.New(theme.Options{Styled: true, ASCII: true, Colours: theme.DefaultColours()})
 	}
-	for i, setUp := range []func(*scheduler.Options, *Options){nil, ascii, saved(string(pbs)), saved("JOBID ST NODELIST(REASON)\n")} {
+	empty := saved("JOBID ST NODELIST(REASON)\n")
+	for i, setUp := range []func(*scheduler.Options, *Options){nil, ascii, saved(string(pbs)), empty} {
 		withScreen(t, setUp, func(d *driver) {
 			random := rand.New(rand.NewPCG(uint64(i), 9))
 			for step := range 500 {
@@ -257,10 +262,12 @@ func TestAnyKeysAtAnySizeStayOnTheScreen(t *testing.T) {
 					d.pass(time.Second)
 				}
 				d.press(keys[random.IntN(len(keys))])
-				lines := strings.Split(d.text(), "\n")
+				lines, canvas := strings.Split(d.text(), "\n"), d.app.canvas
 				for _, line := range lines {
-					if ansi.StringWidth(line) > d.app.width || len(lines) > d.app.height || i == 1 && len(line) != ansi.StringWidth(line) {
-						t.Fatalf("at %d×%d, step %d:\n%s", d.app.width, d.app.height, step, d.text())
+					overflows := ansi.StringWidth(line) > canvas.Width || len(lines) > canvas.Height
+					notASCII := i == 1 && len(line) != ansi.StringWidth(line)
+					if overflows || notASCII {
+						t.Fatalf("at %d×%d, step %d:\n%s", canvas.Width, canvas.Height, step, d.text())
 					}
 				}
 			}

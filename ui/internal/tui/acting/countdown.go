@@ -1,0 +1,92 @@
+package acting
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/tui/part"
+)
+
+const undoWindow = 3 * time.Second
+
+// countdown is a cancel that can still be taken back.
+type countdown struct {
+	plan  *scheduler.Plan
+	job   *model.Job
+	ends  time.Time
+	timer part.Latest
+}
+
+func (c *countdown) secondsLeft(now time.Time) int {
+	return max(1, int(math.Ceil(c.ends.Sub(now).Seconds())))
+}
+
+func (c *Changes) countDown(now time.Time, plan *scheduler.Plan, selection part.Selection) part.Request {
+	started := &countdown{plan: plan, job: plan.Jobs()[0], ends: now.Add(undoWindow)}
+	if _, already := c.Countdowns(now)[started.job.Key()]; already {
+		return nil
+	}
+	c.countdowns = append(c.countdowns, started)
+	markAccepted(selection)
+	requests := part.Batch{started.timer.After(undoWindow, func(part.State) part.Request {
+		c.countdowns = slices.DeleteFunc(c.countdowns, func(other *countdown) bool { return other == started })
+		return c.send(plan)
+	})}
+	// Each of these only has the screen drawn, just as the number changes.
+	for passed := time.Second; passed < undoWindow; passed += time.Second {
+		requests = append(requests, part.After(passed, nil))
+	}
+	return requests
+}
+
+// CountingDown reports whether there is a cancel that can be taken back.
+func (c *Changes) CountingDown() bool { return len(c.countdowns) > 0 }
+
+// Countdowns is the seconds until each job is cancelled.
+func (c *Changes) Countdowns(now time.Time) map[model.Key]int {
+	seconds := map[model.Key]int{}
+	for _, running := range c.countdowns {
+		seconds[running.job.Key()] = running.secondsLeft(now)
+	}
+	return seconds
+}
+
+// Undo takes the last cancel back.
+func (c *Changes) Undo() part.Request {
+	if len(c.countdowns) == 0 {
+		return part.Inform("there is nothing to undo: a cancel can be taken back only during its countdown")
+	}
+	last := c.countdowns[len(c.countdowns)-1]
+	last.timer.Drop()
+	c.countdowns = c.countdowns[:len(c.countdowns)-1]
+	return part.Inform(notCancelled([]*countdown{last}))
+}
+
+// UndoAll takes every cancel back.
+func (c *Changes) UndoAll() part.Request {
+	if len(c.countdowns) == 0 {
+		return nil
+	}
+	return part.Inform(notCancelled(c.stopCountdowns()))
+}
+
+func (c *Changes) stopCountdowns() []*countdown {
+	stopped := c.countdowns
+	c.countdowns = nil
+	for _, running := range stopped {
+		running.timer.Drop()
+	}
+	return stopped
+}
+
+func notCancelled(countdowns []*countdown) string {
+	var ids []string
+	for _, stopped := range countdowns {
+		ids = append(ids, stopped.job.ID)
+	}
+	return model.Abridge(ids, 8) + pick.If(len(ids) == 1, " was", " were") + " not cancelled"
+}

@@ -1,0 +1,112 @@
+package detail
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
+)
+
+// How much of the end of a log is kept. The pager has the rest.
+const outputTail = 128 << 10
+
+// output is the end of a job's stdout or stderr.
+type output struct {
+	stderr  bool
+	reading part.Latest // a read, or the wait for the next
+	loaded  bool
+	err     error
+	tail    scheduler.Output
+}
+
+// readOutput reads what is new, and goes on doing so while the job lives.
+func (p *Pane) readOutput() part.Request {
+	cluster, detail, stderr, from := p.cluster, p.detail, p.output.stderr, p.output.end()
+	return p.output.reading.Fetch(func(ctx context.Context) part.Finish {
+		chunk, err := cluster.Output(ctx, detail, stderr, from, outputTail)
+		return func(s part.State) part.Request { return p.showOutput(s, chunk, err) }
+	})
+}
+
+func (p *Pane) showOutput(s part.State, chunk scheduler.Output, err error) part.Request {
+	if changed := p.output.add(chunk, err); changed {
+		p.texts[Output].Outdate()
+	}
+	// A file that hangs is not asked again, since each try would leave a process stuck on it.
+	unreadable := err != nil && !errors.Is(err, scheduler.ErrNoOutputYet)
+	if unreadable || !p.row.Job.Live() {
+		return nil
+	}
+	pause := pick.If(s.Attended, time.Second, 5*time.Second)
+	return p.output.reading.After(pause, func(part.State) part.Request { return p.readOutput() })
+}
+
+// switchStream goes to the Output tab or, once there, to the other stream.
+func (p *Pane) switchStream(part.State) part.Request {
+	stderr := p.output.stderr
+	if p.tab == Output {
+		stderr = !stderr
+	}
+	p.output.reading.Drop()
+	p.output = output{stderr: stderr}
+	p.tab = Output
+	p.texts[Output].Outdate()
+	p.texts[Output].Follow = true
+	return p.fetchTab()
+}
+
+// end is the offset in the file after the last byte read.
+func (o *output) end() int64 { return o.tail.Offset + int64(len(o.tail.Text)) }
+
+// add takes a chunk in, and reports whether that changed anything.
+func (o *output) add(chunk scheduler.Output, err error) bool {
+	continues := o.loaded && o.err == nil && chunk.Offset == o.end()
+	if continues && err == nil && chunk.Text == "" {
+		return false
+	}
+	if continues {
+		chunk.Text = o.tail.Text + chunk.Text
+		chunk.Offset = o.tail.Offset
+	}
+	if extra := len(chunk.Text) - outputTail; extra > 0 {
+		chunk.Text = chunk.Text[extra:]
+		chunk.Offset += int64(extra)
+	}
+	o.tail, o.err, o.loaded = chunk, err, true
+	return true
+}
+
+func (o *output) title(following bool) string {
+	stream := pick.If(o.stderr, "stderr", "stdout")
+	if following {
+		stream += ", following"
+	}
+	return model.Printable(widget.Join(" · ", stream, o.tail.Path))
+}
+
+// A tail that starts within a line loses the rest of that line, unless it is longer than this.
+const maxBrokenLine = 4096
+
+func (o *output) lines(width int) []string {
+	text := o.tail.Text
+	switch {
+	case !o.loaded:
+		return paragraph("Reading…", width)
+	case o.err != nil:
+		return paragraph(o.err.Error(), width)
+	case text == "":
+		return paragraph("The file is empty.", width)
+	case o.tail.Offset == 0:
+		return listing.LogLines(text, width)
+	}
+	firstWholeLine := strings.IndexByte(text[:min(len(text), maxBrokenLine)], '\n') + 1
+	skipped := "… the first " + model.Bytes(o.tail.Offset).String() + " are not shown; the pager has them all"
+	return append(paragraph(skipped, width), listing.LogLines(text[firstWholeLine:], width)...)
+}

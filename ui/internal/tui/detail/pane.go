@@ -1,0 +1,192 @@
+// Package detail shows one job: briefly under a list, or in tabs on the full screen.
+package detail
+
+import (
+	"context"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/dialog"
+	"hpcq/ui/internal/tui/jobkeys"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
+)
+
+// Tab is one page of a Pane.
+type Tab uint8
+
+// The tabs, in their order.
+const (
+	Why Tab = iota
+	Details
+	Output
+	Script
+	tabCount
+)
+
+// Pane is one job on the full screen.
+type Pane struct {
+	row     listing.Row
+	inQueue bool // the row is from the poll, and so follows it
+	cluster *scheduler.Cluster
+	tab     Tab
+	texts   [tabCount]widget.Text
+
+	explaining part.Latest
+	explained  bool // the scheduler has answered, or failed to
+	err        error
+	diagnosis  model.Diagnosis
+	detail     model.Detail
+
+	output output
+	script script
+}
+
+// New shows what the last poll tells of a row, until it is opened. inQueue says that the row came from that poll.
+func New(s part.State, row listing.Row, first Tab, inQueue bool) *Pane {
+	p := &Pane{
+		row:       row,
+		inQueue:   inQueue,
+		cluster:   s.Fleet.Cluster(row.Job.Cluster),
+		tab:       first,
+		diagnosis: diagnoseFromPoll(s, row),
+		detail:    model.Detail{Job: row.Job},
+		output:    output{stderr: row.Job.State == model.Failed},
+	}
+	p.texts[Output].Follow = true
+	return p
+}
+
+// Bindings implements part.Part.
+func (p *Pane) Bindings(part.State) []part.Binding {
+	turn := func(direction int) func(part.State) part.Request {
+		return func(part.State) part.Request { return p.turnTab(direction) }
+	}
+	find := func(direction int) func(part.State) part.Request {
+		return func(part.State) part.Request { return findNext(&p.texts[p.tab], direction) }
+	}
+	hints := []part.Binding{
+		part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Refresh, "refresh"),
+	}
+	if p.tab == Output {
+		hints = []part.Binding{
+			part.Hint(keys.Stream, "stdout/stderr"), part.Hint(keys.Filter, "search"), part.Hint(keys.Pager, "pager"),
+		}
+	}
+	own := []part.Binding{
+		part.Hint(keys.Back, "back"),
+		{Action: keys.NextTab, Hint: "next tab", Run: turn(1)},
+		{Action: keys.PreviousTab, Run: turn(-1)},
+		{Action: keys.Unfold, Run: turn(1)},
+		{Action: keys.Fold, Run: turn(-1)},
+		{Action: keys.Stream, Run: p.switchStream},
+		{Action: keys.Filter, Run: p.askSearch},
+		{Action: keys.NextMatch, Run: find(1)},
+		{Action: keys.PreviousMatch, Run: find(-1)},
+	}
+	return slices.Concat(own, hints, jobkeys.Acting(p), jobkeys.Reading(p, p.output.stderr))
+}
+
+// Current implements jobkeys.Subject.
+func (p *Pane) Current() (listing.Row, bool) { return p.row, true }
+
+// Selection implements jobkeys.Subject.
+func (p *Pane) Selection() part.Selection {
+	return part.Selection{Choices: listing.Choices([]listing.Row{p.row})}
+}
+
+// Move implements part.Part.
+func (p *Pane) Move(by int) { p.texts[p.tab].Scroll(by) }
+
+// Update implements part.Pane. After a poll it asks again only if the job has changed.
+func (p *Pane) Update(s part.State, event part.Event) part.Request {
+	if event != part.Polled {
+		return p.explain()
+	}
+	narrowedByFilter := p.row.Fold != nil && p.row.Fold.Partial
+	if !p.inQueue || narrowedByFilter {
+		return nil
+	}
+	before := p.row.Job
+	p.row = rowAfterPoll(s.Poll, before)
+	if p.row.Job.State == before.State && p.row.Job.Cause == before.Cause {
+		return nil
+	}
+	return p.explain()
+}
+
+func rowAfterPoll(poll *part.Poll, job *model.Job) listing.Row {
+	if row, found := poll.Index.Row(job); found {
+		return row
+	}
+	if job.Live() {
+		return listing.Row{Job: job.Vanished()}
+	}
+	return listing.Row{Job: job}
+}
+
+// Close implements part.Closer.
+func (p *Pane) Close() {
+	p.explaining.Drop()
+	p.output.reading.Drop()
+}
+
+func (p *Pane) explain() part.Request {
+	cluster, job := p.cluster, p.row.Job
+	return p.explaining.Fetch(func(ctx context.Context) part.Finish {
+		diagnosis, detail, err := cluster.Explain(ctx, job)
+		return func(part.State) part.Request {
+			p.explained, p.err = true, err
+			if err == nil {
+				p.diagnosis, p.detail = diagnosis, detail
+			}
+			for tab := range p.texts {
+				p.texts[tab].Outdate()
+			}
+			return p.fetchTab()
+		}
+	})
+}
+
+func (p *Pane) turnTab(direction int) part.Request {
+	p.output.reading.Drop()
+	p.tab = Tab((int(p.tab+tabCount) + direction) % int(tabCount))
+	return p.fetchTab()
+}
+
+// fetchTab gets what the open tab needs beyond the job's details, which tell where to find it.
+func (p *Pane) fetchTab() part.Request {
+	switch {
+	case !p.explained:
+		return nil
+	case p.tab == Output:
+		return p.readOutput()
+	case p.tab == Script && !p.script.asked:
+		return p.fetchScript()
+	}
+	return nil
+}
+
+func (p *Pane) askSearch(s part.State) part.Request {
+	text, entry := &p.texts[p.tab], dialog.NewEntry("/", "")
+	entry.Hint = "text to find"
+	next, previous := s.Keys.Label(keys.NextMatch), s.Keys.Label(keys.PreviousMatch)
+	if next != "" && previous != "" {
+		entry.Hint += "; then " + next + " and " + previous + " for the next and previous"
+	}
+	entry.Entered = func(_ part.State, query string) part.Request {
+		text.Search(query)
+		return findNext(text, 1)
+	}
+	return part.Ask{Dialog: entry}
+}
+
+func findNext(text *widget.Text, direction int) part.Request {
+	if text.Query() == "" || text.Find(direction) {
+		return nil
+	}
+	return part.Warn("not found: " + text.Query())
+}

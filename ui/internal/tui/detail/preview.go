@@ -1,0 +1,33 @@
+package detail
+
+import (
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+)
+
+// An array with more parts than this is previewed by its counts alone.
+const maxPreviewedParts = 1000
+
+// Preview explains a row from the last poll alone. It asks the scheduler nothing.
+func Preview(s part.State, row listing.Row, width int) []string {
+	return listing.Why(s.Theme, diagnoseFromPoll(s, row), width, howToFix(s, row.Job), false)
+}
+
+func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {
+	var parts []*model.Job
+	if row.Fold != nil && len(row.Fold.Parts) <= maxPreviewedParts {
+		parts = row.Fold.Parts
+	}
+	return scheduler.Preview(row.Job, parts, s.Poll.Index.Related(row.Job), s.Now)
+}
+
+func howToFix(s part.State, job *model.Job) string {
+	cluster := s.Fleet.Cluster(job.Cluster)
+	if cluster == nil || cluster.ReadOnly != nil {
+		return ""
+	}
+	return s.Keys.Phrase("Press %s", keys.Fix)
+}

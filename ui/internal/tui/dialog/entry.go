@@ -1,0 +1,69 @@
+package dialog
+
+import (
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/tui/part"
+)
+
+// Entry is answered by a line of text.
+type Entry struct {
+	Heading
+	Hint   string
+	Secret bool // what is typed is not shown
+
+	Changed   func(s part.State, text string) part.Request // at each edit
+	Entered   func(s part.State, text string) part.Request
+	Dismissed func(part.State) part.Request
+
+	label string
+	input textinput.Model
+}
+
+// NewEntry starts with a text, and with handlers that do nothing.
+func NewEntry(label, text string) *Entry {
+	ignore := func(part.State, string) part.Request { return nil }
+	e := &Entry{Changed: ignore, Entered: ignore, Dismissed: part.Always(nil), label: label, input: textinput.New()}
+	e.input.SetVirtualCursor(false) // its own cursor would blink, and so never let the program rest
+	e.input.SetValue(text)
+	e.input.Focus()
+	return e
+}
+
+// Handle implements part.Dialog.
+func (e *Entry) Handle(s part.State, msg tea.Msg) (request part.Request, ended bool) {
+	if key, isKey := msg.(tea.KeyPressMsg); isKey {
+		switch key.String() {
+		case "enter":
+			return e.Entered(s, e.input.Value()), true
+		case "esc":
+			return e.Dismissed(s), true
+		case "up":
+			return part.Move{By: -1}, false
+		case "down":
+			return part.Move{By: 1}, false
+		}
+	}
+	before := e.input.Value()
+	e.input, _ = e.input.Update(msg)
+	if e.input.Value() == before {
+		return nil, false
+	}
+	return e.Changed(s, e.input.Value()), false
+}
+
+// Draw implements part.Dialog.
+func (e *Entry) Draw(c part.Canvas) []string {
+	letters, at := []rune(e.input.Value()+" "), e.input.Position()
+	if e.Secret {
+		letters, at = []rune{' '}, 0
+	}
+	before := " " + c.Theme.Bold(model.Printable(e.label)) + " " + model.Printable(string(letters[:at]))
+	before = ansi.TruncateLeft(before, max(0, ansi.StringWidth(before)-c.Width+4), "…")
+	cursor := c.Theme.Reversed(model.Printable(string(letters[at])))
+	after := model.Printable(string(letters[at+1:]))
+	return append(e.lines(c), before+cursor+after, " "+c.Theme.Faint(e.Hint))
+}

@@ -1,0 +1,72 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
+)
+
+const minWidth, minHeight = 40, 10
+
+func (a *app) View() tea.View {
+	s := a.state()
+	view := tea.NewView(s.Theme.Finish(a.draw(s)))
+	view.AltScreen = true
+	view.MouseMode = tea.MouseModeCellMotion
+	view.WindowTitle = "hpcq"
+	if counts := s.Poll.Index.Counts; counts.Total() > 0 {
+		view.WindowTitle += ": " + counts.String()
+	}
+	return view
+}
+
+// draw gives the part in front the room that the header and the bottom leave.
+func (a *app) draw(s part.State) string {
+	if s.Width < minWidth || s.Height < minHeight {
+		return ansi.Wordwrap("hpcq needs a larger window.", max(1, s.Width), "")
+	}
+	frame := part.Frame{
+		State:      s,
+		DialogOpen: a.dialogs.IsOpen(),
+		Countdowns: a.changes.Countdowns(s.Now),
+		Elsewhere:  a.stage.offers(s.Keys),
+	}
+	info := a.stage.view.Info()
+	top := []string{titleLine(s, a.stage.views, info)}
+	if a.stage.viewInFront() {
+		line, gaugesFit := widget.WithGauges(s.Canvas, s.Poll.Capacity, countsLine(s, info))
+		top = append(top, line)
+		frame.NeedsGauges = !gaugesFit
+	}
+	status := statusLines(s, info, frame.DialogOpen)
+	top = append(top, status[:min(len(status), s.Height/3)]...)
+	frame.Troubled = len(status) > 0
+
+	bottom := a.bottomLines(s)
+	bottom = bottom[max(0, len(top)+len(bottom)-s.Height):]
+	frame.Room = s.Height - len(top) - len(bottom)
+
+	lines := slices.Concat(top, theme.Fill(a.stage.front().Draw(frame), frame.Room), bottom)
+	for i, line := range lines {
+		lines[i] = theme.Cut(line, s.Width)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (a *app) bottomLines(s part.State) []string {
+	if a.dialogs.IsOpen() {
+		return a.dialogs.Draw(s.Canvas)
+	}
+	shown := a.notice
+	if progress := a.changes.Progress(s); progress != "" {
+		shown = notice{text: progress, tone: model.Pending}
+	}
+	return append(shown.lines(s.Canvas), footer(s, a.stage.front().Bindings(s)))
+}

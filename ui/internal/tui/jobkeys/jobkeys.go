@@ -1,0 +1,108 @@
+// Package jobkeys binds the keys that work on jobs, the same in a list and in the pane of one job.
+package jobkeys
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+)
+
+// Subject is a part that shows jobs.
+type Subject interface {
+	// Current is the row under the cursor, if there is one.
+	Current() (listing.Row, bool)
+	// Selection is the marked rows, or else the current one.
+	Selection() part.Selection
+}
+
+// Acting binds the keys that do something to jobs.
+func Acting(subject Subject) []part.Binding {
+	change := func(action model.Action) func(part.State) part.Request {
+		return func(part.State) part.Request {
+			return part.Change{Selection: subject.Selection(), Change: model.Change{Action: action}}
+		}
+	}
+	return []part.Binding{
+		{Action: keys.Cancel, Run: change(model.Cancel)},
+		{Action: keys.Requeue, Run: change(model.Requeue)},
+		{Action: keys.Hold, Run: func(part.State) part.Request { return holdOrRelease(subject.Selection()) }},
+		{Action: keys.Fix, Run: func(part.State) part.Request { return part.Fix{Selection: subject.Selection()} }},
+		{Action: keys.Shell, Run: func(s part.State) part.Request { return nodeShell(s, subject) }},
+	}
+}
+
+// Reading binds the keys that change nothing. The pager shows stdout unless told otherwise.
+func Reading(subject Subject, stderr bool) []part.Binding {
+	return []part.Binding{
+		{Action: keys.Copy, Run: func(part.State) part.Request { return copyIDs(subject.Selection()) }},
+		{Action: keys.Pager, Run: func(s part.State) part.Request { return pager(s, subject, stderr) }},
+	}
+}
+
+func holdOrRelease(selection part.Selection) part.Request {
+	return part.Change{Selection: selection, Change: model.Change{Action: scheduler.HoldOrRelease(selection.Choices)}}
+}
+
+func copyIDs(selection part.Selection) part.Request {
+	var ids []string
+	for _, job := range scheduler.Targets(selection.Choices) {
+		ids = append(ids, model.Printable(job.ID))
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return part.Batch{
+		part.Copy{Text: strings.Join(ids, " ")},
+		part.Inform("sent " + model.Abridge(ids, 3) + " to the terminal's clipboard"),
+	}
+}
+
+func pager(s part.State, subject Subject, stderr bool) part.Request {
+	row, ok := subject.Current()
+	if !ok {
+		return nil
+	}
+	cluster := s.Fleet.Cluster(row.Job.Cluster)
+	return part.Do(func(ctx context.Context) part.Finish {
+		path, err := readablePath(ctx, cluster, row.Job, stderr)
+		if err != nil {
+			return part.Always(part.Warn(err.Error()))
+		}
+		return part.Always(part.RunProgram{Program: cluster.Pager(path), Name: "$PAGER"})
+	})
+}
+
+// readablePath tries the job's output first, since a pager on a pipe or a hung mount would never come back.
+func readablePath(ctx context.Context, cluster *scheduler.Cluster, job *model.Job, stderr bool) (string, error) {
+	detail, err := cluster.Detail(ctx, job)
+	if err != nil {
+		return "", err
+	}
+	file, err := cluster.Output(ctx, detail, stderr, 0, 1)
+	return file.Path, err
+}
+
+func nodeShell(s part.State, subject Subject) part.Request {
+	row, ok := subject.Current()
+	if !ok {
+		return nil
+	}
+	job := row.Job
+	if row.Fold != nil {
+		isRunning := func(part *model.Job) bool { return part.State == model.Running }
+		if at := slices.IndexFunc(row.Fold.Parts, isRunning); at >= 0 && isRunning(job) {
+			job = row.Fold.Parts[at]
+		}
+	}
+	program, err := s.Fleet.Cluster(job.Cluster).NodeShell(job)
+	if err != nil {
+		return part.Warn(err.Error())
+	}
+	return part.RunProgram{Program: program, Name: "the shell"}
+}

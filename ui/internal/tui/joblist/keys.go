@@ -1,0 +1,148 @@
+package joblist
+
+import (
+	"slices"
+
+	"hpcq/internal/pick"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/detail"
+	"hpcq/ui/internal/tui/dialog"
+	"hpcq/ui/internal/tui/jobkeys"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+)
+
+// Bindings lists the list's keys.
+func (l *List) Bindings(s part.State) []part.Binding {
+	c := controls{l}
+	page := max(1, l.cursor.Height)
+	opening := []part.Binding{
+		{Action: keys.Open, Hint: "open", Run: c.open(detail.Why)},
+		{Action: keys.NextTab, Run: c.open(detail.Details)},
+	}
+	var acting []part.Binding
+	if l.inQueue {
+		acting = append(jobkeys.Acting(l),
+			part.Hint(keys.Cancel, "cancel"),
+			part.Hint(keys.Fix, "fix"),
+			part.Binding{Action: keys.Mark, Run: c.mark},
+			part.Binding{Action: keys.MarkAll, Run: c.markAll},
+		)
+	}
+	arranging := []part.Binding{
+		{Action: keys.Filter, Hint: "filter", Run: c.askFilter},
+		{Action: keys.AllUsers, Hint: allUsersHint(s), Run: part.Always(part.SetAllUsers{All: !s.Scope.All})},
+		{Action: keys.State, Run: c.nextState},
+		{Action: keys.Sort, Run: c.nextSort},
+		{Action: keys.Reverse, Run: c.reverse},
+		{Action: keys.Unfold, Run: c.setOpen(true)},
+		{Action: keys.Fold, Run: c.setOpen(false)},
+		{Action: keys.Back, Run: c.back},
+		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
+		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
+	}
+	return slices.Concat(opening, acting, arranging, jobkeys.Reading(l, false))
+}
+
+func allUsersHint(s part.State) string {
+	if s.Saved {
+		return ""
+	}
+	return pick.If(s.Scope.All, "mine", "all users")
+}
+
+// controls is what each key does to a list.
+type controls struct{ list *List }
+
+func (c controls) open(tab detail.Tab) func(part.State) part.Request {
+	return func(s part.State) part.Request {
+		row, ok := c.list.Current()
+		if !ok {
+			return nil
+		}
+		c.list.followsJob = true
+		return part.Open{Pane: detail.New(s, row, tab, c.list.inQueue)}
+	}
+}
+
+// back undoes the innermost thing.
+func (c controls) back(s part.State) part.Request {
+	switch {
+	case len(c.list.marks) > 0:
+		clear(c.list.marks)
+		return nil
+	case c.list.Narrowed():
+		return c.list.Narrow(s, "")
+	}
+	return part.Back{}
+}
+
+func (c controls) mark(part.State) part.Request {
+	if row, ok := c.list.Current(); ok {
+		c.list.marks.toggle(row)
+		c.list.Move(1)
+	}
+	return nil
+}
+
+func (c controls) markAll(part.State) part.Request {
+	if c.list.outdated {
+		return part.Warn("the list is still being filtered; try again")
+	}
+	c.list.marks.toggleAll(c.list.rows)
+	return nil
+}
+
+func (c controls) nextState(s part.State) part.Request {
+	c.list.query.nextState(c.list.index)
+	return c.list.layOutAgain(s, cursorToTop)
+}
+
+func (c controls) nextSort(s part.State) part.Request {
+	c.list.query.nextSort()
+	return c.list.layOutAgain(s, cursorToTop)
+}
+
+func (c controls) reverse(s part.State) part.Request {
+	c.list.query.reversed = !c.list.query.reversed
+	return c.list.layOutAgain(s, cursorToTop)
+}
+
+func (c controls) setOpen(open bool) func(part.State) part.Request {
+	return func(s part.State) part.Request {
+		row, _ := c.list.Current()
+		fold, inFold := row.Group()
+		if !inFold {
+			return nil
+		}
+		if open {
+			c.list.query.open[fold] = true
+		} else {
+			delete(c.list.query.open, fold)
+		}
+		return c.list.layOutAgain(s, cursorOnJob)
+	}
+}
+
+func (c controls) askFilter(part.State) part.Request {
+	before := c.list.query.filter
+	entry := dialog.NewEntry("/", before)
+	entry.Hint = "a name or id, or state: user: queue: account: host: cluster: reason:"
+	entry.Changed = c.list.setFilter
+	entry.Entered = checkFilter
+	entry.Dismissed = func(s part.State) part.Request { return c.list.setFilter(s, before) }
+	return part.Ask{Dialog: entry}
+}
+
+// checkFilter says what is wrong with a filter, and turns to everyone's jobs for one that names a user.
+func checkFilter(s part.State, text string) part.Request {
+	filter, err := listing.ParseFilter(text)
+	if err != nil {
+		return part.Warn(err.Error())
+	}
+	showsEveryone := s.Scope.All || s.Saved
+	if len(filter.Users()) > 0 && !showsEveryone {
+		return part.SetAllUsers{All: true}
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package joblist
+
+import (
+	"maps"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/listing"
+)
+
+// query is how the user has narrowed, ordered and unfolded a list.
+type query struct {
+	filter   string
+	state    *model.State // the only one shown, if set
+	sort     listing.Sort
+	reversed bool
+	open     map[listing.RowKey]bool
+}
+
+func (q *query) narrowed() bool { return q.filter != "" || q.state != nil }
+
+// view shares nothing with the query, so it can be used in the background.
+func (q *query) view() listing.View {
+	text := q.filter
+	if q.state != nil {
+		text += " state:" + q.state.String()
+	}
+	filter, _ := listing.ParseFilter(text) // a qualifier that is still being typed is left out
+	filter.Fuzzy = true
+	return listing.View{Filter: filter, Sort: q.sort, Reverse: q.reversed, Open: maps.Clone(q.open)}
+}
+
+// nextState steps through the states that some job is in, and then back to all.
+func (q *query) nextState(index *listing.Index) {
+	states := model.States()
+	if q.state != nil {
+		states = states[q.state.Rank()+1:]
+	}
+	q.state = nil
+	isPresent := func(state model.State) bool { return index != nil && index.Counts[state] > 0 }
+	if at := slices.IndexFunc(states, isPresent); at >= 0 {
+		q.state = &states[at]
+	}
+}
+
+func (q *query) nextSort() {
+	next := (slices.Index(listing.Sorts, q.sort) + 1) % len(listing.Sorts)
+	q.sort = listing.Sorts[next]
+	q.reversed = false
+}

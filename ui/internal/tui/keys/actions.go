@@ -1,0 +1,88 @@
+// Package keys declares what keys are for, and works out which keys each action has once the user has chosen theirs.
+package keys
+
+import "slices"
+
+// Action is something that a key does. The config file, the help, the footer and the docs all read it.
+// One that only a single view has is declared in that view's file.
+type Action struct {
+	Name     string // in the config file
+	Help     string
+	Defaults []string
+	// Acts is set if it does something on the cluster. Such a key must pass the gate, and read-only mode hides it.
+	Acts bool
+}
+
+// section is a run of actions, in the order in which they are declared and listed.
+type section []Action
+
+func (s *section) add(name, help string, defaults ...string) Action {
+	action := Action{Name: name, Help: help, Defaults: defaults}
+	*s = append(*s, action)
+	return action
+}
+
+func (s *section) addActing(name, help string, defaults ...string) Action {
+	action := Action{Name: name, Help: help, Defaults: defaults, Acts: true}
+	*s = append(*s, action)
+	return action
+}
+
+var moving, working, closing section
+
+// The actions that several parts of the screen share.
+var (
+	Up       = moving.add("up", "move up", "up", "k")
+	Down     = moving.add("down", "move down", "down", "j")
+	PageUp   = moving.add("page_up", "a page up", "pgup")
+	PageDown = moving.add("page_down", "a page down", "pgdown")
+	Top      = moving.add("top", "to the top", "g", "home")
+	Bottom   = moving.add("bottom", "to the bottom, and follow output", "G", "end")
+
+	Open          = working.add("open", "open a job; list the jobs of a node, queue or user", "enter")
+	Back          = working.add("back", "go back; drop a cancel, the marks or the filter", "esc")
+	NextTab       = working.add("next_tab", "next tab: Why, Details, Output, Script", "tab")
+	PreviousTab   = working.add("previous_tab", "previous tab", "shift+tab")
+	Unfold        = working.add("unfold", "unfold an array", "right", "l")
+	Fold          = working.add("fold", "fold an array", "left", "h")
+	Cancel        = working.addActing("cancel", "cancel the job, or the marked ones", "x")
+	Undo          = working.add("undo", "take a cancel back, within 3 seconds", "u")
+	Fix           = working.addActing("fix", "apply the offered fix", "f")
+	Hold          = working.addActing("hold", "hold or release", "p")
+	Requeue       = working.addActing("requeue", "stop the job and queue it again", "R")
+	Mark          = working.add("mark", "mark or unmark the job", "space")
+	MarkAll       = working.add("mark_all", "mark or unmark all that are shown", "*")
+	Filter        = working.add("filter", "filter jobs; search a tab", "/")
+	NextMatch     = working.add("next_match", "next match", "n")
+	PreviousMatch = working.add("previous_match", "previous match", "N")
+	State         = working.add("state", "show one state at a time", "s")
+	Stream        = working.add("stream", "switch between stdout and stderr", "s")
+	Sort          = working.add("sort", "sort by the next column", "o")
+	Reverse       = working.add("reverse", "reverse the order", "O")
+	AllUsers      = working.add("all_users", "your jobs or everyone's", "a")
+	Copy          = working.add("copy", "copy the id", "y")
+	Pager         = working.add("pager", "output in $PAGER", "e")
+	Shell         = working.addActing("shell", "shell on the job's node", "t")
+
+	Refresh = closing.add("refresh", "refresh now; log in again", "r")
+	Help    = closing.add("help", "this help", "?")
+	Quit    = closing.add("quit", "quit, sending any cancel first", "q")
+)
+
+// Place is the actions that are on offer together, in one part of the screen. No two of them can have the same key.
+type Place []Action
+
+func (p Place) has(action Action) bool {
+	return slices.ContainsFunc(p, func(other Action) bool { return other.Name == action.Name })
+}
+
+// List gives each action once, in the order of the docs: the shared ones, around those that the views add.
+func List(ofViews []Action) []Action {
+	listed := Place(slices.Concat(moving, working))
+	for _, action := range ofViews {
+		if !listed.has(action) && !Place(closing).has(action) {
+			listed = append(listed, action)
+		}
+	}
+	return append(listed, closing...)
+}

@@ -1,0 +1,38 @@
+package tui
+
+import (
+	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
+)
+
+// page is text that covers all else until it is closed: the help, or the results of a bulk action.
+type page struct {
+	title   string
+	content func(s part.State, width int) []string
+	text    widget.Text
+}
+
+func textPage(request part.ShowText) *page {
+	wrap := func(_ part.State, width int) []string {
+		var lines []string
+		for _, paragraph := range request.Paragraphs {
+			lines = append(lines, theme.Wrap(model.Printable(paragraph), width, "  ")...)
+		}
+		return lines
+	}
+	return &page{title: request.Title, content: wrap}
+}
+
+func (p *page) Bindings(part.State) []part.Binding {
+	return []part.Binding{part.Hint(keys.Back, "back")}
+}
+
+func (p *page) Move(by int) { p.text.Scroll(by) }
+
+func (p *page) Draw(f part.Frame) []string {
+	body := p.text.Draw(f.Canvas, f.Room-1, func(width int) []string { return p.content(f.State, width) })
+	return append([]string{f.Theme.Rule(p.title, f.Theme.Faint(p.text.Position()), f.Width)}, body...)
+}

@@ -1,0 +1,102 @@
+package part
+
+import (
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/keys"
+)
+
+// Canvas is the size of the terminal, and the styles to draw with.
+type Canvas struct {
+	Theme         theme.Theme
+	Width, Height int
+}
+
+// State is what a part may know, at one moment. It is a copy, and what it points to is never changed.
+type State struct {
+	Canvas
+	Keys     keys.Map
+	Fleet    *scheduler.Fleet
+	Now      time.Time
+	Attended bool // someone has pressed a key lately
+	Saved    bool // there is one listing, of everyone's jobs
+
+	Scope       scheduler.Scope // whose jobs the user chose to see
+	PolledScope scheduler.Scope // whose are asked for, which the open view may have widened
+	Snapshots   []scheduler.Snapshot
+	Poll        *Poll
+	Tables      listing.TableContext
+}
+
+// Frame is what a part needs to draw itself.
+type Frame struct {
+	State
+	Room        int               // the lines that it may fill
+	Troubled    bool              // a line above it says what is wrong with a cluster
+	DialogOpen  bool              // a question or a text entry is below it
+	NeedsGauges bool              // the header had no room for them
+	Countdowns  map[model.Key]int // the seconds until each job is cancelled
+	// Elsewhere is what other views offer to someone with no jobs, each as in "2 for those that ended".
+	Elsewhere []string
+}
+
+// Clusters lists those that have been reached.
+func (s State) Clusters() []*scheduler.Cluster {
+	var clusters []*scheduler.Cluster
+	for _, snapshot := range s.Snapshots {
+		if snapshot.Cluster != nil {
+			clusters = append(clusters, snapshot.Cluster)
+		}
+	}
+	return clusters
+}
+
+// ReadOnly reports whether no cluster allows actions.
+func (s State) ReadOnly() bool {
+	clusters := s.Clusters()
+	allowsActions := func(c *scheduler.Cluster) bool { return c.ReadOnly == nil }
+	return len(clusters) > 0 && !slices.ContainsFunc(clusters, allowsActions)
+}
+
+// AwaitingScope reports whether some cluster's rows do not yet answer what was asked for.
+func (s State) AwaitingScope() bool {
+	behind := func(snapshot scheduler.Snapshot) bool {
+		return snapshot.Polled.IsZero() || snapshot.Scope != s.PolledScope
+	}
+	return len(s.Snapshots) == 0 || slices.ContainsFunc(s.Snapshots, behind)
+}
+
+// Poll is the jobs and nodes of all clusters, made ready to show.
+type Poll struct {
+	Index        *listing.Index
+	Nodes        []*model.Node // those out of service first
+	NodesInOrder []*model.Node // as the schedulers list them
+	Capacity     listing.Capacity
+	Problems     []*listing.Problem
+}
+
+// NewPoll takes long for a big queue, so it is called off the screen's goroutine.
+func NewPoll(snapshots []scheduler.Snapshot) *Poll {
+	var jobs [][]*model.Job
+	var nodes []model.Node
+	for _, snapshot := range snapshots {
+		jobs = append(jobs, snapshot.Jobs)
+		nodes = append(nodes, snapshot.Nodes...)
+	}
+	index := listing.NewIndex(slices.Concat(jobs...))
+	poll := &Poll{
+		Index:    index,
+		Nodes:    listing.SortNodes(nodes),
+		Capacity: listing.CapacityOf(nodes),
+		Problems: listing.Problems(index.Jobs, nodes),
+	}
+	for i := range nodes {
+		poll.NodesInOrder = append(poll.NodesInOrder, &nodes[i])
+	}
+	return poll
+}

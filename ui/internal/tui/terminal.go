@@ -1,0 +1,47 @@
+package tui
+
+import (
+	"errors"
+	"os/exec"
+
+	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sys/unix"
+
+	"hpcq/ui/internal/tui/part"
+)
+
+// leaveTerminal drops any cancel that is counting down, since it could not be undone while the terminal is another's.
+func (a *app) leaveTerminal(leave tea.Cmd) tea.Cmd {
+	return tea.Batch(a.carryOut(a.changes.UndoAll()), leave)
+}
+
+// suspend needs a shell with job control. Without one the signal is ignored, and the screen would never be resumed.
+func (a *app) suspend() tea.Cmd {
+	if session, _ := unix.Getsid(0); session == unix.Getpgrp() {
+		return a.carryOut(part.Inform("hpcq was not started from a shell, so there is none to go back to"))
+	}
+	return a.leaveTerminal(tea.Suspend)
+}
+
+// programEndedMsg says that a program has given the terminal back.
+type programEndedMsg struct {
+	name string
+	err  error
+}
+
+func runProgram(request part.RunProgram) tea.Cmd {
+	return tea.Exec(request.Program, func(err error) tea.Msg { return programEndedMsg{name: request.Name, err: err} })
+}
+
+// The exit codes of a program that never got to run.
+const commandNotFound, sshFailed = 127, 255
+
+func (m programEndedMsg) complaint() part.Request {
+	// A shell ends with the code of its last command, which is no failure of hpcq's.
+	exit, exited := errors.AsType[*exec.ExitError](m.err)
+	ran := exited && exit.ExitCode() != commandNotFound && exit.ExitCode() != sshFailed
+	if m.err == nil || ran {
+		return nil
+	}
+	return part.Warn(m.name + " ended badly: " + m.err.Error())
+}

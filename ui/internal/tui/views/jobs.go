@@ -1,0 +1,82 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/detail"
+	"hpcq/ui/internal/tui/joblist"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
+)
+
+// jobs is the queue, under what is broken in it.
+type jobs struct{ list *joblist.List }
+
+func newJobs(filter string) Home {
+	return &jobs{list: joblist.New(joblist.Options{Sort: listing.ByState, Filter: filter, InQueue: true})}
+}
+
+func (v *jobs) Info() Info {
+	return Info{Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: &detail.Pane{}}
+}
+
+func (v *jobs) Bindings(s part.State) []part.Binding { return v.list.Bindings(s) }
+
+func (v *jobs) Move(by int) { v.list.Move(by) }
+
+func (v *jobs) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
+
+func (v *jobs) Narrow(s part.State, filter string) part.Request { return v.list.Narrow(s, filter) }
+
+func (v *jobs) FollowPoll(s part.State) part.Request { return v.list.Show(s, s.Poll.Index) }
+
+// Update has nothing to do, since all that it shows comes with the poll.
+func (v *jobs) Update(part.State, part.Event) part.Request { return nil }
+
+func (v *jobs) Draw(f part.Frame) []string {
+	var problems []string
+	if f.Scope.All && !v.list.Narrowed() {
+		problems = problemLines(f.Canvas, f.Poll.Problems, f.Room/8)
+	}
+	f.Room -= len(problems)
+	return append(problems, v.list.Draw(f, f.Tables.JobColumns(), emptyQueueText(f))...)
+}
+
+func problemLines(c part.Canvas, problems []*listing.Problem, most int) []string {
+	var lines []string
+	for _, problem := range problems[:min(len(problems), most)] {
+		glyph := c.Theme.Paint(problem.Tone(), theme.Glyph(problem.Tone()))
+		lines = append(lines, " "+glyph+" "+model.Printable(problem.String()))
+	}
+	if more := len(problems) - most; more > 0 && most > 0 {
+		note := c.Theme.Faint(fmt.Sprintf("%d more: hpcq problems ", more))
+		lines[most-1] = theme.Spread(lines[most-1], note, c.Width)
+	}
+	return lines
+}
+
+// emptyQueueText tells apart no jobs, no answer yet and a failure.
+func emptyQueueText(f part.Frame) string {
+	switch {
+	case slices.ContainsFunc(f.Snapshots, func(s scheduler.Snapshot) bool { return s.Err != nil }):
+		return joblist.Unanswered
+	case f.AwaitingScope():
+		return joblist.Asking
+	case f.Scope.All || f.Saved:
+		return "The queue is empty."
+	case f.Scope.User != "":
+		return model.Printable(f.Scope.User) + " has no jobs in the queue."
+	}
+	text := "You have no jobs in the queue."
+	offers := append([]string{f.Keys.Phrase("%s for everyone's", keys.AllUsers)}, f.Elsewhere...)
+	if offered := widget.Join(", or ", offers...); offered != "" {
+		text += " Press " + offered + "."
+	}
+	return text
+}

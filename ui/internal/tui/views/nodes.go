@@ -1,0 +1,163 @@
+package views
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
+)
+
+var mapKey = keys.Action{Name: "map", Help: "map of the nodes", Defaults: []string{"m"}}
+
+// nodes is the clusters' nodes, as a table or as a map with a cell for each.
+type nodes struct {
+	table    widget.Table[*model.Node]
+	mapped   bool
+	mapWidth int // in nodes
+}
+
+func (v *nodes) Info() Info {
+	return Info{
+		Name: "nodes", Title: "Nodes", Help: "Nodes",
+		Shortcuts:   []part.Binding{{Action: mapKey, Run: v.setMapped(true)}},
+		NeedsNodes:  true,
+		NeedsNoJobs: true,
+	}
+}
+
+func (v *nodes) Bindings(part.State) []part.Binding {
+	return []part.Binding{
+		{Action: keys.Open, Hint: "its jobs", Run: v.listJobs},
+		{Action: mapKey, Hint: pick.If(v.mapped, "list", "map"), Run: v.setMapped(!v.mapped)},
+		{Action: keys.Unfold, Run: v.moveSideways(1)},
+		{Action: keys.Fold, Run: v.moveSideways(-1)},
+		part.Hint(keys.Back, "back"),
+	}
+}
+
+func (v *nodes) Move(by int) {
+	if v.mapped {
+		by *= max(1, v.mapWidth)
+	}
+	v.table.Move(by)
+}
+
+// FollowPoll also comes to the front for saved output that lists only nodes.
+func (v *nodes) FollowPoll(s part.State) part.Request {
+	hadNone := len(v.table.Rows) == 0
+	v.takeRows(s.Poll)
+	if hadNone && len(v.table.Rows) > 0 && errors.Is(s.Snapshots[0].Err, errors.ErrUnsupported) {
+		return part.ShowView{Name: v.Info().Name}
+	}
+	return nil
+}
+
+// Update has nothing to do, since all that it shows comes with the poll.
+func (v *nodes) Update(part.State, part.Event) part.Request { return nil }
+
+// takeRows keeps the scheduler's order on the map, so that a rack that is down shows as a streak.
+func (v *nodes) takeRows(poll *part.Poll) {
+	v.table.Rows = pick.If(v.mapped, poll.NodesInOrder, poll.Nodes)
+}
+
+func (v *nodes) setMapped(mapped bool) func(part.State) part.Request {
+	return func(s part.State) part.Request {
+		node, ok := v.table.Current()
+		v.mapped = mapped
+		v.takeRows(s.Poll)
+		if ok {
+			v.table.Cursor.At = slices.Index(v.table.Rows, node)
+		}
+		return part.ShowView{Name: v.Info().Name}
+	}
+}
+
+func (v *nodes) moveSideways(by int) func(part.State) part.Request {
+	return func(part.State) part.Request {
+		if v.mapped {
+			v.table.Move(by)
+		}
+		return nil
+	}
+}
+
+func (v *nodes) listJobs(s part.State) part.Request {
+	node, ok := v.table.Current()
+	if !ok {
+		return nil
+	}
+	return listJobsOf(s, "host:"+node.Name, node.Cluster)
+}
+
+func (v *nodes) Draw(f part.Frame) []string {
+	if !v.mapped || len(v.table.Rows) == 0 {
+		return v.table.Draw(f, f.Tables.NodeColumns(), noRowsYet(f))
+	}
+	v.table.Move(0) // there may be fewer nodes than there were
+	lines := append([]string{mapLegend(f.Theme, v.table.Rows), ""}, v.mapLines(f, f.Room-4)...)
+	lines = theme.Fill(lines, max(len(lines), f.Room-2))
+	current, _ := v.table.Current()
+	table := listing.Table[*model.Node]{Columns: f.Tables.NodeColumns()}
+	for _, line := range table.Lines([]*model.Node{current}, f.Width-2, f.Theme) {
+		lines = append(lines, " "+line)
+	}
+	return lines
+}
+
+func (v *nodes) mapLines(f part.Frame, height int) []string {
+	all, cursor := v.table.Rows, &v.table.Cursor
+	roomy := 2*len(all) < (f.Width-2)*height/2
+	gap := pick.If(roomy, " ", "")
+	v.mapWidth = (f.Width - 2) / (1 + len(gap))
+
+	lineCursor := widget.Cursor{At: cursor.At / v.mapWidth, Top: cursor.Top}
+	from, to := lineCursor.Window((len(all)+v.mapWidth-1)/v.mapWidth, height)
+	cursor.Top = lineCursor.Top
+
+	cells := mapCells(f.Theme)
+	var lines []string
+	for row := from; row < to; row++ {
+		var line strings.Builder
+		for i := row * v.mapWidth; i < min(len(all), (row+1)*v.mapWidth); i++ {
+			cell := cells[all[i].State]
+			if i == cursor.At {
+				cell = f.Theme.Reversed(f.Theme.Bold("@"))
+			}
+			line.WriteString(cell + gap)
+		}
+		lines = append(lines, " "+line.String())
+	}
+	return lines
+}
+
+const nodeStateCount = model.NodeDown + 1
+
+func mapCells(th theme.Theme) [nodeStateCount]string {
+	var cells [nodeStateCount]string
+	for state := range nodeStateCount {
+		cells[state] = th.Paint(listing.NodeTone(state), listing.NodeGlyph(state))
+	}
+	return cells
+}
+
+func mapLegend(th theme.Theme, all []*model.Node) string {
+	var counts [nodeStateCount]int
+	for _, node := range all {
+		counts[node.State]++
+	}
+	cells, legend := mapCells(th), ""
+	for state := range nodeStateCount {
+		if counts[state] > 0 {
+			legend += fmt.Sprintf(" %s %d %s ", cells[state], counts[state], state)
+		}
+	}
+	return legend
+}

@@ -1,0 +1,60 @@
+package views
+
+import (
+	"context"
+
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+)
+
+// fairShares is by user.
+type fairShares = map[string]float64
+
+// users is what each user holds and waits for.
+type users struct {
+	sums sums[fairShares, *listing.UserLoad]
+}
+
+func (v *users) Info() Info {
+	return Info{Name: "users", Title: "Users", Help: "Users", NeedsEveryone: true, Failures: v.sums.failures}
+}
+
+func (v *users) Bindings(part.State) []part.Binding {
+	return []part.Binding{
+		{Action: keys.Open, Hint: "its jobs", Run: v.listJobs},
+		part.Hint(keys.Refresh, "refresh"),
+		part.Hint(keys.Back, "back"),
+	}
+}
+
+func (v *users) Move(by int) { v.sums.table.Move(by) }
+
+func (v *users) Update(s part.State, event part.Event) part.Request {
+	return v.sums.update(s, event, v)
+}
+
+func (*users) fetch(ctx context.Context, c *scheduler.Cluster) (fairShares, error) {
+	return c.Shares(ctx), nil
+}
+
+func (*users) addUp(s scheduler.Snapshot, shares fairShares) []*listing.UserLoad {
+	return listing.UserLoads(s.Jobs, s.Nodes, shares, s.AsOf)
+}
+
+func (v *users) listJobs(s part.State) part.Request {
+	user, ok := v.sums.table.Current()
+	if !ok {
+		return nil
+	}
+	return listJobsOf(s, "user:"+user.Name, user.Cluster)
+}
+
+func (v *users) Draw(f part.Frame) []string {
+	empty := noRowsYet(f)
+	if !f.AwaitingScope() && len(f.Poll.Index.Jobs) == 0 {
+		empty = "Nobody has a job in the queue."
+	}
+	return v.sums.table.Draw(f, f.Tables.UserColumns(), empty)
+}

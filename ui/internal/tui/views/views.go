@@ -1,0 +1,81 @@
+// Package views has the screen's numbered views, each one type in one file.
+package views
+
+import (
+	"time"
+
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/part"
+)
+
+// All makes the views, in the order of their tabs and number keys. The first is the Home.
+func All(filter string) []View {
+	return []View{
+		newJobs(filter),
+		newHistory(),
+		&nodes{},
+		&queues{},
+		&users{},
+	}
+}
+
+// View is a pane with a tab of its own. It is updated only while it is the open view.
+type View interface {
+	part.Pane
+	Info() Info
+}
+
+// Info is what the root needs to know of a view. Only the first three must be set.
+type Info struct {
+	Name  string // of its number key in the config file, and for part.ShowView
+	Title string // on its tab
+	Help  string // of its number key
+
+	Shortcuts []part.Binding // keys of its own that work in every view
+	Opens     part.Part      // a blank of the pane that it opens, so that the pane's keys are known
+	Offers    string         // to someone with no jobs, as in "those that ended"
+
+	NeedsEveryone bool // everyone's jobs are polled while it is open
+	NeedsNodes    bool // a failure to list the nodes is told
+	NeedsNoJobs   bool // that a cluster cannot list jobs is not told
+
+	Failures []scheduler.Failure // of what it fetched itself
+	OwnJobs  *OwnJobs            // set if the header is to describe these, and not the poll
+}
+
+// OwnJobs is jobs that a view fetched itself.
+type OwnJobs struct {
+	Index   *listing.Index // nil until they are in
+	Fetched time.Time
+}
+
+// Home is the view that the screen starts at and goes back to, and that answers part.ListJobs.
+type Home interface {
+	View
+	Narrow(s part.State, filter string) part.Request
+}
+
+// Follower is a view that takes in every poll, whether it is open or not. It must not ask a cluster anything for that.
+type Follower interface {
+	FollowPoll(part.State) part.Request
+}
+
+// What is fetched when a view is opened, and never polled, is good for this long.
+const keptFor = time.Minute
+
+// listJobsOf is the drill-down from a row to the jobs that a qualifier, such as "queue:gpu", picks on its cluster.
+func listJobsOf(s part.State, qualifier, cluster string) part.Request {
+	if s.Tables.ShowClusters {
+		qualifier += " cluster:" + cluster
+	}
+	return part.ListJobs{Filter: qualifier}
+}
+
+// noRowsYet is the text for a table that is empty because nothing has come.
+func noRowsYet(f part.Frame) string {
+	if f.Troubled {
+		return "There is nothing to show."
+	}
+	return "Asking the scheduler…"
+}
