@@ -1,10 +1,6 @@
 package listing
 
-import (
-	"slices"
-
-	"hpcq/parse/model"
-)
+import "hpcq/parse/model"
 
 // RowKey identifies a row from one poll, filter or sort to the next.
 type RowKey struct {
@@ -35,21 +31,4 @@ func (r Row) Group() (RowKey, bool) {
 		return r.Under.Key, true
 	}
 	return RowKey{}, false
-}
-
-// Targets is what an action on the row applies to. Parts that a filter hides are left alone.
-func (r Row) Targets() []*model.Job {
-	if r.Fold == nil || !r.Fold.Partial {
-		return []*model.Job{r.Job}
-	}
-	return r.LiveParts()
-}
-
-// LiveParts lists the parts of the row that have not ended.
-func (r Row) LiveParts() []*model.Job {
-	parts := []*model.Job{r.Job}
-	if r.Fold != nil {
-		parts = slices.Clone(r.Fold.Parts)
-	}
-	return slices.DeleteFunc(parts, func(job *model.Job) bool { return !job.Live() })
 }
