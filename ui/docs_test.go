@@ -45,7 +45,8 @@ func TestTheKeysPageIsTheTableOfBindings(t *testing.T) {
 
 func flagNames(set *pflag.FlagSet) (names []string) {
 	set.VisitAll(func(f *pflag.Flag) {
-		if names = append(names, "--"+f.Name); f.Shorthand != "" {
+		names = append(names, "--"+f.Name)
+		if f.Shorthand != "" {
 			names = append(names, "-"+f.Shorthand)
 		}
 	})
@@ -60,7 +61,8 @@ func TestTheCommandsPageHasExactlyTheFlags(t *testing.T) {
 		for _, match := range regexp.MustCompile("`(--?[\\w-]+)`").FindAllStringSubmatch(documented, -1) {
 			found = append(found, match[1])
 		}
-		if slices.Sort(found); !slices.Equal(found, flagNames(set)) {
+		slices.Sort(found)
+		if !slices.Equal(found, flagNames(set)) {
 			t.Errorf("%s: documented %v, and it has %v", what, found, flagNames(set))
 		}
 	}
@@ -68,7 +70,8 @@ func TestTheCommandsPageHasExactlyTheFlags(t *testing.T) {
 	shared, _, _ = strings.Cut(shared, "##")
 	compare("every command", shared, root.PersistentFlags())
 	for _, command := range slices.DeleteFunc(root.Commands(), func(c *cobra.Command) bool { return c.Hidden }) {
-		row := regexp.MustCompile("(?m)^\\| `hpcq " + command.Name() + "[ `][^|]*\\|([^|]*)\\|").FindStringSubmatch(text)
+		rowPattern := regexp.MustCompile("(?m)^\\| `hpcq " + command.Name() + "[ `][^|]*\\|([^|]*)\\|")
+		row := rowPattern.FindStringSubmatch(text)
 		if row == nil {
 			t.Fatalf("%s has no row", command.Name())
 		}
@@ -78,8 +81,8 @@ func TestTheCommandsPageHasExactlyTheFlags(t *testing.T) {
 
 func TestThePagesHaveEveryFieldAndKey(t *testing.T) {
 	for _, names := range [][]string{
-		export.Names(export.Jobs), export.Names(export.Nodes), export.Names(export.PathChecks), export.Names(export.Queues),
-		export.Names(export.Users), export.Names(export.Problems), export.Names(export.Fits),
+		export.Names(export.Jobs), export.Names(export.Nodes), export.Names(export.PathChecks),
+		export.Names(export.Queues), export.Names(export.Users), export.Names(export.Problems), export.Names(export.Fits),
 	} {
 		expect(t, "commands.md", "| "+code(names)+" |")
 	}
@@ -92,7 +95,8 @@ func TestThePagesHaveEveryFieldAndKey(t *testing.T) {
 }
 
 func TestTheConfigExamplesLoad(t *testing.T) {
-	for _, example := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(page(t, "config.md")+page(t, "admin.md"), -1) {
+	text := page(t, "config.md") + page(t, "admin.md")
+	for _, example := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(text, -1) {
 		file := filepath.Join(t.TempDir(), "config.toml")
 		if err := os.WriteFile(file, []byte(example[1]), 0o600); err != nil {
 			t.Fatal(err)

@@ -13,11 +13,26 @@ import (
 
 // manCommand writes the man page from the same tables as --help, for the packages.
 func manCommand() *cobra.Command {
-	return &cobra.Command{Use: "man", Hidden: true, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+	write := func(command *cobra.Command, _ []string) error {
 		_, err := fmt.Fprint(command.OutOrStdout(), manPage(command.Root()))
 		return err
-	}}
+	}
+	return &cobra.Command{Use: "man", Hidden: true, Args: cobra.NoArgs, RunE: write}
 }
+
+const manHead = `.TH HPCQ 1
+.SH NAME
+hpcq \- %s
+.SH SYNOPSIS
+.B hpcq
+[\fICOMMAND\fR] [\fIOPTIONS\fR] [\fIFILTER\fR...]
+.SH DESCRIPTION
+%s
+`
+
+const manExitStatus = `.SH EXIT STATUS
+0 done; 1 failed; 2 wrong usage; 3 a job that was waited for did not complete; 4 the wait timed out.
+`
 
 func manPage(root *cobra.Command) string {
 	var page strings.Builder
@@ -25,9 +40,14 @@ func manPage(root *cobra.Command) string {
 	entry := func(term, text string) { fmt.Fprintf(&page, ".TP\n\\fB%s\\fR\n\\&%s\n", escape(term), escape(text)) }
 	flag := func(f *pflag.Flag) {
 		value, text := pflag.UnquoteUsage(f)
-		entry(strings.TrimSpace(strings.TrimPrefix("-"+f.Shorthand+", --"+f.Name, "-, ")+" "+value), text)
+		names := "--" + f.Name
+		if f.Shorthand != "" {
+			names = "-" + f.Shorthand + ", " + names
+		}
+		entry(strings.TrimSpace(names+" "+value), text)
 	}
-	fmt.Fprintf(&page, ".TH HPCQ 1\n.SH NAME\nhpcq \\- %s\n.SH SYNOPSIS\n.B hpcq\n[\\fICOMMAND\\fR] [\\fIOPTIONS\\fR] [\\fIFILTER\\fR...]\n.SH DESCRIPTION\n%s\n.SH OPTIONS\n", root.Short, escape(root.Long))
+	fmt.Fprintf(&page, manHead, root.Short, escape(root.Long))
+	page.WriteString(".SH OPTIONS\n")
 	root.PersistentFlags().VisitAll(flag)
 	page.WriteString(".SH COMMANDS\n")
 	for _, command := range root.Commands() {
@@ -42,7 +62,8 @@ func manPage(root *cobra.Command) string {
 	for _, key := range tui.Keys() {
 		entry(strings.Join(key.Keys, ", "), key.Help)
 	}
-	page.WriteString(".SH EXIT STATUS\n0 done; 1 failed; 2 wrong usage; 3 a job that was waited for did not complete; 4 the wait timed out.\n.SH FILES\n")
+	page.WriteString(manExitStatus)
+	page.WriteString(".SH FILES\n")
 	entry(scheduler.SiteFile, "The site's settings.")
 	entry("~/.config/hpcq/config.toml", "Your settings. hpcq config prints them.")
 	return page.String()

@@ -19,15 +19,21 @@ func (s *session) screen(ctx context.Context, args []string) error {
 	if err := s.open(screen.Ask); err != nil {
 		return err
 	}
-	// The system's ssh prompts on the terminal, and saved output may be typed on it, so both come before the screen does.
+	// The system's ssh prompts on the terminal, and saved output may be typed on it, so both come before the screen.
 	if s.options.SSHCommand != "" || s.from != "" {
 		if clusters, failures := s.fleet.Clusters(ctx); len(clusters) == 0 {
 			return s.failed(failures)
 		}
 	}
-	look := s.themeOptions
-	look.Styled = true // the screen drops what the terminal, or NO_COLOR, rules out
-	farewell, err := screen.Run(ctx, s.fleet, tui.Options{Config: s.config, Theme: theme.New(look), Scope: s.scope, Filter: strings.Join(args, " "), Saved: s.from != ""})
+	themeOptions := s.themeOptions
+	themeOptions.Styled = true // the screen drops what the terminal, or NO_COLOR, rules out
+	farewell, err := screen.Run(ctx, s.fleet, tui.Options{
+		Config: s.config,
+		Theme:  theme.New(themeOptions),
+		Scope:  s.scope,
+		Filter: strings.Join(args, " "),
+		Saved:  s.from != "",
+	})
 	for _, line := range farewell {
 		s.say("hpcq: " + line)
 	}
