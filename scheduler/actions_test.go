@@ -15,14 +15,15 @@ import (
 
 func TestTheResultIsWhatTheSchedulerThenShows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := &fake{queue: []*model.Job{job("1", model.Running), job("2", model.Running), job("3", model.Running), job("4", model.Completed)}}
+		f := &fake{queue: described("1 running; 2 running; 3 running; 4 completed")}
 		f.do = func(backend.Step) ([]string, error) {
 			f.queue = f.queue[1:]
 			return []string{"error on job id 2: denied"}, nil
 		}
-		report := cancel(t, fleetOf(policy{}, f), job("1", model.Running), job("2", model.Running), job("3", model.Running), job("4", model.Running), job("5", model.Failed))
-		same(t, "outcomes", fmt.Sprint(report.Outcomes), "[5 not cancelled: it has already ended (failed) 1 cancelled 2 not cancelled: error on job id 2: denied "+
-			"3 not cancelled: it is still running 4 not cancelled: it had already ended (completed)]")
+		chosen := described("1 running; 2 running; 3 running; 4 running; 5 failed")
+		same(t, "outcomes", told(cancel(t, fleetOf(policy{}, f), chosen...).Outcomes),
+			"5 not cancelled: it has already ended (failed); 1 cancelled; 2 not cancelled: error on job id 2: denied; "+
+				"3 not cancelled: it is still running; 4 not cancelled: it had already ended (completed)")
 		same(t, "commands", f.count("do"), 1)
 	})
 }
@@ -45,19 +46,22 @@ func TestReadOnlySendsNothing(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	first := &fake{queue: []*model.Job{job("1", model.Running), job("3_1", model.Running), job("3_[2-9]", model.Pending), job("5", model.Held)}, ended: []*model.Job{job("7", model.Failed)}}
+	first := &fake{queue: described("1 running; 3_1 running; 3_[2-9] pending; 5 held"), ended: described("7 failed")}
 	second := &fake{queue: []*model.Job{job("1", model.Held)}, noHistory: true}
 	fleet := fleetOf(policy{}, first, second)
 	for id, want := range map[string]string{
 		"3": "3 running", "3_1": "3_1 running", "3_4": "3_4 pending", "3_[4-5]": "3_[4-5] pending", "7": "7 failed",
-		"1": "job 1 exists on c1 (job1, of alice) and on c2", "3_10": "there is no job", "5_1": "there is no job", "--all": "there is no job",
+		"1":    "job 1 exists on c1 (job1, of alice) and on c2",
+		"3_10": "there is no job", "5_1": "there is no job", "--all": "there is no job",
 	} {
-		if jobs, err := fleet.Find(t.Context(), []string{id, id}); !strings.HasPrefix(rows(jobs)+fmt.Sprint(err), want) || len(jobs) > 1 {
+		jobs, err := fleet.Find(t.Context(), []string{id, id})
+		if !strings.HasPrefix(rows(jobs)+fmt.Sprint(err), want) || len(jobs) > 1 {
 			t.Errorf("%s: got %s, %v; want %s", id, rows(jobs), err, want)
 		}
 	}
 	second.down = errors.New("down")
-	if jobs, err := fleet.Find(t.Context(), []string{"5"}); len(jobs) > 0 || !strings.Contains(fmt.Sprint(err), "--cluster") {
+	jobs, err := fleet.Find(t.Context(), []string{"5"})
+	if len(jobs) > 0 || !strings.Contains(fmt.Sprint(err), "--cluster") {
 		t.Errorf("with a cluster down: got %s, %v", rows(jobs), err)
 	}
 }
@@ -66,7 +70,7 @@ func TestAJobBetweenTheQueueAndTheRecordsIsFoundPatiently(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := &fake{}
 		fleet := fleetOf(policy{}, f)
-		time.AfterFunc(14*time.Second, func() { f.edit(func() { f.ended = []*model.Job{job("7", model.Completed)} }) })
+		f.after(t, 14*time.Second, func() { f.ended = described("7 completed") })
 		jobs, err := fleet.FindPatiently(t.Context(), []string{"7", "8"})
 		same(t, "found", rows(jobs), "7 completed")
 		same(t, "the other is unknown", strings.Contains(fmt.Sprint(err), `no job "8"`), true)
@@ -74,26 +78,28 @@ func TestAJobBetweenTheQueueAndTheRecordsIsFoundPatiently(t *testing.T) {
 }
 
 func TestWait(t *testing.T) {
-	running := []*model.Job{job("3_1", model.Running), job("3_2", model.Running)}
+	const running = "3_1 running; 3_2 running"
 	for name, c := range map[string]struct {
-		queue, ended []*model.Job
+		queue, ended string
 		until        Until
 		want         string
 	}{
-		"all complete":         {ended: []*model.Job{job("3_1", model.Completed), job("3_2", model.Completed)}, want: "3_1 completed, 3_2 completed"},
-		"one leaves no record": {ended: []*model.Job{job("3_1", model.Completed)}, want: "3_1 completed, 3_2 unknown"},
-		"one is errored":       {queue: []*model.Job{running[0], job("3_2", model.Errored)}, want: "3_1 running, 3_2 errored"},
+		"all complete":         {ended: "3_1 completed; 3_2 completed", want: "3_1 completed, 3_2 completed"},
+		"one leaves no record": {ended: "3_1 completed", want: "3_1 completed, 3_2 unknown"},
+		"one is errored":       {queue: "3_1 running; 3_2 errored", want: "3_1 running, 3_2 errored"},
 		"they go on":           {queue: running, want: "3_1 running, 3_2 running: context deadline exceeded"},
 		"until running":        {until: UntilRunning, want: "3_1 running, 3_2 running"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			f := &fake{queue: running}
+			f := &fake{queue: described(running)}
 			fleet := fleetOf(policy{}, f)
 			jobs, _ := fleet.Find(t.Context(), []string{"3"})
-			outage := time.AfterFunc(time.Minute, func() { f.edit(func() { f.queue, f.down = nil, errors.New("down") }) })
-			back := time.AfterFunc(10*time.Minute, func() { f.edit(func() { f.queue, f.ended, f.down = c.queue, c.ended, nil }) })
-			defer outage.Stop()
-			defer back.Stop()
+			f.after(t, time.Minute, func() { f.down = errors.New("down") })
+			f.after(t, 10*time.Minute, func() {
+				f.queue = described(c.queue)
+				f.ended = described(c.ended)
+				f.down = nil
+			})
 			ctx, stop := context.WithTimeout(t.Context(), time.Hour)
 			defer stop()
 			parts, err := fleet.Wait(ctx, jobs, c.until, 0, func(Progress) {})
@@ -107,7 +113,7 @@ func TestWaitRemembersAFailedTaskThatTheSchedulerForgets(t *testing.T) {
 		f := &fake{queue: []*model.Job{job("3_1", model.Failed), job("3_2", model.Running)}, noHistory: true}
 		fleet := fleetOf(policy{}, f)
 		jobs, _ := fleet.Find(t.Context(), []string{"3"})
-		time.AfterFunc(time.Minute, func() { f.edit(func() { f.queue = []*model.Job{job("3_2", model.Completed)} }) })
+		f.after(t, time.Minute, func() { f.queue = described("3_2 completed") })
 		parts, _ := fleet.Wait(t.Context(), jobs, UntilEnded, 0, func(Progress) {})
 		same(t, "parts", rows(parts), "3_1 failed, 3_2 completed")
 	})
@@ -119,15 +125,15 @@ func TestATypedRangeIsCancelledWhole(t *testing.T) {
 		f.do = f.remove
 		fleet := fleetOf(policy{}, f)
 		jobs, _ := fleet.Find(t.Context(), []string{"3_[4-9]"})
-		same(t, "outcome", fmt.Sprint(cancel(t, fleet, jobs...).Outcomes, f.queue), "[3_[4-9] cancelled] []")
+		same(t, "outcome", told(cancel(t, fleet, jobs...).Outcomes), "3_[4-9] cancelled")
+		same(t, "left", rows(f.queue), "")
 	})
 }
 
 func TestAJobChosenForWaitingIsSparedOnceItRuns(t *testing.T) {
-	f := &fake{queue: []*model.Job{job("1", model.Running)}}
-	plan := &Plan{}
-	plan.Add(fleetOf(policy{}, f).Cluster("c1"), model.Change{Action: model.Cancel, OnlyWaiting: true}, job("1", model.Pending))
-	same(t, "outcome", plan.Apply(t.Context(), func(int) {})[0].Outcomes[0].String(), "1 not cancelled: it is no longer waiting")
+	fleet := fleetOf(policy{}, &fake{queue: described("1 running")})
+	outcome := applied(t, fleet, model.Change{Action: model.Cancel, OnlyWaiting: true}, described("1 pending"))
+	same(t, "outcome", outcome, "refused: 1 not cancelled: it is no longer waiting")
 }
 
 func TestARefusalStandsThoughTheJobIsEndingAnyway(t *testing.T) {

@@ -16,20 +16,20 @@ func TestLeftAloneAllRequestsTogetherKeepToTheBudget(t *testing.T) {
 		requests := func() int { return f.count("jobs") + f.count("nodes") + f.count("history") + f.count("causes") }
 		pass(t, w, 3*time.Minute)
 		before := requests()
-		told := 0
+		ended := 0
 		// Each minute one job fails and leaves, and another takes its place.
 		for minute := range 60 {
 			f.edit(func() {
 				f.queue = []*model.Job{job(strconv.Itoa(minute+1), model.Running)}
 				f.ended = append(f.ended, job(strconv.Itoa(minute), model.Failed))
 			})
-			told += len(only(pass(t, w, time.Minute).Changed, hasEnded))
+			ended += len(only(pass(t, w, time.Minute).Changed, hasEnded))
 		}
 		if made := requests() - before; made > 90+maxSpareRequests {
 			t.Errorf("%d requests in an idle hour", made)
 		}
-		told += len(only(pass(t, w, 5*time.Minute).Changed, hasEnded))
-		same(t, "failures told", told, 59)
+		ended += len(only(pass(t, w, 5*time.Minute).Changed, hasEnded))
+		same(t, "failures told", ended, 59)
 	})
 }
 

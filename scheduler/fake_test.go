@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
 	"hpcq/scheduler/internal/backend"
@@ -33,8 +32,12 @@ type fake struct {
 
 func job(id string, state model.State) *model.Job {
 	j := &model.Job{User: "alice", Name: "job" + id, State: state, Submitted: 100}
-	if slurm.SplitID(id, j); !state.Waiting() {
-		j.Started, j.Ended = 200, pick.If[model.Time](state.Ended(), 300, 0)
+	slurm.SplitID(id, j)
+	if !state.Waiting() {
+		j.Started = 200
+	}
+	if state.Ended() {
+		j.Ended = 300
 	}
 	return j
 }
@@ -43,6 +46,12 @@ func (f *fake) edit(change func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	change()
+}
+
+// after makes a change when that much of the test's simulated time has passed.
+func (f *fake) after(t *testing.T, d time.Duration, change func()) {
+	timer := time.AfterFunc(d, func() { f.edit(change) })
+	t.Cleanup(func() { timer.Stop() })
 }
 
 func (f *fake) note(call string) {
@@ -64,7 +73,9 @@ func (f *fake) Jobs(ctx context.Context, _ backend.Query, out *model.Listing) (e
 		for _, job := range f.queue {
 			err = out.Add(new(*job))
 		}
-		err, takes, out.Unreadable = errors.Join(err, f.down), f.takes, f.unreadable
+		err = errors.Join(err, f.down)
+		takes = f.takes
+		out.Unreadable = f.unreadable
 	})
 	sleep(ctx, takes)
 	return err
@@ -73,7 +84,8 @@ func (f *fake) Jobs(ctx context.Context, _ backend.Query, out *model.Listing) (e
 func (f *fake) Causes(_ context.Context, jobs []*model.Job) (explained []*model.Job, _ error) {
 	f.note("causes")
 	for _, job := range jobs {
-		explained = append(explained, &model.Job{Base: job.Base, State: model.Errored, Cause: model.BadWorkDir, Why: "can't chdir"})
+		cause := &model.Job{Base: job.Base, State: model.Errored, Cause: model.BadWorkDir, Why: "can't chdir"}
+		explained = append(explained, cause)
 	}
 	return explained, nil
 }
@@ -97,7 +109,7 @@ func (f *fake) Nodes(context.Context, *model.Listing) error {
 }
 
 func (f *fake) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
-	return []backend.Step{{Args: append([]string{change.Action.Verb()}, ids(jobs)...), Jobs: jobs}}, nil
+	return []backend.Step{{Args: append([]string{WordsOf(change.Action).Verb}, ids(jobs)...), Jobs: jobs}}, nil
 }
 
 func (f *fake) Do(_ context.Context, step backend.Step) (complaints []string, err error) {
@@ -107,7 +119,8 @@ func (f *fake) Do(_ context.Context, step backend.Step) (complaints []string, er
 }
 
 func (f *fake) remove(step backend.Step) ([]string, error) {
-	f.queue = slices.DeleteFunc(f.queue, func(job *model.Job) bool { return slices.ContainsFunc(step.Jobs, job.Overlaps) })
+	isNamed := func(job *model.Job) bool { return slices.ContainsFunc(step.Jobs, job.Overlaps) }
+	f.queue = slices.DeleteFunc(f.queue, isNamed)
 	return nil, nil
 }
 
@@ -116,7 +129,9 @@ func fleetOf(site policy, fakes ...*fake) *Fleet {
 	fleet := &Fleet{}
 	for i, f := range fakes {
 		f.calls = map[string][]time.Time{}
-		c := &Cluster{Name: fmt.Sprint("c", i+1), Scheduler: model.Slurm, User: "alice", backend: f, policy: site, now: time.Now}
+		c := &Cluster{
+			Name: fmt.Sprint("c", i+1), Scheduler: model.Slurm, User: "alice", backend: f, policy: site, now: time.Now,
+		}
 		fleet.hosts = append(fleet.hosts, &host{name: c.Name, shell: &shell.Local{}, clusters: []*Cluster{c}})
 	}
 	return fleet
@@ -153,4 +168,13 @@ func cancel(t *testing.T, fleet *Fleet, jobs ...*model.Job) Report {
 		plan.Add(fleet.Cluster("c1"), model.Change{Action: model.Cancel}, job)
 	}
 	return plan.Apply(t.Context(), func(int) {})[0]
+}
+
+// told reads "1 cancelled; 2 not cancelled: denied".
+func told(outcomes []model.Outcome) string {
+	var all []string
+	for _, outcome := range outcomes {
+		all = append(all, Describe(outcome))
+	}
+	return strings.Join(all, "; ")
 }

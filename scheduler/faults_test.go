@@ -3,8 +3,10 @@ package scheduler
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,8 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
 	"hpcq/scheduler/internal/sshtest"
 )
 
@@ -40,19 +44,17 @@ func write(t *testing.T, file, text string) {
 	}
 }
 
-// A stub squeue answers with whatever separator it is given.
-const squeueAnswer = `for arg; do case $arg in --Format=*) sep=${arg#*:}; sep=${sep%%,*};; esac; done
-answer() { for id in JOBID 1 2 3; do
-	for cell in $id name alice acct cpu normal RUNNING None cpu=1 N/A N/A N/A 1 cn1 100 200 300 0:01 1:00 '(null)' 0 /w 1; do printf %s "$cell$sep"; done; echo .
-done; }`
-
-var pollStubs = map[model.Scheduler]struct{ program, answer, outage string }{
-	model.Slurm:      {"squeue", squeueAnswer, "slurm_load_jobs error: Socket timed out on send/recv operation"},
-	model.GridEngine: {"qstat", `answer() { cat "$data/gridengine/qstat-r.xml"; }`, "error: commlib error: got select error (Connection refused)"},
-	model.PBS:        {"qstat", `answer() { cat "$data/openpbs/qstat-f-w-t.txt"; }`, "qstat: cannot connect to server pbs01 (errno=15010)"},
-	model.Torque: {"qstat", `answer() { echo "<Data>$(for i in 1 2 3 4 5; do echo "<Job><Job_Id>$i.srv</Job_Id><job_state>R</job_state></Job>"; done)</Data>"; }`,
-		"qstat: cannot connect to server srv (errno=111)"},
+// pollStub is the shell text that defines a scheduler's answer and outage.
+func pollStub(t *testing.T, scheduler model.Scheduler) string {
+	t.Helper()
+	text, err := os.ReadFile("../testdata/polls/" + scheduler.String() + ".sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
+
+var outageLine = regexp.MustCompile(`outage='(.*)'`)
 
 // Each fault is a script, and words that the error must hold.
 var faults = []struct{ name, script, want string }{
@@ -65,7 +67,7 @@ var faults = []struct{ name, script, want string }{
 	{"never stops printing", "yes 'still here'", "$program"},
 }
 
-func await(t *testing.T, w *Watch, what string, holds func(Snapshot) bool) Snapshot {
+func await(t *testing.T, w stubbed, what string, holds func(Snapshot) bool) Snapshot {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
@@ -75,7 +77,8 @@ func await(t *testing.T, w *Watch, what string, holds func(Snapshot) bool) Snaps
 		if err != nil {
 			t.Fatalf("gave up waiting until %s; the last error was %v", what, last.Err)
 		}
-		if last = update.Snapshots[0]; len(update.Changed) > 0 {
+		last = update.Snapshots[0]
+		if len(update.Changed) > 0 {
 			t.Errorf("before %s, these were said to have changed: %s", what, rows(update.Changed))
 		}
 		if holds(last) {
@@ -88,63 +91,77 @@ func fresh(since time.Time) func(Snapshot) bool {
 	return func(s Snapshot) bool { return s.Err == nil && s.Polled.After(since) }
 }
 
-func watchStub(t *testing.T, kind model.Scheduler, overSSH bool, more map[string]string) (w *Watch, bin string, server *sshtest.Server) {
-	stub := pollStubs[kind]
-	scripts := map[string]string{"squeue": "exit 1", "qstat": "exit 1", "sinfo": "exit 1", "qhost": "exit 1", "pbsnodes": "exit 1", "scontrol": "exit 1"}
-	scripts[stub.program] = stub.answer + "\noutage='" + stub.outage + `'; case $* in *" -j "*) exit;; esac; . "$bin/mode"`
-	for name, script := range more {
-		scripts[name] = script
+// stubbed is a watch of a scheduler whose listing program does what the file mode says.
+type stubbed struct {
+	*Watch
+	mode   string
+	server *sshtest.Server
+}
+
+func watchStub(t *testing.T, scheduler model.Scheduler, overSSH bool, more map[string]string) stubbed {
+	scripts := map[string]string{}
+	for _, program := range append(listingPrograms(), "sinfo", "qhost", "pbsnodes", "scontrol") {
+		scripts[program] = "exit 1"
 	}
-	bin = stubs(t, scripts)
-	write(t, bin+"/mode", "answer")
-	target := Target{Scheduler: kind}
+	const obeyMode = `case $* in *" -j "*) exit;; esac; . "$bin/mode"`
+	scripts[kinds.Of(scheduler).Signs.Program] = pollStub(t, scheduler) + obeyMode
+	maps.Copy(scripts, more)
+	s := stubbed{mode: stubs(t, scripts) + "/mode"}
+	write(t, s.mode, "answer")
+	target := Target{Scheduler: scheduler}
 	if overSSH {
-		server = sshtest.Start(t, &ssh.ServerConfig{NoClientAuth: true})
-		target.Host = server.Destination
+		s.server = sshtest.Start(t, &ssh.ServerConfig{NoClientAuth: true})
+		target.Host = s.server.Destination
 	}
 	fleet := Open(Options{Targets: []Target{target}, Timeout: 700 * time.Millisecond})
 	t.Cleanup(fleet.Close)
-	return fleet.Watch(t.Context(), Scope{All: true}, time.Millisecond), bin, server
+	s.Watch = fleet.Watch(t.Context(), Scope{All: true}, time.Millisecond)
+	return s
 }
 
 func TestFaults(t *testing.T) {
-	for kind, stub := range pollStubs {
+	for _, kind := range kinds.All {
 		for _, overSSH := range []bool{false, true} {
-			t.Run(fmt.Sprintf("%s/ssh=%t", kind, overSSH), func(t *testing.T) {
-				w, bin, _ := watchStub(t, kind, overSSH, nil)
-				good := rows(await(t, w, "the first poll", fresh(time.Time{})).Jobs)
-				for _, fault := range faults {
-					write(t, bin+"/mode", fault.script)
-					want := strings.NewReplacer("$outage", stub.outage, "$program", stub.program).Replace(fault.want)
-					w.Refresh()
-					stale := await(t, w, "it is seen that the command "+fault.name, func(s Snapshot) bool { return s.Err != nil && strings.Contains(s.Err.Error(), want) })
-					same(t, "rows when it "+fault.name, rows(stale.Jobs), good)
-					write(t, bin+"/mode", "answer")
-					same(t, "rows after it "+fault.name, rows(await(t, w, "it recovers", fresh(time.Now())).Jobs), good)
-				}
-			})
+			t.Run(fmt.Sprintf("%s/ssh=%t", kind.Scheduler, overSSH), func(t *testing.T) { tryFaults(t, kind, overSSH) })
 		}
 	}
 }
 
+func tryFaults(t *testing.T, kind backend.Kind, overSSH bool) {
+	w := watchStub(t, kind.Scheduler, overSSH, nil)
+	outage := outageLine.FindStringSubmatch(pollStub(t, kind.Scheduler))[1]
+	good := rows(await(t, w, "the first poll", fresh(time.Time{})).Jobs)
+	for _, fault := range faults {
+		write(t, w.mode, fault.script)
+		want := strings.NewReplacer("$outage", outage, "$program", kind.Signs.Program).Replace(fault.want)
+		w.Refresh()
+		tells := func(s Snapshot) bool { return s.Err != nil && strings.Contains(s.Err.Error(), want) }
+		stale := await(t, w, "it is seen that the command "+fault.name, tells)
+		same(t, "rows when it "+fault.name, rows(stale.Jobs), good)
+		write(t, w.mode, "answer")
+		same(t, "rows after it "+fault.name, rows(await(t, w, "it recovers", fresh(time.Now())).Jobs), good)
+	}
+}
+
 func TestADroppedLinkRecoversByItself(t *testing.T) {
-	w, bin, server := watchStub(t, model.Slurm, true, nil)
+	w := watchStub(t, model.Slurm, true, nil)
 	for range 5 {
 		await(t, w, "a poll", fresh(time.Now()))
 	}
-	same(t, "logins for five polls", server.Logins.Load(), 1)
-	write(t, bin+"/mode", `echo answer >"$bin/mode"; exec sleep 600`)
+	same(t, "logins for five polls", w.server.Logins.Load(), 1)
+	write(t, w.mode, `echo answer >"$bin/mode"; exec sleep 600`)
 	await(t, w, "a poll is on its way", func(s Snapshot) bool { return !s.Asking.IsZero() })
-	server.Drop()
+	w.server.Drop()
 	same(t, "rows", len(await(t, w, "the rows are stale", func(s Snapshot) bool { return s.Err != nil }).Jobs), 3)
 	await(t, w, "it recovers", fresh(time.Now()))
-	same(t, "logins", server.Logins.Load(), 2)
+	same(t, "logins", w.server.Logins.Load(), 2)
 }
 
 func TestAClockThatIsOffIsAllowedFor(t *testing.T) {
 	ahead := time.Now().Add(3 * time.Hour)
-	w, _, _ := watchStub(t, model.GridEngine, true, map[string]string{"date": fmt.Sprint("echo ", ahead.Unix())})
-	if off := await(t, w, "a poll", fresh(time.Time{})).AsOf.In(time.UTC).Sub(ahead).Abs(); off > 10*time.Minute {
+	w := watchStub(t, model.GridEngine, true, map[string]string{"date": fmt.Sprint("echo ", ahead.Unix())})
+	off := await(t, w, "a poll", fresh(time.Time{})).AsOf.In(time.UTC).Sub(ahead).Abs()
+	if off > 10*time.Minute {
 		t.Errorf("the listing's time is %s from the cluster's", off)
 	}
 }
@@ -153,7 +170,8 @@ func TestTheUsersFormatVariablesChangeNothing(t *testing.T) {
 	t.Setenv("SQUEUE_FORMAT", "%i")
 	t.Setenv("SQUEUE_STATES", "PD")
 	for _, overSSH := range []bool{false, true} {
-		w, _, _ := watchStub(t, model.Slurm, overSSH, map[string]string{"squeue": squeueAnswer + "\n" + `[ -z "$SQUEUE_FORMAT$SQUEUE_STATES" ] && [ "$SLURM_TIME_FORMAT" = %s ] && answer`})
+		const ifClean = `[ -z "$SQUEUE_FORMAT$SQUEUE_STATES" ] && [ "$SLURM_TIME_FORMAT" = %s ] && answer`
+		w := watchStub(t, model.Slurm, overSSH, map[string]string{"squeue": pollStub(t, model.Slurm) + ifClean})
 		same(t, "jobs", len(await(t, w, "a poll", fresh(time.Time{})).Jobs), 3)
 	}
 }
@@ -170,7 +188,11 @@ func onlyCluster(t *testing.T, kind model.Scheduler) *Cluster {
 }
 
 func TestWithoutAccountingTheQueueStillWorks(t *testing.T) {
-	stubs(t, map[string]string{"squeue": squeueAnswer + "\nanswer", "qstat": "exit 1", "sacct": "echo 'Slurm accounting storage is disabled' >&2; exit 1"})
+	stubs(t, map[string]string{
+		"squeue": pollStub(t, model.Slurm) + "answer",
+		"qstat":  "exit 1",
+		"sacct":  "echo 'Slurm accounting storage is disabled' >&2; exit 1",
+	})
 	c := onlyCluster(t, model.Slurm)
 	_, err := c.History(t.Context(), Scope{}, time.Hour)
 	same(t, "history", err, ErrNoHistory)

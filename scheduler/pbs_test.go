@@ -54,14 +54,17 @@ func recordedPBS(t *testing.T, prefer func(recording) bool) *Cluster {
 	for _, line := range strings.Split(strings.TrimSpace(string(index)), "\n")[1:] {
 		cells := strings.Split(line, "\t")
 		exit, _ := strconv.Atoi(cells[3])
-		if rec := (recording{cells[0], cells[1], cells[2], strings.ReplaceAll(cells[4], `\n`, "\n"), exit}); prefer(rec) {
+		stderr := strings.ReplaceAll(cells[4], `\n`, "\n")
+		rec := recording{file: cells[0], user: cells[1], command: cells[2], stderr: stderr, exit: exit}
+		if prefer(rec) {
 			preferred = append(preferred, rec)
 		} else {
 			others = append(others, rec)
 		}
 	}
 	runner := backend.Runner{Files: shell.Files{Shell: &replay{t: t, recordings: append(preferred, others...)}}}
-	return &Cluster{Name: "pbs01", Scheduler: model.PBS, User: "pbsbob", backend: pbs.New(runner, model.PBS), now: func() time.Time { return time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC) }}
+	noon := func() time.Time { return time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC) }
+	return &Cluster{Name: "pbs01", Scheduler: model.PBS, User: "pbsbob", backend: pbs.New(runner, model.PBS), now: noon}
 }
 
 func busy(rec recording) bool { return rec.file != "-" && !strings.HasPrefix(rec.file, "empty") }
@@ -94,15 +97,18 @@ func TestPBSQueue(t *testing.T) {
 		same(t, id, described[id], want)
 	}
 	mine, _, _ := c.Jobs(t.Context(), Scope{})
-	same(t, "bob's", rows(mine), "11.pbs01 running, 15.pbs01 suspended, 17.pbs01 running, 20.pbs01 errored, 21.pbs01 pending, 24.pbs01 pending, 25[0,10,20].pbs01 pending, 26.pbs01 running")
+	same(t, "bob's", rows(mine), "11.pbs01 running, 15.pbs01 suspended, 17.pbs01 running, 20.pbs01 errored, "+
+		"21.pbs01 pending, 24.pbs01 pending, 25[0,10,20].pbs01 pending, 26.pbs01 running")
 }
 
 func TestPBSHistoryAndDetail(t *testing.T) {
 	c := recordedPBS(t, busy)
 	ended, err := c.History(t.Context(), Scope{All: true}, 24*time.Hour)
-	same(t, "history", fmt.Sprint(rows(ended), err), "0.pbs01 completed, 1.pbs01 failed, 2.pbs01 failed, 3.pbs01 cancelled, 4.pbs01 cancelled, 5.pbs01 failed, 6[].pbs01 failed, 8.pbs01 cancelled<nil>")
+	same(t, "history", fmt.Sprint(rows(ended), err), "0.pbs01 completed, 1.pbs01 failed, 2.pbs01 failed, "+
+		"3.pbs01 cancelled, 4.pbs01 cancelled, 5.pbs01 failed, 6[].pbs01 failed, 8.pbs01 cancelled<nil>")
 	tasks, err := c.ended(t.Context(), backend.Query{Like: []*model.Job{pbsJob("6[2].pbs01", model.Unknown)}})
-	same(t, "an array's", fmt.Sprint(rows(tasks), err), "6[1].pbs01 completed, 6[2].pbs01 failed, 6[3].pbs01 completed<nil>")
+	same(t, "an array's", fmt.Sprint(rows(tasks), err),
+		"6[1].pbs01 completed, 6[2].pbs01 failed, 6[3].pbs01 completed<nil>")
 	detail, err := c.Detail(t.Context(), pbsJob("1000.pbs01", model.Pending))
 	if err != nil || !strings.HasPrefix(detail.Stdout, "/home/") || len(detail.Fields) < 10 {
 		t.Errorf("got %+v, %v", detail, err)
@@ -112,7 +118,8 @@ func TestPBSHistoryAndDetail(t *testing.T) {
 }
 
 func TestPBSCapacity(t *testing.T) {
-	fits, err := recordedPBS(t, busy).Fit(t.Context(), model.Request{Resources: model.Resources{CPUs: 2, GPUs: 1}, Nodes: 1, Time: 60 * time.Hour}, "gpu")
+	long := model.Request{Resources: model.Resources{CPUs: 2, GPUs: 1}, Nodes: 1, Time: 60 * time.Hour}
+	fits, err := recordedPBS(t, busy).Fit(t.Context(), long, "gpu")
 	same(t, "too long", fmt.Sprint(fits, err), "[{pbs01 gpu never queue gpu allows 2d per job 0}] <nil>")
 	fits, _ = recordedPBS(t, busy).Fit(t.Context(), model.Request{Resources: model.Resources{CPUs: 2}, Nodes: 1}, "")
 	var verdicts []string
@@ -130,7 +137,8 @@ func TestPBSOutages(t *testing.T) {
 	for _, err := range []error{errJobs, errNodes, errQueues} {
 		same(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "cannot connect to server"), true)
 	}
-	_, err := recordedPBS(t, func(rec recording) bool { return strings.Contains(rec.stderr, "history") }).History(t.Context(), Scope{All: true}, time.Hour)
+	forgetful := recordedPBS(t, func(rec recording) bool { return strings.Contains(rec.stderr, "history") })
+	_, err := forgetful.History(t.Context(), Scope{All: true}, time.Hour)
 	same(t, "history off", err, ErrNoHistory)
 	jobs, _, err := recordedPBS(t, func(recording) bool { return true }).Jobs(t.Context(), Scope{All: true})
 	same(t, "an empty queue", fmt.Sprint(jobs, err), "[] <nil>")
@@ -145,10 +153,12 @@ func TestPBSActions(t *testing.T) {
 	}{
 		{model.Change{Action: model.Cancel}, "88[4-6].pbs01", ""},
 		{model.Change{Action: model.Cancel}, "88[].pbs01", ""},
-		{model.Change{Action: model.Cancel}, "9999.pbs01 89.pbs01 21.pbs01", "qdel: Unknown Job Id 9999.pbs01|qdel: Unauthorized Request  21.pbs01"},
+		{model.Change{Action: model.Cancel}, "9999.pbs01 89.pbs01 21.pbs01",
+			"qdel: Unknown Job Id 9999.pbs01|qdel: Unauthorized Request  21.pbs01"},
 		{model.Change{Action: model.Hold}, "88[7-10].pbs01", ""},
 		{model.Change{Action: model.Release}, "86.pbs01", ""},
-		{model.Change{Action: model.Requeue}, "85.pbs01", "qrerun: Unauthorized Request  85.pbs01 (only an operator may requeue a job here)"},
+		{model.Change{Action: model.Requeue}, "85.pbs01",
+			"qrerun: Unauthorized Request  85.pbs01 (only an operator may requeue a job here)"},
 		{model.Change{Action: model.LowerTime, Limit: 2 * time.Hour}, "86.pbs01", ""},
 	} {
 		var jobs []*model.Job
@@ -162,12 +172,13 @@ func TestPBSActions(t *testing.T) {
 				complaints = append(complaints, words)
 			}
 		}
-		same(t, a.change.Action.Verb()+" "+a.ids, strings.Join(complaints, "|"), a.want)
+		same(t, WordsOf(a.change.Action).Verb+" "+a.ids, strings.Join(complaints, "|"), a.want)
 	}
 	// PBS exits 0 on releasing a system hold, and leaves the job as it was.
 	stuck := pbsJob("9.pbs01", model.Errored)
 	stuck.Cause = model.LaunchFailed
 	jobs, _, _ := c.Jobs(t.Context(), Scope{All: true})
 	outcome := judge(model.Change{Action: model.Release}, stuck, reply{}, backend.ByBase(jobs)["9"])
-	same(t, "release", outcome.String(), "9.pbs01 not released: it is still errored: held after too many failed starts")
+	same(t, "release", Describe(outcome),
+		"9.pbs01 not released: it is still errored: held after too many failed starts")
 }

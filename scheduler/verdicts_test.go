@@ -87,7 +87,8 @@ func TestVerdicts(t *testing.T) {
 		{cancelIt, "3_[4-9] pending", "3_4 running; 3_[5-9] cancelled", "", "done: 3_[4-9] cancelled"},
 		{cancelIt, "3_[4-9] pending", "3_[5-9] pending", "", "no effect: 3_[4-9] not cancelled: it is still pending"},
 		{cancelIt, "3_1 running whole", "3_1 completed; 3_2 cancelled", "", "done: 3 cancelled"},
-		{cancelIt, "3_1 running whole", "3_1 cancelled; 3_2 running", "", "no effect: 3 not cancelled: it is still running"},
+		{cancelIt, "3_1 running whole", "3_1 cancelled; 3_2 running", "",
+			"no effect: 3 not cancelled: it is still running"},
 
 		{holdIt, "1 pending", "1 held", "", "done: 1 held"},
 		{holdIt, "1 pending", "1 pending", "", "no effect: 1 not held: it is still pending"},
@@ -103,7 +104,8 @@ func TestVerdicts(t *testing.T) {
 		{releaseIt, "1 held", "", "", "done: 1 released"},
 		{releaseIt, "1 held", "1 held", "", "no effect: 1 not released: it is still held"},
 		{releaseIt, "1 errored launchfailed", "1 pending", "", "done: 1 released"},
-		{releaseIt, "1 errored launchfailed", "1 errored launchfailed", "", "no effect: 1 not released: it is still errored"},
+		{releaseIt, "1 errored launchfailed", "1 errored launchfailed", "",
+			"no effect: 1 not released: it is still errored"},
 
 		{requeueIt, "1 running", "1 pending", "", "done: 1 requeued"},
 		{requeueIt, "1 running", "1 running leaving", "", "done: 1 requeued"},

@@ -107,7 +107,7 @@ func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error
 	for _, a := range open {
 		shown := backend.Overlapping(a.job, parts[a.job.Base])
 		live := only(shown, isLive)
-		a.parts = append(shown, a.forgotten(shown)...)
+		a.parts = slices.Concat(shown, a.forgotten(shown))
 		switch {
 		case len(live) > 0:
 			a.live = live

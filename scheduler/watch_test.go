@@ -2,8 +2,8 @@ package scheduler
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
-	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -88,12 +88,12 @@ func TestAnOutageKeepsTheRowsBacksOffAndTellsOfNoChange(t *testing.T) {
 
 func TestAJobThatLeavesGetsItsRealOutcomeOrNone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := &fake{queue: []*model.Job{job("1", model.Running), job("2", model.Running), job("3_[1-2]", model.Pending)}}
+		f := &fake{queue: described("1 running; 2 running; 3_[1-2] pending")}
 		w := fleetOf(policy{}, f).Watch(t.Context(), Scope{}, 10*time.Second)
 		pass(t, w, time.Second)
 		f.edit(func() { f.queue, f.unreadable = nil, 1 })
 		same(t, "from a damaged listing", len(pass(t, w, 10*time.Second).Changed)+f.count("history"), 0)
-		f.edit(func() { f.queue, f.unreadable = []*model.Job{job("3_1", model.Running), job("3_2", model.Running)}, 0 })
+		f.edit(func() { f.queue, f.unreadable = described("3_1 running; 3_2 running"), 0 })
 		update := pass(t, w, 10*time.Second)
 		same(t, "rows", rows(update.Snapshots[0].Jobs), "1 unknown, 2 unknown, 3_1 running, 3_2 running")
 		same(t, "changes", rows(update.Changed), "3_1 running, 3_2 running")
@@ -128,7 +128,10 @@ func TestChangingScopeCostsLittleAndInventsNothing(t *testing.T) {
 func TestACauseIsFetchedOnceAndNamedInWhatItBlocks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		errored, other, held := job("1", model.Errored), job("2", model.Errored), job("3", model.Held)
-		errored.Cause, other.Cause, held.Cause, held.Depends = model.ErrorState, model.ErrorState, model.WaitsForJob, "afterany:1"
+		errored.Cause = model.ErrorState
+		other.Cause = model.ErrorState
+		held.Cause = model.WaitsForJob
+		held.Depends = "afterany:1"
 		f := &fake{queue: []*model.Job{errored, other, held}}
 		jobs := pass(t, fleetOf(policy{}, f).Watch(t.Context(), Scope{}, 0), time.Hour).Snapshots[0].Jobs
 		same(t, "whys", jobs[0].Why+"; "+jobs[2].Why, "can't chdir; waits for 1, which is errored")
@@ -170,7 +173,7 @@ func TestAnInterruptedActionIsSettledAndNeverResent(t *testing.T) {
 		w.Apply(report)
 		f.edit(func() { f.down = nil })
 		update := pass(t, w, 10*time.Second)
-		same(t, "then", update.Settled[0].String(), "1 cancelled")
+		same(t, "then", told(update.Settled), "1 cancelled")
 		same(t, "commands", f.count("do"), 1)
 	})
 }
@@ -184,7 +187,7 @@ func TestTenThousandPollsLeaveNothingBehind(t *testing.T) {
 			for range times {
 				next++
 				f.edit(func() {
-					f.queue = []*model.Job{job(strconv.Itoa(next), model.Running), job(strconv.Itoa(next+1), model.Errored)}
+					f.queue = described(fmt.Sprintf("%d running; %d errored", next, next+1))
 					f.queue[1].Cause = model.ErrorState
 					clear(f.calls)
 				})
@@ -197,8 +200,10 @@ func TestTenThousandPollsLeaveNothingBehind(t *testing.T) {
 		}
 		objects, goroutines := poll(100)
 		// Keeping even one object in ten polls would show.
-		if laterObjects, laterGoroutines := poll(10_000); laterObjects > objects+1000 || laterGoroutines > goroutines {
-			t.Errorf("from %d objects and %d goroutines to %d and %d", objects, goroutines, laterObjects, laterGoroutines)
+		laterObjects, laterGoroutines := poll(10_000)
+		if laterObjects > objects+1000 || laterGoroutines > goroutines {
+			t.Errorf("from %d objects and %d goroutines to %d and %d",
+				objects, goroutines, laterObjects, laterGoroutines)
 		}
 	})
 }

@@ -15,8 +15,14 @@ func TestPlans(t *testing.T) {
 	const unchangeable = "refused: hpcq does not change the resources"
 	cases := []bt.PlanCase{
 		{Change: newPaths, IDs: "7", Want: "qalter -wd /w -o /o -e /o 7; qmod -cj 7"},
-		{Change: model.Change{Action: model.ClearError, WorkDir: "/w"}, IDs: "3.4", Want: "qalter -wd /w 3; qmod -cj 3.4"},
-		{Change: model.Change{Action: model.ClearError, Output: "/o"}, IDs: "7", Want: "qalter -o /o -e /o 7; qmod -cj 7"},
+		{
+			Change: model.Change{Action: model.ClearError, WorkDir: "/w"}, IDs: "3.4",
+			Want: "qalter -wd /w 3; qmod -cj 3.4",
+		},
+		{
+			Change: model.Change{Action: model.ClearError, Output: "/o"}, IDs: "7",
+			Want: "qalter -o /o -e /o 7; qmod -cj 7",
+		},
 		{Change: model.Change{Action: model.ClearError, Output: "/a:b"}, IDs: "7", Want: "refused: an output path"},
 		{Change: model.Change{Action: model.LowerTime, Limit: time.Hour}, IDs: "7", Want: unchangeable},
 		{Change: model.Change{Action: model.AddGPUs, GPUs: 1}, IDs: "7", Want: unchangeable},
@@ -30,7 +36,8 @@ func TestPlans(t *testing.T) {
 		model.Requeue: "qmod -rj", model.ClearError: "qmod -cj",
 	} {
 		for ids, name := range names {
-			cases = append(cases, bt.PlanCase{Change: model.Change{Action: action}, IDs: ids, Want: command + " " + name})
+			change := model.Change{Action: action}
+			cases = append(cases, bt.PlanCase{Change: change, IDs: ids, Want: command + " " + name})
 		}
 	}
 	_, b := answering()
@@ -38,7 +45,8 @@ func TestPlans(t *testing.T) {
 }
 
 func TestWhateverIsNoSuccessIsAComplaint(t *testing.T) {
-	_, b := answering(bt.Answer{Exit: 1, Stdout: "alice has deleted job 1\nalice has registered the job 2 for deletion\n" +
+	_, b := answering(bt.Answer{Exit: 1, Stdout: "alice has deleted job 1\n" +
+		"alice has registered the job 2 for deletion\n" +
 		"modified hold of job 3\nalice@host cleared error state of job 4\nPushed rescheduling of job 5\n" +
 		"denied: job \"6\" does not exist\n"})
 	complaints, err := b.Do(t.Context(), backend.Step{Args: []string{"qdel"}})

@@ -24,14 +24,16 @@ func TestOnlyRunningJobsHaveAnElapsedTime(t *testing.T) {
 	var out model.Listing
 	bt.Same(t, "error", b.Jobs(t.Context(), backend.Query{}, &out), nil)
 	bt.Same(t, "command", script.Ran(), "qstat -xml -r -s a -u *")
-	bt.Same(t, "some run", slices.ContainsFunc(out.Jobs, func(job *model.Job) bool { return job.Elapsed.Known() }), true)
+	isTimed := func(job *model.Job) bool { return job.Elapsed.Known() }
+	bt.Same(t, "some run", slices.ContainsFunc(out.Jobs, isTimed), true)
 	for _, job := range out.Jobs {
 		bt.Same(t, job.ID+" has one", job.Elapsed.Known(), job.State.Active())
 	}
 }
 
 func TestCausesTakeOneCommand(t *testing.T) {
-	script, b := answering(bt.Recording(t, "gridengine/qstat-j.xml"), bt.Answer{Stdout: "<unknown_jobs></unknown_jobs>"})
+	script, b := answering(bt.Recording(t, "gridengine/qstat-j.xml"),
+		bt.Answer{Stdout: "<unknown_jobs></unknown_jobs>"})
 	errored := []*model.Job{{Base: "1"}, {Base: "3"}, {Base: "3"}}
 	explained, err := b.Causes(t.Context(), errored)
 	bt.Same(t, "command", script.Ran(), "qstat -xml -j 1,3")
@@ -63,9 +65,11 @@ func TestHistoryReachesBackToTheEarliestStart(t *testing.T) {
 }
 
 func TestDetail(t *testing.T) {
-	const record = "=====\nqname all.q\nhostname n1\nowner bob\njobname fit\njobnumber 3\ntaskid 4\nfailed 0\nexit_status 1\n"
+	const record = "=====\nqname all.q\nhostname n1\nowner bob\njobname fit\n" +
+		"jobnumber 3\ntaskid 4\nfailed 0\nexit_status 1\n"
 	script, b := answering(bt.Recording(t, "cases/qstat-j-chdir.txt"),
-		bt.Answer{Stderr: "Following jobs do not exist:\n3", Exit: 1}, bt.Answer{Stdout: record + "maxvmem 0\narid undefined\n"})
+		bt.Answer{Stderr: "Following jobs do not exist:\n3", Exit: 1},
+		bt.Answer{Stdout: record + "maxvmem 0\narid undefined\n"})
 	job := bt.Job(t, Kind, "3.4")
 	detail, err := b.Detail(t.Context(), job)
 	bt.Same(t, "errors of a live job", fmt.Sprint(len(detail.Fields) > 0, err), "true <nil>")
@@ -73,13 +77,15 @@ func TestDetail(t *testing.T) {
 	bt.Same(t, "one that has left", err, backend.ErrGone)
 	job.State, job.Name = model.Failed, "fit"
 	detail, err = b.Detail(t.Context(), job)
-	bt.Same(t, "default paths", fmt.Sprint(detail.Stdout, " ", detail.Stderr, " ", err), "~alice/fit.o3.4 ~alice/fit.e3.4 <nil>")
+	bt.Same(t, "default paths", fmt.Sprint(detail.Stdout, " ", detail.Stderr, " ", err),
+		"~alice/fit.o3.4 ~alice/fit.e3.4 <nil>")
 	bt.Same(t, "commands", script.Ran(), "qstat -j 3; qstat -j 3; qacct -j 3")
 }
 
 func TestScriptIsFoundFromWhereItWasSubmitted(t *testing.T) {
 	script, b := answering(bt.Answer{Stdout: "0 0\n"})
-	_, err := b.Script(t.Context(), model.Detail{ScriptPath: "run.sh", Fields: []model.Field{{Name: "sge_o_workdir", Value: "/w"}}})
+	fields := []model.Field{{Name: "sge_o_workdir", Value: "/w"}}
+	_, err := b.Script(t.Context(), model.Detail{ScriptPath: "run.sh", Fields: fields})
 	bt.Same(t, "command", fmt.Sprint(script.Ran(), " ", err), "read /w/run.sh <nil>")
 	_, err = b.Script(t.Context(), model.Detail{ScriptPath: "STDIN"})
 	bt.Says(t, err, "there is no script")

@@ -98,7 +98,8 @@ func TestTheSite(t *testing.T) {
 		model.PBS:    "pbsnodes -av; qstat -Q -f -w; qstat --version",
 		model.Torque: "pbsnodes -x; qstat -Q -f; qstat --version",
 	} {
-		script, b := answering(kind, bt.Answer{}, bt.Recording(t, "openpbs/qstat-Q-f-w.txt"), bt.Answer{Stderr: "6.1\nmore"})
+		script, b := answering(kind, bt.Answer{}, bt.Recording(t, "openpbs/qstat-Q-f-w.txt"),
+			bt.Answer{Stderr: "6.1\nmore"})
 		nodesErr := b.Nodes(t.Context(), &model.Listing{})
 		queues, queuesErr := b.Queues(t.Context())
 		version, versionErr := b.Version(t.Context())

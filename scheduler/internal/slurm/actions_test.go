@@ -24,7 +24,8 @@ func TestPlans(t *testing.T) {
 		{Change: model.Change{Action: model.ClearError}, IDs: "7", Want: "refused: there is no error state"},
 	}
 	names := map[string]string{
-		"7": "7", "3_4": "3_4", "3_[5-9%2]": "3_[5-9]", "3_[5-9]!": "3_[5-9]", "3_4*": "3", "8+1": "8+1", "7 3_4": "7,3_4",
+		"7": "7", "3_4": "3_4", "3_[5-9%2]": "3_[5-9]", "3_[5-9]!": "3_[5-9]",
+		"3_4*": "3", "8+1": "8+1", "7 3_4": "7,3_4",
 	}
 	for change, command := range map[model.Change]string{
 		{Action: model.Hold}:                               "scontrol hold %s",

@@ -27,7 +27,8 @@ func records(end string, rows ...string) bt.Answer {
 }
 
 const (
-	queuedRow    = "7 name alice acct cpu normal RUNNING None cpu=1 N/A N/A N/A 1 cn1 100 200 300 0:01 1:00 (null) 0 /w 1"
+	queuedRow = "7 name alice acct cpu normal RUNNING None cpu=1 N/A N/A N/A " +
+		"1 cn1 100 200 300 0:01 1:00 (null) 0 /w 1"
 	accountedRow = "7 7 name alice acct cpu normal FAILED None cpu=1 cpu=1 cn1 100 200 300 0:01 1:00 3:0 0:01 0 /w"
 	squeue       = "squeue --all --states=all --sort=i --Format=…"
 	sacct        = "sacct --parsable --delimiter=¦ --format=…"
@@ -105,7 +106,8 @@ func TestScript(t *testing.T) {
 	text, _ := b.Script(t.Context(), ended)
 	bt.Same(t, "Slurm's copy", script.Ran()+": "+text, "scontrol write batch_script 7 -: #!/bin/sh\n")
 	text, _ = b.Script(t.Context(), ended)
-	bt.Same(t, "the file", strings.HasPrefix(text, "# /w/run.sh, as it is now") && strings.HasSuffix(text, "now.\n"), true)
+	bt.Same(t, "the heading", strings.HasPrefix(text, "# /w/run.sh, as it is now"), true)
+	bt.Same(t, "the file", strings.HasSuffix(text, "now.\n"), true)
 	_, err := b.Script(t.Context(), model.Detail{Job: seven})
 	bt.Says(t, err, "there is no script")
 	_, err = b.Script(t.Context(), ended)
@@ -120,7 +122,8 @@ func TestTheSite(t *testing.T) {
 	shares, sharesErr := b.Shares(t.Context())
 	version, versionErr := b.Version(t.Context())
 	bt.Same(t, "errors", errors.Join(queuesErr, limitsErr, sharesErr, versionErr), nil)
-	bt.Same(t, "answers", fmt.Sprint(len(queues), len(limits) > 0, shares, version), "3 true map[alice:0.25]slurm 22.05.8")
+	bt.Same(t, "answers", fmt.Sprint(len(queues), len(limits) > 0, shares, version),
+		"3 true map[alice:0.25]slurm 22.05.8")
 	bt.Says(t, b.Nodes(t.Context(), &model.Listing{}), "sinfo failed")
 	bt.Same(t, "commands", script.Ran(), "scontrol --all --oneliner show partition; "+
 		"scontrol show assoc_mgr users=bob flags=assoc,qos; sshare --all --parsable2 --format=…; "+

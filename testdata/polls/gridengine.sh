@@ -1,0 +1,2 @@
+outage='error: commlib error: got select error (Connection refused)'
+answer() { cat "$data/gridengine/qstat-r.xml"; }
