@@ -93,9 +93,12 @@ func (d delimited) read(r io.Reader, out *model.Listing, each func(cells []strin
 func (d delimited) splitRecords() bufio.SplitFunc {
 	terminator := []byte(string(d.sep) + d.end)
 	return func(data []byte, atEOF bool) (int, []byte, error) {
-		length := 0
-		for line := range bytes.Lines(data) {
-			length += len(line)
+		for length := 0; length < len(data); {
+			newline := bytes.IndexByte(data[length:], '\n')
+			if newline < 0 {
+				break
+			}
+			length += newline + 1
 			if record, whole := bytes.CutSuffix(data[:length], terminator); whole {
 				return length, record, nil
 			}

@@ -76,6 +76,22 @@ func TestAMillionTasksCostWhatOneJobDoes(t *testing.T) {
 	}
 }
 
+func TestAJobThatHasNotChangedCostsFewAllocations(t *testing.T) {
+	const jobs = 1000
+	input := queueOutput(slices.Repeat([]record{{fieldID: "7", fieldState: "PENDING"}}, jobs)...)
+	var first model.Listing
+	if err := ReadQueue(strings.NewReader(input), sep, &first); err != nil {
+		t.Fatal(err)
+	}
+	previous := map[model.Key]*model.Job{first.Jobs[0].Key(): first.Jobs[0]}
+	allocations := testing.AllocsPerRun(2, func() {
+		_ = ReadQueue(strings.NewReader(input), sep, &model.Listing{Previous: previous})
+	})
+	if allocations > 2*jobs {
+		t.Errorf("%v allocations for %d jobs", allocations, jobs)
+	}
+}
+
 func TestExitStatusInBothForms(t *testing.T) {
 	for raw, want := range map[string]string{
 		"3:0":  "exit 3",

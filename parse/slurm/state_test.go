@@ -155,6 +155,35 @@ func TestReasons(t *testing.T) {
 	)
 }
 
+func TestTheRarerReasons(t *testing.T) {
+	for _, family := range []struct {
+		state model.State
+		cause model.Cause
+		codes string
+	}{
+		{model.Pending, model.NoRoom, "Constraints"},
+		{model.Pending, model.NodesDown, "NodeDown FrontEndDown"},
+		{model.Pending, model.QueueStopped, "PartitionInactive"},
+		{model.Pending, model.NoCause, "Reservation Prolog Cleaning SchedDefer FedJobLock SystemFailure InactiveLimit"},
+		{model.Pending, model.NoCause, "BurstBufferResources BurstBufferStageIn MpiPortsBusy NvidiaImexChannels"},
+		{model.Pending, model.NoCause, "MaxPoweredUpNodes PowerNotAvail PowerReserved"},
+		{model.Pending, model.UsageLimit, "AssociationJobLimit AssociationResourceLimit AssociationTimeLimit"},
+		{model.Pending, model.UsageLimit, "AccountingPolicy QOSResourceLimit QOSTimeLimit QOSUsageThreshold"},
+		{model.Errored, model.RequestLimit, "MaxMemPerLimit PartitionNodeLimit"},
+		{model.Errored, model.NeverFits, "PartitionConfig"},
+		{model.Errored, model.NotAllowed, "InvalidQOS AccountNotAllowed QOSNotAllowed"},
+		{model.Errored, model.NotAllowed, "ReservationDeleted ReservationInvalid"},
+		{model.Errored, model.NoCause, "DeadLine BurstBufferOperation"},
+	} {
+		for code := range strings.FieldsSeq(family.codes) {
+			job := waitingFor(t, code)
+			if job.State != family.state || job.Cause != family.cause || job.Why == code {
+				t.Errorf("%s: got %s, cause %d, %q", code, job.State, job.Cause, job.Why)
+			}
+		}
+	}
+}
+
 func TestLimitFamilies(t *testing.T) {
 	parsetest.CheckMappings(t, waitingFor,
 		row("QOSMinCpuNotSatisfied", model.Errored, model.RequestLimit, "asks for too few CPUs"),
