@@ -82,7 +82,8 @@ func TestTheCommandsPageHasExactlyTheFlags(t *testing.T) {
 func TestThePagesHaveEveryFieldAndKey(t *testing.T) {
 	for _, names := range [][]string{
 		export.Names(export.Jobs), export.Names(export.Nodes), export.Names(export.PathChecks),
-		export.Names(export.Queues), export.Names(export.Users), export.Names(export.Problems), export.Names(export.Fits),
+		export.Names(export.Queues), export.Names(export.Users), export.Names(export.Problems),
+		export.Names(export.Fits),
 	} {
 		expect(t, "commands.md", "| "+code(names)+" |")
 	}

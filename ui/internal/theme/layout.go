@@ -9,11 +9,17 @@ import (
 )
 
 // Cut shortens a line that is wider than a width, and shows that it did.
-func Cut(line string, width int) string { return ansi.Truncate(line, max(0, width), "…") }
+func Cut(line string, width int) string {
+	if len(line) <= width { // no byte takes more than a cell, and measuring every line of a frame is slow
+		return line
+	}
+	return ansi.Truncate(line, max(0, width), "…")
+}
 
 // Pad cuts or extends a line to a width.
 func Pad(line string, width int) string {
-	return lipgloss.PlaceHorizontal(width, lipgloss.Left, Cut(line, width))
+	line = Cut(line, width)
+	return line + strings.Repeat(" ", max(0, width-lipgloss.Width(line)))
 }
 
 // Spread puts two texts at the ends of a line. The left one gives way.
@@ -38,7 +44,7 @@ func Columns(lines []string, columnWidth, width int) []string {
 	}
 	flowed := strings.Split(lipgloss.JoinHorizontal(lipgloss.Top, columns...), "\n")
 	for i, line := range flowed {
-		flowed[i] = Cut(strings.TrimRight(line, " "), width)
+		flowed[i] = strings.TrimRight(line, " ")
 	}
 	return flowed
 }

@@ -27,12 +27,12 @@ var stateMeanings = map[model.State]string{
 
 func helpPage() *page { return &page{title: "Help", content: helpLines} }
 
-func helpLines(s part.State, width int) []string {
+func helpLines(s part.State, _ int) []string {
 	keyList := s.Theme.Help().FullHelpView([][]key.Binding{s.Keys.Help(s.ReadOnly())})
 	lines := append(strings.Split(keyList, "\n"), "")
 	for _, state := range model.States() {
 		name := fmt.Sprintf("%s %-10s", theme.Glyph(state), state)
 		lines = append(lines, s.Theme.Paint(state, name)+stateMeanings[state])
 	}
-	return theme.Columns(lines, helpColumnWidth, width)
+	return theme.Columns(lines, helpColumnWidth, s.Width)
 }

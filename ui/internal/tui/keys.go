@@ -13,36 +13,37 @@ import (
 // The lines of the screen that are not a page's worth of rows.
 const pageMargin = 6
 
-// pageBindings is a part's own keys, and those that work anywhere.
-func pageBindings(s part.State, front part.Part) []part.Binding {
-	pageRows := max(1, s.Height-pageMargin)
-	return append(front.Bindings(s), []part.Binding{
+// sharedBindings is the keys that a part has without binding them, by the kind of part.
+type sharedBindings struct {
+	ofPages []part.Binding // those that work anywhere
+	ofPanes []part.Binding // also those to refresh, and to change views
+	ofViews []part.Binding // also the shortcuts of all the views
+}
+
+func newSharedBindings(all []views.View) sharedBindings {
+	anywhere := []part.Binding{
 		{Action: keys.Up, Run: part.Always(part.Move{By: -1})},
 		{Action: keys.Down, Run: part.Always(part.Move{By: 1})},
-		{Action: keys.PageUp, Run: part.Always(part.Move{By: -pageRows})},
-		{Action: keys.PageDown, Run: part.Always(part.Move{By: pageRows})},
+		{Action: keys.PageUp, Run: movePages(-1)},
+		{Action: keys.PageDown, Run: movePages(1)},
 		{Action: keys.Top, Run: part.Always(part.Move{By: -math.MaxInt32})},
 		{Action: keys.Bottom, Run: part.Always(part.Move{By: math.MaxInt32})},
 		{Action: keys.Back, Run: part.Always(part.Back{})},
 		{Action: keys.Undo, Run: part.Always(part.Undo{})},
 		{Action: keys.Help, Run: part.Always(part.ToggleHelp{})},
 		{Action: keys.Quit, Run: part.Always(part.Quit{})},
-	}...)
-}
-
-// paneBindings adds the keys to refresh, and to change views.
-func paneBindings(s part.State, front part.Part, all []views.View) []part.Binding {
-	refresh := part.Binding{Action: keys.Refresh, Run: part.Always(part.Refresh{})}
-	return slices.Concat(pageBindings(s, front), []part.Binding{refresh}, numberBindings(all))
-}
-
-// viewBindings adds the shortcuts of all the views.
-func viewBindings(s part.State, front part.Part, all []views.View) []part.Binding {
-	bindings := paneBindings(s, front, all)
-	for _, view := range all {
-		bindings = append(bindings, view.Info().Shortcuts...)
 	}
-	return bindings
+	refresh := []part.Binding{{Action: keys.Refresh, Run: part.Always(part.Refresh{})}}
+	var shortcuts []part.Binding
+	for _, view := range all {
+		shortcuts = append(shortcuts, view.Info().Shortcuts...)
+	}
+	ofPanes := slices.Concat(anywhere, refresh, numberBindings(all))
+	return sharedBindings{ofPages: anywhere, ofPanes: ofPanes, ofViews: slices.Concat(ofPanes, shortcuts)}
+}
+
+func movePages(pages int) func(part.State) part.Request {
+	return func(s part.State) part.Request { return part.Move{By: pages * max(1, s.Height-pageMargin)} }
 }
 
 func numberBindings(all []views.View) []part.Binding {
@@ -59,7 +60,8 @@ func numberKey(position int, info views.Info) keys.Action {
 	return keys.Action{Name: info.Name, Help: info.Help, Defaults: []string{strconv.Itoa(position + 1)}}
 }
 
-func actionsOf(bindings []part.Binding) keys.Place {
+func actionsOf(lists ...[]part.Binding) keys.Place {
+	bindings := slices.Concat(lists...)
 	actions := make(keys.Place, len(bindings))
 	for i, binding := range bindings {
 		actions[i] = binding.Action
@@ -70,18 +72,20 @@ func actionsOf(bindings []part.Binding) keys.Place {
 // declaredKeys asks fresh parts what they bind: every action once, and which are on offer together.
 func declaredKeys() ([]keys.Action, []keys.Place) {
 	all, s := views.All(""), part.State{Poll: part.NewPoll(nil)}
-	places := []keys.Place{actionsOf(pageBindings(s, helpPage()))}
+	shared := newSharedBindings(all)
+	places := []keys.Place{actionsOf(helpPage().Bindings(s), shared.ofPages)}
 	var ofViews []part.Binding
 	for _, view := range all {
 		info := view.Info()
-		places = append(places, actionsOf(viewBindings(s, view, all)))
+		places = append(places, actionsOf(view.Bindings(s), shared.ofViews))
 		ofViews = slices.Concat(ofViews, view.Bindings(s), info.Shortcuts)
 		if info.Opens != nil {
-			places = append(places, actionsOf(paneBindings(s, info.Opens, all)))
-			ofViews = append(ofViews, info.Opens.Bindings(s)...)
+			ofPane := info.Opens().Bindings(s)
+			places = append(places, actionsOf(ofPane, shared.ofPanes))
+			ofViews = append(ofViews, ofPane...)
 		}
 	}
-	return keys.List(actionsOf(append(ofViews, numberBindings(all)...))), places
+	return keys.List(actionsOf(ofViews, numberBindings(all))), places
 }
 
 func newKeyMap(chosen map[string][]string) (keys.Map, error) {

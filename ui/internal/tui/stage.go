@@ -14,11 +14,13 @@ type stage struct {
 	view  views.View
 	pane  part.Pane
 	page  *page
+
+	shared sharedBindings
 }
 
 func newStage(filter string) stage {
 	all := views.All(filter)
-	return stage{views: all, home: all[0].(views.Home), view: all[0]}
+	return stage{views: all, home: all[0].(views.Home), view: all[0], shared: newSharedBindings(all)}
 }
 
 // front is the part that is drawn, and has the keys.
@@ -38,11 +40,11 @@ func (st *stage) viewInFront() bool { return st.page == nil && st.pane == nil }
 func (st *stage) bindings(s part.State) []part.Binding {
 	switch {
 	case st.page != nil:
-		return pageBindings(s, st.page)
+		return append(st.page.Bindings(s), st.shared.ofPages...)
 	case st.pane != nil:
-		return paneBindings(s, st.pane, st.views)
+		return append(st.pane.Bindings(s), st.shared.ofPanes...)
 	}
-	return viewBindings(s, st.view, st.views)
+	return append(st.view.Bindings(s), st.shared.ofViews...)
 }
 
 // polledScope widens the user's choice for a view that adds up everyone's jobs.

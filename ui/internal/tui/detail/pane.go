@@ -60,6 +60,9 @@ func New(s part.State, row listing.Row, first Tab, inQueue bool) *Pane {
 	return p
 }
 
+// Blank is a pane of no job, which can only list its keys.
+func Blank() part.Part { return &Pane{} }
+
 // Bindings implements part.Part.
 func (p *Pane) Bindings(part.State) []part.Binding {
 	turn := func(direction int) func(part.State) part.Request {

@@ -30,7 +30,7 @@ func newHistory() *history { return &history{list: joblist.New(joblist.Options{S
 func (v *history) Info() Info {
 	return Info{
 		Name: "history", Title: "History", Help: "History of the last 24 hours",
-		Opens:    &detail.Pane{},
+		Opens:    detail.Blank,
 		Offers:   "those that ended",
 		Failures: v.failures,
 		OwnJobs:  &OwnJobs{Index: v.list.Index(), Fetched: v.fetched},

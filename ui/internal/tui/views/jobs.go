@@ -23,7 +23,7 @@ func newJobs(filter string) Home {
 }
 
 func (v *jobs) Info() Info {
-	return Info{Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: &detail.Pane{}}
+	return Info{Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: detail.Blank}
 }
 
 func (v *jobs) Bindings(s part.State) []part.Binding { return v.list.Bindings(s) }

@@ -32,9 +32,9 @@ type Info struct {
 	Title string // on its tab
 	Help  string // of its number key
 
-	Shortcuts []part.Binding // keys of its own that work in every view
-	Opens     part.Part      // a blank of the pane that it opens, so that the pane's keys are known
-	Offers    string         // to someone with no jobs, as in "those that ended"
+	Shortcuts []part.Binding   // keys of its own that work in every view
+	Opens     func() part.Part // makes a blank of the pane that it opens, so that its keys are known
+	Offers    string           // to someone with no jobs, as in "those that ended"
 
 	NeedsEveryone bool // everyone's jobs are polled while it is open
 	NeedsNodes    bool // a failure to list the nodes is told

@@ -7,14 +7,12 @@ import (
 	"charm.land/bubbles/v2/viewport"
 	"github.com/charmbracelet/x/ansi"
 
+	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
 )
 
 // textGutter is the cells before each line, where a match is marked.
 const textGutter = 3
-
-// TextWidth is what the lines of a Text are wrapped to.
-func TextWidth(c part.Canvas) int { return c.Width - textGutter - 1 }
 
 // Text scrolls and searches lines. The zero Text is empty.
 type Text struct {
@@ -68,7 +66,7 @@ func (t *Text) matches(line string) bool {
 func (t *Text) Draw(c part.Canvas, height int, content func(width int) []string) []string {
 	t.viewport.SetWidth(c.Width - textGutter)
 	t.viewport.SetHeight(max(1, height))
-	if width := TextWidth(c); width != t.width {
+	if width := c.Width - textGutter - 1; width != t.width {
 		t.width = width
 		t.lines = content(width)
 		t.viewport.SetContentLines(t.lines)
@@ -81,6 +79,8 @@ func (t *Text) Draw(c part.Canvas, height int, content func(width int) []string)
 	shown = shown[:min(len(shown), len(t.lines)-top)]
 	for i, visible := range shown {
 		switch line := t.lines[top+i]; {
+		case !t.matches(line) && ansi.StringWidth(line) > t.viewport.Width():
+			shown[i] = "   " + theme.Cut(line, t.viewport.Width()) // the viewport would cut it without a sign
 		case !t.matches(line):
 			shown[i] = "   " + strings.TrimRight(visible, " ")
 		case top+i == t.match:
