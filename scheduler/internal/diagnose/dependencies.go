@@ -5,65 +5,15 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/backend"
 )
 
-// link is one job that another waits for. job is nil if it is not known.
-type link struct {
-	from *model.Job
-	id   string
-	job  *model.Job
-}
-
-// maxLinks bounds the walk, and with it the text, for pipelines of thousands of jobs.
-const maxLinks = 2000
-
-// lookup finds jobs by the ids that dependencies give them.
-type lookup map[string][]*model.Job
-
-// find returns the job or, for an array, the part that most needs attention.
-func (l lookup) find(id string) *model.Job {
-	parts := l[model.BaseOf(id)]
-	if at := slices.IndexFunc(parts, func(job *model.Job) bool { return job.ID == id }); at >= 0 {
-		return parts[at]
-	}
-	if len(parts) == 0 {
-		return nil
-	}
-	return slices.MinFunc(parts, func(a, b *model.Job) int { return a.State.Rank() - b.State.Rank() })
-}
-
-// chain walks the job's dependencies, nearest first.
-func (c *Case) chain() []link {
-	known := lookup(backend.ByBase(c.Related))
-	var links []link
-	seen := map[string]bool{c.Job.ID: true}
-	for queue := []*model.Job{c.Job}; len(queue) > 0 && len(links) < maxLinks; queue = queue[1:] {
-		for _, dep := range queue[0].Depends.List() {
-			if dep.ID == "" || seen[dep.ID] {
-				continue
-			}
-			seen[dep.ID] = true
-			next := known.find(dep.ID)
-			if links = append(links, link{queue[0], dep.ID, next}); next != nil && next.State.Waiting() {
-				queue = append(queue, next)
-			}
-		}
-	}
-	return links
-}
-
 func (r *report) dependencies() {
-	links := r.chain()
-	// The roots are where the chain ends: jobs that wait for no other, or that cannot go on.
-	roots := slices.DeleteFunc(slices.Clone(links), func(l link) bool {
-		return l.job == nil || l.job.Cause == model.WaitsForJob || l.job.Cause == model.DeadDependency
-	})
-	slices.SortStableFunc(roots, func(a, b link) int { return a.job.State.Rank() - b.job.State.Rank() })
-	for _, root := range roots[:min(4, len(roots))] {
-		r.say("It waits for %s, which %s", route(links, root), stateAndWhy(root.job))
+	chain := r.chain()
+	roots := rootsOf(chain)
+	for _, root := range firstFew(roots, 4) {
+		r.say("It waits for %s, which %s", routePhrase(routeTo(root, chain)), statePhrase(root.job))
 	}
-	if len(roots) == 0 && r.job.Cause != model.WaitsForJob && r.job.Cause != model.DeadDependency {
+	if len(roots) == 0 && !waitsForAnother(r.job) {
 		r.say("It %s.", r.job.Depends.Phrase())
 	}
 	switch {
@@ -76,57 +26,72 @@ func (r *report) dependencies() {
 	}
 }
 
-// route reads "7, which waits for 4": the way from the job to one of its roots.
-func route(links []link, to link) string {
-	ids := []string{to.id}
-	for {
-		at := slices.IndexFunc(links, func(l link) bool { return l.job == to.from })
-		if at < 0 || len(ids) > len(links) {
-			break
-		}
-		to = links[at]
-		ids = append(ids, to.id)
+// routePhrase reads "7, which waits for 4".
+func routePhrase(ids []string) string {
+	if len(ids) <= 3 {
+		return strings.Join(ids, ", which waits for ")
 	}
-	if slices.Reverse(ids); len(ids) > 3 {
-		return ids[0] + ", and through " + model.Plural(len(ids)-2, "more job") + " for " + ids[len(ids)-1]
+	between := model.Plural(len(ids)-2, "more job")
+	return ids[0] + ", and through " + between + " for " + ids[len(ids)-1]
+}
+
+// statePhrase reads "is held: held by its owner", or "has completed".
+func statePhrase(job *model.Job) string {
+	switch {
+	case job.State == model.Failed:
+		return "failed" + prefixed(": ", job.Why)
+	case job.State == model.Cancelled:
+		return "was cancelled"
+	case job.State == model.Completed:
+		return "has completed"
+	case job.State.Waiting() && job.Cause != model.WaitsForJob:
+		return "is " + job.State.String() + prefixed(": ", job.Why)
 	}
-	return strings.Join(ids, ", which waits for ")
+	return "is " + job.State.String()
 }
 
 func (r *report) deadDependency() {
-	var dead, live []string
+	var deadIDs, liveSpecs []string
 	for _, dep := range r.job.Depends.List() {
 		if dep.Dead {
-			dead = append(dead, dep.ID)
+			deadIDs = append(deadIDs, dep.ID)
 		} else {
-			live = append(live, dep.Spec)
+			liveSpecs = append(liveSpecs, dep.Spec)
 		}
 	}
-	if len(dead) == 0 {
+	if len(deadIDs) == 0 {
 		r.advise("Cancel it, and submit it again after the job that it needs.")
 		return
 	}
-	names, joint := model.Abridge(dead, 4), ","
-	if strings.Contains(string(r.job.Depends), "?") {
-		joint = "?"
+	separator := ","
+	if r.job.Depends.AnyOne() {
+		separator = "?"
 	}
+	keep := model.Depends(strings.Join(liveSpecs, separator))
+	names := model.Abridge(deadIDs, 4)
 	r.advise("Cancel it, mend job %s, and submit both again.", names)
 	r.offer(model.Fix{
-		Change:  model.Change{Action: model.DropDependency, Keep: model.Depends(strings.Join(live, joint))},
+		Change:  model.Change{Action: model.DropDependency, Keep: keep},
 		Title:   "drop the dependency on job " + names,
 		Warning: "The job will then run without whatever job " + names + " was to produce.",
 	})
 }
 
-// blocked says which jobs a stuck one holds up.
-func (r *report) blocked() {
-	if r.job.State != model.Errored && r.job.State != model.Failed && r.job.State != model.Held {
+// blockedJobs says which jobs a stuck one holds up.
+func (r *report) blockedJobs() {
+	stuck := r.job.State == model.Errored || r.job.State == model.Failed || r.job.State == model.Held
+	if !stuck {
 		return
 	}
+	namesThisJob := func(dep model.Dependency) bool { return model.BaseOf(dep.ID) == r.job.Base }
 	ids := slices.Clone(r.Detail.Blocks)
 	for _, other := range r.Related {
-		waits := func(dep model.Dependency) bool { return model.BaseOf(dep.ID) == r.job.Base }
-		if other.State.Waiting() && slices.ContainsFunc(other.Depends.List(), waits) && !slices.Contains(r.Detail.Blocks, other.Base) && !slices.Contains(r.Detail.Blocks, other.ID) {
+		waitsForIt := other.State.Waiting() && slices.ContainsFunc(other.Depends.List(), namesThisJob)
+		if !waitsForIt {
+			continue
+		}
+		counted := slices.Contains(r.Detail.Blocks, other.Base) || slices.Contains(r.Detail.Blocks, other.ID)
+		if !counted {
 			ids = append(ids, other.ID)
 		}
 	}

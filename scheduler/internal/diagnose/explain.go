@@ -1,31 +1,33 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
 )
 
 // report is a Diagnosis being written.
 type report struct {
 	*Case
 	model.Diagnosis
-	job     *model.Job
-	dialect dialect
+	job   *model.Job
+	flags backend.Flags
 }
 
 // Explain puts a Case into words. With only the job to go on it says less, and nothing that it cannot support.
 func Explain(c *Case) model.Diagnosis {
-	r := &report{Case: c, job: c.Job, dialect: dialects[c.Job.Scheduler]}
 	job := c.Job
-	r.Diagnosis.Job = job
-	r.summarize(job.State, job.Why)
-	if own := strings.Trim(job.RawState+", "+job.Reason, ", "); own != "" {
-		r.Source = job.Scheduler.Title() + ": " + own
+	r := &report{
+		Case:      c,
+		Diagnosis: model.Diagnosis{Job: job, Source: schedulersWords(job)},
+		job:       job,
+		flags:     kinds.Of(job.Scheduler).Flags,
 	}
+	r.summarize(job.State, job.Why)
 	for _, message := range c.Detail.Errors {
 		r.say("Error: %s", message)
 	}
@@ -38,39 +40,52 @@ func Explain(c *Case) model.Diagnosis {
 		r.ended()
 	}
 	r.array()
-	r.blocked()
+	r.blockedJobs()
 	for _, note := range c.Detail.Notes {
 		r.say("Scheduler: %s", note)
 	}
-	r.Evidence = append(r.Evidence, c.Gaps...)
+	for _, gap := range c.Gaps {
+		r.say("Could not check %s: %v", gap.Subject, gap.Err)
+	}
 	return r.Diagnosis
 }
 
-var leads = map[model.State]string{
-	model.Errored: "Will not start", model.Failed: "Failed", model.Running: "Running", model.Suspended: "Suspended",
-	model.Pending: "Waiting", model.Held: "Held", model.Completed: "Completed", model.Cancelled: "Cancelled", model.Unknown: "Unknown",
+// schedulersWords reads "Slurm: PENDING, Priority".
+func schedulersWords(job *model.Job) string {
+	words := strings.Trim(job.RawState+", "+job.Reason, ", ")
+	if words == "" {
+		return ""
+	}
+	return job.Scheduler.Title() + ": " + words
+}
+
+var headlines = map[model.State]string{
+	model.Errored:   "Will not start",
+	model.Failed:    "Failed",
+	model.Running:   "Running",
+	model.Suspended: "Suspended",
+	model.Pending:   "Waiting",
+	model.Held:      "Held",
+	model.Completed: "Completed",
+	model.Cancelled: "Cancelled",
+	model.Unknown:   "Unknown",
 }
 
 func (r *report) summarize(state model.State, why string) {
-	if r.Summary = leads[state]; why != "" {
-		r.Summary += ": " + why
-	}
+	r.Summary = headlines[state] + prefixed(": ", why)
 }
 
+// say adds a sentence of evidence.
 func (r *report) say(format string, args ...any) {
-	r.Evidence = append(r.Evidence, sentence(fmt.Sprintf(format, args...)))
+	r.Evidence = append(r.Evidence, capitalized(fmt.Sprintf(format, args...)))
 }
 
+// advise adds a next step.
 func (r *report) advise(format string, args ...any) {
-	r.Next = append(r.Next, sentence(fmt.Sprintf(format, args...)))
+	r.Next = append(r.Next, capitalized(fmt.Sprintf(format, args...)))
 }
 
-func sentence(text string) string {
-	letters := []rune(text)
-	letters[0] = unicode.ToUpper(letters[0])
-	return string(letters)
-}
-
+// offer makes a fix the diagnosis's own, unless it has one.
 func (r *report) offer(fix model.Fix) {
 	if r.Fix == nil {
 		r.Fix = &fix
@@ -84,51 +99,18 @@ func (r *report) admins() string {
 	return "the cluster's admins"
 }
 
-func (r *report) running() {
-	job := r.job
-	if job.Hosts != "" && job.Shape != model.Whole {
-		if job.Why == "" {
-			r.Summary += " on " + string(job.Hosts)
-		} else {
-			r.say("It is on %s.", job.Hosts)
-		}
-	}
-	elapsed, timed := job.Elapsed.Get()
-	limit, limited := job.Limit.Get()
-	switch {
-	case job.Shape == model.Whole:
-	case timed && limited && elapsed < limit:
-		r.say("It has used %s of its %s, so it has at most %s left.", model.Span(elapsed), model.Span(limit), model.Span(limit-elapsed))
-	case timed:
-		r.say("It has run for %s.", model.Span(elapsed))
-	}
-	if job.State == model.Suspended {
-		r.advise("It keeps its place and goes on when it is resumed. If that takes long, ask %s.", r.admins())
-	}
-	if r.Detail.Restarts > 0 {
-		r.say("It has been restarted %s.", model.Plural(r.Detail.Restarts, "time"))
-	}
+func capitalized(text string) string {
+	letters := []rune(text)
+	letters[0] = unicode.ToUpper(letters[0])
+	return string(letters)
 }
 
-// dialect is how a user asks one scheduler for things.
-type dialect struct{ time, gpus, memory, array, workDir, output string }
-
-var pbsDialect = dialect{time: "-l walltime=%s", gpus: "ngpus=%d in its select", memory: "mem=%sB", array: "-J %s", workDir: "cd", output: "-o"}
-
-var dialects = map[model.Scheduler]dialect{
-	model.Slurm:      {time: "--time=%s", gpus: "--gpus=%d", memory: "--mem=%s", array: "--array=%s", workDir: "--chdir", output: "--output"},
-	model.GridEngine: {time: "-l h_rt=%s", gpus: "-l gpu=%d", memory: "-l h_vmem=%s", array: "-t %s", workDir: "-wd", output: "-o"},
-	model.PBS:        pbsDialect,
-	model.Torque:     {time: pbsDialect.time, gpus: "gpus=%d in its nodes", memory: "-l mem=%sB", array: "-t %s", workDir: "-d", output: "-o"},
+// prefixed is a part of a sentence that is left out, with its prefix, when text is empty.
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
 }
 
-func stateAndWhy(job *model.Job) string {
-	if job.State == model.Failed {
-		return strings.TrimSuffix("failed: "+job.Why, ": ")
-	}
-	verb := cmp.Or(map[model.State]string{model.Cancelled: "was ", model.Completed: "has "}[job.State], "is ")
-	if job.State.Waiting() && job.Cause != model.WaitsForJob && job.Why != "" {
-		return verb + job.State.String() + ": " + job.Why
-	}
-	return verb + job.State.String()
-}
+func firstFew[T any](items []T, most int) []T { return items[:min(most, len(items))] }

@@ -1,7 +1,9 @@
 package diagnose
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -10,98 +12,228 @@ import (
 	"hpcq/scheduler/internal/shell"
 )
 
-func job(id string, state model.State, cause model.Cause, edit func(*model.Job)) *model.Job {
-	j := &model.Job{ID: id, Base: id, Scheduler: model.Slurm, User: "alice", Queue: "cpu", State: state, Cause: cause, CPUs: model.Some(1), Nodes: model.Some(1)}
-	if edit != nil {
-		edit(j)
+func newJob(id string, state model.State, cause model.Cause) *model.Job {
+	return &model.Job{
+		ID: id, Base: id, Scheduler: model.Slurm, User: "alice", Queue: "cpu",
+		State: state, Cause: cause, CPUs: model.Some(1), Nodes: model.Some(1),
 	}
-	return j
 }
 
-func waitsFor(ids string) func(*model.Job) {
-	return func(j *model.Job) { j.Depends = model.Depends(ids) }
+func dependent(id string, depends model.Depends) *model.Job {
+	job := newJob(id, model.Held, model.WaitsForJob)
+	job.Depends = depends
+	return job
 }
 
-func task(index int, state model.State, why string) *model.Job {
-	return job(fmt.Sprint("5_", index), state, model.BadExit, func(j *model.Job) { j.Base, j.Task, j.Shape, j.Why = "5", fmt.Sprint(index), model.Task, why })
+func inBadFolder(id string) *model.Job {
+	job := newJob(id, model.Errored, model.BadWorkDir)
+	job.Path = "/home/a/run"
+	job.Why = "can't chdir"
+	return job
 }
 
-func TestExplain(t *testing.T) {
-	twoDays := []model.Queue{{Name: "cpu", Limits: []model.Limit{{Owner: "queue cpu", Resource: model.WallTime, Per: model.PerJob, Value: 2 * 86400}}}}
-	badFolder := job("1", model.Errored, model.BadWorkDir, func(j *model.Job) { j.Path, j.Why = "/home/a/run", "can't chdir" })
-	failed := job("1", model.Failed, model.BadExit, nil)
-	parts := []*model.Job{task(4, model.Failed, "exit 2"), task(5, model.Completed, ""), task(9, model.Failed, "ran out of memory"), task(17, model.Failed, "exit 2"), task(18, model.Failed, "exit 2"), task(19, model.Failed, "exit 2")}
-	whole, _ := model.Summarize(parts)
-	for name, c := range map[string]struct {
-		Case
-		want []string
-	}{
-		"a broken limit behind Priority": {
-			Case{Job: job("1", model.Pending, model.OthersAhead, func(j *model.Job) { j.Reason, j.Limit = "Priority", model.Some(120*time.Hour) }), Site: Site{Queues: twoDays}},
-			[]string{"Will not start", "allows 2d per job, and this job asks for 5d", "--time=48:00:00", "fix: lower the time limit to 2d"},
+func twoDayQueue() []model.Queue {
+	limit := model.Limit{Owner: "queue cpu", Resource: model.WallTime, Per: model.PerJob, Value: 2 * 86400}
+	return []model.Queue{{Name: "cpu", Limits: []model.Limit{limit}}}
+}
+
+func idleNode(cpus int, memory model.Bytes) model.Node {
+	return model.Node{
+		State: model.NodeIdle, Queues: []string{"cpu"},
+		CPUs: model.Some(cpus), CPUsUsed: model.Some(0),
+		Memory: model.Some(memory), MemoryUsed: model.Some[model.Bytes](0),
+	}
+}
+
+// wantSaid checks that the diagnosis has a next step, and each of the phrases.
+func wantSaid(t *testing.T, c Case, phrases ...string) {
+	t.Helper()
+	diagnosis := Explain(&c)
+	text := fmt.Sprint(diagnosis.Summary, diagnosis.Evidence, diagnosis.Log, diagnosis.Next)
+	if fix := diagnosis.Fix; fix != nil {
+		text += fmt.Sprintf("fix: %s, keeping %s %s", fix.Title, fix.Keep, fix.Warning)
+	}
+	if len(diagnosis.Next) == 0 {
+		t.Errorf("no next step in %s", text)
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("want %q in %s", phrase, text)
+		}
+	}
+}
+
+func TestABrokenLimitIsFoundBehindPriority(t *testing.T) {
+	job := newJob("1", model.Pending, model.OthersAhead)
+	job.Reason = "Priority"
+	job.Limit = model.Some(120 * time.Hour)
+	wantSaid(t, Case{Job: job, Site: Site{Queues: twoDayQueue()}},
+		"Will not start", "allows 2d per job, and this job asks for 5d",
+		"--time=48:00:00", "fix: lower the time limit to 2d")
+}
+
+func TestAShortfallReadsAsASentence(t *testing.T) {
+	site := Site{Queues: twoDayQueue(), Nodes: []model.Node{idleNode(64, 8*model.GiB), idleNode(8, 64*model.GiB)}}
+	job := newJob("1", model.Errored, model.NeverFits)
+	job.CPUs = model.Some(65)
+	wantSaid(t, Case{Job: job, Site: site}, "In queue cpu it needs 65 CPUs on a node, and the most on any is 64.")
+
+	job.CPUs = model.Some(16)
+	job.Memory = model.Some(16 * model.GiB)
+	wantSaid(t, Case{Job: job, Site: site}, "In queue cpu no one node has all that it needs at once.")
+
+	job.State = model.Pending
+	job.Cause = model.NoRoom
+	wantSaid(t, Case{Job: job, Site: site}, "Not enough is free: no one node has all that it needs free at once.")
+}
+
+func TestOnlyJobsThatWaitForRoomAreInLine(t *testing.T) {
+	pending := func(id string, cause model.Cause, priority float64) *model.Job {
+		job := newJob(id, model.Pending, cause)
+		job.Priority = priority
+		return job
+	}
+	job := pending("7", model.OthersAhead, 5)
+	rivals := []*model.Job{pending("9", model.NoRoom, 6), job, pending("2", model.StartsLater, 9)}
+	wantSaid(t, Case{Job: job, Rivals: rivals}, "number 2 of 2")
+}
+
+func TestNodesThatAreNotDownAreReserved(t *testing.T) {
+	site := Site{Queues: twoDayQueue(), Nodes: []model.Node{idleNode(8, model.GiB)}}
+	wantSaid(t, Case{Job: newJob("1", model.Pending, model.NodesDown), Site: site}, "kept for other jobs")
+}
+
+func TestABudgetIsToldByItsKindAndNotItsWords(t *testing.T) {
+	job := newJob("1", model.Pending, model.UsageLimit)
+	job.Why = "at the limit of account budget"
+	wantSaid(t, Case{Job: job}, "when enough of those jobs end")
+
+	job.Why = "out of hours"
+	job.LimitKind = model.BudgetLimit
+	wantSaid(t, Case{Job: job}, "when the budget is renewed")
+}
+
+func TestOnlyAQueuesOwnJobsUseUpItsLimit(t *testing.T) {
+	elsewhere := newJob("2", model.Running, model.NoCause)
+	elsewhere.Queue = "gpu"
+	wantSaid(t, Case{
+		Job:     newJob("1", model.Pending, model.UsageLimit),
+		Related: []*model.Job{elsewhere, newJob("3", model.Running, model.NoCause)},
+		Site: Site{
+			Queues: []model.Queue{{Name: "cpu", QOS: "one"}},
+			Limits: []model.Limit{
+				{Owner: "QOS one", QOS: "one", Resource: model.RunningJobs, Per: model.PerUser, Value: 1},
+			},
 		},
-		"its place in line": {
-			Case{Job: job("7", model.Pending, model.OthersAhead, func(j *model.Job) { j.Priority = 5 }), Rivals: []*model.Job{
-				job("9", model.Pending, model.NoRoom, func(j *model.Job) { j.Priority = 6 }), job("7", model.Pending, model.OthersAhead, func(j *model.Job) { j.Priority = 5 }),
-				job("2", model.Pending, model.StartsLater, func(j *model.Job) { j.Priority = 9 }),
-			}},
-			[]string{"number 2 of 2"},
-		},
-		"nodes that are reserved, not down": {
-			Case{Job: job("1", model.Pending, model.NodesDown, nil), Site: Site{Queues: twoDays, Nodes: []model.Node{{State: model.NodeIdle, Queues: []string{"cpu"}}}}},
-			[]string{"kept for other jobs"},
-		},
-		"a chain of dependencies": {
-			Case{Job: job("3", model.Held, model.WaitsForJob, waitsFor("afterany:2")), Related: []*model.Job{badFolder, job("2", model.Held, model.WaitsForJob, waitsFor("afterany:1"))}},
-			[]string{"waits for 2, which waits for 1, which is errored: can't chdir", "Fix or cancel job 1"},
-		},
-		"a circle of dependencies": {
-			Case{Job: job("1", model.Pending, model.WaitsForJob, waitsFor("afterok:2")), Related: []*model.Job{job("2", model.Pending, model.WaitsForJob, waitsFor("afterok:1"))}},
-			[]string{"Waiting"},
-		},
-		"a dead dependency beside a live one": {
-			Case{Job: job("3", model.Errored, model.DeadDependency, waitsFor("afterok:1(failed),afterany:2(unfulfilled)"))},
-			[]string{"fix: drop the dependency on job 1, keeping afterany:2", "will then run without"},
-		},
-		"a missing folder": {Case{Job: badFolder, Me: "alice", Path: &shell.PathReport{Fault: shell.PathMissing, Component: "/home/a"}}, []string{"/home/a does not exist"}},
-		"a folder that only the node lacks": {
-			Case{Job: badFolder, Me: "root", Contact: "help@example.org", Path: &shell.PathReport{Fault: shell.PathFine, Mount: "/home", MountType: "nfs4", InHome: true}},
-			[]string{"mount /home, type nfs4", "scratch", "help@example.org", "ran as root"},
-		},
-		"out of memory": {
-			Case{Job: job("1", model.Failed, model.OutOfMemory, func(j *model.Job) { j.Memory, j.PeakMemory = model.Some(4*model.GiB), model.Some(4*model.GiB) })},
-			[]string{"asked for 4G", "--mem=8G"},
-		},
-		"a traceback":      {Case{Job: failed, Stderr: "Traceback (most recent call last):\nModuleNotFoundError: No module named 'numpy'\n"}, []string{"looks as if Python cannot find numpy"}},
-		"CUDA":             {Case{Job: failed, Stderr: "torch.OutOfMemoryError: CUDA out of memory.\na\nb\nc\nd\n"}, []string{"the GPU ran out", "torch.OutOfMemoryError"}},
-		"a command":        {Case{Job: failed, Stderr: "run.sh: line 3: samtools: command not found\n"}, []string{"samtools is not on the job's PATH"}},
-		"quota":            {Case{Job: failed, Stderr: "cp: Disk quota exceeded\n"}, []string{"quota is full"}},
-		"a crash":          {Case{Job: failed, Stderr: "Segmentation fault\n"}, []string{"crashed"}},
-		"MPI":              {Case{Job: failed, Stderr: "MPI_ABORT was invoked on rank 3\n"}, []string{"one MPI rank"}},
-		"tasks by cause":   {Case{Job: whole, Parts: parts}, []string{"4 tasks failed, exit 2: submit again with --array=4,17-19", "--array=9"}},
-		"a vanished job":   {Case{Job: failed.Vanished()}, []string{"Unknown", "does not guess"}},
-		"what it holds up": {Case{Job: badFolder, Related: []*model.Job{job("2", model.Held, model.WaitsForJob, waitsFor("afterany:1"))}}, []string{"blocks 1 job: 2"}},
+	}, "Queue cpu (QOS one) allows 1 running job per user; job 3 is using it.")
+}
+
+func TestAChainOfDependenciesIsFollowedToItsRoot(t *testing.T) {
+	related := []*model.Job{inBadFolder("1"), dependent("2", "afterany:1")}
+	wantSaid(t, Case{Job: dependent("3", "afterany:2"), Related: related},
+		"waits for 2, which waits for 1, which is errored: can't chdir", "Fix or cancel job 1")
+}
+
+func TestACircleOfDependenciesEnds(t *testing.T) {
+	related := []*model.Job{dependent("2", "afterok:1")}
+	wantSaid(t, Case{Job: dependent("1", "afterok:2"), Related: related}, "once the jobs that it waits for have ended")
+}
+
+func TestDroppingADeadDependencyKeepsTheOthers(t *testing.T) {
+	for depends, kept := range map[model.Depends]string{
+		"afterok:1(failed),afterany:2(unfulfilled)": "afterany:2",
+		"afterok:1(failed),afterok:2,afterok:4":     "afterok:2,afterok:4",
+		"afterok:1(failed)?afterok:2?afterok:4":     "afterok:2?afterok:4",
 	} {
-		d := Explain(&c.Case)
-		text := fmt.Sprint(d.Summary, d.Evidence, d.Log, d.Next)
-		if d.Fix != nil {
-			text += fmt.Sprintf("fix: %s, keeping %s %s", d.Fix.Title, d.Fix.Keep, d.Fix.Warning)
-		}
-		for _, want := range c.want {
-			if !strings.Contains(text, want) || len(d.Next) == 0 {
-				t.Errorf("%s: want %q and a next step in %s", name, want, text)
-			}
-		}
+		job := newJob("3", model.Errored, model.DeadDependency)
+		job.Depends = depends
+		wantSaid(t, Case{Job: job}, "fix: drop the dependency on job 1, keeping "+kept, "will then run without")
 	}
+}
+
+func TestAStuckJobNamesWhatItBlocks(t *testing.T) {
+	wantSaid(t, Case{Job: inBadFolder("1"), Related: []*model.Job{dependent("2", "afterany:1")}}, "blocks 1 job: 2")
+}
+
+func TestAMissingFolderIsNamed(t *testing.T) {
+	missing := &shell.PathReport{Fault: shell.PathMissing, Component: "/home/a"}
+	wantSaid(t, Case{Job: inBadFolder("1"), Me: "alice", Path: missing}, "/home/a does not exist")
+}
+
+func TestAFolderThatOnlyTheNodeLacksGoesToSupport(t *testing.T) {
+	fine := &shell.PathReport{Fault: shell.PathFine, Mount: "/home", MountType: "nfs4", InHome: true}
+	wantSaid(t, Case{Job: inBadFolder("1"), Me: "root", Contact: "help@example.org", Path: fine},
+		"mount /home, type nfs4", "scratch", "help@example.org", "ran as root")
+}
+
+func TestMoreMemoryIsAskedForInTheSchedulersWay(t *testing.T) {
+	for scheduler, flag := range map[model.Scheduler]string{model.Slurm: "--mem=8G", model.GridEngine: "-l h_vmem=2G"} {
+		job := newJob("1", model.Failed, model.OutOfMemory)
+		job.Scheduler = scheduler
+		job.CPUs = model.Some(4)
+		job.Memory = model.Some(4 * model.GiB)
+		job.PeakMemory = job.Memory
+		wantSaid(t, Case{Job: job}, "asked for 4G", flag)
+	}
+}
+
+func TestTheErrorOutputGivesAwayTheCause(t *testing.T) {
+	const traceback = "Traceback (most recent call last):\n"
+	for _, c := range []struct{ stderr, want string }{
+		{stderr: traceback + "ModuleNotFoundError: No module named 'numpy'\n", want: "Python cannot find numpy"},
+		{stderr: "torch.OutOfMemoryError: CUDA out of memory.\n", want: "the GPU ran out"},
+		{stderr: "torch.OutOfMemoryError: CUDA out of memory.\na\nb\nc\nd\n", want: "torch.OutOfMemoryError"},
+		{stderr: "run.sh: line 3: samtools: command not found\n", want: "samtools is not on the job's PATH"},
+		{stderr: "cp: Disk quota exceeded\n", want: "quota is full"},
+		{stderr: "Segmentation fault\n", want: "crashed"},
+		{stderr: "MPI_ABORT was invoked on rank 3\n", want: "one MPI rank"},
+	} {
+		wantSaid(t, Case{Job: newJob("1", model.Failed, model.BadExit), Stderr: c.stderr}, "It looks as if", c.want)
+	}
+}
+
+func TestFailedTasksAreGroupedByReason(t *testing.T) {
+	task := func(index int, state model.State, why string) *model.Job {
+		job := newJob(fmt.Sprint("5_", index), state, model.BadExit)
+		job.Base = "5"
+		job.Task = strconv.Itoa(index)
+		job.Shape = model.Task
+		job.Why = why
+		return job
+	}
+	parts := []*model.Job{
+		task(4, model.Failed, "exit 2"),
+		task(5, model.Completed, ""),
+		task(9, model.Failed, "ran out of memory"),
+		task(17, model.Failed, "exit 2"),
+		task(18, model.Failed, "exit 2"),
+		task(19, model.Failed, "exit 2"),
+	}
+	whole, _ := model.Summarize(parts)
+	wantSaid(t, Case{Job: whole, Parts: parts},
+		"4 tasks failed, exit 2: submit again with --array=4,17-19", "--array=9")
+
+	whole.Scheduler = model.GridEngine
+	wantSaid(t, Case{Job: whole, Parts: parts}, "submit again with -t 4, then -t 17-19")
+}
+
+func TestWhatIsNotKnownIsSaid(t *testing.T) {
+	vanished := newJob("1", model.Running, model.NoCause).Vanished()
+	gaps := []Gap{{Subject: "the accounting records", Err: errors.New("timed out")}}
+	wantSaid(t, Case{Job: vanished, Gaps: gaps},
+		"Unknown", "does not guess", "Could not check the accounting records: timed out")
 }
 
 func TestEveryJobThatNeedsAttentionGetsANextStep(t *testing.T) {
 	for _, scheduler := range model.Schedulers() {
 		for cause := range model.Vanished {
 			for _, state := range []model.State{model.Errored, model.Pending, model.Held, model.Failed} {
-				d := Explain(&Case{Job: job("1", state, cause, func(j *model.Job) { j.Scheduler = scheduler })})
-				if len(d.Next) == 0 || strings.Contains(fmt.Sprint(d.Evidence, d.Next), "%!") {
-					t.Errorf("%s, %s, cause %d: %q", scheduler, state, cause, d.Next)
+				job := newJob("1", state, cause)
+				job.Scheduler = scheduler
+				diagnosis := Explain(&Case{Job: job})
+				misformatted := strings.Contains(fmt.Sprint(diagnosis.Evidence, diagnosis.Next), "%!")
+				if len(diagnosis.Next) == 0 || misformatted {
+					t.Errorf("%s, %s, cause %d: %q", scheduler, state, cause, diagnosis.Next)
 				}
 			}
 		}

@@ -11,19 +11,34 @@ import (
 // badPath tells apart a path that is wrong from one that the compute node does not see.
 func (r *report) badPath() {
 	job := r.job
-	role, noun, flag := model.WorkDirPath, "working directory", r.dialect.workDir
+	role := model.WorkDirPath
+	noun := "working directory"
+	flag := r.flags.WorkDir
 	if job.Cause == model.BadOutput {
-		role, noun, flag = model.OutputPath, "output path", r.dialect.output
+		role = model.OutputPath
+		noun = "output path"
+		flag = r.flags.Output
 	}
 	then := fmt.Sprintf("submit it again, or choose another %s with %s", noun, flag)
 	if job.State == model.Errored {
 		then = "clear the error, or give the job another " + noun
-		r.offer(model.Fix{Change: model.Change{Action: model.ClearError}, Asks: role, Title: "set the " + noun + " and clear the error"})
+		r.offer(model.Fix{
+			Change: model.Change{Action: model.ClearError},
+			Asks:   role,
+			Title:  "set the " + noun + " and clear the error",
+		})
 	}
 	if r.Path == nil {
-		r.advise("Check that its %s exists and that %s may use it, on the compute nodes too. Then %s.", noun, cmp.Or(job.User, "its owner"), then)
+		r.advise("Check that its %s exists and that %s may use it, on the compute nodes too. Then %s.",
+			noun, cmp.Or(job.User, "its owner"), then)
 		return
 	}
+	r.checkedPath(then)
+}
+
+// checkedPath tells what the login node makes of the path. then is what to do once the path is mended.
+func (r *report) checkedPath(then string) {
+	job := r.job
 	at := r.Path.Component
 	switch r.Path.Fault {
 	case shell.PathMissing:
@@ -50,11 +65,13 @@ func (r *report) badPath() {
 }
 
 func (r *report) unseenPath(then string) {
-	job, mount := r.job, ""
+	job := r.job
+	mount := ""
 	if r.Path.Mount != "" {
 		mount = fmt.Sprintf(" (mount %s, type %s)", r.Path.Mount, r.Path.MountType)
 	}
-	r.say("On the login node, %s is fine%s. Unless it was mended since, the compute node does not see it.", job.Path, mount)
+	r.say("On the login node, %s is fine%s. Unless it was mended since, the compute node does not see it.",
+		job.Path, mount)
 	if r.Path.InHome {
 		r.advise("Compute nodes often lack home folders: run from a scratch folder instead.")
 	}
@@ -63,6 +80,7 @@ func (r *report) unseenPath(then string) {
 	if job.Hosts != "" {
 		node = "node " + string(job.Hosts)
 	}
-	r.advise("Otherwise send this to %s: \"Job %s could not use %s on %s, though it is fine on the login node%s. Is it mounted there?\"",
-		r.admins(), job.ID, job.Path, node, mount)
+	ticket := fmt.Sprintf("Job %s could not use %s on %s, though it is fine on the login node%s. Is it mounted there?",
+		job.ID, job.Path, node, mount)
+	r.advise(`Otherwise send this to %s: "%s"`, r.admins(), ticket)
 }

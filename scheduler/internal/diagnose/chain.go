@@ -1,0 +1,85 @@
+package diagnose
+
+import (
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+)
+
+// link is one job's wait for another.
+type link struct {
+	waiter *model.Job
+	id     string     // of the job that is waited for
+	job    *model.Job // nil if it is not known
+}
+
+// maxLinks bounds the walk, and with it the text, for pipelines of thousands of jobs.
+const maxLinks = 2000
+
+// chain walks the job's dependencies, nearest first.
+func (c *Case) chain() []link {
+	byBase := backend.ByBase(c.Related)
+	seen := map[string]bool{c.Job.ID: true}
+	waiters := []*model.Job{c.Job}
+	var links []link
+	for len(waiters) > 0 && len(links) < maxLinks {
+		waiter := waiters[0]
+		waiters = waiters[1:]
+		for _, dep := range waiter.Depends.List() {
+			if dep.ID == "" || seen[dep.ID] {
+				continue
+			}
+			seen[dep.ID] = true
+			awaited := partNamed(dep.ID, byBase[model.BaseOf(dep.ID)])
+			links = append(links, link{waiter: waiter, id: dep.ID, job: awaited})
+			if awaited != nil && awaited.State.Waiting() {
+				waiters = append(waiters, awaited)
+			}
+		}
+	}
+	return links
+}
+
+// partNamed is the part with that id or, if the id is an array's, the part that most needs attention.
+func partNamed(id string, parts []*model.Job) *model.Job {
+	if len(parts) == 0 {
+		return nil
+	}
+	for _, part := range parts {
+		if part.ID == id {
+			return part
+		}
+	}
+	return slices.MinFunc(parts, compareUrgency)
+}
+
+func compareUrgency(a, b *model.Job) int { return a.State.Rank() - b.State.Rank() }
+
+// rootsOf picks where a chain ends, at known jobs that wait for no other. Those that most need attention come first.
+func rootsOf(chain []link) []link {
+	var roots []link
+	for _, link := range chain {
+		if link.job != nil && !waitsForAnother(link.job) {
+			roots = append(roots, link)
+		}
+	}
+	slices.SortStableFunc(roots, func(a, b link) int { return compareUrgency(a.job, b.job) })
+	return roots
+}
+
+// routeTo lists the ids on the way from the job to one of its roots.
+func routeTo(root link, chain []link) []string {
+	ids := []string{root.id}
+	waiter := root.waiter
+	for len(ids) <= len(chain) { // dependencies may run in a circle
+		at := slices.IndexFunc(chain, func(earlier link) bool { return earlier.job == waiter })
+		if at < 0 {
+			break
+		}
+		ids = append(ids, chain[at].id)
+		waiter = chain[at].waiter
+	}
+	slices.Reverse(ids)
+	return ids
+}

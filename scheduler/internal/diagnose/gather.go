@@ -1,0 +1,204 @@
+package diagnose
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
+	"hpcq/scheduler/internal/shell"
+)
+
+// Source is the cluster as Gather sees it: listings are filtered, and errored jobs have their causes.
+type Source interface {
+	List(ctx context.Context, query backend.Query) ([]*model.Job, error)
+	Ended(ctx context.Context, query backend.Query) ([]*model.Job, error)
+	Site(ctx context.Context, user string) Site
+}
+
+const (
+	stderrTail = 32 << 10
+	// How often a chain of dependencies may lead to another user's jobs.
+	maxForeignHops = 3
+)
+
+// gatherer fills in a Case. It does all of this package's I/O.
+type gatherer struct {
+	*Case
+	source  Source
+	backend backend.Backend
+}
+
+// Gather fills in what this job's diagnosis needs, and asks for nothing else.
+func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) error {
+	g := gatherer{Case: c, source: source, backend: b}
+	if err := g.refreshJob(ctx); err != nil {
+		return err
+	}
+	g.fetchDetail(ctx)
+	if c.Job.State.Waiting() && c.Job.Depends != "" {
+		g.fetchPredecessors(ctx)
+	}
+	if c.Job.State.Waiting() && JudgesRequest(c.Job) {
+		g.fetchSite(ctx)
+		g.fetchRivals(ctx)
+	}
+	if failed := c.firstFailedRun(); failed != nil {
+		g.fetchStderr(ctx, failed)
+	}
+	if path.IsAbs(c.Job.Path) {
+		g.checkPath(ctx)
+	}
+	return ctx.Err()
+}
+
+// noteGap records a look-up that failed. That a cluster keeps no such facts is no gap.
+func (g gatherer) noteGap(subject string, err error) {
+	nothingToFind := errors.Is(err, errors.ErrUnsupported) ||
+		errors.Is(err, backend.ErrNoHistory) ||
+		errors.Is(err, backend.ErrGone)
+	if err != nil && !nothingToFind {
+		g.Gaps = append(g.Gaps, Gap{Subject: subject, Err: err})
+	}
+}
+
+// refreshJob replaces the job, which may be a minute old, with what the scheduler says now.
+func (g gatherer) refreshJob(ctx context.Context) error {
+	asked := g.Job
+	related, err := g.source.List(ctx, backend.Query{User: asked.User})
+	if err != nil {
+		return err
+	}
+	g.Related = related
+	parts := backend.Overlapping(asked, related)
+	mayHaveRecords := len(parts) == 0 || asked.Shape == model.Whole || !parts[0].Live()
+	if mayHaveRecords {
+		records, err := g.source.Ended(ctx, backend.Query{Like: []*model.Job{asked}})
+		g.noteGap("the accounting records", err)
+		parts = withRecords(parts, backend.Overlapping(asked, records), asked)
+	}
+	g.replaceJob(parts)
+	return nil
+}
+
+func (g gatherer) fetchDetail(ctx context.Context) {
+	detail, err := g.backend.Detail(ctx, g.Job)
+	if err != nil {
+		g.noteGap("the job's details", err)
+		return
+	}
+	described := *detail.Job
+	described.Cluster = g.Job.Cluster
+	described.Scheduler = g.Job.Scheduler
+	g.Detail = detail
+	g.Job = &described
+}
+
+// fetchPredecessors adds the jobs in the chain of dependencies that belong to others or have ended.
+func (g gatherer) fetchPredecessors(ctx context.Context) {
+	splitID := kinds.Of(g.Job.Scheduler).SplitID
+	asked := map[string]bool{}
+	for range maxForeignHops {
+		var missing []*model.Job
+		for _, link := range g.chain() {
+			if link.job != nil || asked[link.id] {
+				continue
+			}
+			asked[link.id] = true
+			var named model.Job
+			if splitID(link.id, &named) {
+				missing = append(missing, &named)
+			}
+		}
+		if len(missing) == 0 {
+			return
+		}
+		query := backend.Query{Like: missing}
+		found, err := g.source.List(ctx, query)
+		if err == nil && len(found) == 0 {
+			found, err = g.source.Ended(ctx, query)
+		}
+		g.noteGap("the jobs it waits for", err)
+		g.Related = append(g.Related, found...)
+	}
+}
+
+func (g gatherer) fetchSite(ctx context.Context) {
+	g.Site = g.source.Site(ctx, g.Job.User)
+	g.noteGap("the queues", g.QueuesErr)
+	g.noteGap("the nodes", g.NodesErr)
+	g.noteGap("the limits", g.LimitsErr)
+}
+
+func (g gatherer) fetchRivals(ctx context.Context) {
+	if !competesForRoom(g.Job) && g.Job.Cause != model.UsageLimit {
+		return
+	}
+	rivals, err := g.source.List(ctx, backend.Query{Queue: g.Job.Queue})
+	g.noteGap("the other jobs", err)
+	g.Rivals = rivals
+}
+
+// firstFailedRun is the first part, or else the job, that failed and may have written why.
+func (c *Case) firstFailedRun() *model.Job {
+	for _, job := range append(slices.Clone(c.Parts), c.Job) {
+		if job.State == model.Failed && !hasBadPath(job) {
+			return job
+		}
+	}
+	return nil
+}
+
+func (g gatherer) fetchStderr(ctx context.Context, failed *model.Job) {
+	detail := g.Detail
+	if failed != g.Job {
+		detail, _ = g.backend.Detail(ctx, failed) // without it, the array is explained with no quote from its log
+	}
+	if detail.Stderr == "" {
+		return
+	}
+	chunk, _, err := readTail(ctx, g.backend, detail.Stderr, detail.StderrName, 0, stderrTail)
+	if err != nil {
+		g.noteGap("its error output", err)
+		return
+	}
+	g.Stderr = chunk.Text
+}
+
+func (g gatherer) checkPath(ctx context.Context) {
+	isOutput := g.Job.Cause == model.BadOutput
+	found, err := g.backend.CheckPath(ctx, g.Job.Path, isOutput)
+	if err != nil {
+		g.noteGap("the path", err)
+		return
+	}
+	g.Path = &found
+}
+
+// ReadOutput reads the end of a job's stdout or stderr, and says which file that was.
+func ReadOutput(
+	ctx context.Context, files backend.Files, detail model.Detail, stderr bool, from, most int64,
+) (shell.Chunk, string, error) {
+	if stderr {
+		return readTail(ctx, files, detail.Stderr, detail.StderrName, from, most)
+	}
+	return readTail(ctx, files, detail.Stdout, detail.StdoutName, from, most)
+}
+
+// readTail reads an output file. Where the job was given a folder for it, the file is in there under defaultName.
+func readTail(
+	ctx context.Context, files backend.Files, file, defaultName string, from, most int64,
+) (shell.Chunk, string, error) {
+	if file == "" {
+		return shell.Chunk{}, "", errors.New("the scheduler names no output file for this job")
+	}
+	chunk, err := files.ReadTail(ctx, file, from, most)
+	if errors.Is(err, shell.ErrFolder) && defaultName != "" {
+		file = path.Join(file, defaultName)
+		chunk, err = files.ReadTail(ctx, file, from, most)
+	}
+	return chunk, file, err
+}

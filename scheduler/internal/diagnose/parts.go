@@ -1,0 +1,85 @@
+package diagnose
+
+import (
+	"slices"
+
+	"hpcq/parse/model"
+)
+
+// replaceJob puts in the job's place what its parts, freshly listed, say of it.
+func (c *Case) replaceJob(parts []*model.Job) {
+	asked := c.Job
+	if len(parts) == 0 {
+		if asked.Live() {
+			c.Job = asked.Vanished()
+		}
+		return
+	}
+	switch {
+	case asked.Shape == model.Whole:
+		c.Parts = parts
+		c.Job, _ = model.Summarize(parts)
+	case asked.Shape == model.Subrange && len(parts) > 1:
+		c.Parts = parts
+		whole, _ := model.Summarize(parts)
+		c.Job = whole.Part(asked)
+	case parts[0].IsRange() && asked.Shape != model.Unstarted:
+		c.Job = parts[0].Part(asked)
+	default:
+		c.Job = sameOrFirst(asked, parts)
+	}
+}
+
+func sameOrFirst(asked *model.Job, parts []*model.Job) *model.Job {
+	for _, part := range parts {
+		if part.Key() == asked.Key() {
+			return part
+		}
+	}
+	return parts[0]
+}
+
+// withRecords adds accounting records to what the queue lists.
+// A record gives a listed job its usage, and never overrules it.
+func withRecords(parts, records []*model.Job, asked *model.Job) []*model.Job {
+	indexOfTask := map[string]int{}
+	var ranges []*model.Job
+	for i, part := range parts {
+		indexOfTask[part.Task] = i
+		if part.IsRange() {
+			ranges = append(ranges, part)
+		}
+	}
+	for _, record := range records {
+		if at, isListed := indexOfTask[record.Task]; isListed {
+			parts[at] = withUsage(parts[at], record)
+			continue
+		}
+		inListedRange := slices.ContainsFunc(ranges, record.Overlaps)
+		if !inListedRange && tellsOf(record, asked) {
+			indexOfTask[record.Task] = len(parts)
+			parts = append(parts, record)
+		}
+	}
+	return parts
+}
+
+// withUsage prefers the record of a listed job, where the two agree on how it ended.
+func withUsage(listed, record *model.Job) *model.Job {
+	if !listed.State.Ended() || record.State != listed.State {
+		return listed
+	}
+	merged := *record
+	merged.Name = listed.Name // accounting alters odd names
+	merged.Depends = listed.Depends
+	return &merged
+}
+
+// tellsOf reports whether a record is of the job that was asked about, and not of an earlier run or another job.
+func tellsOf(record, asked *model.Job) bool {
+	if record.Shape == model.Single && asked.Shape != model.Single {
+		return false
+	}
+	knownToHaveEnded := !asked.Live() && asked.Cause != model.Vanished
+	return asked.Shape == model.Whole || knownToHaveEnded || record.Concludes(asked)
+}
