@@ -1,46 +1,69 @@
+// Package demo is a backend that simulates a cluster. Its people, jobs and files are made up.
 package demo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
 
-func (b *Backend) list(out *model.Listing, wanted func(*job) bool) error {
-	b.advance()
-	defer b.mu.Unlock()
-	for _, j := range b.jobs {
-		if wanted(j) {
-			if err := out.Add(new(j.Job)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// User is who hpcq is on the simulated clusters.
+const User = "alice"
+
+// keptInQueue is the seconds for which an ended job stays listed.
+const keptInQueue = 5 * 60
+
+// Backend is one simulated cluster. It moves on whenever it is asked something.
+type Backend struct {
+	Scheduler model.Scheduler
+	clock     func() time.Time
+	queues    []model.Queue
+
+	mu      sync.Mutex
+	cluster *cluster // guarded by mu
 }
+
+// Clusters starts a Slurm and a Grid Engine cluster in the middle of a working day.
+func Clusters(clock func() time.Time) []*Backend {
+	return []*Backend{newSlurm(clock), newGridEngine(clock)}
+}
+
+func (b *Backend) now() model.Time { return model.TimeOf(b.clock()) }
 
 // Jobs implements backend.Backend.
 func (b *Backend) Jobs(_ context.Context, _ backend.Query, out *model.Listing) error {
-	return b.list(out, func(j *job) bool { return j.Live() || b.now-j.Ended < keptInQueue })
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := b.now()
+	b.cluster.advanceTo(now)
+	return b.cluster.list(out, func(j *job) bool { return j.Live() || now-j.Ended < keptInQueue })
 }
 
 // History implements backend.Backend.
 func (b *Backend) History(_ context.Context, _ backend.Query, out *model.Listing) error {
-	return b.list(out, func(j *job) bool { return j.State.Ended() })
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.cluster.advanceTo(b.now())
+	return b.cluster.list(out, func(j *job) bool { return j.State.Ended() })
 }
 
 // Detail implements backend.Backend.
 func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error) {
 	stem := job.WorkDir + "/" + job.ID
-	detail := model.Detail{Job: job, Stdout: stem + ".out", Stderr: stem + ".err", Fields: []model.Field{
-		{Name: "Command", Value: job.WorkDir + "/run.sh"}, {Name: "State", Value: job.RawState},
-	}}
+	detail := model.Detail{
+		Job:    job,
+		Stdout: stem + ".out",
+		Stderr: stem + ".err",
+		Fields: []model.Field{
+			{Name: "Command", Value: job.WorkDir + "/run.sh"},
+			{Name: "State", Value: job.RawState},
+		},
+	}
 	if job.Cause == model.BadWorkDir {
 		detail.Errors = []string{job.Reason}
 	}
@@ -49,10 +72,11 @@ func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error
 
 // Nodes implements backend.Backend.
 func (b *Backend) Nodes(_ context.Context, out *model.Listing) error {
-	b.advance()
+	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.cluster.advanceTo(b.now())
 	var errs []error
-	for _, node := range b.nodes {
+	for _, node := range b.cluster.nodes {
 		errs = append(errs, out.AddNode(node))
 	}
 	return errors.Join(errs...)
@@ -63,7 +87,9 @@ func (b *Backend) Queues(context.Context) ([]model.Queue, error) { return slices
 
 // Limits implements backend.Backend.
 func (*Backend) Limits(context.Context, string) ([]model.Limit, error) {
-	return []model.Limit{{Owner: "QOS long", QOS: "long", Resource: model.RunningJobs, Per: model.PerUser, Value: 1}}, nil
+	return []model.Limit{
+		{Owner: "QOS " + oneJobQOS, QOS: oneJobQOS, Resource: model.RunningJobs, Per: model.PerUser, Value: 1},
+	}, nil
 }
 
 // Shares implements backend.Backend.
@@ -76,66 +102,6 @@ func (b *Backend) Shares(context.Context) (map[string]float64, error) {
 
 // Version implements backend.Backend.
 func (*Backend) Version(context.Context) (string, error) { return "simulated", nil }
-
-// commands is the simulated scheduler's own spelling. It has one command for all other changes.
-var commands = map[model.Action]string{
-	model.Cancel: "cancel", model.Hold: "hold", model.Release: "release", model.Requeue: "requeue",
-}
-
-// Plan implements backend.Backend. Its commands are the simulation's own.
-func (*Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
-	args := []string{"simulate", cmp.Or(commands[change.Action], "fix")}
-	for _, job := range jobs {
-		args = append(args, job.ID)
-	}
-	return []backend.Step{{Args: args, Jobs: jobs, Change: change}}, nil
-}
-
-// Do implements backend.Backend.
-func (b *Backend) Do(_ context.Context, step backend.Step) (complaints []string, err error) {
-	b.advance()
-	defer b.mu.Unlock()
-	for _, named := range step.Jobs {
-		if named.User != User {
-			complaints = append(complaints, "job "+named.ID+": Access/permission denied")
-			continue
-		}
-		for _, j := range b.jobs {
-			if j.Live() && j.Overlaps(named) {
-				b.apply(step.Change, j)
-			}
-		}
-	}
-	return complaints, nil
-}
-
-func (b *Backend) apply(change model.Change, j *job) {
-	switch action := change.Action; {
-	case action == model.Cancel:
-		b.end(j, cancelled, b.now)
-		return
-	case action == model.Hold && j.State.Waiting():
-		j.Estimated = 0
-		b.set(j, model.Held, model.UserHold, "JobHeldUser", "held by its owner")
-		return
-	case action == model.Requeue && j.State.Active():
-		b.occupy(j, -1)
-		j.Hosts, j.Elapsed = "", model.Opt[time.Duration]{}
-	case action == model.Release && j.Cause == model.UserHold:
-	case action == model.ClearError && change.WorkDir != "" && !strings.HasPrefix(change.WorkDir, unmounted):
-		j.WorkDir = change.WorkDir
-	case action == model.LowerTime:
-		j.Limit, j.runs = model.Some(change.Limit), min(j.runs, change.Limit)
-	case action == model.AddGPUs:
-		j.GPUs = model.Some(change.GPUs)
-	case action == model.DropDependency:
-		j.Depends = change.Keep
-	default:
-		return
-	}
-	j.Started = 0
-	b.wait(j)
-}
 
 // NodeShell implements backend.Backend.
 func (*Backend) NodeShell(job *model.Job) ([]string, error) {

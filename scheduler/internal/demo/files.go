@@ -23,33 +23,44 @@ func (b *Backend) Script(_ context.Context, detail model.Detail) (string, error)
 	if b.Scheduler == model.GridEngine {
 		header = "#$ -N %s\n#$ -q %s\n#$ -l h_rt=%s\n"
 	}
-	return fmt.Sprintf("#!/bin/bash\n"+header+"\nmodule load python\npython %[1]s.py\n", job.Name, job.Queue, model.Clock(job.Limit.Or(0))), nil
+	directives := fmt.Sprintf(header, job.Name, job.Queue, model.Clock(job.Limit.Or(0)))
+	return "#!/bin/bash\n" + directives + "\nmodule load python\npython " + job.Name + ".py\n", nil
 }
 
-// contents makes up a job's output from how long it has run.
+// contents makes up a job's output file.
 func (b *Backend) contents(file string) (string, error) {
-	b.advance()
+	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.cluster.advanceTo(b.now())
 	id := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	at := slices.IndexFunc(b.jobs, func(j *job) bool { return j.ID == id && j.Started.Known() })
+	at := slices.IndexFunc(b.cluster.jobs, func(j *job) bool { return j.ID == id && j.Started.Known() })
 	if at < 0 {
 		return "", fmt.Errorf("%s %w", file, shell.ErrNoFile)
 	}
-	j := b.jobs[at]
-	if path.Ext(file) == ".err" {
-		if !j.State.Ended() {
-			return "", nil
-		}
+	j := b.cluster.jobs[at]
+	switch {
+	case path.Ext(file) != ".err":
+		return trainingLog(j), nil
+	case j.State.Ended():
 		return j.fate.stderr, nil
 	}
+	return "", nil
+}
+
+// trainingLog is a progress bar that is redrawn in place, for as long as the job has run.
+func trainingLog(j *job) string {
+	const stepTime, stepsPerEpoch = 2 * time.Second, 5
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s started on %s\n", j.Name, j.Hosts)
-	for step := range int(j.Elapsed.Or(0) / (2 * time.Second)) {
-		if fmt.Fprintf(&text, "\repoch %d [%-10s]", step/5+1, strings.Repeat("##", step%5+1)); step%5 == 4 {
+	for step := range int(j.Elapsed.Or(0) / stepTime) {
+		epoch := step/stepsPerEpoch + 1
+		done := step%stepsPerEpoch + 1
+		fmt.Fprintf(&text, "\repoch %d [%-10s]", epoch, strings.Repeat("##", done))
+		if done == stepsPerEpoch {
 			fmt.Fprintf(&text, " \x1b[32mloss %.4f\x1b[m\n", 2/math.Sqrt(float64(step)))
 		}
 	}
-	return text.String(), nil
+	return text.String()
 }
 
 // ReadTail implements backend.Files.
@@ -78,9 +89,16 @@ func (b *Backend) CheckOnNode(_ context.Context, node string, folders []string) 
 	checks := make([]model.PathCheck, len(folders))
 	for i, folder := range folders {
 		checks[i] = model.PathCheck{Node: node, Path: folder, Status: model.PathMissing}
-		if strings.HasPrefix(folder, "/scratch") || strings.HasPrefix(folder, "/home") || strings.HasPrefix(folder, unmounted) && b.Scheduler == model.Slurm {
+		if b.nodesSee(folder) {
 			checks[i].Status = model.PathOK
 		}
 	}
 	return checks
+}
+
+func (b *Backend) nodesSee(folder string) bool {
+	if strings.HasPrefix(folder, unmounted) {
+		return b.Scheduler == model.Slurm
+	}
+	return strings.HasPrefix(folder, "/scratch") || strings.HasPrefix(folder, "/home")
 }
