@@ -25,8 +25,8 @@ func dependent(id string, depends model.Depends) *model.Job {
 	return job
 }
 
-func inBadFolder(id string) *model.Job {
-	job := newJob(id, model.Errored, model.BadWorkDir)
+func inBadFolder() *model.Job {
+	job := newJob("1", model.Errored, model.BadWorkDir)
 	job.Path = "/home/a/run"
 	job.Why = "can't chdir"
 	return job
@@ -129,7 +129,7 @@ func TestOnlyAQueuesOwnJobsUseUpItsLimit(t *testing.T) {
 }
 
 func TestAChainOfDependenciesIsFollowedToItsRoot(t *testing.T) {
-	related := []*model.Job{inBadFolder("1"), dependent("2", "afterany:1")}
+	related := []*model.Job{inBadFolder(), dependent("2", "afterany:1")}
 	wantSaid(t, Case{Job: dependent("3", "afterany:2"), Related: related},
 		"waits for 2, which waits for 1, which is errored: can't chdir", "Fix or cancel job 1")
 }
@@ -152,17 +152,17 @@ func TestDroppingADeadDependencyKeepsTheOthers(t *testing.T) {
 }
 
 func TestAStuckJobNamesWhatItBlocks(t *testing.T) {
-	wantSaid(t, Case{Job: inBadFolder("1"), Related: []*model.Job{dependent("2", "afterany:1")}}, "blocks 1 job: 2")
+	wantSaid(t, Case{Job: inBadFolder(), Related: []*model.Job{dependent("2", "afterany:1")}}, "blocks 1 job: 2")
 }
 
 func TestAMissingFolderIsNamed(t *testing.T) {
 	missing := &shell.PathReport{Fault: shell.PathMissing, Component: "/home/a"}
-	wantSaid(t, Case{Job: inBadFolder("1"), Me: "alice", Path: missing}, "/home/a does not exist")
+	wantSaid(t, Case{Job: inBadFolder(), Me: "alice", Path: missing}, "/home/a does not exist")
 }
 
 func TestAFolderThatOnlyTheNodeLacksGoesToSupport(t *testing.T) {
 	fine := &shell.PathReport{Fault: shell.PathFine, Mount: "/home", MountType: "nfs4", InHome: true}
-	wantSaid(t, Case{Job: inBadFolder("1"), Me: "root", Contact: "help@example.org", Path: fine},
+	wantSaid(t, Case{Job: inBadFolder(), Me: "root", Contact: "help@example.org", Path: fine},
 		"mount /home, type nfs4", "scratch", "help@example.org", "ran as root")
 }
 
