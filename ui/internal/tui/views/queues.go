@@ -38,11 +38,11 @@ func (v *queues) Update(s part.State, event part.Event) part.Request {
 	return v.sums.update(s, event, v)
 }
 
-func (*queues) fetch(ctx context.Context, c *scheduler.Cluster) ([]model.Queue, error) {
+func (*queues) FetchFacts(ctx context.Context, c *scheduler.Cluster) ([]model.Queue, error) {
 	return c.Queues(ctx)
 }
 
-func (*queues) addUp(s scheduler.Snapshot, declared []model.Queue) []*listing.QueueLoad {
+func (*queues) AddUp(s scheduler.Snapshot, declared []model.Queue) []*listing.QueueLoad {
 	return listing.QueueLoads(declared, s.Nodes, s.Jobs, s.AsOf)
 }
 

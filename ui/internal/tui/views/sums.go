@@ -11,10 +11,10 @@ import (
 
 // summer says how a view adds up everyone's jobs. Both methods run in the background.
 type summer[Facts, Row any] interface {
-	// fetch asks a cluster for what the rows need beyond the poll.
-	fetch(context.Context, *scheduler.Cluster) (Facts, error)
-	// addUp gives one cluster's rows. The facts are zero until they have come.
-	addUp(scheduler.Snapshot, Facts) []Row
+	// FetchFacts asks a cluster for what the rows need beyond the poll.
+	FetchFacts(context.Context, *scheduler.Cluster) (Facts, error)
+	// AddUp gives one cluster's rows. The facts are zero until they have come.
+	AddUp(scheduler.Snapshot, Facts) []Row
 }
 
 // sums is a table that is added up again at each poll, with facts that are fetched when its view is opened.
@@ -49,7 +49,7 @@ func (t *sums[Facts, Row]) fetch(s part.State, how summer[Facts, Row]) part.Requ
 	t.failures = nil
 	return t.fetching.Fetch(func(ctx context.Context) part.Finish {
 		answers, failures := scheduler.Gather(clusters, func(c *scheduler.Cluster) ([]answer, error) {
-			facts, err := how.fetch(ctx, c)
+			facts, err := how.FetchFacts(ctx, c)
 			return []answer{{cluster: c.Name, facts: facts}}, err
 		})
 		facts := map[string]Facts{}
@@ -71,7 +71,7 @@ func (t *sums[Facts, Row]) addUp(s part.State, how summer[Facts, Row]) part.Requ
 		var rows []Row
 		for _, snapshot := range snapshots {
 			if snapshot.Scope == (scheduler.Scope{All: true}) {
-				rows = append(rows, how.addUp(snapshot, facts[snapshot.Name])...)
+				rows = append(rows, how.AddUp(snapshot, facts[snapshot.Name])...)
 			}
 		}
 		return func(part.State) part.Request {

@@ -35,11 +35,11 @@ func (v *users) Update(s part.State, event part.Event) part.Request {
 	return v.sums.update(s, event, v)
 }
 
-func (*users) fetch(ctx context.Context, c *scheduler.Cluster) (fairShares, error) {
+func (*users) FetchFacts(ctx context.Context, c *scheduler.Cluster) (fairShares, error) {
 	return c.Shares(ctx), nil
 }
 
-func (*users) addUp(s scheduler.Snapshot, shares fairShares) []*listing.UserLoad {
+func (*users) AddUp(s scheduler.Snapshot, shares fairShares) []*listing.UserLoad {
 	return listing.UserLoads(s.Jobs, s.Nodes, shares, s.AsOf)
 }
 
