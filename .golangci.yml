@@ -2,7 +2,7 @@ version: "2"
 run:
   build-tags: [lab]
 linters:
-  enable: [depguard, errorlint, gocritic, revive, unconvert, unparam]
+  enable: [depguard, errorlint, gocritic, lll, revive, unconvert, unparam]
   settings:
     depguard:
       # Imports run one way: main → ui → scheduler → parse.
@@ -25,6 +25,15 @@ linters:
           allow: [hpcq/parse/model]
           deny:
             - { pkg: hpcq/parse/, desc: the ui knows no particular scheduler }
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: "${base-path}/scripts/lintrules.go"
+          failOn: all
+    lll:
+      line-length: 120
+      tab-width: 4
 formatters:
   enable: [gofmt]
 issues:
