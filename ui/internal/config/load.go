@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,6 +39,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 		return site, err
 	}
 	c := site.withoutSiteOnlyKeys()
+	c.Keys = nil
 	userText, err := c.overlay(userFile, actions)
 	if err != nil {
 		return c, err
@@ -46,10 +48,26 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 		message := fmt.Sprintf("%s is the site's to set, in %s; remove it here", key, siteFile)
 		return c, errorAt(userFile, lineOf(userText, key), message)
 	}
+	c.Keys = keysOver(c.Keys, site.Keys)
 	c.MinInterval = site.MinInterval
 	c.SupportContact = site.SupportContact
 	c.ReadOnly = c.ReadOnly || site.ReadOnly
 	return c, nil
+}
+
+// keysOver lays the user's keys over the site's, which are only defaults: they lose any key that the user has taken.
+func keysOver(users, sites map[string][]string) map[string][]string {
+	if len(sites) == 0 {
+		return users
+	}
+	taken := slices.Concat(slices.Collect(maps.Values(users))...)
+	isTaken := func(key string) bool { return slices.Contains(taken, key) }
+	merged := map[string][]string{}
+	for action, keys := range sites {
+		merged[action] = slices.DeleteFunc(keys, isTaken)
+	}
+	maps.Copy(merged, users)
+	return merged
 }
 
 // overlay lays a file over the settings, and returns its text.
