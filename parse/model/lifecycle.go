@@ -36,6 +36,28 @@ func (j *Job) Part(named *Job) *Job {
 	return &part
 }
 
+// TaskSet is the indexes of a task or a range. It is empty for any other job, and for a range that was cut short.
+func (j *Job) TaskSet() TaskSet {
+	if !j.InArray() {
+		return nil
+	}
+	tasks, _ := ParseTasks(j.Task)
+	return tasks
+}
+
+// WithTasks is those tasks of the job's array, with everything else taken from the job. The set must not be empty.
+func (j *Job) WithTasks(tasks TaskSet) *Job {
+	part := *j
+	part.ID = schedulers[j.Scheduler].tasksID(j, tasks)
+	part.Task = tasks.String()
+	part.Tasks = Some(tasks.Count())
+	part.Shape = Subrange
+	if tasks.Count() == 1 {
+		part.Shape = Task
+	}
+	return &part
+}
+
 // Concludes reports whether an accounting record tells how the job, last seen in the queue as seen, ended.
 // The record of an earlier attempt, or of an old job with the same number, does not. Nor does one that shows an array
 // as a plain job, as Slurm's does for a moment.

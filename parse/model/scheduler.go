@@ -18,12 +18,31 @@ var schedulers = [...]struct {
 	flag, title, brief string
 	// wholeID is the id of the array or heterogeneous job that a part belongs to.
 	wholeID func(part *Job) string
+	// tasksID is the id of some tasks of the array that a part belongs to.
+	tasksID func(part *Job, tasks TaskSet) string
 }{
-	0:          {wholeID: baseID},
-	Slurm:      {flag: "slurm", title: "Slurm", brief: "slurm", wholeID: baseID},
-	GridEngine: {flag: "gridengine", title: "Grid Engine", brief: "GE", wholeID: baseID},
-	PBS:        {flag: "pbs", title: "PBS", brief: "pbs", wholeID: bracketedID},
-	Torque:     {flag: "torque", title: "Torque", brief: "torque", wholeID: bracketedID},
+	0:          {wholeID: baseID, tasksID: underscoredTasks},
+	Slurm:      {flag: "slurm", title: "Slurm", brief: "slurm", wholeID: baseID, tasksID: underscoredTasks},
+	GridEngine: {flag: "gridengine", title: "Grid Engine", brief: "GE", wholeID: baseID, tasksID: dottedTasks},
+	PBS:        {flag: "pbs", title: "PBS", brief: "pbs", wholeID: bracketedID, tasksID: bracketedTasks},
+	Torque:     {flag: "torque", title: "Torque", brief: "torque", wholeID: bracketedID, tasksID: bracketedTasks},
+}
+
+// underscoredTasks reads "12_3" or "12_[3-5]".
+func underscoredTasks(part *Job, tasks TaskSet) string {
+	if tasks.Count() == 1 {
+		return part.Base + "_" + tasks.String()
+	}
+	return part.Base + "_[" + tasks.String() + "]"
+}
+
+// dottedTasks reads "12.3-5".
+func dottedTasks(part *Job, tasks TaskSet) string { return part.Base + "." + tasks.String() }
+
+// bracketedTasks reads "12[3-5].server".
+func bracketedTasks(part *Job, tasks TaskSet) string {
+	_, server, _ := strings.Cut(part.ID, "]")
+	return part.Base + "[" + tasks.String() + "]" + server
 }
 
 // baseID turns "12_3" and "12.3" into "12".

@@ -49,7 +49,7 @@ func (s TaskSet) Append(index int) TaskSet {
 func (s TaskSet) Count() int {
 	count := 0
 	for _, span := range s {
-		count += (span.Last-span.First)/span.Step + 1
+		count += span.count()
 	}
 	return count
 }
@@ -91,19 +91,24 @@ func (s TaskSpan) within(outer TaskSpan) bool {
 }
 
 func (s TaskSpan) overlaps(other TaskSpan) bool {
+	_, found := s.firstShared(other)
+	return found
+}
+
+func (s TaskSpan) firstShared(other TaskSpan) (index int, found bool) {
 	stepsToReachOther := max(0, other.First-s.First+s.Step-1) / s.Step
-	index := s.First + stepsToReachOther*s.Step
+	index = s.First + stepsToReachOther*s.Step
 	// The pattern of shared indexes repeats after other.Step steps of s.
 	for range other.Step {
 		if index > min(s.Last, other.Last) {
 			break
 		}
 		if other.has(index) {
-			return true
+			return index, true
 		}
 		index += s.Step
 	}
-	return false
+	return 0, false
 }
 
 func (s TaskSpan) String() string {
