@@ -16,13 +16,17 @@ const (
 	canWait urgency = iota
 	// urgent tells the user of a job, and may take the last request.
 	urgent
+	// immediate belongs to the poll that is being shown. It may borrow one request, unless something urgent waits.
+	immediate
 )
 
-// budget holds the requests that one poller may make beside its polls. It binds only while the user is away.
+// budget holds the requests that one poller may make beside its polls. It binds only while the user is away,
+// and the zero budget never does.
 type budget struct {
 	earned  time.Duration // spareRequestEvery for each request in hand; below zero, a debt
 	counted time.Time
 	binding bool
+	owing   bool // something urgent was refused, and has not had its turn
 }
 
 // earn brings the budget up to date, at the start of a round.
@@ -34,18 +38,29 @@ func (b *budget) earn(now time.Time, leftAlone bool) {
 	}
 	b.counted = now
 	b.binding = leftAlone
+	b.owing = b.owing && b.earned < maxSpareRequests*spareRequestEvery // what waited may be needed no more
 }
 
-// allows reports whether there is a request to spare.
+// take spends a request, if there is one to spare.
+func (b *budget) take(need urgency) bool {
+	allowed := b.allows(need)
+	if allowed {
+		b.earned -= spareRequestEvery
+	}
+	if need == urgent {
+		b.owing = !allowed
+	}
+	return allowed
+}
+
 func (b *budget) allows(need urgency) bool {
 	switch {
 	case !b.binding:
 		return true
+	case need == immediate:
+		return b.earned >= 0 && !b.owing
 	case need == urgent:
 		return b.earned >= spareRequestEvery
 	}
 	return b.earned >= maxSpareRequests*spareRequestEvery
 }
-
-// spend counts one request.
-func (b *budget) spend() { b.earned -= spareRequestEvery }

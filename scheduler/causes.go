@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"context"
-	"errors"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
@@ -24,9 +23,10 @@ func erroredBases(jobs []*model.Job) map[string]bool {
 	return errored
 }
 
-// update forgets the jobs that are no longer errored, and asks about those that newly are. It reports whether it asked.
-// If the command fails they stay unexplained: their state is still true, and the next poll asks again.
-func (known causes) update(ctx context.Context, b backend.Backend, jobs []*model.Job) (asked bool) {
+// update forgets the jobs that are no longer errored, and asks about those that newly are.
+// If the budget is spent, or the command fails, they stay unexplained: their state is still true,
+// and the next poll tries again.
+func (known causes) update(ctx context.Context, b backend.Backend, jobs []*model.Job, spare *budget) {
 	errored := erroredBases(jobs)
 	for base := range known {
 		if !errored[base] {
@@ -34,12 +34,13 @@ func (known causes) update(ctx context.Context, b backend.Backend, jobs []*model
 		}
 	}
 	unexplained := known.unexplained(jobs)
-	if len(unexplained) == 0 {
-		return false
+	_, able := b.(backend.CauseLister)
+	if len(unexplained) == 0 || !able || !spare.take(immediate) {
+		return
 	}
 	found, err := backend.Causes(ctx, b, unexplained)
 	if err != nil {
-		return !errors.Is(err, errors.ErrUnsupported)
+		return
 	}
 	for _, job := range unexplained {
 		known[job.Base] = nil
@@ -49,7 +50,6 @@ func (known causes) update(ctx context.Context, b backend.Backend, jobs []*model
 			known[job.Base] = job
 		}
 	}
-	return true
 }
 
 // unexplained is one part of each errored job that has not been asked about.

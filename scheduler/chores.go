@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -10,20 +11,29 @@ type chore struct {
 	urgency urgency
 	due     func(now time.Time, current pace) bool
 	run     func(context.Context)
+
+	waitingSince time.Time // when the budget first refused it
+}
+
+// A chore that has waited this long is urgent and goes first, so that a busy queue starves none.
+const longestWait = 5 * time.Minute
+
+func (c *chore) overdue(now time.Time) bool {
+	return !c.waitingSince.IsZero() && now.Sub(c.waitingSince) >= longestWait
 }
 
 // chores lists them with the most important first.
-func (p *poller) chores() []chore {
-	return []chore{
+func (p *poller) chores() []*chore {
+	return []*chore{
 		{urgency: urgent, due: p.tracker.wantsOutcomes, run: p.fetchOutcomes},
 		periodic(time.Minute, 5*time.Minute, p.fetchNodes),
 	}
 }
 
 // periodic is a chore that comes round at one interval while the user is there, and at another while they are away.
-func periodic(active, idle time.Duration, run func(context.Context)) chore {
+func periodic(active, idle time.Duration, run func(context.Context)) *chore {
 	var last time.Time
-	return chore{
+	return &chore{
 		urgency: canWait,
 		due: func(now time.Time, current pace) bool {
 			if current.leftAlone() {
@@ -38,12 +48,33 @@ func periodic(active, idle time.Duration, run func(context.Context)) chore {
 	}
 }
 
-func (p *poller) doChores(ctx context.Context, chores []chore, current pace) {
+func (p *poller) doChores(ctx context.Context, chores []*chore, current pace) {
+	var overdue, others []*chore
 	for _, next := range chores {
-		if next.due(time.Now(), current) && p.budget.allows(next.urgency) {
-			p.budget.spend()
-			next.run(ctx)
+		if next.overdue(time.Now()) {
+			overdue = append(overdue, next)
+		} else {
+			others = append(others, next)
 		}
+	}
+	slices.SortStableFunc(overdue, func(a, b *chore) int { return a.waitingSince.Compare(b.waitingSince) })
+	for _, next := range overdue {
+		p.doChore(ctx, next, urgent, current)
+	}
+	for _, next := range others {
+		p.doChore(ctx, next, next.urgency, current)
+	}
+}
+
+func (p *poller) doChore(ctx context.Context, c *chore, need urgency, current pace) {
+	switch {
+	case !c.due(time.Now(), current):
+		c.waitingSince = time.Time{}
+	case p.budget.take(need):
+		c.waitingSince = time.Time{}
+		c.run(ctx)
+	case c.waitingSince.IsZero():
+		c.waitingSince = time.Now()
 	}
 }
 

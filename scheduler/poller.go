@@ -78,10 +78,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	}
 	took := time.Since(start)
 	seen := p.reportsBefore(start)
-	askedCauses := t.takeListing(ctx, out, seen, time.Now())
-	if askedCauses {
-		p.budget.spend() // an errored job is not shown without its cause, so later chores make up for it
-	}
+	t.takeListing(ctx, out, seen, &p.budget)
 	hides := scope.All && c.HidesOthers(ctx, t.listed)
 	warning := out.Warning
 	if err := out.Incomplete(); err != nil {

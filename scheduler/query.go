@@ -91,7 +91,7 @@ func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.
 		return nil, err
 	}
 	known := causes{}
-	known.update(ctx, c.backend, out.Jobs)
+	known.update(ctx, c.backend, out.Jobs, &budget{})
 	known.explain(out.Jobs)
 	return out.Jobs, incompleteness(out)
 }

@@ -64,8 +64,9 @@ type ownCancels map[string][]*model.Job
 
 func (c ownCancels) cover(job *model.Job) bool { return slices.ContainsFunc(c[job.Base], job.Overlaps) }
 
-// takeListing takes in a poll, and the actions since the last one. It reports whether it had to ask for causes.
-func (t *tracker) takeListing(ctx context.Context, out *model.Listing, acted []Report, now time.Time) (asked bool) {
+// takeListing takes in a poll, and the actions since the last one. It asks for causes, if the budget allows.
+func (t *tracker) takeListing(ctx context.Context, out *model.Listing, acted []Report, spare *budget) {
+	now := time.Now()
 	cancelled := ownCancels{}
 	for _, report := range acted {
 		for _, outcome := range report.Outcomes {
@@ -89,14 +90,13 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, acted []R
 	if out.Unreadable == 0 {
 		t.noteDepartures(out.Jobs, cancelled, now)
 	}
-	asked = t.causes.update(ctx, t.cluster.backend, out.Jobs)
+	t.causes.update(ctx, t.cluster.backend, out.Jobs, spare)
 	t.causes.explain(out.Jobs)
 	t.listed = out.Jobs
 	if before != nil {
 		t.noteChanges(before, cancelled)
 	}
 	t.queryChanged = false
-	return asked
 }
 
 func (t *tracker) noteChanges(before map[model.Key]*model.Job, cancelled ownCancels) {
