@@ -25,6 +25,8 @@ type action struct {
 	routine bool
 	// ends says that the job is meant to leave the queue.
 	ends bool
+	// preventsStart says that the action has failed on a waiting task that has started all the same.
+	preventsStart bool
 	// takesPaths says that the change can give the job a new working directory or output path.
 	takesPaths bool
 
@@ -32,6 +34,8 @@ type action struct {
 	reach func(Choice) []*model.Job
 	// objection says why the action makes no sense for a job that is in the queue.
 	objection func(*model.Job) error
+	// overtaken says why a job that has changed since it was chosen is spared, where the action would still suit it.
+	overtaken func(seen, current *model.Job) error
 	// shows reports whether a part that is still in the queue is as the change would leave it.
 	shows func(change model.Change, before, part *model.Job) bool
 	// missed says why the action came too late, given the job's parts when none of them is unchanged.
@@ -43,11 +47,13 @@ var fixWords = ActionWords{Verb: "fix", Done: "fixed"}
 
 var actions = map[model.Action]action{
 	model.Cancel: {
-		ActionWords: ActionWords{Verb: "cancel", Done: "cancelled", Summary: "Cancel jobs"},
-		routine:     true,
-		ends:        true,
-		reach:       Choice.targets,
-		objection:   noObjection,
+		ActionWords:   ActionWords{Verb: "cancel", Done: "cancelled", Summary: "Cancel jobs"},
+		routine:       true,
+		ends:          true,
+		preventsStart: true,
+		reach:         Choice.targets,
+		objection:     noObjection,
+		overtaken:     neverOvertaken,
 		shows: func(_ model.Change, before, part *model.Job) bool {
 			spared := before.IsRange() && before.State.Waiting() && !part.State.Waiting()
 			return part.Cause == model.Leaving || spared
@@ -55,15 +61,17 @@ var actions = map[model.Action]action{
 		missed: endedByItself,
 	},
 	model.Hold: {
-		ActionWords: ActionWords{Verb: "hold", Done: "held", Summary: "Keep jobs from starting"},
-		routine:     true,
-		reach:       Choice.waitingParts,
+		ActionWords:   ActionWords{Verb: "hold", Done: "held", Summary: "Keep jobs from starting"},
+		routine:       true,
+		preventsStart: true,
+		reach:         Choice.waitingParts,
 		objection: func(job *model.Job) error {
 			if job.State.Active() {
 				return errors.New("it has started, and a hold only keeps a job from starting")
 			}
 			return nil
 		},
+		overtaken: neverOvertaken,
 		shows: func(_ model.Change, before, part *model.Job) bool {
 			// An errored job stays errored under a hold, which shows only in the scheduler's own state.
 			erroredAsBefore := part.State == model.Errored && part.RawState == before.RawState
@@ -81,8 +89,9 @@ var actions = map[model.Action]action{
 			}
 			return nil
 		},
-		shows:  func(_ model.Change, _, part *model.Job) bool { return !hasHold(part) },
-		missed: neverMissed,
+		overtaken: neverOvertaken,
+		shows:     func(_ model.Change, _, part *model.Job) bool { return !hasHold(part) },
+		missed:    neverMissed,
 	},
 	model.Requeue: {
 		ActionWords: ActionWords{
@@ -91,8 +100,17 @@ var actions = map[model.Action]action{
 		},
 		reach: Choice.liveTasks,
 		objection: func(job *model.Job) error {
-			if !job.State.Active() {
+			switch {
+			case !job.State.Active():
 				return errors.New("it has not started")
+			case job.Cause == model.Leaving:
+				return errors.New("it is already ending")
+			}
+			return nil
+		},
+		overtaken: func(seen, current *model.Job) error {
+			if seen.Shape != model.Whole && !seen.IsRange() && seen.Started.Known() && current.Started > seen.Started {
+				return errors.New("it has been restarted since it was chosen")
 			}
 			return nil
 		},
@@ -106,14 +124,16 @@ var actions = map[model.Action]action{
 		ActionWords: fixWords,
 		takesPaths:  true,
 		reach:       Choice.waitingParts,
-		objection:   noObjection,
+		objection:   needsNoFix,
+		overtaken:   recovered,
 		shows:       func(_ model.Change, _, part *model.Job) bool { return part.State != model.Errored },
 		missed:      neverMissed,
 	},
 	model.LowerTime: {
 		ActionWords: fixWords,
 		reach:       Choice.waitingParts,
-		objection:   noObjection,
+		objection:   needsNoFix,
+		overtaken:   recovered,
 		shows: func(change model.Change, _, part *model.Job) bool {
 			return part.Limit == model.Some(change.Limit) || part.State.Active()
 		},
@@ -122,14 +142,16 @@ var actions = map[model.Action]action{
 	model.AddGPUs: {
 		ActionWords: fixWords,
 		reach:       Choice.waitingParts,
-		objection:   noObjection,
+		objection:   needsNoFix,
+		overtaken:   recovered,
 		shows:       func(change model.Change, _, part *model.Job) bool { return part.GPUs.Or(0) >= change.GPUs },
 		missed:      neverMissed,
 	},
 	model.DropDependency: {
 		ActionWords: fixWords,
 		reach:       Choice.waitingParts,
-		objection:   noObjection,
+		objection:   needsNoFix,
+		overtaken:   recovered,
 		shows: func(_ model.Change, _, part *model.Job) bool {
 			return !slices.ContainsFunc(part.Depends.List(), func(dep model.Dependency) bool { return dep.Dead })
 		},
@@ -168,14 +190,33 @@ func Objection(action model.Action, job *model.Job) error {
 	case !known:
 		return errUnknownAction
 	case job.Cause == model.Vanished:
-		return errors.New("it has left the queue")
+		return errLeftQueue
 	case job.State.Ended():
-		return fmt.Errorf("it has already ended (%s)", job.State)
+		return alreadyEnded(job)
 	}
 	return declared.objection(job)
 }
 
+func alreadyEnded(job *model.Job) error { return fmt.Errorf("it has already ended (%s)", job.State) }
+
 func noObjection(*model.Job) error { return nil }
+
+// needsNoFix keeps a fix from a job that runs, which a lower time limit, for one, could end.
+func needsNoFix(job *model.Job) error {
+	if job.State.Active() {
+		return errors.New("it has started, so it needs no fix")
+	}
+	return nil
+}
+
+func neverOvertaken(_, _ *model.Job) error { return nil }
+
+func recovered(seen, current *model.Job) error {
+	if seen.State == model.Errored && current.State != model.Errored {
+		return errRecovered
+	}
+	return nil
+}
 
 // hasHold counts the hold that a scheduler puts on a job that it could not launch.
 func hasHold(job *model.Job) bool { return job.State == model.Held || job.Cause == model.LaunchFailed }

@@ -22,18 +22,9 @@ func TestTheResultIsWhatTheSchedulerThenShows(t *testing.T) {
 		}
 		chosen := described("1 running; 2 running; 3 running; 4 running; 5 failed")
 		same(t, "outcomes", told(cancel(t, fleetOf(policy{}, f), chosen...).Outcomes),
-			"5 not cancelled: it has already ended (failed); 1 cancelled; 2 not cancelled: error on job id 2: denied; "+
-				"3 not cancelled: it is still running; 4 not cancelled: it had already ended (completed)")
+			"5 not cancelled: it has already ended (failed); 4 not cancelled: it has already ended (completed); "+
+				"1 cancelled; 2 not cancelled: error on job id 2: denied; 3 not cancelled: it is still running")
 		same(t, "commands", f.count("do"), 1)
-	})
-}
-
-func TestCancellingARangeSparesTasksThatHaveStarted(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := &fake{queue: []*model.Job{job("3_4", model.Running), job("3_[5-9]", model.Pending)}}
-		f.do = f.remove
-		cancel(t, fleetOf(policy{}, f), job("3_[4-9]", model.Pending))
-		same(t, "left", rows(f.queue), "3_4 running")
 	})
 }
 
@@ -128,12 +119,6 @@ func TestATypedRangeIsCancelledWhole(t *testing.T) {
 		same(t, "outcome", told(cancel(t, fleet, jobs...).Outcomes), "3_[4-9] cancelled")
 		same(t, "left", rows(f.queue), "")
 	})
-}
-
-func TestAJobChosenForWaitingIsSparedOnceItRuns(t *testing.T) {
-	fleet := fleetOf(policy{}, &fake{queue: described("1 running")})
-	outcome := applied(t, fleet, model.Change{Action: model.Cancel, OnlyWaiting: true}, described("1 pending"))
-	same(t, "outcome", outcome, "refused: 1 not cancelled: it is no longer waiting")
 }
 
 func TestARefusalStandsThoughTheJobIsEndingAnyway(t *testing.T) {

@@ -15,6 +15,17 @@ type Choice struct {
 	Job     *model.Job   // where there are Parts, their summary
 	Parts   []*model.Job // of an array or heterogeneous job; nil for a job that stands by itself
 	Partial bool         // some parts were not chosen, so the job must not be named as a whole
+	// ChosenBy is the filter that showed it, if there was one. What no longer matches is spared.
+	ChosenBy Criterion
+}
+
+// target binds a job that an action reaches to the choice that it came from.
+func (c Choice) target(job *model.Job) target {
+	t := target{job: job, chosenBy: c.ChosenBy}
+	if job.Shape == model.Whole {
+		t.shown = only(c.Parts, isLive)
+	}
+	return t
 }
 
 func (c Choice) liveParts() []*model.Job {
@@ -26,18 +37,21 @@ func (c Choice) liveParts() []*model.Job {
 
 // targets names all that was chosen, as briefly as it can.
 func (c Choice) targets() []*model.Job {
+	if live := c.liveParts(); c.Partial && len(live) > 0 {
+		return live
+	}
 	if c.Partial {
-		return c.liveParts()
+		return c.Parts
 	}
 	return []*model.Job{c.Job}
 }
 
-// waitingParts is what has yet to start. With none it is the job, so that there is something to object to.
+// waitingParts is what has yet to start. With none it is what was chosen, so that there is something to object to.
 func (c Choice) waitingParts() []*model.Job {
 	if waiting := only(c.liveParts(), isWaiting); len(waiting) > 0 {
 		return waiting
 	}
-	return []*model.Job{c.Job}
+	return c.targets()
 }
 
 // liveTasks never names an array as a whole, which would reach its finished tasks too.
@@ -45,7 +59,7 @@ func (c Choice) liveTasks() []*model.Job {
 	if parts := c.liveParts(); len(parts) > 0 && parts[0].InArray() {
 		return parts
 	}
-	return []*model.Job{c.Job}
+	return c.targets()
 }
 
 // Targets names all that was chosen, as briefly as it can. Parts that were not chosen are left out.
@@ -85,10 +99,12 @@ func (f *Fleet) Choose(ctx context.Context, jobs []*model.Job) ([]Choice, error)
 	parts := map[string]map[string][]*model.Job{}
 	for name, like := range wholes {
 		listed, err := f.Cluster(name).list(ctx, backend.Query{Like: like})
-		if err != nil {
+		if unlessIncomplete(err) != nil {
 			return nil, err
 		}
-		parts[name] = backend.ByBase(listed)
+		if err == nil { // with parts that may be missing, it is safer to know of none
+			parts[name] = backend.ByBase(listed)
+		}
 	}
 	choices := make([]Choice, len(jobs))
 	for i, job := range jobs {
@@ -133,7 +149,7 @@ func (f *Fleet) Propose(change model.Change, choices []Choice) (Proposal, error)
 		return proposal, errUnknownAction
 	}
 	for _, choice := range choices {
-		if objection := f.addSuited(proposal.Plan, change, action.reach(choice)); objection != nil {
+		if objection := f.addSuited(proposal.Plan, change, choice); objection != nil {
 			proposal.Excluded = append(proposal.Excluded, Exclusion{choice.Job, objection})
 		}
 	}
@@ -151,16 +167,16 @@ func (f *Fleet) Propose(change model.Change, choices []Choice) (Proposal, error)
 	return proposal, nil
 }
 
-// addSuited plans the change for the jobs that it makes sense for. If that is none of them, it returns an objection.
-func (f *Fleet) addSuited(plan *Plan, change model.Change, jobs []*model.Job) error {
+// addSuited plans the change for the parts that it makes sense for. If that is none of them, it returns an objection.
+func (f *Fleet) addSuited(plan *Plan, change model.Change, choice Choice) error {
 	var objection error
 	added := false
-	for _, job := range jobs {
+	for _, job := range actions[change.Action].reach(choice) {
 		if err := Objection(change.Action, job); err != nil {
 			objection = err
 			continue
 		}
-		plan.Add(f.Cluster(job.Cluster), change, job)
+		plan.add(f.Cluster(job.Cluster), change, choice.target(job))
 		added = true
 	}
 	if added {
@@ -180,14 +196,15 @@ func nothingTo(verb string, excluded []Exclusion) error {
 func (f *Fleet) unstartedPlan(change model.Change, choices []Choice) *Plan {
 	isStartedTask := func(part *model.Job) bool { return part.InArray() && !part.State.Waiting() }
 	hasBegun := func(choice Choice) bool { return slices.ContainsFunc(choice.liveParts(), isStartedTask) }
-	waiting := waitingAmong(choices)
-	if len(waiting) == 0 || !slices.ContainsFunc(choices, hasBegun) {
+	if len(waitingAmong(choices)) == 0 || !slices.ContainsFunc(choices, hasBegun) {
 		return nil
 	}
 	change.OnlyWaiting = true
 	plan := &Plan{}
-	for _, job := range waiting {
-		plan.Add(f.Cluster(job.Cluster), change, job)
+	for _, choice := range choices {
+		for _, job := range only(choice.liveParts(), isWaiting) {
+			plan.add(f.Cluster(job.Cluster), change, choice.target(job))
+		}
 	}
 	return plan
 }

@@ -26,6 +26,7 @@ func TestWhatAnActionNamesOfAChoice(t *testing.T) {
 		{cancelIt, folded(begun, false), "cancel 3"},
 		{cancelIt, folded(begun, true), "cancel 3_2 3_[3-9]"},
 		{holdIt, folded(begun, false), "hold 3_[3-9]"},
+		{holdIt, folded("3_1 unknown; 3_2 unknown", true), "hold 3_1 3_2"},
 		{requeueIt, folded(begun, false), "requeue 3_2"},
 		{requeueIt, folded("8+0 running; 8+1 running", false), "requeue 8"},
 		{releaseIt, folded("3_1 held; 3_[2-9] pending", false), "release 3_1"},
@@ -91,4 +92,10 @@ func TestARangeIsNotNamedAsAllThatWaitsWhileOtherTasksWait(t *testing.T) {
 			same(t, queue, report.Outcomes[0].Job.Shape, want)
 		})
 	}
+}
+
+func TestAnUnreadableRecordOfAnotherJobDoesNotStopAChoice(t *testing.T) {
+	fleet := fleetOf(policy{}, &fake{queue: described("3_1 running; 3_2 running"), unreadable: 1})
+	choices, err := fleet.Choose(t.Context(), described("3_1 running whole"))
+	same(t, "choices", fmt.Sprint(rows(Targets(choices)), err), "3 running<nil>")
 }

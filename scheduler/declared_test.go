@@ -11,7 +11,7 @@ import (
 func TestEveryActionIsDeclaredInFull(t *testing.T) {
 	for id, a := range actions {
 		worded := a.Verb != "" && a.Done != ""
-		if !worded || a.reach == nil || a.objection == nil || a.shows == nil || a.missed == nil {
+		if !worded || a.reach == nil || a.objection == nil || a.overtaken == nil || a.shows == nil || a.missed == nil {
 			t.Errorf("action %d lacks its words or one of its functions", id)
 		}
 	}

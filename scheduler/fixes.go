@@ -24,6 +24,7 @@ type Fixes struct {
 	Fixable, Unfixable []Remedy
 
 	fleet   *Fleet
+	targets map[*model.Job]target
 	answers map[model.PathRole]string // for the fixes that ask; empty to keep the path
 	imposed map[model.PathRole]string // for every fix that can take a path
 }
@@ -31,10 +32,18 @@ type Fixes struct {
 // FindFixes finds a fix for each part that has yet to start.
 func (f *Fleet) FindFixes(ctx context.Context, choices []Choice) *Fixes {
 	var jobs []*model.Job
-	for _, choice := range choices {
-		jobs = append(jobs, choice.waitingParts()...)
+	fixes := &Fixes{
+		fleet:   f,
+		targets: map[*model.Job]target{},
+		answers: map[model.PathRole]string{},
+		imposed: map[model.PathRole]string{},
 	}
-	fixes := &Fixes{fleet: f, answers: map[model.PathRole]string{}, imposed: map[model.PathRole]string{}}
+	for _, choice := range choices {
+		for _, job := range choice.waitingParts() {
+			jobs = append(jobs, job)
+			fixes.targets[job] = choice.target(job)
+		}
+	}
 	for _, remedy := range f.Remedies(ctx, jobs) {
 		if remedy.Fix != nil {
 			fixes.Fixable = append(fixes.Fixable, remedy)
@@ -91,7 +100,7 @@ func (f *Fixes) Propose() (Proposal, error) {
 		proposal.Excluded = append(proposal.Excluded, Exclusion{remedy.Job, remedy.Err})
 	}
 	for _, remedy := range f.Fixable {
-		proposal.Plan.Add(f.fleet.Cluster(remedy.Job.Cluster), f.changeFor(*remedy.Fix), remedy.Job)
+		proposal.Plan.add(f.fleet.Cluster(remedy.Job.Cluster), f.changeFor(*remedy.Fix), f.targets[remedy.Job])
 	}
 	if proposal.Plan.empty() {
 		return proposal, nothingTo(fixWords.Verb, proposal.Excluded)

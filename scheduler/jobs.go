@@ -18,6 +18,15 @@ func only(jobs []*model.Job, passes func(*model.Job) bool) []*model.Job {
 	return kept
 }
 
+// CountTasks is the number of tasks in the jobs. One whose count is unknown is taken for one.
+func CountTasks(jobs []*model.Job) int {
+	tasks := 0
+	for _, job := range jobs {
+		tasks += job.Tasks.Or(1)
+	}
+	return tasks
+}
+
 // stateAndWhy reads "pending: other jobs are ahead of it".
 func stateAndWhy(job *model.Job) string {
 	if job.Why == "" {

@@ -23,13 +23,17 @@ type batch interface {
 
 // Add plans a change to a job of the cluster.
 func (p *Plan) Add(c *Cluster, change model.Change, job *model.Job) {
+	p.add(c, change, target{job: job})
+}
+
+func (p *Plan) add(c *Cluster, change model.Change, t target) {
 	for _, b := range p.jobBatches() {
 		if b.cluster == c && b.change == change {
-			b.jobs = append(b.jobs, job)
+			b.targets = append(b.targets, t)
 			return
 		}
 	}
-	p.batches = append(p.batches, &jobBatch{cluster: c, change: change, jobs: []*model.Job{job}})
+	p.batches = append(p.batches, &jobBatch{cluster: c, change: change, targets: []target{t}})
 }
 
 func (p *Plan) jobBatches() []*jobBatch {
@@ -48,7 +52,7 @@ func (p *Plan) empty() bool { return len(p.batches) == 0 }
 func (p *Plan) Jobs() []*model.Job {
 	var jobs []*model.Job
 	for _, b := range p.jobBatches() {
-		jobs = append(jobs, b.jobs...)
+		jobs = append(jobs, jobsOf(b.targets)...)
 	}
 	return jobs
 }
@@ -70,7 +74,8 @@ func (p *Plan) Commands() ([]string, error) {
 	return all, nil
 }
 
-// Apply makes the changes and looks whether they happened. It never sends a command twice.
+// Apply lists the jobs again, changes those that are still as they were chosen, and looks whether that happened.
+// It never sends a command twice.
 // progress hears how many jobs have been sent.
 func (p *Plan) Apply(ctx context.Context, progress func(sent int)) []Report {
 	var reports []Report

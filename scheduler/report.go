@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -13,7 +14,28 @@ type Report struct {
 	Outcomes []model.Outcome
 	cluster  string
 	finished time.Time
-	parts    map[string][]*model.Job // what the scheduler then showed, by base id; nil if it could not be asked
+	parts    map[string][]*model.Job // what the scheduler last showed, by base id
+}
+
+func (r *Report) refuse(change model.Change, why error, jobs ...*model.Job) {
+	for _, job := range jobs {
+		r.Outcomes = append(r.Outcomes, model.Outcome{Job: job, Change: change, Result: model.Refused, Words: why.Error()})
+	}
+}
+
+// learn takes in a listing, in place of what was known of its jobs.
+func (r *Report) learn(listed []*model.Job) {
+	if r.parts == nil {
+		r.parts = map[string][]*model.Job{}
+	}
+	maps.Copy(r.parts, backend.ByBase(listed))
+}
+
+// forget drops what was known of jobs that are about to change.
+func (r *Report) forget(jobs []*model.Job) {
+	for _, job := range jobs {
+		delete(r.parts, job.Base)
+	}
 }
 
 // wasEnded reports whether hpcq was seen to end the outcome's job.
@@ -23,9 +45,6 @@ func wasEnded(outcome model.Outcome) bool {
 
 // layOver puts what the scheduler showed after the change in place of the older rows of those jobs.
 func (r Report) layOver(rows []*model.Job, query backend.Query) []*model.Job {
-	if r.parts == nil {
-		return rows
-	}
 	replaced := map[string]bool{}
 	var fresh []*model.Job
 	for _, outcome := range r.Outcomes {
@@ -57,9 +76,9 @@ func settled(reports []Report, out *model.Listing, query backend.Query) []model.
 	if len(open) == 0 || out.Unreadable > 0 {
 		return nil
 	}
-	parts := backend.ByBase(out.Jobs)
+	listed := backend.IndexParts(out.Jobs)
 	for i, outcome := range open {
-		open[i] = judge(outcome.Change, outcome.Job, reply{}, parts[outcome.Job.Base])
+		open[i] = judge(outcome.Change, outcome.Job, reply{}, listed.Overlapping(outcome.Job))
 	}
 	return open
 }

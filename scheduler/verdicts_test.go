@@ -84,7 +84,11 @@ func TestVerdicts(t *testing.T) {
 		{cancelIt, "1 running", "", "job 1: unknown", "refused: 1 not cancelled: job 1: unknown"},
 		{cancelIt, "1 running", "1 cancelled", "busy", "done: 1 cancelled"},
 		{cancelIt, "3_1 running", "3_1 cancelled", "job 3_2: denied", "done: 3_1 cancelled"},
-		{cancelIt, "3_[4-9] pending", "3_4 running; 3_[5-9] cancelled", "", "done: 3_[4-9] cancelled"},
+		{cancelIt, "3_[4-9] pending", "3_4 running; 3_[5-9] cancelled", "",
+			"done: 3_[5-9] cancelled; no effect: 3_4 not cancelled: it has started since it was chosen"},
+		{cancelIt, "3_[4-5] pending", "3_4 completed; 3_5 running", "",
+			"no effect: 3_[4-5] not cancelled: it has started since it was chosen"},
+		{cancelIt, "3_[4-5] pending", "3_4 running leaving", "", "done: 3_[4-5] cancelled"},
 		{cancelIt, "3_[4-9] pending", "3_[5-9] pending", "", "no effect: 3_[4-9] not cancelled: it is still pending"},
 		{cancelIt, "3_1 running whole", "3_1 completed; 3_2 cancelled", "", "done: 3 cancelled"},
 		{cancelIt, "3_1 running whole", "3_1 cancelled; 3_2 running", "",
@@ -98,7 +102,8 @@ func TestVerdicts(t *testing.T) {
 		{holdIt, "1 pending", "1 failed", "busy", "refused: 1 not held: busy"},
 		{holdIt, "1 errored", "1 errored newletters", "", "done: 1 held"},
 		{holdIt, "1 errored", "1 errored", "", "no effect: 1 not held: it is still errored"},
-		{holdIt, "3_[4-9] pending", "3_4 running; 3_[5-9] held", "", "done: 3_[4-9] held"},
+		{holdIt, "3_[4-9] pending", "3_4 running; 3_[5-9] held", "",
+			"done: 3_[5-9] held; no effect: 3_4 not held: it has started since it was chosen"},
 
 		{releaseIt, "1 held", "1 pending", "", "done: 1 released"},
 		{releaseIt, "1 held", "", "", "done: 1 released"},
@@ -170,13 +175,15 @@ func TestObjections(t *testing.T) {
 	const (
 		started    = "it has started, and a hold only keeps a job from starting"
 		notStarted = "it has not started"
+		noFix      = "it has started, so it needs no fix"
 		ended      = "it has already ended (failed)"
 		left       = "it has left the queue"
 	)
 	actions := []model.Action{model.Cancel, model.Hold, model.Release, model.Requeue, model.LowerTime}
 	for text, want := range map[string][5]string{
-		"1 running":              {"", started, "it is running, not held", "", ""},
-		"1 suspended":            {"", started, "it is suspended, not held", "", ""},
+		"1 running":              {"", started, "it is running, not held", "", noFix},
+		"1 running leaving":      {"", started, "it is running, not held", "it is already ending", noFix},
+		"1 suspended":            {"", started, "it is suspended, not held", "", noFix},
 		"1 pending":              {"", "", "it is pending, not held", notStarted, ""},
 		"1 held":                 {"", "", "", notStarted, ""},
 		"1 errored":              {"", "", "it is errored, not held", notStarted, ""},

@@ -20,6 +20,7 @@ func (c *Cluster) verify(
 	for i, job := range jobs {
 		outcomes[i] = model.Outcome{Job: job, Change: change, Words: "hpcq was stopped before it could check"}
 	}
+	parts := backend.IndexParts(nil)
 	for _, delay := range lookDelays {
 		if !sleep(ctx, delay) {
 			break
@@ -31,18 +32,49 @@ func (c *Cluster) verify(
 			}
 			break
 		}
-		report.parts = backend.ByBase(listed)
+		report.forget(jobs)
+		report.learn(listed)
+		parts = backend.IndexParts(listed)
 		for i, job := range jobs {
-			outcomes[i] = judge(change, job, replies[job], report.parts[job.Base])
+			outcomes[i] = judge(change, job, replies[job], parts.Overlapping(job))
 		}
 		mayYetShow := func(outcome model.Outcome) bool {
-			return outcome.Result == model.NoEffect && slices.ContainsFunc(report.parts[outcome.Job.Base], isLive)
+			return outcome.Result == model.NoEffect && slices.ContainsFunc(parts.Of(outcome.Job.Base), isLive)
 		}
 		if !slices.ContainsFunc(outcomes, mayYetShow) {
 			break
 		}
 	}
-	report.Outcomes = append(report.Outcomes, outcomes...)
+	for _, outcome := range outcomes {
+		report.Outcomes = append(report.Outcomes, apartFromEscaped(outcome, parts)...)
+	}
+}
+
+// apartFromEscaped takes out of a waiting range's success the tasks that started before the command came.
+func apartFromEscaped(outcome model.Outcome, listed backend.Parts) []model.Outcome {
+	job := outcome.Job
+	wasWaitingRange := job.IsRange() && job.State.Waiting()
+	if outcome.Result != model.Done || !wasWaitingRange || !actions[outcome.Change.Action].preventsStart {
+		return []model.Outcome{outcome}
+	}
+	var escaped model.TaskSet
+	for _, part := range listed.Overlapping(job) {
+		runs := part.State.Active() && part.Cause != model.Leaving
+		if runs || part.State == model.Completed || part.State == model.Failed {
+			escaped = append(escaped, within(part, job).TaskSet()...)
+		}
+	}
+	if len(escaped) == 0 {
+		return []model.Outcome{outcome}
+	}
+	late := with(outcome, model.NoEffect, errStarted.Error())
+	late.Job = job.WithTasks(escaped.Sorted())
+	reached := job.TaskSet().Without(escaped)
+	if len(reached) == 0 {
+		return []model.Outcome{late}
+	}
+	outcome.Job = job.WithTasks(reached)
+	return []model.Outcome{outcome, late}
 }
 
 // unverified is the most that can be said once the scheduler has stopped answering.
@@ -64,11 +96,10 @@ func with(outcome model.Outcome, result model.Result, words string) model.Outcom
 	return outcome
 }
 
-// judge compares what the scheduler now shows of a job's array with what was asked.
-func judge(change model.Change, job *model.Job, said reply, array []*model.Job) model.Outcome {
+// judge compares what the scheduler now shows of a job's tasks with what was asked.
+func judge(change model.Change, job *model.Job, said reply, parts []*model.Job) model.Outcome {
 	action := actions[change.Action]
 	outcome := model.Outcome{Job: job, Change: change}
-	parts := backend.Overlapping(job, array)
 	shortfall := action.shortfall(change, job, parts)
 	// A complaint may be about another task of the array, or another job of the batch; a visible change outweighs it.
 	outweighed := shortfall == "" && !said.named && action.leftTrace(job, parts)

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
 )
 
 // actionFlags are those of every command that changes jobs.
@@ -23,6 +23,11 @@ func (f *actionFlags) addFlags(command *cobra.Command) {
 	f.selection.addFlags(command)
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask")
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the commands, and run none")
+}
+
+// asksAbout reports whether the plan needs a yes that has not been given.
+func (f *actionFlags) asksAbout(plan *scheduler.Plan) bool {
+	return !f.yes && (f.byFilter() || !plan.Routine())
 }
 
 func (s *session) actionCommand(action model.Action) *cobra.Command {
@@ -46,9 +51,11 @@ func (s *session) act(ctx context.Context, action model.Action, flags actionFlag
 	if len(choices) == 0 {
 		return notFound
 	}
-	// A filter that matched only waiting jobs would not match one that starts while the question is open.
-	change := model.Change{Action: action, OnlyWaiting: flags.byFilter() && allWaiting(choices)}
-	proposal, err := s.fleet.Propose(change, choices)
+	proposal, err := s.fleet.Propose(model.Change{Action: action}, choices)
+	// Ids that go out with no question mean those jobs in any state. Otherwise the user goes by a state.
+	if flags.byFilter() || flags.asksAbout(proposal.Plan) {
+		proposal, err = s.fleet.Propose(model.Change{Action: action, OnlyWaiting: true}, choices)
+	}
 
 	words := scheduler.WordsOf(action)
 	leftOut := []error{notFound}
@@ -70,9 +77,9 @@ func (s *session) choose(ctx context.Context, sel selection) ([]scheduler.Choice
 		return nil, notFound
 	}
 	choices, err := s.fleet.Choose(ctx, jobs)
+	if sel.byFilter() {
+		filter, _ := listing.ParseFilter(sel.filter) // it has just matched these jobs
+		listing.BindTo(&filter, choices)
+	}
 	return choices, errors.Join(notFound, err)
-}
-
-func allWaiting(choices []scheduler.Choice) bool {
-	return !slices.ContainsFunc(choices, func(choice scheduler.Choice) bool { return !choice.Job.State.Waiting() })
 }

@@ -44,8 +44,7 @@ func (s *session) carryOut(ctx context.Context, r request, flags actionFlags) er
 	if flags.dryRun {
 		return cmp.Or(s.print(printable(r.proposal.Commands)), incomplete)
 	}
-	needsConsent := flags.byFilter() || !r.proposal.Plan.Routine()
-	if needsConsent && !flags.yes {
+	if flags.asksAbout(r.proposal.Plan) {
 		if err := s.confirm(ctx, r.verb, r.proposal); err != nil {
 			return err
 		}

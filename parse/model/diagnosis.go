@@ -31,7 +31,7 @@ const (
 // Change is an Action with its arguments.
 type Change struct {
 	Action          Action
-	OnlyWaiting     bool          // Cancel: spare what has started since it was listed
+	OnlyWaiting     bool          // spare a job that was chosen while it waited, and no longer waits as it did
 	WorkDir, Output string        // ClearError: set these first, unless empty
 	Limit           time.Duration // LowerTime
 	GPUs            int           // AddGPUs

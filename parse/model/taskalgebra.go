@@ -17,7 +17,7 @@ func (s TaskSet) Intersect(other TaskSet) TaskSet {
 			}
 		}
 	}
-	return common.joined()
+	return common.Sorted()
 }
 
 // Without is the indexes of s that are not in other.
@@ -40,14 +40,14 @@ func (s TaskSet) Without(other TaskSet) TaskSet {
 		}
 		rest = append(rest, open...)
 	}
-	return rest.joined()
+	return rest.Sorted()
 }
 
 // Union is the indexes that are in either set. Spans of one set must not overlap each other.
-func (s TaskSet) Union(other TaskSet) TaskSet { return slices.Concat(s, other.Without(s)).joined() }
+func (s TaskSet) Union(other TaskSet) TaskSet { return slices.Concat(s, other.Without(s)).Sorted() }
 
-// joined puts the spans in order, and makes one of those that follow on from each other.
-func (s TaskSet) joined() TaskSet {
+// Sorted puts the spans in order, and makes one of those that follow on from each other.
+func (s TaskSet) Sorted() TaskSet {
 	var joined TaskSet
 	for _, span := range sortSpans(s).spans {
 		if span.First == span.Last {

@@ -15,13 +15,14 @@ import (
 func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
 	switch change.Action {
 	case model.Cancel:
-		return b.cancel(jobs), nil
+		return b.cancel(change, jobs), nil
 	case model.Hold:
-		return b.control("hold", jobs), nil
+		return b.control(jobs, "hold"), nil
 	case model.Release:
-		return b.control("release", jobs), nil
+		return b.control(jobs, "release"), nil
 	case model.Requeue:
-		return b.control("requeue", jobs), nil
+		// Without Incomplete, a job that has just completed would run again.
+		return b.control(jobs, "requeue", "Incomplete"), nil
 	case model.LowerTime:
 		return b.update("TimeLimit="+model.Clock(change.Limit), jobs), nil
 	case model.AddGPUs:
@@ -34,9 +35,9 @@ func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, 
 	return nil, errors.New("hpcq cannot make this change in Slurm")
 }
 
-func (b *Backend) control(command string, jobs []*model.Job) []backend.Step {
+func (b *Backend) control(jobs []*model.Job, command ...string) []backend.Step {
 	return backend.Batch(jobs, backend.OwnID, func(ids []string) []string {
-		return b.args("scontrol", command, strings.Join(ids, ","))
+		return append(b.args("scontrol", command...), strings.Join(ids, ","))
 	})
 }
 
@@ -46,11 +47,13 @@ func (b *Backend) update(setting string, jobs []*model.Job) []backend.Step {
 	})
 }
 
-// cancel names unstarted tasks by their state, which spares any that have started since the poll.
-func (b *Backend) cancel(jobs []*model.Job) []backend.Step {
+// cancel names what must still be waiting by its state, which spares it if it starts at the last moment.
+// Single tasks cannot be so named: given one and a state, Slurm 22.05 cancels the whole range that it is in.
+func (b *Backend) cancel(change model.Change, jobs []*model.Job) []backend.Step {
 	var named, unstarted []*model.Job
 	for _, job := range jobs {
-		if job.Shape == model.Unstarted {
+		mustWait := change.OnlyWaiting && job.Shape == model.Single && job.State.Waiting()
+		if mustWait || job.Shape == model.Unstarted {
 			unstarted = append(unstarted, job)
 		} else {
 			named = append(named, job)

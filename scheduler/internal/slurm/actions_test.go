@@ -13,7 +13,9 @@ import (
 
 func TestPlans(t *testing.T) {
 	cancel := model.Change{Action: model.Cancel}
+	ifWaiting := model.Change{Action: model.Cancel, OnlyWaiting: true}
 	cases := []bt.PlanCase{
+		{Change: ifWaiting, IDs: "7 3_4 3_[5-9]!", Want: "scancel -v --state=PENDING 7; scancel -v 3_4 3_[5-9]"},
 		{Change: cancel, IDs: "7", Want: "scancel -v 7"},
 		{Change: cancel, IDs: "3_4", Want: "scancel -v 3_4"},
 		{Change: cancel, IDs: "3_[5-9%2]", Want: "scancel -v --state=PENDING 3"},
@@ -30,7 +32,7 @@ func TestPlans(t *testing.T) {
 	for change, command := range map[model.Change]string{
 		{Action: model.Hold}:                               "scontrol hold %s",
 		{Action: model.Release}:                            "scontrol release %s",
-		{Action: model.Requeue}:                            "scontrol requeue %s",
+		{Action: model.Requeue}:                            "scontrol requeue Incomplete %s",
 		{Action: model.LowerTime, Limit: 48 * time.Hour}:   "scontrol update JobId=%s TimeLimit=48:00:00",
 		{Action: model.AddGPUs, GPUs: 2}:                   "scontrol update JobId=%s Gres=gpu:2",
 		{Action: model.DropDependency}:                     "scontrol update JobId=%s Dependency=",

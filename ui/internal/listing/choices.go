@@ -17,6 +17,13 @@ func Choices(rows []Row) []scheduler.Choice {
 	return choices
 }
 
+// BindTo makes an action spare those of the choices that have stopped matching the filter when it is sent.
+func BindTo(filter *Filter, choices []scheduler.Choice) {
+	for i := range choices {
+		choices[i].ChosenBy = filter.Match
+	}
+}
+
 func (r Row) choices() []scheduler.Choice {
 	switch {
 	case r.Fold == nil:

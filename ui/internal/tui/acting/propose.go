@@ -14,6 +14,7 @@ import (
 
 // Propose plans a change, and asks unless it is routine. A routine cancel counts down first.
 func (c *Changes) Propose(s part.State, request part.Change) part.Request {
+	request.Change.OnlyWaiting = true // the user goes by the state that is on the screen
 	proposal, err := s.Fleet.Propose(request.Change, request.Choices)
 	if err != nil {
 		return part.Warn(err.Error())
@@ -55,21 +56,14 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 	}
 	answers := []dialog.Answer{answer("y", "yes", q.proposal.Plan)}
 	if unstarted := q.proposal.Unstarted; unstarted != nil {
+		count := scheduler.CountTasks(unstarted.Jobs())
 		answers = []dialog.Answer{
 			answer("y", "all of it", q.proposal.Plan),
-			answer("p", fmt.Sprintf("only the %d that have not started", countTasks(unstarted)), unstarted),
+			answer("p", fmt.Sprintf("only the %d that have not started", count), unstarted),
 		}
 	}
 	heading := dialog.Heading{Title: "Confirm", Paragraphs: paragraphs}
 	return part.Ask{Dialog: &dialog.Question{Heading: heading, Answers: answers}}
-}
-
-func countTasks(plan *scheduler.Plan) int {
-	tasks := 0
-	for _, job := range plan.Jobs() {
-		tasks += job.Tasks.Or(1)
-	}
-	return tasks
 }
 
 func (c *Changes) accept(plan *scheduler.Plan, selection part.Selection) part.Request {

@@ -90,7 +90,12 @@ func (l *List) Selection() part.Selection {
 	if row, ok := l.Current(); ok && len(l.marks) == 0 {
 		rows = []listing.Row{row}
 	}
-	return part.Selection{Choices: listing.Choices(rows), Accepted: func() { clear(l.marks) }}
+	choices := listing.Choices(rows)
+	if l.query.narrowed() {
+		filter := l.query.view().Filter
+		listing.BindTo(&filter, choices)
+	}
+	return part.Selection{Choices: choices, Accepted: func() { clear(l.marks) }}
 }
 
 // UnsafeToAct is for part.Guarded.
