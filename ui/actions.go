@@ -15,8 +15,9 @@ import (
 // actionFlags are those of every command that changes jobs.
 type actionFlags struct {
 	selection
-	yes    bool
-	dryRun bool
+	yes        bool
+	dryRun     bool
+	dependents bool
 }
 
 func (f *actionFlags) addFlags(command *cobra.Command) {
@@ -43,6 +44,9 @@ func (s *session) actionCommand(action model.Action) *cobra.Command {
 		}),
 	}
 	flags.addFlags(command)
+	if action == model.Cancel {
+		command.Flags().BoolVar(&flags.dependents, "dependents", false, "also cancel the jobs that wait for these")
+	}
 	return command
 }
 

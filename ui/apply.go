@@ -41,22 +41,47 @@ func (s *session) carryOut(ctx context.Context, r request, flags actionFlags) er
 	if r.refusal != nil {
 		return r.refusal
 	}
-	if flags.dryRun {
-		return cmp.Or(s.print(printable(r.proposal.Commands)), incomplete)
+	return cmp.Or(s.weighAndApply(ctx, r.verb, r.proposal.Plan, flags), incomplete)
+}
+
+// weighAndApply says what else a plan touches, and sends it unless that is not wanted.
+func (s *session) weighAndApply(ctx context.Context, verb string, plan *scheduler.Plan, flags actionFlags) error {
+	consequences := plan.Consequences(ctx)
+	wider := consequences.WithDependents
+	if flags.dependents && wider != nil {
+		plan, wider = wider, nil
+		consequences = consequences.Accepted()
 	}
-	if flags.asksAbout(r.proposal.Plan) {
-		if err := s.confirm(ctx, r.verb, r.proposal); err != nil {
+	for _, note := range consequences.Notes() {
+		s.warn(note)
+	}
+	// A script that names one job of its own is not stopped for a question that nobody can answer.
+	asks := flags.asksAbout(plan) || consequences.Matter() && !flags.yes && isTerminal(s.stdin)
+	if wider != nil && (flags.dryRun || !asks) {
+		s.warn("They are left alone; --dependents takes them too.")
+	}
+	commands, err := plan.Commands()
+	switch {
+	case err != nil:
+		return err
+	case flags.dryRun:
+		return s.print(printable(commands))
+	case asks:
+		s.showJobs(plan.Jobs())
+		s.showCommands(commands)
+		plan, err = s.confirm(ctx, verb, plan, wider)
+		if err != nil {
 			return err
 		}
 	}
-	return cmp.Or(s.apply(ctx, r.proposal), incomplete)
+	return s.apply(ctx, plan, len(commands))
 }
 
 // apply sends the plan. It prints what was done, and fails if anything was not.
-func (s *session) apply(ctx context.Context, proposal scheduler.Proposal) error {
-	total := len(proposal.Plan.Jobs())
-	isLong := len(proposal.Commands) > 1 && total > maxJobsUnannounced
-	reports := proposal.Plan.Apply(ctx, func(sent int) {
+func (s *session) apply(ctx context.Context, plan *scheduler.Plan, commands int) error {
+	total := len(plan.Jobs())
+	isLong := commands > 1 && total > maxJobsUnannounced
+	reports := plan.Apply(ctx, func(sent int) {
 		if isLong {
 			s.say(fmt.Sprintf("sent %d of %d", sent, total))
 		}
@@ -76,23 +101,26 @@ func (s *session) apply(ctx context.Context, proposal scheduler.Proposal) error 
 	return cmp.Or(s.print(printable(done)), failed)
 }
 
-// confirm shows the jobs and the commands, and fails unless the user says yes.
-func (s *session) confirm(ctx context.Context, verb string, proposal scheduler.Proposal) error {
-	jobs := proposal.Plan.Jobs()
-	s.showJobs(jobs)
-	s.showCommands(proposal.Commands)
-	census := listing.Census(jobs)
+// confirm returns the plan that the user says yes to. The wider one, which takes the dependents too, may be nil.
+func (s *session) confirm(ctx context.Context, verb string, plan, wider *scheduler.Plan) (*scheduler.Plan, error) {
+	census := listing.Census(plan.Jobs())
 	if !isTerminal(s.stdin) {
 		const advice = "there is no terminal to ask on; pass --yes"
-		return fmt.Errorf("nothing was changed: to %s %s needs a yes, and %s", verb, census, advice)
+		return nil, fmt.Errorf("nothing was changed: to %s %s needs a yes, and %s", verb, census, advice)
+	}
+	plans := map[string]*scheduler.Plan{"y": plan, "yes": plan}
+	answers := "[y/N]"
+	if wider != nil {
+		plans["d"] = wider
+		answers = "[y/N, or d with what waits for it]"
 	}
 	capitalised := strings.ToUpper(verb[:1]) + verb[1:]
-	answer, err := s.ask(ctx, capitalised+" "+census+"? [y/N]")
-	agreed := strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
-	if err != nil || !agreed {
-		return errNothingChanged
+	answer, err := s.ask(ctx, capitalised+" "+census+"? "+answers)
+	chosen := plans[strings.ToLower(answer)]
+	if err != nil || chosen == nil {
+		return nil, errNothingChanged
 	}
-	return nil
+	return chosen, nil
 }
 
 var errNothingChanged = errors.New("nothing was changed")

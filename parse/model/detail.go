@@ -16,4 +16,5 @@ type Detail struct {
 	Notes                  []string // what the scheduler says of its attempts to place the job
 	Blocks                 []string // ids of jobs that wait for this one
 	Restarts               int
+	Schedule               string // when a recurring job runs, as a crontab has it
 }

@@ -70,6 +70,7 @@ func ReadJobDetails(r io.Reader, zone *time.Location, out *model.Listing) error 
 			Fields:     a,
 			Restarts:   text.Int(a.get("Restarts")).Or(0),
 			ScriptPath: present(a.get("Command")),
+			Schedule:   strings.Trim(a.get("CrontabSpec"), `"`),
 		}
 		setOutputs(&detail, rec[fieldID], rec[fieldStdout], rec[fieldStderr])
 		return out.AddDetail(detail)

@@ -86,6 +86,27 @@ func Estimate(ctx context.Context, b Backend, queue string, request model.Reques
 	return 0, errors.ErrUnsupported
 }
 
+// RecurrenceLister is a scheduler that can run a job again and again, on a schedule that a cancel ends.
+type RecurrenceLister interface {
+	// Recurrences picks out the jobs that have one.
+	Recurrences(ctx context.Context, jobs []*model.Job) ([]Recurrence, error)
+}
+
+// Recurrence is a job's schedule.
+type Recurrence struct {
+	ID       string
+	Table    string // the program that keeps and edits it
+	Schedule string // empty if it was not read
+}
+
+// Recurrences asks a RecurrenceLister.
+func Recurrences(ctx context.Context, b Backend, jobs []*model.Job) ([]Recurrence, error) {
+	if able, ok := b.(RecurrenceLister); ok {
+		return able.Recurrences(ctx, jobs)
+	}
+	return nil, errors.ErrUnsupported
+}
+
 // LateRecorder is a scheduler that writes its history some time after a job has left the queue.
 type LateRecorder interface {
 	// HistoryLag is the longest that this takes.

@@ -68,7 +68,14 @@ func (b *Backend) cancel(change model.Change, jobs []*model.Job) []backend.Step 
 // Do implements backend.Backend.
 func (b *Backend) Do(ctx context.Context, step backend.Step) ([]string, error) {
 	verbose := step.Args[0] == "scancel"
-	return b.Complaints(ctx, step, func(line string) bool { return !verbose || strings.Contains(line, "error") })
+	objects := func(line string) bool { return !verbose || strings.Contains(line, "error") }
+	complaints, err := b.Complaints(ctx, step, objects)
+	for i, line := range complaints {
+		if strings.Contains(line, "without --cron") {
+			complaints[i] += " To end its schedule, take its entry out with scrontab -e."
+		}
+	}
+	return complaints, err
 }
 
 // enterJob takes a job's id, and then a command to fall back on. srun takes only the raw number of an array task.

@@ -35,6 +35,7 @@ var _ interface {
 	backend.PrivacyChecker
 	backend.Estimator
 	backend.NodeEnterer
+	backend.RecurrenceLister
 } = (*Backend)(nil)
 
 // New returns a backend for the host's own cluster or, if one is named, for that one (-M).

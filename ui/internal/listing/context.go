@@ -17,8 +17,8 @@ type TableContext struct {
 	Chosen       []string // the columns of jobs that the config file chose, of ColumnKeys
 }
 
-// clusterColumn names each row's cluster. It is empty, and so left out, where there is only one.
-func clusterColumn[T any](tc TableContext, clusterOf func(T) string) Column[T] {
+// ClusterColumn names each row's cluster. It is empty, and so left out, where there is only one.
+func ClusterColumn[T any](tc TableContext, clusterOf func(T) string) Column[T] {
 	label := func(row T) string {
 		if !tc.ShowClusters {
 			return ""

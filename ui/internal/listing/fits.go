@@ -29,7 +29,7 @@ func fitTone(fit model.Fit) model.State { return verdicts[fit.Verdict].tone }
 func (tc TableContext) FitColumns() []Column[model.Fit] {
 	return []Column[model.Fit]{
 		{Title: "QUEUE", Text: func(f model.Fit) string { return f.Queue }},
-		clusterColumn(tc, func(f model.Fit) string { return f.Cluster }),
+		ClusterColumn(tc, func(f model.Fit) string { return f.Cluster }),
 		{
 			Title: "FITS",
 			Text:  func(f model.Fit) string { return withGlyph(fitTone(f), string(f.Verdict)) },

@@ -83,7 +83,7 @@ func (tc TableContext) jobColumnsNamed(names []string) []Column[Row] {
 func (tc TableContext) allJobColumns() []Column[Row] {
 	return []Column[Row]{
 		{key: idKey, Title: "ID", Text: indentedID},
-		clusterColumn(tc, func(r Row) string { return r.Job.Cluster }),
+		ClusterColumn(tc, func(r Row) string { return r.Job.Cluster }),
 		{
 			key: stateKey, Title: "STATE",
 			Text:  func(r Row) string { return withGlyph(r.Job.State, r.Job.State.String()) },

@@ -30,7 +30,7 @@ func NodeGlyph(state model.NodeState) string { return nodeSigns[state].glyph }
 func (tc TableContext) NodeColumns() []Column[*model.Node] {
 	return []Column[*model.Node]{
 		{Title: "NODE", Text: func(n *model.Node) string { return n.Name }},
-		clusterColumn(tc, func(n *model.Node) string { return n.Cluster }),
+		ClusterColumn(tc, func(n *model.Node) string { return n.Cluster }),
 		{
 			Title: "STATE",
 			Text:  func(n *model.Node) string { return NodeGlyph(n.State) + " " + n.State.String() },

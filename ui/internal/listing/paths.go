@@ -18,7 +18,7 @@ var pathTones = map[model.PathStatus]model.State{
 func (tc TableContext) PathCheckColumns() []Column[model.PathCheck] {
 	return []Column[model.PathCheck]{
 		{Title: "NODE", Text: func(c model.PathCheck) string { return c.Node }},
-		clusterColumn(tc, func(c model.PathCheck) string { return c.Cluster }),
+		ClusterColumn(tc, func(c model.PathCheck) string { return c.Cluster }),
 		{Title: "PATH", Text: func(c model.PathCheck) string { return c.Path }},
 		{
 			Title: "STATUS",

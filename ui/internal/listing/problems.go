@@ -71,7 +71,7 @@ func (p *Problem) String() string {
 func (tc TableContext) ProblemColumns() []Column[*Problem] {
 	return []Column[*Problem]{
 		{Title: " ", Text: func(p *Problem) string { return theme.Glyph(p.Tone()) }, State: (*Problem).Tone},
-		clusterColumn(tc, func(p *Problem) string { return p.Cluster }),
+		ClusterColumn(tc, func(p *Problem) string { return p.Cluster }),
 		{Title: "PROBLEM", Min: 50, Text: (*Problem).String},
 		{Title: "JOBS", Drop: 2, Min: 10, Text: func(p *Problem) string { return model.Abridge(p.Jobs, 3) }},
 	}

@@ -53,7 +53,7 @@ func QueueLoads(queues []model.Queue, nodes []model.Node, jobs []*model.Job, now
 		for destination := range strings.SplitSeq(job.Queue, ",") {
 			name, _, _ := strings.Cut(destination, "@") // it may name a host too
 			if load := byName[name]; load != nil {
-				load.addJob(job, now)
+				load.AddJob(job, now)
 			}
 		}
 		if waitsForAnyQueue := job.Queue == "" && job.State.Waiting(); !waitsForAnyQueue {
@@ -61,7 +61,7 @@ func QueueLoads(queues []model.Queue, nodes []model.Node, jobs []*model.Job, now
 		}
 		for _, load := range loads {
 			if load.State == model.QueueUp {
-				load.addJob(job, now)
+				load.AddJob(job, now)
 			}
 		}
 	}
@@ -92,7 +92,7 @@ var queueTones = map[model.QueueState]model.State{
 func (tc TableContext) QueueColumns() []Column[*QueueLoad] {
 	return []Column[*QueueLoad]{
 		{Title: "QUEUE", Text: func(q *QueueLoad) string { return q.Name }},
-		clusterColumn(tc, func(q *QueueLoad) string { return q.Cluster }),
+		ClusterColumn(tc, func(q *QueueLoad) string { return q.Cluster }),
 		{
 			Title: "STATE",
 			Text:  func(q *QueueLoad) string { return withGlyph(queueTones[q.State], q.State.String()) },

@@ -45,7 +45,7 @@ func TestATableFitsStaysAlignedAndNeverCutsAnID(t *testing.T) {
 }
 
 func TestANarrowTableNamesSchedulersBriefly(t *testing.T) {
-	column := clusterColumn(TableContext{ShowClusters: true}, func(cluster string) string { return cluster })
+	column := ClusterColumn(TableContext{ShowClusters: true}, func(cluster string) string { return cluster })
 	for cluster, want := range map[string]string{"east/gridengine": "GE", "east/slurm": "slurm", "west": "west"} {
 		if got := column.Brief(cluster); got != want {
 			t.Errorf("%s: got %q, want %q", cluster, got, want)

@@ -47,7 +47,8 @@ type Work struct {
 	OldestWait model.Opt[time.Duration]
 }
 
-func (w *Work) addJob(job *model.Job, now model.Time) {
+// AddJob counts a job's tasks, and what they hold.
+func (w *Work) AddJob(job *model.Job, now model.Time) {
 	w.Counts.Add(job)
 	switch job.State {
 	case model.Running:

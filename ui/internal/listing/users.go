@@ -29,7 +29,7 @@ func UserLoads(jobs []*model.Job, nodes []model.Node, fairShares map[string]floa
 			byName[job.User] = load
 			loads = append(loads, load)
 		}
-		load.addJob(job, now)
+		load.AddJob(job, now)
 	}
 	cpus := CapacityOf(nodes).Total.CPUs
 	for _, load := range loads {
@@ -48,7 +48,7 @@ func UserLoads(jobs []*model.Job, nodes []model.Node, fairShares map[string]floa
 func (tc TableContext) UserColumns() []Column[*UserLoad] {
 	return []Column[*UserLoad]{
 		{Title: "USER", Text: func(u *UserLoad) string { return u.Name }},
-		clusterColumn(tc, func(u *UserLoad) string { return u.Cluster }),
+		ClusterColumn(tc, func(u *UserLoad) string { return u.Cluster }),
 		stateCountColumn(model.Errored, 0),
 		stateCountColumn(model.Failed, 7),
 		stateCountColumn(model.Running, 0),

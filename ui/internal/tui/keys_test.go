@@ -17,7 +17,7 @@ func withKeys(chosen map[string][]string) func(*scheduler.Options, *Options) {
 
 func TestKeysCanBeRebound(t *testing.T) {
 	withScreen(t, withKeys(map[string][]string{"cancel": {"D"}}), func(d *driver) {
-		d.press("x")
+		d.press("j x")
 		d.sees("D cancel", "!cancelling")
 		d.press("D")
 		d.sees("cancelling")

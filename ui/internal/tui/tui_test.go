@@ -88,6 +88,27 @@ func TestAnArrayAsksAndOffersItsWaitingTasksAlone(t *testing.T) {
 	})
 }
 
+func TestCancellingAJobThatAnotherWaitsForAsks(t *testing.T) {
+	for key, want := range map[string]string{"y": "7302 cancelled", "d": "2 of 2 cancelled", "n": "nothing was changed"} {
+		withScreen(t, nil, func(d *driver) {
+			d.press("x")
+			d.pass(10 * time.Second)
+			d.sees("Other jobs wait for this: 7304", "d with what waits for it", "errored fmri_preproc")
+			d.press(key)
+			d.sees(want)
+		})
+	}
+}
+
+func TestAJobThatStartsWhileTheQuestionIsOpenIsSpared(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/state:pending space sweep enter x")
+		d.pass(5 * time.Minute)
+		d.press("y")
+		d.sees("not cancelled: it has started since it was chosen")
+	})
+}
+
 func TestSomeoneElsesJobAsksAndShowsTheRefusal(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("/user:dave space state:suspended enter x")

@@ -17,6 +17,7 @@ import (
 // Changes is what the user has asked to change, until its result is known.
 type Changes struct {
 	watch      *scheduler.Watch
+	checking   part.Latest
 	countdowns []*countdown
 	inFlight   []*sending
 	quitting   bool

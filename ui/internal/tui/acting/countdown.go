@@ -1,6 +1,7 @@
 package acting
 
 import (
+	"context"
 	"math"
 	"slices"
 	"time"
@@ -15,32 +16,67 @@ const undoWindow = 3 * time.Second
 
 // countdown is a cancel that can still be taken back.
 type countdown struct {
-	plan  *scheduler.Plan
-	job   *model.Job
-	ends  time.Time
-	timer part.Latest
+	plan *scheduler.Plan
+	job  *model.Job
+	ends time.Time
+
+	timer, check part.Latest
+	// It is sent once its time has elapsed and it is known to touch nothing else.
+	elapsed, harmless bool
+}
+
+func (c *countdown) stop() {
+	c.timer.Drop()
+	c.check.Drop()
 }
 
 func (c *countdown) secondsLeft(now time.Time) int {
 	return max(1, int(math.Ceil(c.ends.Sub(now).Seconds())))
 }
 
-func (c *Changes) countDown(now time.Time, plan *scheduler.Plan, selection part.Selection) part.Request {
+func (c *Changes) countDown(now time.Time, q confirmation) part.Request {
+	plan := q.proposal.Plan
 	started := &countdown{plan: plan, job: plan.Jobs()[0], ends: now.Add(undoWindow)}
 	if _, already := c.Countdowns(now)[started.job.Key()]; already {
 		return nil
 	}
 	c.countdowns = append(c.countdowns, started)
-	markAccepted(selection)
-	requests := part.Batch{started.timer.After(undoWindow, func(part.State) part.Request {
-		c.countdowns = slices.DeleteFunc(c.countdowns, func(other *countdown) bool { return other == started })
-		return c.send(plan)
-	})}
+	markAccepted(q.selection)
+	q.selection.Accepted = nil
+	timer := started.timer.After(undoWindow, func(part.State) part.Request {
+		started.elapsed = true
+		return c.sendIfReady(started)
+	})
+	check := started.check.Fetch(func(ctx context.Context) part.Finish {
+		q.consequences = plan.Consequences(ctx)
+		return func(s part.State) part.Request {
+			if q.consequences.Matter() {
+				c.end(started)
+				return c.confirm(s.Canvas, q)
+			}
+			started.harmless = true
+			return c.sendIfReady(started)
+		}
+	})
+	requests := part.Batch{timer, check}
 	// Each of these only has the screen drawn, just as the number changes.
 	for passed := time.Second; passed < undoWindow; passed += time.Second {
 		requests = append(requests, part.After(passed, nil))
 	}
 	return requests
+}
+
+func (c *Changes) sendIfReady(running *countdown) part.Request {
+	if !running.elapsed || !running.harmless {
+		return nil
+	}
+	c.end(running)
+	return c.send(running.plan)
+}
+
+func (c *Changes) end(running *countdown) {
+	running.stop()
+	c.countdowns = slices.DeleteFunc(c.countdowns, func(other *countdown) bool { return other == running })
 }
 
 // CountingDown reports whether there is a cancel that can be taken back.
@@ -61,8 +97,7 @@ func (c *Changes) Undo() part.Request {
 		return part.Inform("there is nothing to undo: a cancel can be taken back only during its countdown")
 	}
 	last := c.countdowns[len(c.countdowns)-1]
-	last.timer.Drop()
-	c.countdowns = c.countdowns[:len(c.countdowns)-1]
+	c.end(last)
 	return part.Inform(notCancelled([]*countdown{last}))
 }
 
@@ -78,7 +113,7 @@ func (c *Changes) stopCountdowns() []*countdown {
 	stopped := c.countdowns
 	c.countdowns = nil
 	for _, running := range stopped {
-		running.timer.Drop()
+		running.stop()
 	}
 	return stopped
 }

@@ -1,6 +1,7 @@
 package acting
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -12,34 +13,48 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
-// Propose plans a change, and asks unless it is routine. A routine cancel counts down first.
+// Propose plans a change, and asks unless it is routine. A routine cancel counts down first,
+// and asks after all if it turns out to touch more than its job.
 func (c *Changes) Propose(s part.State, request part.Change) part.Request {
 	request.Change.OnlyWaiting = true // the user goes by the state that is on the screen
 	proposal, err := s.Fleet.Propose(request.Change, request.Choices)
 	if err != nil {
 		return part.Warn(err.Error())
 	}
-	routine := proposal.Plan.Routine()
-	switch {
-	case routine && request.Change.Action == model.Cancel:
-		return c.countDown(s.Now, proposal.Plan, request.Selection)
-	case routine:
-		return c.accept(proposal.Plan, request.Selection)
-	}
 	words := scheduler.WordsOf(request.Change.Action)
 	question := confirmation{verb: words.Verb, proposal: proposal, selection: request.Selection}
 	if words.Warning != "" {
 		question.notes = []string{words.Warning}
 	}
+	routine := proposal.Plan.Routine()
+	cancels := request.Change.Action == model.Cancel
+	switch {
+	case routine && cancels:
+		return c.countDown(s.Now, question)
+	case routine:
+		return c.accept(proposal.Plan, request.Selection)
+	case cancels:
+		return c.checkAndConfirm(question)
+	}
 	return c.confirm(s.Canvas, question)
+}
+
+// checkAndConfirm asks once it is known what else the plan touches.
+func (c *Changes) checkAndConfirm(q confirmation) part.Request {
+	check := c.checking.Fetch(func(ctx context.Context) part.Finish {
+		q.consequences = q.proposal.Plan.Consequences(ctx)
+		return func(s part.State) part.Request { return part.Batch{part.Notice{}, c.confirm(s.Canvas, q)} }
+	})
+	return part.Batch{part.Inform("checking what else this touches…"), check}
 }
 
 // confirmation is a proposal, with the words to ask about it.
 type confirmation struct {
-	verb      string
-	notes     []string
-	proposal  scheduler.Proposal
-	selection part.Selection
+	verb         string
+	notes        []string
+	proposal     scheduler.Proposal
+	consequences scheduler.Consequences
+	selection    part.Selection
 }
 
 const maxCommandsShown = 3
@@ -48,6 +63,7 @@ const maxCommandsShown = 3
 func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 	verb := strings.ToUpper(q.verb[:1]) + q.verb[1:]
 	paragraphs := append([]string{verb + " " + listing.Census(q.proposal.Plan.Jobs()) + "?"}, q.notes...)
+	paragraphs = append(paragraphs, q.consequences.Notes()...)
 	for _, command := range q.proposal.Commands[:min(len(q.proposal.Commands), maxCommandsShown)] {
 		paragraphs = append(paragraphs, "$ "+theme.Cut(command, 2*canvas.Width-20))
 	}
@@ -61,6 +77,9 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 			answer("y", "all of it", q.proposal.Plan),
 			answer("p", fmt.Sprintf("only the %d that have not started", count), unstarted),
 		}
+	}
+	if wider := q.consequences.WithDependents; wider != nil {
+		answers = append(answers, answer("d", "with what waits for it", wider))
 	}
 	heading := dialog.Heading{Title: "Confirm", Paragraphs: paragraphs}
 	return part.Ask{Dialog: &dialog.Question{Heading: heading, Answers: answers}}

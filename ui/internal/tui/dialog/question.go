@@ -1,9 +1,11 @@
 package dialog
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"hpcq/ui/internal/tui/part"
 )
@@ -40,10 +42,14 @@ func (q *Question) Handle(_ part.State, msg tea.Msg) (request part.Request, ende
 
 // Draw implements part.Dialog.
 func (q *Question) Draw(c part.Canvas) []string {
-	hint := func(key, label string) string { return "   " + c.Theme.Bold(key) + " " + label }
-	hints := ""
-	for _, answer := range q.Answers {
-		hints += hint(answer.Key, answer.Label)
+	lines := append(q.lines(c), "", "")
+	for _, answer := range append(slices.Clip(q.Answers), Answer{Key: "n", Label: "no"}) {
+		hint := "   " + c.Theme.Bold(answer.Key) + " " + answer.Label
+		if last := len(lines) - 1; lipgloss.Width(lines[last]+hint) <= c.Width {
+			lines[last] += hint
+		} else {
+			lines = append(lines, hint)
+		}
 	}
-	return append(q.lines(c), "", hints+hint("n", "no"))
+	return lines
 }
