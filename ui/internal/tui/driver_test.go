@@ -109,17 +109,45 @@ var namedKeys = map[string]tea.KeyPressMsg{
 	"ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
 }
 
-// press takes words that are either the name of a key or letters to type.
+// A fast typist leaves this long between keys, and looks this much longer at a dialog.
+const keyInterval, glance = 100 * time.Millisecond, 200 * time.Millisecond
+
+// keysOf reads a word that is either the name of a key or letters to type.
+func keysOf(word string) []tea.KeyPressMsg {
+	if key, named := namedKeys[word]; named {
+		return []tea.KeyPressMsg{key}
+	}
+	var letters []tea.KeyPressMsg
+	for _, letter := range word {
+		letters = append(letters, tea.KeyPressMsg{Code: letter, Text: string(letter)})
+	}
+	return letters
+}
+
+// press types the words of a script as a person would, so simulated time goes by.
 func (d *driver) press(script string) {
 	for word := range strings.FieldsSeq(script) {
-		if key, named := namedKeys[word]; named {
-			d.send(key)
-			continue
+		if d.dialogIsOpen() {
+			d.pass(glance)
 		}
-		for _, letter := range word {
-			d.send(tea.KeyPressMsg{Code: letter, Text: string(letter)})
+		d.pressEvery(keyInterval, word)
+	}
+}
+
+// pressEvery types the words of a script at an even pace, without looking.
+func (d *driver) pressEvery(interval time.Duration, script string) {
+	for word := range strings.FieldsSeq(script) {
+		for _, key := range keysOf(word) {
+			d.send(key)
+			d.pass(interval)
 		}
 	}
+}
+
+func (d *driver) dialogIsOpen() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.app.dialogs.IsOpen()
 }
 
 func (d *driver) text() string {

@@ -236,7 +236,7 @@ func TestALoginPromptHidesWhatItShould(t *testing.T) {
 		d.press("j")
 		prompt := model.Prompt{Host: "alice@far", Notice: "Duo \x1b[2J", Text: "Passcode:", Secret: true}
 		d.send(loginMsg{prompt, answer})
-		d.press("x enter") // meant for the table
+		d.pressEvery(keyInterval, "x enter") // meant for the table
 		d.pass(time.Second)
 		d.press("hunter2")
 		d.sees("Log in as alice@far", "Duo ␛[2J", "Passcode:", "!hunter2")
