@@ -13,7 +13,7 @@ func TestOneKeyCancels(t *testing.T) {
 		waiting := job.states()
 		undone := job.on().press("x").sees("cancelling in").press("u").sees("was not cancelled")
 		interrupted := job.on().press("x").sees("cancelling in").press(ctrlC).sees(job.id + " was not cancelled")
-		interrupted.waitForExit()
+		interrupted.WaitForExit()
 		// By the time that a later countdown has run out, the one that was undone would have too.
 		job.owner.held("marker")[0].on().press("x").sees(" cancelled")
 		if job.states() != waiting {
@@ -148,7 +148,7 @@ func TestTwoThousandJobsAreCancelledInOneStep(t *testing.T) {
 	before := others()
 	flood(t, 2000)
 	screen := root.screen("cancel", "-a", "--filter", "sample_ cluster:slurm", "--debug-log", log)
-	screen.sees("Cancel 2000 jobs of alice, bob, carol?").press("y" + enter).waitForExit()
+	screen.sees("Cancel 2000 jobs of alice, bob, carol?").press("y" + enter).WaitForExit()
 	left := root.sh(`squeue -h -o %j | grep -c sample_ || true`)
 	if commands := countIn(log, "\n"); commands >= 10 || left != "0" || others() != before {
 		t.Errorf("%d commands left %s, and the others went from\n%s\nto\n%s", commands, left, before, others())

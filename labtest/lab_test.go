@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"hpcq/internal/await"
 )
 
 const labScript = "../testdata/lab/lab"
@@ -22,6 +24,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	await.Patience = 3 * time.Minute
 	folder, err := os.MkdirTemp("", "hpcq-labtest")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -47,11 +50,7 @@ func must(t testing.TB, err error) {
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until " + what)
-		}
-	}
+	await.Until(t, what, holds)
 }
 
 // scratch is a folder that every user may write to.

@@ -52,14 +52,14 @@ func untilShown(a account, phrase string, args ...string) func() time.Duration {
 	return func() time.Duration {
 		start := time.Now()
 		screen := a.screenOf(160, 45, args...)
-		defer screen.close()
+		defer screen.Close()
 		screen.awaitBytes(phrase)
 		return time.Since(start)
 	}
 }
 
 func (term *terminal) peakMB() float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", term.process.Process.Pid))
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", term.Process.Process.Pid))
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	kilobytes, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
 	return kilobytes * 1024 / 1e6
@@ -67,7 +67,7 @@ func (term *terminal) peakMB() float64 {
 
 // cpuTime is that of hpcq's own threads, without the scheduler's commands.
 func (term *terminal) cpuTime() (total time.Duration) {
-	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", term.process.Process.Pid))
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", term.Process.Process.Pid))
 	for _, file := range files {
 		text, _ := os.ReadFile(file)
 		nanoseconds, _ := strconv.ParseInt(strings.Fields(string(text))[0], 10, 64)

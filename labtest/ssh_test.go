@@ -38,7 +38,7 @@ func TestTheScreenOverOneSession(t *testing.T) {
 		screen := watcher.on("-F", server.config, "-H", "own")
 		screen.press(enter).sees("until the hold is released", "!Asking")
 		screen.press("x").sees(job.id + " cancelled")
-		screen.close()
+		screen.Close()
 		job.reaches("")
 	}
 	if logins := countIn(server.log, "Accepted"); logins != 2 {
@@ -134,7 +134,7 @@ func TestEachFailureHasItsOwnLine(t *testing.T) {
 	}
 	root.hpcq("doctor", "-F", closed.config, "-H", "own", "-H", "lab").exits(1, "refused the connection", "lab/slurm")
 	root.screen("-F", closed.config, "-H", "own", "-H", "lab").sees("own: ", "refused the connection", "running train")
-	if code := root.screen("-F", closed.config, "-H", "own").sees("hpcq: own: ").waitForExit(); code != 1 {
+	if code := root.screen("-F", closed.config, "-H", "own").sees("hpcq: own: ").WaitForExit(); code != 1 {
 		t.Errorf("the screen exited %d", code)
 	}
 }

@@ -27,13 +27,13 @@ func TestTheSeededQueueAtASmallSize(t *testing.T) {
 		"waits for "+first.id, "3 running, 497", `a|b, c "données" 流体`,
 	)
 	columns := map[int]bool{}
-	for line := range strings.Lines(screen.text()) {
+	for line := range strings.Lines(screen.Text()) {
 		if at := strings.LastIndex(line, "  "+alice.sh("hostname -s")); at > 0 {
 			columns[ansi.StringWidth(line[:at])] = true
 		}
 	}
-	if len(columns) != 1 || strings.Count(screen.text(), "sweep") != 1 {
-		t.Errorf("hosts start at %v on:\n%s", columns, screen.text())
+	if len(columns) != 1 || strings.Count(screen.Text(), "sweep") != 1 {
+		t.Errorf("hosts start at %v on:\n%s", columns, screen.Text())
 	}
 	screen.press(escape).sees("!filter state")
 	screen.press("/feat5"+enter+enter).sees("can't chdir to /no/such/dir", "/no does not exist")
@@ -92,9 +92,9 @@ func TestHpcqLeavesNothingBehind(t *testing.T) {
 	for name, end := range map[string]func(*terminal){
 		"q":       func(term *terminal) { term.press("q") },
 		"Ctrl-C":  func(term *terminal) { term.press(ctrlC) },
-		"SIGTERM": func(term *terminal) { _ = term.process.Process.Signal(syscall.SIGTERM) },
-		"SIGHUP":  func(term *terminal) { _ = term.process.Process.Signal(syscall.SIGHUP) },
-		"closed":  (*terminal).close,
+		"SIGTERM": func(term *terminal) { _ = term.Process.Process.Signal(syscall.SIGTERM) },
+		"SIGHUP":  func(term *terminal) { _ = term.Process.Process.Signal(syscall.SIGHUP) },
+		"closed":  (*terminal).Close,
 	} {
 		t.Run(name, func(t *testing.T) {
 			bin := scratch(t)
@@ -102,15 +102,15 @@ func TestHpcqLeavesNothingBehind(t *testing.T) {
 			screen := as(t, "alice", "PATH="+bin+":/usr/bin:/bin").screen().sees("feat2_pre")
 			eventually(t, "squeue hangs", func() bool { return countIn(bin+"/pid", "\n") == 1 })
 			end(screen)
-			screen.waitForExit()
+			screen.WaitForExit()
 			pid, _ := os.ReadFile(bin + "/pid")
 			status := "/proc/" + strings.TrimSpace(string(pid)) + "/status"
 			eventually(t, "its child is gone", func() bool { return countIn(status, "sleeping") == 0 })
 			if name == "closed" {
 				return
 			}
-			eventually(t, "the screen is put back", func() bool { return !screen.emulator.IsAltScreen() })
-			modes, err := unix.IoctlGetTermios(int(screen.pty.Fd()), unix.TCGETS)
+			eventually(t, "the screen is put back", func() bool { return !screen.Emulator.IsAltScreen() })
+			modes, err := unix.IoctlGetTermios(int(screen.PTY.Fd()), unix.TCGETS)
 			if err != nil || modes.Lflag&unix.ECHO == 0 {
 				t.Errorf("echo is still off; %v", err)
 			}
@@ -120,7 +120,7 @@ func TestHpcqLeavesNothingBehind(t *testing.T) {
 
 func TestHpcqEndsEvenWhileAPagerHasTheTerminal(t *testing.T) {
 	pager := script(t, "trap '' HUP; echo paging; while kill -0 $PPID; do sleep 0.1; done")
-	as(t, "alice", "PAGER="+pager).seeded("slurm", "train").on().press("e").sees("paging").close()
+	as(t, "alice", "PAGER="+pager).seeded("slurm", "train").on().press("e").sees("paging").Close()
 }
 
 func TestControlZStopsHpcqWhereAShellCanResumeIt(t *testing.T) {

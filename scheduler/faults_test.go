@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"hpcq/internal/sshtest"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/kinds"
-	"hpcq/scheduler/internal/sshtest"
 )
 
 // stubs puts scripts first on PATH. Each may read the recordings under $data, and the test's own files under $bin.

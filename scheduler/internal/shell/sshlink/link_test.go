@@ -14,9 +14,9 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
+	"hpcq/internal/sshtest"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/shell"
-	"hpcq/scheduler/internal/sshtest"
 )
 
 var errWrong = errors.New("wrong")
