@@ -11,6 +11,13 @@ func (s *session) configCommand() *cobra.Command {
 		Use:   "config",
 		Short: "Print the settings in effect, as a config file",
 		Args:  cobra.NoArgs,
-		RunE:  s.run(func(context.Context, []string) error { return s.config.Write(s.stdout) }),
+		RunE:  s.run(func(context.Context, []string) error { return s.printConfig() }),
 	}
+}
+
+func (s *session) printConfig() error {
+	if s.keysWarning != "" {
+		s.warn(s.keysWarning)
+	}
+	return s.config.Write(s.stdout)
 }

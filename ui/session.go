@@ -20,6 +20,7 @@ type session struct {
 
 	// These are set by load.
 	config       config.Config
+	keysWarning  string
 	theme        theme.Theme
 	themeOptions theme.Options
 
@@ -48,7 +49,8 @@ func (s *session) load() error {
 		Colours: s.config.StateColours(),
 	}
 	s.theme = theme.New(s.themeOptions)
-	return tui.CheckKeys(s.config.Keys)
+	s.keysWarning, err = tui.CheckKeys(s.config)
+	return err
 }
 
 // keyNames lists what the config file may give a key to.

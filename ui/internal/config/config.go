@@ -4,6 +4,7 @@ package config
 import (
 	"fmt"
 	"io"
+	"maps"
 	"reflect"
 	"strings"
 	"time"
@@ -37,6 +38,23 @@ type Config struct {
 	Clusters map[string]Cluster  `toml:"clusters,omitempty"`
 	Keys     map[string][]string `toml:"keys,omitempty"`
 	Colours  map[string]string   `toml:"colours,omitempty"`
+
+	sitesKeys map[string][]string
+}
+
+// SitesKeys is what the site's file gives to the actions that the user's does not name.
+func (c Config) SitesKeys() map[string][]string { return c.sitesKeys }
+
+// UsersKeys is the part of Keys that the user chose.
+func (c Config) UsersKeys() map[string][]string { return without(c.Keys, c.sitesKeys) }
+
+// without is the keys of the actions that the other choice does not name.
+func without(keys, other map[string][]string) map[string][]string {
+	rest := maps.Clone(keys)
+	for action := range other {
+		delete(rest, action)
+	}
+	return rest
 }
 
 // Duration is a time such as "30s". It is empty where hpcq is to choose.
@@ -52,8 +70,10 @@ func (d Duration) Value() time.Duration {
 func KeysOf[T Config | Cluster]() []string {
 	var keys []string
 	for field := range reflect.TypeFor[T]().Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
-		keys = append(keys, key)
+		if field.IsExported() {
+			key, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+			keys = append(keys, key)
+		}
 	}
 	return keys
 }

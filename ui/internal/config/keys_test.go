@@ -23,4 +23,8 @@ func TestAUsersKeyWinsOverTheSites(t *testing.T) {
 	if got := fmt.Sprint(c.Keys); err != nil || got != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
+	const wantApart = "map[hold:[z] mark:[D]] map[cancel:[D K] fix:[F]]"
+	if got := fmt.Sprint(c.UsersKeys(), c.SitesKeys()); got != wantApart {
+		t.Errorf("got %s; want %s", got, wantApart)
+	}
 }

@@ -48,6 +48,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 		message := fmt.Sprintf("%s is the site's to set, in %s; remove it here", key, siteFile)
 		return c, errorAt(userFile, lineOf(userText, key), message)
 	}
+	c.sitesKeys = without(site.Keys, c.Keys)
 	c.Keys = keysOver(c.Keys, site.Keys)
 	c.MinInterval = site.MinInterval
 	c.SupportContact = site.SupportContact
@@ -55,7 +56,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 	return c, nil
 }
 
-// keysOver lays the user's keys over the site's, which are only defaults: they lose any key that the user has taken.
+// keysOver joins the user's keys and the site's as one file could give them: the site's lose any that the user has.
 func keysOver(users, sites map[string][]string) map[string][]string {
 	if len(sites) == 0 {
 		return users
@@ -64,7 +65,7 @@ func keysOver(users, sites map[string][]string) map[string][]string {
 	isTaken := func(key string) bool { return slices.Contains(taken, key) }
 	merged := map[string][]string{}
 	for action, keys := range sites {
-		merged[action] = slices.DeleteFunc(keys, isTaken)
+		merged[action] = slices.DeleteFunc(slices.Clone(keys), isTaken)
 	}
 	maps.Copy(merged, users)
 	return merged

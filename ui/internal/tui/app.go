@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/tui/acting"
 	"hpcq/ui/internal/tui/dialog"
@@ -36,7 +37,7 @@ type app struct {
 }
 
 func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app, error) {
-	keyMap, err := newKeyMap(options.Config.Keys)
+	keyMap, err := newKeyMap(options.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +54,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		stage:        newStage(options.Filter),
 		changes:      acting.New(watch),
 		news:         news{config: options.Config},
+		notice:       notice{text: lostKeysWarning(keyMap), tone: model.Errored, since: time.Now()},
 		clock:        clock{lastKey: time.Now().Add(-typingPause)},
 	}, nil
 }
@@ -62,7 +64,7 @@ func (a *app) state() part.State {
 	now := time.Now()
 	tables := a.polls.tables
 	tables.Now = now
-	return part.State{
+	s := part.State{
 		Canvas:      a.canvas,
 		Keys:        a.keys,
 		Fleet:       a.fleet,
@@ -75,6 +77,8 @@ func (a *app) state() part.State {
 		Poll:        a.polls.poll,
 		Tables:      tables,
 	}
+	s.Keys = a.keys.Among(actionsOf(a.stage.bindings(s)))
+	return s
 }
 
 func (a *app) Init() tea.Cmd { return tea.Batch(a.polls.await(a.ctx), a.logins.await(a.ctx)) }
@@ -134,11 +138,11 @@ func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
 	}
 	a.notice.dismissIfRead(s.Now)
 	// Going back takes back a cancel before it does anything else.
-	if a.changes.CountingDown() && a.keys.Matches(pressed, keys.Back) {
+	if a.changes.CountingDown() && s.Keys.Matches(pressed, keys.Back) {
 		return a.carryOut(a.changes.UndoAll())
 	}
 	for _, binding := range a.stage.bindings(s) {
-		if binding.Run != nil && a.keys.Matches(pressed, binding.Action) {
+		if binding.Run != nil && s.Keys.Matches(pressed, binding.Action) {
 			return a.carryOut(a.runBinding(s, binding))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
+	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 )
 
@@ -25,10 +26,13 @@ var stateMeanings = map[model.State]string{
 	model.Unknown:   "hpcq cannot tell, and does not guess",
 }
 
-func helpPage() *page { return &page{title: "Help", content: helpLines} }
+// helpPage lists the keys as they are in the part of the screen that it covers.
+func helpPage(covered keys.Map) *page {
+	return &page{title: "Help", content: func(s part.State, _ int) []string { return helpLines(s, covered) }}
+}
 
-func helpLines(s part.State, _ int) []string {
-	keyList := s.Theme.Help().FullHelpView([][]key.Binding{s.Keys.Help(s.ReadOnly())})
+func helpLines(s part.State, keyMap keys.Map) []string {
+	keyList := s.Theme.Help().FullHelpView([][]key.Binding{keyMap.Help(s.ReadOnly())})
 	lines := append(strings.Split(keyList, "\n"), "")
 	for _, state := range model.States() {
 		name := fmt.Sprintf("%s %-10s", theme.Glyph(state), state)

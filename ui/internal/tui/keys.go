@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
+	"hpcq/internal/pick"
+	"hpcq/ui/internal/config"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 	"hpcq/ui/internal/tui/views"
@@ -60,9 +63,9 @@ func numberKey(position int, info views.Info) keys.Action {
 	return keys.Action{Name: info.Name, Help: info.Help, Defaults: []string{strconv.Itoa(position + 1)}}
 }
 
-func actionsOf(lists ...[]part.Binding) keys.Place {
+func actionsOf(lists ...[]part.Binding) []keys.Action {
 	bindings := slices.Concat(lists...)
-	actions := make(keys.Place, len(bindings))
+	actions := make([]keys.Action, len(bindings))
 	for i, binding := range bindings {
 		actions[i] = binding.Action
 	}
@@ -73,24 +76,24 @@ func actionsOf(lists ...[]part.Binding) keys.Place {
 func declaredKeys() ([]keys.Action, []keys.Place) {
 	all, s := views.All(""), part.State{Poll: part.NewPoll(nil)}
 	shared := newSharedBindings(all)
-	places := []keys.Place{actionsOf(helpPage().Bindings(s), shared.ofPages)}
+	places := []keys.Place{{Name: "the help", Actions: actionsOf(new(page).Bindings(s), shared.ofPages)}}
 	var ofViews []part.Binding
 	for _, view := range all {
 		info := view.Info()
-		places = append(places, actionsOf(view.Bindings(s), shared.ofViews))
+		places = append(places, keys.Place{Name: info.Title, Actions: actionsOf(view.Bindings(s), shared.ofViews)})
 		ofViews = slices.Concat(ofViews, view.Bindings(s), info.Shortcuts)
 		if info.Opens != nil {
 			ofPane := info.Opens().Bindings(s)
-			places = append(places, actionsOf(ofPane, shared.ofPanes))
+			places = append(places, keys.Place{Name: "an open job", Actions: actionsOf(ofPane, shared.ofPanes)})
 			ofViews = append(ofViews, ofPane...)
 		}
 	}
 	return keys.List(actionsOf(ofViews, numberBindings(all))), places
 }
 
-func newKeyMap(chosen map[string][]string) (keys.Map, error) {
+func newKeyMap(settings config.Config) (keys.Map, error) {
 	actions, places := declaredKeys()
-	return keys.NewMap(actions, places, chosen)
+	return keys.NewMap(actions, places, keys.Choices{Users: settings.UsersKeys(), Sites: settings.SitesKeys()})
 }
 
 // Key describes one action, for the config file and the docs.
@@ -109,8 +112,17 @@ func Keys() []Key {
 	return listed
 }
 
-// CheckKeys reports a clash among the config file's keys.
-func CheckKeys(chosen map[string][]string) error {
-	_, err := newKeyMap(chosen)
-	return err
+// CheckKeys fails for a clash among the config files' keys. It warns of actions that they leave without one.
+func CheckKeys(settings config.Config) (warning string, err error) {
+	keyMap, err := newKeyMap(settings)
+	return lostKeysWarning(keyMap), err
+}
+
+func lostKeysWarning(keyMap keys.Map) string {
+	losses := keyMap.Losses()
+	if len(losses) == 0 {
+		return ""
+	}
+	advice := pick.If(len(losses) == 1, "give it another", "give each another")
+	return strings.Join(losses, "; ") + ". Under [keys] in the config file, " + advice + ", or [] for none"
 }

@@ -9,6 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"hpcq/scheduler"
+	"hpcq/ui/internal/config"
+	"hpcq/ui/internal/tui/keys"
 )
 
 func withKeys(chosen map[string][]string) func(*scheduler.Options, *Options) {
@@ -42,6 +44,56 @@ func TestAUsersKeyWinsOverADefault(t *testing.T) {
 	})
 }
 
+func TestAKeyIsTakenOnlyWhereItsNewActionIsOnOffer(t *testing.T) {
+	withScreen(t, withKeys(map[string][]string{"cancel": {"enter"}, "filter": {"q"}}), func(d *driver) {
+		d.sees("enter cancel", "q filter", "!enter open", "!q quit")
+		d.press("5")
+		d.pass(5 * time.Second)
+		d.sees("enter its jobs", "q quit")
+		d.press("enter")
+		d.sees("filter user:")
+		d.press("3 q")
+		if !d.stopped {
+			t.Error("q did not quit from Nodes")
+		}
+	})
+}
+
+func TestAnActionThatLosesItsKeysIsToldOf(t *testing.T) {
+	type chosen = map[string][]string
+	actions, places := declaredKeys()
+	for _, c := range []struct {
+		users, sites chosen
+		want         string
+	}{
+		{chosen{"map": {"x"}}, nil, `cancel has no key in Jobs, since "x" is given to map`},
+		{chosen{"filter": {"q"}}, nil, `quit has no key in Jobs, an open job, History, since "q" is given to filter`},
+		{chosen{"mark": {"k"}, "mark_all": {"up"}}, nil,
+			`up has no key in Jobs, since "up" is given to mark_all and "k" is given to mark`},
+		{chosen{"mark": {"D"}}, chosen{"cancel": {"D"}}, `cancel has no key in Jobs, since "D" is given to mark`},
+		{chosen{"sort": {"z"}}, chosen{"stream": {"z"}}, ""},
+		{chosen{"cancel": {"k"}}, nil, ""},
+		{chosen{"map": {"x"}, "cancel": {"D"}}, nil, ""},
+		{chosen{"map": {"x"}, "cancel": {}}, nil, ""},
+		{nil, nil, ""},
+	} {
+		keyMap, err := keys.NewMap(actions, places, keys.Choices{Users: c.users, Sites: c.sites})
+		if got := strings.Join(keyMap.Losses(), "; "); err != nil || got != c.want {
+			t.Errorf("%v over %v gave %q, %v; want %q", c.users, c.sites, got, err, c.want)
+		}
+	}
+}
+
+func TestALostKeyIsToldOnceAtTheStart(t *testing.T) {
+	withScreen(t, withKeys(map[string][]string{"map": {"x"}}), func(d *driver) {
+		d.sees("cancel has no key in Jobs", "give it another")
+		d.pass(readingTime)
+		d.press("j")
+		d.pass(time.Minute)
+		d.sees("!has no key")
+	})
+}
+
 func TestTwoOfTheUsersKeysMayNotClash(t *testing.T) {
 	for _, c := range []struct {
 		chosen map[string][]string
@@ -53,7 +105,7 @@ func TestTwoOfTheUsersKeysMayNotClash(t *testing.T) {
 		{map[string][]string{"sort": {"z"}, "stream": {"z"}}, "<nil>"},
 		{map[string][]string{"cancel": {"j"}}, "<nil>"},
 	} {
-		if err := CheckKeys(c.chosen); !strings.Contains(fmt.Sprint(err), c.want) {
+		if _, err := CheckKeys(config.Config{Keys: c.chosen}); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%v gave %v, want %s", c.chosen, err, c.want)
 		}
 	}
@@ -64,7 +116,7 @@ func TestNoDefaultKeysClash(t *testing.T) {
 	for _, key := range Keys() {
 		defaults[key.Name] = key.Keys
 	}
-	if err := CheckKeys(defaults); err != nil {
+	if _, err := CheckKeys(config.Config{Keys: defaults}); err != nil {
 		t.Error(err)
 	}
 }
@@ -73,7 +125,7 @@ func TestEveryActionIsBoundSomewhere(t *testing.T) {
 	actions, places := declaredKeys()
 	bound := map[string]string{}
 	for _, place := range places {
-		for _, action := range place {
+		for _, action := range place.Actions {
 			if help, seen := bound[action.Name]; seen && help != action.Help {
 				t.Errorf("two actions are named %s", action.Name)
 			}

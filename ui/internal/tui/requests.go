@@ -33,7 +33,7 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 	case part.ShowText:
 		a.stage.page = textPage(request)
 	case part.ToggleHelp:
-		a.stage.toggleHelp()
+		a.stage.toggleHelp(a.state().Keys)
 	case part.Back:
 		return a.carryOut(a.stage.back())
 	case part.ShowView:

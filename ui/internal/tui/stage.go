@@ -95,9 +95,9 @@ func (st *stage) back() part.Request {
 	return nil
 }
 
-func (st *stage) toggleHelp() {
+func (st *stage) toggleHelp(keyMap keys.Map) {
 	if st.page == nil {
-		st.page = helpPage()
+		st.page = helpPage(keyMap)
 	} else {
 		st.page = nil
 	}

@@ -69,18 +69,25 @@ var (
 	Quit    = closing.add("quit", "quit, sending any cancel first", "q")
 )
 
-// Place is the actions that are on offer together, in one part of the screen. No two of them can have the same key.
-type Place []Action
+// Place is one part of the screen, with the actions that are on offer together. No two of them can have the same key.
+type Place struct {
+	Name    string // for a message, as in "the help"
+	Actions []Action
+}
 
-func (p Place) has(action Action) bool {
-	return slices.ContainsFunc(p, func(other Action) bool { return other.Name == action.Name })
+func includes(actions []Action, action Action) bool {
+	return slices.ContainsFunc(actions, func(other Action) bool { return other.Name == action.Name })
+}
+
+func placesOf(action Action, places []Place) []Place {
+	return slices.DeleteFunc(slices.Clone(places), func(place Place) bool { return !includes(place.Actions, action) })
 }
 
 // List gives each action once, in the order of the docs: the shared ones, around those that the views add.
 func List(ofViews []Action) []Action {
-	listed := Place(slices.Concat(moving, working))
+	listed := slices.Concat(moving, working)
 	for _, action := range ofViews {
-		if !listed.has(action) && !Place(closing).has(action) {
+		if !includes(listed, action) && !includes(closing, action) {
 			listed = append(listed, action)
 		}
 	}

@@ -11,54 +11,63 @@ import (
 	"hpcq/parse/model"
 )
 
-// Map is the keys that each action really has. It is never changed.
+// Map is the keys that each action really has, as seen from one part of the screen. It is never changed.
 type Map struct {
-	actions  []Action
-	bindings map[string]key.Binding
+	actions []Action
+	places  []Place
+	chosen  Choices
+	here    Place
 }
 
-// NewMap lays the user's keys, by the name of their action, over the defaults.
+// NewMap lays the user's keys over the site's, and those over the defaults.
 // A default gives way to a key of the user's, so that a new action cannot break a config file.
 // Two of the user's own that clash are refused, since the wrong one could cancel a job.
-func NewMap(actions []Action, places []Place, chosen map[string][]string) (Map, error) {
-	m := Map{actions: actions, bindings: map[string]key.Binding{}}
+func NewMap(actions []Action, places []Place, chosen Choices) (Map, error) {
 	for _, action := range actions {
-		taken := takenFrom(action, places, chosen)
-		keys, isChosen := chosen[action.Name]
-		if !isChosen {
-			keys = slices.DeleteFunc(slices.Clone(action.Defaults), func(key string) bool { return taken[key] != "" })
-		}
-		for _, key := range keys {
-			if rival := taken[key]; rival != "" {
-				const clash = "the config file gives the key %q to both %s and %s; " +
-					"under [keys], give one of them another"
-				return Map{}, fmt.Errorf(clash, key, action.Name, rival)
-			}
-		}
-		if len(keys) > 0 {
-			m.bindings[action.Name] = key.NewBinding(key.WithKeys(keys...), key.WithHelp(labels(keys), action.Help))
+		if err := chosen.checkClashes(action, places); err != nil {
+			return Map{}, err
 		}
 	}
-	return m, nil
+	return Map{actions: actions, places: places, chosen: chosen}, nil
 }
 
-// takenFrom maps the keys that the user gave to others, where the action is on offer too, to the name of that other.
-func takenFrom(action Action, places []Place, chosen map[string][]string) map[string]string {
-	taken := map[string]string{}
-	for _, place := range places {
-		if !place.has(action) {
-			continue
-		}
-		for _, other := range place {
-			if other.Name == action.Name {
-				continue
-			}
-			for _, key := range chosen[other.Name] {
-				taken[key] = other.Name
-			}
+// Among is the map for the part of the screen that offers these actions.
+func (m Map) Among(offered []Action) Map {
+	m.here = Place{Actions: offered}
+	return m
+}
+
+// Losses tells of each action that the config files leave without a key somewhere, unless they say so themselves.
+func (m Map) Losses() []string {
+	var losses []string
+	for _, action := range m.actions {
+		if loss := m.chosen.loss(action, m.places); loss != "" {
+			losses = append(losses, loss)
 		}
 	}
-	return taken
+	return losses
+}
+
+// keysOf is the action's keys here or, if it is not on offer here, in the first place where it has some.
+func (m Map) keysOf(action Action) []string {
+	if includes(m.here.Actions, action) {
+		return m.chosen.keysIn(m.here, action)
+	}
+	for _, place := range placesOf(action, m.places) {
+		if keys := m.chosen.keysIn(place, action); len(keys) > 0 {
+			return keys
+		}
+	}
+	return nil
+}
+
+// binding is disabled if the action has no key.
+func (m Map) binding(action Action) key.Binding {
+	keys := m.keysOf(action)
+	if len(keys) == 0 {
+		return key.Binding{}
+	}
+	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(labels(keys), action.Help))
 }
 
 var shortLabels = map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→", "pgdown": "pgdn"}
@@ -80,12 +89,12 @@ func labels(keys []string) string {
 
 // Matches reports whether the key is one of the action's.
 func (m Map) Matches(pressed tea.KeyPressMsg, action Action) bool {
-	return key.Matches(pressed, m.bindings[action.Name])
+	return slices.Contains(m.keysOf(action), pressed.String())
 }
 
 // Label is how the action's first key is written. It is empty if the action has none.
 func (m Map) Label(action Action) string {
-	keys := m.bindings[action.Name].Keys()
+	keys := m.keysOf(action)
 	if len(keys) == 0 {
 		return ""
 	}
@@ -103,7 +112,7 @@ func (m Map) Phrase(format string, action Action) string {
 
 // Hint is the action's first key with a short text. It is disabled if the action has no key.
 func (m Map) Hint(action Action, text string) key.Binding {
-	binding := m.bindings[action.Name]
+	binding := m.binding(action)
 	binding.SetHelp(m.Label(action), text)
 	return binding
 }
@@ -112,7 +121,7 @@ func (m Map) Hint(action Action, text string) key.Binding {
 func (m Map) Help(readOnly bool) []key.Binding {
 	var listed []key.Binding
 	for _, action := range slices.Concat(m.actions[len(moving):], m.actions[:len(moving)]) {
-		binding := m.bindings[action.Name]
+		binding := m.binding(action)
 		hidden := action.Acts && readOnly
 		if binding.Enabled() && !hidden {
 			listed = append(listed, binding)
