@@ -1,0 +1,18 @@
+package faulttest
+
+import (
+	"strconv"
+	"testing"
+)
+
+func TestATasksOwnNumberIsAnID(t *testing.T) {
+	t.Skip("not mended: the number in a task's $SLURM_JOB_ID finds no job")
+	t.Parallel()
+	second := task(5, 2, running)
+	c := slurmCluster(t, task(5, 1, running), second)
+	ownNumber := strconv.Itoa(second.ownNumber)
+	c.hpcq("why", "5_2").exits(0, "5_2 sweep")
+	c.hpcq("why", ownNumber).exits(0, "5_2 sweep")
+	c.hpcq("cancel", "--yes", ownNumber).exits(0, "5_2 cancelled")
+	c.expectNamed("scancel", "5_2")
+}
