@@ -32,6 +32,7 @@ const (
 	NodeFailed
 	Preempted
 	Vanished // it left the queue without a trace
+	Mixed    // its tasks differ in state or cause, and it does not say which is which
 )
 
 // LimitKind tells apart the usage limits that clear in different ways.

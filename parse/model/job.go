@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Shape says how a Job relates to the scheduler's job that it is part of.
 type Shape uint8
@@ -49,6 +52,8 @@ type Job struct {
 	Cause     Cause
 	Unlimited bool      // there is no time limit, as opposed to an unknown one
 	LimitKind LimitKind // the kind of limit, where Cause is UsageLimit
+	// OthersWait marks an Unstarted range that is not all that waits of its array: held tasks have their own row.
+	OthersWait bool
 }
 
 // Key identifies a job from one poll to the next.
@@ -112,8 +117,13 @@ func Summarize(parts []*Job) (*Job, Counts) {
 	whole.Tasks = Some(counts.Total())
 	if len(parts) > 1 {
 		whole.Why = counts.String()
-		if lead.State == Errored {
+		// The counts take all the tasks of a mixed part to be in one state.
+		mixed := slices.IndexFunc(parts, func(part *Job) bool { return part.Cause == Mixed })
+		switch {
+		case lead.State == Errored:
 			whole.Why = lead.Why + "; " + whole.Why
+		case mixed >= 0:
+			whole.Why += "; " + parts[mixed].Why
 		}
 	}
 	return whole, counts

@@ -35,7 +35,7 @@ func knownState(cell string) bool {
 	return cell == strings.ToUpper(cell) && !strings.Contains(cell, " ") && readState(cell) != meaning{}
 }
 
-func knownReason(cell string) bool { return cell == "None" || readReason(cell).why != cell }
+func knownReason(cell string) bool { return isKnownReason(splitReasons(cell)[0]) }
 func bracketed(cell string) bool   { return cell[0] == '(' && cell[len(cell)-1] == ')' }
 
 type heading struct {

@@ -97,16 +97,23 @@ func (e explanation) explain(job *model.Job) {
 
 // readReason explains why a job waits. A reason that it does not know is shown as it is.
 func readReason(reason string) explanation {
-	if m, ok := listedReason(reason); ok {
-		return explanation{meaning: m}
-	}
-	if limit, ok := splitLimitReason(reason); ok {
-		return explanation{limit.meaning(), limit.kind()}
-	}
-	if whole := uncutReason(spaced(reason)); whole != "" {
-		return readReason(whole)
+	if found, known := lookUpReason(reason); known {
+		return found
 	}
 	return explanation{meaning: meaning{model.Pending, model.NoCause, reason}}
+}
+
+func lookUpReason(reason string) (explanation, bool) {
+	if m, ok := listedReason(reason); ok {
+		return explanation{meaning: m}, true
+	}
+	if limit, ok := splitLimitReason(reason); ok {
+		return explanation{limit.meaning(), limit.kind()}, true
+	}
+	if whole := uncutReason(spaced(reason)); whole != "" {
+		return lookUpReason(whole)
+	}
+	return explanation{}, false
 }
 
 // spaced undoes the underscores that scontrol puts in a reason that is a sentence.

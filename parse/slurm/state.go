@@ -70,8 +70,11 @@ func readState(raw string) meaning {
 
 func (b *builder) setState(r *record, job *model.Job) {
 	found := explanation{meaning: readState(job.RawState)}
-	if found.state == model.Pending && job.Reason != "" {
-		found = remembered(b.reasons, job.Reason, readReason)
+	if found.state.Waiting() && job.Reason != "" {
+		ofReason := remembered(b.reasons, job.Reason, readReasons)
+		if found.state == model.Pending || ofReason.cause == model.Mixed {
+			found = ofReason
+		}
 	}
 	job.State = found.state
 	found.explain(job)

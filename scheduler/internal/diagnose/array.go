@@ -13,19 +13,49 @@ func (r *report) array() {
 	if len(r.Parts) < 2 {
 		return
 	}
+	r.waitingTasks()
 	if r.job.State.Active() {
-		r.waitingTasks()
 		r.quoteLog()
 	}
 	r.failedTasks()
 }
 
+// waitingTasks says which tasks wait for which reason, unless the array's own state has said it of them all.
 func (r *report) waitingTasks() {
-	for _, part := range r.Parts {
-		if part.IsRange() && part.State.Waiting() {
-			r.say("Tasks %s are %s: %s.", part.Task, part.State, part.Why)
-		}
+	type wait struct {
+		state model.State
+		why   string
 	}
+	var waits []wait // in the order of their first tasks
+	tasksOf := map[wait]model.TaskSet{}
+	for _, part := range slices.SortedFunc(slices.Values(r.Parts), model.CompareIDs) {
+		tasks := part.TaskSet()
+		if !part.State.Waiting() || len(tasks) == 0 {
+			continue
+		}
+		its := wait{part.State, part.Why}
+		if tasksOf[its] == nil {
+			waits = append(waits, its)
+		}
+		tasksOf[its] = append(tasksOf[its], tasks...)
+	}
+	if len(waits) == 1 && r.job.State.Waiting() {
+		return
+	}
+	for _, its := range waits {
+		r.say("%s %s%s.", tasksAre(tasksOf[its].Sorted()), its.state, prefixed(": ", its.why))
+	}
+	someAreHeld := slices.ContainsFunc(r.Parts, func(part *model.Job) bool { return part.Cause == model.UserHold })
+	if someAreHeld && r.job.Cause != model.UserHold {
+		r.advise("Its held tasks stay in the queue until they are released.")
+	}
+}
+
+func tasksAre(tasks model.TaskSet) string {
+	if tasks.Count() == 1 {
+		return "Task " + tasks.String() + " is"
+	}
+	return "Tasks " + tasks.String() + " are"
 }
 
 // failedTasks groups the failed tasks by their reason, each with the range to submit again.

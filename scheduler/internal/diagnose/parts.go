@@ -20,14 +20,25 @@ func (c *Case) replaceJob(parts []*model.Job) {
 		c.Parts = parts
 		c.Job, _ = model.Summarize(parts)
 	case asked.Shape == model.Subrange && len(parts) > 1:
-		c.Parts = parts
-		whole, _ := model.Summarize(parts)
+		c.Parts = cutTo(parts, asked.TaskSet())
+		whole, _ := model.Summarize(c.Parts)
 		c.Job = whole.Part(asked)
 	case parts[0].IsRange() && asked.Shape != model.Unstarted:
 		c.Job = parts[0].Part(asked)
 	default:
 		c.Job = sameOrFirst(asked, parts)
 	}
+}
+
+// cutTo leaves in each range only the tasks that were asked about.
+func cutTo(parts []*model.Job, tasks model.TaskSet) []*model.Job {
+	cut := slices.Clone(parts)
+	for i, part := range parts {
+		if common := part.TaskSet().Intersect(tasks); part.IsRange() && len(common) > 0 {
+			cut[i] = part.WithTasks(common)
+		}
+	}
+	return cut
 }
 
 func sameOrFirst(asked *model.Job, parts []*model.Job) *model.Job {

@@ -51,6 +51,9 @@ func (r *report) waiting() {
 	case model.ErrorState:
 		r.advise("Remove the cause, then clear the error. If the cause remains, the job errors again.")
 		r.offer(model.Fix{Change: model.Change{Action: model.ClearError}, Title: "clear the error"})
+	case model.Mixed:
+		r.say("The scheduler lists the array's waiting tasks in one row, which does not tell which has which reason.")
+		r.advise("To see which, ask again on the cluster itself, where hpcq can list the tasks one by one.")
 	case model.WaitsForJob, model.DeadDependency:
 		if len(r.Next) == 0 {
 			r.advise("It starts once the jobs that it waits for have ended as required.")
