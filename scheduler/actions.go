@@ -84,10 +84,13 @@ var actions = map[model.Action]action{
 		routine:     true,
 		reach:       Choice.waitingParts,
 		objection: func(job *model.Job) error {
-			if !hasHold(job) {
-				return fmt.Errorf("it is %s, not held", job.State)
+			switch {
+			case hasHold(job):
+				return nil
+			case isMixed(job):
+				return errMixed
 			}
-			return nil
+			return fmt.Errorf("it is %s, not held", job.State)
 		},
 		overtaken: neverOvertaken,
 		shows:     func(_ model.Change, _, part *model.Job) bool { return !hasHold(part) },

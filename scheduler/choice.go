@@ -88,11 +88,17 @@ func waitingAmong(choices []Choice) []*model.Job {
 	return waiting
 }
 
-// Choose makes choices of jobs that were found by id. The parts of whole arrays take one listing on each cluster.
+// standsForParts reports whether the job sums up parts that an action may suit differently.
+func standsForParts(job *model.Job) bool {
+	return job.Shape == model.Whole || job.Shape == model.Subrange && isMixed(job)
+}
+
+// Choose makes choices of jobs that were found by id.
+// The parts of whole arrays, and of ranges with tasks in several states, take one listing on each cluster.
 func (f *Fleet) Choose(ctx context.Context, jobs []*model.Job) ([]Choice, error) {
 	wholes := map[string][]*model.Job{}
 	for _, job := range jobs {
-		if job.Shape == model.Whole {
+		if standsForParts(job) {
 			wholes[job.Cluster] = append(wholes[job.Cluster], job)
 		}
 	}
@@ -108,12 +114,24 @@ func (f *Fleet) Choose(ctx context.Context, jobs []*model.Job) ([]Choice, error)
 	}
 	choices := make([]Choice, len(jobs))
 	for i, job := range jobs {
-		choices[i].Job = job
-		if job.Shape == model.Whole {
-			choices[i].Parts = parts[job.Cluster][job.Base]
-		}
+		choices[i] = choiceOf(job, parts[job.Cluster][job.Base])
 	}
 	return choices, nil
+}
+
+// choiceOf gives a job those of its array's parts that it stands for.
+func choiceOf(job *model.Job, array []*model.Job) Choice {
+	switch {
+	case !standsForParts(job):
+		return Choice{Job: job}
+	case job.Shape == model.Whole:
+		return Choice{Job: job, Parts: array}
+	}
+	parts := backend.Overlapping(job, array)
+	for i, part := range parts {
+		parts[i] = within(part, job)
+	}
+	return Choice{Job: job, Parts: parts}
 }
 
 // LiveTasks is the parts of a whole array that are in the queue; for any other job, the job.

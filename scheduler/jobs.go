@@ -41,6 +41,12 @@ func withWhy(job *model.Job, why string) *model.Job {
 	return &reworded
 }
 
+func withOthersWaiting(job *model.Job, othersWait bool) *model.Job {
+	marked := *job
+	marked.OthersWait = othersWait
+	return &marked
+}
+
 // asCancelled is a job that left the queue because hpcq cancelled it.
 func asCancelled(job *model.Job) *model.Job {
 	gone := job.Vanished()

@@ -41,7 +41,7 @@ func narrow(jobs []*model.Job, query backend.Query) []*model.Job {
 		named[job.Base] = true
 	}
 	return slices.DeleteFunc(jobs, func(job *model.Job) bool {
-		return !inScope(job, query) || len(named) > 0 && !named[job.Base]
+		return !inScope(job, query) || len(named) > 0 && !query.Aliases && !named[job.Base]
 	})
 }
 
@@ -67,21 +67,30 @@ func (c *Cluster) poll(ctx context.Context, query backend.Query, out *model.List
 }
 
 // separateRanges keeps keys unique. Where an array has several unstarted ranges, each is known by its indexes.
+// It marks a range beside which other tasks wait.
 func separateRanges(jobs []*model.Job) {
 	ranges := map[string]int{}
+	othersWait := map[string]bool{}
 	for _, job := range jobs {
-		if job.Shape == model.Unstarted {
+		switch {
+		case job.Shape == model.Unstarted:
 			ranges[job.Base]++
+		case job.InArray() && job.State.Waiting():
+			othersWait[job.Base] = true
 		}
 	}
 	for i, job := range jobs {
-		if job.Shape == model.Unstarted && ranges[job.Base] > 1 {
+		switch {
+		case job.Shape != model.Unstarted:
+		case ranges[job.Base] > 1:
 			jobs[i] = job.Part(job)
+		case othersWait[job.Base]:
+			jobs[i] = withOthersWaiting(job, true)
 		}
 	}
 }
 
-// list is a poll in which errored jobs have their causes.
+// list is a poll in which mixed rows are split, and errored jobs have their causes.
 func (c *Cluster) list(ctx context.Context, query backend.Query) ([]*model.Job, error) {
 	return c.listInto(ctx, query, c.newListing())
 }
@@ -90,6 +99,7 @@ func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.
 	if err := c.poll(ctx, query, out); err != nil {
 		return nil, err
 	}
+	splits{}.apply(ctx, c.backend, out, &budget{})
 	known := causes{}
 	known.update(ctx, c.backend, out.Jobs, &budget{})
 	known.explain(out.Jobs)

@@ -160,6 +160,8 @@ func (r *recheck) reasonToSpare(seen, current *model.Job, bound bool, chosenBy C
 		return errors.New("its state is now " + current.State.String())
 	case bound && seen.State == model.Errored && seen.Shape != model.Whole && current.State != model.Errored:
 		return errRecovered
+	case chosenBy != nil && isMixed(current):
+		return errMixed
 	case chosenBy != nil && !chosenBy(current):
 		return errUnmatched
 	}
@@ -176,6 +178,8 @@ func (r *recheck) spellOutRanges() {
 		waiting := only(r.listed.Of(job.Base), isWaiting)
 		if CountTasks(kept[job.Base]) < CountTasks(waiting) {
 			r.kept[i] = job.Part(job)
+		} else if job.OthersWait {
+			r.kept[i] = withOthersWaiting(job, false)
 		}
 	}
 }

@@ -41,11 +41,12 @@ type tracker struct {
 	query        backend.Query
 	queryChanged bool // a job that is new in the next listing may only be new to the query
 	causes       causes
+	splits       splits
 	departed     []*departure
 	changed      []*model.Job // the user's jobs that changed state, not yet taken
 }
 
-func newTracker(c *Cluster) *tracker { return &tracker{cluster: c, causes: causes{}} }
+func newTracker(c *Cluster) *tracker { return &tracker{cluster: c, causes: causes{}, splits: splits{}} }
 
 // setQuery forgets the jobs that the next listing will not cover, so that they are not taken to have left.
 func (t *tracker) setQuery(query backend.Query) {
@@ -72,11 +73,13 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, acted []R
 		for _, outcome := range report.Outcomes {
 			base := outcome.Job.Base
 			delete(t.causes, base) // it may have errored again, for another reason
+			delete(t.splits, base)
 			if wasEnded(outcome) {
 				cancelled[base] = append(cancelled[base], outcome.Job)
 			}
 		}
 	}
+	t.splits.apply(ctx, t.cluster.backend, out, spare)
 	before := t.index
 	t.index = make(map[model.Key]*model.Job, len(out.Jobs))
 	for _, job := range out.Jobs {

@@ -106,6 +106,8 @@ func judge(change model.Change, job *model.Job, said reply, parts []*model.Job) 
 	switch {
 	case said.objected() && !outweighed:
 		return with(outcome, model.Refused, said.complaint)
+	case !action.ends && slices.ContainsFunc(parts, isMixed):
+		return with(outcome, model.Unconfirmed, "it was sent, and "+errMixed.Error())
 	case shortfall != "":
 		return with(outcome, model.NoEffect, shortfall)
 	}

@@ -25,6 +25,35 @@ func Causes(ctx context.Context, b Backend, jobs []*model.Job) ([]*model.Job, er
 	return nil, errors.ErrUnsupported
 }
 
+// TaskLister is a scheduler whose listing can put tasks that are in different states in one row.
+type TaskLister interface {
+	// Tasks lists, in one command, the tasks of arrays: one job for those of an array that share a state and reason.
+	Tasks(ctx context.Context, arrays []*model.Job) ([]*model.Job, error)
+}
+
+// Tasks asks a TaskLister.
+func Tasks(ctx context.Context, b Backend, arrays []*model.Job) ([]*model.Job, error) {
+	if able, ok := b.(TaskLister); ok {
+		return able.Tasks(ctx, arrays)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// AliasResolver is a scheduler in which a task or component has a number of its own, beside its usual id.
+type AliasResolver interface {
+	// Aliases gives, by such numbers, the parts that have them: in the queue, or among the jobs that have ended.
+	// A part holds only its id.
+	Aliases(ctx context.Context, numbers []*model.Job, ended bool) (map[string]*model.Job, error)
+}
+
+// Aliases asks an AliasResolver.
+func Aliases(ctx context.Context, b Backend, numbers []*model.Job, ended bool) (map[string]*model.Job, error) {
+	if able, ok := b.(AliasResolver); ok {
+		return able.Aliases(ctx, numbers, ended)
+	}
+	return nil, errors.ErrUnsupported
+}
+
 // LimitLister is a scheduler that has limits beyond those of its queues.
 type LimitLister interface {
 	// Limits lists those that bind a user.
@@ -119,6 +148,20 @@ func HistoryLag(b Backend) time.Duration {
 		return late.HistoryLag()
 	}
 	return 0
+}
+
+// DepartureLister is a LateRecorder that remembers the last jobs to leave its queue.
+type DepartureLister interface {
+	// Departures lists them, of all users, with no outcomes. It is empty where the site has it keep none.
+	Departures(ctx context.Context) ([]*model.Job, error)
+}
+
+// Departures asks a DepartureLister.
+func Departures(ctx context.Context, b Backend) ([]*model.Job, error) {
+	if able, ok := b.(DepartureLister); ok {
+		return able.Departures(ctx)
+	}
+	return nil, errors.ErrUnsupported
 }
 
 // NodeEnterer is a scheduler with a way of its own to a job's node.

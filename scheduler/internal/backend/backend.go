@@ -16,6 +16,8 @@ type Query struct {
 	Queue string
 	// Like names jobs, each of which stands for the whole array that it is part of.
 	Like []*model.Job
+	// Aliases says that a number in Like may be a task's own, which brings that task of some other array.
+	Aliases bool
 	// Since bounds a history.
 	Since time.Duration
 }

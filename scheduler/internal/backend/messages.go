@@ -55,6 +55,13 @@ func Said(err error, phrases ...string) bool {
 	return ok && containsAny(failure.Stderr, phrases...)
 }
 
+// IsMissing reports whether err is that of a program which is not installed, here or at the other end of a link.
+func IsMissing(err error) bool {
+	const commandNotFound = 127
+	failure, ran := errors.AsType[*CommandError](err)
+	return errors.Is(err, exec.ErrNotFound) || ran && failure.Exit == commandNotFound
+}
+
 func containsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -38,6 +38,7 @@ type Backend struct {
 var _ interface {
 	backend.CauseLister
 	backend.LateRecorder
+	backend.DepartureLister
 } = (*Backend)(nil)
 
 // New returns a backend. now is the cluster's clock, since Grid Engine gives start times and no elapsed ones.

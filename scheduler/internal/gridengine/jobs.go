@@ -34,6 +34,20 @@ func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.List
 	return nil
 }
 
+// Departures implements backend.DepartureLister. The master keeps as many as its finished_jobs says.
+func (b *Backend) Departures(ctx context.Context) ([]*model.Job, error) {
+	var out model.Listing
+	read := func(r io.Reader) error { return gridengine.ReadQueueXML(r, time.UTC, &out) }
+	if err := b.List(ctx, []string{"qstat", "-xml", "-s", "z", "-u", "*"}, &out, read); err != nil {
+		return nil, err
+	}
+	departed := make([]*model.Job, len(out.Jobs))
+	for i, job := range out.Jobs {
+		departed[i] = job.Vanished()
+	}
+	return departed, nil
+}
+
 // Causes implements backend.CauseLister. It asks for XML, in which one job's text cannot pose as another's.
 func (b *Backend) Causes(ctx context.Context, jobs []*model.Job) ([]*model.Job, error) {
 	var out model.Listing

@@ -53,7 +53,8 @@ func (b *Backend) cancel(change model.Change, jobs []*model.Job) []backend.Step 
 	var named, unstarted []*model.Job
 	for _, job := range jobs {
 		mustWait := change.OnlyWaiting && job.Shape == model.Single && job.State.Waiting()
-		if mustWait || job.Shape == model.Unstarted {
+		isAllThatWaits := job.Shape == model.Unstarted && !job.OthersWait
+		if mustWait || isAllThatWaits {
 			unstarted = append(unstarted, job)
 		} else {
 			named = append(named, job)

@@ -36,6 +36,8 @@ var _ interface {
 	backend.Estimator
 	backend.NodeEnterer
 	backend.RecurrenceLister
+	backend.TaskLister
+	backend.AliasResolver
 } = (*Backend)(nil)
 
 // New returns a backend for the host's own cluster or, if one is named, for that one (-M).
