@@ -11,15 +11,15 @@ import (
 func TestOneKeyCancels(t *testing.T) {
 	for _, job := range as(t, "alice").held("victim") {
 		waiting := job.states()
-		undone := job.on().press("x").sees("cancelling in").press("u").sees("was not cancelled")
-		interrupted := job.on().press("x").sees("cancelling in").press(ctrlC).sees(job.id + " was not cancelled")
+		undone := job.on().strike("x").sees("cancelling in").press("u").sees("was not cancelled")
+		interrupted := job.on().strike("x").sees("cancelling in").press(ctrlC).sees(job.id + " was not cancelled")
 		interrupted.WaitForExit()
 		// By the time that a later countdown has run out, the one that was undone would have too.
-		job.owner.held("marker")[0].on().press("x").sees(" cancelled")
+		job.owner.held("marker")[0].on().strike("x").sees(" cancelled")
 		if job.states() != waiting {
 			t.Fatalf("%s job %s is now %q", job.scheduler, job.id, job.states())
 		}
-		undone.press("x").sees(job.id + " cancelled")
+		undone.strike("x").sees(job.id + " cancelled")
 		job.reaches("")
 	}
 }
@@ -35,8 +35,8 @@ func TestCancellingUnstartedTasksSparesRunningOnes(t *testing.T) {
 	} {
 		screen := c.array.reaches(c.before).on()
 		screen.press(right).sees("49 tasks")
-		screen.press("jjx").sees("49 tasks, of alice?")
-		screen.press("y").sees(" cancelled", "!not cancelled")
+		screen.strike("jjx").sees("49 tasks, of alice?")
+		screen.strike("y").sees(" cancelled", "!not cancelled")
 		c.array.reaches(c.after)
 	}
 }
@@ -46,8 +46,8 @@ func TestARefusalShowsTheSchedulersWords(t *testing.T) {
 	alices := as(t, "alice").held("mixed")
 	bobs := bob.held("mixed")
 	screen := bob.screen("-a", "mixed_").sees("4 rows")
-	screen.press("*x").sees("4 jobs of alice, bob?")
-	screen.press("y").sees("2 of 4 cancelled", "permission denied", "necessary privileges")
+	screen.strike("*x").sees("4 jobs of alice, bob?")
+	screen.strike("y").sees("2 of 4 cancelled", "permission denied", "necessary privileges")
 	for i := range alices {
 		bobs[i].reaches("")
 		if alices[i].states() == "" {
@@ -64,7 +64,7 @@ func TestHoldReleaseAndRequeue(t *testing.T) {
 	} {
 		job.hpcq("release").exits(1, "not held")
 		job.hpcq("hold").exits(0, job.id+" held")
-		job.on().sees("held paused").press("p").sees(job.id+" released", "pending paused")
+		job.on().sees("held paused").strike("p").sees(job.id+" released", "pending paused")
 	}
 	for _, array := range []job{
 		alice.sbatch("-J", "paused", "-a", "1-9:2%1", "-o", "/dev/null", "--wrap", "sleep 600").reaches("PD R"),
@@ -85,28 +85,28 @@ func TestFixes(t *testing.T) {
 	alice := as(t, "alice")
 	overlong := alice.sbatch("-J", "overlong", "-t", "5-00:00:00", "-o", "/dev/null", "--wrap", "sleep 600")
 	screen := overlong.on().sees("errored overlong")
-	screen.press("f").sees("$ scontrol update", "TimeLimit=48:00:00")
-	screen.press("y").sees(" fixed", "!errored overlong")
+	screen.strike("f").sees("$ scontrol update", "TimeLimit=48:00:00")
+	screen.strike("y").sees(" fixed", "!errored overlong")
 
 	noGPU := alice.sbatch("-J", "gpuless", "-p", "gpu", "-t", "1", "-o", "/dev/null", "--wrap", "true")
 	screen = noGPU.on().sees("errored gpuless")
-	screen.press("f").sees("Gres=gpu:1")
-	screen.press("y").sees(" fixed", "!errored gpuless")
+	screen.strike("f").sees("Gres=gpu:1")
+	screen.strike("y").sees(" fixed", "!errored gpuless")
 
 	failing := alice.sbatch("-J", "input", "-o", "/dev/null", "--wrap", "exit 1")
 	live := alice.held("live")[0]
 	orphan := alice.sbatch("-J", "orphan", "-d", "afterok:"+failing.id+",afterany:"+live.id, "--wrap", "true")
 	screen = orphan.on().sees("errored orphan")
-	screen.press("f").sees("will then run without", "Dependency=afterany:"+live.id)
-	screen.press("y").sees(" fixed", "pending orphan", "waits for "+live.id)
+	screen.strike("f").sees("will then run without", "Dependency=afterany:"+live.id)
+	screen.strike("y").sees(" fixed", "pending orphan", "waits for "+live.id)
 
 	folder := scratch(t)
 	lost := alice.qsub("-N", "lost", "-wd", "/no/such/dir", "/bin/true").reaches("Eqw")
 	behind := alice.qsub("-N", "behind", "-hold_jid", lost.id, "-wd", folder, "/bin/true")
 	screen = lost.on()
-	screen.press("f").sees("New working directory")
+	screen.strike("f").sees("New working directory")
 	screen.press(folder+enter).sees("$ qalter -wd "+folder, "$ qmod -cj")
-	screen.press("y").sees(" fixed")
+	screen.strike("y").sees(" fixed")
 	behind.hpcq("wait", "--timeout", "3m").exits(0, "1 completed")
 }
 

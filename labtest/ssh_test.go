@@ -37,7 +37,7 @@ func TestTheScreenOverOneSession(t *testing.T) {
 		watcher.owner = as(t, "root")
 		screen := watcher.on("-F", server.config, "-H", "own")
 		screen.press(enter).sees("until the hold is released", "!Asking")
-		screen.press("x").sees(job.id + " cancelled")
+		screen.strike("x").sees(job.id + " cancelled")
 		screen.Close()
 		job.reaches("")
 	}
@@ -50,7 +50,7 @@ func TestAShellOverSSH(t *testing.T) {
 	train := as(t, "alice").seeded("slurm", "train")
 	train.owner = as(t, "root")
 	for _, how := range [][]string{nil, {"--ssh-command"}} {
-		screen := train.on(append(how, "-F", labConfig, "-H", "lab")...).press("t").sees("alice@")
+		screen := train.on(append(how, "-F", labConfig, "-H", "lab")...).strike("t").sees("alice@")
 		screen.press("echo in job $SLURM_JOB_ID.\r").sees("in job " + train.id + ".")
 		screen.press("exit\r").sees("running train")
 		screen.press("?").sees("─ Help")
@@ -157,7 +157,7 @@ func TestTheSitesPolicyHoldsHereAndOverSSH(t *testing.T) {
 		log := scratch(t) + "/log"
 		args = append(args, "--scheduler", "slurm", "--interval", "1s", "--debug-log", log)
 		screen := as(t, who).screen(args...).sees("running train")
-		screen.press("x").sees("the site has made hpcq read-only")
+		screen.strike("x").sees("the site has made hpcq read-only")
 		eventually(t, "three polls", func() bool { return countIn(log, `"squeue`) >= 3 })
 		gap := as(t, "root").sh(shortestGap, log)
 		if seconds, _ := strconv.Atoi(gap); seconds < 3 {

@@ -43,6 +43,15 @@ func (term *terminal) press(keys string) *terminal {
 	return term
 }
 
+// strike presses each key by itself, as a person would. Those that act are ignored in any other way.
+func (term *terminal) strike(keys string) *terminal {
+	term.t.Helper()
+	for _, key := range keys {
+		term.Press(string(key))
+	}
+	return term
+}
+
 func (term *terminal) sees(phrases ...string) *terminal {
 	term.t.Helper()
 	term.Sees(phrases...)

@@ -90,7 +90,7 @@ func TestAnOutageOfSlurm(t *testing.T) {
 
 func TestHpcqLeavesNothingBehind(t *testing.T) {
 	for name, end := range map[string]func(*terminal){
-		"q":       func(term *terminal) { term.press("q") },
+		"q":       func(term *terminal) { term.strike("q") },
 		"Ctrl-C":  func(term *terminal) { term.press(ctrlC) },
 		"SIGTERM": func(term *terminal) { _ = term.Process.Process.Signal(syscall.SIGTERM) },
 		"SIGHUP":  func(term *terminal) { _ = term.Process.Process.Signal(syscall.SIGHUP) },
@@ -120,7 +120,7 @@ func TestHpcqLeavesNothingBehind(t *testing.T) {
 
 func TestHpcqEndsEvenWhileAPagerHasTheTerminal(t *testing.T) {
 	pager := script(t, "trap '' HUP; echo paging; while kill -0 $PPID; do sleep 0.1; done")
-	as(t, "alice", "PAGER="+pager).seeded("slurm", "train").on().press("e").sees("paging").Close()
+	as(t, "alice", "PAGER="+pager).seeded("slurm", "train").on().strike("e").sees("paging").Close()
 }
 
 func TestControlZStopsHpcqWhereAShellCanResumeIt(t *testing.T) {

@@ -96,8 +96,8 @@ func TestOutputScriptPagerAndShell(t *testing.T) {
 	screen := train.on().press(enter).sees("It has used")
 	screen.press("\t").sees("Stdout /home/alice/slurm-" + train.id + ".out")
 	screen.press("\t").sees("following", "epoch ").press("\t").sees("echo epoch")
-	screen.press("e").sees("paging /home/alice/slurm-").press(enter).sees("[Script]")
-	screen.press("t").sees("!hpcq 1 Jobs", "$")
+	screen.strike("e").sees("paging /home/alice/slurm-").press(enter).sees("[Script]")
+	screen.strike("t").sees("!hpcq 1 Jobs", "$")
 	screen.press("echo in job $SLURM_JOB_ID.\r").sees("in job " + train.id + ".")
 	screen.press("exit\r").sees("[Script]")
 

@@ -28,6 +28,7 @@ type app struct {
 	polls   polls
 	stage   stage
 	dialogs dialog.Queue
+	gate    gate
 	changes *acting.Changes
 	logins  logins
 	news    news
@@ -84,10 +85,13 @@ func (a *app) state() part.State {
 func (a *app) Init() tea.Cmd { return tea.Batch(a.polls.await(a.ctx), a.logins.await(a.ctx)) }
 
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	defer a.noteBusy(time.Now())
 	cmd := a.route(msg)
 	somethingIsTimed := a.polls.inFlight() || a.changes.CountingDown()
 	return a, tea.Batch(cmd, a.clock.tick(somethingIsTimed))
 }
+
+func (a *app) noteBusy(since time.Time) { a.gate.rhythm.wasBusy(since, time.Now()) }
 
 func (a *app) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
@@ -97,15 +101,19 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 		a.noteUser()
 		return a.press(msg)
 	case tea.PasteMsg:
-		return a.carryOut(a.dialogs.Handle(a.state(), msg))
+		return a.carryOut(a.paste(msg))
 	case tea.MouseWheelMsg:
 		a.noteUser()
 		if !a.dialogs.IsOpen() {
+			a.gate.dropHeld(time.Now()) // it was meant for the row that the cursor now leaves
 			return a.carryOut(part.Move{By: wheelRows[msg.Button]})
 		}
 	case part.Result:
 		return a.carryOut(msg.Deliver(a.state()))
+	case tea.ResumeMsg:
+		a.gate.rhythm.comeBack(time.Now())
 	case programEndedMsg:
+		a.gate.rhythm.comeBack(time.Now())
 		return a.carryOut(msg.complaint())
 	case pollMsg:
 		return a.receivePoll(msg)
@@ -123,40 +131,6 @@ var wheelRows = map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown
 func (a *app) noteUser() {
 	a.clock.lastKey = time.Now()
 	a.polls.watch.Touch()
-}
-
-func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
-	switch pressed.String() {
-	case "ctrl+c":
-		return tea.Quit
-	case "ctrl+z":
-		return a.suspend()
-	}
-	s := a.state()
-	if a.dialogs.IsOpen() {
-		return a.carryOut(a.dialogs.Handle(s, pressed))
-	}
-	a.notice.dismissIfRead(s.Now)
-	// Going back takes back a cancel before it does anything else.
-	if a.changes.CountingDown() && s.Keys.Matches(pressed, keys.Back) {
-		return a.carryOut(a.changes.UndoAll())
-	}
-	for _, binding := range a.stage.bindings(s) {
-		if binding.Run != nil && s.Keys.Matches(pressed, binding.Action) {
-			return a.carryOut(a.runBinding(s, binding))
-		}
-	}
-	return nil
-}
-
-// runBinding is the gate that every key that acts must pass.
-func (a *app) runBinding(s part.State, binding part.Binding) part.Request {
-	if guarded, isGuarded := a.stage.front().(part.Guarded); isGuarded && binding.Action.Acts {
-		if objection := guarded.UnsafeToAct(s); objection != "" {
-			return part.Warn(objection)
-		}
-	}
-	return binding.Run(s)
 }
 
 func (a *app) receivePoll(msg pollMsg) tea.Cmd {

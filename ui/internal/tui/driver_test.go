@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -141,6 +142,14 @@ func (d *driver) pressEvery(interval time.Duration, script string) {
 			d.send(key)
 			d.pass(interval)
 		}
+	}
+}
+
+// paste sends text as a terminal does that does not mark a paste: as keys, with no time between them.
+func (d *driver) paste(text string) {
+	names := map[rune]string{'\n': "enter", '\t': "tab", ' ': "space"}
+	for _, letter := range text {
+		d.send(keysOf(cmp.Or(names[letter], string(letter)))[0])
 	}
 }
 

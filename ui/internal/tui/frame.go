@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -13,9 +14,16 @@ import (
 	"hpcq/ui/internal/tui/widget"
 )
 
-const minWidth, minHeight = 40, 10
+const (
+	minWidth, minHeight = 40, 10
+	// A list needs this many lines to show the row that a key would act on.
+	minRoom = 3
+)
+
+func tooSmall(c part.Canvas) bool { return c.Width < minWidth || c.Height < minHeight }
 
 func (a *app) View() tea.View {
+	defer a.noteBusy(time.Now())
 	s := a.state()
 	view := tea.NewView(s.Theme.Finish(a.draw(s)))
 	view.AltScreen = true
@@ -29,8 +37,8 @@ func (a *app) View() tea.View {
 
 // draw gives the part in front the room that the header and the bottom leave.
 func (a *app) draw(s part.State) string {
-	if s.Width < minWidth || s.Height < minHeight {
-		return ansi.Wordwrap("hpcq needs a larger window.", max(1, s.Width), "")
+	if tooSmall(s.Canvas) {
+		return ansi.Wordwrap("hpcq needs a larger window. Keys are ignored.", max(1, s.Width), "")
 	}
 	frame := part.Frame{
 		State:      s,
@@ -49,8 +57,8 @@ func (a *app) draw(s part.State) string {
 	top = append(top, status[:min(len(status), s.Height/3)]...)
 	frame.Troubled = len(status) > 0
 
-	bottom := a.bottomLines(s)
-	bottom = bottom[max(0, len(top)+len(bottom)-s.Height):]
+	bottom := a.bottomLines(s, s.Height-len(top)-minRoom)
+	top = top[:min(len(top), s.Height-len(bottom))]
 	frame.Room = s.Height - len(top) - len(bottom)
 
 	lines := slices.Concat(top, theme.Fill(a.stage.front().Draw(frame), frame.Room), bottom)
@@ -60,13 +68,21 @@ func (a *app) draw(s part.State) string {
 	return strings.Join(lines, "\n")
 }
 
-func (a *app) bottomLines(s part.State) []string {
+// bottomLines keeps notices within the room. A dialog may take the whole screen.
+func (a *app) bottomLines(s part.State, room int) []string {
+	var lines []string
+	if ignored := a.gate.ignored; ignored.text != "" {
+		lines = []string{" " + s.Theme.Paint(ignored.tone, ignored.text)}
+	}
 	if a.dialogs.IsOpen() {
-		return a.dialogs.Draw(s.Canvas)
+		return append(lines, a.dialogs.Front().Draw(s.Canvas)...)
 	}
 	shown := a.notice
 	if progress := a.changes.Progress(s); progress != "" {
 		shown = notice{text: progress, tone: model.Pending}
 	}
-	return append(shown.lines(s.Canvas), footer(s, a.stage.front().Bindings(s)))
+	if shown.text != "" || len(lines) == 0 {
+		lines = append(lines, shown.lines(s.Canvas)...)
+	}
+	return append(lines[:min(len(lines), room-1)], footer(s, a.stage.front().Bindings(s)))
 }

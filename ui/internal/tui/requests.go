@@ -24,7 +24,7 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 	case part.Notice:
 		a.notice.show(request, time.Now())
 	case part.Ask:
-		a.dialogs.Add(request, time.Now())
+		a.dialogs.Add(request, time.Now(), a.gate.acted)
 
 	case part.Move:
 		a.stage.front().Move(request.By)

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	tea "charm.land/bubbletea/v2"
+
 	"hpcq/scheduler"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
@@ -45,6 +47,16 @@ func (st *stage) bindings(s part.State) []part.Binding {
 		return append(st.pane.Bindings(s), st.shared.ofPanes...)
 	}
 	return append(st.view.Bindings(s), st.shared.ofViews...)
+}
+
+// bindingOf is what a key does now, if anything.
+func (st *stage) bindingOf(s part.State, pressed tea.KeyPressMsg) (part.Binding, bool) {
+	for _, binding := range st.bindings(s) {
+		if binding.Run != nil && s.Keys.Matches(pressed, binding.Action) {
+			return binding, true
+		}
+	}
+	return part.Binding{}, false
 }
 
 // polledScope widens the user's choice for a view that adds up everyone's jobs.

@@ -12,6 +12,7 @@ import (
 
 // leaveTerminal drops any cancel that is counting down, since it could not be undone while the terminal is another's.
 func (a *app) leaveTerminal(leave tea.Cmd) tea.Cmd {
+	a.gate.rhythm.away = true
 	return tea.Batch(a.carryOut(a.changes.UndoAll()), leave)
 }
 

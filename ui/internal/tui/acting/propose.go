@@ -64,8 +64,9 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 	verb := strings.ToUpper(q.verb[:1]) + q.verb[1:]
 	paragraphs := append([]string{verb + " " + listing.Census(q.proposal.Plan.Jobs()) + "?"}, q.notes...)
 	paragraphs = append(paragraphs, q.consequences.Notes()...)
+	var commands []string
 	for _, command := range q.proposal.Commands[:min(len(q.proposal.Commands), maxCommandsShown)] {
-		paragraphs = append(paragraphs, "$ "+theme.Cut(command, 2*canvas.Width-20))
+		commands = append(commands, "$ "+theme.Cut(command, 2*canvas.Width-20))
 	}
 	answer := func(key, label string, plan *scheduler.Plan) dialog.Answer {
 		return dialog.Answer{Key: key, Label: label, Chosen: func() part.Request { return c.accept(plan, q.selection) }}
@@ -82,7 +83,7 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 		answers = append(answers, answer("d", "with what waits for it", wider))
 	}
 	heading := dialog.Heading{Title: "Confirm", Paragraphs: paragraphs}
-	return part.Ask{Dialog: &dialog.Question{Heading: heading, Answers: answers}}
+	return part.Ask{Dialog: &dialog.Question{Heading: heading, Details: commands, Answers: answers}}
 }
 
 func (c *Changes) accept(plan *scheduler.Plan, selection part.Selection) part.Request {

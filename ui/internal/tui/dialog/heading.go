@@ -14,18 +14,37 @@ type Heading struct {
 	Paragraphs []string
 }
 
+func (h Heading) rule(c part.Canvas) string {
+	return c.Theme.Rule(model.Printable(h.Title), "", c.Width)
+}
+
+// usualRoom is the lines of text that leave some of the screen to be seen above a dialog.
+func usualRoom(c part.Canvas) int { return max(2, c.Height-8) }
+
 func (h Heading) lines(c part.Canvas) []string {
 	if h.Title == "" {
 		return nil
 	}
-	var body []string
-	for _, paragraph := range h.Paragraphs {
+	return append([]string{h.rule(c)}, abridge(indented(c, h.Paragraphs), usualRoom(c))...)
+}
+
+func indented(c part.Canvas, paragraphs []string) []string {
+	var lines []string
+	for _, paragraph := range paragraphs {
 		for _, line := range theme.Wrap(model.Printable(paragraph), c.Width-4, "  ") {
-			body = append(body, "   "+line)
+			lines = append(lines, "   "+line)
 		}
 	}
-	if room := max(2, c.Height-8); len(body) > room {
-		body = slices.Concat(body[:room/2], []string{"   …"}, body[len(body)-(room-1)/2:])
+	return lines
+}
+
+// abridge leaves out the middle of what is longer than the room.
+func abridge(lines []string, room int) []string {
+	switch {
+	case len(lines) <= room:
+		return lines
+	case room <= 0:
+		return nil
 	}
-	return append([]string{c.Theme.Rule(model.Printable(h.Title), "", c.Width)}, body...)
+	return slices.Concat(lines[:room/2], []string{"   …"}, lines[len(lines)-(room-1)/2:])
 }

@@ -7,12 +7,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"hpcq/parse/model"
 	"hpcq/ui/internal/tui/part"
 )
 
 // Question is answered by one key. Enter is never a yes.
 type Question struct {
 	Heading
+	Details []string // paragraphs that, unlike the heading's, may be cut short in a small window
 	Answers []Answer // other than no
 }
 
@@ -22,27 +24,62 @@ type Answer struct {
 	Chosen     func() part.Request
 }
 
+func (q *Question) answerFor(key tea.KeyPressMsg) (Answer, bool) {
+	for _, answer := range q.Answers {
+		if strings.EqualFold(answer.Key, key.String()) {
+			return answer, true
+		}
+	}
+	return Answer{}, false
+}
+
+// IsYes reports whether the key is one of the ways to say yes.
+func (q *Question) IsYes(key tea.KeyPressMsg) bool {
+	_, isYes := q.answerFor(key)
+	return isYes
+}
+
 // Handle implements part.Dialog.
 func (q *Question) Handle(_ part.State, msg tea.Msg) (request part.Request, ended bool) {
 	key, isKey := msg.(tea.KeyPressMsg)
 	if !isKey {
 		return nil, false
 	}
-	pressed := strings.ToLower(key.String())
-	for _, answer := range q.Answers {
-		if answer.Key == pressed {
-			return answer.Chosen(), true
-		}
+	if answer, isYes := q.answerFor(key); isYes {
+		return answer.Chosen(), true
 	}
-	if pressed == "n" || pressed == "esc" || pressed == "q" {
+	if pressed := strings.ToLower(key.String()); pressed == "n" || pressed == "esc" || pressed == "q" {
 		return part.Inform("nothing was changed"), true
 	}
 	return nil, false
 }
 
+// Fits reports whether all of the heading and the answers can be seen.
+func (q *Question) Fits(c part.Canvas) bool { return len(indented(c, q.Paragraphs)) <= q.mostRoom(c) }
+
+// mostRoom is the lines of text that there can be, if the question covers all else.
+func (q *Question) mostRoom(c part.Canvas) int {
+	const otherLines = 3 // the title, a gap, and one for a word on ignored keys
+	return c.Height - otherLines - len(q.answerLines(c))
+}
+
 // Draw implements part.Dialog.
 func (q *Question) Draw(c part.Canvas) []string {
-	lines := append(q.lines(c), "", "")
+	title, text := []string{q.rule(c)}, indented(c, q.Paragraphs)
+	if !q.Fits(c) {
+		refusal := []string{
+			"   " + c.Theme.Paint(model.Errored, "This question does not fit."),
+			"   Enlarge the window, or press " + c.Theme.Bold("n") + ".",
+		}
+		return slices.Concat(title, abridge(text, usualRoom(c)), []string{""}, refusal)
+	}
+	room := min(max(usualRoom(c), len(text)+1), q.mostRoom(c))
+	details := abridge(indented(c, q.Details), room-len(text))
+	return slices.Concat(title, text, details, []string{""}, q.answerLines(c))
+}
+
+func (q *Question) answerLines(c part.Canvas) []string {
+	lines := []string{""}
 	for _, answer := range append(slices.Clip(q.Answers), Answer{Key: "n", Label: "no"}) {
 		hint := "   " + c.Theme.Bold(answer.Key) + " " + answer.Label
 		if last := len(lines) - 1; lipgloss.Width(lines[last]+hint) <= c.Width {

@@ -9,33 +9,57 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
-// Queue is the dialogs that are open. The first has the keys, and the others wait their turn.
-type Queue struct{ open []queued }
+const (
+	// No question takes a yes sooner than this, since nobody could have read it.
+	questionDeafFor = 250 * time.Millisecond
+	// A question that comes this soon after its key is expected, and that time counts from the key.
+	promptly = 200 * time.Millisecond
+)
 
-type queued struct {
-	dialog    part.Dialog
+// Queue is the dialogs that are open. The first has the keys, and the others wait their turn.
+type Queue struct {
+	open      []part.Ask
 	deafUntil time.Time
 }
 
-// Add opens a dialog.
-func (q *Queue) Add(ask part.Ask, now time.Time) {
-	q.open = append(q.open, queued{dialog: ask.Dialog, deafUntil: now.Add(ask.DeafFor)})
+// Add opens a dialog. acted is when the user last pressed a key that could have led to a question.
+func (q *Queue) Add(ask part.Ask, now, acted time.Time) {
+	since := now
+	if _, isQuestion := ask.Dialog.(*Question); isQuestion {
+		ask.DeafFor = max(ask.DeafFor, questionDeafFor)
+		if now.Sub(acted) < promptly {
+			since = acted
+		}
+	}
+	if !q.IsOpen() {
+		q.deafUntil = since.Add(ask.DeafFor)
+	}
+	q.open = append(q.open, ask)
 }
 
 // IsOpen reports whether a dialog has the keys.
 func (q *Queue) IsOpen() bool { return len(q.open) > 0 }
 
-// Handle gives a key or a paste to the first dialog, if there is one and it is listening.
-func (q *Queue) Handle(s part.State, msg tea.Msg) part.Request {
-	if !q.IsOpen() || s.Now.Before(q.open[0].deafUntil) {
+// Front is the dialog that has the keys, or nil.
+func (q *Queue) Front() part.Dialog {
+	if !q.IsOpen() {
 		return nil
 	}
-	request, ended := q.open[0].dialog.Handle(s, msg)
-	if ended {
-		q.open = q.open[1:]
+	return q.open[0].Dialog
+}
+
+// IsDeaf reports whether a key that was pressed at that moment came too early for the dialog in front.
+func (q *Queue) IsDeaf(pressed time.Time) bool { return pressed.Before(q.deafUntil) }
+
+// Handle gives a key or a paste to the dialog in front, which must exist.
+func (q *Queue) Handle(s part.State, msg tea.Msg) part.Request {
+	request, ended := q.Front().Handle(s, msg)
+	if !ended {
+		return request
+	}
+	q.open = q.open[1:]
+	if q.IsOpen() {
+		q.deafUntil = s.Now.Add(q.open[0].DeafFor)
 	}
 	return request
 }
-
-// Draw draws the first dialog, which must exist.
-func (q *Queue) Draw(c part.Canvas) []string { return q.open[0].dialog.Draw(c) }

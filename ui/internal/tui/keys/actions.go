@@ -11,21 +11,31 @@ type Action struct {
 	Defaults []string
 	// Acts is set if it does something on the cluster. Such a key must pass the gate, and read-only mode hides it.
 	Acts bool
+	// Deliberate is set if pasted text must not set it off. Its key counts only if no other comes near it in time.
+	Deliberate bool
 }
+
+// Is reports whether two actions are the same.
+func (a Action) Is(other Action) bool { return a.Name == other.Name }
 
 // section is a run of actions, in the order in which they are declared and listed.
 type section []Action
 
-func (s *section) add(name, help string, defaults ...string) Action {
-	action := Action{Name: name, Help: help, Defaults: defaults}
+func (s *section) declare(action Action) Action {
 	*s = append(*s, action)
 	return action
 }
 
+func (s *section) add(name, help string, defaults ...string) Action {
+	return s.declare(Action{Name: name, Help: help, Defaults: defaults})
+}
+
+func (s *section) addDeliberate(name, help string, defaults ...string) Action {
+	return s.declare(Action{Name: name, Help: help, Defaults: defaults, Deliberate: true})
+}
+
 func (s *section) addActing(name, help string, defaults ...string) Action {
-	action := Action{Name: name, Help: help, Defaults: defaults, Acts: true}
-	*s = append(*s, action)
-	return action
+	return s.declare(Action{Name: name, Help: help, Defaults: defaults, Deliberate: true, Acts: true})
 }
 
 var moving, working, closing section
@@ -46,12 +56,12 @@ var (
 	Unfold        = working.add("unfold", "unfold an array", "right", "l")
 	Fold          = working.add("fold", "fold an array", "left", "h")
 	Cancel        = working.addActing("cancel", "cancel the job, or the marked ones", "x")
-	Undo          = working.add("undo", "take a cancel back, within 3 seconds", "u")
+	Undo          = working.addDeliberate("undo", "take a cancel back, within 3 seconds", "u")
 	Fix           = working.addActing("fix", "apply the offered fix", "f")
 	Hold          = working.addActing("hold", "hold or release", "p")
 	Requeue       = working.addActing("requeue", "stop the job and queue it again", "R")
-	Mark          = working.add("mark", "mark or unmark the job", "space")
-	MarkAll       = working.add("mark_all", "mark or unmark all that are shown", "*")
+	Mark          = working.addDeliberate("mark", "mark or unmark the job", "space")
+	MarkAll       = working.addDeliberate("mark_all", "mark or unmark all that are shown", "*")
 	Filter        = working.add("filter", "filter jobs; search a tab", "/")
 	NextMatch     = working.add("next_match", "next match", "n")
 	PreviousMatch = working.add("previous_match", "previous match", "N")
@@ -60,13 +70,13 @@ var (
 	Sort          = working.add("sort", "sort by the next column", "o")
 	Reverse       = working.add("reverse", "reverse the order", "O")
 	AllUsers      = working.add("all_users", "your jobs or everyone's", "a")
-	Copy          = working.add("copy", "copy the id", "y")
-	Pager         = working.add("pager", "output in $PAGER", "e")
+	Copy          = working.addDeliberate("copy", "copy the id", "y")
+	Pager         = working.addDeliberate("pager", "output in $PAGER", "e")
 	Shell         = working.addActing("shell", "shell on the job's node", "t")
 
 	Refresh = closing.add("refresh", "refresh now; log in again", "r")
 	Help    = closing.add("help", "this help", "?")
-	Quit    = closing.add("quit", "quit, sending any cancel first", "q")
+	Quit    = closing.addDeliberate("quit", "quit, sending any cancel first", "q")
 )
 
 // Place is one part of the screen, with the actions that are on offer together. No two of them can have the same key.
@@ -75,9 +85,7 @@ type Place struct {
 	Actions []Action
 }
 
-func includes(actions []Action, action Action) bool {
-	return slices.ContainsFunc(actions, func(other Action) bool { return other.Name == action.Name })
-}
+func includes(actions []Action, action Action) bool { return slices.ContainsFunc(actions, action.Is) }
 
 func placesOf(action Action, places []Place) []Place {
 	return slices.DeleteFunc(slices.Clone(places), func(place Place) bool { return !includes(place.Actions, action) })

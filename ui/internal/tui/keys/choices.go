@@ -33,7 +33,7 @@ func (c Choices) wanted(action Action) ([]string, origin) {
 func (c Choices) rival(action Action, key string, place Place) (rival Action, claim origin) {
 	for _, other := range place.Actions {
 		keys, from := c.wanted(other)
-		if other.Name != action.Name && from > claim && slices.Contains(keys, key) {
+		if !other.Is(action) && from > claim && slices.Contains(keys, key) {
 			rival, claim = other, from
 		}
 	}

@@ -44,6 +44,7 @@ type Closer interface {
 // Guarded is a part whose rows can change under a key.
 type Guarded interface {
 	// UnsafeToAct says why a key that acts could hit something that the user did not mean, if it could.
+	// The state's time is when the key was pressed.
 	UnsafeToAct(State) string
 }
 

@@ -31,6 +31,7 @@ func Warn(text string) Notice { return Notice{Text: text, Tone: model.Errored} }
 type Ask struct {
 	Dialog Dialog
 	// DeafFor is how long it ignores keys, so that what was typed for something else cannot answer it.
+	// A question does so for a moment even if this is not set.
 	DeafFor time.Duration
 }
 

@@ -1,0 +1,182 @@
+package tui
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hpcq/ui/internal/tui/dialog"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+)
+
+// What the screen says of input that it ignored.
+const (
+	ignoredBurst = "ignored keys that came all at once, as pasted text does; press one at a time"
+	ignoredEarly = "ignored a key that came before this could be read; press it again"
+	ignoredPaste = "ignored pasted text"
+)
+
+// gate is what the root keeps so that only a person acts, and only on what they can see.
+type gate struct {
+	rhythm  rhythm
+	holding bool        // a key waits to see whether more follow
+	release part.Latest // of that key
+	acted   time.Time   // when the last key that acts was pressed
+	ignored notice      // apart from the other notice, which must not hide it or be lost to it
+}
+
+// keystroke is a key on its way through the gate.
+type keystroke struct {
+	tea.KeyPressMsg
+	at    time.Time
+	alone bool // it has been held, and no other came near it
+}
+
+// hear notes a key or a paste. A key that is held was then only the start of a burst.
+func (g *gate) hear(input tea.Msg, now time.Time) {
+	if g.holding {
+		g.rhythm.prolong(now)
+	}
+	g.rhythm.hear(input, now)
+	g.ignored.dismissIfRead(now)
+	g.dropHeld(now)
+}
+
+func (g *gate) dropHeld(now time.Time) {
+	if g.holding {
+		g.holding = false
+		g.release.Drop()
+		g.ignore(ignoredBurst, now)
+	}
+}
+
+func (g *gate) ignore(text string, now time.Time) {
+	g.rhythm.spoil(now)
+	g.ignored.show(part.Warn(text), now)
+}
+
+// hold hands a key on once it has proved to be alone.
+func (g *gate) hold(key keystroke, next func(part.State, keystroke) part.Request) part.Request {
+	if !g.rhythm.quietBefore(key.at) {
+		g.ignore(ignoredBurst, key.at)
+		return nil
+	}
+	g.holding = true
+	pass := func(s part.State) part.Request {
+		g.holding = false
+		g.ignored = notice{}
+		key.alone = true
+		return next(s, key)
+	}
+	// If the process stands still, one wait can end before the next key is read. The second gives that key its turn.
+	return g.release.After(burstGap/2, func(part.State) part.Request { return g.release.After(burstGap/2, pass) })
+}
+
+func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
+	s := a.state()
+	a.gate.hear(pressed, s.Now)
+	switch pressed.String() {
+	case "ctrl+c":
+		return tea.Quit
+	case "ctrl+z":
+		return a.suspend()
+	}
+	return a.carryOut(a.dispatch(s, keystroke{KeyPressMsg: pressed, at: s.Now}))
+}
+
+// paste takes text that the terminal has marked as pasted, which is only ever for an entry.
+func (a *app) paste(pasted tea.PasteMsg) part.Request {
+	s := a.state()
+	a.gate.hear(pasted, s.Now)
+	_, isEntry := a.dialogs.Front().(*dialog.Entry)
+	if !isEntry || a.dialogs.IsDeaf(s.Now) || tooSmall(s.Canvas) {
+		a.gate.ignore(ignoredPaste, s.Now)
+		return nil
+	}
+	return a.dialogs.Handle(s, pasted)
+}
+
+func (a *app) dispatch(s part.State, key keystroke) part.Request {
+	switch front := a.dialogs.Front().(type) {
+	case nil:
+		return a.keyToStage(s, key)
+	case *dialog.Question:
+		return a.keyToQuestion(s, key, front)
+	}
+	return a.keyToEntry(s, key)
+}
+
+func (a *app) keyToQuestion(s part.State, key keystroke, question *dialog.Question) part.Request {
+	if !key.alone {
+		return a.gate.hold(key, a.dispatch)
+	}
+	if question.IsYes(key.KeyPressMsg) {
+		if tooSmall(s.Canvas) || !question.Fits(s.Canvas) {
+			return nil // the screen says so
+		}
+		if a.dialogs.IsDeaf(key.at) {
+			a.gate.ignore(ignoredEarly, s.Now)
+			return nil
+		}
+	}
+	return a.dialogs.Handle(s, key.KeyPressMsg)
+}
+
+// keyToEntry lets a burst in, since text may be pasted there, up to the end of its first line.
+func (a *app) keyToEntry(s part.State, key keystroke) part.Request {
+	switch {
+	case tooSmall(s.Canvas) && key.Code != tea.KeyEscape:
+		return nil
+	case a.gate.rhythm.spoilt || a.gate.rhythm.lineEnded:
+		a.gate.ignore(ignoredBurst, s.Now)
+		return nil
+	case a.dialogs.IsDeaf(key.at):
+		a.gate.ignore(ignoredEarly, s.Now)
+		return nil
+	}
+	entry := a.dialogs.Front()
+	request := a.dialogs.Handle(s, key.KeyPressMsg)
+	if a.dialogs.Front() != entry {
+		a.gate.rhythm.endLine(s.Now)
+	}
+	return request
+}
+
+// keyToStage lets through those keys of a burst that only move about, until the burst shows itself to be text.
+func (a *app) keyToStage(s part.State, key keystroke) part.Request {
+	a.notice.dismissIfRead(s.Now)
+	binding, isBound := a.stage.bindingOf(s, key.KeyPressMsg)
+	action, heard := binding.Action, a.gate.rhythm
+	isText := heard.follows && key.Text != "" && (!isBound || heard.lineEnded)
+	switch {
+	// To take a cancel back is always safe, and must work however hastily the key is struck.
+	case a.changes.CountingDown() && action.Is(keys.Back):
+		return a.changes.UndoAll()
+	case a.changes.CountingDown() && action.Is(keys.Undo):
+		return binding.Run(s)
+	case heard.spoilt || isText:
+		a.gate.ignore(ignoredBurst, s.Now)
+		return nil
+	case !isBound || tooSmall(s.Canvas) && !action.Is(keys.Quit):
+		return nil
+	case action.Deliberate && !key.alone:
+		return a.gate.hold(key, a.dispatch)
+	case action.Acts:
+		return a.act(s, binding, key.at)
+	}
+	return binding.Run(s)
+}
+
+// act runs a key that does something on the cluster, if what it would hit was on the screen when it was pressed.
+func (a *app) act(s part.State, binding part.Binding, pressed time.Time) part.Request {
+	if guarded, isGuarded := a.stage.front().(part.Guarded); isGuarded {
+		then := s
+		then.Now = pressed
+		if objection := guarded.UnsafeToAct(then); objection != "" {
+			return part.Warn(objection)
+		}
+	}
+	a.gate.acted = pressed
+	return binding.Run(s)
+}
