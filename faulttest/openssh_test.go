@@ -120,10 +120,13 @@ func (tried sshCase) expectAgreement(t *testing.T) {
 		t.Skipf("this version of ssh reads the settings differently: %s", system.stderr())
 	}
 	list := c.hpcq(append([]string{"list"}, tried.flags...)...)
-	if tried.refused {
-		list.exits(1, "revoked")
-	} else {
+	if !tried.refused {
 		list.exits(0, "train", "eval", "prep")
+		return
+	}
+	list.exits(1, " key")
+	if node.Logins.Load() > 0 {
+		t.Error("it logged in before it refused the host")
 	}
 }
 
