@@ -6,7 +6,6 @@ import (
 )
 
 func TestATasksOwnNumberIsAnID(t *testing.T) {
-	t.Skip("not mended: the number in a task's $SLURM_JOB_ID finds no job")
 	t.Parallel()
 	second := task(5, 2, running)
 	c := slurmCluster(t, task(5, 1, running), second)

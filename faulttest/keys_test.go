@@ -9,7 +9,6 @@ import (
 )
 
 func TestAPasteWithoutBracketsCancelsNothing(t *testing.T) {
-	t.Skip("not mended: a paste without brackets is taken as keys")
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
 	pastedInto := c.screen()
