@@ -26,6 +26,10 @@ func terminalPrompter() scheduler.Prompter {
 			return "", errors.New("there is no terminal to ask on")
 		}
 		defer func() { _ = tty.Close() }()
+		// The next line of a pasted block must not trust a host's key, or be sent to it as a password.
+		if _, err := dropTypeAhead(ctx, tty); err != nil {
+			return "", err
+		}
 		for line := range strings.Lines(prompt.Notice) {
 			_, _ = fmt.Fprintln(tty, model.Printable(strings.TrimRight(line, "\r\n")))
 		}
@@ -79,6 +83,13 @@ func readHidden(tty *os.File) (string, error) {
 
 // ask puts a question on stderr and reads the answer from stdin, which must be a terminal.
 func (s *session) ask(ctx context.Context, question string) (string, error) {
+	dropped, err := dropTypeAhead(ctx, s.stdin)
+	if err != nil {
+		return "", err
+	}
+	if dropped {
+		s.warn("ignored what was typed or pasted before this question")
+	}
 	_, _ = fmt.Fprint(s.stderr, model.Printable(question)+" ")
 	answer, err := readLine(ctx, s.stdin, false)
 	return strings.TrimSpace(answer), err
