@@ -1,7 +1,6 @@
 package faulttest
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +28,6 @@ func TestAPasteWithoutBracketsCancelsNothing(t *testing.T) {
 }
 
 func TestRefreshStartsNoCommandBesideOneThatIsRunning(t *testing.T) {
-	t.Skip("not mended: each r in an open job starts another squeue")
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
 	screen := c.screen("--interval", "1h")
@@ -42,17 +40,48 @@ func TestRefreshStartsNoCommandBesideOneThatIsRunning(t *testing.T) {
 	await.Until(t, "r has started an squeue", func() bool { return len(c.unanswered("squeue")) > 0 })
 	screen.Press("?", "this help") // so every r has been dealt with
 
-	var started []string
-	for _, made := range c.unanswered("squeue") {
-		// The format holds a separator that is drawn for each command.
-		isFormat := func(arg string) bool { return strings.HasPrefix(arg, "--Format") }
-		started = append(started, slices.DeleteFunc(slices.Clone(made.command), isFormat).String())
-	}
-	slices.Sort(started)
-	if different := slices.Compact(slices.Clone(started)); len(different) < len(started) {
-		t.Errorf("while none had answered, it started:\n%s", strings.Join(started, "\n"))
+	if started := c.unanswered("squeue"); len(started) > 2 {
+		t.Errorf("want one for the poll and one for the job; while none had answered, it started %v", started)
 	}
 	c.edit(func(tb *table) { tb.move("102", running) })
 	resume()
 	screen.Sees("102 eval started")
+}
+
+func TestRefreshLeavesOneFetchOfHistoryWaiting(t *testing.T) {
+	t.Parallel()
+	c := slurmCluster(t, threeJobs()...)
+	screen := c.screen("--interval", "1h")
+	seesThreeJobs(t, screen)
+	resume := c.stall("sacct")
+	screen.Press("2", "Asking the scheduler")
+	screen.Send(strings.Repeat("r", 30))
+	screen.Press("?", "this help")
+	await.Until(t, "sacct has started", func() bool { return len(c.unanswered("sacct")) > 0 })
+	if running := len(c.unanswered("sacct")); running != 1 {
+		t.Errorf("%d sacct commands at once", running)
+	}
+	bothAnswered := c.answersMore("sacct", 2)
+	resume()
+	await.Until(t, "the one that waited is answered", bothAnswered)
+	screen.Press("?", "No job has ended")
+	if calls := len(c.callsOf("sacct")); calls != 2 {
+		t.Errorf("%d sacct commands in all", calls)
+	}
+}
+
+func TestTextThatWasPastedBeforeAQuestionDoesNotAnswerIt(t *testing.T) {
+	t.Parallel()
+	for answer, cancelledJobs := range map[string][]string{"n": nil, "y": {"101", "102"}} {
+		c := slurmCluster(t, threeJobs()...)
+		resume := c.stall("squeue")
+		command := c.screen("cancel", "101", "102")
+		command.Send("y\rls\ry")
+		command.Sees("ls")
+		resume()
+		command.Sees("ignored what was typed", "[y/N]")
+		command.Send(answer + "\r")
+		command.WaitForExit()
+		c.expectNamed("scancel", cancelledJobs...)
+	}
 }

@@ -147,6 +147,7 @@ func (w *Watch) Touch() {
 }
 
 // Refresh polls now, whatever the pace, and allows another login where one was refused.
+// A poll that is under way answers it, and none is added.
 func (w *Watch) Refresh() {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -60,6 +60,20 @@ func TestNothingButRefreshGoesUnderTheFloor(t *testing.T) {
 	})
 }
 
+func TestRefreshAddsNothingToAPollThatIsUnderWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := &fake{takes: 8 * time.Second}
+		w := fleetOf(policy{}, slow).Watch(t.Context(), Scope{}, time.Hour)
+		pass(t, w, time.Minute)
+		for range 30 {
+			w.Refresh()
+			pass(t, w, 100*time.Millisecond)
+		}
+		pass(t, w, time.Minute)
+		same(t, "polls", slow.count("jobs"), 2)
+	})
+}
+
 func TestASlowSchedulerIsAskedLessAndDelaysNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		slow, quick := &fake{takes: 20 * time.Second}, &fake{}

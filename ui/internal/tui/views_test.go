@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"regexp"
 	"testing"
 	"time"
 )
@@ -38,5 +39,20 @@ func TestBackUndoesTheInnermostThing(t *testing.T) {
 func TestSavedNodesOpenOnTheirView(t *testing.T) {
 	withScreen(t, saved("PARTITION STATE NODELIST\ncpu idle n[1-2]\n"), func(d *driver) {
 		d.sees("n2", "m map")
+	})
+}
+
+func TestAnOpenHistoryKeepsUpAndKeepsItsCursor(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("2 j")
+		d.sees("!make_figures")
+		current := regexp.MustCompile(`─ \d+ \w+ ─`).FindString(d.text())
+		if current == "" {
+			t.Fatalf("no job is previewed on:\n%s", d.text())
+		}
+		d.pass(2 * time.Minute)
+		d.sees("completed make_figures", current)
+		d.pass(10 * time.Minute) // the polls forget it
+		d.sees("completed make_figures", current)
 	})
 }

@@ -19,20 +19,25 @@ const outputTail = 128 << 10
 
 // output is the end of a job's stdout or stderr.
 type output struct {
-	stderr  bool
-	reading part.Latest // a read, or the wait for the next
-	loaded  bool
-	err     error
-	tail    scheduler.Output
+	stderr bool
+	loaded bool
+	err    error
+	tail   scheduler.Output
 }
 
 // readOutput reads what is new, and goes on doing so while the job lives.
 func (p *Pane) readOutput() part.Request {
 	cluster, detail, stderr, from := p.cluster, p.detail, p.output.stderr, p.output.end()
-	return p.output.reading.Fetch(func(ctx context.Context) part.Finish {
+	p.stopReading()
+	return p.reading.Fetch(func(ctx context.Context) part.Finish {
 		chunk, err := cluster.Output(ctx, detail, stderr, from, outputTail)
 		return func(s part.State) part.Request { return p.showOutput(s, chunk, err) }
 	})
+}
+
+func (p *Pane) stopReading() {
+	p.reading.Drop()
+	p.nextRead.Drop()
 }
 
 func (p *Pane) showOutput(s part.State, chunk scheduler.Output, err error) part.Request {
@@ -45,7 +50,7 @@ func (p *Pane) showOutput(s part.State, chunk scheduler.Output, err error) part.
 		return nil
 	}
 	pause := pick.If(s.Attended, time.Second, 5*time.Second)
-	return p.output.reading.After(pause, func(part.State) part.Request { return p.readOutput() })
+	return p.nextRead.After(pause, func(part.State) part.Request { return p.readOutput() })
 }
 
 // switchStream goes to the Output tab or, once there, to the other stream.
@@ -54,7 +59,7 @@ func (p *Pane) switchStream(part.State) part.Request {
 	if p.tab == Output {
 		stderr = !stderr
 	}
-	p.output.reading.Drop()
+	p.stopReading()
 	p.output = output{stderr: stderr}
 	p.tab = Output
 	p.texts[Output].Outdate()

@@ -35,14 +35,16 @@ type Pane struct {
 	tab     Tab
 	texts   [tabCount]widget.Text
 
-	explaining part.Latest
+	explaining part.Serial
 	explained  bool // the scheduler has answered, or failed to
 	err        error
 	diagnosis  model.Diagnosis
 	detail     model.Detail
 
-	output output
-	script script
+	reading  part.Serial // of either stream
+	nextRead part.Latest
+	output   output
+	script   script
 }
 
 // New shows what the last poll tells of a row, until it is opened. inQueue says that the row came from that poll.
@@ -118,6 +120,7 @@ func (p *Pane) Update(s part.State, event part.Event) part.Request {
 	if p.row.Job.State == before.State && p.row.Job.Cause == before.Cause {
 		return nil
 	}
+	p.explaining.Drop()
 	return p.explain()
 }
 
@@ -134,7 +137,7 @@ func rowAfterPoll(poll *part.Poll, job *model.Job) listing.Row {
 // Close implements part.Closer.
 func (p *Pane) Close() {
 	p.explaining.Drop()
-	p.output.reading.Drop()
+	p.stopReading()
 }
 
 func (p *Pane) explain() part.Request {
@@ -155,7 +158,7 @@ func (p *Pane) explain() part.Request {
 }
 
 func (p *Pane) turnTab(direction int) part.Request {
-	p.output.reading.Drop()
+	p.stopReading()
 	p.tab = Tab((int(p.tab+tabCount) + direction) % int(tabCount))
 	return p.fetchTab()
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"hpcq/parse/model"
@@ -13,16 +14,30 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
-const historySpan = 24 * time.Hour
+const (
+	historySpan = 24 * time.Hour
+	// Accounting is asked again by itself no sooner than this, or than this many times what it took to answer.
+	historyRest, historyRestFactor = 30 * time.Second, 10
+	// A record that is missing this long after its job ended is not waited for.
+	accountingLag = time.Minute
+)
 
-// history is the jobs that ended lately.
+// history is the jobs that ended lately: those that accounting has, and those that polls have shown to end since.
 type history struct {
-	list     *joblist.List
-	fetching part.Latest
-	loading  bool
+	list *joblist.List
+
+	fetching part.Serial
 	scope    scheduler.Scope // of the last fetch
+	clusters int             // how many it asked
 	fetched  time.Time
+	took     time.Duration
 	failures []scheduler.Failure
+	records  *records // nil until the first answer
+
+	merging    part.Latest
+	merged     *records // those that the list shows
+	unrecorded []*model.Job
+	lastEnd    time.Time // when a poll last added to those
 }
 
 func newHistory() *history { return &history{list: joblist.New(joblist.Options{Sort: listing.ByEnd})} }
@@ -44,31 +59,75 @@ func (v *history) Bindings(s part.State) []part.Binding {
 func (v *history) Move(by int) { v.list.Move(by) }
 
 func (v *history) Update(s part.State, event part.Event) part.Request {
-	// A poll matters only if the view was opened before any cluster had been reached.
-	if event == part.Polled && v.list.Index() != nil {
+	switch {
+	case len(s.Clusters()) == 0:
 		return nil
+	case v.scope != s.Scope || v.clusters != len(s.Clusters()):
+		v.fetching.Drop()
+		return v.fetch(s)
+	case event == part.Refreshed || v.outdated(s, event):
+		return part.Batch{v.fetch(s), v.merge(s)}
 	}
-	recent := event != part.Refreshed && s.Now.Sub(v.fetched) < keptFor
-	upToDate := v.scope == s.Scope && (v.loading || recent)
-	clusters := s.Clusters()
-	if upToDate || len(clusters) == 0 {
-		return nil
-	}
-	return v.fetch(clusters, s.Scope)
+	return v.merge(s)
 }
 
-func (v *history) fetch(clusters []*scheduler.Cluster, scope scheduler.Scope) part.Request {
+// outdated reports whether to ask again unbidden. Only accounting knows what a job used, but while the user is away
+// the polls must do, since the budget has no request to spare.
+func (v *history) outdated(s part.State, event part.Event) bool {
+	age := s.Now.Sub(v.fetched)
+	reopenedLate := event == part.Opened && age >= keptFor
+	awaitsRecords := len(v.unrecorded) > 0 && v.fetched.Before(v.lastEnd.Add(accountingLag))
+	rested := age >= max(historyRest, historyRestFactor*v.took)
+	return !v.fetching.Busy() && (reopenedLate || s.Attended && awaitsRecords && rested)
+}
+
+func (v *history) fetch(s part.State) part.Request {
+	clusters, scope, before := s.Clusters(), s.Scope, v.records
 	v.scope = scope
-	v.loading = true
+	v.clusters = len(clusters)
 	return v.fetching.Fetch(func(ctx context.Context) part.Finish {
+		start := time.Now()
 		ended, failures := scheduler.Gather(clusters, func(c *scheduler.Cluster) ([]*model.Job, error) {
-			return c.History(ctx, scope, historySpan)
+			jobs, err := c.History(ctx, scope, historySpan)
+			if err != nil && len(jobs) == 0 {
+				return before.of(c, scope), err // a failure is not an empty history
+			}
+			return jobs, err
 		})
-		index := listing.NewIndex(ended)
+		took, answer := time.Since(start), newRecords(scope, ended)
 		return func(s part.State) part.Request {
-			v.loading = false
 			v.fetched = s.Now
+			v.took = took
 			v.failures = failures
+			v.records = answer
+			return v.merge(s)
+		}
+	})
+}
+
+// merge adds to the records the jobs that polls have shown to end. It asks no cluster anything.
+func (v *history) merge(s part.State) part.Request {
+	if v.records == nil {
+		return nil
+	}
+	current, shown, earlier, snapshots := v.records, v.merged, v.unrecorded, s.Snapshots
+	if shown != nil && shown.scope != current.scope {
+		earlier = nil
+	}
+	return v.merging.Compute(func(context.Context) part.Finish {
+		unrecorded := current.unrecorded(snapshots, earlier)
+		if current == shown && slices.Equal(unrecorded, earlier) {
+			return nil
+		}
+		known := newJobSet(earlier)
+		moreEnded := slices.ContainsFunc(unrecorded, func(job *model.Job) bool { return !known.overlaps(job) })
+		index := listing.NewIndex(current.with(unrecorded))
+		return func(s part.State) part.Request {
+			v.merged = current
+			v.unrecorded = unrecorded
+			if moreEnded {
+				v.lastEnd = s.Now
+			}
 			return v.list.Show(s, index)
 		}
 	})
@@ -84,7 +143,7 @@ func (v *history) emptyText() string {
 	switch {
 	case len(v.failures) > 0:
 		return joblist.Unanswered
-	case v.loading || v.list.Index() == nil:
+	case v.fetching.Busy() || v.merged == nil || v.merged != v.records:
 		return joblist.Asking
 	}
 	return "No job has ended in the last 24 hours."

@@ -22,7 +22,7 @@ type sums[Facts, Row any] struct {
 	table  widget.Table[Row]
 	adding part.Latest
 
-	fetching part.Latest
+	fetching part.Serial
 	asked    time.Time
 	clusters int // how many were asked
 	facts    map[string]Facts

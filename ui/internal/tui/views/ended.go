@@ -1,0 +1,98 @@
+package views
+
+import (
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+)
+
+// jobSet finds which of its jobs share a task with another job, without going through every task of an array.
+type jobSet struct {
+	byKey   map[model.Key]*model.Job
+	byArray map[model.Key][]*model.Job
+	broad   map[model.Key][]*model.Job // by array: those that are not one task
+}
+
+func newJobSet(jobs []*model.Job) jobSet {
+	set := jobSet{
+		byKey:   make(map[model.Key]*model.Job, len(jobs)),
+		byArray: map[model.Key][]*model.Job{},
+		broad:   map[model.Key][]*model.Job{},
+	}
+	for _, job := range jobs {
+		array := listing.ArrayKey(job)
+		set.byKey[job.Key()] = job
+		set.byArray[array] = append(set.byArray[array], job)
+		if job.Shape != model.Task {
+			set.broad[array] = append(set.broad[array], job)
+		}
+	}
+	return set
+}
+
+func (set jobSet) overlaps(job *model.Job) bool {
+	array := listing.ArrayKey(job)
+	if job.Shape == model.Task {
+		return set.byKey[job.Key()] != nil || slices.ContainsFunc(set.broad[array], job.Overlaps)
+	}
+	return slices.ContainsFunc(set.byArray[array], job.Overlaps)
+}
+
+// records is what accounting answered. It is never changed.
+type records struct {
+	scope scheduler.Scope
+	jobs  []*model.Job
+	set   jobSet
+}
+
+func newRecords(scope scheduler.Scope, jobs []*model.Job) *records {
+	return &records{scope: scope, jobs: jobs, set: newJobSet(jobs)}
+}
+
+// of is the records of one cluster, if there are any for that scope.
+func (r *records) of(c *scheduler.Cluster, scope scheduler.Scope) []*model.Job {
+	if r == nil || r.scope != scope {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.jobs), func(job *model.Job) bool { return job.Cluster != c.Name })
+}
+
+// lack reports whether a job that a poll shows as ended is missing, or has only the record of an earlier run.
+func (r *records) lack(seen *model.Job) bool {
+	if record := r.set.byKey[seen.Key()]; record != nil && !seen.IsRange() {
+		return seen.Ended > record.Ended && !record.Concludes(seen)
+	}
+	return !r.set.overlaps(seen)
+}
+
+// unrecorded is the ended jobs that the records lack: those in the snapshots, and those that earlier polls showed.
+func (r *records) unrecorded(snapshots []scheduler.Snapshot, earlier []*model.Job) []*model.Job {
+	var polled []*model.Job
+	tooOld := map[string]model.Time{}
+	for _, snapshot := range snapshots {
+		tooOld[snapshot.Name] = snapshot.AsOf - model.Time(historySpan.Seconds())
+		if snapshot.Scope == r.scope {
+			polled = append(polled, snapshot.Jobs...)
+		}
+	}
+	if len(earlier) > 0 {
+		// The poll has the last word on a job, which may have been requeued.
+		earlier = slices.DeleteFunc(slices.Clone(earlier), newJobSet(polled).overlaps)
+	}
+	var jobs []*model.Job
+	for _, job := range append(polled, earlier...) {
+		expired := job.Ended.Known() && job.Ended < tooOld[job.Cluster]
+		if job.State.Ended() && !expired && r.lack(job) {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+// with is the records and the unrecorded jobs, each of which replaces the record of its earlier run.
+func (r *records) with(unrecorded []*model.Job) []*model.Job {
+	later := newJobSet(unrecorded)
+	return append(slices.DeleteFunc(slices.Clone(r.jobs), later.overlaps), unrecorded...)
+}

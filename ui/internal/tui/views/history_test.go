@@ -1,0 +1,127 @@
+package views
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/tui/part"
+)
+
+// run is a job, a task or a range, by its Slurm id, that ran for ten seconds up to a time.
+func run(id string, state model.State, ended model.Time) *model.Job {
+	base, task, inArray := strings.Cut(id, "_")
+	job := &model.Job{ID: id, Base: base, Task: task, State: state, Submitted: 1, Started: ended - 10, Ended: ended}
+	switch {
+	case strings.Contains(task, "-"):
+		job.Shape = model.Subrange
+	case inArray:
+		job.Shape = model.Task
+	}
+	return job
+}
+
+func TestEachEndedJobIsInHistoryOnce(t *testing.T) {
+	type jobs = []*model.Job
+	done := func(id string) *model.Job { return run(id, model.Completed, 100) }
+	for name, c := range map[string]struct {
+		records, earlier, polled jobs
+		want                     string
+	}{
+		"it has just ended": {
+			records: jobs{done("1")}, polled: jobs{done("2"), run("3", model.Running, 0)},
+			want: "1 completed, 2 completed",
+		},
+		"accounting has it": {
+			records: jobs{done("1")}, polled: jobs{run("1", model.Failed, 101)}, want: "1 completed",
+		},
+		"the poll has forgotten it": {earlier: jobs{done("1")}, want: "1 completed"},
+		"the poll still has it":     {earlier: jobs{done("1")}, polled: jobs{done("1")}, want: "1 completed"},
+		"it was requeued":           {earlier: jobs{done("1")}, polled: jobs{run("1", model.Pending, 0)}},
+		"it ran again": {
+			records: jobs{done("1")}, polled: jobs{run("1", model.Failed, 500)}, want: "1 failed",
+		},
+		"nobody knows how it ended": {polled: jobs{done("1").Vanished()}},
+		"another task ended": {
+			records: jobs{done("5_1")}, polled: jobs{done("5_1"), done("5_2")}, want: "5_1 completed, 5_2 completed",
+		},
+		"accounting has its range": {
+			records: jobs{done("5_1-3")}, polled: jobs{done("5_2")}, want: "5_1-3 completed",
+		},
+		"accounting has its tasks": {
+			records: jobs{done("5_1"), done("5_2")}, earlier: jobs{done("5_1-2")}, want: "5_1 completed, 5_2 completed",
+		},
+	} {
+		recorded := newRecords(scheduler.Scope{}, c.records)
+		var shown []string
+		for _, job := range recorded.with(recorded.unrecorded([]scheduler.Snapshot{{Jobs: c.polled}}, c.earlier)) {
+			shown = append(shown, job.ID+" "+job.State.String())
+		}
+		slices.Sort(shown)
+		if got := strings.Join(shown, ", "); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestHistoryTakesNothingOutsideItsScopeOrItsDay(t *testing.T) {
+	jobs := []*model.Job{run("1", model.Completed, 100)}
+	for name, snapshot := range map[string]scheduler.Snapshot{
+		"everyone's jobs": {Jobs: jobs, Scope: scheduler.Scope{All: true}},
+		"a day later":     {Jobs: jobs, AsOf: 101 + 24*60*60},
+	} {
+		if got := newRecords(scheduler.Scope{}, nil).unrecorded([]scheduler.Snapshot{snapshot}, nil); len(got) > 0 {
+			t.Errorf("it took a job from a poll of %s", name)
+		}
+	}
+}
+
+// finishAll runs a request's tasks, and those that come of them.
+func finishAll(ctx context.Context, s part.State, request part.Request) {
+	switch request := request.(type) {
+	case part.Task:
+		finishAll(ctx, s, request.Run(ctx).Deliver(s))
+	case part.Batch:
+		for _, one := range request {
+			finishAll(ctx, s, one)
+		}
+	}
+}
+
+func TestHistoryAsksAgainOnlyWhileTheUserIsThereAndJobsEnd(t *testing.T) {
+	clusters, _ := scheduler.Open(scheduler.Options{Demo: true}).Clusters(t.Context())
+	for _, c := range []struct {
+		attended bool
+		ends     int // one at each poll, from the first
+		want     int
+	}{
+		{attended: false, ends: 60, want: 0},
+		{attended: true, ends: 60, want: 20},
+		{attended: true, ends: 1, want: 3}, // its record never comes
+		{attended: true, ends: 0, want: 0},
+	} {
+		s := part.State{Now: time.Now(), Attended: c.attended, Snapshots: []scheduler.Snapshot{{Cluster: clusters[0]}}}
+		view := newHistory()
+		finishAll(t.Context(), s, view.Update(s, part.Opened))
+		recorded, fetches := len(view.list.Index().Jobs), 0
+		for poll := range 60 {
+			s.Now = s.Now.Add(10 * time.Second)
+			s.Snapshots[0].Jobs = nil
+			if poll < c.ends {
+				s.Snapshots[0].Jobs = []*model.Job{run(strings.Repeat("9", poll+1), model.Failed, 100)}
+			}
+			request := view.Update(s, part.Polled)
+			if view.fetching.Busy() {
+				fetches++
+			}
+			finishAll(t.Context(), s, request)
+		}
+		if added := len(view.list.Index().Jobs) - recorded; fetches != c.want || added < c.ends {
+			t.Errorf("%+v: %d fetches in ten minutes, and %d more jobs", c, fetches, added)
+		}
+	}
+}
