@@ -220,3 +220,25 @@ func TestASplitIsAskedForOnlyWhenItMayHaveChanged(t *testing.T) {
 		}
 	})
 }
+
+func TestTheScreenSplitsWithinTheIdleBudgetAndAfterAnAction(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, fleet := mergingFleet(mixedArray)
+		w := fleet.Watch(t.Context(), Scope{}, 0)
+		same(t, "rows", rows(pass(t, w, 5*time.Minute).Snapshots[0].Jobs), rows(described(mixedArray)))
+		requests := func() int { return m.count("jobs") + m.count("nodes") + m.count("tasks") + m.count("history") }
+		before := requests()
+		const heldElsewhere = "3_1 running; 3_[2-4,7-8] pending; 3_[5-6,9] held"
+		m.edit(func() { m.queue = described(heldElsewhere) })
+		same(t, "an hour later", rows(pass(t, w, time.Hour).Snapshots[0].Jobs), rows(described(heldElsewhere)))
+		if made := requests() - before; made > 92 {
+			t.Errorf("%d requests in an idle hour", made)
+		}
+
+		w.Touch()
+		proposal, _ := fleet.Propose(releaseIt, []Choice{{Job: described("3_[5-6] held")[0]}})
+		w.Apply(proposal.Plan.Apply(t.Context(), func(int) {})[0])
+		same(t, "after a release", rows(pass(t, w, 15*time.Second).Snapshots[0].Jobs),
+			"3_1 running, 3_[2-4,7-8] pending, 3_[5-6] pending, 3_9 held")
+	})
+}

@@ -66,12 +66,9 @@ func TestTasksAreGroupedByArrayStateAndReason(t *testing.T) {
 	}
 	var out model.Listing
 	err := ReadTasks(strings.NewReader(input), sep, &out)
-	var got []string
-	for _, job := range out.Jobs {
-		got = append(got, job.ID+" "+job.State.String())
-	}
+	got := idsAndStates(&out)
 	const want = "7_1 running; 7_[4-5,9] held; 7_[2-3,6] pending; 8_0 held; 8_1 errored"
-	if strings.Join(got, "; ") != want || err != nil || out.Unreadable != 1 {
+	if got != want || err != nil || out.Unreadable != 1 {
 		t.Errorf("got %q, %v, with %d unreadable", got, err, out.Unreadable)
 	}
 }

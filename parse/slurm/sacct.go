@@ -99,7 +99,7 @@ func defaultOutput(job *model.Job) string {
 func readAccounting(r io.Reader, sep Separator, columns []column, out *model.Listing, added func(*record)) error {
 	b := newBuilder(time.UTC)
 	rows := delimited{sep: sep, end: "\n", width: len(columns), asText: copied}
-	return rows.read(r, out, func(cells []string) error {
+	err := rows.read(r, out, func(cells []string) error {
 		var rec record
 		for i, column := range columns {
 			rec[column.field] = cells[i]
@@ -111,6 +111,8 @@ func readAccounting(r io.Reader, sep Separator, columns []column, out *model.Lis
 		}
 		return err
 	})
+	trimEndedRanges(out)
+	return err
 }
 
 // addAccounted adds a job, or folds a step ("12.batch") into the job above it.

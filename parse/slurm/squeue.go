@@ -43,7 +43,7 @@ func ReadQueue(r io.Reader, sep Separator, out *model.Listing) error {
 	var rec record
 	var job model.Job
 	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(queueColumns), asText: borrowed}
-	return rows.read(r, out, func(cells []string) error {
+	err := rows.read(r, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]
 		}
@@ -52,4 +52,6 @@ func ReadQueue(r io.Reader, sep Separator, out *model.Listing) error {
 		}
 		return out.Add(&job)
 	})
+	dropEmptied(out)
+	return err
 }

@@ -36,10 +36,13 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 	table := text.NewTable(header, lines.TakeRuler())
 	table.CutsCells = true
 	other := func(line string) bool { return namesCluster(line) || isDate(line, zone) }
-	if listsJobs(table.Names) {
-		return table.Rows(lines, out, other, jobRows(table, zone, out))
+	if !listsJobs(table.Names) {
+		return table.Rows(lines, out, other, nodeRows(table, zone, out))
 	}
-	return table.Rows(lines, out, other, nodeRows(table, zone, out))
+	err := table.Rows(lines, out, other, jobRows(table, zone, out))
+	dropEmptied(out)
+	trimEndedRanges(out)
+	return err
 }
 
 // isDate picks out the line that squeue -l and sinfo -l print above each header.
