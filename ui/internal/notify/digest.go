@@ -4,7 +4,6 @@ package notify
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -15,13 +14,7 @@ import (
 // Digest gathers changes, so that a burst is one notification. The zero Digest is ready for use.
 type Digest struct {
 	changed []*model.Job
-	told    map[milestone]bool // of the arrays that are still going
-}
-
-// milestone is the first time that a task of an array reaches a state.
-type milestone struct {
-	array model.Key
-	state model.State
+	going   map[model.Key]*story // by array
 }
 
 // Add notes jobs that have changed state.
@@ -31,11 +24,8 @@ func (d *Digest) Add(jobs []*model.Job) { d.changed = append(d.changed, jobs...)
 // An array is told of when it first runs, first fails or errors, and when it is over, not for each task.
 func (d *Digest) Take(listed []*model.Job) (export.Notification, bool) {
 	arrays := arraysAmong(listed)
-	if d.told == nil {
-		d.told = map[milestone]bool{}
-	}
-	maps.DeleteFunc(d.told, func(m milestone, _ bool) bool { return !arrays[m.array].going })
 	news := listing.Sorted(d.news(arrays))
+	maps.DeleteFunc(d.going, func(key model.Key, _ *story) bool { return !arrays[key].going })
 	d.changed = nil
 	if len(news) == 0 {
 		return export.Notification{}, false
@@ -62,43 +52,38 @@ func arraysAmong(jobs []*model.Job) map[model.Key]array {
 	return arrays
 }
 
-// news picks the changes that are worth telling, and notes the milestones among them.
+// news picks the changes that are worth telling.
 func (d *Digest) news(arrays map[model.Key]array) []*model.Job {
 	var news []*model.Job
-	toldOver := map[model.Key]bool{}
+	var keys []model.Key
+	changedParts := map[model.Key][]*model.Job{}
 	for _, job := range d.changed {
 		key := listing.ArrayKey(job)
-		its, isListed := arrays[key]
-		reached := milestone{array: key, state: job.State}
-		switch {
-		case job.Shape == model.Single || !isListed:
+		if _, isListed := arrays[key]; job.Shape == model.Single || !isListed {
 			news = append(news, job)
-		case !its.going && !toldOver[key]:
-			toldOver[key] = true
-			whole, _ := model.Summarize(its.parts)
-			news = append(news, whole)
-		case its.going && !d.told[reached] && d.isTurningPoint(job.State, its):
-			d.told[reached] = true
-			news = append(news, job)
+			continue
 		}
+		if changedParts[key] == nil {
+			keys = append(keys, key)
+		}
+		changedParts[key] = append(changedParts[key], job)
+	}
+	for _, key := range keys {
+		news = append(news, d.storyOf(key).news(arrays[key], changedParts[key])...)
 	}
 	return news
 }
 
-func (d *Digest) isTurningPoint(state model.State, of array) bool {
-	switch state {
-	case model.Failed, model.Errored:
-		return true
-	case model.Running:
-		return !slices.ContainsFunc(of.parts, d.startedEarlier)
+func (d *Digest) storyOf(array model.Key) *story {
+	if d.going == nil {
+		d.going = map[model.Key]*story{}
 	}
-	return false
-}
-
-// startedEarlier reports whether the part had started before the changes that are being told.
-func (d *Digest) startedEarlier(part *model.Job) bool {
-	isPart := func(job *model.Job) bool { return job.Key() == part.Key() }
-	return !part.State.Waiting() && !slices.ContainsFunc(d.changed, isPart)
+	if d.going[array] == nil {
+		d.going[array] = &story{
+			told: map[model.State]bool{}, ends: map[string]model.State{}, examples: map[model.State]*model.Job{},
+		}
+	}
+	return d.going[array]
 }
 
 // eventName is the name of reaching a state.

@@ -42,6 +42,23 @@ func TestAnArrayIsToldOfAtItsTurningPointsOnly(t *testing.T) {
 	}
 }
 
+func TestAnArrayIsSummedUpWithTheTasksThatAreListedNoMore(t *testing.T) {
+	var d Digest
+	early := []*model.Job{job("3_1", model.Failed), job("3_2", model.Completed), job("3_3", model.Failed)}
+	d.Add(early)
+	if news, _ := d.Take(append(early, job("3_4", model.Running))); news.Summary != "3_1 a failed" {
+		t.Errorf("at first: got %q", news.Summary)
+	}
+	last := []*model.Job{job("3_3", model.Completed), job("3_4", model.Completed)} // one was run again
+	d.Add(last)
+	if news, _ := d.Take(last); news.Summary != "3 a failed: 1 failed, 3 completed" {
+		t.Errorf("at last: got %q", news.Summary)
+	}
+	if len(d.going) > 0 {
+		t.Error("the array is still remembered")
+	}
+}
+
 func TestABurstIsOneNotificationLedByTheWorst(t *testing.T) {
 	var d Digest
 	jobs := []*model.Job{
