@@ -164,6 +164,29 @@ func Departures(ctx context.Context, b Backend) ([]*model.Job, error) {
 	return nil, errors.ErrUnsupported
 }
 
+// RecentLister is a scheduler that can list a user's latest ends for less than their history costs.
+type RecentLister interface {
+	// Recent lists the jobs that ended in the window, and perhaps more, and counts the requests that this took.
+	// It may leave out a job that is still in the queue's listing, and may fail with ErrNoHistory.
+	Recent(ctx context.Context, window Window, out *model.Listing) (requests int, err error)
+}
+
+// Window is a stretch of one user's history, up to now.
+type Window struct {
+	User      string
+	EndedFrom model.Time
+	// StartedFrom is when the first of the wanted jobs can have started, for a scheduler that selects by that.
+	StartedFrom model.Time
+}
+
+// Recent reads the history where the backend is no RecentLister.
+func Recent(ctx context.Context, b Backend, window Window, now model.Time, out *model.Listing) (int, error) {
+	if able, ok := b.(RecentLister); ok {
+		return able.Recent(ctx, window, out)
+	}
+	return 1, b.History(ctx, Query{User: window.User, Since: now.Since(window.EndedFrom).Or(0)}, out)
+}
+
 // NodeEnterer is a scheduler with a way of its own to a job's node.
 type NodeEnterer interface {
 	// NodeShell is the command that opens a shell where the job runs.

@@ -18,6 +18,15 @@ func (b *Backend) History(ctx context.Context, query backend.Query, out *model.L
 	return b.qacct(ctx, query, func(r io.Reader) error { return gridengine.ReadAccounting(r, time.UTC, false, out) })
 }
 
+// Recent implements backend.RecentLister. qacct reads its whole file for any question, and this has it print little.
+func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.Listing) (int, error) {
+	args := []string{"qacct", "-o", window.User, "-b", window.StartedFrom.In(time.UTC).Format(qacctTime), "-j"}
+	read := func(r io.Reader) error { return gridengine.ReadAccounting(r, time.UTC, false, out) }
+	return 1, b.readQacct(ctx, args, read)
+}
+
+const qacctTime = "200601021504"
+
 // HistoryLag implements backend.LateRecorder. By default the master writes its records every 15 seconds.
 func (*Backend) HistoryLag() time.Duration { return 20 * time.Second }
 
@@ -30,8 +39,12 @@ func (b *Backend) qacct(ctx context.Context, query backend.Query, parse func(io.
 	if bases := backend.Bases(query.Like); len(bases) == 1 {
 		args = append(args, "-j", bases[0])
 	} else {
-		args = append(args, "-b", b.earliestStart(query).UTC().Format("200601021504"), "-j")
+		args = append(args, "-b", b.earliestStart(query).UTC().Format(qacctTime), "-j")
 	}
+	return b.readQacct(ctx, args, parse)
+}
+
+func (b *Backend) readQacct(ctx context.Context, args []string, parse func(io.Reader) error) error {
 	_, err := b.Read(ctx, args, parse)
 	switch {
 	case backend.Said(err, "No such file", "Permission denied"):

@@ -39,6 +39,7 @@ var _ interface {
 	backend.CauseLister
 	backend.LateRecorder
 	backend.DepartureLister
+	backend.RecentLister
 } = (*Backend)(nil)
 
 // New returns a backend. now is the cluster's clock, since Grid Engine gives start times and no elapsed ones.

@@ -117,3 +117,12 @@ func TestDeparturesHaveNoOutcome(t *testing.T) {
 	job := departed[0]
 	bt.Same(t, "job", fmt.Sprintln(job.ID, job.User, job.State, job.Live(), err), "11 alice unknown false <nil>\n")
 }
+
+func TestRecentSelectsByOwnerAndStart(t *testing.T) {
+	script, b := answering(bt.Recording(t, "gridengine/qacct.txt"))
+	window := backend.Window{User: "bob", EndedFrom: model.TimeOf(now), StartedFrom: model.TimeOf(now) - 3601}
+	var out model.Listing
+	requests, err := b.Recent(t.Context(), window, &out)
+	bt.Same(t, "requests, error and whether any jobs", fmt.Sprint(requests, err, len(out.Jobs) > 0), "1 <nil> true")
+	bt.Same(t, "command", script.Ran(), "qacct -o bob -b 202701201059 -j")
+}

@@ -51,14 +51,20 @@ func (b *Backend) History(ctx context.Context, query backend.Query, out *model.L
 		anyArray = anyArray || job.Shape != model.Single
 	}
 	slices.Sort(ids)
+	return b.historyOf(ctx, slices.Compact(ids), anyArray, out)
+}
+
+// historyOf lists the jobs with those ids, or with no id everyone's.
+func (b *Backend) historyOf(ctx context.Context, ids []string, withSubjobs bool, out *model.Listing) error {
 	args := []string{"-x", "-f", "-w"}
-	switch {
-	case anyArray:
+	if withSubjobs {
 		args = append(args, "-t")
-	case len(ids) > 0:
+	}
+	// Without -E, qstat connects once for each id.
+	if len(ids) > 1 || len(ids) == 1 && !withSubjobs {
 		args = append(args, "-E")
 	}
-	return historyError(b.qstat(ctx, append(args, slices.Compact(ids)...), pbs.Options{}, out))
+	return historyError(b.qstat(ctx, append(args, ids...), pbs.Options{}, out))
 }
 
 func historyError(err error) error {

@@ -48,7 +48,7 @@ func TestHistory(t *testing.T) {
 	}{
 		{model.PBS, backend.Query{}, "qstat -x -f -w"},
 		{model.PBS, like(t, "8.s", "7.s"), "qstat -x -f -w -E 7.s 8.s"},
-		{model.PBS, like(t, "3[1].s", "3[2].s", "7.s"), "qstat -x -f -w -t 3[].s 7.s"},
+		{model.PBS, like(t, "3[1].s", "3[2].s", "7.s"), "qstat -x -f -w -t -E 3[].s 7.s"},
 		{model.Torque, backend.Query{}, "qstat -t -x"},
 	} {
 		script, b := answering(c.kind)

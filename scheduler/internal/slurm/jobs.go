@@ -47,17 +47,34 @@ func (b *Backend) History(ctx context.Context, query backend.Query, out *model.L
 	return b.sacct(ctx, b.sacctArgs(query, sep, slurm.NoPaths), read)
 }
 
+// Given these states, sacct selects by the time of the end, and leaves out all that waits or runs.
+const endedStates = "CD,CA,F,TO,OOM,NF,BF,PR,DL"
+
+// Recent implements backend.RecentLister.
+func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.Listing) (int, error) {
+	sep := newSeparator()
+	from := window.EndedFrom.In(time.UTC).Format("2006-01-02T15:04:05")
+	args := append(b.sacctOf(window.User, sep, slurm.NoPaths),
+		"--state="+endedStates, "--starttime="+from, "--endtime=now")
+	return 1, b.sacct(ctx, args, func(r io.Reader) error { return slurm.ReadAccounting(r, sep, out) })
+}
+
 func (b *Backend) sacctArgs(query backend.Query, sep slurm.Separator, paths slurm.PathSource) []string {
-	whose := "--allusers"
-	if query.User != "" {
-		whose = "--user=" + query.User
-	}
 	which := fmt.Sprintf("--starttime=now-%d", query.Since/time.Second)
 	if len(query.Like) > 0 {
 		which = jobsFlag(query.Like)
 	}
+	return append(b.sacctOf(query.User, sep, paths), which)
+}
+
+// sacctOf is the command for a user's records, or everyone's, without the flags that say which.
+func (b *Backend) sacctOf(user string, sep slurm.Separator, paths slurm.PathSource) []string {
+	whose := "--allusers"
+	if user != "" {
+		whose = "--user=" + user
+	}
 	format := "--format=" + slurm.AccountingFormat(paths)
-	return b.args("sacct", "--parsable", "--delimiter="+string(sep), format, whose, which)
+	return b.args("sacct", "--parsable", "--delimiter="+string(sep), format, whose)
 }
 
 func (b *Backend) sacct(ctx context.Context, args []string, parse func(io.Reader) error) error {

@@ -34,6 +34,7 @@ var _ interface {
 	backend.ShareLister
 	backend.PrivacyChecker
 	backend.Estimator
+	backend.RecentLister
 	backend.NodeEnterer
 	backend.RecurrenceLister
 	backend.TaskLister

@@ -79,6 +79,15 @@ func TestHistory(t *testing.T) {
 	bt.Says(t, b.History(t.Context(), backend.Query{}, &model.Listing{}), "talking to the database")
 }
 
+func TestRecentAsksOnlyForWhatEnded(t *testing.T) {
+	script, b := answering(records("", accountedRow))
+	var out model.Listing
+	requests, err := b.Recent(t.Context(), backend.Window{User: "bob", EndedFrom: 3600, StartedFrom: 60}, &out)
+	bt.Same(t, "requests, error and jobs", fmt.Sprint(requests, err, len(out.Jobs)), "1 <nil> 1")
+	const which = " --state=CD,CA,F,TO,OOM,NF,BF,PR,DL --starttime=1970-01-01T01:00:00 --endtime=now"
+	bt.Same(t, "command", script.Ran(), sacct+" --user=bob"+which)
+}
+
 func TestDetailKeepsTheQueuesRow(t *testing.T) {
 	script, b := answering(bt.Recording(t, "slurm/scontrol-job.txt"))
 	job := bt.Job(t, Kind, "23_[4-500]")
