@@ -8,7 +8,6 @@ import (
 )
 
 func TestAFailureIsToldHoweverManyJobsHaveJustLeftTheQueue(t *testing.T) {
-	t.Skip("not mended: after many jobs have left the queue, a failure is not told")
 	t.Parallel()
 	queue := []job{single(9000, "important", running), single(9001, "early", running)}
 	for i := range 250 {

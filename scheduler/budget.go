@@ -53,6 +53,9 @@ func (b *budget) take(need urgency) bool {
 	return allowed
 }
 
+// charge pays for the further requests that a chore turned out to need. Later chores wait the longer.
+func (b *budget) charge(requests int) { b.earned -= time.Duration(requests) * spareRequestEvery }
+
 func (b *budget) allows(need urgency) bool {
 	switch {
 	case !b.binding:

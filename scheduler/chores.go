@@ -25,8 +25,10 @@ func (c *chore) overdue(now time.Time) bool {
 // chores lists them with the most important first.
 func (p *poller) chores() []*chore {
 	return []*chore{
-		{urgency: urgent, due: p.tracker.wantsOutcomes, run: p.fetchOutcomes},
+		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
+		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
 		periodic(time.Minute, 5*time.Minute, p.fetchNodes),
+		{urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes},
 	}
 }
 
@@ -78,8 +80,14 @@ func (p *poller) doChore(ctx context.Context, c *chore, need urgency, current pa
 	}
 }
 
-func (p *poller) fetchOutcomes(ctx context.Context) {
-	p.tracker.fetchOutcomes(ctx, time.Now())
+func (p *poller) fetchOwnOutcomes(ctx context.Context) {
+	requests := p.tracker.fetchOwnOutcomes(ctx, p.round)
+	p.budget.charge(requests - 1)
+	p.watch.change(p.publish)
+}
+
+func (p *poller) fetchOthersOutcomes(ctx context.Context) {
+	p.tracker.fetchOthersOutcomes(ctx)
 	p.watch.change(p.publish)
 }
 

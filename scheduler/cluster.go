@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hpcq/parse/model"
@@ -37,6 +38,7 @@ type Cluster struct {
 
 	askPrivacy sync.Once
 	private    bool
+	cancelling atomic.Int32 // the cancels that are being sent or verified
 }
 
 // Scope says whose jobs to list. The zero Scope is the user's own.

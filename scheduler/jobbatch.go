@@ -53,7 +53,7 @@ func (b *jobBatch) commands() ([]string, error) {
 
 func (b *jobBatch) apply(ctx context.Context, progress func(sent int)) Report {
 	c := b.cluster
-	report := Report{cluster: c.Name}
+	report := Report{cluster: c.Name, begun: time.Now()}
 	var suited []target
 	for _, t := range b.targets {
 		if err := cmp.Or(c.ReadOnly, Objection(b.change.Action, t.job)); err != nil {

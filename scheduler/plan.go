@@ -78,6 +78,8 @@ func (p *Plan) Commands() ([]string, error) {
 // It never sends a command twice.
 // progress hears how many jobs have been sent.
 func (p *Plan) Apply(ctx context.Context, progress func(sent int)) []Report {
+	done := p.countCancels()
+	defer done()
 	var reports []Report
 	sentBefore := 0
 	for _, b := range p.batches {

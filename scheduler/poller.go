@@ -19,6 +19,7 @@ type poller struct {
 	// Only its own goroutine uses these.
 	tracker *tracker
 	budget  budget
+	round   pace // as it was when the poll began
 
 	// The Watch's lock guards the rest.
 	snapshot Snapshot
@@ -41,6 +42,7 @@ func (p *poller) run(ctx context.Context) {
 	chores := p.chores()
 	for {
 		scope, current := p.begin()
+		p.round = current
 		p.budget.earn(time.Now(), current.leftAlone())
 		err := p.poll(ctx, scope)
 		p.finish(err)
@@ -78,7 +80,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	}
 	took := time.Since(start)
 	seen := p.reportsBefore(start)
-	t.takeListing(ctx, out, seen, &p.budget)
+	t.takeListing(ctx, out, start, seen, &p.budget)
 	hides := scope.All && c.HidesOthers(ctx, t.listed)
 	warning := out.Warning
 	if err := out.Incomplete(); err != nil {
@@ -112,7 +114,7 @@ func (p *poller) reportsBefore(start time.Time) []Report {
 
 func (p *poller) publish() {
 	p.rows = p.tracker.rows()
-	p.watch.pending.Changed = append(p.watch.pending.Changed, p.tracker.takeChanged()...)
+	p.watch.pending.Changed = append(p.watch.pending.Changed, p.tracker.takeChanged(p.cancelling())...)
 	p.compose()
 }
 

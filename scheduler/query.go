@@ -119,6 +119,16 @@ func (c *Cluster) ended(ctx context.Context, query backend.Query) ([]*model.Job,
 	return only(narrow(out.Jobs, query), hasEnded), incompleteness(out)
 }
 
+// endedLately reads a window of the history, and counts the requests that this took.
+func (c *Cluster) endedLately(ctx context.Context, window backend.Window) ([]*model.Job, int, error) {
+	out := c.newListing()
+	requests, err := backend.Recent(ctx, c.backend, window, c.Now(), out)
+	if err != nil {
+		return nil, requests, err
+	}
+	return only(narrow(out.Jobs, backend.Query{User: window.User}), hasEnded), requests, incompleteness(out)
+}
+
 type incomplete struct{ error }
 
 func (incomplete) Is(target error) bool { return target == ErrIncomplete }

@@ -13,6 +13,7 @@ import (
 type Report struct {
 	Outcomes []model.Outcome
 	cluster  string
+	begun    time.Time
 	finished time.Time
 	parts    map[string][]*model.Job // what the scheduler last showed, by base id
 }

@@ -2,7 +2,7 @@ package scheduler
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,72 +11,81 @@ import (
 )
 
 const (
-	// A job that leaves the queue stays on screen this long, which is about what Slurm does by itself.
-	keepDeparted = 5 * time.Minute
-	maxDeparted  = 200
+	// A job stays on screen this long once its end is known, which is what Slurm does unless a site says less.
+	keepEnded = 5 * time.Minute
+	// All of the user's jobs are followed out of the queue. Of other users', this many are followed, and as many kept.
+	maxOthers = maxNamed
+	// While listings stay damaged, no more than this many missing jobs are remembered.
+	maxUnseen = 100_000
 )
-
-// Accounting lags, so a missing record is asked for again, this long after the job left.
-var recordDelays = []time.Duration{0, 15 * time.Second, time.Minute}
-
-// departure is a job that has left the queue.
-type departure struct {
-	seen    *model.Job
-	rows    []*model.Job // what is shown for it
-	left    time.Time
-	asked   int
-	settled bool // no more will be learnt of it
-}
-
-func (d *departure) due(now time.Time) bool {
-	return !d.settled && now.Sub(d.left) >= recordDelays[d.asked]
-}
 
 // tracker follows one cluster's jobs from poll to poll.
 type tracker struct {
-	cluster      *Cluster
-	index        map[model.Key]*model.Job // the last listing as parsed; nil before the first
-	listed       []*model.Job             // the same, with causes
-	unseen       []*model.Job             // missing from a damaged listing, so perhaps still there
-	query        backend.Query
-	queryChanged bool // a job that is new in the next listing may only be new to the query
-	causes       causes
-	splits       splits
-	departed     []*departure
-	changed      []*model.Job // the user's jobs that changed state, not yet taken
+	cluster *Cluster
+	query   backend.Query
+
+	index      map[model.Key]*model.Job // the last listing as parsed; nil before the first
+	listed     []*model.Job             // the same, with causes
+	listedAt   model.Time               // when it began, on the cluster's clock
+	wholeAt    model.Time               // the same for the last one that was not damaged
+	comparable bool                     // the query has been listed whole, so a job that appears is new
+	causes     causes
+	splits     splits
+
+	unseen     []*model.Job // missing from a damaged listing, so perhaps still there
+	own, other departures
+	kept       map[model.Key]keptRow // the user's jobs that have ended
+	keptOthers map[model.Key]keptRow // other users' jobs that have failed
+
+	sweeps   sweeps
+	failures toldFailures
+	cancels  ownCancels
+	changed  []*model.Job // the user's jobs that changed state, not yet taken
 }
 
-func newTracker(c *Cluster) *tracker { return &tracker{cluster: c, causes: causes{}, splits: splits{}} }
+// keptRow is a job that has ended. It is shown for a while, whether or not the scheduler still lists it.
+type keptRow struct {
+	job   *model.Job
+	until time.Time
+}
+
+// newTracker takes a nil cluster for a host that has not been reached.
+func newTracker(c *Cluster) *tracker {
+	t := &tracker{
+		cluster: c, causes: causes{}, splits: splits{}, failures: toldFailures{},
+		kept: map[model.Key]keptRow{}, keptOthers: map[model.Key]keptRow{},
+	}
+	if c != nil {
+		t.wholeAt = c.Now()
+		t.sweeps = sweeps{last: time.Now(), from: t.wholeAt + 1}
+	}
+	return t
+}
+
+func (t *tracker) isOwn(job *model.Job) bool { return job.User == t.cluster.User }
 
 // setQuery forgets the jobs that the next listing will not cover, so that they are not taken to have left.
+// Those of the user's that have left already are still followed.
 func (t *tracker) setQuery(query backend.Query) {
 	if query.User == t.query.User && query.Queue == t.query.Queue {
 		return
 	}
 	t.query = query
-	t.queryChanged = true
+	t.comparable = false
 	t.listed = narrow(slices.Clone(t.listed), query)
 	t.unseen = narrow(t.unseen, query)
-	t.departed = slices.DeleteFunc(t.departed, func(d *departure) bool { return !inScope(d.seen, query) })
+	t.other.drop(func(d *departure) bool { return !inScope(d.row, query) })
 }
 
-// ownCancels is the jobs that hpcq itself was seen to cancel, by base id.
-type ownCancels map[string][]*model.Job
-
-func (c ownCancels) cover(job *model.Job) bool { return slices.ContainsFunc(c[job.Base], job.Overlaps) }
-
-// takeListing takes in a poll, and the actions since the last one. It asks for causes, if the budget allows.
-func (t *tracker) takeListing(ctx context.Context, out *model.Listing, acted []Report, spare *budget) {
+// takeListing takes in a poll that began at start, and the actions since the last one.
+// It asks for causes, if the budget allows.
+func (t *tracker) takeListing(ctx context.Context, out *model.Listing, start time.Time, acted []Report, spare *budget) {
 	now := time.Now()
-	cancelled := ownCancels{}
 	for _, report := range acted {
+		t.cancels.add(report, t.cluster.timeAt(report.begun))
 		for _, outcome := range report.Outcomes {
-			base := outcome.Job.Base
-			delete(t.causes, base) // it may have errored again, for another reason
-			delete(t.splits, base)
-			if wasEnded(outcome) {
-				cancelled[base] = append(cancelled[base], outcome.Job)
-			}
+			delete(t.causes, outcome.Job.Base) // it may have errored again, for another reason
+			delete(t.splits, outcome.Job.Base)
 		}
 	}
 	t.splits.apply(ctx, t.cluster.backend, out, spare)
@@ -85,114 +94,182 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, acted []R
 	for _, job := range out.Jobs {
 		t.index[job.Key()] = job
 	}
-	t.departed = slices.DeleteFunc(t.departed, func(d *departure) bool {
-		cameBack := t.index[d.seen.Key()] != nil
-		return cameBack || d.settled && now.Sub(d.left) > keepDeparted
-	})
-	t.unseen = t.missing()
+	t.listedAt = t.cluster.timeAt(start)
+	t.forgetOld(now)
+	missing := t.missing(out.Jobs)
 	if out.Unreadable == 0 {
-		t.noteDepartures(out.Jobs, cancelled, now)
+		t.unseen = nil
+		t.noteDepartures(missing, now)
+		t.wholeAt = t.listedAt
+	} else {
+		t.unseen = missing[max(0, len(missing)-maxUnseen):]
 	}
 	t.causes.update(ctx, t.cluster.backend, out.Jobs, spare)
 	t.causes.explain(out.Jobs)
 	t.listed = out.Jobs
-	if before != nil {
-		t.noteChanges(before, cancelled)
+	t.noteChanges(before, now)
+	t.giveUpWithoutAccounting(now)
+	t.comparable = t.comparable || out.Unreadable == 0
+}
+
+func (t *tracker) forgetOld(now time.Time) {
+	outdated := func(key model.Key, kept keptRow) bool {
+		listed := t.index[key]
+		return !now.Before(kept.until) || listed != nil && listed.State != kept.job.State
 	}
-	t.queryChanged = false
+	maps.DeleteFunc(t.kept, outdated)
+	maps.DeleteFunc(t.keptOthers, outdated)
+	t.sweeps.from = max(t.sweeps.from, t.listedAt-seconds(longestSweep))
+	t.own.drop(func(d *departure) bool { return !d.shown(now) && !t.mayYetBeRecorded(d) })
+	t.other.drop(func(d *departure) bool { return !d.shown(now) || t.index[d.row.Key()] != nil })
+	t.failures.forgetBefore(t.sweeps.from, t.index, t.listedAt)
+	t.cancels.forgetBefore(t.sweeps.from)
 }
 
-func (t *tracker) noteChanges(before map[model.Key]*model.Job, cancelled ownCancels) {
-	for _, job := range t.listed {
-		worthTelling := job.State != model.Pending && job.State != model.Held && job.Cause != model.Leaving
-		if job.User != t.cluster.User || !worthTelling {
-			continue
-		}
-		was := before[job.Key()]
-		arrived := was == nil && !t.queryChanged
-		moved := was != nil && was.State != job.State
-		if (arrived || moved) && !cancelled.cover(job) {
-			t.changed = append(t.changed, job)
-		}
-	}
-}
-
-func (t *tracker) takeChanged() []*model.Job {
-	changed := t.changed
-	t.changed = nil
-	return changed
-}
-
-// missing is the live jobs that were known before and are not in the index.
-func (t *tracker) missing() []*model.Job {
-	var jobs []*model.Job
+// missing is the jobs and tasks that were live, and that no row of the listing has.
+// A task that goes from its range into a row of its own, or back, is not missing.
+func (t *tracker) missing(listing []*model.Job) []*model.Job {
+	var suspects []*model.Job
+	roomForOthers := maxOthers - len(t.other.all)
 	for _, known := range [][]*model.Job{t.unseen, t.listed} {
 		for _, job := range known {
-			if job.Live() && len(jobs) < maxDeparted && t.index[job.Key()] == nil {
-				jobs = append(jobs, job)
+			own := t.isOwn(job)
+			if !job.Live() || !own && roomForOthers <= 0 {
+				continue
+			}
+			current := t.index[job.Key()]
+			switch {
+			case own && (current == nil || current.Task != job.Task):
+				suspects = append(suspects, job)
+			case current == nil:
+				suspects = append(suspects, job)
+				roomForOthers--
 			}
 		}
 	}
-	return jobs
+	return uncovered(suspects, listing)
 }
 
-func (t *tracker) noteDepartures(jobs []*model.Job, cancelled ownCancels, now time.Time) {
-	missing := t.unseen[:min(len(t.unseen), maxDeparted-len(t.departed))]
-	t.unseen = nil
-	if len(missing) == 0 {
-		return
+// uncovered is the tasks of the jobs that none of the rows has.
+func uncovered(jobs, rows []*model.Job) []*model.Job {
+	if len(jobs) == 0 {
+		return nil
 	}
-	parts := backend.ByBase(narrow(slices.Clone(jobs), backend.Query{Like: missing}))
+	parts := partsOf(jobs, rows)
+	var rest []*model.Job
+	for _, job := range jobs {
+		if left := parts.Uncovered(job); left != nil {
+			rest = append(rest, left)
+		}
+	}
+	return rest
+}
+
+// partsOf indexes those of the rows that have the base id of one of the jobs.
+func partsOf(jobs, rows []*model.Job) backend.Parts {
+	if len(jobs) == 0 {
+		return backend.IndexParts(nil)
+	}
+	return backend.IndexParts(narrow(slices.Clone(rows), backend.Query{Like: jobs}))
+}
+
+func (t *tracker) noteDepartures(missing []*model.Job, now time.Time) {
 	for _, job := range missing {
-		// A range is gone when its tasks have started, and a task when it is back in its range.
-		if slices.ContainsFunc(parts[job.Base], job.Overlaps) {
+		d := &departure{row: job.Vanished(), seenAt: t.wholeAt, leftAt: t.cluster.timeAt(now), left: now}
+		if t.isOwn(job) {
+			t.own.all = append(t.own.all, d)
+		} else {
+			t.other.all = append(t.other.all, d)
+		}
+	}
+	t.own.settleCancelled(t.cancels, now)
+	t.other.settleCancelled(t.cancels, now)
+}
+
+// noteChanges compares the user's jobs, and others' failures, with the listing before.
+func (t *tracker) noteChanges(before map[model.Key]*model.Job, now time.Time) {
+	var fresh []*model.Job
+	for _, job := range t.listed {
+		own := t.isOwn(job)
+		if !own && job.State != model.Failed {
 			continue
 		}
-		d := &departure{seen: job, rows: []*model.Job{job.Vanished()}, left: now}
-		if cancelled.cover(job) {
-			d.rows = []*model.Job{asCancelled(job)}
-			d.settled = true
+		was := before[job.Key()]
+		moved := was != nil && was.State != job.State
+		if was != nil && !moved && was.Task == job.Task {
+			continue
 		}
-		t.departed = append(t.departed, d)
+		if !job.Live() {
+			t.keep(job, now)
+		}
+		if own {
+			fresh = append(fresh, job)
+			t.noteChange(job, moved || was == nil && t.comparable)
+		}
+	}
+	t.forgetReturned(fresh)
+}
+
+// noteChange takes a job of the user's whose row differs. Unless the change was witnessed, the job may have been
+// like this since before the screen opened.
+func (t *tracker) noteChange(job *model.Job, witnessed bool) {
+	if job.Cause == model.Leaving {
+		return
+	}
+	if job.Live() {
+		delete(t.failures, job.Key())
+		t.cancels.revive(job)
+	}
+	failedMeanwhile := job.State == model.Failed && job.Ended >= t.sweeps.from && job.Ended <= t.cluster.Now()
+	switch {
+	case job.State == model.Pending || job.State == model.Held:
+	case witnessed || failedMeanwhile:
+		t.tell(job)
+	case job.State == model.Failed:
+		t.failures.add(job, t.listedAt)
 	}
 }
 
-func (t *tracker) wantsOutcomes(now time.Time, _ pace) bool {
-	return slices.ContainsFunc(t.departed, func(d *departure) bool { return d.due(now) })
+// forgetReturned drops what was remembered of jobs that the queue lists again.
+func (t *tracker) forgetReturned(fresh []*model.Job) {
+	if len(fresh) == 0 || len(t.own.all)+len(t.kept) == 0 {
+		return
+	}
+	parts := backend.IndexParts(fresh)
+	t.own.cut(func(d *departure) *model.Job { return parts.Uncovered(d.row) })
+	maps.DeleteFunc(t.kept, func(_ model.Key, kept keptRow) bool {
+		return slices.ContainsFunc(parts.Overlapping(kept.job), isLive)
+	})
 }
 
-// fetchOutcomes asks, in one command, how the departed jobs ended.
-func (t *tracker) fetchOutcomes(ctx context.Context, now time.Time) {
-	var due []*departure
-	var query backend.Query
-	for _, d := range t.departed {
-		if d.due(now) {
-			due = append(due, d)
-			query.Like = append(query.Like, d.seen)
-		}
-	}
-	records, err := t.cluster.ended(ctx, query)
-	parts := backend.ByBase(records)
-	for _, d := range due {
-		ends, all := conclusion(d.seen, parts[d.seen.Base])
-		switch {
-		case all:
-			d.rows = ends
-		case errors.Is(err, ErrNoHistory):
-			d.rows[0] = withWhy(d.rows[0], "left the queue; there is no accounting to say how")
-		}
-		d.asked++
-		d.settled = all || d.asked == len(recordDelays)
-		if d.settled && d.seen.User == t.cluster.User {
-			t.changed = append(t.changed, d.rows...)
-		}
+func (t *tracker) keep(job *model.Job, now time.Time) {
+	row := keptRow{job: job, until: now.Add(keepEnded)}
+	switch {
+	case t.isOwn(job):
+		t.kept[job.Key()] = row
+	case len(t.keptOthers) < maxOthers:
+		t.keptOthers[job.Key()] = row
 	}
 }
 
+// rows is the listing, and the jobs that have lately gone from it.
 func (t *tracker) rows() []*model.Job {
-	rows := slices.Clip(t.listed)
-	for _, d := range t.departed {
-		rows = append(rows, d.rows...)
+	now := time.Now()
+	gone := slices.Concat(t.own.rows(now), t.other.rows(now))
+	for _, kept := range []map[model.Key]keptRow{t.kept, t.keptOthers} {
+		for key, row := range kept {
+			if t.index[key] == nil {
+				gone = append(gone, row.job)
+			}
+		}
 	}
-	return rows
+	slices.SortFunc(gone, model.CompareIDs)
+	return append(slices.Clip(t.listed), narrow(gone, t.query)...)
+}
+
+func seconds(d time.Duration) model.Time { return model.Time(d / time.Second) }
+
+// timeAt is what the cluster's clock showed at a moment of this machine's.
+func (c *Cluster) timeAt(moment time.Time) model.Time {
+	return model.TimeOf(c.now().Add(-time.Since(moment)))
 }

@@ -116,7 +116,7 @@ func TestAJobThatLeavesGetsItsRealOutcomeOrNone(t *testing.T) {
 		same(t, "rows", rows(update.Snapshots[0].Jobs), "1 failed, 2 unknown, 3_1 running, 3_2 running")
 		same(t, "changes", rows(update.Changed), "1 failed, 2 unknown")
 		same(t, "rows later", rows(pass(t, w, 2*time.Minute).Snapshots[0].Jobs), "3_1 running, 3_2 running")
-		same(t, "accounting commands", f.count("history"), 3)
+		same(t, "accounting commands", f.count("history"), 6) // three tries, and three sweeps after them
 	})
 }
 
