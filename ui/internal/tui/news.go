@@ -36,9 +36,11 @@ func (n *news) announce(s part.State) part.Request {
 	if !hasNews {
 		return nil
 	}
+	worst := told.Jobs[0].State
 	requests := part.Batch{part.Notice{
 		Text:      s.Now.Format("15:04 ") + told.Summary,
-		Tone:      told.Jobs[0].State,
+		Tone:      worst,
+		Insists:   worst == model.Failed || worst == model.Errored,
 		YieldsFor: 2 * gatherFor, // the result of an action that the user has just taken matters more
 	}}
 	if n.config.Bell {

@@ -24,8 +24,11 @@ type notice struct {
 
 func (n *notice) show(next part.Notice, now time.Time) {
 	yields := n.text != "" && now.Sub(n.since) < next.YieldsFor
-	if !yields {
+	switch {
+	case !yields:
 		*n = notice{text: next.Text, tone: next.Tone, since: now}
+	case next.Insists:
+		*n = notice{text: next.Text + " · " + n.text, tone: next.Tone, since: now}
 	}
 }
 

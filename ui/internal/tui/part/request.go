@@ -19,6 +19,8 @@ type Notice struct {
 	Tone model.State
 	// YieldsFor is how long an earlier notice keeps its place against this one.
 	YieldsFor time.Duration
+	// Insists has it share that place, where it would not be shown otherwise.
+	Insists bool
 }
 
 // Inform is a plain notice.
