@@ -47,7 +47,8 @@ func (f *Fleet) search(ctx context.Context, ids []string) searchResult {
 	failures = slices.Concat(unreached, failures)
 	switch {
 	case len(failures) > 0 && len(clusters)+len(unreached) > 1:
-		return searchResult{err: fmt.Errorf("%w; the job may be there, so name its cluster with --cluster", failures[0])}
+		const format = "%w; the job may be there, so name its cluster with --cluster"
+		return searchResult{err: fmt.Errorf(format, failures[0])}
 	case len(failures) > 0:
 		return searchResult{err: failures[0]}
 	}

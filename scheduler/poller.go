@@ -61,6 +61,9 @@ func (p *poller) begin() (scope Scope, current pace) {
 		scope = p.watch.scope
 		current = p.pace()
 		p.snapshot.Asking = time.Now()
+		if p.forced {
+			clear(p.tracker.splits)
+		}
 		p.forced = false
 		p.tried = scope
 	})

@@ -122,7 +122,8 @@ func ambiguous(id string, matches []match) error {
 }
 
 func maybeAmbiguous(m match, failure error) error {
-	const format = "job %s is on %s, and whether you had one too could not be checked (%w); if you mean that one, add %s"
+	const format = "job %s is on %s, and whether you had one too could not be checked (%w); " +
+		"if you mean that one, add %s"
 	return fmt.Errorf(format, m.id, m.place(), failure, m.clusterFlag())
 }
 

@@ -240,5 +240,9 @@ func TestTheScreenSplitsWithinTheIdleBudgetAndAfterAnAction(t *testing.T) {
 		w.Apply(proposal.Plan.Apply(t.Context(), func(int) {})[0])
 		same(t, "after a release", rows(pass(t, w, 15*time.Second).Snapshots[0].Jobs),
 			"3_1 running, 3_[2-4,7-8] pending, 3_[5-6] pending, 3_9 held")
+
+		m.edit(func() { m.queue = described(mixedArray) })
+		w.Refresh()
+		same(t, "after a refresh", rows(pass(t, w, 0).Snapshots[0].Jobs), rows(described(mixedArray)))
 	})
 }

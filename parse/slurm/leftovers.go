@@ -31,7 +31,8 @@ func dropEmptied(out *model.Listing) {
 			hasTasks[arrayOf(job)] = true
 		}
 	}
-	out.Jobs = slices.DeleteFunc(out.Jobs, func(job *model.Job) bool { return looksEmptied(job) && hasTasks[arrayOf(job)] })
+	isEmptied := func(job *model.Job) bool { return looksEmptied(job) && hasTasks[arrayOf(job)] }
+	out.Jobs = slices.DeleteFunc(out.Jobs, isEmptied)
 }
 
 // trimEndedRanges takes out of an ended range the tasks that have a record of their own. sacct gives the range as it

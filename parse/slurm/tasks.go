@@ -23,7 +23,9 @@ func (s Separator) TaskFormat() string { return s.format(optionsOf(taskColumns))
 type taskGroup struct{ base, state, reason, dependency string }
 
 func (g taskGroup) clone() taskGroup {
-	return taskGroup{strings.Clone(g.base), strings.Clone(g.state), strings.Clone(g.reason), strings.Clone(g.dependency)}
+	return taskGroup{
+		strings.Clone(g.base), strings.Clone(g.state), strings.Clone(g.reason), strings.Clone(g.dependency),
+	}
 }
 
 // ReadTasks reads the output of squeue --array -O with TaskFormat. Tasks of an array that have the same state and
@@ -62,7 +64,9 @@ func ReadTasks(r io.Reader, sep Separator, out *model.Listing) error {
 }
 
 func (b *builder) addGroup(group taskGroup, tasks model.TaskSet, out *model.Listing) error {
-	rec := record{fieldID: group.base, fieldState: group.state, fieldReason: group.reason, fieldDependency: group.dependency}
+	rec := record{
+		fieldID: group.base, fieldState: group.state, fieldReason: group.reason, fieldDependency: group.dependency,
+	}
 	var job model.Job
 	if !b.build(&rec, &job) {
 		return out.Skip(group.base)
