@@ -36,7 +36,7 @@ func (b *Backend) Do(_ context.Context, step backend.Step) (complaints []string,
 		}
 		for _, j := range b.cluster.jobs {
 			if j.Live() && j.Overlaps(named) {
-				b.cluster.apply(step.Change, j)
+				b.cluster.apply(step.Change, b.cluster.splitOff(j, named))
 			}
 		}
 	}

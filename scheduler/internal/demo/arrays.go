@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -36,20 +37,33 @@ func (c *cluster) startTasks(array *job) {
 
 // splitOffTask makes a job of the first task in an array's unstarted range.
 func (c *cluster) splitOffTask(array *job) *job {
-	unstarted, _ := model.ParseTasks(array.Task)
-	span := &unstarted[0]
+	first := array.TaskSet()[0].First
 	task := *array
-	c.setTasks(&task, model.Task, strconv.Itoa(span.First), 1)
+	c.setTasks(&task, model.Task, strconv.Itoa(first), 1)
 	task.runTime += time.Duration(c.draw(0, 40)) * time.Second
-	if span.First == span.Last {
+	if rest := array.TaskSet().Without(task.TaskSet()); len(rest) > 0 {
+		c.setTasks(array, model.Unstarted, rest.String(), rest.Count())
+	} else {
 		array.Tasks = model.Some(0)
 		c.jobs = slices.DeleteFunc(c.jobs, func(j *job) bool { return j == array })
-	} else {
-		span.First++
-		c.setTasks(array, model.Unstarted, unstarted.String(), unstarted.Count())
 	}
 	c.jobs = append(c.jobs, &task)
 	return &task
+}
+
+// splitOff makes a job of the named tasks of an unstarted range, so that a change to them spares the rest.
+// It returns j itself if all of it is named.
+func (c *cluster) splitOff(j *job, named *model.Job) *job {
+	rest := j.TaskSet().Without(named.TaskSet())
+	if j.Shape != model.Unstarted || !named.InArray() || len(rest) == 0 {
+		return j
+	}
+	taken := j.TaskSet().Without(rest)
+	part := *j
+	c.setTasks(&part, pick.If(taken.Count() == 1, model.Task, model.Unstarted), taken.String(), taken.Count())
+	c.setTasks(j, model.Unstarted, rest.String(), rest.Count())
+	c.jobs = append(c.jobs, &part)
+	return &part
 }
 
 // setTasks says which of its array's tasks a job stands for, and gives it the id of those.
