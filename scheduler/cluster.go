@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,6 +36,9 @@ type Cluster struct {
 	shell   shell.Shell
 	policy  policy
 	now     func() time.Time
+
+	invocation Invocation    // that reaches it alone
+	place      backend.Place // where its own commands are run
 
 	askPrivacy sync.Once
 	private    bool
@@ -80,6 +84,16 @@ func (c *Cluster) HidesOthers(ctx context.Context, jobs []*model.Job) bool {
 	}
 	c.askPrivacy.Do(func() { c.private, _ = backend.HidesOthers(ctx, c.backend) })
 	return c.private
+}
+
+// HasUser reports whether the cluster's host is known to have an account of that name. It asks the scheduler nothing.
+func (c *Cluster) HasUser(ctx context.Context, name string) bool {
+	if name == c.User || c.Origin != Live {
+		return name == c.User
+	}
+	command := shell.Command{Args: []string{"id", "-un", "--", name}, Timeout: answerTimeout}
+	out, _, err := shell.Output(ctx, c.shell, command)
+	return err == nil && strings.TrimSpace(out) == name
 }
 
 // History lists the jobs that ended within the span. It may fail with ErrNoHistory.

@@ -18,8 +18,14 @@ type Consequences struct {
 	WithDependents *Plan
 
 	stranded, freed []*model.Job // of those that wait directly: what could then never start, and what would
-	recurring       []backend.Recurrence
+	recurring       []recurrence
 	unchecked       error
+}
+
+// recurrence is a job's schedule, and where its table is edited.
+type recurrence struct {
+	backend.Recurrence
+	place backend.Place
 }
 
 // Matter reports whether there is something that the user should hear before the plan is sent.
@@ -61,7 +67,9 @@ func (c *Consequences) gather(ctx context.Context, b *jobBatch) []target {
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		c.unchecked = err
 	}
-	c.recurring = append(c.recurring, recurring...)
+	for _, r := range recurring {
+		c.recurring = append(c.recurring, recurrence{Recurrence: r, place: b.cluster.place})
+	}
 	var targets []target
 	for _, d := range findDependents(jobs, out.Jobs) {
 		targets = append(targets, target{job: d.job, follows: d.leader})
@@ -97,14 +105,14 @@ func (c Consequences) Notes() []string {
 	return notes
 }
 
-func recurrenceNote(r backend.Recurrence) string {
+func recurrenceNote(r recurrence) string {
 	entry := "an entry of " + r.Table
 	if r.Schedule != "" {
 		entry += " (" + r.Schedule + ")"
 	}
 	const format = "Job %s is %s. Cancelling it ends its schedule: the entry is marked #DISABLED, " +
-		"and never runs again unless it is restored with %s -e."
-	return fmt.Sprintf(format, r.ID, entry, r.Table)
+		"and never runs again unless it is restored with %s."
+	return fmt.Sprintf(format, r.ID, entry, r.place.Locate(r.Table+" -e"))
 }
 
 func (c Consequences) dependentsNote() string {

@@ -46,12 +46,13 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 	if err != nil {
 		return nil, err
 	}
-	runner := backend.Runner{Files: shell.Files{Shell: h.shell}, Timeout: f.options.Timeout}
 	now := func() time.Time { return time.Now().Add(surveyed.Skew) }
 	newCluster := func(name string, kind backend.Kind, other string) *Cluster {
+		place := backend.Place{Host: target.Host, Cluster: other}
+		runner := backend.Runner{Files: shell.Files{Shell: h.shell}, Timeout: f.options.Timeout, Place: place}
 		c := &Cluster{
 			Name: name, Scheduler: kind.Scheduler, User: surveyed.User, shell: h.shell, policy: site, now: now,
-			backend: kind.Open(backend.Host{Runner: runner, Now: now, Cluster: other}),
+			backend: kind.Open(backend.Host{Runner: runner, Now: now, Cluster: other}), place: place,
 		}
 		if site.readOnly {
 			c.ReadOnly = errors.New("the site has made hpcq read-only, in " + SiteFile)

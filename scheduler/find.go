@@ -60,7 +60,7 @@ func (f *Fleet) search(ctx context.Context, ids []string) searchResult {
 	for _, id := range ids {
 		switch matches := found[id]; {
 		case len(matches) == 0:
-			errs = append(errs, unknownJob(id, recordsLag))
+			errs = append(errs, f.unknownJob(id, recordsLag))
 			result.mayYetChange = recordsLag
 		case len(matches) > 1:
 			errs = append(errs, ambiguous(id, matches))
@@ -98,8 +98,8 @@ func lookUp(ctx context.Context, clusters []*Cluster, ids []string) (map[string]
 	return found, nil
 }
 
-func unknownJob(id string, recordsLag bool) error {
-	const next = "hpcq list -a shows the ids"
+func (f *Fleet) unknownJob(id string, recordsLag bool) error {
+	next := f.Suggest("list", "-a") + " shows the ids"
 	if recordsLag {
 		return fmt.Errorf("there is no job %q, unless it ended in the last few seconds; %s", id, next)
 	}

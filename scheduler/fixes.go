@@ -145,7 +145,7 @@ func fixFor(ctx context.Context, known *facts, job *model.Job) (*model.Fix, erro
 	if known.cluster.ReadOnly != nil {
 		return nil, known.cluster.ReadOnly
 	}
-	subject := &diagnose.Case{Job: job, Now: known.cluster.now()}
+	subject := &diagnose.Case{Job: job, Now: known.cluster.now(), Place: known.cluster.place}
 	if diagnose.JudgesRequest(job) {
 		subject.Site = known.Site(ctx, job.User)
 	}

@@ -42,12 +42,12 @@ type Options struct {
 	ReadOnly bool
 	Timeout  time.Duration // for one command; zero for DefaultTimeout
 	DebugLog io.Writer
+
+	Invocation Invocation // for the commands that messages suggest
 }
 
 // DefaultTimeout is how long a scheduler command may take.
 const DefaultTimeout = 45 * time.Second
-
-var errNoSuchCluster = errors.New("no host has this cluster; hpcq doctor lists the names")
 
 // Failure is an error of one cluster, or of a host whose clusters are not known.
 type Failure struct {
@@ -100,9 +100,14 @@ func (f *Fleet) Clusters(ctx context.Context) ([]*Cluster, []Failure) {
 	open := func(h *host) ([]*Cluster, error) { return f.open(ctx, h) }
 	clusters, failures := askAll(f.hosts, func(h *host) string { return h.name }, open)
 	if len(clusters)+len(failures) == 0 {
-		failures = []Failure{{f.options.Cluster, errNoSuchCluster}}
+		failures = []Failure{{f.options.Cluster, noSuchCluster(f.options.Invocation)}}
 	}
 	return clusters, failures
+}
+
+func noSuchCluster(invocation Invocation) error {
+	invocation.Cluster = ""
+	return errors.New("no host has this cluster; " + invocation.Suggest("doctor") + " lists the names")
 }
 
 // Cluster is the cluster of that name among those that have been reached, or nil.

@@ -51,6 +51,7 @@ func (f *Fleet) open(ctx context.Context, h *host) ([]*Cluster, error) {
 	var names []string
 	for _, c := range found {
 		names = append(names, c.Name)
+		c.invocation = f.invocationFor(h, c, found)
 		if c.ReadOnly == nil && f.options.ReadOnly {
 			c.ReadOnly = errors.New("hpcq is running read-only")
 		}
@@ -121,6 +122,7 @@ func (f *Fleet) savedHost() *host {
 		backends, err := read()
 		var clusters []*Cluster
 		for _, b := range backends {
+			b.Suggest = f.Suggest
 			clusters = append(clusters, &Cluster{
 				Name: b.Name(), Scheduler: b.Scheduler(), ReadOnly: errors.New("saved output cannot be acted on"),
 				Origin: Saved, backend: b, shell: h.shell, now: time.Now,

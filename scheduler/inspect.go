@@ -21,7 +21,7 @@ func Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.D
 
 // Explain asks the cluster about a job afresh, and says why it is in its state and what to do.
 func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis, model.Detail, error) {
-	subject := &diagnose.Case{Job: job, Now: c.now(), Me: c.User, Contact: c.policy.contact}
+	subject := &diagnose.Case{Job: job, Now: c.now(), Me: c.User, Contact: c.policy.contact, Place: c.place}
 	if err := subject.Gather(ctx, c.facts(), c.backend); err != nil {
 		return model.Diagnosis{}, model.Detail{}, err
 	}
@@ -29,6 +29,9 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	diagnosis := diagnose.Explain(subject)
 	if c.ReadOnly != nil {
 		diagnosis.Fix = nil
+	}
+	if diagnosis.Fix != nil {
+		diagnosis.FixCommand = c.Suggest("fix", diagnosis.Job.ID)
 	}
 	return diagnosis, subject.Detail, nil
 }

@@ -39,6 +39,8 @@ func (b *jobBatch) routine() bool {
 	return standsAlone && job.User == b.cluster.User
 }
 
+func (b *jobBatch) host() string { return b.cluster.place.Host }
+
 func (b *jobBatch) commands() ([]string, error) {
 	if b.cluster.ReadOnly != nil {
 		return nil, b.cluster.ReadOnly

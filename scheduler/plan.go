@@ -1,9 +1,13 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 )
 
 // Plan is changes, grouped so that equal ones share commands. The zero Plan is empty.
@@ -17,6 +21,8 @@ type batch interface {
 	// routine reports whether it may go without a question.
 	routine() bool
 	commands() ([]string, error)
+	// host is the ssh destination that they run on. It is empty for this machine.
+	host() string
 	// apply sends each command once, and judges the result by what the scheduler then shows.
 	apply(ctx context.Context, progress func(sent int)) Report
 }
@@ -72,6 +78,20 @@ func (p *Plan) Commands() ([]string, error) {
 		all = append(all, commands...)
 	}
 	return all, nil
+}
+
+// Whereabouts says where the Commands would run, in their order, as in "here, then on login1".
+// It is empty if they would all run here.
+func (p *Plan) Whereabouts() string {
+	var places []string
+	for _, b := range p.batches {
+		places = append(places, cmp.Or(backend.Place{Host: b.host()}.String(), "here"))
+	}
+	places = slices.Compact(places)
+	if slices.Equal(places, []string{"here"}) {
+		return ""
+	}
+	return strings.Join(places, ", then ")
 }
 
 // Apply lists the jobs again, changes those that are still as they were chosen, and looks whether that happened.

@@ -38,6 +38,8 @@ type Update struct {
 	Snapshots []Snapshot
 	Changed   []*model.Job    // the user's jobs that started, ended or became errored
 	Settled   []model.Outcome // actions whose outcome was unknown until now
+
+	invocation Invocation
 }
 
 // Watch polls a Fleet's clusters, each by itself.
@@ -123,6 +125,7 @@ func (w *Watch) Next(ctx context.Context) (Update, error) {
 	defer w.mu.Unlock()
 	update := w.pending
 	w.pending = Update{}
+	update.invocation = w.fleet.options.Invocation
 	for _, p := range slices.Concat(w.pollers...) {
 		update.Snapshots = append(update.Snapshots, p.snapshot)
 	}
@@ -192,7 +195,7 @@ func (u Update) Hopeless() error {
 		errs = append(errs, Failure{s.Name, s.Err})
 	}
 	if len(errs) == 0 {
-		return errNoSuchCluster
+		return noSuchCluster(u.invocation)
 	}
 	return errors.Join(errs...)
 }

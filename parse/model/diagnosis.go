@@ -11,6 +11,8 @@ type Diagnosis struct {
 	Next     []string
 	Fix      *Fix
 	Source   string // the scheduler's own words
+	// FixCommand is the hpcq command that applies Fix, as it can be pasted. It is empty in a preview.
+	FixCommand string
 }
 
 // Action is a change to a job.

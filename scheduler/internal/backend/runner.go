@@ -17,6 +17,7 @@ type Runner struct {
 	shell.Files
 	Env, Clear []string
 	Timeout    time.Duration
+	Place      Place // for a message that suggests one of them
 }
 
 func (r Runner) command(args []string) shell.Command {

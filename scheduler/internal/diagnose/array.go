@@ -79,6 +79,7 @@ func (r *report) failedTasks() {
 	for _, reason := range reasons {
 		tasks := failed[reason]
 		flags := strings.Join(r.arrayFlags(tasks), ", then ")
-		r.say("%s failed, %s: submit again with %s", model.Plural(tasks.Count(), "task"), reason, flags)
+		again := r.Place.Locate("submit again")
+		r.say("%s failed, %s: %s with %s", model.Plural(tasks.Count(), "task"), reason, again, flags)
 	}
 }

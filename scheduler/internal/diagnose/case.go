@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -15,6 +16,7 @@ type Case struct {
 	Now     time.Time
 	Me      string // who ran the path check
 	Contact string // the site's support address
+	Place   backend.Place
 
 	Detail  model.Detail
 	Parts   []*model.Job // of a whole array, ended ones included

@@ -60,7 +60,7 @@ func (r *report) deadDependency() {
 		}
 	}
 	if len(deadIDs) == 0 {
-		r.advise("Cancel it, and submit it again after the job that it needs.")
+		r.adviseOnCluster("Cancel it, and submit it again after the job that it needs.")
 		return
 	}
 	separator := ","
@@ -69,7 +69,7 @@ func (r *report) deadDependency() {
 	}
 	keep := model.Depends(strings.Join(liveSpecs, separator))
 	names := model.Abridge(deadIDs, 4)
-	r.advise("Cancel it, mend job %s, and submit both again.", names)
+	r.adviseOnCluster("Cancel it, mend job %s, and submit both again.", names)
 	r.offer(model.Fix{
 		Change:  model.Change{Action: model.DropDependency, Keep: keep},
 		Title:   "drop the dependency on job " + names,

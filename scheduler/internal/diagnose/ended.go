@@ -20,11 +20,12 @@ func (r *report) ended() {
 		r.outOfMemory()
 	case model.NodeFailed:
 		r.say("The fault is the cluster's, not the job's%s.", prefixed(": it ran on ", string(job.Hosts)))
-		r.advise("Submit it again. If it keeps happening, tell %s.", r.admins())
+		r.adviseOnCluster("Submit it again. If it keeps happening, tell %s.", r.admins())
 	case model.Preempted:
-		r.advise("Submit it again, to a queue that is not preempted if there is one.")
+		r.adviseOnCluster("Submit it again, to a queue that is not preempted if there is one.")
 	case model.LaunchFailed:
-		r.advise("The script never ran. Check its folders and submit it again; if that fails too, tell %s.", r.admins())
+		r.adviseOnCluster("The script never ran. Check its folders and submit it again; if that fails too, tell %s.",
+			r.admins())
 	case model.Vanished:
 		r.say("The scheduler has no record of how it ended, so hpcq does not guess.")
 		r.advise("Look at its output to see whether it finished.")
@@ -48,24 +49,24 @@ func (r *report) otherEnding() {
 	}
 	logGaveAdvice := len(r.Next) > 0
 	if job.State == model.Failed && !logGaveAdvice {
-		r.advise("The program itself stopped. Read its error output, mend the cause, and submit it again.")
+		r.adviseOnCluster("The program itself stopped. Read its error output, mend the cause, and submit it again.")
 	}
 }
 
 func (r *report) outOfTime() {
 	limit, known := r.job.Limit.Get()
 	if !known {
-		r.advise("Submit it again with a longer time limit.")
+		r.adviseOnCluster("Submit it again with a longer time limit.")
 		return
 	}
 	r.say("It was stopped after %s; its limit was %s.", model.Span(r.job.Elapsed.Or(0)), model.Span(limit))
-	r.advise("Submit it again with more time, such as %s, or have it save its progress.", r.timeFlag(2*limit))
+	r.adviseOnCluster("Submit it again with more time, such as %s, or have it save its progress.", r.timeFlag(2*limit))
 }
 
 func (r *report) outOfMemory() {
 	asked, known := r.job.Memory.Get()
 	if !known {
-		r.advise("Submit it again with more memory.")
+		r.adviseOnCluster("Submit it again with more memory.")
 		return
 	}
 	if peak, sampled := r.job.PeakMemory.Get(); sampled {
@@ -73,7 +74,7 @@ func (r *report) outOfMemory() {
 	} else {
 		r.say("It asked for %s.", asked)
 	}
-	r.advise("Submit it again with more memory, such as %s.", r.memoryFlag(2*asked))
+	r.adviseOnCluster("Submit it again with more memory, such as %s.", r.memoryFlag(2*asked))
 }
 
 // usage compares what the job used with what it asked for.
@@ -108,6 +109,6 @@ func (r *report) smallerRequest() {
 		changes = append(changes, r.timeFlag(enough.Time.Round(time.Minute)))
 	}
 	if len(changes) > 0 {
-		r.advise("A job like it would probably start sooner with %s.", strings.Join(changes, " and "))
+		r.adviseOnCluster("A job like it would probably start sooner with %s.", strings.Join(changes, " and "))
 	}
 }

@@ -85,6 +85,19 @@ func (r *report) advise(format string, args ...any) {
 	r.Next = append(r.Next, capitalized(fmt.Sprintf(format, args...)))
 }
 
+// adviseOnCluster adds a next step that takes a command of the cluster's, such as one to submit a job or make a folder.
+func (r *report) adviseOnCluster(format string, args ...any) {
+	r.advise("%s%s", fmt.Sprintf(format, args...), r.whereToDoIt())
+}
+
+// whereToDoIt is a sentence for a user who is not on the cluster, with a space before it.
+func (r *report) whereToDoIt() string {
+	if r.Place == (backend.Place{}) {
+		return ""
+	}
+	return " Run the commands for this " + r.Place.String() + "."
+}
+
 // offer makes a fix the diagnosis's own, unless it has one.
 func (r *report) offer(fix model.Fix) {
 	if r.Fix == nil {

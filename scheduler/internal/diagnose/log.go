@@ -25,7 +25,7 @@ func (r *report) quoteLog() {
 	if at < tailStart {
 		r.Log = append([]string{lines[at]}, lines[tailStart+1:]...)
 	}
-	r.advise("It looks as if %s.", guess)
+	r.adviseOnCluster("It looks as if %s.", guess)
 }
 
 // visibleLines is the lines of a log that are not blank, as a terminal would leave them.

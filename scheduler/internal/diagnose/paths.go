@@ -29,7 +29,7 @@ func (r *report) badPath() {
 		})
 	}
 	if r.Path == nil {
-		r.advise("Check that its %s exists and that %s may use it, on the compute nodes too. Then %s.",
+		r.adviseOnCluster("Check that its %s exists and that %s may use it, on the compute nodes too. Then %s.",
 			noun, cmp.Or(job.User, "its owner"), then)
 		return
 	}
@@ -43,19 +43,19 @@ func (r *report) checkedPath(then string) {
 	switch r.Path.Fault {
 	case shell.PathMissing:
 		r.say("On the login node, %s does not exist.", at)
-		r.advise("Create the missing folder of %s. Then %s.", job.Path, then)
+		r.adviseOnCluster("Create the missing folder of %s. Then %s.", job.Path, then)
 	case shell.PathNotFolder:
 		r.say("On the login node, %s is a file, not a folder.", at)
-		r.advise("Move that file away and create the folder. Then %s.", then)
+		r.adviseOnCluster("Move that file away and create the folder. Then %s.", then)
 	case shell.PathClosed:
 		r.say("On the login node, %s is not writable or readable by %s: permission denied.", at, r.Me)
-		r.advise("Ask the owner of %s for access. Then %s.", at, then)
+		r.adviseOnCluster("Ask the owner of %s for access. Then %s.", at, then)
 	case shell.PathUnwritable:
 		r.say("On the login node, %s is not writable by %s.", at, r.Me)
-		r.advise("Make %s writable. Then %s.", at, then)
+		r.adviseOnCluster("Make %s writable. Then %s.", at, then)
 	case shell.PathHung:
 		r.say("On the login node, %s does not answer: its file system seems to be hung.", at)
-		r.advise("Tell %s. When it is back, %s.", r.admins(), then)
+		r.adviseOnCluster("Tell %s. When it is back, %s.", r.admins(), then)
 	case shell.PathFine:
 		r.unseenPath(then)
 	}
@@ -75,7 +75,7 @@ func (r *report) unseenPath(then string) {
 	if r.Path.InHome {
 		r.advise("Compute nodes often lack home folders: run from a scratch folder instead.")
 	}
-	r.advise("If you have just mended it, %s.", then)
+	r.adviseOnCluster("If you have just mended it, %s.", then)
 	node := "a compute node"
 	if job.Hosts != "" {
 		node = "node " + string(job.Hosts)

@@ -55,7 +55,7 @@ func (r *report) impossibleRequest() {
 	}
 	request := strings.Join(slices.Compact(changes), " and ")
 	elsewhere := strings.Join(firstFew(r.queuesThatTakeIt(), 3), " or ")
-	r.advise("Submit it again with %s%s.", request, prefixed(", or to queue ", elsewhere))
+	r.adviseOnCluster("Submit it again with %s%s.", request, prefixed(", or to queue ", elsewhere))
 }
 
 func (r *report) brokenLimit(bound capacity.Bound) {

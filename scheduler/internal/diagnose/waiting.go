@@ -23,8 +23,8 @@ func (r *report) waiting() {
 	case model.NodesDown:
 		r.nodesDown()
 	case model.QueueStopped:
-		r.advise("It starts when an admin opens the queue. To run sooner, submit it to another queue, or ask %s.",
-			r.admins())
+		r.adviseOnCluster("It starts when an admin opens the queue. "+
+			"To run sooner, submit it to another queue, or ask %s.", r.admins())
 	case model.UsageLimit:
 		r.usageLimit()
 	case model.Throttled:
@@ -33,9 +33,10 @@ func (r *report) waiting() {
 		r.estimate()
 		r.advise("Nothing to do: it was submitted with a start time, and joins the queue then.")
 	case model.RequestLimit, model.NeverFits:
-		r.advise("Waiting will not help. Submit it again with a request that its queue accepts.")
+		r.adviseOnCluster("Waiting will not help. Submit it again with a request that its queue accepts.")
 	case model.NotAllowed:
-		r.advise("Submit it again with an account, QOS and queue that you may use, or ask %s for access.", r.admins())
+		r.adviseOnCluster("Submit it again with an account, QOS and queue that you may use, or ask %s for access.",
+			r.admins())
 	case model.UserHold:
 		r.advise("It stays in the queue until the hold is released.")
 		r.offer(model.Fix{Change: model.Change{Action: model.Release}, Title: "release the hold"})
@@ -45,8 +46,8 @@ func (r *report) waiting() {
 		r.badPath()
 	case model.LaunchFailed:
 		r.say("The scheduler tried to start it and could not. That is usually a fault of the node or of a file system.")
-		r.advise("Check that its working and output folders exist, then release it. If it fails again, tell %s.",
-			r.admins())
+		r.adviseOnCluster("Check that its working and output folders exist, then release it. "+
+			"If it fails again, tell %s.", r.admins())
 		r.offer(model.Fix{Change: model.Change{Action: model.Release}, Title: "release it for another try"})
 	case model.ErrorState:
 		r.advise("Remove the cause, then clear the error. If the cause remains, the job errors again.")
@@ -66,7 +67,7 @@ func (r *report) waiting() {
 func (r *report) otherWait() {
 	r.estimate()
 	if r.job.State == model.Errored {
-		r.advise("Waiting will not help. Cancel it and submit it again, or ask %s.", r.admins())
+		r.adviseOnCluster("Waiting will not help. Cancel it and submit it again, or ask %s.", r.admins())
 	} else {
 		r.advise("Nothing to do: it should start by itself.")
 	}

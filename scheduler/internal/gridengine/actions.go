@@ -16,7 +16,7 @@ func ids(job *model.Job) []string {
 }
 
 // Plan implements backend.Backend.
-func (*Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
+func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {
 	switch change.Action {
 	case model.Cancel:
 		return backend.Batch(jobs, ids, backend.Followed("qdel")), nil
@@ -30,7 +30,8 @@ func (*Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, er
 		return clearError(change, jobs)
 	}
 	// qalter -l replaces all of a job's requests, so changing one could silently drop the rest.
-	return nil, errors.New("hpcq does not change the resources of a Grid Engine job; use qalter -l with all of them")
+	advice := "use " + b.Place.Locate("qalter -l") + " with all of them"
+	return nil, errors.New("hpcq does not change the resources of a Grid Engine job; " + advice)
 }
 
 // clearError sets any new paths first.

@@ -12,7 +12,12 @@ import (
 )
 
 // Backend answers from what the file holds.
-type Backend struct{ listing model.Listing }
+type Backend struct {
+	// Suggest spells an hpcq command that reads the same file. It must be set before the Backend is used.
+	Suggest func(args ...string) string
+
+	listing model.Listing
+}
 
 // absent is the error for what saved output does not hold.
 type absent string
@@ -36,7 +41,7 @@ func (b *Backend) copyDamage(out *model.Listing) {
 // Jobs implements backend.Backend.
 func (b *Backend) Jobs(_ context.Context, _ backend.Query, out *model.Listing) error {
 	if len(b.listing.Jobs) == 0 && len(b.listing.Nodes) > 0 {
-		return absent("jobs, only nodes; see them with hpcq nodes")
+		return absent("jobs, only nodes; see them with " + b.Suggest("nodes"))
 	}
 	out.Jobs = slices.Clone(b.listing.Jobs)
 	b.copyDamage(out)

@@ -20,8 +20,10 @@ type Command struct {
 	Timeout time.Duration
 }
 
-// String is the command as it could be typed.
-func (c Command) String() string { return shellescape.QuoteCommand(c.Args) }
+// String is the command as it could be typed, in sh or csh. Quotes do not hide a ! from csh, so it stands outside them.
+func (c Command) String() string {
+	return strings.ReplaceAll(shellescape.QuoteCommand(c.Args), "!", `'\!'`)
+}
 
 // scriptArgs runs an sh script, which finds args in $1 and onwards.
 func scriptArgs(script string, args ...string) []string {

@@ -73,7 +73,7 @@ func (b *Backend) Do(ctx context.Context, step backend.Step) ([]string, error) {
 	complaints, err := b.Complaints(ctx, step, objects)
 	for i, line := range complaints {
 		if strings.Contains(line, "without --cron") {
-			complaints[i] += " To end its schedule, take its entry out with scrontab -e."
+			complaints[i] += " To end its schedule, take its entry out with " + b.Place.Locate("scrontab -e") + "."
 		}
 	}
 	return complaints, err

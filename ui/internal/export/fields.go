@@ -74,6 +74,7 @@ var Diagnosis = []Field[model.Diagnosis]{
 		return text(d.Fix.Title)
 	}},
 	{"source", func(d model.Diagnosis) Value { return text(d.Source) }},
+	{"fix_command", func(d model.Diagnosis) Value { return text(d.FixCommand) }},
 }
 
 // Notification is what notify_command is told.
