@@ -65,6 +65,9 @@ func (s *session) weighAndApply(ctx context.Context, verb string, plan *schedule
 	case err != nil:
 		return err
 	case flags.dryRun:
+		if where := plan.Whereabouts(); where != "" {
+			s.warn("this would run " + where)
+		}
 		return s.print(printable(commands))
 	case asks:
 		s.showJobs(plan.Jobs())

@@ -51,6 +51,7 @@ func (s *session) target(name string) scheduler.Target {
 func (s *session) open(prompter scheduler.Prompter) error {
 	options := s.options
 	options.Targets = s.targets()
+	options.Invocation = s.invocation()
 	options.Prompter = prompter
 	options.ReadOnly = s.config.ReadOnly
 	options.Timeout = s.config.CommandTimeout.Value()

@@ -75,7 +75,11 @@ func (s *session) liveDemand(ctx context.Context, nodeTypesFile string) (model.D
 		return model.DemandPlan{}, s.failed(failures)
 	}
 	s.scope.All = !s.me
-	return scheduler.Demand(ctx, clusters, problem, s.scope)
+	plan, err := scheduler.Demand(ctx, clusters, problem, s.scope)
+	if err == nil && len(plan.Groups)+len(plan.Unplaced) == 0 {
+		s.checkScope(ctx)
+	}
+	return plan, err
 }
 
 // demandTotals is the JSON of hpcq demand. Its keys are a promise.

@@ -44,6 +44,7 @@ func (s *session) fit(ctx context.Context, wanted model.Request, f format) error
 	fits := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Fit, error) {
 		return cluster.Fit(ctx, wanted, s.scope.Queue)
 	})
+	checkScopeOf(ctx, s, fits)
 	listing.SortFits(fits.records)
 	return report[model.Fit]{
 		name:     "queues",

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -18,6 +19,8 @@ const stdinName = "-"
 
 // commonFlags are the flags of every command.
 type commonFlags struct {
+	set *pflag.FlagSet
+
 	hosts         []string
 	scope         scheduler.Scope
 	options       scheduler.Options
@@ -30,6 +33,7 @@ type commonFlags struct {
 
 func (f *commonFlags) addFlags(root *cobra.Command) {
 	set := root.PersistentFlags()
+	f.set = set
 	set.StringArrayVarP(&f.hosts, "host", "H", nil, "reach the cluster at `DEST` over SSH; repeat for several")
 	set.StringVarP(&f.options.SSHConfig, "ssh-config", "F", "", "an ssh config `FILE`")
 	set.StringVar(&f.options.SSHCommand, "ssh-command", "",

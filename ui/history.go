@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ func (s *session) historyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "history [FILTER...]",
 		Short: "List the jobs that have ended, with what they used",
+		Long:  "List the jobs that have ended, with what they used.\n\n" + filterHelp,
 		RunE: s.run(func(ctx context.Context, args []string) error {
 			return s.history(ctx, args, time.Duration(since), f)
 		}),
@@ -39,10 +41,11 @@ func (s *session) history(ctx context.Context, args []string, since time.Duratio
 	if len(ended.failures) < ended.reached {
 		ended.failures = s.excuseNoHistory(ended.failures)
 	}
-	index := listing.NewIndex(filter.Apply(ended.records))
+	index := s.applyFilter(ctx, &filter, ended, f)
 	return s.writeJobs(ctx, f, jobListing{
+		filter:   filter,
 		index:    index,
-		records:  index.Jobs,
+		records:  slices.Clone(index.Jobs),
 		rowOrder: listing.ByEnd,
 		columns:  ended.tables.HistoryColumns(),
 		failures: ended.failures,

@@ -14,9 +14,9 @@ import (
 	"hpcq/ui/internal/listing"
 )
 
-const filterHelp = "A FILTER is part of a name or id, " +
-	"or one of state: user: queue: account: host: cluster: reason:\n" +
-	"with an exact value, such as state:errored or user:bob,carol."
+var filterHelp = "A FILTER is words that must all match. A word is part of a name or id, or one of\n" +
+	listing.QualifierList() + " with exact values,\n" +
+	"such as state:errored, user:bob,carol or id:12. id:12_3 and 'id:12[3-9]' pick tasks of an array."
 
 // jobFormat is how a listing of jobs is written.
 type jobFormat struct {
@@ -62,8 +62,9 @@ func (s *session) list(ctx context.Context, args []string, f jobFormat) error {
 		return err
 	}
 	queue := s.jobs(ctx)
-	index := listing.NewIndex(filter.Apply(queue.records))
+	index := s.applyFilter(ctx, &filter, queue, f)
 	return s.writeJobs(ctx, f, jobListing{
+		filter:   filter,
 		index:    index,
 		records:  listing.Sorted(index.Jobs),
 		rowOrder: listing.ByState,
@@ -72,8 +73,20 @@ func (s *session) list(ctx context.Context, args []string, f jobFormat) error {
 	})
 }
 
+// applyFilter indexes the jobs that match. If none does, it says which word is to blame.
+func (s *session) applyFilter(
+	ctx context.Context, filter *listing.Filter, listed answers[*model.Job], f jobFormat,
+) *listing.Index {
+	matched := filter.Apply(slices.Clone(listed.records))
+	if len(matched) == 0 && len(listed.failures) == 0 {
+		s.tellMisses(ctx, filter, listed.records, f)
+	}
+	return listing.NewIndex(matched)
+}
+
 // jobListing is jobs with all that is needed to write them in any jobFormat.
 type jobListing struct {
+	filter   listing.Filter // that picked them
 	index    *listing.Index
 	records  []*model.Job // in their order as ids, JSON or CSV, where nothing is folded
 	rowOrder listing.Sort
@@ -82,6 +95,7 @@ type jobListing struct {
 }
 
 func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) error {
+	jobs.filter.ExactFirst(jobs.records)
 	switch {
 	case f.summary:
 		return cmp.Or(s.print([]string{jobs.summary()}), s.failed(jobs.failures))
@@ -93,7 +107,7 @@ func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) e
 		fields:  export.Jobs,
 		records: jobs.records,
 		table: func() []string {
-			return drawTable(s, jobs.columns, jobs.index.Rows(ctx, listing.View{Sort: jobs.rowOrder}))
+			return drawTable(s, jobs.columns, jobs.index.Rows(ctx, listing.View{Filter: jobs.filter, Sort: jobs.rowOrder}))
 		},
 		failures: jobs.failures,
 	}.write(s, f.format)

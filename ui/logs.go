@@ -41,9 +41,8 @@ func (s *session) logs(ctx context.Context, args []string, flags logFlags) error
 	}
 	isWholeArray := job.Shape == model.Whole && job.Tasks.Or(1) > 1
 	if isWholeArray || job.IsRange() {
-		return fmt.Errorf(
-			"%s is an array, and each task has its own output; name one of those that hpcq list -q %s shows",
-			job.ID, job.Base)
+		const format = "%s is an array, and each task has its own output; name one of those that %s shows"
+		return fmt.Errorf(format, job.ID, s.commandToList(job))
 	}
 	if flags.follow && job.State.Waiting() {
 		s.warn("waiting for " + job.ID + " to start")
@@ -63,6 +62,22 @@ func (s *session) logs(ctx context.Context, args []string, flags logFlags) error
 		return s.followLog(ctx, job, log)
 	}
 	return s.printMore(ctx, log)
+}
+
+// commandToList lists the parts of an array, whoever owns it and however long ago it ended.
+func (s *session) commandToList(job *model.Job) string {
+	cluster := s.fleet.Cluster(job.Cluster)
+	args := []string{"list", "-q", "id:" + job.Base}
+	if !job.Live() && cluster.Origin != scheduler.Saved {
+		args[0] = "history"
+		if age := cluster.Now().Since(job.Submitted).Or(0); age > day {
+			args = append(args, "--since", fmt.Sprintf("%dd", age/day+1))
+		}
+	}
+	if cluster.User != "" && job.User != cluster.User {
+		args = append(args, "-u", job.User)
+	}
+	return cluster.Suggest(args...)
 }
 
 func (s *session) waitQuietly(ctx context.Context, job *model.Job, until scheduler.Until) ([]*model.Job, error) {

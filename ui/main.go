@@ -3,9 +3,15 @@ package ui
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hpcq/scheduler"
 )
 
 // version is set by a release build.
@@ -14,10 +20,10 @@ var version string
 // Main runs hpcq with the arguments that follow the program's name, and returns its exit code.
 func Main(args []string) int {
 	deferFirstCollection()
-	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, args: joinSSHCommand(args)}
 	defer s.close()
 	root := s.rootCommand()
-	root.SetArgs(joinSSHCommand(args))
+	root.SetArgs(s.args)
 	command, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
@@ -27,9 +33,21 @@ func Main(args []string) int {
 		s.complain(exit.cause)
 	}
 	if exit.code == exitUsage {
-		s.say("Run '" + command.CommandPath() + " --help' for how to use it.")
+		s.say(s.usageAdvice(command))
 	}
 	return int(exit.code)
+}
+
+// usageAdvice allows for a flag being refused only because its command was mistyped.
+func (s *session) usageAdvice(command *cobra.Command) string {
+	if !command.HasParent() {
+		if mistyped := s.findTypo(command); mistyped.meant != "" {
+			return fmt.Sprintf("%q is not a command; %s", mistyped.word, mistyped.advice())
+		}
+	}
+	subcommands := strings.Fields(command.CommandPath())[1:]
+	help := scheduler.Invocation{Program: programName()}.Suggest(append(subcommands, "--help")...)
+	return "Run " + help + " for how to use it."
 }
 
 // deferFirstCollection lets the first listing be read without the several collections

@@ -41,6 +41,7 @@ func (s *session) nodesCommand() *cobra.Command {
 
 func (s *session) listNodes(ctx context.Context, f format) error {
 	nodes := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Node, error) { return s.nodesOf(ctx, cluster) })
+	checkScopeOf(ctx, s, nodes)
 	sorted := listing.SortNodes(nodes.records)
 	return report[*model.Node]{
 		name:     "nodes",
@@ -74,6 +75,7 @@ func (s *session) checkPaths(ctx context.Context, folders []string, ignore model
 		nodes, err := s.nodesOf(ctx, cluster)
 		return cluster.CheckPaths(ctx, nodes, folders, ignore), err
 	})
+	checkScopeOf(ctx, s, checks)
 	err := report[model.PathCheck]{
 		name:     "checks",
 		fields:   export.PathChecks,

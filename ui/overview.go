@@ -62,6 +62,7 @@ func (o overview[T]) write(ctx context.Context, s *session, f format) error {
 		}
 		return o.addUp(ctx, load)
 	})
+	checkScopeOf(ctx, s, sums)
 	return report[T]{
 		name:     o.name,
 		fields:   o.fields,

@@ -32,6 +32,7 @@ func (s *session) screen(ctx context.Context, args []string) error {
 		Theme:  theme.New(themeOptions),
 		Scope:  s.scope,
 		Filter: strings.Join(args, " "),
+		Meant:  s.typo.meant,
 		Saved:  s.from != "",
 	})
 	for _, line := range farewell {

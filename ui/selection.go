@@ -54,11 +54,18 @@ func (s *session) liveJobsMatching(ctx context.Context, text string) ([]*model.J
 	if len(queue.failures) > 0 {
 		return nil, s.failed(queue.failures)
 	}
-	jobs := slices.DeleteFunc(filter.Apply(queue.records), func(job *model.Job) bool { return !job.Live() })
+	jobs := slices.DeleteFunc(filter.Apply(slices.Clone(queue.records)), func(job *model.Job) bool { return !job.Live() })
 	if len(jobs) == 0 {
-		return nil, fmt.Errorf("no job in the queue matches %q; try it with hpcq list", text)
+		return nil, s.noMatch(ctx, text, &filter, queue.records)
 	}
 	return listing.NewIndex(jobs).Jobs, nil
+}
+
+// noMatch is the error for a --filter that picks none of the jobs that were listed.
+func (s *session) noMatch(ctx context.Context, text string, filter *listing.Filter, listed []*model.Job) error {
+	list := s.fleet.Suggest(append([]string{"list"}, s.scopeFlags()...)...)
+	none := fmt.Errorf("no job in the queue matches %q; %s shows what is there", text, list)
+	return errors.Join(none, s.explainEmpty(s.misses(ctx, filter, listed)))
 }
 
 // oneJob finds the job that is named or, with no id, the only one in saved output.
@@ -75,7 +82,7 @@ func (s *session) oneJob(ctx context.Context, args []string) (*model.Job, error)
 
 func (s *session) onlySavedJob(ctx context.Context) (*model.Job, error) {
 	if s.from == "" {
-		return nil, usage(errors.New("give the id of a job; hpcq list shows them"))
+		return nil, usage(fmt.Errorf("give the id of a job; %s shows them", s.invocation().Suggest("list")))
 	}
 	saved := s.jobs(ctx)
 	if len(saved.failures) > 0 {

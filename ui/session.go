@@ -15,8 +15,10 @@ import (
 type session struct {
 	stdin, stdout, stderr *os.File
 
+	args []string // the command line, less the program
 	commonFlags
 	started bool // the command line was understood
+	typo    typo // set only if no command was named
 
 	// These are set by load.
 	config       config.Config

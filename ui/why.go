@@ -36,7 +36,7 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 		_, err := s.stdout.Write(export.Line(export.Diagnosis, diagnosis))
 		return err
 	}
-	howToFix := "Run hpcq fix " + model.Printable(diagnosis.Job.ID)
+	howToFix := "Run " + diagnosis.FixCommand
 	lines := []string{whyHeading(diagnosis.Job)}
 	lines = append(lines, listing.Why(s.theme, diagnosis, s.width(), howToFix, true)...)
 	return s.print(lines)

@@ -28,7 +28,7 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 	startSection(len(d.Next) > 0)
 	lines = append(lines, paragraphs(width, "→ ", d.Next...)...)
 	if d.Fix != nil && howToFix != "" {
-		for _, line := range paragraphs(width, "→ ", howToFix+" to "+d.Fix.Title+".") {
+		for _, line := range fixLines(d, width, howToFix) {
 			lines = append(lines, th.Bold(line))
 		}
 	}
@@ -40,6 +40,14 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 		}
 	}
 	return lines
+}
+
+// fixLines never breaks a command, which could then not be pasted.
+func fixLines(d model.Diagnosis, width int, howToFix string) []string {
+	if d.FixCommand != "" && strings.Contains(howToFix, d.FixCommand) {
+		width = 0
+	}
+	return paragraphs(width, "→ ", howToFix+" to "+d.Fix.Title+".")
 }
 
 // paragraphs wraps each text, hanging from the bullet.

@@ -10,119 +10,87 @@ import (
 	"hpcq/parse/model"
 )
 
-// qualifier is the part of a filter's word before its colon.
-type qualifier string
-
-const (
-	stateQualifier   qualifier = "state"
-	userQualifier    qualifier = "user"
-	accountQualifier qualifier = "account"
-	hostQualifier    qualifier = "host"
-	queueQualifier   qualifier = "queue"
-	clusterQualifier qualifier = "cluster"
-	reasonQualifier  qualifier = "reason"
-)
-
-type matcher func(job *model.Job, value string) bool
-
-var matchers = map[qualifier]matcher{
-	stateQualifier:   func(job *model.Job, state string) bool { return strings.EqualFold(job.State.String(), state) },
-	userQualifier:    func(job *model.Job, user string) bool { return job.User == user },
-	accountQualifier: func(job *model.Job, account string) bool { return job.Account == account },
-	hostQualifier:    func(job *model.Job, host string) bool { return job.Hosts.Has(host) },
-	queueQualifier:   isInQueue,
-	clusterQualifier: isOnCluster,
-	reasonQualifier:  hasReasonCode,
-}
-
-// isInQueue allows for a job that may run in any of several.
-func isInQueue(job *model.Job, queue string) bool {
-	if !strings.Contains(job.Queue, ",") {
-		return job.Queue == queue
-	}
-	return slices.Contains(strings.Split(job.Queue, ","), queue)
-}
-
-func isOnCluster(job *model.Job, name string) bool {
-	host, scheduler, _ := strings.Cut(job.Cluster, "/")
-	return job.Cluster == name || host == name || scheduler == name
-}
-
-func hasReasonCode(job *model.Job, wanted string) bool {
-	code, _, _ := strings.Cut(job.Reason, ",")
-	return strings.EqualFold(code, wanted)
-}
-
-type condition struct {
-	qualifier qualifier
-	matches   matcher
-	values    []string // any one is enough
-}
-
-func (c *condition) holdsFor(job *model.Job) bool {
-	for _, value := range c.values {
-		if c.matches(job, value) {
-			return true
-		}
-	}
-	return false
-}
-
 // Filter picks jobs. The zero Filter picks all.
 type Filter struct {
 	conditions []condition
-	words      []string // in lower case; all must be found
-	// Fuzzy lets a word also match a name that holds its letters in order. It is for the screen alone,
+	ids        idSet  // nil if it names none
+	words      []word // all must be found
+	err        error  // why it cannot be read
+	// Fuzzy lets a word that no job holds match a name that has its letters in order. It is for the screen alone,
 	// where the user sees what matched before anything is done to it.
 	Fuzzy bool
 }
 
 // ParseFilter reads words and qualifiers such as "state:errored,held".
-// It returns what it understood along with any error.
+// Along with an error it returns a filter that picks nothing.
 func ParseFilter(text string) (Filter, error) {
 	var f Filter
-	var lastErr error
-	for word := range strings.FieldsSeq(text) {
-		if err := f.add(word); err != nil {
-			lastErr = err
+	for typed := range strings.FieldsSeq(text) {
+		if err := f.add(typed); err != nil {
+			return Filter{err: err}, err
 		}
 	}
-	return f, lastErr
+	return f, nil
 }
 
-func (f *Filter) add(word string) error {
-	before, list, hasColon := strings.Cut(word, ":")
-	name := qualifier(strings.ToLower(before))
-	matches, known := matchers[name]
-	if !hasColon || !known {
-		f.words = append(f.words, strings.ToLower(word))
+func (f *Filter) add(typed string) error {
+	before, list, hasColon := strings.Cut(typed, ":")
+	name := Qualifier(strings.ToLower(before))
+	// A job's name may hold a colon, so what is no qualifier is a word.
+	if !hasColon || !slices.Contains(qualifiers, name) {
+		f.words = append(f.words, newWord(typed))
 		return nil
 	}
-	values := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
-	if len(values) == 0 {
+	values := commaSeparated(list)
+	switch {
+	case len(values) == 0:
 		return fmt.Errorf("%s: needs a value after the colon", name)
-	}
-	if name == stateQualifier && !areStates(values) {
-		return fmt.Errorf("%q is not a state; use one of %s", list, strings.Join(model.Names(model.States()), ", "))
+	case name == IDQualifier:
+		return f.addIDs(list)
+	case name == StateQualifier:
+		if err := checkStates(values); err != nil {
+			return err
+		}
 	}
 	if earlier := f.conditionOn(name); earlier != nil {
 		earlier.values = append(earlier.values, values...)
 	} else {
-		f.conditions = append(f.conditions, condition{qualifier: name, matches: matches, values: values})
+		f.conditions = append(f.conditions, newCondition(name, values...))
 	}
 	return nil
 }
 
-func areStates(names []string) bool {
-	for _, name := range names {
-		if _, known := model.ParseState(name); !known {
-			return false
-		}
-	}
-	return true
+func commaSeparated(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 }
 
-func (f *Filter) conditionOn(name qualifier) *condition {
+func (f *Filter) addIDs(list string) error {
+	patterns, err := parseIDs(list)
+	if f.ids == nil {
+		f.ids = idSet{}
+	}
+	for _, pattern := range patterns {
+		f.ids[pattern.base] = append(f.ids[pattern.base], pattern)
+	}
+	return err
+}
+
+func checkStates(names []string) error {
+	states := model.Names(model.States())
+	for _, name := range names {
+		if _, known := model.ParseState(name); known {
+			continue
+		}
+		guess := ""
+		if nearest, found := Nearest(name, states); found {
+			guess = " (did you mean " + nearest + "?)"
+		}
+		return fmt.Errorf("%q is not a state%s; use one of %s", name, guess, strings.Join(states, ", "))
+	}
+	return nil
+}
+
+func (f *Filter) conditionOn(name Qualifier) *condition {
 	for i := range f.conditions {
 		if f.conditions[i].qualifier == name {
 			return &f.conditions[i]
@@ -131,37 +99,67 @@ func (f *Filter) conditionOn(name qualifier) *condition {
 	return nil
 }
 
+// Err says why the filter cannot be read, if so.
+func (f *Filter) Err() error { return f.err }
+
 // Empty reports whether the filter picks every job.
-func (f *Filter) Empty() bool { return len(f.conditions) == 0 && len(f.words) == 0 }
+func (f *Filter) Empty() bool { return f.err == nil && len(f.conditions)+len(f.ids)+len(f.words) == 0 }
 
 // Users lists the users that the filter asks for by name.
 func (f *Filter) Users() []string {
-	if users := f.conditionOn(userQualifier); users != nil {
+	if users := f.conditionOn(UserQualifier); users != nil {
 		return users.values
 	}
 	return nil
 }
 
-// Match reports whether the filter picks the job.
-func (f *Filter) Match(job *model.Job) bool {
-	for i := range f.conditions {
-		if !f.conditions[i].holdsFor(job) {
-			return false
-		}
-	}
-	for _, word := range f.words {
-		if f.Fuzzy && canBeFuzzy(word) {
-			if !holdsInOrder(job.Name, word) && !strings.Contains(job.ID, word) {
-				return false
-			}
-		} else if !strings.Contains(job.ID, word) && !strings.Contains(strings.ToLower(job.Name), word) {
-			return false
-		}
-	}
-	return true
+// InState picks those of the filter's jobs that are in the state. A second state: in its text would add jobs instead.
+func (f Filter) InState(state model.State) Filter {
+	f.conditions = append(slices.Clip(f.conditions), newCondition(StateQualifier, state.String()))
+	return f
 }
 
-// Apply returns the jobs that the filter picks, reusing the slice.
+// Match reports whether the filter picks all of the job.
+func (f *Filter) Match(job *model.Job) bool { return f.pick(job) == job }
+
+// pick is the job, or those of its tasks that the filter names, or nil.
+func (f *Filter) pick(job *model.Job) *model.Job {
+	if f.err != nil {
+		return nil
+	}
+	for i := range f.conditions {
+		if !f.conditions[i].holdsFor(job) {
+			return nil
+		}
+	}
+	if f.ids != nil {
+		job = f.ids.pick(job)
+		if job == nil {
+			return nil
+		}
+	}
+	for i := range f.words {
+		if !f.finds(&f.words[i], job) {
+			return nil
+		}
+	}
+	return job
+}
+
+func (f *Filter) finds(w *word, job *model.Job) bool {
+	if f.Fuzzy && w.mayBeFuzzy {
+		return holdsInOrder(job.Name, w.lower)
+	}
+	return w.isIn(job)
+}
+
+// Apply returns the jobs that the filter picks, reusing the slice. A range is cut down to the tasks that it names.
 func (f *Filter) Apply(jobs []*model.Job) []*model.Job {
-	return slices.DeleteFunc(jobs, func(job *model.Job) bool { return !f.Match(job) })
+	kept := jobs[:0]
+	for _, job := range jobs {
+		if picked := f.pick(job); picked != nil {
+			kept = append(kept, picked)
+		}
+	}
+	return kept
 }

@@ -2,7 +2,6 @@ package listing
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -11,57 +10,65 @@ import (
 	"hpcq/parse/model"
 )
 
-// canBeFuzzy keeps ids exact, since 123 would find 1020304, and leaves other alphabets to proper case folding.
-func canBeFuzzy(word string) bool {
-	for i := range len(word) {
-		if word[i] > '~' {
-			return false
-		}
-	}
-	startsWithDigit := word[0] >= '0' && word[0] <= '9'
-	return !startsWithDigit
+// canBeFuzzy keeps ids exact, since 123 would find 1020304, and so too what may be a mistyped qualifier.
+// It leaves other alphabets to proper case folding.
+func canBeFuzzy(lower string) bool {
+	startsWithLetter := lower[0] >= 'a' && lower[0] <= 'z'
+	return startsWithLetter && isASCII(lower) && !strings.Contains(lower, ":")
 }
 
 // holdsInOrder reports whether the name has the letters of a lower-case ASCII word, in that order.
-func holdsInOrder(name, word string) bool {
+func holdsInOrder(name, lower string) bool {
 	found := 0
-	for i := 0; i < len(name) && found < len(word); i++ {
-		if lowerASCII(name[i]) == word[found] {
+	for i := 0; i < len(name) && found < len(lower); i++ {
+		if lowerASCII(name[i]) == lower[found] {
 			found++
 		}
 	}
-	return found == len(word)
+	return found == len(lower)
 }
 
-func lowerASCII(c byte) byte {
-	if c >= 'A' && c <= 'Z' {
-		return c + ('a' - 'A')
+// settledOn makes literal each word that one of the jobs holds, even a job that the rest of the filter hides:
+// such a word is a name, and no abbreviation of another.
+func (f Filter) settledOn(jobs []*model.Job) Filter {
+	if !f.Fuzzy {
+		return f
 	}
-	return c
+	f.words = slices.Clone(f.words)
+	for i := range f.words {
+		w := &f.words[i]
+		w.mayBeFuzzy = w.mayBeFuzzy && !slices.ContainsFunc(jobs, w.isIn)
+	}
+	return f
+}
+
+// FuzzyWords lists the words that match by their letters alone, in the filter of a Layout.
+func (f *Filter) FuzzyWords() []string {
+	var words []string
+	for _, w := range f.words {
+		if f.Fuzzy && w.mayBeFuzzy {
+			words = append(words, w.typed)
+		}
+	}
+	return words
 }
 
 // Scoring costs too much for more rows than this, and nobody reads that far.
 const maxRanked = 2000
 
 // rankByMatch puts the best fuzzy matches first.
-func rankByMatch(rows []Row, filter Filter) {
-	isOneFuzzyWord := filter.Fuzzy && len(filter.words) == 1 && canBeFuzzy(filter.words[0])
-	if !isOneFuzzyWord || len(rows) > maxRanked {
+func rankByMatch(rows []Row, filter *Filter) {
+	words := filter.FuzzyWords()
+	if len(words) != 1 || len(rows) > maxRanked {
 		return
 	}
-	word := filter.words[0]
 	names := make([]string, len(rows))
 	for i, row := range rows {
 		names[i] = strings.ReplaceAll(row.Job.Name, "\x00", " ") // the library takes a NUL for the end of the name
 	}
 	scores := map[*model.Job]int{}
-	for _, match := range fuzzy.FindNoSort(word, names) {
-		score := match.Score
-		// Names that hold the word itself come first, and keep their order by state.
-		if strings.Contains(strings.ToLower(match.Str), word) {
-			score = math.MaxInt
-		}
-		scores[rows[match.Index].Job] = score
+	for _, match := range fuzzy.FindNoSort(strings.ToLower(words[0]), names) {
+		scores[rows[match.Index].Job] = match.Score
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(scores[b.Job], scores[a.Job]) })
 }

@@ -83,7 +83,7 @@ func (x *Index) Related(job *model.Job) []*model.Job {
 	return related[1:]
 }
 
-// Row finds the job, or the fold of its array, in the index.
+// Row finds the job, or the fold of its array, in the index. Tasks that lie within a range are found by themselves.
 func (x *Index) Row(job *model.Job) (Row, bool) {
 	at, found := slices.BinarySearchFunc(x.entries, ArrayKey(job), func(row Row, array model.Key) int {
 		entry := model.Job{Cluster: row.Job.Cluster, Base: row.Job.Base}
@@ -94,6 +94,9 @@ func (x *Index) Row(job *model.Job) (Row, bool) {
 		return Row{}, false
 	}
 	row := x.entries[at]
+	if job.Shape == model.Task || job.Shape == model.Subrange {
+		return row.onlyTasksOf(job)
+	}
 	if row.Fold == nil || job.Shape == model.Whole {
 		return row, job.Overlaps(row.Job) || job.Key() == row.Job.Key()
 	}
@@ -101,6 +104,33 @@ func (x *Index) Row(job *model.Job) (Row, bool) {
 		if part.Key() == job.Key() {
 			return Row{Job: part}, true
 		}
+	}
+	return Row{}, false
+}
+
+// onlyTasksOf is the row of an array, cut down to the tasks of a job.
+func (r Row) onlyTasksOf(job *model.Job) (Row, bool) {
+	parts := []*model.Job{r.Job}
+	if r.Fold != nil {
+		parts = r.Fold.Parts
+	}
+	if at := slices.IndexFunc(parts, func(part *model.Job) bool { return part.Key() == job.Key() }); at >= 0 {
+		return Row{Job: parts[at]}, true
+	}
+	tasks := job.TaskSet()
+	var kept []*model.Job
+	for _, part := range parts {
+		if within := withinTasks(part, tasks); within != nil {
+			kept = append(kept, within)
+		}
+	}
+	switch {
+	case len(kept) > 1:
+		return r.Fold.narrowedTo(kept), true
+	case len(kept) == 1:
+		return Row{Job: kept[0]}, true
+	case r.Fold == nil && r.Job.Task == "": // the scheduler lists the array as one job
+		return Row{Job: r.Job.Part(job)}, true
 	}
 	return Row{}, false
 }

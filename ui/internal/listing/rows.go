@@ -21,8 +21,23 @@ const (
 	roomPerOpenFold = 1000
 )
 
+// Layout is the rows of a view.
+type Layout struct {
+	Rows []Row
+	// Filter picks just these rows, and goes on doing so among other jobs: a word that was literal here stays so.
+	Filter Filter
+}
+
+// LayOut is Rows, along with the filter as it was applied.
+func (x *Index) LayOut(ctx context.Context, view View) Layout {
+	view.Filter = view.Filter.settledOn(x.Jobs)
+	return Layout{Rows: x.rows(ctx, view), Filter: view.Filter}
+}
+
 // Rows lays the jobs out. It gives up, returning nil, if the context ends.
-func (x *Index) Rows(ctx context.Context, view View) []Row {
+func (x *Index) Rows(ctx context.Context, view View) []Row { return x.LayOut(ctx, view).Rows }
+
+func (x *Index) rows(ctx context.Context, view View) []Row {
 	order := x.order(view.Sort)
 	roomForParts := min(len(x.Jobs)-len(x.entries), roomPerOpenFold*len(view.Open))
 	var rows []Row
@@ -46,8 +61,9 @@ func (x *Index) Rows(ctx context.Context, view View) []Row {
 	if view.Reverse {
 		slices.Reverse(rows)
 	} else if view.Sort == ByState {
-		rankByMatch(rows, view.Filter)
+		rankByMatch(rows, &view.Filter)
 	}
+	view.Filter.exactRowsFirst(rows)
 	return unfold(rows, view.Open)
 }
 
@@ -55,12 +71,12 @@ func (x *Index) Rows(ctx context.Context, view View) []Row {
 type matches struct {
 	shown    []bool
 	count    int
-	narrowed map[int32]Row // the folds of which only some parts match
+	narrowed map[int32]Row // the folds and ranges of which only some tasks match
 }
 
 // row is the entry, less the parts that do not match.
 func (m *matches) row(entry int32, whole Row) Row {
-	if whole.Fold == nil {
+	if len(m.narrowed) == 0 {
 		return whole
 	}
 	if narrowed, ok := m.narrowed[entry]; ok {
@@ -76,7 +92,7 @@ func (m *matches) find(ctx context.Context, entries []Row, filter *Filter) error
 			return ctx.Err()
 		}
 		if row.Fold == nil {
-			m.shown[i] = filter.Match(row.Job)
+			m.matchJob(int32(i), row.Job, filter)
 		} else {
 			m.matchParts(int32(i), row.Fold, filter)
 		}
@@ -87,10 +103,18 @@ func (m *matches) find(ctx context.Context, entries []Row, filter *Filter) error
 	return nil
 }
 
+func (m *matches) matchJob(entry int32, job *model.Job, filter *Filter) {
+	picked := filter.pick(job)
+	m.shown[entry] = picked != nil
+	if picked != nil && picked != job {
+		m.narrowed[entry] = Row{Job: picked}
+	}
+}
+
 func (m *matches) matchParts(entry int32, fold *Fold, filter *Filter) {
 	parts := filter.Apply(slices.Clone(fold.Parts))
 	m.shown[entry] = len(parts) > 0
-	if len(parts) > 0 && len(parts) < len(fold.Parts) {
+	if len(parts) > 0 && !slices.Equal(parts, fold.Parts) {
 		m.narrowed[entry] = fold.narrowedTo(parts)
 	}
 }

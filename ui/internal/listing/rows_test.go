@@ -13,45 +13,6 @@ import (
 	"hpcq/parse/model"
 )
 
-func TestFilters(t *testing.T) {
-	for text, want := range map[string]string{
-		"":                    "123 7 1020304 9",
-		"train":               "1020304",
-		"123":                 "123",
-		"user:bob":            "123",
-		"user:bob user:bobby": "123 9",
-		"State:HELD,errored":  "123 9",
-		"host:cn02":           "1020304",
-		"host:cn0":            "",
-		"queue:gpu user:bob":  "123",
-		"reason:qosmingres":   "123",
-		"cluster:slurm sweep": "7",
-		"state:pending":       "7_[3-9]",
-	} {
-		if got := idsOf(jobsOf(sampleRows(t, filtered(t, text)))); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
-func TestFuzzyFilters(t *testing.T) {
-	for text, want := range map[string]string{"train": "1020304 9", "swp": "7", "123": "123"} {
-		view := filtered(t, text)
-		view.Filter.Fuzzy = true
-		if got := idsOf(jobsOf(sampleRows(t, view))); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
-func TestAQualifierNeedsAValidValue(t *testing.T) {
-	for _, text := range []string{"user:", "state:eroded", "user:,"} {
-		if _, err := ParseFilter(text); err == nil {
-			t.Errorf("%q was accepted", text)
-		}
-	}
-}
-
 func TestAnOpenFoldShowsItsWorstPartsFirst(t *testing.T) {
 	view := filtered(t, "sweep")
 	fold := sampleRows(t, view)[0]

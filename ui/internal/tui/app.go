@@ -21,6 +21,7 @@ type app struct {
 	fleet        *scheduler.Fleet
 	keys         keys.Map
 	saved        bool
+	typo         part.Typo
 	terminalGone func() bool
 
 	canvas  part.Canvas
@@ -48,6 +49,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		fleet:        fleet,
 		keys:         keyMap,
 		saved:        options.Saved,
+		typo:         part.Typo{Filter: options.Filter, Meant: options.Meant},
 		terminalGone: func() bool { return false },
 		canvas:       part.Canvas{Theme: options.Theme},
 		scope:        options.Scope,
@@ -72,6 +74,7 @@ func (a *app) state() part.State {
 		Now:         now,
 		Attended:    a.clock.attended(now),
 		Saved:       a.saved,
+		Typo:        a.typo,
 		Scope:       a.scope,
 		PolledScope: a.stage.polledScope(a.scope),
 		Snapshots:   a.polls.snapshots,

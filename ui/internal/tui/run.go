@@ -25,7 +25,8 @@ type Options struct {
 	Theme  theme.Theme
 	Scope  scheduler.Scope
 	Filter string
-	Saved  bool // there is one listing, of everyone's jobs
+	Meant  string // the command that Filter may be a mistyping of
+	Saved  bool   // there is one listing, of everyone's jobs
 }
 
 // Screen is a program that has not started yet, so that a Fleet can be opened with its Ask.

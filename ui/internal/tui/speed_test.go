@@ -83,6 +83,9 @@ func BenchmarkKeyToFrame(b *testing.B) {
 			{"move", "", "j"},
 			{"filter-letter", "/", "a"},
 			{"filter-third-letter", "/ s 7", "7"},
+			{"filter-no-match", "/ z", "z"},
+			{"filter-fuzzy", "/ s", "m"},
+			{"filter-digit", "/", "1"},
 			{"sort-by-name", "o", "o"},
 			{"fold", "", "right"},
 		} {

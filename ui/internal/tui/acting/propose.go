@@ -3,6 +3,7 @@ package acting
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -63,6 +64,9 @@ const maxCommandsShown = 3
 func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 	verb := strings.ToUpper(q.verb[:1]) + q.verb[1:]
 	paragraphs := append([]string{verb + " " + listing.Census(q.proposal.Plan.Jobs()) + "?"}, q.notes...)
+	if q.selection.Caveat != "" {
+		paragraphs = slices.Insert(paragraphs, 1, q.selection.Caveat)
+	}
 	paragraphs = append(paragraphs, q.consequences.Notes()...)
 	var commands []string
 	for _, command := range q.proposal.Commands[:min(len(q.proposal.Commands), maxCommandsShown)] {

@@ -34,18 +34,16 @@ func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty s
 		summary, _ = widget.WithGauges(f.Canvas, f.Poll.Capacity, summary)
 	}
 	if len(l.rows) == 0 {
-		if l.index != nil && len(l.index.Jobs) > 0 {
-			empty = "No job matches." + f.Keys.Phrase(" Press %s to see them all.", keys.Back)
-		}
-		return []string{summary, "", gutter + empty}
+		return append([]string{summary, ""}, l.emptyLines(f, empty)...)
 	}
+	lines := append([]string{summary}, l.caveatLines(f)...)
 	// The preview gives way to a question, and takes the room that a short list leaves.
-	room := f.Room - 2
+	room := f.Room - len(lines) - 1
 	previewHeight := 0
 	if room >= 8 && !f.DialogOpen {
 		previewHeight = min(max(room/3, room-len(l.rows)-1, 3), 9)
 	}
-	lines := append([]string{summary}, l.tableLines(f, columns, room-previewHeight)...)
+	lines = append(lines, l.tableLines(f, columns, room-previewHeight)...)
 	if previewHeight == 0 {
 		return lines
 	}

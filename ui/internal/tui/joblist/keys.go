@@ -127,19 +127,16 @@ func (c controls) setOpen(open bool) func(part.State) part.Request {
 func (c controls) askFilter(part.State) part.Request {
 	before := c.list.query.filter
 	entry := dialog.NewEntry("/", before)
-	entry.Hint = "a name or id, or state: user: queue: account: host: cluster: reason:"
+	entry.Hint = "part of a name or id, or " + listing.QualifierList()
 	entry.Changed = c.list.setFilter
-	entry.Entered = checkFilter
+	entry.Entered = widenToUsers
 	entry.Dismissed = func(s part.State) part.Request { return c.list.setFilter(s, before) }
 	return part.Ask{Dialog: entry}
 }
 
-// checkFilter says what is wrong with a filter, and turns to everyone's jobs for one that names a user.
-func checkFilter(s part.State, text string) part.Request {
-	filter, err := listing.ParseFilter(text)
-	if err != nil {
-		return part.Warn(err.Error())
-	}
+// widenToUsers turns to everyone's jobs for a filter that names a user.
+func widenToUsers(s part.State, text string) part.Request {
+	filter, _ := listing.ParseFilter(text) // the list says what is wrong with it
 	showsEveryone := s.Scope.All || s.Saved
 	if len(filter.Users()) > 0 && !showsEveryone {
 		return part.SetAllUsers{All: true}

@@ -28,7 +28,9 @@ type List struct {
 
 	layout   part.Latest
 	rows     []listing.Row
-	outdated bool // the rows do not answer the query yet
+	applied  *listing.Filter // that picked the rows; nil until there has been a layout
+	misses   []listing.Miss  // why there are no rows
+	outdated bool            // the rows do not answer the query yet
 	marks    marks
 
 	cursor widget.Cursor
@@ -92,10 +94,9 @@ func (l *List) Selection() part.Selection {
 	}
 	choices := listing.Choices(rows)
 	if l.query.narrowed() {
-		filter := l.query.view().Filter
-		listing.BindTo(&filter, choices)
+		listing.BindTo(l.applied, choices)
 	}
-	return part.Selection{Choices: choices, Accepted: func() { clear(l.marks) }}
+	return part.Selection{Choices: choices, Caveat: l.fuzzyCaveat(), Accepted: func() { clear(l.marks) }}
 }
 
 // UnsafeToAct is for part.Guarded.
@@ -117,18 +118,29 @@ func (l *List) layOut(s part.State) part.Request {
 		return nil
 	}
 	index, view := l.index, l.query.view()
-	if len(index.Jobs) <= maxImmediate {
-		l.layout.Drop()
-		l.setRows(s, index.Rows(context.Background(), view))
-		return nil
+	// When the last job of some name leaves the queue, fuzzy matches must not take its place.
+	if l.applied != nil && !l.outdated {
+		view.Filter = *l.applied
 	}
-	return l.layout.Compute(func(ctx context.Context) part.Finish {
-		rows := index.Rows(ctx, view)
+	compute := func(ctx context.Context) part.Finish {
+		layout := index.LayOut(ctx, view)
+		var misses []listing.Miss
+		if len(layout.Rows) == 0 && ctx.Err() == nil {
+			misses = findMisses(s, &layout.Filter, index.Jobs)
+		}
 		return func(s part.State) part.Request {
-			l.setRows(s, rows)
+			l.applied = &layout.Filter
+			l.misses = misses
+			l.setRows(s, layout.Rows)
 			return nil
 		}
-	})
+	}
+	if len(index.Jobs) > maxImmediate {
+		return l.layout.Compute(compute)
+	}
+	l.layout.Drop()
+	finish := compute(context.Background())
+	return finish(s)
 }
 
 // cursorPlacement is where the cursor goes when the rows are laid out again.

@@ -19,15 +19,19 @@ type query struct {
 
 func (q *query) narrowed() bool { return q.filter != "" || q.state != nil }
 
+// parsedFilter picks nothing while its text cannot be read.
+func (q *query) parsedFilter() listing.Filter {
+	filter, _ := listing.ParseFilter(q.filter) // the filter keeps its error
+	filter.Fuzzy = true
+	if q.state != nil {
+		return filter.InState(*q.state)
+	}
+	return filter
+}
+
 // view shares nothing with the query, so it can be used in the background.
 func (q *query) view() listing.View {
-	text := q.filter
-	if q.state != nil {
-		text += " state:" + q.state.String()
-	}
-	filter, _ := listing.ParseFilter(text) // a qualifier that is still being typed is left out
-	filter.Fuzzy = true
-	return listing.View{Filter: filter, Sort: q.sort, Reverse: q.reversed, Open: maps.Clone(q.open)}
+	return listing.View{Filter: q.parsedFilter(), Sort: q.sort, Reverse: q.reversed, Open: maps.Clone(q.open)}
 }
 
 // nextState steps through the states that some job is in, and then back to all.

@@ -70,6 +70,7 @@ type Move struct{ By int }
 // Selection is the jobs that the user means.
 type Selection struct {
 	Choices []scheduler.Choice
+	Caveat  string // what any question about them must add, such as that they match only fuzzily
 	// Accepted, if set, is called at the moment when the user commits to a change of them.
 	Accepted func()
 }

@@ -25,12 +25,19 @@ type State struct {
 	Now      time.Time
 	Attended bool // someone has pressed a key lately
 	Saved    bool // there is one listing, of everyone's jobs
+	Typo     Typo
 
 	Scope       scheduler.Scope // whose jobs the user chose to see
 	PolledScope scheduler.Scope // whose are asked for, which the open view may have widened
 	Snapshots   []scheduler.Snapshot
 	Poll        *Poll
 	Tables      listing.TableContext
+}
+
+// Typo is a filter from the command line, which may be a mistyped command.
+type Typo struct {
+	Filter string
+	Meant  string // the command line, mended; empty if the filter is like no command
 }
 
 // Frame is what a part needs to draw itself.

@@ -58,22 +58,28 @@ func (v *jobs) Draw(f part.Frame) []string {
 	}
 	var problems []string
 	if f.Scope.All && !v.list.Narrowed() {
-		problems = problemLines(f.Canvas, f.Poll.Problems, f.Room/8)
+		problems = problemLines(f.State, f.Room/8)
 	}
 	f.Room -= len(problems)
 	return append(problems, v.list.Draw(f, f.Tables.JobColumns(), emptyQueueText(f))...)
 }
 
-func problemLines(c part.Canvas, problems []*listing.Problem, most int) []string {
+func problemLines(s part.State, most int) []string {
+	problems := s.Poll.Problems
 	var lines []string
 	for _, problem := range problems[:min(len(problems), most)] {
-		glyph := c.Theme.Paint(problem.Tone(), theme.Glyph(problem.Tone()))
+		glyph := s.Theme.Paint(problem.Tone(), theme.Glyph(problem.Tone()))
 		lines = append(lines, " "+glyph+" "+model.Printable(problem.String()))
 	}
-	if more := len(problems) - most; more > 0 && most > 0 {
-		note := c.Theme.Faint(fmt.Sprintf("%d more: hpcq problems ", more))
-		lines[most-1] = theme.Spread(lines[most-1], note, c.Width)
+	more := len(problems) - most
+	if more <= 0 || most == 0 {
+		return lines
 	}
+	note := fmt.Sprintf("%d more: %s ", more, model.Printable(s.Fleet.Suggest("problems")))
+	if len(note) > s.Width/2 { // a command that is cut cannot be pasted
+		return append(lines, "   "+s.Theme.Faint(note))
+	}
+	lines[most-1] = theme.Spread(lines[most-1], s.Theme.Faint(note), s.Width)
 	return lines
 }
 

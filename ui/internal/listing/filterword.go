@@ -1,0 +1,124 @@
+package listing
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"hpcq/parse/model"
+)
+
+// word is text that a filter looks for in names and ids.
+type word struct {
+	typed, lower string
+	mayBeInID    bool
+	mayBeFuzzy   bool       // until some job is seen to hold it
+	asID         *idPattern // set if it can be read as one
+}
+
+func newWord(typed string) word {
+	lower := strings.ToLower(typed)
+	w := word{typed: typed, lower: lower, mayBeInID: !unicode.IsLetter([]rune(lower)[0]), mayBeFuzzy: canBeFuzzy(lower)}
+	if pattern, isID := parseID(typed); isID {
+		w.asID = &pattern
+	}
+	return w
+}
+
+// isIn reports whether the job's name or id holds the word as it is, in any letter case.
+func (w *word) isIn(job *model.Job) bool {
+	return w.mayBeInID && idHolds(job.ID, w.lower) || nameHolds(job.Name, w.lower)
+}
+
+// idHolds passes over what lies wholly within a server's name, which every job of a cluster has.
+func idHolds(id, lower string) bool {
+	at := indexFoldingASCII(id, lower)
+	return at >= 0 && !strings.ContainsFunc(id[:at], unicode.IsLetter)
+}
+
+func nameHolds(name, lower string) bool {
+	if isASCII(lower) {
+		return indexFoldingASCII(name, lower) >= 0
+	}
+	return strings.Contains(strings.ToLower(name), lower)
+}
+
+// indexFoldingASCII spares a lower-case copy of each of 100,000 names at every key.
+func indexFoldingASCII(text, lower string) int {
+	for at := range len(text) - len(lower) + 1 {
+		same := 0
+		for same < len(lower) && lowerASCII(text[at+same]) == lower[same] {
+			same++
+		}
+		if same == len(lower) {
+			return at
+		}
+	}
+	return -1
+}
+
+func lowerASCII(c byte) byte {
+	if c >= 'A' && c <= 'Z' {
+		return c + ('a' - 'A')
+	}
+	return c
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// ExactFirst moves the jobs whose very id is a word of the filter before those that only hold it.
+func (f *Filter) ExactFirst(jobs []*model.Job) {
+	if f.hasWordThatIsID() {
+		moveToFront(jobs, f.namesExactly)
+	}
+}
+
+func (f *Filter) exactRowsFirst(rows []Row) {
+	if !f.hasWordThatIsID() {
+		return
+	}
+	moveToFront(rows, func(row Row) bool {
+		if row.Fold == nil {
+			return f.namesExactly(row.Job)
+		}
+		return slices.ContainsFunc(row.Fold.Parts, f.namesExactly)
+	})
+}
+
+func (f *Filter) hasWordThatIsID() bool {
+	return slices.ContainsFunc(f.words, func(w word) bool { return w.asID != nil })
+}
+
+func (f *Filter) namesExactly(job *model.Job) bool {
+	for i := range f.words {
+		id := f.words[i].asID
+		if id != nil && id.base == job.Base && pickNamed([]idPattern{*id}, job) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// moveToFront keeps the order among those that it moves, and among the others.
+func moveToFront[T any](items []T, wanted func(T) bool) {
+	var front []T
+	firstOther := len(items)
+	for _, item := range slices.Backward(items) {
+		if wanted(item) {
+			front = append(front, item)
+		} else {
+			firstOther--
+			items[firstOther] = item
+		}
+	}
+	slices.Reverse(front)
+	copy(items, front)
+}
