@@ -49,39 +49,51 @@ func parseID(typed string) (idPattern, bool) {
 var idItem = regexp.MustCompile(`(?:\[[^\]]*\]|[^,])+`)
 
 // openTaskList is an id such as 12.3, after which a comma may go on with more of its tasks.
-var openTaskList = regexp.MustCompile(`^\d+\.\d[\d,:-]*$`)
+var openTaskList = regexp.MustCompile(`^\d+\.\d[\d:-]*$`)
 
 // parseIDs reads what follows id:.
 func parseIDs(list string) ([]idPattern, error) {
-	var ids []string
-	for _, item := range idItem.FindAllString(list, -1) {
-		last := len(ids) - 1
-		_, couldBeTasks := model.ParseTasks(item)
-		goesOn := last >= 0 && couldBeTasks && openTaskList.MatchString(ids[last])
-		switch {
-		case !goesOn:
-			ids = append(ids, item)
-		case model.BaseOf(item) == item:
-			return nil, taskOrJob(ids[last], item)
-		default:
-			ids[last] += "," + item
+	var patterns []idPattern
+	items := idItem.FindAllString(list, -1)
+	for len(items) > 0 {
+		tasks, doubtful := tasksAfter(items[0], items[1:])
+		id := strings.Join(items[:1+len(tasks)], ",")
+		if len(doubtful) > 0 {
+			return nil, tasksOrJobs(id, strings.Join(doubtful, ","))
 		}
-	}
-	patterns := make([]idPattern, len(ids))
-	for i, id := range ids {
 		pattern, valid := parseID(id)
 		if !valid {
 			return nil, fmt.Errorf("%q is not an id; write one as in id:12, id:12_3 or id:12[3-9]", id)
 		}
-		patterns[i] = pattern
+		patterns = append(patterns, pattern)
+		items = items[1+len(tasks):]
 	}
 	return patterns, nil
 }
 
-func taskOrJob(id, number string) error {
+// tasksAfter finds the items that go on with an id's tasks: all up to the last span, which can be no job.
+// The numbers after that could be either.
+func tasksAfter(id string, items []string) (tasks, doubtful []string) {
+	if !openTaskList.MatchString(id) {
+		return nil, nil
+	}
+	for _, item := range items {
+		if _, couldBeTasks := model.ParseTasks(item); !couldBeTasks {
+			break
+		}
+		doubtful = append(doubtful, item)
+		if isSpan := model.BaseOf(item) != item; isSpan {
+			tasks = append(tasks, doubtful...)
+			doubtful = nil
+		}
+	}
+	return tasks, doubtful
+}
+
+func tasksOrJobs(id, numbers string) error {
 	base, tasks, _ := strings.Cut(id, ".")
-	return fmt.Errorf("in id:%[1]s,%[2]s the %[2]s could be a task or a job; write id:%[3]s[%[4]s,%[2]s] for the task, "+
-		"or id:%[1]s id:%[2]s for the job", id, number, base, tasks)
+	return fmt.Errorf("after id:%[1]s, %[2]s could mean tasks or jobs; write id:%[3]s[%[4]s,%[2]s] for tasks, "+
+		"or id:%[1]s id:%[2]s for jobs", id, numbers, base, tasks)
 }
 
 // idSet is the values of id:, by their base ids.

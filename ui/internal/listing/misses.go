@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -115,90 +114,4 @@ func MissedValues(qualifier Qualifier, values []string, jobs []*model.Job, sourc
 		misses = append(misses, Miss{Qualifier: qualifier, Value: value, Absent: names.Complete, Meant: meant})
 	}
 	return misses
-}
-
-// ValuesInUse lists, in order, the values of a qualifier that the jobs have.
-func ValuesInUse(qualifier Qualifier, jobs []*model.Job) []string {
-	listed := fields[qualifier].listed
-	if listed == nil {
-		return nil
-	}
-	lists := map[string]bool{}
-	previous := ""
-	for _, job := range jobs {
-		if list := listed(job); list != previous {
-			lists[list] = true
-			previous = list
-		}
-	}
-	var values []string
-	for list := range lists {
-		values = append(values, commaSeparated(list)...)
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
-}
-
-// meantByWord is the qualified word that a plain one may have been meant as.
-func meantByWord(w *word, jobs []*model.Job) string {
-	if w.asID != nil {
-		ids := idSet{w.asID.base: {*w.asID}}
-		if slices.ContainsFunc(jobs, func(job *model.Job) bool { return ids.pick(job) != nil }) {
-			return IDQualifier.with(w.typed)
-		}
-		return ""
-	}
-	if name, value, hasColon := strings.Cut(w.typed, ":"); hasColon {
-		return meantByQualifier(name, value)
-	}
-	return meantByValue(w.typed, jobs)
-}
-
-// otherNames are what schedulers and their users call the qualifiers.
-var otherNames = map[string]Qualifier{
-	"job": IDQualifier, "jobid": IDQualifier,
-	"status":    StateQualifier,
-	"owner":     UserQualifier,
-	"partition": QueueQualifier,
-	"project":   AccountQualifier,
-	"node":      HostQualifier,
-	"scheduler": ClusterQualifier,
-}
-
-func meantByQualifier(typed, value string) string {
-	const plainWord = "name"
-	var names []string
-	for _, qualifier := range qualifiers {
-		names = append(names, string(qualifier))
-	}
-	names = slices.Concat(names, slices.Sorted(maps.Keys(otherNames)), []string{plainWord})
-	name, found := Nearest(typed, names)
-	switch {
-	case !found:
-		return ""
-	case name == plainWord:
-		return value
-	}
-	return cmp.Or(otherNames[name], Qualifier(name)).with(value)
-}
-
-// meantByValue is for a state, queue, user or account that was typed without its qualifier.
-func meantByValue(typed string, jobs []*model.Job) string {
-	var values []string
-	qualifierOf := map[string]Qualifier{}
-	add := func(qualifier Qualifier, names []string) {
-		values = append(values, names...)
-		for _, name := range names {
-			qualifierOf[name] = cmp.Or(qualifierOf[name], qualifier)
-		}
-	}
-	add(StateQualifier, model.Names(model.States()))
-	for _, qualifier := range []Qualifier{QueueQualifier, UserQualifier, AccountQualifier} {
-		add(qualifier, ValuesInUse(qualifier, jobs))
-	}
-	value, found := Nearest(typed, values)
-	if !found {
-		return ""
-	}
-	return qualifierOf[value].with(value)
 }

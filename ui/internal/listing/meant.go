@@ -1,0 +1,116 @@
+package listing
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+// meantByWord is the qualified word that a plain one may have been meant as.
+func meantByWord(w *word, jobs []*model.Job) string {
+	if w.asID != nil {
+		ids := idSet{w.asID.base: {*w.asID}}
+		if slices.ContainsFunc(jobs, func(job *model.Job) bool { return ids.pick(job) != nil }) {
+			return IDQualifier.with(w.typed)
+		}
+		return ""
+	}
+	if name, value, hasColon := strings.Cut(w.typed, ":"); hasColon {
+		return meantByQualifier(name, value)
+	}
+	return meantByValue(w.typed, jobs)
+}
+
+// otherNames are what schedulers and their users call the qualifiers.
+var otherNames = map[string]Qualifier{
+	"job": IDQualifier, "jobid": IDQualifier,
+	"status":    StateQualifier,
+	"owner":     UserQualifier,
+	"partition": QueueQualifier,
+	"project":   AccountQualifier,
+	"node":      HostQualifier,
+	"scheduler": ClusterQualifier,
+}
+
+func meantByQualifier(typed, value string) string {
+	const plainWord = "name"
+	var names []string
+	for _, qualifier := range qualifiers {
+		names = append(names, string(qualifier))
+	}
+	names = slices.Concat(names, slices.Sorted(maps.Keys(otherNames)), []string{plainWord})
+	name, found := Nearest(typed, names)
+	switch {
+	case !found:
+		return ""
+	case name == plainWord:
+		return value
+	}
+	return cmp.Or(otherNames[name], Qualifier(name)).with(value)
+}
+
+// meantByValue is for a state, queue, user or account that was typed without its qualifier.
+func meantByValue(typed string, jobs []*model.Job) string {
+	var values []string
+	qualifierOf := map[string]Qualifier{}
+	add := func(qualifier Qualifier, names []string) {
+		values = append(values, names...)
+		for _, name := range names {
+			qualifierOf[name] = cmp.Or(qualifierOf[name], qualifier)
+		}
+	}
+	add(StateQualifier, model.Names(model.States()))
+	for _, set := range gatherValues(jobs, QueueQualifier, UserQualifier, AccountQualifier) {
+		add(set.qualifier, set.sorted())
+	}
+	value, found := Nearest(typed, values)
+	if !found {
+		return ""
+	}
+	return qualifierOf[value].with(value)
+}
+
+// ValuesInUse lists, in order, the values of a qualifier that the jobs have.
+func ValuesInUse(qualifier Qualifier, jobs []*model.Job) []string {
+	if fields[qualifier].listed == nil {
+		return nil
+	}
+	return gatherValues(jobs, qualifier)[0].sorted()
+}
+
+// valueSet is the values of one field.
+type valueSet struct {
+	qualifier Qualifier
+	listed    func(*model.Job) string
+	lists     map[string]bool
+	previous  string // neighbours are often alike, which spares a look in the map
+}
+
+// gatherValues takes one pass for all the qualifiers, since reaching 100,000 jobs costs more than reading them.
+func gatherValues(jobs []*model.Job, qualifiers ...Qualifier) []*valueSet {
+	sets := make([]*valueSet, len(qualifiers))
+	for i, qualifier := range qualifiers {
+		sets[i] = &valueSet{qualifier: qualifier, listed: fields[qualifier].listed, lists: map[string]bool{}}
+	}
+	for _, job := range jobs {
+		for _, set := range sets {
+			if list := set.listed(job); list != set.previous {
+				set.lists[list] = true
+				set.previous = list
+			}
+		}
+	}
+	return sets
+}
+
+func (s *valueSet) sorted() []string {
+	var values []string
+	for list := range s.lists {
+		values = append(values, commaSeparated(list)...)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
