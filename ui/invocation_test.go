@@ -46,7 +46,7 @@ func TestNoMessageSpellsACommandByHand(t *testing.T) {
 	files := token.NewFileSet()
 	inspect := func(node ast.Node) bool {
 		if literal, ok := node.(*ast.BasicLit); ok && spelt.MatchString(literal.Value) {
-			t.Errorf("%s: make this command with Suggest, which adds the flags that it needs", files.Position(literal.Pos()))
+			t.Errorf("%s: make this command with Suggest, which adds its flags", files.Position(literal.Pos()))
 		}
 		return !isHelpText(node)
 	}

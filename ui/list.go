@@ -107,7 +107,8 @@ func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) e
 		fields:  export.Jobs,
 		records: jobs.records,
 		table: func() []string {
-			return drawTable(s, jobs.columns, jobs.index.Rows(ctx, listing.View{Filter: jobs.filter, Sort: jobs.rowOrder}))
+			view := listing.View{Filter: jobs.filter, Sort: jobs.rowOrder}
+			return drawTable(s, jobs.columns, jobs.index.Rows(ctx, view))
 		},
 		failures: jobs.failures,
 	}.write(s, f.format)

@@ -15,8 +15,12 @@ import (
 // so it is only for a result that is empty although every cluster answered.
 func (s *session) misses(ctx context.Context, filter *listing.Filter, jobs []*model.Job) []listing.Miss {
 	clusters, _ := s.fleet.Clusters(ctx)
-	narrowed := s.options.Cluster != "" || s.schedulerName != ""
-	finder := &nameFinder{ctx: ctx, clusters: clusters, narrowed: narrowed, found: map[listing.Qualifier]listing.Names{}}
+	finder := &nameFinder{
+		ctx:      ctx,
+		clusters: clusters,
+		narrowed: s.options.Cluster != "" || s.schedulerName != "",
+		found:    map[listing.Qualifier]listing.Names{},
+	}
 	if s.scope == (scheduler.Scope{All: true}) {
 		finder.found[listing.UserQualifier] = listing.Names{} // the jobs have them all
 	}
@@ -25,7 +29,8 @@ func (s *session) misses(ctx context.Context, filter *listing.Filter, jobs []*mo
 		misses = listing.MissedQueues(s.scope, finder.names)
 	}
 	if len(jobs) == 0 && s.scope.User != "" {
-		misses = append(misses, listing.MissedValues(listing.UserQualifier, []string{s.scope.User}, nil, finder.names)...)
+		users := []string{s.scope.User}
+		misses = append(misses, listing.MissedValues(listing.UserQualifier, users, nil, finder.names)...)
 	}
 	if len(misses) > 0 {
 		return misses // the filter had nothing to match

@@ -54,7 +54,8 @@ func (s *session) liveJobsMatching(ctx context.Context, text string) ([]*model.J
 	if len(queue.failures) > 0 {
 		return nil, s.failed(queue.failures)
 	}
-	jobs := slices.DeleteFunc(filter.Apply(slices.Clone(queue.records)), func(job *model.Job) bool { return !job.Live() })
+	matched := filter.Apply(slices.Clone(queue.records))
+	jobs := slices.DeleteFunc(matched, func(job *model.Job) bool { return !job.Live() })
 	if len(jobs) == 0 {
 		return nil, s.noMatch(ctx, text, &filter, queue.records)
 	}

@@ -49,7 +49,10 @@ func TestAnEmptyListSaysWhichWordIsToBlame(t *testing.T) {
 }
 
 func TestAMistypedCommandOrQueueIsNotAnEmptyQueue(t *testing.T) {
-	mistypeCommand := func(_ *scheduler.Options, options *Options) { options.Filter, options.Meant = "wyh 5", "hpcq why 5" }
+	mistypeCommand := func(_ *scheduler.Options, options *Options) {
+		options.Filter = "wyh 5"
+		options.Meant = "hpcq why 5"
+	}
 	withScreen(t, mistypeCommand, func(d *driver) {
 		d.sees(`"wyh" was taken as a filter. If you meant the command, run hpcq why 5`)
 	})
