@@ -89,7 +89,8 @@ func TestAnArrayAsksAndOffersItsWaitingTasksAlone(t *testing.T) {
 }
 
 func TestCancellingAJobThatAnotherWaitsForAsks(t *testing.T) {
-	for key, want := range map[string]string{"y": "7302 cancelled", "d": "2 of 2 cancelled", "n": "nothing was changed"} {
+	results := map[string]string{"y": "7302 cancelled", "d": "2 of 2 cancelled", "n": "nothing was changed"}
+	for key, want := range results {
 		withScreen(t, nil, func(d *driver) {
 			d.press("x")
 			d.pass(10 * time.Second)
