@@ -29,6 +29,7 @@ func (d *description) finish(out *model.Listing) error {
 		set, _ := model.ParseTasks(d.tasks)
 		job.Shape = model.Whole
 		job.Tasks = model.Some(set.Count())
+		d.detail.Indexes = set
 	}
 	job.GPUs = model.Some(0)
 	job.CPUs = cmp.Or(job.CPUs, model.Some(1))

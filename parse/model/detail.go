@@ -16,5 +16,6 @@ type Detail struct {
 	Notes                  []string // what the scheduler says of its attempts to place the job
 	Blocks                 []string // ids of jobs that wait for this one
 	Restarts               int
-	Schedule               string // when a recurring job runs, as a crontab has it
+	Schedule               string  // when a recurring job runs, as a crontab has it
+	Indexes                TaskSet // those that its array was submitted with, where the record keeps them
 }

@@ -64,6 +64,20 @@ func (s TaskSet) Sorted() TaskSet {
 	return joined
 }
 
+// Hull is the smallest span that holds every index. The set must be sorted, and not empty.
+func (s TaskSet) Hull() TaskSpan {
+	hull := TaskSpan{First: s[0].First}
+	for _, span := range s {
+		hull.Last = max(hull.Last, span.Last)
+		hull.Step = greatestCommonDivisor(hull.Step, span.First-hull.First)
+		if span.Last > span.First {
+			hull.Step = greatestCommonDivisor(hull.Step, span.Step)
+		}
+	}
+	hull.Step = max(hull.Step, 1)
+	return hull
+}
+
 func (s TaskSpan) count() int { return (s.Last-s.First)/s.Step + 1 }
 
 func (s TaskSpan) intersect(other TaskSpan) (TaskSpan, bool) {

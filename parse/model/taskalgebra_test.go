@@ -84,3 +84,14 @@ func TestWithTasksIsSpeltAsItsSchedulerWould(t *testing.T) {
 		}
 	}
 }
+
+func TestHull(t *testing.T) {
+	for text, want := range map[string]string{
+		"7": "7", "1,6": "1-6:5", "2,6,14": "2-14:4", "1-9:4,13": "1-13:4", "1-3,9": "1-9", "0-20:10,5": "0-20:5",
+	} {
+		set, _ := ParseTasks(text)
+		if got := set.Hull().String(); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"hpcq/parse/internal/text"
@@ -81,26 +80,9 @@ func expandPatterns(file string, values map[string]string) string {
 	})
 }
 
-// sbatchSwitches are the common options that take no value.
-var sbatchSwitches = []string{
-	"-Q", "-H", "-W", "-v", "-O", "-s", "-k", "--parsable", "--quiet", "--hold", "--wait", "--verbose",
-	"--exclusive", "--requeue", "--no-requeue", "--contiguous", "--overcommit", "--oversubscribe",
-}
-
-// submittedOutputs finds --output and --error in an sbatch command line. What follows the script belongs to the script.
+// submittedOutputs finds --output and --error in an sbatch command line.
 func submittedOutputs(line string) (stdout, stderr string) {
-	words := strings.Fields(line)
-	for i := 1; i < len(words); i++ {
-		startsScript := words[i][0] != '-' || strings.HasPrefix(words[i], "--wrap")
-		if startsScript {
-			break
-		}
-		option, value, joined := splitOption(words[i])
-		awaitsValue := !joined && !slices.Contains(sbatchSwitches, option)
-		if awaitsValue && i+1 < len(words) && words[i+1][0] != '-' {
-			i++
-			value = words[i]
-		}
+	for option, value := range sbatchOptions(strings.Fields(line)) {
 		switch option {
 		case "-o", "--output":
 			stdout = value
@@ -109,12 +91,4 @@ func submittedOutputs(line string) (stdout, stderr string) {
 		}
 	}
 	return stdout, stderr
-}
-
-// splitOption parts an option from a value in the same word, as in "--output=log" and "-olog".
-func splitOption(word string) (option, value string, joined bool) {
-	if !strings.HasPrefix(word, "--") && len(word) > 2 {
-		return word[:2], word[2:], true
-	}
-	return strings.Cut(word, "=")
 }

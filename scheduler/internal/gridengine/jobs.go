@@ -48,15 +48,21 @@ func (b *Backend) Departures(ctx context.Context) ([]*model.Job, error) {
 	return departed, nil
 }
 
-// Causes implements backend.CauseLister. It asks for XML, in which one job's text cannot pose as another's.
+// Causes implements backend.CauseLister.
 func (b *Backend) Causes(ctx context.Context, jobs []*model.Job) ([]*model.Job, error) {
+	out, err := b.describe(ctx, jobs)
+	return out.Jobs, err
+}
+
+// describe asks about several jobs at once, for XML, in which one job's text cannot pose as another's.
+func (b *Backend) describe(ctx context.Context, jobs []*model.Job) (model.Listing, error) {
 	var out model.Listing
 	args := []string{"qstat", "-xml", "-j", strings.Join(backend.Bases(jobs), ",")}
 	_, err := b.Read(ctx, args, func(r io.Reader) error { return gridengine.ReadDetailsXML(r, &out) })
 	if errors.Is(err, gridengine.ErrUnknownJob) {
 		err = nil
 	}
-	return out.Jobs, err
+	return out, err
 }
 
 // Detail implements backend.Backend.

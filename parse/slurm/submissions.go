@@ -1,0 +1,85 @@
+package slurm
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+// SubmissionFormat is the argument of sacct -o whose output ReadSubmissions reads. It needs Slurm 21.08.
+const SubmissionFormat = "JobID,Submit,SubmitLine"
+
+// Submission is what accounting tells of how an array was submitted. The line itself may hold secrets, and is not kept.
+type Submission struct {
+	Time    model.Time    // the latest among its tasks, each of which is submitted anew when it is requeued
+	Indexes model.TaskSet // empty if the line has no --array, which is then in the script
+}
+
+// ReadSubmissions reads the output of sacct --parsable --delimiter with SubmissionFormat, by base id.
+// Of jobs with one number it keeps the latest. It passes over a record that is unreadable or has no line.
+func ReadSubmissions(r io.Reader, sep Separator) (map[string]Submission, error) {
+	found := map[string]Submission{}
+	rows := delimited{sep: sep, end: "\n", width: 3, asText: copied}
+	err := rows.read(r, &model.Listing{}, func(cells []string) error {
+		base, submitted, line := model.BaseOf(cells[0]), text.Time(cells[1], time.UTC), cells[2]
+		if line != "" && submitted > found[base].Time {
+			found[strings.Clone(base)] = Submission{Time: submitted, Indexes: lineIndexes(strings.Fields(line))}
+		}
+		return nil
+	})
+	return found, err
+}
+
+// lineIndexes finds --array in a command line. Slurm drops the quotes, so nothing shows where a value with spaces
+// ends. Past one, a word is taken for the option only if it is unlikely to be the script's own.
+func lineIndexes(words []string) model.TaskSet {
+	if indexes := optionIndexes(words); indexes != nil {
+		return indexes
+	}
+	hasNoScript := slices.ContainsFunc(words, isWrap)
+	for i := len(words) - 1; i > 0; i-- {
+		mayBeOption := strings.HasPrefix(words[i], "--array") || hasNoScript && strings.HasPrefix(words[i], "-a")
+		if !mayBeOption {
+			continue
+		}
+		if indexes := optionIndexes(words[i-1:]); indexes != nil {
+			return indexes
+		}
+	}
+	return nil
+}
+
+// ScriptIndexes finds --array among the directives at the top of a batch script. It is empty if there is none.
+func ScriptIndexes(script string) model.TaskSet {
+	var last model.TaskSet
+	for line := range strings.Lines(script) {
+		words := strings.Fields(line)
+		isCommand := len(words) > 0 && words[0][0] != '#'
+		if isCommand {
+			break
+		}
+		if !strings.HasPrefix(line, "#SBATCH") {
+			continue
+		}
+		if indexes := optionIndexes(words); indexes != nil {
+			last = indexes
+		}
+	}
+	return last
+}
+
+// optionIndexes reads the last --array among sbatch's options. As sbatch does, it takes a name that is cut short.
+func optionIndexes(words []string) model.TaskSet {
+	var indexes model.TaskSet
+	for option, value := range sbatchOptions(words) {
+		isArray := option == "-a" || strings.HasPrefix(option, "--ar") && strings.HasPrefix("--array", option)
+		if isArray {
+			indexes, _ = model.ParseTasks(strings.Trim(value, `"'[]`))
+		}
+	}
+	return indexes
+}

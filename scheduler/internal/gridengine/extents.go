@@ -1,0 +1,49 @@
+package gridengine
+
+import (
+	"context"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+)
+
+var _ interface {
+	backend.ExtentLister
+	backend.SubmitTimeKeeper
+} = (*Backend)(nil)
+
+// KeepsSubmitTime implements backend.SubmitTimeKeeper.
+func (*Backend) KeepsSubmitTime() bool { return true }
+
+// Extents implements backend.ExtentLister.
+func (b *Backend) Extents(ctx context.Context, arrays []*model.Job) (map[string]backend.Extent, error) {
+	var details []model.Detail
+	if slices.ContainsFunc(arrays, (*model.Job).Live) {
+		described, err := b.describe(ctx, arrays)
+		if err != nil {
+			return nil, err
+		}
+		details = described.Details
+	}
+	extents := backend.ExtentsIn(details)
+	if len(extents) == len(arrays) {
+		return extents, nil
+	}
+	// Unlike qacct, the list of the last jobs to leave has their deleted tasks too.
+	departed, err := b.Departures(ctx)
+	parts := backend.ByBase(departed)
+	for _, array := range arrays {
+		if extents[array.Base].Sure {
+			continue
+		}
+		var tasks model.TaskSet
+		for _, part := range parts[array.Base] {
+			tasks = append(tasks, part.TaskSet()...)
+		}
+		if len(tasks) > 0 {
+			extents[array.Base] = backend.Extent{Tasks: tasks}
+		}
+	}
+	return extents, err
+}

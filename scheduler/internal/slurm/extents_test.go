@@ -1,0 +1,53 @@
+package slurm
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"hpcq/parse/model"
+	bt "hpcq/scheduler/internal/backendtest"
+)
+
+func submitted(when, line string) bt.Answer {
+	rows := "JobID|Submit|SubmitLine|\n7_1|" + when + "|" + line + "|\n"
+	return bt.Answer{Stdout: strings.ReplaceAll(rows, "|", bt.Separator)}
+}
+
+func TestTheCommandLineOverrulesTheScript(t *testing.T) {
+	script := bt.Answer{Stdout: "#!/bin/sh\n#SBATCH --array=1-9\nrun\n"}
+	for name, c := range map[string]struct {
+		sacct bt.Answer
+		ended bool
+		want  string
+	}{
+		"it has the indexes":  {sacct: submitted("1700000500", "sbatch -a 3,7 run.sh"), want: "{3,7 true} <nil>"},
+		"it has none":         {sacct: submitted("1700000500", "sbatch run.sh"), want: "{1-9 true} <nil>"},
+		"the script is gone":  {sacct: submitted("1700000500", "sbatch run.sh"), ended: true, want: "{ false} <nil>"},
+		"it is an old job's":  {sacct: submitted("1600000000", "sbatch -a 3,7 run.sh"), want: "{1-9 false} <nil>"},
+		"Slurm is too old":    {sacct: bt.Answer{Stderr: "Invalid field requested", Exit: 1}, want: "{1-9 false} <nil>"},
+		"there is no storage": {sacct: bt.Answer{Stderr: "storage is disabled", Exit: 1}, want: "{1-9 false} <nil>"},
+		"accounting is down":  {sacct: bt.Answer{Stderr: "refused", Exit: 1}, want: "{1-9 false} sacct: refused"},
+	} {
+		_, b := answering(c.sacct, script)
+		array := bt.Job(t, Kind, "7_1*")
+		array.Submitted = 1700000500
+		if c.ended {
+			array = array.Vanished()
+		}
+		extents, err := b.Extents(t.Context(), []*model.Job{array})
+		bt.Same(t, name, fmt.Sprint(extents["7"], err), c.want)
+	}
+}
+
+func TestOnlySoManyScriptsAreRead(t *testing.T) {
+	var arrays []*model.Job
+	for base := range 3 * maxScriptsAtOnce {
+		arrays = append(arrays, bt.Job(t, Kind, fmt.Sprint(base, "_1*")))
+	}
+	ran, b := answering(submitted("1700000500", "sbatch run.sh"))
+	_, err := b.Extents(t.Context(), arrays)
+	bt.Same(t, "error", err, nil)
+	bt.Same(t, "questions to accounting", strings.Count(ran.Ran(), "sacct"), 1)
+	bt.Same(t, "scripts", strings.Count(ran.Ran(), "batch_script"), maxScriptsAtOnce)
+}
