@@ -101,6 +101,9 @@ type LinkError struct {
 	Err error
 	// Final is set where trying again unasked would be useless or could lock an account.
 	Final bool
+	// MayPass marks a Final refusal in which nothing that the user typed was turned down, as when keys are refused
+	// because the home folder is away. A few more tries, far apart, are safe.
+	MayPass bool
 }
 
 func (e *LinkError) Error() string { return e.Err.Error() }

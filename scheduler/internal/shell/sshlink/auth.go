@@ -113,19 +113,22 @@ func (a *authenticator) challenge(name, instruction string, questions []string, 
 func (a *authenticator) refused(cause error) error {
 	login := "the login as " + a.settings.account()
 	switch {
-	case a.promptErr != nil:
+	case a.promptErr != nil && a.answered:
 		return final(a.promptErr)
+	case a.promptErr != nil:
+		return refusal(a.promptErr)
 	case a.answered:
 		const advice = "hpcq does not try again by itself"
 		return final(fmt.Errorf("%s was refused: the answer was not accepted. %s", login, advice))
 	case cause != nil:
-		return final(fmt.Errorf("%s broke off: %w", login, cause))
+		return refusal(fmt.Errorf("%s broke off: %w", login, cause))
 	}
 	advice := "check the user name and key with ssh"
 	if a.systemOnly || slices.ContainsFunc(a.allowed, needsOpenSSH) {
 		advice = "for Kerberos or a hardware key, pass --ssh-command"
 	}
-	return final(fmt.Errorf("%s was refused (the server takes %s); %s", login, strings.Join(a.allowed, ", "), advice))
+	methods := strings.Join(a.allowed, ", ")
+	return refusal(fmt.Errorf("%s was refused (the server takes %s); %s", login, methods, advice))
 }
 
 func needsOpenSSH(method string) bool {

@@ -61,8 +61,12 @@ func (l *Link) jump(ctx context.Context, s settings, hops []string, depth int) (
 		client, err = l.login(ctx, hop, cmp.Or(before, hop.get("proxyjump")), depth+1)
 	}
 	if err != nil {
-		link, ok := errors.AsType[*shell.LinkError](err)
-		return nil, &shell.LinkError{Err: fmt.Errorf("jump host %s: %w", last, err), Final: ok && link.Final}
+		var failure shell.LinkError
+		if link, ok := errors.AsType[*shell.LinkError](err); ok {
+			failure = *link
+		}
+		failure.Err = fmt.Errorf("jump host %s: %w", last, err)
+		return nil, &failure
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.connectTimeout())
 	defer cancel()

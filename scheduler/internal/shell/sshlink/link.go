@@ -28,6 +28,9 @@ func New(destination, configFile string, ask Ask) *Link { return &Link{destinati
 // final marks an error after which hpcq must not log in again unasked.
 func final(err error) error { return &shell.LinkError{Err: err, Final: true} }
 
+// refusal is final, for a login that may work later as it is.
+func refusal(err error) error { return &shell.LinkError{Err: err, Final: true, MayPass: true} }
+
 // Open implements shell.Link.
 func (l *Link) Open(ctx context.Context) (shell.Stream, error) {
 	stream, err := l.open(ctx)

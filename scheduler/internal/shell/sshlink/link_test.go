@@ -117,6 +117,7 @@ func TestAWrongAnswerIsNeverRetriedUnasked(t *testing.T) {
 	u := &person{answers: []string{"wrong", "secret"}}
 	remote, err := connect(t, server, u.ask)
 	expect(t, err, "not accepted")
+	expectRefusal(t, err, false)
 	_, err = remote.Survey(t.Context(), shell.Survey{})
 	if err == nil || tries.Load() != 1 || len(u.asked) != 1 {
 		t.Fatalf("after %d tries and %d prompts: %v", tries.Load(), len(u.asked), err)
@@ -131,6 +132,7 @@ func TestTheAgentsKeyIsOffered(t *testing.T) {
 	server := sshtest.Start(t, &ssh.ServerConfig{PublicKeyCallback: takesKey(key.PublicKey(), nil)})
 	_, err := connect(t, server, nil)
 	expect(t, err, "was refused")
+	expectRefusal(t, err, true)
 
 	ring := agent.NewKeyring()
 	listener, err := net.Listen("unix", t.TempDir()+"/a")

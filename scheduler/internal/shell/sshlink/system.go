@@ -41,30 +41,36 @@ func (s *System) Open(context.Context) (shell.Stream, error) {
 		"-o", "ConnectTimeout=20",
 		"-o", "NumberOfPasswordPrompts=1",
 	}
-	if s.tried.Swap(true) {
+	mayPrompt := !s.tried.Swap(true)
+	if !mayPrompt {
 		options = append(options, "-o", "BatchMode=yes")
 	}
 	pipe, err := shell.StartPipe(s.process(shellCommand, options...))
 	if err != nil {
 		return nil, final(fmt.Errorf("cannot run %s: %w", s.command, err))
 	}
-	return systemStream{pipe, s}, nil
+	return systemStream{pipe, s, mayPrompt}, nil
 }
 
 type systemStream struct {
 	*shell.Pipe
-	system *System
+	system    *System
+	mayPrompt bool
 }
 
 func (s systemStream) Terminal(command string) shell.Interactive {
 	return shell.Process{Cmd: s.system.process(command, "-t")}
 }
 
-// refusals are what ssh says when a login or a host key is turned down.
-var refusals = []string{"Permission denied", "verification failed", "authentication failures"}
-
 func (s systemStream) Failure() error {
 	words := cmp.Or(s.LastWords(), s.system.command+" ended without a word")
-	refused := slices.ContainsFunc(refusals, func(refusal string) bool { return strings.Contains(words, refusal) })
-	return &shell.LinkError{Err: errors.New(words), Final: refused}
+	err := errors.New(words)
+	loginRefused := strings.Contains(words, "Permission denied") || strings.Contains(words, "authentication failures")
+	switch {
+	case strings.Contains(words, "verification failed"), loginRefused && s.mayPrompt:
+		return final(err)
+	case loginRefused:
+		return refusal(err)
+	}
+	return &shell.LinkError{Err: err}
 }
