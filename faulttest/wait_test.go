@@ -35,7 +35,6 @@ func waitThroughTheLastTask(t *testing.T, tasksBetween []job) *process {
 }
 
 func TestWaitFailsWhenWaitingTasksAreDeletedWithoutARecord(t *testing.T) {
-	t.Skip("not mended: wait exits 0 though some tasks never ran")
 	t.Parallel()
 	waitThroughTheLastTask(t, nil).exits(exitIncomplete, "2 completed")
 }
@@ -47,7 +46,6 @@ func TestWaitSucceedsWhenTasksCompleteBetweenTwoPolls(t *testing.T) {
 }
 
 func TestWaitGoesByTheLastTaskThoughItsRecordIsLate(t *testing.T) {
-	t.Skip("not mended: wait exits 0 before the last task's record is written")
 	t.Parallel()
 	for last, want := range map[state]struct {
 		exit int
@@ -70,7 +68,6 @@ func TestWaitGoesByTheLastTaskThoughItsRecordIsLate(t *testing.T) {
 }
 
 func TestWaitForAFilterCountsAJobThatHadAlreadyEnded(t *testing.T) {
-	t.Skip("not mended: wait passes over a job that had failed before it began")
 	t.Parallel()
 	for first, want := range map[state]struct {
 		exit int
@@ -88,7 +85,6 @@ func TestWaitForAFilterCountsAJobThatHadAlreadyEnded(t *testing.T) {
 }
 
 func TestWaitGoesByTheRerunOfARescheduledTask(t *testing.T) {
-	t.Skip("not mended: wait takes the record of a rescheduling for the task's end")
 	t.Parallel()
 	for rerun, want := range map[state]struct {
 		exit int
@@ -113,7 +109,6 @@ func TestWaitGoesByTheRerunOfARescheduledTask(t *testing.T) {
 }
 
 func TestWaitLogsInAgainAfterItsKeyWasRefusedOnce(t *testing.T) {
-	t.Skip("not mended: after one refused login, wait neither tries again nor exits")
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
 	node := c.overSSH()

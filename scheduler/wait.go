@@ -26,158 +26,168 @@ type Progress struct {
 	Err    error // the outage that it is sitting out, if any
 }
 
-// A job that has left the queue gets this long to show up in the accounting records.
-const recordGrace = 45 * time.Second
-
-// awaited is one job, or array, that Wait follows.
-type awaited struct {
-	job   *model.Job
-	parts []*model.Job
-	live  []*model.Job // as last seen in the queue
-	left  time.Time
-	done  bool
-}
+const briskInterval = 5 * time.Second
 
 // Wait polls until each job has reached the point or one is errored, and returns their parts as last known.
-// A job that left without a trace is Unknown. It sits out outages, and fails only when the context ends.
+// Every task that it knows of is among them, and one whose outcome it could not learn is Unknown.
+// It sits out outages, and fails only when the context ends or a host keeps refusing the login.
 func (f *Fleet) Wait(
 	ctx context.Context, jobs []*model.Job, until Until, interval time.Duration, progress func(Progress),
 ) ([]*model.Job, error) {
-	var all []*awaited
 	var clusters []*Cluster
-	var current pace
 	byCluster := map[*Cluster][]*awaited{}
-	for _, job := range jobs {
-		c := f.Cluster(job.Cluster)
+	var all []*awaited
+	for _, named := range byJob(jobs) {
+		c := f.Cluster(named[0].Cluster)
 		if byCluster[c] == nil {
 			clusters = append(clusters, c)
-			current.floor = max(current.floor, c.policy.minInterval)
 		}
-		a := &awaited{job: job, parts: []*model.Job{job}, done: job.State.Ended() && job.Shape != model.Whole}
+		a := newAwaited(c, named, until)
 		all = append(all, a)
 		byCluster[c] = append(byCluster[c], a)
 	}
-	follow := func(c *Cluster) ([]struct{}, error) { return nil, c.follow(ctx, byCluster[c], until) }
+	rounds := newRounds(clusters)
 	start := time.Now()
 	for {
-		asked := time.Now()
-		_, failures := Gather(clusters, follow)
-		var status Progress
-		var parts []*model.Job
-		for _, a := range all {
-			parts = append(parts, a.parts...)
-		}
-		for _, part := range parts {
-			status.Counts.Add(part)
-		}
-		if status.Counts[model.Errored] > 0 || len(unfinished(all)) == 0 {
+		failure := rounds.ask(ctx, func(c *Cluster) error { return c.follow(ctx, unfinished(byCluster[c])) })
+		parts := knownParts(all)
+		counts := countStates(parts)
+		if counts[model.Errored] > 0 || len(unfinished(all)) == 0 {
 			return parts, nil
 		}
-		if len(failures) == 0 {
-			current.failures = 0
-			current.took = time.Since(asked)
-		} else if ctx.Err() == nil {
-			current.failures++
-			status.Err = failures[0]
+		if err := rounds.hopeless(); err != nil {
+			return parts, err
 		}
-		progress(status)
+		progress(Progress{Counts: counts, Err: failure})
 		// A short job is noticed soon, and a long one costs a poll a minute.
-		current.fixed = cmp.Or(interval, min(max(5*time.Second, time.Since(start)/10), idleInterval))
-		if !sleep(ctx, current.interval()) {
+		eased := min(max(briskInterval, time.Since(start)/10), idleInterval)
+		if !slices.ContainsFunc(parts, isLive) {
+			eased = briskInterval // only records are awaited, and not for long
+		}
+		if !rounds.rest(ctx, cmp.Or(interval, eased)) {
 			return parts, context.Cause(ctx)
 		}
 	}
 }
 
-func unfinished(all []*awaited) []*awaited {
-	return slices.DeleteFunc(slices.Clone(all), func(a *awaited) bool { return a.done })
-}
-
-func (c *Cluster) follow(ctx context.Context, all []*awaited, until Until) error {
-	open := unfinished(all)
-	if len(open) == 0 {
-		return nil
-	}
-	listed, err := c.list(ctx, queryFor(open))
-	if err != nil {
-		return err
-	}
-	parts := backend.ByBase(listed)
-	var gone []*awaited
-	for _, a := range open {
-		shown := backend.Overlapping(a.job, parts[a.job.Base])
-		live := only(shown, isLive)
-		a.parts = slices.Concat(shown, a.forgotten(shown))
-		switch {
-		case len(live) > 0:
-			a.live = live
-			a.left = time.Time{}
-			a.done = until == UntilRunning && slices.ContainsFunc(live, isActive)
-		case len(a.parts) == 1 && a.parts[0].Task == a.job.Task && a.job.Shape != model.Whole:
-			a.done = true
-		default:
-			gone = append(gone, a)
+// byJob puts the parts of each job together, in the order in which the jobs first come.
+func byJob(jobs []*model.Job) [][]*model.Job {
+	var groups [][]*model.Job
+	places := map[model.Key]int{}
+	for _, job := range jobs {
+		place, known := places[baseKey(job)]
+		if !known {
+			place = len(groups)
+			places[baseKey(job)] = place
+			groups = append(groups, nil)
 		}
+		groups[place] = append(groups[place], job)
 	}
-	if len(gone) == 0 {
-		return nil
-	}
-	records, err := c.ended(ctx, queryFor(gone))
-	parts = backend.ByBase(records)
-	failed := err != nil && !errors.Is(err, ErrNoHistory)
-	for _, a := range gone {
-		a.conclude(parts[a.job.Base], !failed)
-	}
-	if failed {
-		return err
-	}
-	return nil
+	return groups
 }
 
-// forgotten is the tasks that were seen to end and have since been dropped from the queue.
-func (a *awaited) forgotten(shown []*model.Job) []*model.Job {
-	listed := map[string]bool{"": true}
-	for _, part := range shown {
-		listed[part.Task] = true
+// baseKey is the key that all the parts of a job share.
+func baseKey(job *model.Job) model.Key { return model.Key{Cluster: job.Cluster, Base: job.Base} }
+
+func unfinished(all []*awaited) []*awaited {
+	return those(all, func(a *awaited) bool { return !a.done })
+}
+
+func those(all []*awaited, passes func(*awaited) bool) []*awaited {
+	return slices.DeleteFunc(slices.Clone(all), func(a *awaited) bool { return !passes(a) })
+}
+
+func knownParts(all []*awaited) []*model.Job {
+	var parts []*model.Job
+	for _, a := range all {
+		parts = append(parts, a.started...)
+		parts = append(parts, a.parts...)
 	}
-	return only(a.parts, func(part *model.Job) bool { return part.State.Ended() && !listed[part.Task] })
+	return parts
+}
+
+func countStates(parts []*model.Job) model.Counts {
+	var counts model.Counts
+	for _, part := range parts {
+		counts.Add(part)
+	}
+	return counts
 }
 
 func queryFor(all []*awaited) backend.Query {
 	var query backend.Query
 	for _, a := range all {
-		query.Like = append(query.Like, a.job)
+		query.Like = append(query.Like, a.probe())
 	}
 	return query
 }
 
-// conclude settles a job that is no longer live, once every part that was last seen in the queue is accounted for.
-func (a *awaited) conclude(records []*model.Job, answered bool) {
-	if a.left.IsZero() {
-		a.left = time.Now()
+// follow is one round: the queue, then the records of what has left it.
+func (c *Cluster) follow(ctx context.Context, open []*awaited) error {
+	if len(open) == 0 {
+		return nil
 	}
-	if a.live == nil && a.job.Live() {
-		a.live = []*model.Job{a.job}
+	listed, damage := c.list(ctx, queryFor(open))
+	if err := unlessIncomplete(damage); err != nil {
+		return err
 	}
-	anyTask := *a.job
-	if anyTask.Shape != model.Single && anyTask.Shape != model.Task {
-		anyTask.Started = 0 // tasks that ended before the wait began count too
+	rows := backend.ByBase(listed)
+	for _, a := range open {
+		a.takeListing(rows[a.base()], damage != nil)
 	}
-	listed := map[string]bool{}
-	for _, part := range a.parts {
-		listed[part.Task] = true
+	gone := those(open, (*awaited).hasLeft)
+	failure := c.readRecords(ctx, those(gone, (*awaited).wantsRecords))
+	c.readExtents(ctx, those(open, (*awaited).wantsFirstExtent))
+	c.readExtents(ctx, those(gone, (*awaited).wantsLastExtent))
+	if ctx.Err() != nil {
+		return ctx.Err() // what it cut short is no answer
 	}
-	for _, record := range records {
-		if !listed[record.Task] && record.Concludes(&anyTask) {
-			a.parts = append(a.parts, record)
+	for _, a := range gone {
+		a.conclude()
+	}
+	return cmp.Or(failure, damage)
+}
+
+// recordBatches keeps arrays few enough to be named, since a history of all jobs lacks some of their tasks, or all.
+func recordBatches(gone []*awaited) [][]*awaited {
+	plain := those(gone, func(a *awaited) bool { return !a.hasParts })
+	if len(plain) <= maxNamed {
+		return slices.Collect(slices.Chunk(gone, maxNamed))
+	}
+	arrays := those(gone, func(a *awaited) bool { return a.hasParts })
+	return append(slices.Collect(slices.Chunk(arrays, maxNamed)), plain)
+}
+
+// readRecords asks no further once the accounting has failed to answer.
+func (c *Cluster) readRecords(ctx context.Context, gone []*awaited) error {
+	var failure error
+	for _, batch := range recordBatches(gone) {
+		answer := accounting{asked: time.Now(), err: failure}
+		var records []*model.Job
+		if unlessIncomplete(failure) == nil {
+			records, answer.err = c.ended(ctx, queryFor(batch))
+		}
+		if lacksHistory(answer.err) {
+			answer = accounting{asked: answer.asked, absent: true}
+		}
+		failure = cmp.Or(answer.err, failure)
+		byBase := backend.ByBase(records)
+		for _, a := range batch {
+			answer.records = byBase[a.base()]
+			a.takeRecords(answer)
 		}
 	}
-	ends := a.parts
-	a.done = answered
-	for _, seen := range a.live {
-		if _, all := conclusion(seen, ends); !all {
-			a.parts = append(a.parts, seen.Vanished())
-			a.done = answered && time.Since(a.left) >= recordGrace
+	return failure
+}
+
+func lacksHistory(err error) bool { return errors.Is(err, ErrNoHistory) || backend.IsMissing(err) }
+
+func (c *Cluster) readExtents(ctx context.Context, arrays []*awaited) {
+	for batch := range slices.Chunk(arrays, maxNamed) {
+		extents, err := backend.Extents(ctx, c.backend, queryFor(batch).Like)
+		failed := err != nil && !errors.Is(err, errors.ErrUnsupported)
+		for _, a := range batch {
+			a.takeExtent(extents[a.base()], failed)
 		}
 	}
 }

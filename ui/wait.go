@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,8 +17,10 @@ import (
 	"hpcq/ui/internal/listing"
 )
 
-// maxJobsBlamed is how many of the jobs that did not complete are named.
-const maxJobsBlamed = 20
+const (
+	maxJobsBlamed = 20  // how many of the jobs that did not complete are named
+	maxTitleWidth = 200 // the id of a sparse range can run to pages
+)
 
 var errTimedOut = errors.New("timed out")
 
@@ -59,29 +62,52 @@ func (s *session) waitWithin(ctx context.Context, flags waitFlags) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(flags.timeout), errTimedOut)
 		defer cancel()
 	}
-	err := s.wait(ctx, flags.selection, until)
-	if err != nil && errors.Is(context.Cause(ctx), errTimedOut) {
-		cause := fmt.Errorf("timed out after %s; nothing was cancelled", &flags.timeout)
-		return exitError{code: exitTimedOut, cause: cause}
-	}
-	return err
-}
-
-func (s *session) wait(ctx context.Context, sel selection, until scheduler.Until) error {
-	jobs, err := s.selectedJobs(ctx, sel)
-	if err != nil {
-		return err
-	}
-	parts, err := s.fleet.Wait(ctx, jobs, until, s.config.Interval.Value(), s.waitReporter())
+	parts, err := s.wait(ctx, flags.selection, until)
 	s.setStatusLine("")
-	if err != nil {
-		return err
-	}
 	var counts model.Counts
 	for _, part := range parts {
 		counts.Add(part)
 	}
-	return cmp.Or(s.print([]string{counts.String()}), blameIncomplete(parts))
+	switch {
+	case err == nil:
+		return cmp.Or(s.print([]string{counts.String()}), blameIncomplete(parts))
+	case !errors.Is(context.Cause(ctx), errTimedOut):
+		return err
+	}
+	message := fmt.Sprintf("timed out after %s; nothing was cancelled", &flags.timeout)
+	if len(parts) > 0 {
+		message += "; last seen: " + counts.String()
+	}
+	return exitError{code: exitTimedOut, cause: errors.New(message)}
+}
+
+// wait returns the parts of the jobs as last known, also with an error.
+func (s *session) wait(ctx context.Context, sel selection, until scheduler.Until) ([]*model.Job, error) {
+	if sel.byFilter() && len(sel.ids) == 0 {
+		return s.waitMatching(ctx, sel.filter, until)
+	}
+	jobs, err := s.selectedJobs(ctx, sel)
+	if err != nil {
+		return nil, err
+	}
+	return s.fleet.Wait(ctx, jobs, until, s.config.Interval.Value(), s.waitReporter())
+}
+
+func (s *session) waitMatching(ctx context.Context, text string, until scheduler.Until) ([]*model.Job, error) {
+	filter, err := s.filter([]string{text})
+	if err != nil {
+		return nil, err
+	}
+	queue := s.jobs(ctx)
+	if len(queue.failures) > 0 {
+		return nil, s.failed(queue.failures)
+	}
+	matching := scheduler.Matching{Queue: queue.records, Scope: s.scope, Pick: filter.Apply}
+	parts, err := s.fleet.WaitMatching(ctx, matching, until, s.config.Interval.Value(), s.waitReporter())
+	if err == nil && len(parts) == 0 {
+		return nil, s.noMatch(ctx, text, &filter, queue.records)
+	}
+	return parts, err
 }
 
 // waitReporter keeps the status line up to date, and tells of each outage once.
@@ -109,23 +135,22 @@ func (s *session) setStatusLine(text string) {
 
 // blameIncomplete names the parts that are errored, or ended without completing. It is nil if there are none.
 func blameIncomplete(parts []*model.Job) error {
+	incomplete := slices.DeleteFunc(slices.Clone(parts), func(part *model.Job) bool {
+		return part.State == model.Completed || part.Live() && part.State != model.Errored
+	})
+	if len(incomplete) == 0 {
+		return nil
+	}
 	var blamed []error
-	for _, part := range listing.Sorted(parts) {
-		endedBadly := !part.Live() && part.State != model.Completed
-		if part.State != model.Errored && !endedBadly {
-			continue
-		}
-		line := listing.Title(part) + " " + part.State.String()
+	for _, part := range listing.Sorted(incomplete)[:min(len(incomplete), maxJobsBlamed)] {
+		line := ansi.Truncate(listing.Title(part), maxTitleWidth, "...") + " " + part.State.String()
 		if part.Why != "" {
 			line += ": " + part.Why
 		}
 		blamed = append(blamed, errors.New(line))
-		if len(blamed) == maxJobsBlamed {
-			break
-		}
 	}
-	if len(blamed) == 0 {
-		return nil
+	if unnamed := len(incomplete) - len(blamed); unnamed > 0 {
+		blamed = append(blamed, fmt.Errorf("and %d more", unnamed))
 	}
 	return exitError{code: exitIncomplete, cause: errors.Join(blamed...)}
 }
