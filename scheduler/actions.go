@@ -93,8 +93,12 @@ var actions = map[model.Action]action{
 			return fmt.Errorf("it is %s, not held", job.State)
 		},
 		overtaken: neverOvertaken,
-		shows:     func(_ model.Change, _, part *model.Job) bool { return !hasHold(part) },
-		missed:    neverMissed,
+		shows: func(_ model.Change, before, part *model.Job) bool {
+			// Some schedulers show a job that waits for another as held, once the hold itself is gone.
+			onlyWaits := part.Cause == model.WaitsForJob && before.Cause != model.WaitsForJob
+			return !hasHold(part) || onlyWaits
+		},
+		missed: neverMissed,
 	},
 	model.Requeue: {
 		ActionWords: ActionWords{
@@ -242,7 +246,8 @@ func stoppedWaiting(parts []*model.Job) string {
 }
 
 func endedByItself(parts []*model.Job) string {
-	isCancelled := func(part *model.Job) bool { return part.State == model.Cancelled }
+	// One that is listed with no outcome says no more than one that is gone.
+	isCancelled := func(part *model.Job) bool { return part.State == model.Cancelled || part.Cause == model.Vanished }
 	if len(parts) == 0 || slices.ContainsFunc(parts, isLive) || slices.ContainsFunc(parts, isCancelled) {
 		return ""
 	}

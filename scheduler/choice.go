@@ -21,7 +21,7 @@ type Choice struct {
 
 // target binds a job that an action reaches to the choice that it came from.
 func (c Choice) target(job *model.Job) target {
-	t := target{job: job, chosenBy: c.ChosenBy}
+	t := target{job: job, chosenBy: c.ChosenBy, ofWhole: c.Job.Shape == model.Whole && !c.Partial}
 	if job.Shape == model.Whole {
 		t.shown = only(c.Parts, isLive)
 	}
@@ -190,11 +190,13 @@ func (f *Fleet) addSuited(plan *Plan, change model.Change, choice Choice) error 
 	var objection error
 	added := false
 	for _, job := range actions[change.Action].reach(choice) {
-		if err := Objection(change.Action, job); err != nil {
+		c := f.Cluster(job.Cluster)
+		t := c.aim(change.Action, choice.target(job))
+		if err := c.objection(change.Action, t.job); err != nil {
 			objection = err
 			continue
 		}
-		plan.add(f.Cluster(job.Cluster), change, choice.target(job))
+		plan.add(c, change, t)
 		added = true
 	}
 	if added {

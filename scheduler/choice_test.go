@@ -76,7 +76,7 @@ func TestALaterStepIsNotSentOnceAnEarlierOneIsRefused(t *testing.T) {
 	f := &fake{do: func(backend.Step) ([]string, error) { return []string{"job 1: no such folder"}, nil }}
 	jobs := described("1 errored")
 	steps := []backend.Step{{Args: []string{"alter"}, Jobs: jobs}, {Args: []string{"clear"}, Jobs: jobs}}
-	fleetOf(policy{}, f).Cluster("c1").send(t.Context(), steps, func(int) {})
+	fleetOf(policy{}, f).Cluster("c1").send(t.Context(), steps, func(backend.Step, bool) bool { return true })
 	same(t, "commands", f.count("do"), 1)
 }
 

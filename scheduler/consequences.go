@@ -17,9 +17,9 @@ type Consequences struct {
 	// WithDependents is the plan, extended to them. It is nil if there are none.
 	WithDependents *Plan
 
-	stranded, freed []*model.Job // of those that wait directly: what could then never start, and what would
-	recurring       []recurrence
-	unchecked       error
+	byFate    map[backend.Fate][]*model.Job // the dependents, by what becomes of them if they are left alone
+	recurring []recurrence
+	unchecked error
 }
 
 // recurrence is a job's schedule, and where its table is edited.
@@ -38,7 +38,7 @@ func (c Consequences) Accepted() Consequences {
 
 // Consequences asks the clusters what else a plan touches. It runs no command for a plan that ends no job.
 func (p *Plan) Consequences(ctx context.Context) Consequences {
-	var found Consequences
+	found := Consequences{byFate: map[backend.Fate][]*model.Job{}}
 	extended := &Plan{batches: slices.Clone(p.batches)}
 	for i, b := range p.batches {
 		ofJobs, isOfJobs := b.(*jobBatch)
@@ -74,13 +74,7 @@ func (c *Consequences) gather(ctx context.Context, b *jobBatch) []target {
 	for _, d := range findDependents(jobs, out.Jobs) {
 		targets = append(targets, target{job: d.job, follows: d.leader})
 		c.Dependents = append(c.Dependents, d.job)
-		switch d.fate {
-		case stranded:
-			c.stranded = append(c.stranded, d.job)
-		case freed:
-			c.freed = append(c.freed, d.job)
-		case unsure:
-		}
+		c.byFate[d.fate] = append(c.byFate[d.fate], d.job)
 	}
 	return targets
 }
@@ -115,13 +109,22 @@ func recurrenceNote(r recurrence) string {
 	return fmt.Sprintf(format, r.ID, entry, r.place.Locate(r.Table+" -e"))
 }
 
+var fateNotes = []struct {
+	fate   backend.Fate
+	format string
+}{
+	{backend.Deleted, " The scheduler will delete %s, with all that waits for it."},
+	{backend.Stranded, " Left alone, %s can never start."},
+	{backend.Forgotten, " Left alone, %s may wait for ever."},
+	{backend.Freed, " Left alone, %s will stop waiting for it, and may start."},
+}
+
 func (c Consequences) dependentsNote() string {
 	note := "Other jobs wait for this: " + abridgedIDs(c.Dependents) + "."
-	if len(c.stranded) > 0 {
-		note += " Left alone, " + abridgedIDs(c.stranded) + " can never start."
-	}
-	if len(c.freed) > 0 {
-		note += " Left alone, " + abridgedIDs(c.freed) + " will stop waiting for it, and may start."
+	for _, told := range fateNotes {
+		if jobs := c.byFate[told.fate]; len(jobs) > 0 {
+			note += fmt.Sprintf(told.format, abridgedIDs(jobs))
+		}
 	}
 	return note
 }

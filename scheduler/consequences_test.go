@@ -55,7 +55,7 @@ func TestDependentsAreToldOfAndGoFirst(t *testing.T) {
 		same(t, "notes", strings.Join(found.Notes(), "|"), "Other jobs wait for this: 2, 3, 4. "+
 			"Left alone, 2 can never start. Left alone, 3 will stop waiting for it, and may start.")
 		sent, _ := sentFor(t, f, found.WithDependents)
-		same(t, "with them", sent, "cancel 4 3 2 1")
+		same(t, "with them", sent, "cancel 4 2 3 1")
 		sent, _ = sentFor(t, f, proposal.Plan)
 		same(t, "without them", sent, "cancel 1")
 	})

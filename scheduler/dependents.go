@@ -9,25 +9,23 @@ import (
 	"hpcq/scheduler/internal/kinds"
 )
 
-// fate is what becomes of a dependent that is left alone when the job that it waits for is cancelled.
-type fate uint8
+var usualFates = map[string]backend.Fate{
+	"afterok": backend.Stranded, "afterokarray": backend.Stranded, "aftercorr": backend.Stranded,
+	"afterany": backend.Freed, "afteranyarray": backend.Freed,
+}
 
-const (
-	unsure   fate = iota // it waits through another dependent, or in a way that schedulers treat differently
-	stranded             // it can never start
-	freed                // it stops waiting
-)
-
-var fates = map[string]fate{
-	"afterok": stranded, "afterokarray": stranded, "aftercorr": stranded,
-	"afterany": freed, "afteranyarray": freed,
+func fateOf(kind string, leader *model.Job) backend.Fate {
+	if decide := kinds.Of(leader.Scheduler).FateOfDependent; decide != nil {
+		return decide(kind, leader)
+	}
+	return usualFates[kind]
 }
 
 // dependent is a waiting job, or some of its tasks, that waits for one that is to be ended.
 type dependent struct {
 	job    *model.Job
 	leader string // the base id of the job that it waits for
-	fate   fate
+	fate   backend.Fate
 }
 
 // dependencyWalk follows dependencies outwards from the jobs that are to be ended.
@@ -56,7 +54,7 @@ func findDependents(ending, queue []*model.Job) []dependent {
 	for i := 0; i < len(leaders); i++ {
 		for _, d := range walk.dependentsOf(leaders[i]) {
 			if i >= chosen {
-				d.fate = unsure
+				d.fate = backend.Unsure
 			}
 			found = append(found, d)
 			leaders = append(leaders, d.job.Base)
@@ -91,7 +89,7 @@ func (w dependencyWalk) reach(job *model.Job, leader string) (dependent, bool) {
 	if hasOtherWay || at < 0 {
 		return dependent{}, false
 	}
-	d := dependent{job: job, leader: leader, fate: fates[deps[at].Kind]}
+	d := dependent{job: job, leader: leader, fate: fateOf(deps[at].Kind, w.endingParts(job, deps[at])[0])}
 	if !job.InArray() {
 		return d, !slices.ContainsFunc(w.ending[job.Base], job.Overlaps)
 	}

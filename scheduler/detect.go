@@ -42,7 +42,8 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 	if err != nil {
 		return nil, err
 	}
-	schedulers, err := detector{h.shell, surveyed.Programs, target.Scheduler}.schedulers(ctx)
+	answers := map[model.Scheduler]string{}
+	schedulers, err := detector{h.shell, surveyed.Programs, target.Scheduler, answers}.schedulers(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,10 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 		runner := backend.Runner{Files: shell.Files{Shell: h.shell}, Timeout: f.options.Timeout, Place: place}
 		c := &Cluster{
 			Name: name, Scheduler: kind.Scheduler, User: surveyed.User, shell: h.shell, policy: site, now: now,
-			backend: kind.Open(backend.Host{Runner: runner, Now: now, Cluster: other}), place: place,
+			backend: kind.Open(backend.Host{
+				Runner: runner, Now: now, Cluster: other, Answer: answers[kind.Scheduler], Contact: site.contact,
+			}),
+			place: place,
 		}
 		if site.readOnly {
 			c.ReadOnly = errors.New("the site has made hpcq read-only, in " + SiteFile)
@@ -82,8 +86,9 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 // detector works out which schedulers a host has.
 type detector struct {
 	shell    shell.Shell
-	programs map[string]bool // those that are on PATH
-	named    model.Scheduler // the user's word, which is believed if its program is there
+	programs map[string]bool            // those that are on PATH
+	named    model.Scheduler            // the user's word, which is believed if its program is there
+	answers  map[model.Scheduler]string // unless nil, filled in with what each said of itself
 }
 
 func (d detector) schedulers(ctx context.Context) ([]model.Scheduler, error) {
@@ -140,6 +145,12 @@ func (d detector) ownerOf(ctx context.Context, program string) (model.Scheduler,
 	return d.ask(ctx, program, slices.Concat(likely, others))
 }
 
+func (d detector) note(scheduler model.Scheduler, answer string) {
+	if d.answers != nil {
+		d.answers[scheduler] = answer
+	}
+}
+
 const answerTimeout = 3 * time.Second
 
 // ask has a program say whose it is. The candidates come with the likeliest first.
@@ -162,6 +173,7 @@ func (d detector) ask(ctx context.Context, program string, candidates []backend.
 		answer := strings.TrimSpace(out + "\n" + result.Stderr)
 		for _, kind := range candidates {
 			if kind.Signs.Answer.MatchString(answer) {
+				d.note(kind.Scheduler, answer)
 				return kind.Scheduler, nil
 			}
 		}

@@ -100,7 +100,8 @@ func (f *Fixes) Propose() (Proposal, error) {
 		proposal.Excluded = append(proposal.Excluded, Exclusion{remedy.Job, remedy.Err})
 	}
 	for _, remedy := range f.Fixable {
-		proposal.Plan.add(f.fleet.Cluster(remedy.Job.Cluster), f.changeFor(*remedy.Fix), f.targets[remedy.Job])
+		c := f.fleet.Cluster(remedy.Job.Cluster)
+		proposal.Plan.add(c, f.changeFor(*remedy.Fix), c.aim(remedy.Fix.Action, f.targets[remedy.Job]))
 	}
 	if proposal.Plan.empty() {
 		return proposal, nothingTo(fixWords.Verb, proposal.Excluded)

@@ -1,14 +1,9 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"time"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -27,8 +22,6 @@ func jobsOf(targets []target) []*model.Job {
 	return jobs
 }
 
-func (b *jobBatch) size() int { return len(b.targets) }
-
 func (b *jobBatch) routine() bool {
 	if len(b.targets) != 1 || !actions[b.change.Action].routine {
 		return false
@@ -45,7 +38,7 @@ func (b *jobBatch) commands() ([]string, error) {
 	if b.cluster.ReadOnly != nil {
 		return nil, b.cluster.ReadOnly
 	}
-	steps, err := b.cluster.backend.Plan(b.change, jobsOf(b.targets))
+	steps, err := b.cluster.backend.Plan(b.change, jobsOf(b.inSendingOrder(b.targets)))
 	commands := make([]string, len(steps))
 	for i, step := range steps {
 		commands[i] = shell.Command{Args: step.Args}.String()
@@ -53,49 +46,8 @@ func (b *jobBatch) commands() ([]string, error) {
 	return commands, err
 }
 
-func (b *jobBatch) apply(ctx context.Context, progress func(sent int)) Report {
-	c := b.cluster
-	report := Report{cluster: c.Name, begun: time.Now()}
-	var suited []target
-	for _, t := range b.targets {
-		if err := cmp.Or(c.ReadOnly, Objection(b.change.Action, t.job)); err != nil {
-			report.refuse(b.change, err, t.job)
-		} else {
-			suited = append(suited, t)
-		}
-	}
-	jobs := b.stillWanted(ctx, suited, &report)
-	steps, err := c.backend.Plan(b.change, jobs)
-	if err != nil {
-		report.refuse(b.change, err, jobs...)
-	} else if len(jobs) > 0 {
-		report.forget(jobs)
-		replies := c.send(ctx, steps, progress)
-		c.verify(ctx, b.change, jobs, replies, &report)
-	}
-	report.finished = time.Now()
-	return report
-}
+func (b *jobBatch) headway() Headway { return b.newRun().headway() }
 
-// stillWanted lists the targets again, and returns what is still as the user chose it. It reports the rest as spared.
-func (b *jobBatch) stillWanted(ctx context.Context, targets []target, report *Report) []*model.Job {
-	if len(targets) == 0 {
-		return nil
-	}
-	unchecked := func(err error) error { return fmt.Errorf("nothing was sent, as it could not be checked: %w", err) }
-	listed, err := b.cluster.list(ctx, backend.Query{Like: jobsOf(targets)})
-	if unlessIncomplete(err) != nil {
-		report.refuse(b.change, unchecked(err), jobsOf(targets)...)
-		return nil
-	}
-	fresh := recheckAll(b.change, targets, backend.IndexParts(listed))
-	for _, spared := range fresh.spared {
-		// A job that a damaged listing lacks may be one of its unreadable records.
-		if err != nil && errors.Is(spared.Err, errLeftQueue) {
-			spared.Err = unchecked(err)
-		}
-		report.refuse(b.change, spared.Err, spared.Job)
-	}
-	report.learn(listed)
-	return fresh.kept
+func (b *jobBatch) apply(ctx context.Context, seen overseer) Report {
+	return b.newRun().apply(ctx, seen)
 }

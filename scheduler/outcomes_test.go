@@ -424,8 +424,12 @@ func TestALongArrayIsNotReadWholeForEachTask(t *testing.T) {
 
 // fillAtRandom gives the scheduler two hours of jobs and arrays, and returns the user's that fail from now on.
 func (s *timed) fillAtRandom(random *rand.Rand) (failing []string) {
-	upTo := func(most time.Duration) time.Duration { return time.Duration(random.Int64N(int64(most/time.Second))) * time.Second }
-	someTime := func() time.Duration { return upTo([]time.Duration{5 * time.Second, 2 * time.Minute, 20 * time.Minute}[random.IntN(3)]) }
+	upTo := func(most time.Duration) time.Duration {
+		return time.Duration(random.Int64N(int64(most/time.Second))) * time.Second
+	}
+	someTime := func() time.Duration {
+		return upTo([]time.Duration{5 * time.Second, 2 * time.Minute, 20 * time.Minute}[random.IntN(3)])
+	}
 	for base := range 60 {
 		submitted := upTo(2*time.Hour) - 20*time.Minute
 		user := []string{"alice", "alice", "bob"}[random.IntN(3)]

@@ -14,6 +14,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	bt "hpcq/scheduler/internal/backendtest"
 	"hpcq/scheduler/internal/pbs"
 	"hpcq/scheduler/internal/shell"
 )
@@ -89,7 +90,7 @@ func TestPBSQueue(t *testing.T) {
 		"11.pbs01":      "running 12/3/52G gpu01 ",
 		"12[].pbs01":    "",
 		"12[2].pbs01":   "failed 1/0/512M node01 exit 3",
-		"12[5-6].pbs01": "pending 1/0/512M  waits to be scheduled",
+		"12[5-6].pbs01": "pending 1/0/512M  runs only a few tasks at a time",
 		"19.pbs01":      "pending 2/2/0B  needs 2 GPUs; 1 of 4 free",
 		"20.pbs01":      "errored 512/0/0B  needs 512 CPUs; only 32 exist",
 		"23.pbs01":      "held 1/0/0B  waits for 10.pbs01",
@@ -101,14 +102,21 @@ func TestPBSQueue(t *testing.T) {
 		"21.pbs01 pending, 24.pbs01 pending, 25[0,10,20].pbs01 pending, 26.pbs01 running")
 }
 
-func TestPBSHistoryAndDetail(t *testing.T) {
+func TestPBSHistory(t *testing.T) {
+	_, runner := bt.Answering(
+		bt.Recording(t, "openpbs/qstat-x-f-w.txt"), bt.Recording(t, "openpbs/qstat-x-f-w-t-array.txt"))
 	c := recordedPBS(t, busy)
+	c.backend = pbs.New(runner, model.PBS)
 	ended, err := c.History(t.Context(), Scope{All: true}, 24*time.Hour)
 	same(t, "history", fmt.Sprint(rows(ended), err), "0.pbs01 completed, 1.pbs01 failed, 2.pbs01 failed, "+
 		"3.pbs01 cancelled, 4.pbs01 cancelled, 5.pbs01 failed, 6[].pbs01 failed, 8.pbs01 cancelled<nil>")
 	tasks, err := c.ended(t.Context(), backend.Query{Like: []*model.Job{pbsJob("6[2].pbs01", model.Unknown)}})
 	same(t, "an array's", fmt.Sprint(rows(tasks), err),
 		"6[1].pbs01 completed, 6[2].pbs01 failed, 6[3].pbs01 completed<nil>")
+}
+
+func TestPBSDetail(t *testing.T) {
+	c := recordedPBS(t, busy)
 	detail, err := c.Detail(t.Context(), pbsJob("1000.pbs01", model.Pending))
 	if err != nil || !strings.HasPrefix(detail.Stdout, "/home/") || len(detail.Fields) < 10 {
 		t.Errorf("got %+v, %v", detail, err)
@@ -137,9 +145,6 @@ func TestPBSOutages(t *testing.T) {
 	for _, err := range []error{errJobs, errNodes, errQueues} {
 		same(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "cannot connect to server"), true)
 	}
-	forgetful := recordedPBS(t, func(rec recording) bool { return strings.Contains(rec.stderr, "history") })
-	_, err := forgetful.History(t.Context(), Scope{All: true}, time.Hour)
-	same(t, "history off", err, ErrNoHistory)
 	jobs, _, err := recordedPBS(t, func(recording) bool { return true }).Jobs(t.Context(), Scope{All: true})
 	same(t, "an empty queue", fmt.Sprint(jobs, err), "[] <nil>")
 }
@@ -166,9 +171,10 @@ func TestPBSActions(t *testing.T) {
 			jobs = append(jobs, pbsJob(id, model.Pending))
 		}
 		steps, _ := c.backend.Plan(a.change, jobs)
+		replies, _ := c.send(t.Context(), steps, func(backend.Step, bool) bool { return true })
 		var complaints []string
 		for _, said := range jobs {
-			if words := c.send(t.Context(), steps, func(int) {})[said].complaint; words != "" {
+			if words := replies[said].complaint; words != "" {
 				complaints = append(complaints, words)
 			}
 		}

@@ -16,15 +16,15 @@ type Plan struct{ batches []batch }
 // batch is one change to some things of one cluster. A Plan asks no more of it than this,
 // so a change to nodes, or one that makes a job, is another type beside jobBatch.
 type batch interface {
-	// size is the number of things that it changes.
-	size() int
+	// headway is where it stands before anything is sent.
+	headway() Headway
 	// routine reports whether it may go without a question.
 	routine() bool
 	commands() ([]string, error)
 	// host is the ssh destination that they run on. It is empty for this machine.
 	host() string
 	// apply sends each command once, and judges the result by what the scheduler then shows.
-	apply(ctx context.Context, progress func(sent int)) Report
+	apply(ctx context.Context, seen overseer) Report
 }
 
 // Add plans a change to a job of the cluster.
@@ -94,17 +94,7 @@ func (p *Plan) Whereabouts() string {
 	return strings.Join(places, ", then ")
 }
 
-// Apply lists the jobs again, changes those that are still as they were chosen, and looks whether that happened.
-// It never sends a command twice.
-// progress hears how many jobs have been sent.
+// Apply is ApplyWith, for a caller that only hears how many jobs have been sent.
 func (p *Plan) Apply(ctx context.Context, progress func(sent int)) []Report {
-	done := p.countCancels()
-	defer done()
-	var reports []Report
-	sentBefore := 0
-	for _, b := range p.batches {
-		reports = append(reports, b.apply(ctx, func(sent int) { progress(sentBefore + sent) }))
-		sentBefore += b.size()
-	}
-	return reports
+	return p.ApplyWith(ctx, Oversight{Headway: func(h Headway) { progress(h.sentJobs) }})
 }

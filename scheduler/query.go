@@ -106,7 +106,7 @@ func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.
 	return out.Jobs, incompleteness(out)
 }
 
-// ended reads the history.
+// ended reads the history. A record that does not say how its job ended is Unknown.
 func (c *Cluster) ended(ctx context.Context, query backend.Query) ([]*model.Job, error) {
 	asked := widened(query)
 	if len(asked.Like) < len(query.Like) {
@@ -116,7 +116,7 @@ func (c *Cluster) ended(ctx context.Context, query backend.Query) ([]*model.Job,
 	if err := c.backend.History(ctx, asked, out); err != nil {
 		return nil, err
 	}
-	return only(narrow(out.Jobs, query), hasEnded), incompleteness(out)
+	return slices.DeleteFunc(narrow(out.Jobs, query), isLive), incompleteness(out)
 }
 
 // endedLately reads a window of the history, and counts the requests that this took.

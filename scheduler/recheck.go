@@ -17,6 +17,7 @@ type target struct {
 	shown    []*model.Job // of a whole array, the parts that were in the queue, if they are known
 	chosenBy Criterion    // nil if it was chosen by its id, or from a list with no filter
 	follows  string       // the base id of the job that it waits for, if it is taken only for that
+	ofWhole  bool         // it is a part of an array that was chosen with all its parts
 }
 
 // Why a job is spared, beside its action's objections.
@@ -39,25 +40,20 @@ type recheck struct {
 	spared    []Exclusion
 }
 
-// recheckAll compares each target with the listing. Jobs that follow another come first in what it keeps,
-// so that none is let go by the end of the job that it waits for.
-func recheckAll(change model.Change, targets []target, listed backend.Parts) *recheck {
+// recheckAll compares each target with the listing. The leaders are the jobs that some targets follow, each after
+// its own. They are sent later, and are compared only so that those that follow them are spared with them.
+func recheckAll(change model.Change, leaders, targets []target, listed backend.Parts) *recheck {
 	r := &recheck{change: change, listed: listed, keptBases: map[string]bool{}}
-	var followers []*model.Job
-	for _, t := range targets {
-		kept, spared := r.compare(t)
-		r.spared = append(r.spared, spared...)
-		if len(kept) > 0 {
+	for _, t := range leaders {
+		if kept, _ := r.compare(t); len(kept) > 0 {
 			r.keptBases[t.job.Base] = true
 		}
-		if t.follows == "" {
-			r.kept = append(r.kept, kept...)
-		} else {
-			followers = append(followers, kept...)
-		}
 	}
-	slices.Reverse(followers)
-	r.kept = append(followers, r.kept...)
+	for _, t := range targets {
+		kept, spared := r.compare(t)
+		r.kept = append(r.kept, kept...)
+		r.spared = append(r.spared, spared...)
+	}
 	r.spellOutRanges()
 	return r
 }

@@ -20,7 +20,7 @@ func sentFor(t *testing.T, f *fake, plan *Plan) (commands, spared string) {
 	var refused []model.Outcome
 	for _, report := range plan.Apply(t.Context(), func(int) {}) {
 		for _, outcome := range report.Outcomes {
-			if outcome.Result == model.Refused {
+			if outcome.Result == model.Refused || outcome.Result == model.NotSent {
 				refused = append(refused, outcome)
 			}
 		}

@@ -19,9 +19,53 @@ type Report struct {
 }
 
 func (r *Report) refuse(change model.Change, why error, jobs ...*model.Job) {
+	r.add(change, model.Refused, why, jobs...)
+}
+
+func (r *Report) add(change model.Change, result model.Result, why error, jobs ...*model.Job) {
 	for _, job := range jobs {
-		r.Outcomes = append(r.Outcomes, model.Outcome{Job: job, Change: change, Result: model.Refused, Words: why.Error()})
+		r.Outcomes = append(r.Outcomes, model.Outcome{Job: job, Change: change, Result: result, Words: why.Error()})
 	}
+}
+
+// absorb takes in the report of a later portion.
+func (r *Report) absorb(later Report) {
+	for _, outcome := range later.Outcomes {
+		if outcome.Result != model.NotSent {
+			delete(r.parts, outcome.Job.Base)
+		}
+	}
+	for _, parts := range later.parts {
+		r.learn(parts)
+	}
+	r.Outcomes = append(r.Outcomes, later.Outcomes...)
+	r.finished = later.finished
+}
+
+// DescribeUndone tells of each outcome that is not Done. Jobs that were not sent for one reason share a line, last.
+func DescribeUndone(outcomes []model.Outcome) []string {
+	var lines []string
+	var verdicts []model.Outcome // without their jobs
+	notSent := map[model.Outcome][]*model.Job{}
+	for _, outcome := range outcomes {
+		switch outcome.Result {
+		case model.Done:
+		case model.NotSent:
+			verdict := outcome
+			verdict.Job = nil
+			if notSent[verdict] == nil {
+				verdicts = append(verdicts, verdict)
+			}
+			notSent[verdict] = append(notSent[verdict], outcome.Job)
+		default:
+			lines = append(lines, Describe(outcome))
+		}
+	}
+	for _, verdict := range verdicts {
+		verdict.Job = &model.Job{ID: abridgedIDs(notSent[verdict])}
+		lines = append(lines, Describe(verdict))
+	}
+	return lines
 }
 
 // learn takes in a listing, in place of what was known of its jobs.

@@ -108,6 +108,8 @@ func judge(change model.Change, job *model.Job, said reply, parts []*model.Job) 
 		return with(outcome, model.Refused, said.complaint)
 	case !action.ends && slices.ContainsFunc(parts, isMixed):
 		return with(outcome, model.Unconfirmed, "it was sent, and "+errMixed.Error())
+	case shortfall != "" && said.interrupted:
+		return with(outcome, model.NoEffect, shortfall+" ("+said.complaint+")")
 	case shortfall != "":
 		return with(outcome, model.NoEffect, shortfall)
 	}
@@ -126,6 +128,9 @@ func (a action) shortfall(change model.Change, before *model.Job, parts []*model
 
 // leftTrace reports whether the parts have visibly changed, in a way that the action could account for.
 func (a action) leftTrace(before *model.Job, parts []*model.Job) bool {
-	differs := func(part *model.Job) bool { return part.State != before.State || part.Cause != before.Cause }
+	differs := func(part *model.Job) bool {
+		// A task that the scheduler has no record of may as well have ended by itself.
+		return part.Cause != model.Vanished && (part.State != before.State || part.Cause != before.Cause)
+	}
 	return slices.ContainsFunc(parts, differs) && (a.ends || slices.ContainsFunc(parts, isLive))
 }

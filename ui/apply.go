@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -16,7 +17,9 @@ import (
 const (
 	maxJobsToConfirm    = 20  // listed above the question
 	maxCommandToConfirm = 300 // characters shown of each command
-	maxJobsUnannounced  = 100 // a larger plan tells of its progress
+	maxCommandsShown    = 10
+
+	waitAfterStop = 5 * time.Second
 )
 
 // request is what came of asking for a change, before anything is sent.
@@ -58,7 +61,7 @@ func (s *session) weighAndApply(ctx context.Context, verb string, plan *schedule
 	// A script that names one job of its own is not stopped for a question that nobody can answer.
 	asks := flags.asksAbout(plan) || consequences.Matter() && !flags.yes && isTerminal(s.stdin)
 	if wider != nil && (flags.dryRun || !asks) {
-		s.warn("They are left alone; --dependents takes them too.")
+		s.warn("hpcq sends nothing for them; --dependents takes them too.")
 	}
 	commands, err := plan.Commands()
 	switch {
@@ -68,40 +71,60 @@ func (s *session) weighAndApply(ctx context.Context, verb string, plan *schedule
 		if where := plan.Whereabouts(); where != "" {
 			s.warn("this would run " + where)
 		}
+		s.sayDuration(plan)
 		return s.print(printable(commands))
 	case asks:
 		s.showJobs(plan.Jobs())
 		s.showCommands(commands)
+		s.sayDuration(plan)
 		plan, err = s.confirm(ctx, verb, plan, wider)
 		if err != nil {
 			return err
 		}
 	}
-	return s.apply(ctx, plan, len(commands))
+	return s.apply(ctx, plan)
 }
 
 // apply sends the plan. It prints what was done, and fails if anything was not.
-func (s *session) apply(ctx context.Context, plan *scheduler.Plan, commands int) error {
-	total := len(plan.Jobs())
-	isLong := commands > 1 && total > maxJobsUnannounced
-	reports := plan.Apply(ctx, func(sent int) {
-		if isLong {
-			s.say(fmt.Sprintf("sent %d of %d", sent, total))
-		}
-	})
+func (s *session) apply(ctx context.Context, plan *scheduler.Plan) error {
 	var done []string
-	var failed error
-	for _, report := range reports {
-		for _, outcome := range report.Outcomes {
-			if outcome.Result == model.Done {
-				done = append(done, scheduler.Describe(outcome))
-			} else {
-				s.warn(scheduler.Describe(outcome))
-				failed = errReported
-			}
+	var outcomes []model.Outcome
+	for _, report := range s.send(ctx, plan) {
+		outcomes = append(outcomes, report.Outcomes...)
+	}
+	for _, outcome := range outcomes {
+		if outcome.Result == model.Done {
+			done = append(done, scheduler.Describe(outcome))
 		}
 	}
-	return cmp.Or(s.print(printable(done)), failed)
+	// What was not done comes last, where a long list does not push it out of sight.
+	err := s.print(printable(done))
+	for _, line := range scheduler.DescribeUndone(outcomes) {
+		s.warn(line)
+		err = cmp.Or[error](err, errReported)
+	}
+	return err
+}
+
+// send takes the end of the context, as by Ctrl-C, for a stop: what has been sent is still verified, if that is quick.
+func (s *session) send(ctx context.Context, plan *scheduler.Plan) []scheduler.Report {
+	patient, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	defer context.AfterFunc(ctx, func() {
+		s.warn("stopping; checking what was sent")
+		time.AfterFunc(waitAfterStop, abandon)
+	})()
+	isLong := false
+	tell := func(h scheduler.Headway) {
+		isLong = isLong || h.Long()
+		switch {
+		case h.Long():
+			s.say(fmt.Sprintf("sent %d of %d, %s left; Ctrl-C stops", h.Sent, h.Total, h.TimeLeft()))
+		case isLong:
+			s.say(fmt.Sprintf("sent %d of %d", h.Sent, h.Total))
+		}
+	}
+	return plan.ApplyWith(patient, scheduler.Oversight{Stop: ctx, Headway: tell})
 }
 
 // confirm returns the plan that the user says yes to. The wider one, which takes the dependents too, may be nil.
@@ -144,10 +167,19 @@ func (s *session) showJobs(jobs []*model.Job) {
 }
 
 func (s *session) showCommands(commands []string) {
-	for _, command := range printable(commands) {
+	for _, command := range printable(commands[:min(len(commands), maxCommandsShown)]) {
 		if characters := []rune(command); len(characters) > maxCommandToConfirm {
 			command = string(characters[:maxCommandToConfirm]) + "…"
 		}
 		s.say("$ " + command)
+	}
+	if more := len(commands) - maxCommandsShown; more > 0 {
+		s.say("and " + model.Plural(more, "more command"))
+	}
+}
+
+func (s *session) sayDuration(plan *scheduler.Plan) {
+	if note := plan.DurationNote(); note != "" {
+		s.say(note)
 	}
 }

@@ -54,6 +54,8 @@ type Job struct {
 	LimitKind LimitKind // the kind of limit, where Cause is UsageLimit
 	// OthersWait marks an Unstarted range that is not all that waits of its array: held tasks have their own row.
 	OthersWait bool
+
+	Holds Holds // zero where the scheduler lifts all its holds in one way
 }
 
 // Key identifies a job from one poll to the next.

@@ -17,10 +17,11 @@ const (
 	Done
 	Refused
 	NoEffect // the scheduler did not object, and did not do it
+	NotSent  // the action was stopped, or the scheduler stopped answering, before its turn
 )
 
 func (r Result) String() string {
-	return [...]string{"outcome unknown", "done", "refused", "no effect"}[r]
+	return [...]string{"outcome unknown", "done", "refused", "no effect", "not sent"}[r]
 }
 
 // Outcome is the verified result of an action on one job.

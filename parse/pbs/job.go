@@ -41,8 +41,11 @@ func buildJob(r *record, zone *time.Location) (job model.Job, ok bool) {
 	} else {
 		setHosts(&job, r.get("exec_host"))
 	}
-	if job.State.Ended() {
+	// A job with no known outcome still has its place in the history, by the time at which it or its array finished.
+	if job.State.Ended() || job.RawState == "F" {
 		job.Ended = text.Time(cmp.Or(r.get("obittime"), r.get("comp_time"), r.get("mtime")), zone)
+	}
+	if job.State.Ended() {
 		job.CPUTime = text.Duration(r.get("resources_used.cput"))
 		job.PeakMemory = size(r.get("resources_used.mem"))
 	}
@@ -79,11 +82,9 @@ func describeArray(job *model.Job, r *record) {
 	if set, ok := model.ParseTasks(cmp.Or(r.get("array_indices_submitted"), r.get("job_array_request"))); ok {
 		job.Tasks = model.Some(set.Count())
 	}
-	counts := r.get("array_state_count")
-	if _, running, ok := strings.Cut(counts, "Running:"); ok && job.State == model.Running {
-		running, _, _ = strings.Cut(running, " ")
-		job.Tasks = text.Int(running)
-		job.Why += ": " + strings.TrimSpace(counts)
+	if running := runningSubjobs(r); running.Known() && job.State == model.Running {
+		job.Tasks = running
+		job.Why += ": " + strings.TrimSpace(r.get("array_state_count"))
 	}
 }
 

@@ -26,6 +26,7 @@ type jobSet struct {
 	awaited int           // how many of those are still to come
 	waiting model.Job     // the first of the subjobs being folded
 	indexes model.TaskSet
+	wait    arrayWait
 }
 
 func newJobSet(options Options, out *model.Listing) *jobSet {
@@ -42,6 +43,7 @@ func (s *jobSet) add(r *record) error {
 	folds := s.Fold && job.Shape == model.Task && job.State.Waiting() && index >= 0
 	if folds && s.continuesRange(&job, index) {
 		s.indexes = s.indexes.Append(index)
+		s.wait.note(&job, r)
 		return nil
 	}
 	if s.array != nil && s.array.Job.Base != job.Base {
@@ -55,6 +57,10 @@ func (s *jobSet) add(r *record) error {
 		}
 	}
 	s.pool.Detach(&job)
+	s.wait.note(&job, r)
+	if !folds {
+		s.wait.explain(&job)
+	}
 	switch {
 	case folds:
 		s.waiting = job
@@ -86,7 +92,9 @@ func (s *jobSet) continuesRange(job *model.Job, index int) bool {
 	if len(s.indexes) == 0 {
 		return false
 	}
-	alike := job.Base == s.waiting.Base && job.State == s.waiting.State
+	// Torque's subjobs beyond a slot limit are H, and wait for something else than those that are Q.
+	alike := job.RawState == s.waiting.RawState &&
+		job.Base == s.waiting.Base && job.State == s.waiting.State && job.Holds == s.waiting.Holds
 	return alike && index > s.indexes[len(s.indexes)-1].Last
 }
 
@@ -110,6 +118,7 @@ func (s *jobSet) flushRange() error {
 	}
 	SplitID(WithTask(&s.waiting, s.indexes.String()), &s.waiting)
 	s.indexes = nil
+	s.wait.explain(&s.waiting)
 	return s.out.Add(&s.waiting)
 }
 

@@ -35,7 +35,7 @@ const (
 	terminated = signalBase + 15
 )
 
-// setOutcome trusts the substate over the exit status, which a subjob that never ran copies from its array.
+// setOutcome trusts the substate over the exit status, which an array gets from any of its subjobs.
 func setOutcome(job *model.Job, r *record) {
 	substate, comment := r.get("substate"), r.get("comment")
 	exit, exited := text.Int(r.get("Exit_status")).Get()
@@ -47,7 +47,7 @@ func setOutcome(job *model.Job, r *record) {
 	coded, isCoded := exits[exit]
 
 	tableRow := r.get("queue") != "" && r.get("mtime") == "" && !exited
-	unrunSubjob := job.Shape == model.Task && !torque && r.get("array_index") == "" && r.get("exec_host") == ""
+	unrecordedSubjob := job.Shape == model.Task && !torque && copiesParent(r)
 	deletedWaiting := !exited && (substate == substateDeleted || torque && !job.Started.Known())
 	usedItsTime := job.Limit.Known() && job.Elapsed.Or(0) >= job.Limit.Or(0)
 	timedOut := strings.Contains(comment, "exceeded resource walltime") || exit == terminated && usedItsTime
@@ -56,7 +56,10 @@ func setOutcome(job *model.Job, r *record) {
 	switch {
 	case tableRow:
 		meaning{model.Unknown, model.Vanished, "finished; this listing does not say how"}.apply(job)
-	case unrunSubjob || deletedWaiting:
+	case unrecordedSubjob:
+		withoutRecord(job, substate, comment).apply(job)
+		job.Started = 0
+	case deletedWaiting:
 		deletedUnrun.apply(job)
 		job.Started = 0
 	case isCoded:
@@ -74,10 +77,26 @@ func setOutcome(job *model.Job, r *record) {
 	}
 }
 
+// withoutRecord is what can be said of an ended subjob that only copies its parent. The server drops a subjob's own
+// record if it keeps no history, or when the array is deleted, so the subjob may have run unless the array never began.
+func withoutRecord(subjob *model.Job, substate, comment string) meaning {
+	switch {
+	case !subjob.Started.Known():
+		return deletedUnrun
+	case comment == "Subjob terminated":
+		return meaning{model.Cancelled, model.NoCause, ""}
+	case comment == "Subjob failed":
+		return meaning{model.Failed, model.NoCause, "failed; the server kept no record of how"}
+	case substate == substateDeleted:
+		return meaning{model.Unknown, model.Vanished, "its array was deleted, with any record of whether it ran"}
+	}
+	return meaning{model.Unknown, model.Vanished, "ended or was deleted; the server kept no record of it"}
+}
+
 func withoutExit(job *model.Job, substate string) meaning {
 	switch {
 	case substate == substateFinished && job.Depends != "":
-		return meaning{model.Cancelled, model.NoCause, "deleted, since a job that it needed failed"}
+		return meaning{model.Cancelled, model.NoCause, "deleted, since its dependency could not be met"}
 	case substate == substateFinished && !job.Started.Known():
 		return deletedUnrun
 	}

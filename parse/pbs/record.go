@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"hpcq/parse/internal/text"
@@ -14,6 +15,7 @@ import (
 type record struct {
 	id     string
 	fields []model.Field
+	torque bool // it is known to be Torque's
 }
 
 // get is the first value with the name: a later one could come from a newline in someone's environment.
@@ -24,6 +26,11 @@ func (r *record) get(name string) string {
 		}
 	}
 	return ""
+}
+
+// has tells an attribute that is empty from one that is missing.
+func (r *record) has(name string) bool {
+	return slices.ContainsFunc(r.fields, func(field model.Field) bool { return strings.EqualFold(field.Name, name) })
 }
 
 const (
@@ -124,7 +131,7 @@ func (r *recordReader) read(line string) error {
 		if err := r.closeRecord(followed); err != nil {
 			return err
 		}
-		r.open = record{id, r.open.fields[:0]}
+		r.open = record{id: id, fields: r.open.fields[:0]}
 	} else if len(r.open.fields) > 0 {
 		r.continueField(line)
 	}

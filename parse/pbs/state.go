@@ -36,7 +36,9 @@ var plainStates = map[string]meaning{
 
 // The values of substate that tell more than the state's letter.
 const (
+	substateHeld       = "20"
 	substateDependency = "22"
+	substateLater      = "30"
 	substateDeleted    = "91"
 	substateFinished   = "92"
 	substateFailed     = "93"
@@ -62,7 +64,7 @@ var waitCauses = []struct {
 	why    string
 }{
 	{"queue not started", model.QueueStopped, "its queue is stopped"},
-	{"subjob", model.Throttled, "runs only a few tasks at a time"},
+	{"subjob", throttled.cause, throttled.why},
 	{"limit", model.UsageLimit, ""},
 	{"insufficient amount", model.NoRoom, "waits for free resources"},
 	{"not enough", model.NoRoom, "waits for free resources"},
@@ -131,22 +133,4 @@ func readShortage(words string) (shortage, bool) {
 	}
 	thing := cmp.Or(resourceWords[parts[1]], parts[1])
 	return shortage{thing: thing, asked: parts[2], free: parts[3], total: parts[4]}, true
-}
-
-func setHold(job *model.Job, r *record) {
-	comment, holds := r.get("comment"), r.get("Hold_Types")
-	switch {
-	case strings.Contains(comment, "too many failed attempts"):
-		meaning{model.Errored, model.LaunchFailed, "held after too many failed starts"}.apply(job)
-		job.Reason = comment
-	case strings.Contains(holds, "u"):
-		meaning{model.Held, model.UserHold, "held by its owner"}.apply(job)
-	case r.get("substate") == substateDependency || job.Depends != "":
-		meaning{model.Held, model.WaitsForJob, job.Depends.Phrase()}.apply(job)
-	case strings.ContainsAny(holds, "so"):
-		meaning{model.Held, model.AdminHold, "held by an admin or the server"}.apply(job)
-		job.Reason = comment
-	default:
-		meaning{model.Held, model.UserHold, "on hold"}.apply(job)
-	}
 }

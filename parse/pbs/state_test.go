@@ -143,7 +143,7 @@ func TestOutcomesOfPBS(t *testing.T) {
 		row("1 F|substate = 91", model.Cancelled, model.NoCause, neverRan),
 		row("1 F|substate = 92", model.Cancelled, model.NoCause, neverRan),
 		row("1 F|substate = 92|depend = afterok:4",
-			model.Cancelled, model.NoCause, "deleted, since a job that it needed failed"),
+			model.Cancelled, model.NoCause, "deleted, since its dependency could not be met"),
 		row("1 F|substate = 92|stime = 1700000000", model.Unknown, model.Vanished, "finished, with no exit status"),
 		row("1 F", model.Unknown, model.Vanished, "finished, with no exit status"),
 

@@ -18,7 +18,7 @@ func ReadXML(r io.Reader, options Options, out *model.Listing) error {
 		if e.Parent.Parent != nil {
 			return false, nil
 		}
-		rec := record{id: cmp.Or(e.Get("Job_Id"), e.Get("name"), e.Text)}
+		rec := record{id: cmp.Or(e.Get("Job_Id"), e.Get("name"), e.Text), torque: true}
 		rec.flatten("", e)
 		if e.Name == "Node" {
 			return true, nodes.add(&rec, out)

@@ -136,6 +136,34 @@ func Recurrences(ctx context.Context, b Backend, jobs []*model.Job) ([]Recurrenc
 	return nil, errors.ErrUnsupported
 }
 
+// Objector is a scheduler that cannot make every change to every job that the action suits.
+type Objector interface {
+	// Objection says why not, and runs no command.
+	Objection(action model.Action, job *model.Job) error
+}
+
+// Objection is nil for a backend that is no Objector.
+func Objection(b Backend, action model.Action, job *model.Job) error {
+	if able, ok := b.(Objector); ok {
+		return able.Objection(action, job)
+	}
+	return nil
+}
+
+// Paced is a scheduler to which only so many connections can be made in a minute.
+type Paced interface {
+	// Pacer is the one that all its commands pass.
+	Pacer() *Pacer
+}
+
+// PacerOf is nil for a backend that is not Paced.
+func PacerOf(b Backend) *Pacer {
+	if paced, ok := b.(Paced); ok {
+		return paced.Pacer()
+	}
+	return nil
+}
+
 // LateRecorder is a scheduler that writes its history some time after a job has left the queue.
 type LateRecorder interface {
 	// HistoryLag is the longest that this takes.

@@ -28,6 +28,8 @@ type Step struct {
 	Jobs []*model.Job
 	// Change is set by a backend that runs no real command.
 	Change model.Change
+	// Connections is how many it makes, where the scheduler is Paced. No other step of the plan then has its jobs.
+	Connections int
 }
 
 // Backend is one cluster's scheduler. Its methods may be called concurrently.
@@ -35,7 +37,7 @@ type Step struct {
 type Backend interface {
 	Files
 
-	// Jobs is the poll. It runs one command.
+	// Jobs is the poll. It runs one command, unless the query names jobs.
 	Jobs(ctx context.Context, query Query, out *model.Listing) error
 	// History lists jobs that have ended. It may fail with ErrNoHistory.
 	History(ctx context.Context, query Query, out *model.Listing) error

@@ -18,13 +18,30 @@ type Kind struct {
 	Open func(Host) Backend
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
+	// FateOfDependent says what the scheduler does with a job that waits, in the given way, for one that is cancelled.
+	// It is nil where the kind of dependency alone decides.
+	FateOfDependent func(kind string, leader *model.Job) Fate
 }
+
+// Fate is what becomes of a dependent that is left alone when the job that it waits for is cancelled.
+type Fate uint8
+
+// The fates of a dependent.
+const (
+	Unsure    Fate = iota // it waits through another dependent, or in a way that schedulers treat differently
+	Stranded              // it can never start
+	Freed                 // it stops waiting
+	Deleted               // the scheduler deletes it, with all that waits for it
+	Forgotten             // it should stop waiting, but the scheduler may never tell it
+)
 
 // Host is where a backend runs its commands.
 type Host struct {
 	Runner  Runner
 	Now     func() time.Time // the cluster's clock
 	Cluster string           // empty for the host's own
+	Answer  string           // what the scheduler answered to Signs.Question; empty if it was not asked
+	Contact string           // the site's support address, if it gives one
 }
 
 // Signs is how a scheduler is recognised on a host.
@@ -48,4 +65,5 @@ type Flags struct {
 
 	MemoryIsPerCPU bool // Memory is asked for each CPU, and not for each node
 	OneSpanAtATime bool // Array takes one span, and no list
+	NoSingleIndex  bool // its span must end above its start
 }

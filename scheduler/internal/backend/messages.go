@@ -77,3 +77,11 @@ func withProgram(program string, err error) error {
 	}
 	return fmt.Errorf("%s: %w", program, err)
 }
+
+// Admins names whom a user should ask, given the site's support address or none.
+func Admins(contact string) string {
+	if contact != "" {
+		return "the cluster's support (" + contact + ")"
+	}
+	return "the cluster's admins"
+}

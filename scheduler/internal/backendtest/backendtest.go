@@ -122,15 +122,15 @@ func CheckPlans(t *testing.T, b backend.Backend, kind backend.Kind, cases []Plan
 			continue
 		}
 		commands := make([]string, len(steps))
-		covered := map[*model.Job]bool{}
+		var covered []*model.Job
 		for i, step := range steps {
 			commands[i] = strings.Join(step.Args, " ")
-			for _, job := range step.Jobs {
-				covered[job] = true
-			}
+			covered = append(covered, step.Jobs...)
 		}
 		Same(t, c.IDs, strings.Join(commands, "; "), c.Want)
-		Same(t, "jobs that the steps answer for, of "+c.IDs, len(covered), len(jobs))
+		for _, job := range jobs {
+			Same(t, "what no step answers for, of "+c.IDs, backend.IndexParts(covered).Uncovered(job), nil)
+		}
 	}
 }
 

@@ -51,8 +51,14 @@ func partNamed(id string, parts []*model.Job) *model.Job {
 			return part
 		}
 	}
+	// An array that is still going has not failed, whatever some of its tasks did.
+	if live := slices.DeleteFunc(slices.Clone(parts), hasLeftQueue); len(live) > 0 {
+		parts = live
+	}
 	return slices.MinFunc(parts, compareUrgency)
 }
+
+func hasLeftQueue(job *model.Job) bool { return !job.Live() }
 
 func compareUrgency(a, b *model.Job) int { return a.State.Rank() - b.State.Rank() }
 

@@ -105,12 +105,7 @@ func (r *report) offer(fix model.Fix) {
 	}
 }
 
-func (r *report) admins() string {
-	if r.Contact != "" {
-		return "the cluster's support (" + r.Contact + ")"
-	}
-	return "the cluster's admins"
-}
+func (r *report) admins() string { return backend.Admins(r.Contact) }
 
 func capitalized(text string) string {
 	letters := []rune(text)

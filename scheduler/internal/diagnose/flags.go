@@ -34,7 +34,11 @@ func (r *report) arrayFlags(tasks model.TaskSet) []string {
 	}
 	var flags []string
 	for _, span := range tasks {
-		flags = append(flags, fmt.Sprintf(r.flags.Array, span))
+		indexes := span.String()
+		if span.First == span.Last && r.flags.NoSingleIndex {
+			indexes = fmt.Sprintf("%d-%d:2", span.First, span.First+1)
+		}
+		flags = append(flags, fmt.Sprintf(r.flags.Array, indexes))
 	}
 	return flags
 }

@@ -48,6 +48,9 @@ func (r *report) waiting() {
 		r.say("The scheduler tried to start it and could not. That is usually a fault of the node or of a file system.")
 		r.adviseOnCluster("Check that its working and output folders exist, then release it. "+
 			"If it fails again, tell %s.", r.admins())
+		if job.Holds.NeedAdmin() {
+			r.advise("Only an admin can release it. Ask %s.", r.admins())
+		}
 		r.offer(model.Fix{Change: model.Change{Action: model.Release}, Title: "release it for another try"})
 	case model.ErrorState:
 		r.advise("Remove the cause, then clear the error. If the cause remains, the job errors again.")

@@ -3,6 +3,7 @@ package pbs
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"hpcq/parse/model"
 	"hpcq/parse/pbs"
@@ -13,23 +14,20 @@ var _ backend.ExtentLister = (*Backend)(nil)
 
 // Extents implements backend.ExtentLister. It reads the arrays' parents, in the history too if one has ended.
 func (b *Backend) Extents(ctx context.Context, arrays []*model.Job) (map[string]backend.Extent, error) {
-	var ids []string
-	anyEnded := false
-	for _, array := range arrays {
-		ids = append(ids, array.ID)
-		anyEnded = anyEnded || !array.Live()
-	}
-	args := []string{"-f", "-w"}
+	ids := wholeIDs(arrays)
+	args, atOnce := []string{"-f", "-w", "-E"}, max(1, len(ids))
 	switch {
 	case b.torque:
-		args = []string{"-x"}
-	case anyEnded:
-		args = []string{"-x", "-f", "-w"}
+		args, atOnce = []string{"-x"}, maxIDs // it connects for each id
+	case slices.ContainsFunc(arrays, func(array *model.Job) bool { return !array.Live() }):
+		args = []string{"-x", "-f", "-w", "-E"}
 	}
 	var out model.Listing
-	err := historyError(b.qstat(ctx, append(args, ids...), pbs.Options{Details: true}, &out))
-	if errors.Is(err, backend.ErrNoHistory) {
-		err = nil
+	for some := range slices.Chunk(ids, atOnce) {
+		err := historyError(b.qstat(ctx, slices.Concat(args, some), pbs.Options{Details: true}, &out))
+		if err != nil && !errors.Is(err, backend.ErrNoHistory) {
+			return backend.ExtentsIn(out.Details), err
+		}
 	}
-	return backend.ExtentsIn(out.Details), err
+	return backend.ExtentsIn(out.Details), nil
 }

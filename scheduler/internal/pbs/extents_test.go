@@ -18,9 +18,9 @@ func TestTheExtentIsInTheArraysParent(t *testing.T) {
 		answer bt.Answer
 		want   string
 	}{
-		{live, parent, "qstat -f -w 6[].srv: map[6:{1-3:2 true}] <nil>"},
-		{live.Vanished(), parent, "qstat -x -f -w 6[].srv: map[6:{1-3:2 true}] <nil>"},
-		{live.Vanished(), noHistory, "qstat -x -f -w 6[].srv: map[] <nil>"},
+		{live, parent, "qstat -f -w -E 6[].srv: map[6:{1-3:2 true}] <nil>"},
+		{live.Vanished(), parent, "qstat -x -f -w -E 6[].srv: map[6:{1-3:2 true}] <nil>"},
+		{live.Vanished(), noHistory, "qstat -x -f -w -E 6[].srv: map[] <nil>"},
 	} {
 		script, b := answering(model.PBS, c.answer)
 		extents, err := b.Extents(t.Context(), []*model.Job{c.array})

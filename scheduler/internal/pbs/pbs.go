@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"hpcq/parse/model"
@@ -24,10 +25,11 @@ var Kind = backend.Kind{
 	},
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "ngpus=%d in its select", Memory: "mem=%sB", Array: "-J %s",
-		WorkDir: "cd", Output: "-o", OneSpanAtATime: true,
+		WorkDir: "cd", Output: "-o", OneSpanAtATime: true, NoSingleIndex: true,
 	},
-	SplitID: pbs.SplitID,
-	Open:    func(host backend.Host) backend.Backend { return New(host.Runner, model.PBS) },
+	SplitID:         pbs.SplitID,
+	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
+	FateOfDependent: fateOfDependent,
 }
 
 // TorqueKind declares Torque.
@@ -39,19 +41,36 @@ var TorqueKind = backend.Kind{
 		WorkDir: "-d", Output: "-o",
 	},
 	SplitID: pbs.SplitID,
-	Open:    func(host backend.Host) backend.Backend { return New(host.Runner, model.Torque) },
+	Open:    func(host backend.Host) backend.Backend { return open(host, model.Torque) },
 }
 
 // Backend talks to one PBS or Torque server.
 type Backend struct {
 	backend.Runner
-	torque bool
+	torque       bool
+	deletesLists bool
+	admins       string
+	pacer        *backend.Pacer
+	// homeServer is what ends the ids that the server is known to answer for.
+	homeServer atomic.Pointer[string]
 }
 
-// New returns a backend for model.PBS or model.Torque.
+// New returns a backend for model.PBS or model.Torque, of an unknown version.
 func New(runner backend.Runner, scheduler model.Scheduler) *Backend {
-	runner.Env = []string{"TZ=UTC"}
-	return &Backend{Runner: runner, torque: scheduler == model.Torque}
+	return open(backend.Host{Runner: runner}, scheduler)
+}
+
+func open(host backend.Host, scheduler model.Scheduler) *Backend {
+	b := &Backend{
+		Runner:       host.Runner,
+		torque:       scheduler == model.Torque,
+		deletesLists: deletesLists(host.Answer),
+		admins:       backend.Admins(host.Contact),
+		pacer:        backend.NewPacer(),
+	}
+	b.Env = []string{"TZ=UTC"}
+	b.Shell = pacedShell{host.Runner.Shell, b}
+	return b
 }
 
 // Nodes implements backend.Backend.

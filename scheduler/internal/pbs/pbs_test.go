@@ -23,6 +23,26 @@ func like(t *testing.T, ids ...string) backend.Query {
 	return query
 }
 
+// typed is a query by an id alone.
+func typed(id string) backend.Query {
+	job := &model.Job{}
+	Kind.SplitID(id, job)
+	return backend.Query{Like: []*model.Job{job}}
+}
+
+func TestNoAnswerByIDIsBelievedUntilThereHasBeenOne(t *testing.T) {
+	const byID = "qstat -f -w -t -E 3[].s 7.s"
+	gone := bt.Answer{Stderr: "qstat: Unknown Job Id 7.s", Exit: 153}
+	listed := bt.Answer{Stdout: "Job Id: 7.s\n    job_state = Q\n    queue = q\n\n"}
+	script, b := answering(model.PBS, gone, listed, listed, gone)
+	for _, want := range []int{1, 1, 0} {
+		var out model.Listing
+		bt.Same(t, "error", b.Jobs(t.Context(), like(t, "7.s", "3[2].s"), &out), nil)
+		bt.Same(t, "jobs", len(out.Jobs), want)
+	}
+	bt.Same(t, "commands", script.Ran(), byID+"; qstat -f -w -t -u alice; "+byID+"; "+byID)
+}
+
 func TestJobs(t *testing.T) {
 	for _, c := range []struct {
 		kind  model.Scheduler
@@ -31,7 +51,8 @@ func TestJobs(t *testing.T) {
 	}{
 		{model.PBS, backend.Query{}, "qstat -f -w -t"},
 		{model.PBS, backend.Query{User: "bob"}, "qstat -f -w -t -u bob"},
-		{model.PBS, like(t, "7.s"), "qstat -f -w -t -u alice"},
+		{model.PBS, like(t, "7.s", "8.other"), "qstat -f -w -t -u alice"},
+		{model.PBS, typed("7"), "qstat -f -w -t"},
 		{model.Torque, backend.Query{User: "bob"}, "qstat -t -x"},
 	} {
 		script, b := answering(c.kind)
@@ -46,8 +67,12 @@ func TestHistory(t *testing.T) {
 		query backend.Query
 		want  string
 	}{
-		{model.PBS, backend.Query{}, "qstat -x -f -w"},
-		{model.PBS, like(t, "8.s", "7.s"), "qstat -x -f -w -E 7.s 8.s"},
+		{model.PBS, backend.Query{}, "qstat -x -f -w -t"},
+		{model.PBS, backend.Query{User: "bob"}, "qstat -x -f -w -t -u bob"},
+		{model.PBS, typed("18[].s"), "qstat -x -f -w -t -E 18[].s"},
+		{model.PBS, typed("18[2]"), "qstat -x -f -w -t -E 18[]"},
+		{model.PBS, typed("18.s"), "qstat -x -f -w -t -E 18.s 18[].s"},
+		{model.PBS, like(t, "8.s", "7.s"), "qstat -x -f -w -t -E 7.s 8.s"},
 		{model.PBS, like(t, "3[1].s", "3[2].s", "7.s"), "qstat -x -f -w -t -E 3[].s 7.s"},
 		{model.Torque, backend.Query{}, "qstat -t -x"},
 	} {
@@ -71,7 +96,7 @@ func TestDetail(t *testing.T) {
 		state        model.State
 		want         string
 	}{
-		{model.PBS, "3[5-9].s", "Q", model.Pending, "qstat -f -w 3[5].s"},
+		{model.PBS, "3[5-9].s", "Q", model.Pending, "qstat -f -w 3[].s 3[5].s"},
 		{model.PBS, "3[1].s", "X", model.Completed, "qstat -f -w 3[1].s"},
 		{model.PBS, "7.s", "F", model.Completed, "qstat -x -f -w -E 7.s"},
 		{model.Torque, "7.s", "C", model.Completed, "qstat -x 7.s"},

@@ -29,9 +29,9 @@ func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.
 	case err != nil || len(ids) == 0:
 		return 1, historyError(err)
 	case len(ids) > maxSelected:
-		return 2, historyError(b.qstat(ctx, []string{"-x", "-f", "-w", "-t", "-u", window.User}, pbs.Options{}, out))
+		return 2, b.historyOf(ctx, ofUser(nil, window.User), out)
 	}
-	return 2, b.historyOf(ctx, ids, true, out)
+	return 2, b.historyOf(ctx, append([]string{"-E"}, ids...), out)
 }
 
 // selectEnded goes by the time of a job's last change, which is no earlier than its end.

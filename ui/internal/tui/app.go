@@ -90,7 +90,7 @@ func (a *app) Init() tea.Cmd { return tea.Batch(a.polls.await(a.ctx), a.logins.a
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	defer a.noteBusy(time.Now())
 	cmd := a.route(msg)
-	somethingIsTimed := a.polls.inFlight() || a.changes.CountingDown()
+	somethingIsTimed := a.polls.inFlight() || a.changes.CountingDown() || a.changes.Sending()
 	return a, tea.Batch(cmd, a.clock.tick(somethingIsTimed))
 }
 

@@ -79,6 +79,9 @@ func (a *app) bottomLines(s part.State, room int) []string {
 	}
 	shown := a.notice
 	if progress := a.changes.Progress(s); progress != "" {
+		if shown.text != "" && a.changes.SendingAtLength() {
+			lines = append(lines, shown.lines(s.Canvas)[0]) // other news cannot wait for minutes
+		}
 		shown = notice{text: progress, tone: model.Pending}
 	}
 	if shown.text != "" || len(lines) == 0 {

@@ -155,6 +155,9 @@ func (a *app) keyToStage(s part.State, key keystroke) part.Request {
 		return a.changes.UndoAll()
 	case a.changes.CountingDown() && action.Is(keys.Undo):
 		return binding.Run(s)
+	// A long action goes on for minutes, in which the user must be able to leave a pane.
+	case a.changes.SendingAtLength() && action.Is(keys.Back) && a.stage.viewInFront():
+		return a.changes.Undo()
 	case heard.spoilt || isText:
 		a.gate.ignore(ignoredBurst, s.Now)
 		return nil

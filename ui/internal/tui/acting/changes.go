@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -27,26 +27,16 @@ type Changes struct {
 // New returns Changes that show their results through the watch at once, without waiting for a poll.
 func New(watch *scheduler.Watch) *Changes { return &Changes{watch: watch} }
 
-// sending is a plan that is being applied.
-type sending struct {
-	jobs []*model.Job
-	sent atomic.Int64
-}
-
 // send is the only way in which the screen applies a plan.
 func (c *Changes) send(plan *scheduler.Plan) part.Request {
-	flight := &sending{jobs: plan.Jobs()}
+	flight := newSending(plan)
 	c.inFlight = append(c.inFlight, flight)
 	watch := c.watch
 	return part.Do(func(ctx context.Context) part.Finish {
-		var outcomes []model.Outcome
-		for _, report := range plan.Apply(ctx, func(sent int) { flight.sent.Store(int64(sent)) }) {
-			watch.Apply(report)
-			outcomes = append(outcomes, report.Outcomes...)
-		}
+		flight.apply(ctx, plan, watch)
 		return func(part.State) part.Request {
 			c.inFlight = slices.DeleteFunc(c.inFlight, func(other *sending) bool { return other == flight })
-			return part.Batch{c.Report(outcomes), c.exitIfDone()}
+			return part.Batch{c.Report(flight.outcomes), c.exitIfDone()}
 		}
 	})
 }
@@ -61,11 +51,29 @@ func (c *Changes) Progress(s part.State) string {
 	if len(c.inFlight) == 0 {
 		return ""
 	}
-	first := c.inFlight[0]
-	if sent := int(first.sent.Load()); sent < len(first.jobs) {
-		return fmt.Sprintf("sending: %d of %s…", sent, model.Plural(len(first.jobs), "job"))
+	text := c.inFlight[max(0, slices.IndexFunc(c.inFlight, (*sending).long))].progress(s)
+	if c.quitting && c.SendingAtLength() {
+		return "hpcq quits when this is done · " + text
 	}
-	return "sent; checking what the scheduler did…"
+	return text
+}
+
+// Sending reports whether any result is still to come.
+func (c *Changes) Sending() bool { return len(c.inFlight) > 0 }
+
+// SendingAtLength reports whether a plan is under way that will take a while yet, and can be stopped.
+func (c *Changes) SendingAtLength() bool { return slices.ContainsFunc(c.inFlight, (*sending).long) }
+
+// stopSending keeps back what has not been sent, and reports whether there was any.
+func (c *Changes) stopSending() bool {
+	stopped := false
+	for _, flight := range c.inFlight {
+		if flight.stoppable() {
+			flight.stop()
+			stopped = true
+		}
+	}
+	return stopped
 }
 
 // Report tells the results of a change. Of several, it lists each that was not done.
@@ -73,17 +81,7 @@ func (c *Changes) Report(outcomes []model.Outcome) part.Request {
 	if len(outcomes) == 0 {
 		return nil
 	}
-	var undone []string
-	for _, outcome := range outcomes {
-		if outcome.Result != model.Done {
-			undone = append(undone, scheduler.Describe(outcome))
-		}
-	}
-	text := scheduler.Describe(outcomes[0])
-	if len(outcomes) > 1 {
-		words := scheduler.WordsOf(outcomes[0].Change.Action)
-		text = fmt.Sprintf("%d of %d %s", len(outcomes)-len(undone), len(outcomes), words.Done)
-	}
+	text, undone := headline(outcomes), scheduler.DescribeUndone(outcomes)
 	switch {
 	case c.quitting:
 		c.lastWords = slices.Compact(slices.Concat(c.lastWords, []string{text}, undone))
@@ -96,8 +94,27 @@ func (c *Changes) Report(outcomes []model.Outcome) part.Request {
 	return part.Batch{part.Warn(text), part.ShowText{Title: text, Paragraphs: undone}}
 }
 
+func headline(outcomes []model.Outcome) string {
+	if len(outcomes) == 1 {
+		return scheduler.Describe(outcomes[0])
+	}
+	done, all := 0, 0
+	for _, outcome := range outcomes {
+		count := pick.If(outcome.Job.IsRange(), outcome.Job.Tasks.Or(1), 1)
+		all += count
+		if outcome.Result == model.Done {
+			done += count
+		}
+	}
+	return fmt.Sprintf("%d of %d %s", done, all, scheduler.WordsOf(outcomes[0].Change.Action).Done)
+}
+
 // Quit sends the cancels that are counting down, and exits once all results are known.
+// Asked a second time, it stops what would take long.
 func (c *Changes) Quit() part.Request {
+	if c.quitting && c.SendingAtLength() {
+		c.stopSending()
+	}
 	c.quitting = true
 	var requests part.Batch
 	for _, stopped := range c.stopCountdowns() {
@@ -113,15 +130,20 @@ func (c *Changes) exitIfDone() part.Request {
 	return nil
 }
 
-// Farewell is what the user must know once the screen is gone.
+// Farewell stops what is still being sent, and returns what the user must know once the screen is gone.
 func (c *Changes) Farewell() []string {
 	words := slices.Clone(c.lastWords)
 	if len(c.countdowns) > 0 {
 		words = append(words, notCancelled(c.countdowns))
 	}
+	c.stopSending()
 	for _, flight := range c.inFlight {
-		jobs := listing.Census(flight.jobs)
-		words = append(words, "outcome unknown for "+jobs+": hpcq was stopped before it could check")
+		if flight.end() {
+			words = slices.Concat(words, []string{headline(flight.outcomes)}, scheduler.DescribeUndone(flight.outcomes))
+		} else {
+			jobs := listing.Census(flight.jobs)
+			words = append(words, "outcome unknown for "+jobs+": hpcq was stopped before it could check")
+		}
 	}
-	return words
+	return slices.Compact(words)
 }

@@ -91,9 +91,12 @@ func (c *Changes) Countdowns(now time.Time) map[model.Key]int {
 	return seconds
 }
 
-// Undo takes the last cancel back.
+// Undo takes the last cancel back or, with none, stops what is being sent.
 func (c *Changes) Undo() part.Request {
 	if len(c.countdowns) == 0 {
+		if c.stopSending() {
+			return nil
+		}
 		return part.Inform("there is nothing to undo: a cancel can be taken back only during its countdown")
 	}
 	last := c.countdowns[len(c.countdowns)-1]

@@ -68,6 +68,9 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 		paragraphs = slices.Insert(paragraphs, 1, q.selection.Caveat)
 	}
 	paragraphs = append(paragraphs, q.consequences.Notes()...)
+	if note := q.proposal.Plan.DurationNote(); note != "" {
+		paragraphs = append(paragraphs, note)
+	}
 	var commands []string
 	for _, command := range q.proposal.Commands[:min(len(q.proposal.Commands), maxCommandsShown)] {
 		commands = append(commands, "$ "+theme.Cut(command, 2*canvas.Width-20))

@@ -56,7 +56,7 @@ var (
 	Unfold        = working.add("unfold", "unfold an array", "right", "l")
 	Fold          = working.add("fold", "fold an array", "left", "h")
 	Cancel        = working.addActing("cancel", "cancel the job, or the marked ones", "x")
-	Undo          = working.addDeliberate("undo", "take a cancel back, within 3 seconds", "u")
+	Undo          = working.addDeliberate("undo", "take a cancel back; stop sending", "u")
 	Fix           = working.addActing("fix", "apply the offered fix", "f")
 	Hold          = working.addActing("hold", "hold or release", "p")
 	Requeue       = working.addActing("requeue", "stop the job and queue it again", "R")
