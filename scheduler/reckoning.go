@@ -53,15 +53,23 @@ func (a *awaited) ownRecords() []*model.Job {
 			owner = newest.User
 		}
 	}
-	if !backend.KeepsSubmitTime(a.cluster.backend) {
-		// A requeued task counts as submitted anew, so its fellows can be older. No number comes round this fast.
-		const numberLasts = 30 * 24 * time.Hour
+	// A requeue counts as a new submission, so the job's other tasks can be older. No number comes round this fast.
+	const numberLasts = 30 * 24 * time.Hour
+	if !backend.RecordsAttempts(a.cluster.backend) || showsRequeueAt(submitted, records) {
 		submitted -= model.Time(numberLasts / time.Second)
 	}
 	return only(records, func(record *model.Job) bool {
 		isAnothers := owner != "" && record.User != owner
 		isOlder := record.Submitted.Known() && record.Submitted < submitted
 		return !isAnothers && !isOlder
+	})
+}
+
+// showsRequeueAt reports whether an attempt that was submitted before a time lasted until about then.
+func showsRequeueAt(submitted model.Time, records []*model.Job) bool {
+	const clockError = 10 * time.Minute
+	return slices.ContainsFunc(records, func(record *model.Job) bool {
+		return record.Submitted < submitted && submitted.Since(record.Ended).Or(0) <= clockError
 	})
 }
 

@@ -165,7 +165,7 @@ func (c *Cluster) readRecords(ctx context.Context, gone []*awaited) error {
 		answer := accounting{asked: time.Now(), err: failure}
 		var records []*model.Job
 		if unlessIncomplete(failure) == nil {
-			records, answer.err = c.ended(ctx, queryFor(batch))
+			records, answer.err = c.ended(ctx, recordsQuery(batch))
 		}
 		if lacksHistory(answer.err) {
 			answer = accounting{asked: answer.asked, absent: true}
@@ -178,6 +178,15 @@ func (c *Cluster) readRecords(ctx context.Context, gone []*awaited) error {
 		}
 	}
 	return failure
+}
+
+// recordsQuery names the owner where that is sure, since a scheduler may otherwise print everyone's records.
+func recordsQuery(batch []*awaited) backend.Query {
+	query := queryFor(batch)
+	if !slices.ContainsFunc(batch, func(a *awaited) bool { return !a.seen.any }) {
+		query.User = backend.Owner(query.Like)
+	}
+	return query
 }
 
 func lacksHistory(err error) bool { return errors.Is(err, ErrNoHistory) || backend.IsMissing(err) }

@@ -20,14 +20,14 @@ import (
 // waitFake is a fake with the habits that matter to Wait.
 type waitFake struct {
 	*fake
-	late           bool // like Grid Engine, it records late, and keeps a job's time of submission
+	late           bool // like Grid Engine, it records every attempt, and late
 	extent         backend.Extent
 	extentErr      error
 	historyErr     error
 	damagedHistory int
 }
 
-func (w *waitFake) KeepsSubmitTime() bool { return w.late }
+func (w *waitFake) RecordsAttempts() bool { return w.late }
 
 func (w *waitFake) HistoryLag() time.Duration {
 	if w.late {
@@ -335,6 +335,10 @@ func TestWaitGoesByTheLastAttemptOfTheRightJob(t *testing.T) {
 		"only a requeued task is still listed": {
 			moments: timeline{0: "3_1 pending requeued", 20: "| 3_1 completed requeued; 3_2 failed"},
 			want:    "3_1 completed, 3_2 failed",
+		},
+		"one had failed before another was rescheduled": {
+			late: true, want: "3_1 failed, 3_2 completed",
+			moments: timeline{0: "| 3_1 failed; 3_2 failed nodefail again; 3_2 completed requeued"},
 		},
 		"an old job had the number": {moments: timeline{0: "3 pending", 20: "| 3 completed old"}, want: "3 unknown"},
 		"an old array had more tasks": {

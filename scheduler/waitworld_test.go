@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ type world struct {
 	random    *rand.Rand
 	submitted time.Time
 
-	likeGridEngine bool // it lists no ended task and keeps the time of submission; otherwise it is like Slurm
+	likeGridEngine bool // it lists no ended task and records every attempt; otherwise it is like Slurm
 	isArray        bool
 	tellsExtent    bool
 	hasHistory     bool
@@ -124,7 +125,7 @@ func (w *world) row(task int, a attempt, now int) *model.Job {
 	row := job(id, model.Pending)
 	row.Submitted = w.at(a.queued)
 	if w.likeGridEngine {
-		row.Submitted = w.at(0)
+		row.Submitted = w.at(w.lastRequeue(min(now, cmp.Or(a.started, now))))
 	}
 	if a.started != 0 && a.started <= now {
 		row.State = model.Running
@@ -141,6 +142,15 @@ func (w *world) row(task int, a attempt, now int) *model.Job {
 	return row
 }
 
+// lastRequeue is the latest second, up to a given one, at which any task was queued.
+func (w *world) lastRequeue(now int) int {
+	last := 0
+	for task := range w.lives {
+		last = max(last, w.current(task, now).queued)
+	}
+	return last
+}
+
 // current is the attempt that a task was in at some second.
 func (w *world) current(task, now int) attempt {
 	for _, a := range slices.Backward(w.lives[task]) {
@@ -151,7 +161,7 @@ func (w *world) current(task, now int) attempt {
 	return w.lives[task][0]
 }
 
-func (w *world) KeepsSubmitTime() bool { return w.likeGridEngine }
+func (w *world) RecordsAttempts() bool { return w.likeGridEngine }
 
 func (w *world) HistoryLag() time.Duration {
 	if w.likeGridEngine {
@@ -186,6 +196,9 @@ func (w *world) Jobs(_ context.Context, _ backend.Query, out *model.Listing) err
 	if len(waiting) > 0 {
 		row := job("7_["+waiting.String()+"]", model.Pending)
 		row.Submitted = w.at(0)
+		if w.likeGridEngine {
+			row.Submitted = w.at(w.lastRequeue(now))
+		}
 		listed = append(listed, row)
 	}
 	return errors.Join(addAll(out, listed), w.outage())
@@ -200,8 +213,11 @@ func (w *world) History(_ context.Context, _ backend.Query, out *model.Listing) 
 	for task, life := range w.lives {
 		for _, a := range slices.Backward(life) {
 			isLost := w.lostTasks[task] && a == life[len(life)-1]
-			if a.started != 0 && a.ended <= written && !isLost {
-				records = append(records, w.row(task, a, written))
+			if a.started == 0 || a.ended > written || isLost {
+				continue
+			}
+			records = append(records, w.row(task, a, written))
+			if !w.likeGridEngine {
 				break
 			}
 		}

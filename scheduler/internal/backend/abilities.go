@@ -215,6 +215,17 @@ func Recent(ctx context.Context, b Backend, window Window, now model.Time, out *
 	return 1, b.History(ctx, Query{User: window.User, Since: now.Since(window.EndedFrom).Or(0)}, out)
 }
 
+// AttemptRecorder is a scheduler whose history has a record for each attempt of a job, and not only for the last.
+type AttemptRecorder interface {
+	RecordsAttempts() bool
+}
+
+// RecordsAttempts is false for a backend that is no AttemptRecorder.
+func RecordsAttempts(b Backend) bool {
+	recorder, ok := b.(AttemptRecorder)
+	return ok && recorder.RecordsAttempts()
+}
+
 // NodeEnterer is a scheduler with a way of its own to a job's node.
 type NodeEnterer interface {
 	// NodeShell is the command that opens a shell where the job runs.

@@ -38,15 +38,3 @@ func ExtentsIn(details []model.Detail) map[string]Extent {
 	}
 	return extents
 }
-
-// SubmitTimeKeeper is a scheduler that gives every task and attempt of a job the same time of submission.
-// That time then tells the job from an older one with its number.
-type SubmitTimeKeeper interface {
-	KeepsSubmitTime() bool
-}
-
-// KeepsSubmitTime is false for a backend that is no SubmitTimeKeeper.
-func KeepsSubmitTime(b Backend) bool {
-	keeper, ok := b.(SubmitTimeKeeper)
-	return ok && keeper.KeepsSubmitTime()
-}

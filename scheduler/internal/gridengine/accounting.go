@@ -27,6 +27,9 @@ func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.
 
 const qacctTime = "200601021504"
 
+// RecordsAttempts implements backend.AttemptRecorder.
+func (*Backend) RecordsAttempts() bool { return true }
+
 // HistoryLag implements backend.LateRecorder. By default the master writes its records every 15 seconds.
 func (*Backend) HistoryLag() time.Duration { return 20 * time.Second }
 
@@ -62,7 +65,12 @@ const longestJob = 14 * 24 * time.Hour
 func (b *Backend) earliestStart(query backend.Query) time.Time {
 	var starts []model.Time
 	for _, job := range query.Like {
-		starts = append(starts, cmp.Or(job.Started, job.Submitted))
+		start := cmp.Or(job.Started, job.Submitted)
+		if job.Shape == model.Whole && start.Known() {
+			// Rescheduling one task submits the whole array anew, so others may have started earlier.
+			start -= model.Time(longestJob / time.Second)
+		}
+		starts = append(starts, start)
 	}
 	if len(starts) == 0 || !slices.Min(starts).Known() {
 		return b.now().Add(-query.Since - longestJob)

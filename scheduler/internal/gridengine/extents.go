@@ -8,13 +8,7 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-var _ interface {
-	backend.ExtentLister
-	backend.SubmitTimeKeeper
-} = (*Backend)(nil)
-
-// KeepsSubmitTime implements backend.SubmitTimeKeeper.
-func (*Backend) KeepsSubmitTime() bool { return true }
+var _ backend.ExtentLister = (*Backend)(nil)
 
 // Extents implements backend.ExtentLister.
 func (b *Backend) Extents(ctx context.Context, arrays []*model.Job) (map[string]backend.Extent, error) {

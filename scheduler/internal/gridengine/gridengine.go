@@ -36,6 +36,7 @@ type Backend struct {
 }
 
 var _ interface {
+	backend.AttemptRecorder
 	backend.CauseLister
 	backend.LateRecorder
 	backend.DepartureLister

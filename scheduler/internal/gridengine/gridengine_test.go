@@ -47,6 +47,7 @@ func TestHistoryReachesBackToTheEarliestStart(t *testing.T) {
 	started, submitted := &model.Job{Base: "1", Started: yesterday + 60}, &model.Job{Base: "2", Submitted: yesterday}
 	for want, query := range map[string]backend.Query{
 		"qacct -o bob -b 202701061100 -j": {User: "bob", Since: time.Hour},
+		"qacct -b 202701051200 -j":        {Like: []*model.Job{started, {Base: "3", Shape: model.Whole, Submitted: yesterday}}},
 		"qacct -j 1":                      {Like: []*model.Job{started}},
 		"qacct -b 202701191200 -j":        {Like: []*model.Job{started, submitted}},
 		"qacct -b 202701061200 -j":        {Like: []*model.Job{started, {Base: "3"}}},
