@@ -17,6 +17,8 @@ const (
 	checkLasts = 5 * time.Second
 	// A plan of so few connections does not queue behind large ones.
 	maxUnqueued = 12
+	// Until so many jobs have been sent, the time has gone mostly to listings.
+	minSentToJudgeSpeed = 20
 )
 
 var errStopped = errors.New("nothing was sent, as the action was stopped")
@@ -32,10 +34,10 @@ type jobRun struct {
 	pending []portion
 	refused []Exclusion // by what was known before the run
 
-	queues      bool // it is large, and takes its turn with other such
-	atOnce      int  // how many portions go together; more than one where they have been quick
-	targetCount int
-	started     time.Time
+	queues  bool // it is large, and takes its turn with other such
+	atOnce  int  // how many portions go together; more than one where they have been quick
+	sent    int  // jobs, or pieces of them
+	started time.Time
 }
 
 func (b *jobBatch) newRun() *jobRun {
@@ -49,11 +51,14 @@ func (b *jobBatch) newRun() *jobRun {
 			suited = append(suited, t)
 		}
 	}
-	r.pending = b.divide(b.inSendingOrder(suited))
-	left := r.left()
-	r.targetCount = left.targets
-	r.queues = left.connections > maxUnqueued
+	r.putFirst(b.inSendingOrder(suited))
 	return r
+}
+
+// putFirst adds targets before all that is pending. A run may turn out large only once its jobs have been listed.
+func (r *jobRun) putFirst(targets []target) {
+	r.pending = slices.Concat(r.divide(targets), r.pending)
+	r.queues = r.queues || r.left().connections > maxUnqueued
 }
 
 // remainder is the size of what has yet to be sent.
@@ -77,8 +82,8 @@ func (r *jobRun) headway() Headway {
 	if r.queues && left.targets > 0 {
 		h.Left = r.pacer.BulkTime(left.connections)
 	}
-	if sent := r.targetCount - left.targets; sent > 0 {
-		h.Left = max(h.Left, time.Since(r.started)/time.Duration(sent)*time.Duration(left.targets))
+	if r.sent >= minSentToJudgeSpeed {
+		h.Left = max(h.Left, time.Since(r.started)/time.Duration(r.sent)*time.Duration(left.targets))
 	}
 	return h
 }
@@ -127,9 +132,13 @@ func (r *jobRun) applyNext(ctx context.Context, seen overseer, report *Report) e
 		return seen.wanted.Err() == nil && ctx.Err() == nil && (isFirst || mayFollow)
 	})
 	r.adjustStride(time.Since(checked))
-	r.putBack(jobsOfSteps(unsent), next.targets)
+	if len(unsent) > 0 {
+		r.putFirst(indexTargets(next.targets).targetsOf(jobsOfSteps(unsent))) // to be checked again
+	}
+	sent := jobsOfSteps(steps[:len(steps)-len(unsent)])
+	r.sent += len(sent)
 	seen.headway(r.headway())
-	if sent := jobsOfSteps(steps[:len(steps)-len(unsent)]); len(sent) > 0 {
+	if len(sent) > 0 {
 		report.forget(sent)
 		r.cluster.verify(ctx, r.change, sent, replies, report)
 	}
@@ -171,13 +180,6 @@ func (r *jobRun) adjustStride(took time.Duration) {
 		r.atOnce = min(2*r.atOnce, max(1, len(r.pending)))
 	case took > checkLasts:
 		r.atOnce = max(1, r.atOnce/2)
-	}
-}
-
-// putBack has jobs that were checked and not sent be checked again, before all else.
-func (r *jobRun) putBack(jobs []*model.Job, from []target) {
-	if len(jobs) > 0 {
-		r.pending = slices.Concat(r.divide(indexTargets(from).targetsOf(jobs)), r.pending)
 	}
 }
 

@@ -87,26 +87,52 @@ func TestCancelsArePacedByWhatTheVersionsQdelCosts(t *testing.T) {
 	}
 }
 
+// submitSparseArray leaves 400 spans of two tasks waiting.
+func (s *pbsServer) submitSparseArray() {
+	s.submitEach("7[%d]", 1, 1200)
+	for i := 2; i < len(s.jobs); i += 3 {
+		s.jobs[i].state = "X"
+	}
+}
+
+func TestAPlanThatTurnsOutLargeIsPacedAndToldOf(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newPBSServer(t)
+		s.submitSparseArray()
+		fleet := s.fleet()
+		proposal, _ := proposeFor(t, fleet, cancelIt, "7[].s")
+		same(t, "commands", fmt.Sprint(proposal.Commands), "[qdel '7[].s']")
+		s.jobs[0].state = "R"
+		var left []time.Duration
+		reports := proposal.Plan.ApplyWith(t.Context(), Oversight{Headway: func(h Headway) {
+			left = append(left, h.Left.Round(time.Minute))
+			asked := time.Now()
+			_, _, err := fleet.Cluster("c1").Jobs(t.Context(), Scope{})
+			same(t, "a poll", fmt.Sprint(time.Since(asked), err), "20ms <nil>")
+		}})
+		same(t, "outcomes", tally(reports[0].Outcomes), "799 done, 1 refused")
+		same(t, "the first estimates", fmt.Sprint(left[:3]), "[0s 2m0s 2m0s]")
+		checkGentle(t, s)
+	})
+}
+
 func TestALongPlanSparesWhatStartsBeforeItsTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newPBSServer(t)
-		s.submitEach("7[%d]", 1, 1200)
-		for i := 1; i < len(s.jobs); i += 2 {
-			s.jobs[i].state = "X"
-		}
+		s.submitSparseArray()
 		fleet := s.fleet()
 		listed, _, _ := fleet.Cluster("c1").Jobs(t.Context(), Scope{})
 		proposal, _ := fleet.Propose(cancelIt, []Choice{{Job: only(listed, isWaiting)[0]}})
 		s.before = func([]string) {
 			if len(s.changes) == 100 {
-				s.jobs[1000].state = "R"
+				s.jobs[999].state = "R"
 			}
 		}
 		outcomes := outcomesOf(t, proposal)
-		same(t, "outcomes", fmt.Sprint(len(outcomes), ": ", tally(outcomes)), "2: 599 done, 1 refused")
+		same(t, "outcomes", fmt.Sprint(len(outcomes), ": ", tally(outcomes)), "2: 799 done, 1 refused")
 		same(t, "spared", fmt.Sprint(DescribeUndone(outcomes)),
-			"[7[1001].s not cancelled: it has started since it was chosen]")
-		same(t, "commands", len(s.changes), 599)
+			"[7[1000].s not cancelled: it has started since it was chosen]")
+		same(t, "commands", len(s.changes), 400)
 		checkGentle(t, s)
 	})
 }

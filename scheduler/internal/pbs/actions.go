@@ -103,12 +103,42 @@ func (b *Backend) ordersFor(action model.Action, command []string, job *model.Jo
 	if len(spans) <= 1 {
 		return []order{{command, job.ID, job, alone}}
 	}
+	spans = withStrides(spans)
 	orders := make([]order, len(spans))
 	for i, span := range spans {
 		part := job.WithTasks(model.TaskSet{span})
 		orders[i] = order{command, part.ID, part, alone}
 	}
 	return orders
+}
+
+// withStrides makes one span of three or more single indexes that are evenly spaced, as those of -J 1-99:2 are listed.
+func withStrides(spans model.TaskSet) model.TaskSet {
+	var joined model.TaskSet
+	for len(spans) > 0 {
+		length := strideLength(spans)
+		if length < 3 {
+			joined = append(joined, spans[0])
+			spans = spans[1:]
+			continue
+		}
+		first, last := spans[0].First, spans[length-1].First
+		joined = append(joined, model.TaskSpan{First: first, Last: last, Step: spans[1].First - first})
+		spans = spans[length:]
+	}
+	return joined
+}
+
+// strideLength counts the spans at the start that are single indexes, each the same way above the last.
+func strideLength(spans model.TaskSet) int {
+	for i, span := range spans {
+		rises := i == 0 || span.First > spans[i-1].First
+		isEven := i < 2 || span.First-spans[i-1].First == spans[1].First-spans[0].First
+		if span.First != span.Last || !rises || !isEven {
+			return i
+		}
+	}
+	return len(spans)
 }
 
 // join makes one step of each run of orders that can share a command.
