@@ -158,7 +158,7 @@ func (r *reckoning) ownOutcomes(seen, recorded taskRows) taskRows {
 		mayBeInARange := row.State.Waiting() && row.InArray()
 		switch {
 		case accounted.tasks[index] != nil || mayBeInARange:
-		case row.State.Ended():
+		case !row.Live():
 			accounted.setTask(index, row)
 		default:
 			accounted.setTask(index, r.lost(row))

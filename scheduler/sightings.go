@@ -14,7 +14,7 @@ const noIndex = -1
 type sightings struct {
 	any       bool
 	submitted model.Time // the earliest that a row gave
-	last      taskRows   // each task's latest row of its own, and the ranges that have ended
+	last      taskRows   // each task's latest row of its own, and the ranges that are no longer live
 
 	waited     model.TaskSet // the tasks that were in a live range
 	firstRange *model.Job
@@ -50,7 +50,8 @@ func (s *sightings) note(rows []*model.Job) taskRows {
 
 func (s *sightings) noteRanges(ranges []*model.Job) {
 	live := only(ranges, isLive)
-	s.last.ranges = joinByState(slices.Concat(s.last.ranges, only(ranges, hasEnded)))
+	over := only(ranges, func(row *model.Job) bool { return !row.Live() })
+	s.last.ranges = joinByState(slices.Concat(s.last.ranges, over))
 	if len(live) == 0 {
 		return
 	}

@@ -229,6 +229,11 @@ func TestWaitAccountsForEveryTask(t *testing.T) {
 			moments:   timeline{0: "3_1 completed; 3_2 running", 60: "3_1 running vanished; 3_2 completed"},
 			want:      bothComplete,
 		},
+		"the scheduler lists tasks as gone, and no more": {
+			noHistory: true,
+			moments:   timeline{0: "3_1 running; 3_2 held vanished; 3_[3-4] held vanished", 60: "3_1 completed"},
+			want:      "3_1 completed, 3_2 unknown, 3_[3-4] unknown", why: "outcome unknown",
+		},
 		"the cancelled range is recorded as it first was": {
 			moments: timeline{0: "3_1 running; 3_[2-5] pending", 20: "| 3_1 completed; 3_[1-5] cancelled"},
 			want:    "3_1 completed, 3_[2-5] cancelled",
