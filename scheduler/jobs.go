@@ -55,15 +55,3 @@ func asCancelled(job *model.Job) *model.Job {
 	gone.Why = ""
 	return gone
 }
-
-// conclusion picks the records that tell how a job ended, and reports whether they account for all its tasks.
-func conclusion(seen *model.Job, records []*model.Job) (ends []*model.Job, all bool) {
-	var counts model.Counts
-	for _, record := range records {
-		if record.Concludes(seen) {
-			ends = append(ends, record)
-			counts.Add(record)
-		}
-	}
-	return ends, counts.Total() >= seen.Tasks.Or(1)
-}

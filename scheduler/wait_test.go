@@ -285,7 +285,9 @@ func TestWaitLooksForTasksThatWentBeforeItBegan(t *testing.T) {
 		"the array had ended too": {
 			extent: "1-3?", moments: timeline{0: "|" + twoCompleted}, want: bothComplete + ", 3_3 unknown",
 		},
-		"the extent was overruled": {extent: "2-9?", moments: timeline{0: twoRunning, 20: twoCompleted}, want: bothComplete},
+		"the extent was overruled": {
+			extent: "2-9?", moments: timeline{0: twoRunning, 20: twoCompleted}, want: bothComplete,
+		},
 		"a gap is meant": {
 			extent: "1,6", moments: timeline{0: "| 3_1 completed; 3_6 completed"}, want: "3_1 completed, 3_6 completed",
 		},
@@ -302,7 +304,8 @@ func TestWaitLooksForTasksThatWentBeforeItBegan(t *testing.T) {
 			want: "3_[1-3] unknown, 3_4 completed",
 		},
 		"unless it has only just been submitted": {
-			noHistory: true, moments: timeline{0: "3_4 running young", 200: "3_4 completed young"}, want: "3_4 completed",
+			noHistory: true, moments: timeline{0: "3_4 running young", 200: "3_4 completed young"},
+			want: "3_4 completed",
 		},
 		"the last one's record is late": {
 			late: true, moments: timeline{0: "| 3_1 completed", 14: "| 3_1 completed; 3_2 failed"},
@@ -347,7 +350,8 @@ func TestWaitGoesByTheLastAttemptOfTheRightJob(t *testing.T) {
 		},
 		"an old job had the number": {moments: timeline{0: "3 pending", 20: "| 3 completed old"}, want: "3 unknown"},
 		"an old array had more tasks": {
-			moments: timeline{0: twoRunning, 20: "| 3_3 failed old; 3_4 failed bobs; " + twoCompleted}, want: bothComplete,
+			moments: timeline{0: twoRunning, 20: "| 3_3 failed old; 3_4 failed bobs; " + twoCompleted},
+			want:    bothComplete,
 		},
 		"its waiting tasks are not the old array's": {
 			moments: timeline{0: "3_[1-2] pending", 20: "| 3_1 completed; 3_2 completed earlier"},

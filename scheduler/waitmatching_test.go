@@ -10,11 +10,15 @@ import (
 
 func TestWaitMatching(t *testing.T) {
 	for name, c := range map[string]waitCase{
-		"one has failed":           {moments: timeline{0: "3 failed; 4 running", 20: "4 completed"}, want: "3 failed, 4 completed"},
-		"all have completed":       {moments: timeline{0: "3 completed; 4 failed bobs"}, want: "3 completed"},
-		"nothing matches":          {moments: timeline{0: "4 running bobs | 3 failed bobs young"}, want: ""},
-		"all have left":            {moments: timeline{0: "| 3 failed young"}, want: "3 failed"},
-		"a later job is not meant": {moments: timeline{0: "3 running", 20: "3 completed; 4 running"}, want: "3 completed"},
+		"one has failed": {
+			moments: timeline{0: "3 failed; 4 running", 20: "4 completed"}, want: "3 failed, 4 completed",
+		},
+		"all have completed": {moments: timeline{0: "3 completed; 4 failed bobs"}, want: "3 completed"},
+		"nothing matches":    {moments: timeline{0: "4 running bobs | 3 failed bobs young"}, want: ""},
+		"all have left":      {moments: timeline{0: "| 3 failed young"}, want: "3 failed"},
+		"a later job is not meant": {
+			moments: timeline{0: "3 running", 20: "3 completed; 4 running"}, want: "3 completed",
+		},
 		"one failed and left while the other waited": {
 			moments: timeline{0: "4 running", 20: "| 3 failed; 4 completed"}, want: "3 failed, 4 completed",
 		},
@@ -50,7 +54,9 @@ func TestWaitMatching(t *testing.T) {
 				fleet := w.fleet()
 				queue, _, _ := fleet.Cluster("c1").Jobs(ctx, Scope{All: true})
 				// The filter is alice's jobs, in a state that starts with the case's ids.
-				matches := func(j *model.Job) bool { return j.User == "alice" && strings.HasPrefix(j.State.String(), c.ids) }
+				matches := func(j *model.Job) bool {
+					return j.User == "alice" && strings.HasPrefix(j.State.String(), c.ids)
+				}
 				pick := func(jobs []*model.Job) []*model.Job { return only(jobs, matches) }
 				matching := Matching{Queue: queue, Scope: Scope{All: true}, Pick: pick}
 				parts, err := fleet.WaitMatching(ctx, matching, c.until, 0, func(Progress) {})

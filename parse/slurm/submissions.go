@@ -72,12 +72,14 @@ func ScriptIndexes(script string) model.TaskSet {
 	return last
 }
 
-// optionIndexes reads the last --array among sbatch's options. As sbatch does, it takes a name that is cut short.
+// sbatch takes an option's name cut short, too.
+var arrayOptions = []string{"-a", "--array", "--arra", "--arr", "--ar"}
+
+// optionIndexes reads the last --array among sbatch's options.
 func optionIndexes(words []string) model.TaskSet {
 	var indexes model.TaskSet
 	for option, value := range sbatchOptions(words) {
-		isArray := option == "-a" || strings.HasPrefix(option, "--ar") && strings.HasPrefix("--array", option)
-		if isArray {
+		if slices.Contains(arrayOptions, option) {
 			indexes, _ = model.ParseTasks(strings.Trim(value, `"'[]`))
 		}
 	}

@@ -45,9 +45,10 @@ func TestCausesTakeOneCommand(t *testing.T) {
 func TestHistoryReachesBackToTheEarliestStart(t *testing.T) {
 	yesterday := model.TimeOf(now.Add(-24 * time.Hour))
 	started, submitted := &model.Job{Base: "1", Started: yesterday + 60}, &model.Job{Base: "2", Submitted: yesterday}
+	array := &model.Job{Base: "3", Shape: model.Whole, Submitted: yesterday}
 	for want, query := range map[string]backend.Query{
 		"qacct -o bob -b 202701061100 -j": {User: "bob", Since: time.Hour},
-		"qacct -b 202701051200 -j":        {Like: []*model.Job{started, {Base: "3", Shape: model.Whole, Submitted: yesterday}}},
+		"qacct -b 202701051200 -j":        {Like: []*model.Job{started, array}},
 		"qacct -j 1":                      {Like: []*model.Job{started}},
 		"qacct -b 202701191200 -j":        {Like: []*model.Job{started, submitted}},
 		"qacct -b 202701061200 -j":        {Like: []*model.Job{started, {Base: "3"}}},

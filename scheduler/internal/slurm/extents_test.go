@@ -25,7 +25,7 @@ func TestTheCommandLineOverrulesTheScript(t *testing.T) {
 		"it has none":         {sacct: submitted("1700000500", "sbatch run.sh"), want: "{1-9 true} <nil>"},
 		"the script is gone":  {sacct: submitted("1700000500", "sbatch run.sh"), ended: true, want: "{ false} <nil>"},
 		"it is an old job's":  {sacct: submitted("1600000000", "sbatch -a 3,7 run.sh"), want: "{1-9 false} <nil>"},
-		"Slurm is too old":    {sacct: bt.Answer{Stderr: "Invalid field requested", Exit: 1}, want: "{1-9 false} <nil>"},
+		"Slurm is too old":    {sacct: bt.Answer{Stderr: "Invalid field", Exit: 1}, want: "{1-9 false} <nil>"},
 		"there is no storage": {sacct: bt.Answer{Stderr: "storage is disabled", Exit: 1}, want: "{1-9 false} <nil>"},
 		"accounting is down":  {sacct: bt.Answer{Stderr: "refused", Exit: 1}, want: "{1-9 false} sacct: refused"},
 	} {
