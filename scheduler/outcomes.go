@@ -11,68 +11,6 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-const (
-	// Sweeps ease from the one interval to the other as the user stays away.
-	activeSweep = time.Minute
-	idleSweep   = 10 * time.Minute
-	// A sweep may find nothing, and qacct reads all its file for each, so they take a hundredth of the time at most.
-	sweepRestFactor = 100
-	// A sweep reaches this far behind the one before, for records that came late, and never further back than a day.
-	latestRecord = 30 * time.Minute
-	longestSweep = 24 * time.Hour
-	// A job's end may be stamped a little before it is last listed, or by a clock that is behind.
-	endMargin = 2 * time.Minute
-	// Where there was no accounting, a job that leaves this much later has it looked for again.
-	// Grid Engine has none between the rotation of its file and the next record.
-	recheckAccounting = time.Hour
-)
-
-// sweeps is the state of the search for jobs that failed and were gone before a poll could see them.
-type sweeps struct {
-	from      model.Time // a failure before this is no news: it has been looked for, or the screen was not open
-	last      time.Time
-	restUntil time.Time
-	failed    time.Time // when the history last could not be read
-	absent    time.Time // when it was found not to exist; zero if it does
-}
-
-func (s *sweeps) due(now time.Time, current pace) bool {
-	interval := min(max(current.idle/2, activeSweep), idleSweep)
-	return s.absent.IsZero() && now.Sub(s.last) >= interval && !now.Before(s.restUntil)
-}
-
-// done notes a sweep that began at start, and that was to find what ended until upTo.
-func (s *sweeps) done(start time.Time, upTo model.Time) {
-	s.last = start
-	s.restUntil = restAfter(start, sweepRestFactor)
-	// Accounting that has been down takes a while to catch up.
-	if start.Sub(s.failed) >= latestRecord {
-		s.from = max(s.from, upTo-seconds(latestRecord))
-	}
-}
-
-// noteAnswer takes the error of any reading of the history.
-func (s *sweeps) noteAnswer(err error, now time.Time) {
-	switch {
-	case errors.Is(err, ErrNoHistory):
-		s.absent = now
-		s.failed = now
-	case unlessIncomplete(err) != nil:
-		s.failed = now
-	default:
-		s.absent = time.Time{}
-	}
-}
-
-func (s *sweeps) knownAbsent(now time.Time) bool {
-	return !s.absent.IsZero() && now.Sub(s.absent) < recheckAccounting
-}
-
-// restAfter is when a command that has run since start may be run again.
-func restAfter(start time.Time, factor time.Duration) time.Time {
-	return time.Now().Add(factor * time.Since(start))
-}
-
 // mayYetBeRecorded reports whether sweeps still need a departure that was given up on: they would not reach back
 // to its start otherwise.
 func (t *tracker) mayYetBeRecorded(d *departure) bool {
@@ -170,57 +108,6 @@ func earliestStart(latest model.Time, jobs []*model.Job) model.Time {
 		}
 	}
 	return latest
-}
-
-func (t *tracker) takeOwnRecords(records []*model.Job, now time.Time) {
-	records = slices.DeleteFunc(lastAttempts(records), t.cancels.caused)
-	t.own.conclude(backend.IndexParts(records), func(d *departure, end *model.Job) {
-		t.keep(end, now)
-		if d.row.State != model.Cancelled || end.State == model.Failed {
-			t.tell(end)
-		}
-	})
-	t.takeUnseenFailures(records, now)
-}
-
-// lastAttempts is one record for each job or task: the one that ended last.
-func lastAttempts(records []*model.Job) []*model.Job {
-	last := make(map[model.Key]*model.Job, len(records))
-	for _, record := range records {
-		if other := last[record.Key()]; other == nil || record.Ended >= other.Ended {
-			last[record.Key()] = record
-		}
-	}
-	return only(records, func(record *model.Job) bool { return last[record.Key()] == record })
-}
-
-// takeUnseenFailures finds the jobs that failed with no poll to see them go. The other tasks of their arrays are
-// shown with them, so that the counts are true.
-func (t *tracker) takeUnseenFailures(records []*model.Job, now time.Time) {
-	lately := only(records, func(record *model.Job) bool {
-		couldBeListed := record.Submitted <= t.listedAt // one submitted since may be in the queue for another attempt
-		return record.Ended >= t.sweeps.from && couldBeListed && inScope(record, t.query)
-	})
-	t.unseen = uncovered(t.unseen, lately)
-	untold := only(lately, func(record *model.Job) bool { return record.State == model.Failed && !t.failures.has(record) })
-	if len(untold) == 0 {
-		return
-	}
-	// The record of a job that is still followed, or that is known to have ended later, is of an earlier attempt.
-	followed := partsOf(untold, slices.Concat(t.listed, rowsOf(t.own.all)))
-	isUnseen := func(record *model.Job) bool {
-		kept := t.kept[record.Key()].job
-		superseded := kept != nil && kept.State.Ended() && record.Ended <= kept.Ended
-		return !superseded && len(followed.Overlapping(record)) == 0
-	}
-	failed := only(untold, isUnseen)
-	if len(failed) == 0 {
-		return
-	}
-	for _, record := range only(narrow(lately, backend.Query{Like: failed}), isUnseen) {
-		t.keep(record, now)
-	}
-	t.tell(failed...)
 }
 
 // fetchOthersOutcomes asks, in one command, how other users' departed jobs ended.

@@ -93,6 +93,7 @@ func (s *timed) Jobs(_ context.Context, _ backend.Query, out *model.Listing) (er
 			unstarted.Shape = model.Unstarted
 			err = errors.Join(err, out.Add(unstarted))
 		}
+		out.Unreadable = s.unreadable
 		err = errors.Join(err, s.down)
 	})
 	return err
@@ -198,6 +199,33 @@ func TestJobsThatCameAndWentAreToldIfTheyFailed(t *testing.T) {
 		update = pass(t, w, keepEnded-time.Minute)
 		same(t, "rows", rows(update.Snapshots[0].Jobs), "2 failed, 4_1 completed, 4_2 failed")
 		same(t, "changes later", rows(update.Changed)+rows(pass(t, w, 2*time.Hour).Changed), "")
+	})
+}
+
+func TestTasksThatEndedBeforeTheirArrayWasSeenAreCountedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newTimed()
+		s.run("3_1", time.Second, time.Second, 2*time.Second, model.Completed)
+		s.run("3_2", time.Second, time.Second, 2*time.Hour, model.Completed)
+		w := s.fleet().Watch(t.Context(), Scope{}, 10*time.Second)
+		update := pass(t, w, 61*time.Second)
+		same(t, "rows", rows(update.Snapshots[0].Jobs), "3_1 completed, 3_2 running")
+		same(t, "changes", rows(update.Changed), "3_1 completed, 3_2 running")
+		update = pass(t, w, 9*time.Minute)
+		same(t, "rows and changes later", rows(update.Snapshots[0].Jobs)+rows(update.Changed), "3_2 running")
+	})
+}
+
+func TestAFailureIsToldThoughEveryListingIsDamaged(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newTimed()
+		s.unreadable = 1
+		s.run("1", -time.Hour, -time.Hour, 5*time.Second, model.Failed)
+		w := s.fleet().Watch(t.Context(), Scope{}, 10*time.Second)
+		same(t, "changes", rows(pass(t, w, 2*time.Minute).Changed), "1 failed")
+		s.edit(func() { s.unreadable = 0 })
+		update := pass(t, w, time.Minute)
+		same(t, "rows and changes after a whole one", rows(update.Snapshots[0].Jobs)+rows(update.Changed), "1 failed")
 	})
 }
 
@@ -412,7 +440,8 @@ func TestALongArrayIsNotReadWholeForEachTask(t *testing.T) {
 			s.run(fmt.Sprint("1_", i), -48*time.Hour, -48*time.Hour, -47*time.Hour, model.Completed)
 		}
 		for i := range 10 {
-			s.run(fmt.Sprint("1_", 2000+i), -48*time.Hour, -time.Hour, time.Duration(i+1)*10*time.Second, model.Completed)
+			ended := time.Duration(i+1) * 10 * time.Second
+			s.run(fmt.Sprint("1_", 2000+i), -48*time.Hour, -time.Hour, ended, model.Completed)
 		}
 		update := pass(t, s.fleet().Watch(t.Context(), Scope{}, 10*time.Second), 91*time.Second)
 		same(t, "changes", len(update.Changed), 9)

@@ -89,7 +89,8 @@ func (told toldFailures) forgetBefore(limit model.Time, listed map[model.Key]*mo
 	}
 }
 
-// ownCancels is what hpcq itself was seen to cancel. A job may take many polls to go, and its record may call it failed.
+// ownCancels is what hpcq itself was seen to cancel.
+// A job may take many polls to go, and its record may call it failed.
 type ownCancels []ownCancel
 
 type ownCancel struct {

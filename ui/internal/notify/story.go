@@ -74,5 +74,6 @@ func startedEarlier(parts, changed []*model.Job) bool {
 	for _, job := range changed {
 		isChanged[job.Key()] = true
 	}
-	return slices.ContainsFunc(parts, func(part *model.Job) bool { return !part.State.Waiting() && !isChanged[part.Key()] })
+	hadStarted := func(part *model.Job) bool { return !part.State.Waiting() && !isChanged[part.Key()] }
+	return slices.ContainsFunc(parts, hadStarted)
 }
