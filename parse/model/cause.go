@@ -31,8 +31,9 @@ const (
 	OutOfMemory
 	NodeFailed
 	Preempted
-	Vanished // it left the queue without a trace
-	Mixed    // its tasks differ in state or cause, and it does not say which is which
+	Vanished      // it left the queue without a trace
+	Mixed         // its tasks differ in state or cause, and it does not say which is which
+	UnknownReason // it waits for a reason that hpcq does not know
 )
 
 // LimitKind tells apart the usage limits that clear in different ways.

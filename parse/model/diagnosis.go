@@ -13,6 +13,9 @@ type Diagnosis struct {
 	Source   string // the scheduler's own words
 	// FixCommand is the hpcq command that applies Fix, as it can be pasted. It is empty in a preview.
 	FixCommand string
+	Outlook    Outlook // zero for a job that is not waiting
+	// Obstacles gives each rule or shortage in the job's way, with its numbers, those that decide the outlook first.
+	Obstacles []string
 }
 
 // Action is a change to a job.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -67,6 +68,11 @@ func (j *Job) Key() Key {
 		return Key{j.Cluster, j.Base, "*"}
 	}
 	return Key{j.Cluster, j.Base, j.Task}
+}
+
+// Queues lists those that the job may run in. It is empty if the job names none.
+func (j *Job) Queues() []string {
+	return strings.FieldsFunc(j.Queue, func(r rune) bool { return r == ',' })
 }
 
 // InArray reports whether the job is a task, or a range of tasks, of an array.

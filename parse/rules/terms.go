@@ -1,0 +1,137 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+)
+
+// Book is a site's rules and nodes at one moment. It does no I/O, and may be used concurrently.
+type Book interface {
+	// Queues names those that a user could submit to.
+	Queues() []string
+	// Terms gives, for each queue that the job could run in, all that binds it there.
+	// A queue that does not exist gets terms with a refusal.
+	Terms(Ask) []Terms
+}
+
+// Terms is what one queue makes of one request. Only the rules that are in force, and that win, are in it.
+type Terms struct {
+	Queue string
+	// Ask is the request as the queue would take it: with its defaults, and rounded as it rounds.
+	Ask Ask
+
+	Refusals []Refusal
+	Bounds   []Bound
+	Hosts    []*Host
+	// Reservations are those of others. The hosts of the job's own are all that Hosts then has.
+	Reservations []Reservation
+	// Opens is the job's own reservation, or another window, if that has yet to begin.
+	Opens *Reservation
+	// Unseen is what could keep the job from starting, and is not known.
+	Unseen []Unseen
+	// HostsUnseen says that Hosts is not known, which Unseen explains.
+	HostsUnseen bool
+}
+
+// Gate is a kind of rule that lets a job in or keeps it out, whatever its size.
+type Gate uint8
+
+// The kinds of gate.
+const (
+	OtherGate       Gate = iota
+	QueueClosed          // until an admin opens it
+	QueueMissing         // there is no such queue
+	UserGate             // the user, or their groups
+	AccountGate          // the job's account or project
+	QOSGate              // the job's QOS
+	ReservationGate      // the job's reservation is gone, too short, or not theirs
+	RequestGate          // the request has, or lacks, something that the queue insists on
+)
+
+// Refusal is a gate that is shut to the job.
+type Refusal struct {
+	Gate  Gate
+	Owner string // who keeps it: "queue bigmem"
+	Words string // the rule and the job's side of it: "queue bigmem takes only account physics, and this is bio"
+	// Remedy, if there is one, is how to change the request, as a clause: "add -l highmem".
+	Remedy string
+}
+
+// Renewal is how the use of a limit goes down.
+type Renewal uint8
+
+// The ways in which use goes down.
+const (
+	AsJobsEnd Renewal = iota
+	WithTime          // a budget whose use fades, or is reset on a schedule
+	ByAnAdmin         // a budget that stays spent
+)
+
+// Bound is a limit that binds the job. One that is per node caps what the job may take of each host.
+type Bound struct {
+	model.Limit
+	Asked   int64 // by this job, in the limit's unit; Endless for a time without limit
+	Renewal Renewal
+	Stock   bool  // it is how many there are, as of a licence, and not a rule
+	Counts  Scope // whose running jobs count against it
+	// Doubt, if it is set, is why the limit may not bind after all.
+	Doubt *Unseen
+}
+
+// Endless is more than any limit allows.
+const Endless int64 = 1 << 62
+
+// Scope picks jobs. An empty list takes in all.
+type Scope struct{ Users, Accounts, QOS, Queues []string }
+
+// Has reports whether the job is in the scope.
+func (s Scope) Has(job *model.Job) bool {
+	within := func(list []string, name string) bool { return len(list) == 0 || slices.Contains(list, name) }
+	return within(s.Users, job.User) && within(s.Accounts, job.Account) &&
+		within(s.QOS, job.QOS) && within(s.Queues, job.Queue)
+}
+
+// Service is whether a host takes jobs.
+type Service uint8
+
+// The kinds of service.
+const (
+	InService    Service = iota
+	Returning            // powered down, or rebooting: it comes back by itself
+	OutOfService         // until an admin acts
+)
+
+// Host is a node as one queue may use it. It may be shared between terms, so change a copy.
+type Host struct {
+	Name       string
+	Size, Used Amounts
+	Labels     []string
+	Service    Service
+	Outage     string // why it is not in service: "down: power supply"
+	Occupied   bool   // some job runs on it
+	Taken      bool   // a job has it to itself
+}
+
+// Reservation keeps hosts for someone for a time.
+type Reservation struct {
+	Name        string
+	Start, End  model.Time    // End is zero for one that never ends
+	Every       time.Duration // for one that comes round again
+	Hosts       []string
+	Maintenance bool
+	For         string // who may use it, in words
+}
+
+// Unseen is something that a verdict would need.
+type Unseen struct {
+	What string // "the limits of account bio (slurmdbd is down)"
+	Ask  string // whom or what to ask, as a clause: "run sacctmgr show qos"; empty for the admins
+}
+
+// Opinion is the scheduler's own answer to whether a job could run on an empty cluster.
+type Opinion struct {
+	Runnable bool
+	Words    []string // why it could not
+}

@@ -1,0 +1,93 @@
+package judge
+
+import (
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/kinds"
+)
+
+// dependencies is what the jobs that a job waits for put in its way.
+func (j *Judge) dependencies(job *model.Job) []Obstacle {
+	var obstacles []Obstacle
+	anyMet := false
+	for _, dep := range job.Depends.List() {
+		if obstacle := j.dependency(job, dep); obstacle != nil {
+			obstacles = append(obstacles, obstacle)
+		} else {
+			anyMet = true
+		}
+	}
+	switch {
+	case job.Cause == model.WaitsForJob && job.Depends == "":
+		return []Obstacle{Unseen{rules.Unseen{What: "which jobs it waits for"}}}
+	case !job.Depends.AnyOne():
+		return obstacles
+	case anyMet:
+		return nil
+	}
+	return []Obstacle{slices.MinFunc(obstacles, compareGloom)}
+}
+
+func compareGloom(a, b Obstacle) int { return gloom[a.Outlook()] - gloom[b.Outlook()] }
+
+// dependency is nil for one that is met.
+func (j *Judge) dependency(job *model.Job, dep model.Dependency) Obstacle {
+	if dep.Dead {
+		return Behind{Dependency: dep, Means: model.Stuck}
+	}
+	awaited := j.awaited(job, dep)
+	if len(awaited) == 0 && job.Cause == model.WaitsForJob && dep.ID != "" {
+		return Unseen{rules.Unseen{What: "job " + dep.ID + ", which it waits for"}}
+	}
+	var obstacles []Obstacle
+	for _, other := range awaited {
+		switch {
+		case other.State.Waiting():
+			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: j.Job(other).Outlook})
+		case other.State.Active():
+			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: model.Starts})
+		case dep.Kind == "afterok" && (other.State == model.Failed || other.State == model.Cancelled):
+			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: model.Stuck})
+		}
+	}
+	if len(obstacles) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(obstacles, compareGloom)
+}
+
+// awaited is the known jobs that a dependency names.
+func (j *Judge) awaited(job *model.Job, dep model.Dependency) []*model.Job {
+	if dep.Kind == "singleton" {
+		return j.namesakesBefore(job)
+	}
+	named := &model.Job{}
+	if !kinds.Of(job.Scheduler).SplitID(dep.ID, named) {
+		return nil
+	}
+	if dep.Kind == "aftercorr" && job.InArray() {
+		named = job.WithTasks(job.TaskSet())
+		named.Base = model.BaseOf(dep.ID)
+	}
+	return j.jobs.Overlapping(named)
+}
+
+type namesake struct{ user, name string }
+
+// namesakesBefore is the user's last earlier job of the same name that is in the queue. It waits for the others.
+func (j *Judge) namesakesBefore(job *model.Job) []*model.Job {
+	if j.byName == nil {
+		j.byName = map[namesake][]*model.Job{}
+		for _, other := range slices.SortedFunc(slices.Values(j.facts.Jobs), model.CompareIDs) {
+			if other.Live() {
+				key := namesake{other.User, other.Name}
+				j.byName[key] = append(j.byName[key], other)
+			}
+		}
+	}
+	alike := j.byName[namesake{job.User, job.Name}]
+	earlier, _ := slices.BinarySearchFunc(alike, job.Whole(), model.CompareIDs)
+	return alike[max(0, earlier-1):earlier]
+}

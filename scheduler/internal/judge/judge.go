@@ -1,0 +1,241 @@
+// Package judge says whether a request will start, and what stands in its way. It does no I/O.
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/backend"
+)
+
+// Facts is what a Judge goes by. With only Now, it goes by the scheduler's word on each job.
+type Facts struct {
+	Now  time.Time
+	Book rules.Book
+	// Entries has the waiting jobs that are to be judged, and as many of the running ones as are known.
+	Entries []rules.Entry
+	// Jobs has those that others may wait for.
+	Jobs []*model.Job
+	// Opinions has the scheduler's own, by base id.
+	Opinions map[string]rules.Opinion
+	// Unseen says why the Book or the Entries are missing.
+	Unseen []rules.Unseen
+}
+
+// Judge remembers its answers, so a queue costs what its distinct requests do. It serves one goroutine.
+type Judge struct {
+	facts   Facts
+	jobs    backend.Parts
+	waiting backend.Parts
+	asks    map[*model.Job]*rules.Ask
+	running []rules.Entry
+	byName  map[namesake][]*model.Job // made when first needed
+
+	ofAsk map[*rules.Ask]Ruling
+	ofJob map[*model.Job]*Ruling // nil while it is being worked out
+}
+
+// Ruling is an outlook, with its grounds.
+type Ruling struct {
+	Outlook model.Outlook
+	// Obstacles has those that decide the outlook first. With none, there is room for the job now.
+	Obstacles []Obstacle
+	// Queue is the one that the obstacles are in, of several the most hopeful, and Ask is the request there.
+	Queue string
+	Ask   rules.Ask
+
+	hasUsageLimit bool // some limit counts its running jobs, whether or not it is reached
+}
+
+// New returns a Judge of the facts.
+func New(facts Facts) *Judge {
+	j := &Judge{
+		facts: facts,
+		jobs:  backend.IndexParts(facts.Jobs),
+		asks:  map[*model.Job]*rules.Ask{},
+		ofAsk: map[*rules.Ask]Ruling{},
+		ofJob: map[*model.Job]*Ruling{},
+	}
+	var waiting []*model.Job
+	for _, entry := range facts.Entries {
+		switch {
+		case entry.Job.State.Active():
+			j.running = append(j.running, entry)
+		case entry.Ask != nil:
+			j.asks[entry.Job] = entry.Ask
+			waiting = append(waiting, entry.Job)
+		}
+	}
+	j.waiting = backend.IndexParts(waiting)
+	return j
+}
+
+// AskOf is what a waiting job asks for. It is nil if that is not known.
+func (j *Judge) AskOf(job *model.Job) *rules.Ask {
+	if ask := j.asks[job]; ask != nil {
+		return ask
+	}
+	if parts := j.waiting.Overlapping(job); len(parts) > 0 {
+		return j.asks[parts[0]]
+	}
+	return nil
+}
+
+// Job judges a job in the queue. One that is not waiting gets the zero Ruling.
+func (j *Judge) Job(job *model.Job) Ruling {
+	if !job.State.Waiting() {
+		return Ruling{}
+	}
+	known, begun := j.ofJob[job]
+	switch {
+	case known != nil:
+		return *known
+	case begun:
+		return Ruling{}.with(Circle{})
+	}
+	j.ofJob[job] = nil
+	ruling := j.weigh(job, j.request(job))
+	j.ofJob[job] = &ruling
+	return ruling
+}
+
+// request judges what a job asks for, apart from its holds, errors and dependencies.
+func (j *Judge) request(job *model.Job) Ruling {
+	parts := j.waiting.Of(job.Base)
+	if len(parts) == 0 || parts[0].Shape != model.Component {
+		return j.ownRequest(job)
+	}
+	// The components of a heterogeneous job start together or not at all.
+	var rulings []Ruling
+	for _, component := range parts {
+		rulings = append(rulings, j.ownRequest(component))
+	}
+	return slices.MaxFunc(rulings, compareHope)
+}
+
+func (j *Judge) ownRequest(job *model.Job) Ruling {
+	ask := j.AskOf(job)
+	if ask == nil {
+		return j.withOpinion(job, j.blind())
+	}
+	ruling, known := j.ofAsk[ask]
+	if !known {
+		ruling = j.Request(*ask)
+		j.ofAsk[ask] = ruling
+	}
+	return j.withOpinion(job, ruling)
+}
+
+// Request judges a request in the best of its queues.
+func (j *Judge) Request(ask rules.Ask) Ruling {
+	rulings := j.InEachQueue(ask)
+	if len(rulings) == 0 {
+		return j.blind()
+	}
+	return slices.MinFunc(rulings, compareHope)
+}
+
+// InEachQueue judges a request in each queue that it could run in. It is empty without a Book.
+func (j *Judge) InEachQueue(ask rules.Ask) []Ruling {
+	if j.facts.Book == nil {
+		return nil
+	}
+	var rulings []Ruling
+	for _, terms := range j.facts.Book.Terms(ask) {
+		rulings = append(rulings, j.inQueue(terms))
+	}
+	return rulings
+}
+
+// Elsewhere names the queues, beside its own, in which a request would start as it is.
+func (j *Judge) Elsewhere(ask rules.Ask) []string {
+	if j.facts.Book == nil {
+		return nil
+	}
+	var names []string
+	own := ask.Queues
+	for _, name := range j.facts.Book.Queues() {
+		ask.Queues = []string{name}
+		if !slices.Contains(own, name) && j.Request(ask).Outlook == model.Starts {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// After judges a job as it would be once a change is made.
+func (j *Judge) After(job *model.Job, change model.Change) Ruling {
+	request := j.request(job)
+	if ask := j.AskOf(job); ask != nil && changesRequest[change.Action] {
+		request = j.Request(ask.After(change))
+	}
+	return j.weigh(jobAfter(job, change), request)
+}
+
+// blind is the ruling on a request that cannot be compared with the rules.
+func (j *Judge) blind() Ruling {
+	unseen := j.facts.Unseen
+	if len(unseen) == 0 {
+		unseen = []rules.Unseen{{What: "the site's rules and nodes"}}
+	}
+	return Ruling{}.with(unseenObstacles(unseen)...)
+}
+
+// with adds obstacles, and works the outlook out again.
+func (r Ruling) with(obstacles ...Obstacle) Ruling {
+	r.Obstacles = slices.Concat(r.Obstacles, obstacles)
+	slices.SortStableFunc(r.Obstacles, func(a, b Obstacle) int { return gloom[b.Outlook()] - gloom[a.Outlook()] })
+	r.Outlook = model.Starts
+	if len(r.Obstacles) > 0 {
+		r.Outlook = r.Obstacles[0].Outlook()
+	}
+	return r
+}
+
+// without drops obstacles, and works the outlook out again.
+func (r Ruling) without(drop func(Obstacle) bool) Ruling {
+	r.Obstacles = slices.DeleteFunc(slices.Clone(r.Obstacles), drop)
+	return r.with()
+}
+
+var gloom = map[model.Outlook]int{model.Starts: 0, model.UnknownOutlook: 1, model.Stuck: 2}
+
+// compareHope puts the better outlook first, then one that an admin can mend, then the one with less in its way.
+func compareHope(a, b Ruling) int {
+	switch {
+	case a.Outlook != b.Outlook:
+		return gloom[a.Outlook] - gloom[b.Outlook]
+	case a.OnlyOutage() && !b.OnlyOutage():
+		return -1
+	case b.OnlyOutage() && !a.OnlyOutage():
+		return 1
+	}
+	return len(a.Obstacles) - len(b.Obstacles)
+}
+
+// Deciding is the obstacles that have the ruling's outlook.
+func (r Ruling) Deciding() []Obstacle {
+	return r.without(func(o Obstacle) bool { return o.Outlook() != r.Outlook }).Obstacles
+}
+
+// OnlyOutage reports whether the request is stuck only because a queue is closed or nodes are out of service.
+func (r Ruling) OnlyOutage() bool {
+	isRule := func(o Obstacle) bool {
+		refused, isRefusal := o.(Refused)
+		_, isOutage := o.(NodesOut)
+		return !isOutage && (!isRefusal || refused.Gate != rules.QueueClosed)
+	}
+	return r.Outlook == model.Stuck && !slices.ContainsFunc(r.Deciding(), isRule)
+}
+
+// Find returns the first obstacle of a type.
+func Find[T Obstacle](r Ruling) (found T, ok bool) {
+	for _, obstacle := range r.Obstacles {
+		if typed, is := obstacle.(T); is {
+			return typed, true
+		}
+	}
+	return found, false
+}

@@ -1,0 +1,132 @@
+package judge
+
+import (
+	"maps"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// placement is a request, and the hosts that it might be put on.
+type placement struct {
+	ask   rules.Ask
+	hosts []*rules.Host
+	caps  rules.Amounts // the most that it may take of each host
+	inUse bool          // what running jobs hold is not to be had
+}
+
+func (p placement) on(keep func(*rules.Host) bool) placement {
+	p.hosts = slices.DeleteFunc(slices.Clone(p.hosts), func(host *rules.Host) bool { return !keep(host) })
+	return p
+}
+
+func (p placement) apartFrom(reservations []rules.Reservation) placement {
+	reserved := map[string]bool{}
+	for _, reservation := range reservations {
+		for _, name := range reservation.Hosts {
+			reserved[name] = true
+		}
+	}
+	return p.on(func(host *rules.Host) bool { return !reserved[host.Name] })
+}
+
+func (p placement) cappedBy(bound rules.Bound) placement {
+	caps := rules.Amounts{bound.Resource: bound.Value}
+	for resource, most := range p.caps {
+		if resource != bound.Resource || most < bound.Value {
+			caps[resource] = most
+		}
+	}
+	p.caps = caps
+	return p
+}
+
+func (p placement) asItIsNow() placement {
+	p.inUse = true
+	return p
+}
+
+// roomOn is how much of a resource the job could have on a host.
+func (p placement) roomOn(host *rules.Host, resource model.Resource) int64 {
+	room := host.Size[resource]
+	if p.inUse && (host.Taken || p.ask.Exclusive && host.Occupied) {
+		return 0
+	}
+	if p.inUse {
+		room -= host.Used[resource]
+	}
+	if most, capped := p.caps[resource]; capped {
+		room = min(room, most)
+	}
+	return max(0, room)
+}
+
+// overhead is what the job takes on each node that it uses, whatever pieces go there.
+func (p placement) overhead() rules.Amounts {
+	needs := rules.Amounts{}
+	maps.Copy(needs, p.ask.PerNode)
+	for resource, amount := range p.ask.Spread {
+		needs[resource] += (amount + int64(p.mostNodes()) - 1) / int64(p.mostNodes())
+	}
+	return needs
+}
+
+func (p placement) mostNodes() int {
+	pieces := max(1, p.ask.PieceCount())
+	if p.ask.MaxNodes > 0 {
+		return min(p.ask.MaxNodes, pieces)
+	}
+	return pieces
+}
+
+// smallestShare is the least that a node must have for the job to use it for pieces of one kind.
+func (p placement) smallestShare(piece rules.Piece) rules.Amounts {
+	needs := p.overhead()
+	if p.mostNodes() > 1 {
+		for resource := range p.ask.Spread {
+			needs[resource] = p.ask.PerNode[resource] + 1
+		}
+		piece.Count = 1
+	}
+	for resource, amount := range piece.Needs {
+		needs[resource] += amount * int64(piece.Count)
+	}
+	return needs
+}
+
+func (p placement) admits(host *rules.Host, piece rules.Piece) bool {
+	return piece.Wants.MetBy(host.Labels) && !slices.Contains(p.ask.NotOn, host.Name)
+}
+
+func (p placement) has(host *rules.Host, needs rules.Amounts) bool {
+	for resource, amount := range needs {
+		if p.roomOn(host, resource) < amount {
+			return false
+		}
+	}
+	return true
+}
+
+// suitable is those of the hosts that the job could use, and that pass a test.
+// Where the job names all its nodes, no other is of use.
+func (p placement) suitable(passes func(*rules.Host) bool) []*rules.Host {
+	shares := make([]rules.Amounts, len(p.ask.Pieces))
+	for i, piece := range p.ask.Pieces {
+		shares[i] = p.smallestShare(piece)
+	}
+	allNamed := len(p.ask.On) >= p.mostNodes()
+	return p.on(func(host *rules.Host) bool {
+		if !passes(host) || allNamed && !slices.Contains(p.ask.On, host.Name) {
+			return false
+		}
+		for i, piece := range p.ask.Pieces {
+			if p.admits(host, piece) && p.has(host, shares[i]) {
+				return true
+			}
+		}
+		return false
+	}).hosts
+}
+
+func (p placement) fits() bool { return p.pack().complete }

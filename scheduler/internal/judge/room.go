@@ -1,0 +1,127 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// room says what keeps a request from a queue's hosts, by taking away more of them at each step:
+// what the rules deny it, what is out of service, what is reserved for good, and then what is in use.
+func (j *Judge) room(terms rules.Terms) []Obstacle {
+	whole := placement{ask: terms.Ask, hosts: terms.Hosts}
+	if short := whole.shortfall(); short != nil {
+		return []Obstacle{NoFit{Queue: terms.Queue, Shortfall: *short}}
+	}
+	allowed := whole
+	for _, bound := range terms.Bounds {
+		if bound.Per != model.PerNode || bound.Minimum {
+			continue
+		}
+		allowed = allowed.cappedBy(bound)
+		if short := allowed.shortfall(); short != nil {
+			return []Obstacle{NoFit{Queue: terms.Queue, Shortfall: *short, Cap: &bound}}
+		}
+	}
+	working := allowed.on(func(host *rules.Host) bool { return host.Service != rules.OutOfService })
+	if !working.fits() {
+		return []Obstacle{NodesOut{Hosts: allowed.suitable(isOutOfService)}}
+	}
+	lasting := working.apartFrom(j.inTheWay(terms, forGood))
+	if !lasting.fits() {
+		return []Obstacle{j.reserved(working, j.inTheWay(terms, forGood), model.Stuck)}
+	}
+	return j.roomNow(terms, lasting)
+}
+
+func isOutOfService(host *rules.Host) bool { return host.Service == rules.OutOfService }
+
+// roomNow is for a request that fits once the hosts are idle and the reservations are over.
+func (j *Judge) roomNow(terms rules.Terms, idle placement) []Obstacle {
+	reservations := j.inTheWay(terms, j.overlaps)
+	free := idle.asItIsNow()
+	if unreserved := free.apartFrom(reservations); unreserved.fits() {
+		awake := unreserved.on(func(host *rules.Host) bool { return host.Service == rules.InService })
+		if awake.fits() {
+			return nil
+		}
+		isAsleep := func(host *rules.Host) bool { return host.Service == rules.Returning }
+		return []Obstacle{Waking{Hosts: unreserved.suitable(isAsleep)}}
+	}
+	if free.fits() {
+		return []Obstacle{j.reserved(free, reservations, model.Starts)}
+	}
+	if unreserved := idle.apartFrom(reservations); unreserved.fits() {
+		return []Obstacle{j.busy(terms.Queue, unreserved)}
+	}
+	reserved := j.reserved(idle, reservations, model.Starts)
+	reserved.Within = 0 // however short, it could not start now
+	return []Obstacle{reserved, j.busy(terms.Queue, idle)}
+}
+
+// inTheWay lists the reservations of others that clash with the job.
+func (j *Judge) inTheWay(terms rules.Terms, clashes func(rules.Ask, rules.Reservation) bool) []rules.Reservation {
+	harmless := func(r rules.Reservation) bool { return !clashes(terms.Ask, r) }
+	return slices.DeleteFunc(slices.Clone(terms.Reservations), harmless)
+}
+
+// overlaps reports whether the job, started as soon as it may, would run into the reservation.
+func (j *Judge) overlaps(ask rules.Ask, r rules.Reservation) bool {
+	start := max(model.TimeOf(j.facts.Now), ask.Begin)
+	isOver := r.End.Known() && r.End <= start
+	endless := ask.Unlimited && ask.MinTime == 0
+	return !isOver && (endless || r.Start <= start+model.Time(ask.ShortestTime().Seconds()))
+}
+
+// forGood reports whether the job could never run beside the reservation: it has no end, or leaves no gap long enough.
+func forGood(ask rules.Ask, r rules.Reservation) bool {
+	if !r.End.Known() {
+		return true
+	}
+	gap := r.Every - time.Duration(r.End-r.Start)*time.Second
+	endless := ask.Unlimited && ask.MinTime == 0
+	return r.Every > 0 && (endless || ask.ShortestTime() > gap)
+}
+
+// reserved names the reservation that costs the job its place: of those that together do, the last to begin.
+func (j *Judge) reserved(p placement, reservations []rules.Reservation, outlook model.Outlook) Reserved {
+	slices.SortStableFunc(reservations, func(a, b rules.Reservation) int { return int(a.Start - b.Start) })
+	taken := 1
+	for taken < len(reservations) && p.apartFrom(reservations[:taken]).fits() {
+		taken++
+	}
+	obstacle := Reserved{Reservation: reservations[taken-1], Means: outlook}
+	isTaken := func(host *rules.Host) bool { return slices.Contains(obstacle.Hosts, host.Name) }
+	obstacle.Hosts = namesOf(p.suitable(isTaken))
+	// It takes the scheduler a moment to start a job, and the user another to change it.
+	const margin = 5 * time.Minute
+	ahead := time.Duration(obstacle.Start-model.TimeOf(j.facts.Now)) * time.Second
+	if outlook == model.Starts && p.ask.Begin <= model.TimeOf(j.facts.Now) {
+		obstacle.Within = max(0, ahead-margin).Truncate(margin)
+	}
+	return obstacle
+}
+
+// busy says what is short now, for a request that fits these hosts when they are idle, and who has it.
+func (j *Judge) busy(queue string, idle placement) Busy {
+	obstacle := Busy{Queue: queue, Shortfall: *idle.asItIsNow().shortfall()}
+	suitable := map[string]bool{}
+	for _, name := range namesOf(idle.suitable(func(*rules.Host) bool { return true })) {
+		suitable[name] = true
+	}
+	runsThere := func(job *model.Job) bool {
+		return slices.ContainsFunc(job.Hosts.Names(), func(name string) bool { return suitable[name] })
+	}
+	obstacle.Holders = j.holders(obstacle.Shortfall.Scarcest(), runsThere)
+	return obstacle
+}
+
+func namesOf(hosts []*rules.Host) []string {
+	names := make([]string, len(hosts))
+	for i, host := range hosts {
+		names[i] = host.Name
+	}
+	return names
+}

@@ -1,0 +1,124 @@
+package judge
+
+import (
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// inQueue compares a request with one queue's terms.
+func (j *Judge) inQueue(terms rules.Terms) Ruling {
+	ruling := Ruling{Queue: terms.Queue, Ask: terms.Ask}
+	var obstacles []Obstacle
+	for _, refusal := range terms.Refusals {
+		obstacles = append(obstacles, Refused{refusal})
+	}
+	for _, bound := range terms.Bounds {
+		ruling.hasUsageLimit = ruling.hasUsageLimit || !bound.OnRequest()
+		if obstacle := j.limit(bound); obstacle != nil {
+			obstacles = append(obstacles, obstacle)
+		}
+	}
+	if terms.Opens != nil {
+		obstacles = append(obstacles, Later{Until: terms.Opens.Start, Reservation: terms.Opens.Name})
+	}
+	if terms.Ask.Begin > model.TimeOf(j.facts.Now) {
+		obstacles = append(obstacles, Later{Until: terms.Ask.Begin})
+	}
+	if !terms.HostsUnseen {
+		obstacles = append(obstacles, j.room(terms)...)
+	}
+	obstacles = append(obstacles, unseenObstacles(terms.Unseen)...)
+	if len(terms.Ask.Unread) > 0 {
+		obstacles = append(obstacles, Unread{Parts: terms.Ask.Unread})
+	}
+	return ruling.with(obstacles...)
+}
+
+func unseenObstacles(unseen []rules.Unseen) []Obstacle {
+	var obstacles []Obstacle
+	for _, u := range unseen {
+		obstacles = append(obstacles, Unseen{u})
+	}
+	return obstacles
+}
+
+// limit is nil for one that leaves room for the job. A maximum for each node is judged with the nodes.
+func (j *Judge) limit(bound rules.Bound) Obstacle {
+	switch {
+	case bound.Minimum && bound.Asked < bound.Value:
+		return OverLimit{bound}
+	case bound.Minimum || bound.Per == model.PerNode:
+		return nil
+	case bound.Asked > bound.Value:
+		return OverLimit{bound}
+	case bound.OnRequest():
+		return nil
+	}
+	var holders Holders
+	if bound.Renewal == rules.AsJobsEnd {
+		holders = j.holders(bound.Resource, bound.Counts.Has)
+	}
+	// The scheduler's own count goes first, since a site may hide other users' jobs.
+	used := bound.Used.Or(holders.total())
+	excess := used + bound.Asked - bound.Value
+	if excess <= 0 || bound.Asked == 0 && bound.Renewal == rules.AsJobsEnd {
+		return nil
+	}
+	bound.Used = model.Some(used)
+	return AtLimit{Bound: bound, Holders: holders, Until: holders.release(excess)}
+}
+
+// Holder is a running job, with how much it has of something that another job waits for.
+type Holder struct {
+	Job    *model.Job
+	Amount int64
+}
+
+// Holders is in the order in which they reach their time limits.
+type Holders []Holder
+
+func (j *Judge) holders(resource model.Resource, counts func(*model.Job) bool) Holders {
+	var holders Holders
+	for _, entry := range j.running {
+		amount := entry.Holds[resource]
+		if resource == model.RunningJobs {
+			amount = 1
+		}
+		if amount > 0 && counts(entry.Job) {
+			holders = append(holders, Holder{Job: entry.Job, Amount: amount})
+		}
+	}
+	slices.SortStableFunc(holders, func(a, b Holder) int { return int(latestEnd(a.Job) - latestEnd(b.Job)) })
+	return holders
+}
+
+const never = model.Time(1 << 60)
+
+func latestEnd(job *model.Job) model.Time {
+	limit, limited := job.Limit.Get()
+	if !limited || !job.Started.Known() {
+		return never
+	}
+	return job.Started + model.Time(limit.Seconds())
+}
+
+func (h Holders) total() int64 {
+	var total int64
+	for _, holder := range h {
+		total += holder.Amount
+	}
+	return total
+}
+
+// release is when so much will have been given back, at the latest. It is zero if that is not known.
+func (h Holders) release(amount int64) model.Time {
+	for _, holder := range h {
+		amount -= holder.Amount
+		if end := latestEnd(holder.Job); amount <= 0 && end != never {
+			return end
+		}
+	}
+	return 0
+}

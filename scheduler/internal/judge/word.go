@@ -1,0 +1,111 @@
+package judge
+
+import (
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// weigh joins the ruling on a job's request with what the scheduler says of the job, and what the job waits for.
+func (j *Judge) weigh(job *model.Job, request Ruling) Ruling {
+	ruling := request.with(j.dependencies(job)...)
+	if outlook, matters := wordOn(job, request); matters {
+		word := Word{Job: job, Means: outlook}
+		// A hold or an error comes before all else. Any other word only confirms what the rules show.
+		if job.State != model.Pending && !isAboutRequest(job) {
+			ruling.Obstacles = slices.Concat([]Obstacle{word}, ruling.Obstacles)
+			return ruling.with()
+		}
+		return ruling.with(word)
+	}
+	return ruling
+}
+
+func isAboutRequest(job *model.Job) bool {
+	return job.Cause == model.RequestLimit || job.Cause == model.NeverFits || job.Cause == model.NotAllowed
+}
+
+// wordOn is what the scheduler's own state and reason add to the ruling on the request.
+func wordOn(job *model.Job, request Ruling) (outlook model.Outlook, matters bool) {
+	ruled := request.Queue != ""
+	explained := request.Outlook == model.Stuck
+	switch {
+	case job.Cause == model.WaitsForJob:
+		return "", false
+	case job.Cause == model.Throttled:
+		return model.Starts, true
+	case job.Cause == model.StartsLater:
+		_, timed := Find[Later](request)
+		return model.Starts, !timed
+	case isAboutRequest(job) && explained:
+		return "", false
+	case isAboutRequest(job) && len(job.Queues()) > 1:
+		// The scheduler gives one reason for all of a job's queues, which may be that of the last one it tried.
+		return model.UnknownOutlook, request.Outlook != model.Starts
+	case job.State != model.Pending || isAboutRequest(job):
+		return model.Stuck, true
+	case job.Cause == model.QueueStopped && !ruled:
+		return model.Stuck, true
+	case job.Cause == model.UsageLimit:
+		return model.UnknownOutlook, !explained && !namesUsageLimit(request, job.LimitKind)
+	case job.Cause == model.UnknownReason:
+		return model.UnknownOutlook, !explained
+	}
+	return "", false
+}
+
+// namesUsageLimit reports whether the rules have a limit that could be the one which the scheduler speaks of.
+func namesUsageLimit(request Ruling, kind model.LimitKind) bool {
+	_, atLimit := Find[AtLimit](request)
+	return atLimit || kind != model.BudgetLimit && request.hasUsageLimit
+}
+
+// withOpinion lets the scheduler's own test of a request settle what the rules leave open.
+func (j *Judge) withOpinion(job *model.Job, request Ruling) Ruling {
+	opinion, given := j.facts.Opinions[job.Base]
+	switch {
+	case !given:
+		return request
+	case !opinion.Runnable && request.Outlook != model.Stuck:
+		return request.with(Rejected{Words: opinion.Words})
+	case !opinion.Runnable:
+		return request
+	}
+	// Its test is of the request on an empty cluster: it sees no outage, and it knows the request better than hpcq.
+	_, tooBig := Find[NoFit](request)
+	request = request.without(func(o Obstacle) bool {
+		_, unread := o.(Unread)
+		_, noFit := o.(NoFit)
+		return unread || noFit
+	})
+	if tooBig {
+		return request.with(Unseen{rules.Unseen{What: "which nodes the scheduler has in mind for it"}})
+	}
+	return request
+}
+
+// changesRequest has the actions that alter what a job asks for.
+var changesRequest = map[model.Action]bool{model.LowerTime: true, model.AddGPUs: true}
+
+// jobAfter is the job with the scheduler's word as a change would leave it.
+func jobAfter(job *model.Job, change model.Change) *model.Job {
+	after := *job
+	var clears bool
+	switch change.Action {
+	case model.Release:
+		clears = job.Cause == model.UserHold || job.Cause == model.LaunchFailed
+	case model.ClearError:
+		clears = job.Cause == model.ErrorState || job.Cause == model.BadWorkDir || job.Cause == model.BadOutput
+	case model.DropDependency:
+		after.Depends = change.Keep
+		clears = job.Cause == model.DeadDependency
+	default:
+		clears = changesRequest[change.Action] && (job.State == model.Pending || isAboutRequest(job))
+	}
+	if clears {
+		after.State = model.Pending
+		after.Cause = model.NoCause
+	}
+	return &after
+}
