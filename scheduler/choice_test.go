@@ -61,8 +61,8 @@ func TestOneKeyReleasesOnlyWhenAllThatWaitsIsHeld(t *testing.T) {
 }
 
 func TestAFixWithAWarningIsNeverMadeInBulk(t *testing.T) {
-	fleet := fleetOf(policy{}, &fake{})
 	jobs := described("1 errored dead; 2 errored dead")
+	fleet := fleetOf(policy{}, &fake{queue: jobs})
 	for _, job := range jobs {
 		job.Cause = model.DeadDependency
 	}

@@ -2,36 +2,108 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
-	"hpcq/scheduler/internal/diagnose"
+	"hpcq/scheduler/internal/judge"
 )
 
-// facts gathers from one cluster what why, fit and fix go by. It serves one question, from one goroutine.
+// facts gathers from one cluster what the judge and a diagnosis go by.
 // Unreadable records of other jobs do not stop it.
-type facts struct {
-	cluster *Cluster
-	common  *diagnose.Site           // what is the same for every user
-	sites   map[string]diagnose.Site // by user
+type facts struct{ cluster *Cluster }
+
+func (c *Cluster) facts() *facts { return &facts{cluster: c} }
+
+// Book reads the rules that bind a user, or with no user those of everyone.
+func (f *facts) Book(ctx context.Context, user string) (rules.Book, error) {
+	book, err := backend.Book(ctx, f.cluster.backend, user)
+	if !errors.Is(err, errors.ErrUnsupported) {
+		return book, err
+	}
+	var plain rules.Plain
+	plain.QueueList, err = f.cluster.Queues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plain.Nodes, err = f.cluster.Nodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plain.Limits, err = backend.Limits(ctx, f.cluster.backend, user)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return nil, err
+	}
+	return plain, nil
 }
 
-func (c *Cluster) facts() *facts { return &facts{cluster: c, sites: map[string]diagnose.Site{}} }
+// Entries lists jobs with what they ask for and hold.
+func (f *facts) Entries(ctx context.Context, query backend.Query) ([]rules.Entry, error) {
+	entries, err := backend.Entries(ctx, f.cluster.backend, widened(query))
+	if errors.Is(err, errors.ErrUnsupported) {
+		return f.plainEntries(ctx, query)
+	}
+	var kept []rules.Entry
+	for _, entry := range entries {
+		entry.Job.Cluster = f.cluster.Name
+		entry.Job.Scheduler = f.cluster.Scheduler
+		if entry.Job.Live() && inScope(entry.Job, query) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept, err
+}
 
-// Site implements diagnose.Source. It asks the scheduler for nothing twice.
-func (f *facts) Site(ctx context.Context, user string) diagnose.Site {
-	if site, asked := f.sites[user]; asked {
-		return site
+func (f *facts) plainEntries(ctx context.Context, query backend.Query) ([]rules.Entry, error) {
+	jobs, err := f.List(ctx, query)
+	var entries []rules.Entry
+	for _, job := range only(jobs, isLive) {
+		entries = append(entries, rules.EntryOf(job))
 	}
-	if f.common == nil {
-		f.common = &diagnose.Site{}
-		f.common.Queues, f.common.QueuesErr = f.cluster.Queues(ctx)
-		f.common.Nodes, f.common.NodesErr = f.cluster.Nodes(ctx)
+	return entries, err
+}
+
+// Each opinion costs the scheduler a trial run.
+const maxOpinions = 5
+
+// ToJudge implements diagnose.Source. What it cannot find out, it lists as unseen.
+func (f *facts) ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts {
+	found := judge.Facts{Now: f.cluster.now()}
+	owner := backend.Owner(jobs)
+	book, err := f.Book(ctx, owner)
+	if err != nil {
+		found.Unseen = []rules.Unseen{unseen("the site's rules and nodes", err)}
+		return found
 	}
-	site := *f.common
-	site.Limits, site.LimitsErr = backend.Limits(ctx, f.cluster.backend, user)
-	f.sites[user] = site
-	return site
+	found.Book = book
+	found.Entries, err = f.Entries(ctx, backend.Query{User: owner})
+	if err != nil {
+		found.Unseen = []rules.Unseen{unseen("what the job asks for", err)}
+	}
+	for _, entry := range found.Entries {
+		found.Jobs = append(found.Jobs, entry.Job)
+	}
+	found.Opinions = f.opinions(ctx, jobs[:min(len(jobs), maxOpinions)])
+	return found
+}
+
+func (f *facts) opinions(ctx context.Context, jobs []*model.Job) map[string]rules.Opinion {
+	opinions := map[string]rules.Opinion{}
+	for _, job := range jobs {
+		// Without one, the job is judged by the rules alone.
+		if opinion, err := backend.Opinion(ctx, f.cluster.backend, job); err == nil {
+			opinions[job.Base] = opinion
+		}
+	}
+	return opinions
+}
+
+func unseen(what string, err error) rules.Unseen {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return rules.Unseen{What: what}
+	}
+	return rules.Unseen{What: what + " (" + err.Error() + ")"}
 }
 
 // List implements diagnose.Source.

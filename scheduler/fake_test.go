@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/parse/slurm"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
@@ -106,6 +107,23 @@ func (f *fake) History(_ context.Context, _ backend.Query, out *model.Listing) (
 func (f *fake) Nodes(context.Context, *model.Listing) error {
 	f.note("nodes")
 	return nil
+}
+
+// Book has one queue, on one node that takes any job.
+func (f *fake) Book(context.Context, string) (rules.Book, error) {
+	f.note("book")
+	node := model.Node{Name: "n1", State: model.NodeIdle, CPUs: model.Some(64)}
+	return rules.Plain{QueueList: []model.Queue{{Name: "cpu"}}, Nodes: []model.Node{node}}, nil
+}
+
+func (f *fake) Entries(context.Context, backend.Query) (entries []rules.Entry, _ error) {
+	f.note("entries")
+	f.edit(func() {
+		for _, job := range f.queue {
+			entries = append(entries, rules.EntryOf(new(*job)))
+		}
+	})
+	return entries, nil
 }
 
 func (f *fake) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, error) {

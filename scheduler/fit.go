@@ -1,29 +1,34 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
-	"hpcq/scheduler/internal/capacity"
+	"hpcq/scheduler/internal/judge"
 )
 
 // Fit says, for each queue or only the one named, when a job of this size could start. Nothing is submitted.
 func (c *Cluster) Fit(ctx context.Context, request model.Request, only string) ([]model.Fit, error) {
-	site := c.facts().Site(ctx, c.User)
-	// A site may hide its limits; the estimate still catches a refusal.
-	if err := cmp.Or(site.QueuesErr, site.NodesErr); err != nil {
+	book, err := c.facts().Book(ctx, c.User)
+	if err != nil {
 		return nil, err
 	}
+	by := judge.New(judge.Facts{Now: c.now(), Book: book})
+	ask := rules.AskFor(request)
+	ask.User = c.User
 	var fits []model.Fit
-	for _, queue := range site.Queues {
-		if queue.Routes || only != "" && queue.Name != only {
+	for _, queue := range book.Queues() {
+		if only != "" && queue != only {
 			continue
 		}
-		limits := capacity.Binding(&model.Job{User: c.User}, queue, site.Limits)
-		fit, worthAsking := capacity.Judge(request, queue, model.NodesOf(queue.Name, site.Nodes), limits)
+		ask.Queues = []string{queue}
+		ruling := by.Request(ask)
+		fit := fitOf(queue, ruling, c.now())
+		worthAsking := ruling.Outlook != model.Stuck
 		if worthAsking {
 			if err := c.estimate(ctx, request, &fit); err != nil {
 				return fits, err
@@ -33,6 +38,18 @@ func (c *Cluster) Fit(ctx context.Context, request model.Request, only string) (
 		fits = append(fits, fit)
 	}
 	return fits, nil
+}
+
+// fitOf calls a request that only an outage keeps from starting "later", since it is not the request that is at fault.
+func fitOf(queue string, ruling judge.Ruling, now time.Time) model.Fit {
+	if len(ruling.Obstacles) == 0 {
+		return model.Fit{Queue: queue, Verdict: model.FitsNow}
+	}
+	fit := model.Fit{Queue: queue, Verdict: model.FitsLater, Why: ruling.Obstacles[0].Phrase(now)}
+	if ruling.Outlook == model.Stuck && !ruling.OnlyOutage() {
+		fit.Verdict = model.FitsNever
+	}
+	return fit
 }
 
 // estimate asks the scheduler, which may know of a limit that hpcq does not.

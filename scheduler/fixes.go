@@ -10,6 +10,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/diagnose"
+	"hpcq/scheduler/internal/judge"
 )
 
 // Remedy is the fix for one job, or why there is none.
@@ -127,13 +128,10 @@ func (f *Fixes) changeFor(fix model.Fix) model.Change {
 
 // Remedies finds a fix for each job. However many there are, it asks each cluster for its rules only once.
 func (f *Fleet) Remedies(ctx context.Context, jobs []*model.Job) []Remedy {
-	factsOf := map[string]*facts{}
+	judges := f.judgesOf(ctx, jobs)
 	remedies := make([]Remedy, len(jobs))
 	for i, job := range jobs {
-		if factsOf[job.Cluster] == nil {
-			factsOf[job.Cluster] = f.Cluster(job.Cluster).facts()
-		}
-		fix, err := fixFor(ctx, factsOf[job.Cluster], job)
+		fix, err := f.Cluster(job.Cluster).fixFor(job, judges[job.Cluster])
 		if err == nil && fix.Warning != "" && len(jobs) > 1 {
 			fix, err = nil, errors.New("to "+fix.Title+" is never done in bulk; fix this job by itself")
 		}
@@ -142,18 +140,26 @@ func (f *Fleet) Remedies(ctx context.Context, jobs []*model.Job) []Remedy {
 	return remedies
 }
 
-func fixFor(ctx context.Context, known *facts, job *model.Job) (*model.Fix, error) {
-	if known.cluster.ReadOnly != nil {
-		return nil, known.cluster.ReadOnly
+// judgesOf has a judge for each cluster on which some of the jobs wait, and could be changed.
+func (f *Fleet) judgesOf(ctx context.Context, jobs []*model.Job) map[string]*judge.Judge {
+	waitingOn := map[string][]*model.Job{}
+	for _, job := range only(jobs, isWaiting) {
+		waitingOn[job.Cluster] = append(waitingOn[job.Cluster], job)
 	}
-	subject := &diagnose.Case{Job: job, Now: known.cluster.now(), Place: known.cluster.place}
-	if diagnose.JudgesRequest(job) {
-		subject.Site = known.Site(ctx, job.User)
+	judges := map[string]*judge.Judge{}
+	for name, waiting := range waitingOn {
+		if c := f.Cluster(name); c.ReadOnly == nil {
+			judges[name] = judge.New(c.facts().ToJudge(ctx, waiting))
+		}
 	}
-	// Where the user's limits are hidden, the queues' own still give fixes.
-	if subject.QueuesErr != nil {
-		return nil, subject.QueuesErr
+	return judges
+}
+
+func (c *Cluster) fixFor(job *model.Job, by *judge.Judge) (*model.Fix, error) {
+	if c.ReadOnly != nil {
+		return nil, c.ReadOnly
 	}
+	subject := &diagnose.Case{Job: job, Now: c.now(), Contact: c.policy.contact, Place: c.place, Judge: by}
 	diagnosis := diagnose.Explain(subject)
 	if diagnosis.Fix != nil {
 		return diagnosis.Fix, nil

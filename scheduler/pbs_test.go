@@ -128,7 +128,8 @@ func TestPBSDetail(t *testing.T) {
 func TestPBSCapacity(t *testing.T) {
 	long := model.Request{Resources: model.Resources{CPUs: 2, GPUs: 1}, Nodes: 1, Time: 60 * time.Hour}
 	fits, err := recordedPBS(t, busy).Fit(t.Context(), long, "gpu")
-	same(t, "too long", fmt.Sprint(fits, err), "[{pbs01 gpu never queue gpu allows 2d per job 0}] <nil>")
+	same(t, "too long", fmt.Sprint(fits, err),
+		"[{pbs01 gpu never queue gpu allows 2d per job, and this job asks for 2d12h 0}] <nil>")
 	fits, _ = recordedPBS(t, busy).Fit(t.Context(), model.Request{Resources: model.Resources{CPUs: 2}, Nodes: 1}, "")
 	var verdicts []string
 	for _, fit := range fits {
@@ -184,7 +185,7 @@ func TestPBSActions(t *testing.T) {
 	stuck := pbsJob("9.pbs01", model.Errored)
 	stuck.Cause = model.LaunchFailed
 	jobs, _, _ := c.Jobs(t.Context(), Scope{All: true})
-	outcome := judge(model.Change{Action: model.Release}, stuck, reply{}, backend.ByBase(jobs)["9"])
+	outcome := outcomeOf(model.Change{Action: model.Release}, stuck, reply{}, backend.ByBase(jobs)["9"])
 	same(t, "release", Describe(outcome),
 		"9.pbs01 not released: it is still errored: held after too many failed starts")
 }

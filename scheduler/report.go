@@ -123,7 +123,7 @@ func settled(reports []Report, out *model.Listing, query backend.Query) []model.
 	}
 	listed := backend.IndexParts(out.Jobs)
 	for i, outcome := range open {
-		open[i] = judge(outcome.Change, outcome.Job, reply{}, listed.Overlapping(outcome.Job))
+		open[i] = outcomeOf(outcome.Change, outcome.Job, reply{}, listed.Overlapping(outcome.Job))
 	}
 	return open
 }

@@ -36,7 +36,7 @@ func (c *Cluster) verify(
 		report.learn(listed)
 		parts = backend.IndexParts(listed)
 		for i, job := range jobs {
-			outcomes[i] = judge(change, job, replies[job], parts.Overlapping(job))
+			outcomes[i] = outcomeOf(change, job, replies[job], parts.Overlapping(job))
 		}
 		mayYetShow := func(outcome model.Outcome) bool {
 			return outcome.Result == model.NoEffect && slices.ContainsFunc(parts.Of(outcome.Job.Base), isLive)
@@ -96,8 +96,8 @@ func with(outcome model.Outcome, result model.Result, words string) model.Outcom
 	return outcome
 }
 
-// judge compares what the scheduler now shows of a job's tasks with what was asked.
-func judge(change model.Change, job *model.Job, said reply, parts []*model.Job) model.Outcome {
+// outcomeOf compares what the scheduler now shows of a job's tasks with what was asked.
+func outcomeOf(change model.Change, job *model.Job, said reply, parts []*model.Job) model.Outcome {
 	action := actions[change.Action]
 	outcome := model.Outcome{Job: job, Change: change}
 	shortfall := action.shortfall(change, job, parts)

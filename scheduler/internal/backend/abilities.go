@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 )
 
 // Each ability is an interface that a Backend may implement, and a function that uses it.
@@ -52,6 +53,45 @@ func Aliases(ctx context.Context, b Backend, numbers []*model.Job, ended bool) (
 		return able.Aliases(ctx, numbers, ended)
 	}
 	return nil, errors.ErrUnsupported
+}
+
+// RuleReader is a scheduler with rules of its own for what starts. Any other is judged by its queues and nodes alone.
+type RuleReader interface {
+	// Book reads the rules that bind a user, or with no user those of everyone, in a fixed number of commands.
+	// What it cannot read is unseen in the Book's terms; it fails only if it could say nothing at all.
+	Book(ctx context.Context, user string) (rules.Book, error)
+	// Entries lists jobs with what they ask for and hold, in one command.
+	Entries(ctx context.Context, query Query) ([]rules.Entry, error)
+}
+
+// Book asks a RuleReader.
+func Book(ctx context.Context, b Backend, user string) (rules.Book, error) {
+	if able, ok := b.(RuleReader); ok {
+		return able.Book(ctx, user)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// Entries asks a RuleReader.
+func Entries(ctx context.Context, b Backend, query Query) ([]rules.Entry, error) {
+	if able, ok := b.(RuleReader); ok {
+		return able.Entries(ctx, query)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+// Tester is a scheduler that can try a waiting job against an empty cluster.
+type Tester interface {
+	// Opinion changes nothing.
+	Opinion(ctx context.Context, job *model.Job) (rules.Opinion, error)
+}
+
+// Opinion asks a Tester.
+func Opinion(ctx context.Context, b Backend, job *model.Job) (rules.Opinion, error) {
+	if able, ok := b.(Tester); ok {
+		return able.Opinion(ctx, job)
+	}
+	return rules.Opinion{}, errors.ErrUnsupported
 }
 
 // LimitLister is a scheduler that has limits beyond those of its queues.

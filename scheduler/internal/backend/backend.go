@@ -18,6 +18,8 @@ type Query struct {
 	Like []*model.Job
 	// Aliases says that a number in Like may be a task's own, which brings that task of some other array.
 	Aliases bool
+	// Started asks only for jobs that have started.
+	Started bool
 	// Since bounds a history.
 	Since time.Duration
 }

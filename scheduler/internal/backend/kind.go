@@ -62,6 +62,8 @@ type Flags struct {
 	Time, GPUs, Memory, Array string
 	// Flags that take a path.
 	WorkDir, Output string
+	// Probe is the command that says most of why a job waits, as a format that takes the job's number.
+	Probe string
 
 	MemoryIsPerCPU bool // Memory is asked for each CPU, and not for each node
 	OneSpanAtATime bool // Array takes one span, and no list

@@ -1,3 +1,4 @@
+// Package capacity works out which nodes to add for the jobs that wait. It does no I/O.
 package capacity
 
 import (

@@ -7,6 +7,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -22,31 +23,16 @@ type Case struct {
 	Parts   []*model.Job // of a whole array, ended ones included
 	Related []*model.Job // the owner's jobs, and those that the job depends on
 	Rivals  []*model.Job // everyone's jobs in its queue
-	Site
-	Path   *shell.PathReport
-	Stderr string
-	Gaps   []Gap
-}
-
-// Site is what a request is judged against. An error says why that part of it is missing.
-type Site struct {
-	Queues []model.Queue
-	Nodes  []model.Node
-	Limits []model.Limit // those of one user, beyond the queues' own
-
-	QueuesErr, NodesErr, LimitsErr error
+	Judge   *judge.Judge // nil if the site's rules were not looked at
+	Path    *shell.PathReport
+	Stderr  string
+	Gaps    []Gap
 }
 
 // Gap is something that could not be found out.
 type Gap struct {
 	Subject string // "the nodes"
 	Err     error
-}
-
-// JudgesRequest reports whether the job's request is worth comparing with the limits:
-// a job that can never start may show only "Priority" for as long as another waits ahead of it.
-func JudgesRequest(job *model.Job) bool {
-	return job.State == model.Pending || job.Cause == model.RequestLimit || job.Cause == model.NeverFits
 }
 
 func competesForRoom(job *model.Job) bool {

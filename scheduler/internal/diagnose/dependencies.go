@@ -16,14 +16,6 @@ func (r *report) dependencies() {
 	if len(roots) == 0 && !waitsForAnother(r.job) {
 		r.say("It %s.", r.job.Depends.Phrase())
 	}
-	switch {
-	case r.job.Cause == model.DeadDependency:
-		r.deadDependency()
-	case len(roots) > 0 && roots[0].job.State == model.Errored:
-		r.advise("Fix or cancel job %s first; this one cannot start before then.", roots[0].id)
-	case len(roots) > 0 && roots[0].job.State == model.Held:
-		r.advise("Release job %s first; this one cannot start before then.", roots[0].id)
-	}
 }
 
 // routePhrase reads "7, which waits for 4".

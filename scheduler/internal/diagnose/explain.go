@@ -7,6 +7,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/kinds"
 )
 
@@ -14,8 +15,10 @@ import (
 type report struct {
 	*Case
 	model.Diagnosis
-	job   *model.Job
-	flags backend.Flags
+	job    *model.Job
+	flags  backend.Flags
+	judge  *judge.Judge
+	ruling judge.Ruling // of a waiting job
 }
 
 // Explain puts a Case into words. With only the job to go on it says less, and nothing that it cannot support.
@@ -25,7 +28,11 @@ func Explain(c *Case) model.Diagnosis {
 		Case:      c,
 		Diagnosis: model.Diagnosis{Job: job, Source: schedulersWords(job)},
 		job:       job,
+		judge:     c.Judge,
 		flags:     kinds.Of(job.Scheduler).Flags,
+	}
+	if r.judge == nil && job.State.Waiting() {
+		r.judge = judge.New(judge.Facts{Now: c.Now, Jobs: c.Related})
 	}
 	r.summarize(job.State, job.Why)
 	for _, message := range c.Detail.Errors {
@@ -98,9 +105,9 @@ func (r *report) whereToDoIt() string {
 	return " Run the commands for this " + r.Place.String() + "."
 }
 
-// offer makes a fix the diagnosis's own, unless it has one.
+// offer makes a fix the diagnosis's own, if it has none and the job would start after it.
 func (r *report) offer(fix model.Fix) {
-	if r.Fix == nil {
+	if r.Fix == nil && r.judge.After(r.job, fix.Change).Outlook == model.Starts {
 		r.Fix = &fix
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -45,6 +47,16 @@ func idleNode(cpus int, memory model.Bytes) model.Node {
 	}
 }
 
+// onSite is a case that is judged by the rules of a site with a two-day queue and two idle nodes.
+func onSite(job *model.Job, limits []model.Limit, related ...*model.Job) Case {
+	nodes := []model.Node{idleNode(64, 8*model.GiB), idleNode(8, 64*model.GiB)}
+	facts := judge.Facts{Book: rules.Plain{QueueList: twoDayQueue(), Nodes: nodes, Limits: limits}, Jobs: related}
+	for _, known := range append(related, job) {
+		facts.Entries = append(facts.Entries, rules.EntryOf(known))
+	}
+	return Case{Job: job, Related: related, Judge: judge.New(facts)}
+}
+
 // wantSaid checks that the diagnosis has a next step, and each of the phrases.
 func wantSaid(t *testing.T, c Case, phrases ...string) {
 	t.Helper()
@@ -67,24 +79,37 @@ func TestABrokenLimitIsFoundBehindPriority(t *testing.T) {
 	job := newJob("1", model.Pending, model.OthersAhead)
 	job.Reason = "Priority"
 	job.Limit = model.Some(120 * time.Hour)
-	wantSaid(t, Case{Job: job, Site: Site{Queues: twoDayQueue()}},
+	wantSaid(t, onSite(job, nil),
 		"Will not start", "allows 2d per job, and this job asks for 5d",
 		"--time=48:00:00", "fix: lower the time limit to 2d")
 }
 
-func TestAShortfallReadsAsASentence(t *testing.T) {
-	site := Site{Queues: twoDayQueue(), Nodes: []model.Node{idleNode(64, 8*model.GiB), idleNode(8, 64*model.GiB)}}
-	job := newJob("1", model.Errored, model.NeverFits)
-	job.CPUs = model.Some(65)
-	wantSaid(t, Case{Job: job, Site: site}, "In queue cpu it needs 65 CPUs on a node, and the most on any is 64.")
+func TestAFixIsOfferedOnlyIfTheJobWouldThenStart(t *testing.T) {
+	held := newJob("1", model.Held, model.UserHold)
+	wantSaid(t, onSite(held, nil), "fix: release the hold")
+	for what, c := range map[string]Case{
+		"with no rules": {Job: held},
+		"too long as well": func() Case {
+			tooLong := *held
+			tooLong.Limit = model.Some(120 * time.Hour)
+			return onSite(&tooLong, nil)
+		}(),
+		"for a job that would start": onSite(newJob("1", model.Pending, model.OthersAhead), nil),
+	} {
+		if fix := Explain(&c).Fix; fix != nil {
+			t.Errorf("%s: offered to %s", what, fix.Title)
+		}
+	}
+}
 
-	job.CPUs = model.Some(16)
-	job.Memory = model.Some(16 * model.GiB)
-	wantSaid(t, Case{Job: job, Site: site}, "In queue cpu no one node has all that it needs at once.")
-
-	job.State = model.Pending
-	job.Cause = model.NoRoom
-	wantSaid(t, Case{Job: job, Site: site}, "Not enough is free: no one node has all that it needs free at once.")
+func TestNothingToDoIsSaidOnlyOnEvidence(t *testing.T) {
+	for cause := range model.UnknownReason + 1 {
+		blind := Case{Job: newJob("1", model.Pending, cause), Judge: judge.New(judge.Facts{})}
+		if diagnosis := Explain(&blind); diagnosis.Outlook == model.Starts || strings.Contains(diagnosis.Next[0], "Nothing") {
+			t.Errorf("cause %d: %s, %q", cause, diagnosis.Outlook, diagnosis.Next)
+		}
+	}
+	wantSaid(t, onSite(newJob("1", model.Pending, model.OthersAhead), nil), "Nothing to do")
 }
 
 func TestOnlyJobsThatWaitForRoomAreInLine(t *testing.T) {
@@ -98,34 +123,23 @@ func TestOnlyJobsThatWaitForRoomAreInLine(t *testing.T) {
 	wantSaid(t, Case{Job: job, Rivals: rivals}, "number 2 of 2")
 }
 
-func TestNodesThatAreNotDownAreReserved(t *testing.T) {
-	site := Site{Queues: twoDayQueue(), Nodes: []model.Node{idleNode(8, model.GiB)}}
-	wantSaid(t, Case{Job: newJob("1", model.Pending, model.NodesDown), Site: site}, "kept for other jobs")
-}
-
 func TestABudgetIsToldByItsKindAndNotItsWords(t *testing.T) {
 	job := newJob("1", model.Pending, model.UsageLimit)
 	job.Why = "at the limit of account budget"
-	wantSaid(t, Case{Job: job}, "when enough of those jobs end")
+	wantSaid(t, Case{Job: job}, "when enough other jobs end")
 
 	job.Why = "out of hours"
 	job.LimitKind = model.BudgetLimit
-	wantSaid(t, Case{Job: job}, "when the budget is renewed")
+	wantSaid(t, Case{Job: job}, "If the budget is spent")
 }
 
-func TestOnlyAQueuesOwnJobsUseUpItsLimit(t *testing.T) {
+func TestALimitIsNamedWithTheJobsThatUseItUp(t *testing.T) {
 	elsewhere := newJob("2", model.Running, model.NoCause)
 	elsewhere.Queue = "gpu"
-	wantSaid(t, Case{
-		Job:     newJob("1", model.Pending, model.UsageLimit),
-		Related: []*model.Job{elsewhere, newJob("3", model.Running, model.NoCause)},
-		Site: Site{
-			Queues: []model.Queue{{Name: "cpu", QOS: "one"}},
-			Limits: []model.Limit{
-				{Owner: "QOS one", QOS: "one", Resource: model.RunningJobs, Per: model.PerUser, Value: 1},
-			},
-		},
-	}, "Queue cpu (QOS one) allows 1 running job per user; job 3 is using it.")
+	one := model.Limit{Owner: "queue cpu", Queue: "cpu", Resource: model.RunningJobs, Per: model.PerUser, Value: 1}
+	job := newJob("1", model.Pending, model.UsageLimit)
+	wantSaid(t, onSite(job, []model.Limit{one}, elsewhere, newJob("3", model.Running, model.NoCause)),
+		"Waiting: queue cpu allows 1 running job per user, and job 3 is using it", "Cancel one that you do not need")
 }
 
 func TestAChainOfDependenciesIsFollowedToItsRoot(t *testing.T) {
@@ -136,7 +150,8 @@ func TestAChainOfDependenciesIsFollowedToItsRoot(t *testing.T) {
 
 func TestACircleOfDependenciesEnds(t *testing.T) {
 	related := []*model.Job{dependent("2", "afterok:1")}
-	wantSaid(t, Case{Job: dependent("1", "afterok:2"), Related: related}, "once the jobs that it waits for have ended")
+	job := dependent("1", "afterok:2")
+	wantSaid(t, Case{Job: job, Related: append(related, job)}, "Look at job 2 first")
 }
 
 func TestDroppingADeadDependencyKeepsTheOthers(t *testing.T) {
@@ -147,7 +162,7 @@ func TestDroppingADeadDependencyKeepsTheOthers(t *testing.T) {
 	} {
 		job := newJob("3", model.Errored, model.DeadDependency)
 		job.Depends = depends
-		wantSaid(t, Case{Job: job}, "fix: drop the dependency on job 1, keeping "+kept, "will then run without")
+		wantSaid(t, onSite(job, nil), "fix: drop the dependency on job 1, keeping "+kept, "will then run without")
 	}
 }
 

@@ -42,3 +42,6 @@ func (r *report) arrayFlags(tasks model.TaskSet) []string {
 	}
 	return flags
 }
+
+// probe is how a user asks the scheduler itself about the job.
+func (r *report) probe() string { return "run " + fmt.Sprintf(r.flags.Probe, r.job.Base) }

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/kinds"
 	"hpcq/scheduler/internal/shell"
 )
@@ -16,7 +18,9 @@ import (
 type Source interface {
 	List(ctx context.Context, query backend.Query) ([]*model.Job, error)
 	Ended(ctx context.Context, query backend.Query) ([]*model.Job, error)
-	Site(ctx context.Context, user string) Site
+	Entries(ctx context.Context, query backend.Query) ([]rules.Entry, error)
+	// ToJudge gathers the rules, and the requests of the jobs' owner.
+	ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts
 }
 
 const (
@@ -42,8 +46,8 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 	if c.Job.State.Waiting() && c.Job.Depends != "" {
 		g.fetchPredecessors(ctx)
 	}
-	if c.Job.State.Waiting() && JudgesRequest(c.Job) {
-		g.fetchSite(ctx)
+	if c.Job.State.Waiting() {
+		g.fetchRules(ctx)
 		g.fetchRivals(ctx)
 	}
 	if failed := c.firstFailedRun(); failed != nil {
@@ -126,15 +130,27 @@ func (g gatherer) fetchPredecessors(ctx context.Context) {
 	}
 }
 
-func (g gatherer) fetchSite(ctx context.Context) {
-	g.Site = g.source.Site(ctx, g.Job.User)
-	g.noteGap("the queues", g.QueuesErr)
-	g.noteGap("the nodes", g.NodesErr)
-	g.noteGap("the limits", g.LimitsErr)
+// fetchRules lists everyone's running jobs too, but only for a job that they could be keeping waiting.
+func (g gatherer) fetchRules(ctx context.Context) {
+	facts := g.source.ToJudge(ctx, []*model.Job{g.Job})
+	facts.Jobs = g.Related
+	g.Judge = judge.New(facts)
+	waitsForOwnReasons := g.Job.State != model.Pending || waitsForAnother(g.Job) || g.Job.Cause == model.StartsLater
+	if facts.Book == nil || waitsForOwnReasons || g.Judge.Job(g.Job).Outlook == model.Stuck {
+		return
+	}
+	running, err := g.source.Entries(ctx, backend.Query{Started: true})
+	g.noteGap("the running jobs", err)
+	for _, entry := range running {
+		if entry.Job.User != g.Job.User && entry.Job.State.Active() {
+			facts.Entries = append(facts.Entries, entry)
+		}
+	}
+	g.Judge = judge.New(facts)
 }
 
 func (g gatherer) fetchRivals(ctx context.Context) {
-	if !competesForRoom(g.Job) && g.Job.Cause != model.UsageLimit {
+	if !competesForRoom(g.Job) {
 		return
 	}
 	rivals, err := g.source.List(ctx, backend.Query{Queue: g.Job.Queue})

@@ -2,101 +2,155 @@ package diagnose
 
 import (
 	"slices"
-	"strings"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/capacity"
+	"hpcq/scheduler/internal/judge"
 )
 
+// waiting tells whether the job will start, what is in its way, and what to do.
 func (r *report) waiting() {
-	job := r.job
-	if job.Depends != "" {
+	r.ruling = r.judge.Job(r.job)
+	r.Outlook = r.ruling.Outlook
+	r.Obstacles = r.ruling.Phrases(r.Now)
+	headlined := r.headline()
+	if r.job.Depends != "" {
 		r.dependencies()
 	}
-	if JudgesRequest(job) && r.noQueueTakesIt() {
-		r.impossibleRequest()
-		return
+	for i, obstacle := range r.ruling.Obstacles {
+		if (i > 0 || !headlined) && r.isNews(obstacle) {
+			r.say("%s.", obstacle.Phrase(r.Now))
+		}
 	}
-	switch job.Cause {
-	case model.OthersAhead, model.NoRoom:
-		r.inLine()
-	case model.NodesDown:
-		r.nodesDown()
-	case model.QueueStopped:
-		r.adviseOnCluster("It starts when an admin opens the queue. "+
-			"To run sooner, submit it to another queue, or ask %s.", r.admins())
-	case model.UsageLimit:
-		r.usageLimit()
+	switch r.Outlook {
+	case model.Stuck:
+		r.stuck()
+	case model.Starts:
+		r.starts()
+	default:
+		r.undecided()
+	}
+}
+
+// headline puts the first obstacle in the summary where it says more than the scheduler does, and reports that it did.
+func (r *report) headline() bool {
+	if r.job.State == model.Errored && r.Outlook == model.Starts {
+		r.summarize(model.Pending, "one of its queues will take it")
+	}
+	if r.job.State != model.Pending || len(r.ruling.Obstacles) == 0 {
+		return false
+	}
+	first := r.ruling.Obstacles[0]
+	_, isLimit := first.(judge.AtLimit)
+	_, isReservation := first.(judge.Reserved)
+	switch {
+	case r.ruling.OnlyOutage():
+		r.Summary = "Will not start until an admin acts: " + first.Phrase(r.Now)
+	case r.Outlook == model.Stuck:
+		r.summarize(model.Errored, first.Phrase(r.Now))
+	case isLimit || isReservation:
+		r.summarize(model.Pending, first.Phrase(r.Now))
+	default:
+		return false
+	}
+	return true
+}
+
+// isNews reports whether an obstacle adds to the summary and the chain of dependencies.
+func (r *report) isNews(obstacle judge.Obstacle) bool {
+	switch o := obstacle.(type) {
+	case judge.Behind:
+		return false
+	case judge.Word:
+		return o.Means == model.UnknownOutlook && r.Judge != nil
+	case judge.Unseen:
+		// A preview has not looked, and an error or a hold stands whatever the rules are.
+		return r.Judge != nil && r.Outlook == model.UnknownOutlook
+	}
+	return true
+}
+
+func (r *report) starts() {
+	r.placeInLine()
+	r.estimate()
+	for _, obstacle := range r.ruling.Obstacles {
+		switch o := obstacle.(type) {
+		case judge.Behind:
+			r.advise("It starts once the jobs that it waits for have ended as required.")
+			return
+		case judge.AtLimit:
+			r.atLimit(o)
+			return
+		case judge.Reserved:
+			r.behindReservation(o)
+			return
+		}
+	}
+	switch r.job.Cause {
 	case model.Throttled:
 		r.advise("Nothing to do: the array was submitted with a cap, and the next task starts when one ends.")
 	case model.StartsLater:
-		r.estimate()
 		r.advise("Nothing to do: it was submitted with a start time, and joins the queue then.")
-	case model.RequestLimit, model.NeverFits:
-		r.adviseOnCluster("Waiting will not help. Submit it again with a request that its queue accepts.")
-	case model.NotAllowed:
-		r.adviseOnCluster("Submit it again with an account, QOS and queue that you may use, or ask %s for access.",
-			r.admins())
-	case model.UserHold:
-		r.advise("It stays in the queue until the hold is released.")
-		r.offer(model.Fix{Change: model.Change{Action: model.Release}, Title: "release the hold"})
-	case model.AdminHold:
-		r.advise("Only an admin can release it. Ask %s.", r.admins())
-	case model.BadWorkDir, model.BadOutput:
-		r.badPath()
-	case model.LaunchFailed:
-		r.say("The scheduler tried to start it and could not. That is usually a fault of the node or of a file system.")
-		r.adviseOnCluster("Check that its working and output folders exist, then release it. "+
-			"If it fails again, tell %s.", r.admins())
-		if job.Holds.NeedAdmin() {
-			r.advise("Only an admin can release it. Ask %s.", r.admins())
-		}
-		r.offer(model.Fix{Change: model.Change{Action: model.Release}, Title: "release it for another try"})
-	case model.ErrorState:
-		r.advise("Remove the cause, then clear the error. If the cause remains, the job errors again.")
-		r.offer(model.Fix{Change: model.Change{Action: model.ClearError}, Title: "clear the error"})
-	case model.Mixed:
-		r.say("The scheduler lists the array's waiting tasks in one row, which does not tell which has which reason.")
-		r.advise("To see which, ask again on the cluster itself, where hpcq can list the tasks one by one.")
-	case model.WaitsForJob, model.DeadDependency:
-		if len(r.Next) == 0 {
-			r.advise("It starts once the jobs that it waits for have ended as required.")
-		}
 	default:
-		r.otherWait()
+		r.advise("Nothing to do: it starts by itself. " + soonerIfSmaller)
 	}
 }
 
-func (r *report) otherWait() {
+const soonerIfSmaller = "A smaller request or a shorter time limit often starts sooner."
+
+func (r *report) atLimit(limit judge.AtLimit) {
+	isOwn := func(holder judge.Holder) bool { return holder.Job.User == r.job.User }
+	advice := "It starts by itself when enough of those jobs end."
+	if slices.ContainsFunc(limit.Holders, isOwn) {
+		advice += " Cancel one that you do not need to start it sooner."
+	}
+	r.advise("%s", advice)
+}
+
+func (r *report) behindReservation(reserved judge.Reserved) {
+	const afterIt = "It starts by itself after that."
+	if reserved.Within == 0 {
+		r.advise(afterIt)
+		return
+	}
+	r.advise(afterIt+" To start now, give it a shorter time limit: %s.", r.timeFlag(reserved.Within))
+}
+
+// undecided says what the scheduler's reason usually means, and who could say more.
+func (r *report) undecided() {
+	r.placeInLine()
 	r.estimate()
-	if r.job.State == model.Errored {
-		r.adviseOnCluster("Waiting will not help. Cancel it and submit it again, or ask %s.", r.admins())
-	} else {
-		r.advise("Nothing to do: it should start by itself.")
+	if usually := r.usualMeaning(); usually != "" {
+		r.advise("%s", usually)
 	}
-}
-
-// ownQueues lists the queues that the job may run in.
-func (r *report) ownQueues() []model.Queue {
-	names := strings.Split(r.job.Queue, ",")
-	var queues []model.Queue
-	for _, queue := range r.Queues {
-		allowed := r.job.Queue == "" || slices.Contains(names, queue.Name)
-		if allowed && !queue.Routes {
-			queues = append(queues, queue)
+	if r.Judge == nil {
+		r.advise("Its full diagnosis checks whether it will start.")
+		return
+	}
+	question := r.probe()
+	for _, obstacle := range r.ruling.Deciding() {
+		if unseen, ok := obstacle.(judge.Unseen); ok && unseen.Ask != "" {
+			question = unseen.Ask
+			break
 		}
 	}
-	return queues
+	r.adviseOnCluster("Whether it will start cannot be told from here. To find out, %s, or ask %s.", question, r.admins())
 }
 
-func (r *report) nodesOf(queue model.Queue) []*model.Node { return model.NodesOf(queue.Name, r.Nodes) }
-
-func (r *report) inLine() {
-	r.placeInLine()
-	r.lackOfRoom()
-	r.sayOutages(r.outages())
-	r.estimate()
-	r.advise("Nothing to do: it starts by itself. A smaller request or a shorter time limit often starts sooner.")
+func (r *report) usualMeaning() string {
+	switch r.job.Cause {
+	case model.OthersAhead, model.NoRoom:
+		return soonerIfSmaller
+	case model.NodesDown:
+		return "If the nodes are reserved, a shorter time limit or another queue may let it start sooner."
+	case model.UsageLimit:
+		if r.job.LimitKind == model.BudgetLimit {
+			return "If the budget is spent, it waits until that is renewed or raised."
+		}
+		return "If it fits within the limit by itself, it can start when enough other jobs end."
+	case model.Mixed:
+		return "The scheduler lists the array's waiting tasks in one row. On the cluster, hpcq can tell them apart."
+	}
+	return ""
 }
 
 // placeInLine counts the jobs that compete for the same queue. Those that wait for something else are not in line.
@@ -122,44 +176,6 @@ func goesBefore(rival, job *model.Job) bool {
 		return rival.Priority > job.Priority
 	}
 	return rival.Base != job.Base && model.CompareIDs(rival, job) < 0
-}
-
-func (r *report) lackOfRoom() {
-	queues := r.ownQueues()
-	if len(queues) != 1 || len(r.Nodes) == 0 || !r.job.Nodes.Known() {
-		return
-	}
-	queue := queues[0]
-	if short := capacity.TooBusy(r.job.Request(), queue.Name, r.nodesOf(queue)); short != nil {
-		r.say("Not enough is free: %s.", short.Phrase("it"))
-	}
-}
-
-func (r *report) nodesDown() {
-	outages := r.outages()
-	r.sayOutages(outages)
-	nodesAreKnown := len(r.Nodes) > 0 && len(r.ownQueues()) > 0
-	if nodesAreKnown && len(outages) == 0 {
-		r.say("None of its queue's nodes is down, so they are being kept for other jobs or for a reservation.")
-	}
-	r.estimate()
-	r.advise("It starts when the nodes are free to take it. To run sooner, use another queue, or a shorter time limit.")
-}
-
-// outages describes the nodes of the job's queues that are out of service.
-func (r *report) outages() []string {
-	var outages []string
-	for _, queue := range r.ownQueues() {
-		outages = append(outages, capacity.Outages(r.nodesOf(queue))...)
-	}
-	slices.Sort(outages)
-	return slices.Compact(outages)
-}
-
-func (r *report) sayOutages(outages []string) {
-	if len(outages) > 0 {
-		r.say("Out of service: %s", strings.Join(firstFew(outages, 3), "; "))
-	}
 }
 
 func (r *report) estimate() {

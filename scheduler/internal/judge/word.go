@@ -49,7 +49,7 @@ func wordOn(job *model.Job, request Ruling) (outlook model.Outlook, matters bool
 		return model.Stuck, true
 	case job.Cause == model.UsageLimit:
 		return model.UnknownOutlook, !explained && !namesUsageLimit(request, job.LimitKind)
-	case job.Cause == model.UnknownReason:
+	case job.Cause == model.UnknownReason || job.Cause == model.Mixed:
 		return model.UnknownOutlook, !explained
 	}
 	return "", false

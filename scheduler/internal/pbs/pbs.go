@@ -25,7 +25,7 @@ var Kind = backend.Kind{
 	},
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "ngpus=%d in its select", Memory: "mem=%sB", Array: "-J %s",
-		WorkDir: "cd", Output: "-o", OneSpanAtATime: true, NoSingleIndex: true,
+		WorkDir: "cd", Output: "-o", Probe: "qstat -f %s", OneSpanAtATime: true, NoSingleIndex: true,
 	},
 	SplitID:         pbs.SplitID,
 	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
@@ -38,7 +38,7 @@ var TorqueKind = backend.Kind{
 	Signs:     backend.Signs{Program: "qstat", Question: "--version", Answer: regexp.MustCompile(`(?i)^version:`)},
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "gpus=%d in its nodes", Memory: "-l mem=%sB", Array: "-t %s",
-		WorkDir: "-d", Output: "-o",
+		WorkDir: "-d", Output: "-o", Probe: "qstat -f %s",
 	},
 	SplitID: pbs.SplitID,
 	Open:    func(host backend.Host) backend.Backend { return open(host, model.Torque) },

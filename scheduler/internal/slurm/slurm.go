@@ -16,7 +16,7 @@ var Kind = backend.Kind{
 	Signs:     backend.Signs{Program: "squeue"},
 	Flags: backend.Flags{
 		Time: "--time=%s", GPUs: "--gpus=%d", Memory: "--mem=%s", Array: "--array=%s",
-		WorkDir: "--chdir", Output: "--output",
+		WorkDir: "--chdir", Output: "--output", Probe: "scontrol show job %s",
 	},
 	SplitID:       slurm.SplitID,
 	Open:          func(host backend.Host) backend.Backend { return New(host.Runner, host.Cluster) },

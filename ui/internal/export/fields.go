@@ -75,6 +75,8 @@ var Diagnosis = []Field[model.Diagnosis]{
 	}},
 	{"source", func(d model.Diagnosis) Value { return text(d.Source) }},
 	{"fix_command", func(d model.Diagnosis) Value { return text(d.FixCommand) }},
+	{"outlook", func(d model.Diagnosis) Value { return text(string(d.Outlook)) }},
+	{"obstacles", func(d model.Diagnosis) Value { return list(d.Obstacles) }},
 }
 
 // Notification is what notify_command is told.
