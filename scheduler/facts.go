@@ -27,6 +27,9 @@ func (f *facts) Book(ctx context.Context, user string) (rules.Book, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(plain.QueueList) == 0 {
+		return nil, errors.New("the scheduler lists no queues")
+	}
 	plain.Nodes, err = f.cluster.Nodes(ctx)
 	if err != nil {
 		return nil, err

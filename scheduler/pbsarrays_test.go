@@ -116,16 +116,16 @@ func TestTheCommandsForRecordedPBSJobs(t *testing.T) {
 func TestATaskWithNoRecordIsCancelledOnlyIfTheSchedulerDidNotObject(t *testing.T) {
 	before := job("3_1", model.Running)
 	after := []*model.Job{before.Vanished()}
-	same(t, "unopposed", judge(cancelIt, before, reply{}, after).Result, model.Done)
-	same(t, "too late", judge(cancelIt, before, reply{complaint: "it has ended"}, after).Result, model.Refused)
+	same(t, "unopposed", outcomeOf(cancelIt, before, reply{}, after).Result, model.Done)
+	same(t, "too late", outcomeOf(cancelIt, before, reply{complaint: "it has ended"}, after).Result, model.Refused)
 }
 
 func TestAJobIsReleasedThoughItStillWaitsForAnother(t *testing.T) {
 	before, after := job("1", model.Held), job("1", model.Held)
 	before.Cause = model.UserHold
 	after.Cause = model.WaitsForJob
-	same(t, "its hold is gone", judge(releaseIt, before, reply{}, []*model.Job{after}).Result, model.Done)
-	same(t, "it had none", judge(releaseIt, after, reply{}, []*model.Job{after}).Result, model.NoEffect)
+	same(t, "its hold is gone", outcomeOf(releaseIt, before, reply{}, []*model.Job{after}).Result, model.Done)
+	same(t, "it had none", outcomeOf(releaseIt, after, reply{}, []*model.Job{after}).Result, model.NoEffect)
 }
 
 func TestWhatPBSDoesWithDependents(t *testing.T) {
