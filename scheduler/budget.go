@@ -24,6 +24,7 @@ const (
 // and the zero budget never does.
 type budget struct {
 	earned  time.Duration // spareRequestEvery for each request in hand; below zero, a debt
+	saved   time.Duration // what was earned beyond the most that may be in hand, for a chore of many requests
 	counted time.Time
 	binding bool
 	owing   bool // something urgent was refused, and has not had its turn
@@ -32,8 +33,11 @@ type budget struct {
 // earn brings the budget up to date, at the start of a round.
 func (b *budget) earn(now time.Time, leftAlone bool) {
 	if b.binding {
-		b.earned = min(b.earned+now.Sub(b.counted), maxSpareRequests*spareRequestEvery)
+		total := b.earned + now.Sub(b.counted)
+		b.earned = min(total, maxSpareRequests*spareRequestEvery)
+		b.saved = min(b.saved+total-b.earned, rulesRequests*spareRequestEvery)
 	} else {
+		b.saved = 0
 		b.earned = spareRequestEvery
 	}
 	b.counted = now
@@ -55,6 +59,13 @@ func (b *budget) take(need urgency) bool {
 
 // charge pays for the further requests that a chore turned out to need. Later chores wait the longer.
 func (b *budget) charge(requests int) { b.earned -= time.Duration(requests) * spareRequestEvery }
+
+// hasSaved reports whether so many further requests can be made with no debt, which would hold up what is urgent.
+func (b *budget) hasSaved(requests int) bool {
+	return !b.binding || b.saved >= time.Duration(requests)*spareRequestEvery
+}
+
+func (b *budget) spendSaved(requests int) { b.saved -= time.Duration(requests) * spareRequestEvery }
 
 func (b *budget) allows(need urgency) bool {
 	switch {

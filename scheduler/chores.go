@@ -28,6 +28,8 @@ func (p *poller) chores() []*chore {
 		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
 		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
 		periodic(time.Minute, 5*time.Minute, p.fetchNodes),
+		{urgency: canWait, due: p.wantsRules, run: p.fetchRules},
+		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks},
 		{urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes},
 	}
 }
@@ -100,4 +102,24 @@ func (p *poller) fetchNodes(ctx context.Context) {
 		}
 		p.snapshot.Version++
 	})
+}
+
+func (p *poller) wantsRules(now time.Time, _ pace) bool {
+	return p.budget.hasSaved(rulesRequests-1) && p.stuck.wantsRules(now)
+}
+
+func (p *poller) fetchRules(ctx context.Context) {
+	p.budget.spendSaved(rulesRequests - 1)
+	p.stuck.fetchRules(ctx, p.snapshot.Nodes) // only this goroutine writes them
+	if p.stuck.wantsAsks(time.Now()) {
+		p.fetchAsks(ctx)
+	}
+}
+
+func (p *poller) wantsAsks(now time.Time, _ pace) bool { return p.stuck.wantsAsks(now) }
+
+func (p *poller) fetchAsks(ctx context.Context) {
+	requests := p.stuck.fetchAsks(ctx)
+	p.budget.charge(requests - 1)
+	p.watch.change(p.publish)
 }

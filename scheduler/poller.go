@@ -18,6 +18,7 @@ type poller struct {
 
 	// Only its own goroutine uses these.
 	tracker *tracker
+	stuck   *stuckMarks
 	budget  budget
 	round   pace // as it was when the poll began
 
@@ -34,7 +35,10 @@ type poller struct {
 }
 
 func (w *Watch) newPoller(h *host, first Snapshot) *poller {
-	return &poller{watch: w, host: h, wake: make(chan struct{}, 1), snapshot: first, tracker: newTracker(first.Cluster)}
+	return &poller{
+		watch: w, host: h, wake: make(chan struct{}, 1), snapshot: first,
+		tracker: newTracker(first.Cluster), stuck: newStuckMarks(first.Cluster),
+	}
 }
 
 func (p *poller) run(ctx context.Context) {
@@ -63,6 +67,7 @@ func (p *poller) begin() (scope Scope, current pace) {
 		p.snapshot.Asking = time.Now()
 		if p.forced {
 			clear(p.tracker.splits)
+			p.stuck.doubt()
 		}
 		p.forced = false
 		p.tried = scope
@@ -84,6 +89,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	took := time.Since(start)
 	seen := p.reportsBefore(start)
 	t.takeListing(ctx, out, start, seen, &p.budget)
+	p.stuck.follow(t.listed, query)
 	hides := scope.All && c.HidesOthers(ctx, t.listed)
 	warning := out.Warning
 	if err := out.Incomplete(); err != nil {
@@ -116,7 +122,7 @@ func (p *poller) reportsBefore(start time.Time) []Report {
 }
 
 func (p *poller) publish() {
-	p.rows = p.tracker.rows()
+	p.rows = p.stuck.mark(p.tracker.rows(), p.snapshot.Nodes)
 	p.watch.pending.Changed = append(p.watch.pending.Changed, p.tracker.takeChanged(p.cancelling())...)
 	p.compose()
 }

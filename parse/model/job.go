@@ -57,6 +57,9 @@ type Job struct {
 	OthersWait bool
 
 	Holds Holds // zero where the scheduler lifts all its holds in one way
+
+	// Stuck is what keeps a pending job from ever starting by itself. Only a Watch finds that out.
+	Stuck string
 }
 
 // Key identifies a job from one poll to the next.
@@ -123,6 +126,9 @@ func Summarize(parts []*Job) (*Job, Counts) {
 	}
 	whole := lead.Whole()
 	whole.Tasks = Some(counts.Total())
+	if stuck := slices.IndexFunc(parts, func(part *Job) bool { return part.Stuck != "" }); stuck >= 0 {
+		whole.Stuck = parts[stuck].Stuck
+	}
 	if len(parts) > 1 {
 		whole.Why = counts.String()
 		// The counts take all the tasks of a mixed part to be in one state.

@@ -9,6 +9,10 @@ import (
 
 // waiting tells whether the job will start, what is in its way, and what to do.
 func (r *report) waiting() {
+	if r.Judge == nil && r.job.State == model.Pending && r.job.Stuck != "" {
+		r.markedStuck()
+		return
+	}
 	r.ruling = r.judge.Job(r.job)
 	r.Outlook = r.ruling.Outlook
 	r.Obstacles = r.ruling.Phrases(r.Now)
@@ -29,6 +33,17 @@ func (r *report) waiting() {
 	default:
 		r.undecided()
 	}
+}
+
+// markedStuck previews a job by the mark that the poll gave it.
+func (r *report) markedStuck() {
+	r.Outlook = model.Stuck
+	r.Obstacles = []string{r.job.Stuck}
+	r.Summary = "Will not start until someone acts: " + r.job.Stuck
+	if r.job.Depends != "" {
+		r.dependencies()
+	}
+	r.advise("Its full diagnosis looks again, and says what to do.")
 }
 
 // headline puts the first obstacle in the summary where it says more than the scheduler does, and reports that it did.

@@ -72,6 +72,23 @@ func New(facts Facts) *Judge {
 	return j
 }
 
+// Among is a Judge of the same requests by the same rules, once the jobs have moved on.
+func (j *Judge) Among(jobs []*model.Job) *Judge {
+	next := *j
+	next.facts.Jobs = jobs
+	next.jobs = backend.IndexParts(jobs)
+	next.byName = nil
+	next.ofJob = map[*model.Job]*Ruling{}
+	return &next
+}
+
+// WithOpinions is a Judge that has the scheduler's own opinions too.
+func (j *Judge) WithOpinions(opinions map[string]rules.Opinion) *Judge {
+	next := j.Among(j.facts.Jobs)
+	next.facts.Opinions = opinions
+	return next
+}
+
 // AskOf is what a waiting job asks for. It is nil if that is not known.
 func (j *Judge) AskOf(job *model.Job) *rules.Ask {
 	if ask := j.asks[job]; ask != nil {

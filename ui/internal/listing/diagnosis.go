@@ -17,8 +17,12 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 			lines = append(lines, "")
 		}
 	}
+	tone := d.Job.State
+	if tone == model.Pending && d.Outlook == model.Stuck {
+		tone = model.Errored
+	}
 	for _, line := range paragraphs(width, "", d.Summary) {
-		lines = append(lines, th.Bold(th.Paint(d.Job.State, line)))
+		lines = append(lines, th.Bold(th.Paint(tone, line)))
 	}
 
 	startSection(len(d.Evidence) > 0 || len(d.Log) > 0)

@@ -86,8 +86,8 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 		ClusterColumn(tc, func(r Row) string { return r.Job.Cluster }),
 		{
 			key: stateKey, Title: "STATE",
-			Text:  func(r Row) string { return withGlyph(r.Job.State, r.Job.State.String()) },
-			State: func(r Row) model.State { return r.Job.State },
+			Text:  func(r Row) string { return stateText(r.Job) },
+			State: func(r Row) model.State { return toneOf(r.Job) },
 		},
 		{key: nameKey, Title: "NAME", Min: 21, Text: func(r Row) string { return r.Job.Name }},
 		{key: userKey, Title: "USER", Drop: 1, Min: 8, Text: func(r Row) string { return r.Job.User }},
@@ -114,6 +114,23 @@ func indentedID(row Row) string {
 		return " " + row.Job.ID
 	}
 	return row.Job.ID
+}
+
+func isStuck(job *model.Job) bool { return job.State == model.Pending && job.Stuck != "" }
+
+// toneOf is the state whose colour, glyph and place in the list a job takes.
+func toneOf(job *model.Job) model.State {
+	if isStuck(job) {
+		return model.Errored
+	}
+	return job.State
+}
+
+func stateText(job *model.Job) string {
+	if isStuck(job) {
+		return withGlyph(toneOf(job), string(model.Stuck))
+	}
+	return withGlyph(job.State, job.State.String())
 }
 
 // timeText is briefTimeText, led by a word or a bar.
@@ -156,6 +173,10 @@ func (tc TableContext) whereOrWhy(row Row) string {
 	job := row.Job
 	hasEstimate := job.State == model.Pending && job.Shape != model.Whole && job.Estimated > model.TimeOf(tc.Now)
 	switch {
+	case isStuck(job):
+		return job.Stuck
+	case job.Stuck != "":
+		return joinKnown(job.Why, "; ", "stuck: "+job.Stuck) // an array, of which other tasks run
 	case hasEstimate:
 		return joinKnown(job.Why, "; ", tc.startsAbout(job.Estimated))
 	case job.IsRange() && job.Tasks.Or(0) > 1:

@@ -32,7 +32,7 @@ var Sorts = []Sort{ByState, ByID, ByName, ByUser, ByQueue, ByCPUs, ByGPUs, ByMem
 func (s Sort) appendKey(key []byte, job *model.Job) []byte {
 	switch s {
 	case ByState:
-		return append(key, byte(job.State.Rank()))
+		return append(key, byte(toneOf(job).Rank()))
 	case ByName:
 		return append(key, strings.ToLower(job.Name)...)
 	case ByUser:
