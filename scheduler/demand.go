@@ -2,9 +2,11 @@ package scheduler
 
 import (
 	"context"
+	"slices"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/capacity"
+	"hpcq/scheduler/internal/judge"
 )
 
 // Demand works out which nodes to add so that the jobs waiting for resources would start. Each cluster's free capacity
@@ -24,12 +26,21 @@ func Demand(
 			return model.DemandPlan{}, Failure{c.Name, err}
 		}
 		allNodes = append(allNodes, nodes...)
-		problem.Requests = append(problem.Requests, capacity.Unserved(jobs, nodes)...)
+		problem.Requests = append(problem.Requests, capacity.Unserved(c.waitersForRoom(ctx, jobs, scope), nodes)...)
 	}
 	if len(problem.NodeTypes) == 0 {
 		problem.NodeTypes = capacity.Shapes(allNodes)
 	}
 	return SolveDemand(problem)
+}
+
+// waitersForRoom goes by the scheduler's own reasons where the rules cannot be read.
+func (c *Cluster) waitersForRoom(ctx context.Context, jobs []*model.Job, scope Scope) []capacity.Waiter {
+	if !slices.ContainsFunc(jobs, capacity.MayWantRoom) {
+		return nil
+	}
+	facts := c.facts().ofUser(ctx, c.query(scope).User)
+	return capacity.Waiters(jobs, judge.New(facts))
 }
 
 // SolveDemand places as many requests as it can, then spends as little as it can, on as few nodes as it can.

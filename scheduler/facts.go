@@ -72,8 +72,16 @@ const maxOpinions = 5
 
 // ToJudge implements diagnose.Source. What it cannot find out, it lists as unseen.
 func (f *facts) ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts {
+	found := f.ofUser(ctx, backend.Owner(jobs))
+	if found.Book != nil {
+		found.Opinions = f.opinions(ctx, jobs[:min(len(jobs), maxOpinions)])
+	}
+	return found
+}
+
+// ofUser gathers the rules and the requests of one user, or with none those of everyone.
+func (f *facts) ofUser(ctx context.Context, owner string) judge.Facts {
 	found := judge.Facts{Now: f.cluster.now()}
-	owner := backend.Owner(jobs)
 	book, err := f.Book(ctx, owner)
 	if err != nil {
 		found.Unseen = []rules.Unseen{unseen("the site's rules and nodes", err)}
@@ -87,7 +95,6 @@ func (f *facts) ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts {
 	for _, entry := range found.Entries {
 		found.Jobs = append(found.Jobs, entry.Job)
 	}
-	found.Opinions = f.opinions(ctx, jobs[:min(len(jobs), maxOpinions)])
 	return found
 }
 

@@ -8,53 +8,26 @@ import (
 	"hpcq/parse/model"
 )
 
-// wantsRoom reports whether more nodes could start the job.
-// One that waits for a limit, a time or another job would still wait.
-func wantsRoom(job *model.Job) bool {
-	if job.State != model.Pending {
-		return false
-	}
-	switch job.Cause {
-	case model.NoRoom, model.OthersAhead, model.NodesDown:
-		return true
-	case model.NoCause:
-		return job.Reason == ""
-	}
-	return false
-}
-
-// Unserved is what the jobs that wait for resources still need once the free capacity is given out, by priority.
-func Unserved(jobs []*model.Job, nodes []model.Node) []model.DemandRequest {
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return !wantsRoom(job) })
-	slices.SortStableFunc(jobs, func(a, b *model.Job) int {
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), model.CompareIDs(a, b))
+// Unserved is what the waiters still need once the free capacity is given out, by priority.
+func Unserved(waiters []Waiter, nodes []model.Node) []model.DemandRequest {
+	waiters = slices.SortedStableFunc(slices.Values(waiters), func(a, b Waiter) int {
+		return cmp.Or(cmp.Compare(b.Job.Priority, a.Job.Priority), model.CompareIDs(a.Job, b.Job))
 	})
 	free := newFreeCapacity(nodes)
 	var requests []model.DemandRequest
-	for _, job := range jobs {
-		asked := job.Request()
-		need := asked.PerNode()
-		need.CPUs = max(1, need.CPUs)
-		spread := asked.Nodes > 1
-		// The tasks of a one-node array are one lot. Each task on several nodes is a lot of its own.
-		lots := 1
-		piecesEach := job.Tasks.Or(1)
-		if spread {
-			lots = job.Tasks.Or(1)
-			piecesEach = asked.Nodes
-		}
-		for range lots {
-			short := free.take(job.Queue, need, piecesEach, spread)
+	for _, waiter := range waiters {
+		for _, lot := range waiter.lots() {
+			short := free.take(waiter.Job.Queue, lot.each, lot.count, lot.spread)
 			if short <= 0 {
 				continue
 			}
 			requests = append(requests, model.DemandRequest{
-				CPUs:   need.CPUs,
-				GPUs:   need.GPUs,
-				Memory: need.Memory,
+				CPUs:   lot.each.CPUs,
+				GPUs:   lot.each.GPUs,
+				Memory: lot.each.Memory,
 				Count:  short,
-				Spread: spread,
-				Jobs:   []string{job.ID},
+				Spread: lot.spread,
+				Jobs:   []string{waiter.Job.ID},
 			})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/judge"
 )
 
 func TestFreeCapacityIsFilledFirst(t *testing.T) {
@@ -26,7 +27,7 @@ func TestFreeCapacityIsFilledFirst(t *testing.T) {
 		job("3", model.UsageLimit, 8, 1, 1),
 	}
 	nodes := []model.Node{node("a", model.NodeMixed, 2), node("b", model.NodeDown, 0)}
-	got := Unserved(jobs, nodes)
+	got := Unserved(Waiters(jobs, judge.New(judge.Facts{})), nodes)
 	if want := "[{2 0 0B 1 true [1]} {2 0 0B 3 false [2]}]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
