@@ -34,7 +34,7 @@ func TestOnlyJobsThatNewNodesWouldStartAreDemand(t *testing.T) {
 			ID: "1", Base: "1", Queue: "cpu", State: c.state, Cause: c.cause,
 			CPUs: model.Some(c.nodes), Nodes: model.Some(c.nodes), Limit: model.Some(c.limit),
 		}
-		by := judge.New(judge.Facts{Book: book, Entries: []rules.Entry{rules.EntryOf(job)}})
+		by := judge.New(judge.Facts{Now: time.Now(), Book: book, Entries: []rules.Entry{rules.EntryOf(job)}})
 		if got := len(Waiters([]*model.Job{job}, by)); got != c.want {
 			t.Errorf("%s: got %d waiters, want %d", c.name, got, c.want)
 		}

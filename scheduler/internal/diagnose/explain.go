@@ -115,6 +115,9 @@ func (r *report) offer(fix model.Fix) {
 func (r *report) admins() string { return backend.Admins(r.Contact) }
 
 func capitalized(text string) string {
+	if strings.HasPrefix(text, "hpcq") {
+		return text
+	}
 	letters := []rune(text)
 	letters[0] = unicode.ToUpper(letters[0])
 	return string(letters)
