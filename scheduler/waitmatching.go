@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 )
 
 // Matching is the jobs that a filter picks at one moment.
@@ -46,16 +47,13 @@ func (f *Fleet) WaitMatching(
 	if err := askUntilAnswered(ctx, clusters, read, tell); err != nil {
 		return parts, fmt.Errorf("cannot tell if a matching job had already failed: %w", err)
 	}
-	wasListed := map[model.Key]bool{}
-	for _, job := range m.Queue {
-		wasListed[baseKey(job)] = true
-	}
 	var earlier []*model.Job
 	for _, c := range clusters {
-		earlier = append(earlier, departures[c].jobs...)
+		isHere := func(job *model.Job) bool { return job.Cluster == c.Name }
+		listed := backend.IndexParts(only(slices.Concat(m.Queue, matches), isHere))
+		earlier = append(earlier, m.amongUnlisted(departures[c].jobs, listed)...)
 	}
-	earlier = slices.DeleteFunc(earlier, func(job *model.Job) bool { return wasListed[baseKey(job)] })
-	ends, err := f.Wait(ctx, m.among(earlier), until, interval, progress)
+	ends, err := f.Wait(ctx, earlier, until, interval, progress)
 	return slices.Concat(parts, ends), err
 }
 
@@ -75,6 +73,22 @@ func (m Matching) among(jobs []*model.Job) []*model.Job {
 		}
 	}
 	return picked
+}
+
+// amongUnlisted picks the matching records that no listed part stands for. A queue forgets the first tasks of an
+// array while it still lists the others.
+func (m Matching) amongUnlisted(records []*model.Job, listed backend.Parts) []*model.Job {
+	var otherJobs, forgottenTasks []*model.Job
+	for _, record := range records {
+		unlisted := listed.Uncovered(record)
+		switch {
+		case len(listed.Of(record.Base)) == 0:
+			otherJobs = append(otherJobs, record)
+		case unlisted != nil:
+			forgottenTasks = append(forgottenTasks, unlisted)
+		}
+	}
+	return slices.Concat(m.among(otherJobs), m.Pick(forgottenTasks))
 }
 
 func (m Matching) picksInAnyState(part *model.Job) bool {
