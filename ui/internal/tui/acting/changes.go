@@ -10,7 +10,6 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
-	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 )
 
@@ -43,16 +42,14 @@ func (c *Changes) send(plan *scheduler.Plan) part.Request {
 
 // Progress says what is under way, if anything is.
 func (c *Changes) Progress(s part.State) string {
-	if len(c.countdowns) > 0 {
-		last := c.countdowns[len(c.countdowns)-1]
-		text := fmt.Sprintf("cancelling %s in %ds", listing.Title(last.job), last.secondsLeft(s.Now))
-		return text + s.Keys.Phrase(" · %s to undo", keys.Undo)
+	var text string
+	switch {
+	case c.CountingDown():
+		text = c.countdowns[len(c.countdowns)-1].progress(s)
+	case c.Sending():
+		text = c.inFlight[max(0, slices.IndexFunc(c.inFlight, (*sending).long))].progress(s)
 	}
-	if len(c.inFlight) == 0 {
-		return ""
-	}
-	text := c.inFlight[max(0, slices.IndexFunc(c.inFlight, (*sending).long))].progress(s)
-	if c.quitting && c.SendingAtLength() {
+	if c.quitting && (c.CountingDown() || c.SendingAtLength()) {
 		return "hpcq quits when this is done · " + text
 	}
 	return text
@@ -109,22 +106,26 @@ func headline(outcomes []model.Outcome) string {
 	return fmt.Sprintf("%d of %d %s", done, all, scheduler.WordsOf(outcomes[0].Change.Action).Done)
 }
 
-// Quit sends the cancels that are counting down, and exits once all results are known.
-// Asked a second time, it stops what would take long.
+// Quit cuts the countdowns short, and exits once all results are known. A cancel still waits to hear what else it
+// touches. Asked a second time, Quit drops such a cancel, and stops what would take long.
 func (c *Changes) Quit() part.Request {
+	if c.quitting && c.CountingDown() {
+		c.lastWords = append(c.lastWords, notCancelled(c.stopCountdowns()))
+	}
 	if c.quitting && c.SendingAtLength() {
 		c.stopSending()
 	}
 	c.quitting = true
 	var requests part.Batch
-	for _, stopped := range c.stopCountdowns() {
-		requests = append(requests, c.send(stopped.plan))
+	for _, running := range slices.Clone(c.countdowns) {
+		running.elapsed = true
+		requests = append(requests, c.sendIfReady(running))
 	}
 	return append(requests, c.exitIfDone())
 }
 
 func (c *Changes) exitIfDone() part.Request {
-	if c.quitting && len(c.inFlight) == 0 {
+	if c.quitting && !c.Sending() && !c.CountingDown() {
 		return part.Exit{}
 	}
 	return nil

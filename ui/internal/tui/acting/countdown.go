@@ -2,6 +2,7 @@ package acting
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 )
 
@@ -34,6 +37,14 @@ func (c *countdown) secondsLeft(now time.Time) int {
 	return max(1, int(math.Ceil(c.ends.Sub(now).Seconds())))
 }
 
+func (c *countdown) progress(s part.State) string {
+	undo := s.Keys.Phrase(" · %s to undo", keys.Undo)
+	if c.elapsed {
+		return "checking what else cancelling " + c.job.ID + " touches…" + undo
+	}
+	return fmt.Sprintf("cancelling %s in %ds%s", listing.Title(c.job), c.secondsLeft(s.Now), undo)
+}
+
 func (c *Changes) countDown(now time.Time, q confirmation) part.Request {
 	plan := q.proposal.Plan
 	started := &countdown{plan: plan, job: plan.Jobs()[0], ends: now.Add(undoWindow)}
@@ -52,6 +63,7 @@ func (c *Changes) countDown(now time.Time, q confirmation) part.Request {
 		return func(s part.State) part.Request {
 			if q.consequences.Matter() {
 				c.end(started)
+				c.quitting = false // there is a question to answer first
 				return c.confirm(s.Canvas, q)
 			}
 			started.harmless = true
@@ -101,6 +113,7 @@ func (c *Changes) Undo() part.Request {
 	}
 	last := c.countdowns[len(c.countdowns)-1]
 	c.end(last)
+	c.quitting = false
 	return part.Inform(notCancelled([]*countdown{last}))
 }
 
@@ -109,6 +122,7 @@ func (c *Changes) UndoAll() part.Request {
 	if len(c.countdowns) == 0 {
 		return nil
 	}
+	c.quitting = false
 	return part.Inform(notCancelled(c.stopCountdowns()))
 }
 
