@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hpcq/internal/spell"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
 )
 
 // typo is a first word that is nearly the name of a command. The zero typo is none.
@@ -27,7 +27,7 @@ func (s *session) findTypo(root *cobra.Command) typo {
 			names = append(names, command.Name())
 		}
 	}
-	name, found := listing.Nearest(words[0], names)
+	name, found := spell.Nearest(words[0], names)
 	if !found || name == words[0] {
 		return typo{}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/spell"
 	"hpcq/parse/model"
 )
 
@@ -82,7 +83,7 @@ func checkStates(names []string) error {
 			continue
 		}
 		guess := ""
-		if nearest, found := Nearest(name, states); found {
+		if nearest, found := spell.Nearest(name, states); found {
 			guess = " (did you mean " + nearest + "?)"
 		}
 		return fmt.Errorf("%q is not a state%s; use one of %s", name, guess, strings.Join(states, ", "))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/spell"
 	"hpcq/parse/model"
 )
 
@@ -42,7 +43,7 @@ func meantByQualifier(typed, value string) string {
 		names = append(names, string(qualifier))
 	}
 	names = slices.Concat(names, slices.Sorted(maps.Keys(otherNames)), []string{plainWord})
-	name, found := Nearest(typed, names)
+	name, found := spell.Nearest(typed, names)
 	switch {
 	case !found:
 		return ""
@@ -66,7 +67,7 @@ func meantByValue(typed string, jobs []*model.Job) string {
 	for _, set := range gatherValues(jobs, QueueQualifier, UserQualifier, AccountQualifier) {
 		add(set.qualifier, set.sorted())
 	}
-	value, found := Nearest(typed, values)
+	value, found := spell.Nearest(typed, values)
 	if !found {
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"hpcq/internal/spell"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 )
@@ -110,7 +111,7 @@ func MissedValues(qualifier Qualifier, values []string, jobs []*model.Job, sourc
 		if slices.Contains(names.Known, value) {
 			continue
 		}
-		meant, _ := Nearest(value, slices.Concat(inUse, names.Known))
+		meant, _ := spell.Nearest(value, slices.Concat(inUse, names.Known))
 		misses = append(misses, Miss{Qualifier: qualifier, Value: value, Absent: names.Complete, Meant: meant})
 	}
 	return misses

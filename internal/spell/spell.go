@@ -1,4 +1,5 @@
-package listing
+// Package spell finds the name that was meant by one that was mistyped.
+package spell
 
 import (
 	"strings"
