@@ -72,3 +72,12 @@ func TestOneTaskOfAWaitingRangeIsReachedByItself(t *testing.T) {
 		d.sees(" pending, ", ", 1 cancelled")
 	})
 }
+
+func TestAnOpenRangeIsFollowedAfterItsTasksHaveParted(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/id:48108[33-60] enter enter")
+		d.sees("48108_[33-60]", "PENDING")
+		d.pass(time.Hour)
+		d.sees("!PENDING", "!pending", "!RUNNING", "!running")
+	})
+}

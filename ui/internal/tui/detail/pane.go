@@ -29,11 +29,11 @@ const (
 
 // Pane is one job on the full screen.
 type Pane struct {
-	row     listing.Row
-	inQueue bool // the row is from the poll, and so follows it
-	cluster *scheduler.Cluster
-	tab     Tab
-	texts   [tabCount]widget.Text
+	row      listing.Row
+	followed *model.Job // what each poll is searched for; nil if the row stays as it was opened
+	cluster  *scheduler.Cluster
+	tab      Tab
+	texts    [tabCount]widget.Text
 
 	explaining part.Serial
 	explained  bool // the scheduler has answered, or failed to
@@ -51,7 +51,6 @@ type Pane struct {
 func New(s part.State, row listing.Row, first Tab, inQueue bool) *Pane {
 	p := &Pane{
 		row:       row,
-		inQueue:   inQueue,
 		cluster:   s.Fleet.Cluster(row.Job.Cluster),
 		tab:       first,
 		diagnosis: diagnoseFromPoll(s, row),
@@ -59,7 +58,17 @@ func New(s part.State, row listing.Row, first Tab, inQueue bool) *Pane {
 		output:    output{stderr: row.Job.State == model.Failed},
 	}
 	p.texts[Output].Follow = true
+	if inQueue {
+		p.follow(row)
+	}
 	return p
+}
+
+// follow passes over a fold that holds only some of an array, since its job names all of it.
+func (p *Pane) follow(row listing.Row) {
+	if row.Fold == nil || !row.Fold.Partial {
+		p.followed = row.Job
+	}
 }
 
 // Blank is a pane of no job, which can only list its keys.
@@ -111,13 +120,14 @@ func (p *Pane) Update(s part.State, event part.Event) part.Request {
 	if event != part.Polled {
 		return p.explain()
 	}
-	narrowedByFilter := p.row.Fold != nil && p.row.Fold.Partial
-	if !p.inQueue || narrowedByFilter {
+	if p.followed == nil {
 		return nil
 	}
 	before := p.row.Job
-	p.row = rowAfterPoll(s.Poll, before)
-	if p.row.Job.State == before.State && p.row.Job.Cause == before.Cause {
+	p.row = rowAfterPoll(s.Poll, p.followed)
+	p.follow(p.row)
+	after := p.row.Job
+	if after.State == before.State && after.Cause == before.Cause && after.Shape == before.Shape {
 		return nil
 	}
 	p.explaining.Drop()
