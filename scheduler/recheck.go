@@ -86,7 +86,8 @@ func (r *recheck) compareWhole(t target) (kept []*model.Job, spared []Exclusion)
 		spared = append(spared, sparedOfPart...)
 	}
 	// That some of an array's tasks have ended is no news to someone who means all of it.
-	spared = slices.DeleteFunc(spared, func(e Exclusion) bool { return !e.Job.Live() || errors.Is(e.Err, errLeftQueue) })
+	isOver := func(e Exclusion) bool { return !e.Job.Live() || errors.Is(e.Err, errLeftQueue) }
+	spared = slices.DeleteFunc(spared, isOver)
 	parts := r.listed.Of(t.job.Base)
 	switch {
 	case len(kept)+len(spared) == 0:
