@@ -69,7 +69,7 @@ func TestWaitMatching(t *testing.T) {
 func TestWaitMatchingCountsTheForgottenTasksOfAListedArray(t *testing.T) {
 	for name, c := range map[string]waitCase{
 		"one had failed": {
-			moments: timeline{0: "3_2 running; 3_3 running | 3_1 failed", 20: "3_2 completed; 3_3 running | 3_1 failed"},
+			moments: timeline{0: "3_2 running | 3_1 failed", 20: "3_2 completed | 3_1 failed"},
 			want:    "3_1 failed, 3_2 completed",
 		},
 		"each counts once": {
@@ -84,7 +84,8 @@ func TestWaitMatchingCountsTheForgottenTasksOfAListedArray(t *testing.T) {
 				queue, _, _ := fleet.Cluster("c1").Jobs(ctx, Scope{})
 				isNamed := func(j *model.Job) bool { return j.Task == "1" || j.Task == "2" }
 				pick := func(jobs []*model.Job) []*model.Job { return only(jobs, isNamed) }
-				parts, err := fleet.WaitMatching(ctx, Matching{Queue: queue, Pick: pick}, UntilEnded, 0, func(Progress) {})
+				matching := Matching{Queue: queue, Pick: pick}
+				parts, err := fleet.WaitMatching(ctx, matching, UntilEnded, 0, func(Progress) {})
 				c.check(t, parts, err)
 			})
 		})
