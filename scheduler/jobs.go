@@ -55,3 +55,31 @@ func asCancelled(job *model.Job) *model.Job {
 	gone.Why = ""
 	return gone
 }
+
+// joinTasks makes one item, about all their tasks, of the items that have the same key. jobOf points to an item's job.
+// An item that has no key, or no tasks, stays as it is.
+func joinTasks[T any, K comparable](items []T, jobOf func(*T) **model.Job, keyOf func(T) (K, bool)) []T {
+	var joined []T
+	placeOf := map[K]int{}
+	tasksAt := map[int]model.TaskSet{}
+	for _, item := range items {
+		tasks := (*jobOf(&item)).TaskSet()
+		key, hasKey := keyOf(item)
+		if len(tasks) == 0 || !hasKey {
+			joined = append(joined, item)
+			continue
+		}
+		place, known := placeOf[key]
+		if !known {
+			place = len(joined)
+			placeOf[key] = place
+			joined = append(joined, item)
+		}
+		tasksAt[place] = append(tasksAt[place], tasks...)
+	}
+	for place, tasks := range tasksAt {
+		job := jobOf(&joined[place])
+		*job = (*job).WithTasks(tasks.Sorted())
+	}
+	return joined
+}

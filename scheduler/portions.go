@@ -107,28 +107,11 @@ func rejoin(outcomes []model.Outcome, wasDivided func(base string) bool) []model
 		base, words string
 		result      model.Result
 	}
-	var joined []model.Outcome
-	placeOf := map[verdict]int{}
-	tasksAt := map[int]model.TaskSet{}
-	for _, outcome := range outcomes {
-		tasks := outcome.Job.TaskSet()
-		if len(tasks) == 0 || !wasDivided(outcome.Job.Base) {
-			joined = append(joined, outcome)
-			continue
-		}
-		its := verdict{outcome.Job.Base, outcome.Words, outcome.Result}
-		place, known := placeOf[its]
-		if !known {
-			place = len(joined)
-			placeOf[its] = place
-			joined = append(joined, outcome)
-		}
-		tasksAt[place] = append(tasksAt[place], tasks...)
+	jobOf := func(outcome *model.Outcome) **model.Job { return &outcome.Job }
+	verdictOf := func(outcome model.Outcome) (verdict, bool) {
+		return verdict{outcome.Job.Base, outcome.Words, outcome.Result}, wasDivided(outcome.Job.Base)
 	}
-	for place, tasks := range tasksAt {
-		joined[place].Job = joined[place].Job.WithTasks(tasks.Sorted())
-	}
-	return joined
+	return joinTasks(outcomes, jobOf, verdictOf)
 }
 
 // inSendingOrder puts, where jobs are to be ended, each before those that it waits for.

@@ -183,25 +183,7 @@ func (r *recheck) spellOutRanges() {
 
 // byReason makes one range of the tasks of one array that were spared for the same reason.
 func byReason(spared []Exclusion) []Exclusion {
-	var grouped []Exclusion
-	placeOf := map[string]int{}
-	tasksAt := map[int]model.TaskSet{}
-	for _, e := range spared {
-		tasks := e.Job.TaskSet()
-		if len(tasks) == 0 {
-			grouped = append(grouped, e)
-			continue
-		}
-		place, known := placeOf[e.Err.Error()]
-		if !known {
-			place = len(grouped)
-			placeOf[e.Err.Error()] = place
-			grouped = append(grouped, e)
-		}
-		tasksAt[place] = append(tasksAt[place], tasks...)
-	}
-	for place, tasks := range tasksAt {
-		grouped[place].Job = grouped[place].Job.WithTasks(tasks.Sorted())
-	}
-	return grouped
+	jobOf := func(e *Exclusion) **model.Job { return &e.Job }
+	reasonOf := func(e Exclusion) (string, bool) { return e.Err.Error(), true }
+	return joinTasks(spared, jobOf, reasonOf)
 }
