@@ -29,6 +29,8 @@ type action struct {
 	preventsStart bool
 	// takesPaths says that the change can give the job a new working directory or output path.
 	takesPaths bool
+	// alone keeps a fix from being applied to several jobs at once.
+	alone bool
 
 	// reach picks the jobs that the action names, of what the user chose.
 	reach func(Choice) []*model.Job
@@ -154,8 +156,23 @@ var actions = map[model.Action]action{
 		shows:       func(change model.Change, _, part *model.Job) bool { return part.GPUs.Or(0) >= change.GPUs },
 		missed:      neverMissed,
 	},
+	model.Edit: {
+		ActionWords: ActionWords{Verb: "edit", Done: "changed", Summary: "Change what waiting jobs ask for"},
+		reach:       Choice.waitingParts,
+		objection: func(job *model.Job) error {
+			if job.State.Active() {
+				return errors.New("it has started, and only the request of a waiting job can be changed")
+			}
+			return nil
+		},
+		overtaken: neverOvertaken,
+		// A row shows too little of a request, so confirmByRecords judges this.
+		shows:  func(model.Change, *model.Job, *model.Job) bool { return true },
+		missed: neverMissed,
+	},
 	model.DropDependency: {
 		ActionWords: fixWords,
+		alone:       true,
 		reach:       Choice.waitingParts,
 		objection:   needsNoFix,
 		overtaken:   recovered,

@@ -171,18 +171,24 @@ func (f *Fleet) Propose(change model.Change, choices []Choice) (Proposal, error)
 			proposal.Excluded = append(proposal.Excluded, Exclusion{choice.Job, objection})
 		}
 	}
-	if proposal.Plan.empty() {
-		return proposal, nothingTo(action.Verb, proposal.Excluded)
-	}
-	if action.ends {
+	if action.ends && !proposal.Plan.empty() {
 		proposal.Unstarted = f.unstartedPlan(change, choices)
 	}
-	var err error
-	proposal.Commands, err = proposal.Plan.Commands()
-	if err != nil {
-		return proposal, fmt.Errorf("cannot %s: %w", action.Verb, err)
+	err := proposal.spellOut(action.Verb)
+	return proposal, err
+}
+
+// spellOut fills in the commands. It fails if there is nothing that can be done.
+func (p *Proposal) spellOut(verb string) error {
+	if p.Plan.empty() {
+		return nothingTo(verb, p.Excluded)
 	}
-	return proposal, nil
+	var err error
+	p.Commands, err = p.Plan.Commands()
+	if err != nil {
+		return fmt.Errorf("cannot %s: %w", verb, err)
+	}
+	return nil
 }
 
 // addSuited plans the change for the parts that it makes sense for. If that is none of them, it returns an objection.

@@ -26,14 +26,27 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 		return model.Diagnosis{}, model.Detail{}, err
 	}
 	subject.Detail.Job = subject.Job
+	subject.Suggest = c.suggestEdits(subject.Job)
 	diagnosis := diagnose.Explain(subject)
-	if c.ReadOnly != nil {
+	if fix := diagnosis.Fix; fix != nil && !c.mayFix(fix.Action, subject.Job) {
 		diagnosis.Fix = nil
 	}
 	if diagnosis.Fix != nil {
 		diagnosis.FixCommand = c.Suggest("fix", diagnosis.Job.ID)
 	}
 	return diagnosis, subject.Detail, nil
+}
+
+func (c *Cluster) mayFix(action model.Action, job *model.Job) bool {
+	return c.ReadOnly == nil && (!action.Amends() || backend.Objection(c.backend, action, job) == nil)
+}
+
+// suggestEdits is Suggest for a job that hpcq edit could change, and nil for any other.
+func (c *Cluster) suggestEdits(job *model.Job) func(args ...string) string {
+	if _, isEditor := c.backend.(backend.Editor); !isEditor || !c.mayFix(model.Edit, job) {
+		return nil
+	}
+	return c.Suggest
 }
 
 // Detail is what the scheduler tells of a job beyond its row.

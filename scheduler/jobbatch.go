@@ -12,6 +12,10 @@ type jobBatch struct {
 	cluster *Cluster
 	change  model.Change
 	targets []target
+	// records is what a change to requests was worked out from. It is nil for any other change.
+	records *recordBook
+	// onTrial has the base ids of the jobs that are fixed only if the scheduler's next try to start them succeeds.
+	onTrial map[string]bool
 }
 
 func jobsOf(targets []target) []*model.Job {
@@ -38,7 +42,7 @@ func (b *jobBatch) commands() ([]string, error) {
 	if b.cluster.ReadOnly != nil {
 		return nil, b.cluster.ReadOnly
 	}
-	steps, err := b.cluster.backend.Plan(b.change, jobsOf(b.inSendingOrder(b.targets)))
+	steps, err := b.steps(jobsOf(b.inSendingOrder(b.targets)))
 	commands := make([]string, len(steps))
 	for i, step := range steps {
 		commands[i] = shell.Command{Args: step.Args}.String()

@@ -120,7 +120,7 @@ func (r *jobRun) applyNext(ctx context.Context, seen overseer, report *Report) e
 	}
 	checked := time.Now()
 	r.pending = r.pending[count:]
-	steps, err := r.cluster.backend.Plan(r.change, jobs)
+	steps, err := r.steps(jobs)
 	if err != nil {
 		report.refuse(r.change, err, jobs...)
 		return nil
@@ -140,7 +140,10 @@ func (r *jobRun) applyNext(ctx context.Context, seen overseer, report *Report) e
 	seen.headway(r.headway())
 	if len(sent) > 0 {
 		report.forget(sent)
+		spared := len(report.Outcomes)
 		r.cluster.verify(ctx, r.change, sent, replies, report)
+		r.confirmByRecords(ctx, report.Outcomes[spared:])
+		r.confirmFixes(ctx, report.Outcomes[spared:], report)
 	}
 	if len(r.pending) > 0 && ctx.Err() != nil {
 		return errStopped
@@ -211,7 +214,11 @@ func (r *jobRun) stillWanted(ctx context.Context, targets []target, report *Repo
 	parts := backend.IndexParts(listed)
 	fresh := recheckAll(r.change, leaders, targets, parts)
 	reached, beyond := r.cluster.withinReach(r.change.Action, fresh.kept, parts)
-	for _, spared := range slices.Concat(fresh.spared, beyond) {
+	reached, altered, unread := r.stillAsShown(ctx, reached)
+	if unread != nil {
+		return nil, unchecked(unread)
+	}
+	for _, spared := range slices.Concat(fresh.spared, beyond, altered) {
 		// A job that a damaged listing lacks may be one of its unreadable records.
 		if err != nil && errors.Is(spared.Err, errLeftQueue) {
 			spared.Err = unchecked(err)

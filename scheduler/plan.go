@@ -32,14 +32,17 @@ func (p *Plan) Add(c *Cluster, change model.Change, job *model.Job) {
 	p.add(c, change, target{job: job})
 }
 
-func (p *Plan) add(c *Cluster, change model.Change, t target) {
+// add returns the batch that the target has joined.
+func (p *Plan) add(c *Cluster, change model.Change, t target) *jobBatch {
 	for _, b := range p.jobBatches() {
 		if b.cluster == c && b.change == change {
 			b.targets = append(b.targets, t)
-			return
+			return b
 		}
 	}
-	p.batches = append(p.batches, &jobBatch{cluster: c, change: change, targets: []target{t}})
+	b := &jobBatch{cluster: c, change: change, targets: []target{t}, onTrial: map[string]bool{}}
+	p.batches = append(p.batches, b)
+	return b
 }
 
 func (p *Plan) jobBatches() []*jobBatch {

@@ -31,12 +31,12 @@ func (b *jobBatch) divide(targets []target) []portion {
 		}
 		return portions
 	}
-	steps, err := b.cluster.backend.Plan(b.change, jobsOf(targets))
+	steps, err := b.steps(jobsOf(targets))
 	if err != nil {
 		return []portion{{targets: targets}} // it is refused when it is planned again
 	}
 	origins := indexTargets(targets)
-	for _, step := range steps {
+	for _, step := range onePerJob(steps) {
 		if len(portions) == 0 || !portions[len(portions)-1].hasRoomFor(step) {
 			portions = append(portions, portion{})
 		}
@@ -45,6 +45,19 @@ func (b *jobBatch) divide(targets []target) []portion {
 		last.connections += step.Connections
 	}
 	return portions
+}
+
+// onePerJob counts as one the steps that follow each other for the same jobs.
+func onePerJob(steps []backend.Step) []backend.Step {
+	var joined []backend.Step
+	for _, step := range steps {
+		if last := len(joined) - 1; last >= 0 && slices.Equal(joined[last].Jobs, step.Jobs) {
+			joined[last].Connections += step.Connections
+		} else {
+			joined = append(joined, step)
+		}
+	}
+	return joined
 }
 
 func (p portion) hasRoomFor(step backend.Step) bool {

@@ -113,7 +113,9 @@ func settled(reports []Report, out *model.Listing, query backend.Query) []model.
 	var open []model.Outcome
 	for _, report := range reports {
 		for _, outcome := range report.Outcomes {
-			if outcome.Result == model.Unconfirmed && inScope(outcome.Job, query) {
+			// A poll shows neither a job's outlook nor all of its request.
+			showsInRow := !outcome.Change.AsFix && outcome.Change.To.IsZero()
+			if outcome.Result == model.Unconfirmed && showsInRow && inScope(outcome.Job, query) {
 				open = append(open, outcome)
 			}
 		}

@@ -44,7 +44,7 @@ func (c *Cluster) send(
 			committedUpTo = max(committedUpTo, lastStepOf[job])
 		}
 		// A later step builds on an earlier one: an error is not cleared when the new path was refused.
-		if slices.ContainsFunc(step.Jobs, unopposed) {
+		if step.Regardless || slices.ContainsFunc(step.Jobs, unopposed) {
 			c.sendStep(ctx, step, replies)
 		}
 	}

@@ -67,15 +67,26 @@ func (s *session) fix(ctx context.Context, flags fixFlags) error {
 			return err
 		}
 	}
+	fixes.CheckPaths(ctx)
 	for _, note := range fixes.Notes() {
 		s.say(note)
 	}
 	proposal, err := fixes.Propose()
 	leftOut := []error{notFound}
 	for _, excluded := range proposal.Excluded {
-		leftOut = append(leftOut, fmt.Errorf("%s: %w", excluded.Job.ID, excluded.Err))
+		leftOut = append(leftOut, fmt.Errorf("%s: %w%s", excluded.Job.ID, excluded.Err, pathAdvice(excluded.Err)))
 	}
 	return s.carryOut(ctx, request{verb: "fix", proposal: proposal, refusal: err, leftOut: leftOut}, flags.actionFlags)
+}
+
+var pathFlags = map[model.PathRole]string{model.WorkDirPath: "--workdir", model.OutputPath: "--output"}
+
+// pathAdvice is the next step after a fault in a path, and empty after any other.
+func pathAdvice(err error) string {
+	if fault, ok := errors.AsType[*scheduler.PathError](err); ok {
+		return ". Mend that, or give another path with " + pathFlags[fault.Role]
+	}
+	return ""
 }
 
 func (s *session) askForPaths(ctx context.Context, fixes *scheduler.Fixes) error {

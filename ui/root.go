@@ -44,6 +44,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.historyCommand(),
 		s.waitCommand(),
 		s.fixCommand(),
+		s.editCommand(),
 		s.actionCommand(model.Cancel),
 		s.actionCommand(model.Hold),
 		s.actionCommand(model.Release),

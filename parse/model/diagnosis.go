@@ -31,7 +31,11 @@ const (
 	LowerTime
 	AddGPUs
 	DropDependency
+	Edit
 )
+
+// Amends reports whether the action alters what a job asks for.
+func (a Action) Amends() bool { return a == LowerTime || a == AddGPUs || a == Edit }
 
 // Change is an Action with its arguments.
 type Change struct {
@@ -41,6 +45,8 @@ type Change struct {
 	Limit           time.Duration // LowerTime
 	GPUs            int           // AddGPUs
 	Keep            Depends       // DropDependency: what the job still waits for
+	To              Amendment     // Edit; also LowerTime and AddGPUs, where the rest of the request is to be kept
+	AsFix           bool          // it has worked only if the job will then start
 }
 
 // PathRole is what a job uses a path for.
@@ -57,7 +63,7 @@ const (
 type Fix struct {
 	Change
 	Title   string   // "lower the time limit to 2d"
-	Warning string   // a consequence to read first. A fix that has one is never applied in bulk
+	Warning string   // a consequence to read first
 	Asks    PathRole // the path at fault, which the user should replace
 }
 

@@ -161,16 +161,3 @@ func (a Ask) Total(resource model.Resource) int64 {
 	}
 	return total
 }
-
-// After is what the job would ask for once a change is made.
-func (a Ask) After(change model.Change) Ask {
-	after := a.Clone()
-	switch change.Action {
-	case model.LowerTime:
-		after.Time = change.Limit
-		after.Unlimited = false
-	case model.AddGPUs:
-		after.PerNode[model.GPUs] = int64(change.GPUs)
-	}
-	return after
-}

@@ -28,10 +28,12 @@ type Query struct {
 type Step struct {
 	Args []string
 	Jobs []*model.Job
-	// Change is set by a backend that runs no real command.
+	// Change is for a backend that runs no real command.
 	Change model.Change
-	// Connections is how many it makes, where the scheduler is Paced. No other step of the plan then has its jobs.
+	// Connections is how many it makes, where the scheduler is Paced. Steps that share jobs then follow each other.
 	Connections int
+	// Regardless has it run even after the scheduler has refused an earlier step for its jobs.
+	Regardless bool
 }
 
 // Backend is one cluster's scheduler. Its methods may be called concurrently.

@@ -35,12 +35,28 @@ func (b *Backend) Do(_ context.Context, step backend.Step) (complaints []string,
 			continue
 		}
 		for _, j := range b.cluster.jobs {
-			if j.Live() && j.Overlaps(named) {
-				b.cluster.apply(step.Change, b.cluster.splitOff(j, named))
+			if !j.Live() || !j.Overlaps(named) {
+				continue
+			}
+			if err := b.apply(step.Change, b.cluster.splitOff(j, named)); err != nil {
+				complaints = append(complaints, "job "+named.ID+": "+err.Error())
 			}
 		}
 	}
 	return complaints, nil
+}
+
+func (b *Backend) apply(change model.Change, j *job) error {
+	switch change.Action {
+	case model.Edit:
+		return b.edit(j, change.To)
+	case model.LowerTime:
+		return b.edit(j, model.Amendment{Time: change.Limit})
+	case model.AddGPUs:
+		return b.edit(j, model.Amendment{GPUs: model.Some(change.GPUs)})
+	}
+	b.cluster.apply(change, j)
+	return nil
 }
 
 // apply makes a change to a job. One that does not suit the job is ignored.
@@ -70,13 +86,6 @@ func (c *cluster) apply(change model.Change, j *job) {
 			j.WorkDir = change.WorkDir
 			c.requeue(j)
 		}
-	case model.LowerTime:
-		j.Limit = model.Some(change.Limit)
-		j.runTime = min(j.runTime, change.Limit)
-		c.requeue(j)
-	case model.AddGPUs:
-		j.GPUs = model.Some(change.GPUs)
-		c.requeue(j)
 	case model.DropDependency:
 		j.Depends = change.Keep
 		c.requeue(j)

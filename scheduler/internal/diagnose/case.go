@@ -18,6 +18,8 @@ type Case struct {
 	Me      string // who ran the path check
 	Contact string // the site's support address
 	Place   backend.Place
+	// Suggest makes an hpcq command for the cluster. It is nil unless hpcq edit could change the job.
+	Suggest func(args ...string) string
 
 	Detail  model.Detail
 	Parts   []*model.Job // of a whole array, ended ones included

@@ -22,11 +22,11 @@ func (r *report) badPath() {
 	then := fmt.Sprintf("submit it again, or choose another %s with %s", noun, flag)
 	if job.State == model.Errored {
 		then = "clear the error, or give the job another " + noun
-		r.offer(model.Fix{
-			Change: model.Change{Action: model.ClearError},
-			Asks:   role,
-			Title:  "set the " + noun + " and clear the error",
-		})
+		title := "give it another " + noun + " and clear the error"
+		if r.Path != nil && r.Path.Fault == shell.PathFine {
+			title = "clear the error, or first give it another " + noun
+		}
+		r.offer(model.Fix{Change: model.Change{Action: model.ClearError}, Asks: role, Title: title})
 	}
 	if r.Path == nil {
 		r.adviseOnCluster("Check that its %s exists and that %s may use it, on the compute nodes too. Then %s.",

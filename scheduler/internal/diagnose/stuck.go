@@ -36,11 +36,22 @@ func (r *report) stuck() {
 		}
 	}
 	if len(changes) > 0 {
-		request := strings.Join(slices.Compact(changes), " and ")
-		r.adviseOnCluster("Submit it again with %s%s.", request, prefixed(", or to queue ", r.otherQueues()))
+		r.adviseRequest(strings.Join(slices.Compact(changes), " and "))
 		r.offerToMeetLimits()
 	}
+	if len(changes) > 0 || slices.ContainsFunc(r.ruling.Deciding(), belongsToQueue) {
+		r.adviseMove()
+	}
 	r.Next = slices.Compact(r.Next)
+}
+
+// belongsToQueue picks out the obstacles that another queue may not have, beside those that adviseRequest is for.
+func belongsToQueue(obstacle judge.Obstacle) bool {
+	switch obstacle.(type) {
+	case judge.Refused, judge.NodesOut, judge.Reserved:
+		return true
+	}
+	return false
 }
 
 // stuckByWord goes by the scheduler's own state and reason.
@@ -49,7 +60,7 @@ func (r *report) stuckByWord() {
 	case model.QueueStopped:
 		r.refused(rules.Refusal{Gate: rules.QueueClosed})
 	case model.RequestLimit, model.NeverFits:
-		r.adviseOnCluster("Waiting will not help. Submit it again with a request that its queue accepts.")
+		r.adviseUnnamedChange()
 	case model.NotAllowed:
 		r.refused(rules.Refusal{Gate: rules.AccountGate})
 	case model.UserHold:
@@ -90,8 +101,7 @@ func (r *report) refused(refusal rules.Refusal) {
 	case refusal.Gate == rules.UserGate:
 		r.advise("Ask %s for access%s.", r.admins(), r.orElsewhere())
 	case refusal.Gate == rules.AccountGate || refusal.Gate == rules.QOSGate:
-		r.adviseOnCluster("Submit it again with an account and QOS that its queue takes, or ask %s for access%s.",
-			r.admins(), r.orElsewhere())
+		r.adviseOtherAccess()
 	default:
 		r.adviseOnCluster("Waiting will not help. Change its request%s.", r.orElsewhere())
 	}
@@ -118,7 +128,7 @@ func (r *report) stuckBehind(behind judge.Behind) {
 // otherQueues reads "long or gpu": those in which the job would start as it is.
 func (r *report) otherQueues() string {
 	ask := r.judge.AskOf(r.job)
-	if ask == nil {
+	if ask == nil || r.Suggest != nil { // adviseMove then names them
 		return ""
 	}
 	return strings.Join(firstFew(r.judge.Elsewhere(*ask), 3), " or ")
@@ -160,14 +170,15 @@ func (r *report) offerToMeetLimits() {
 		case isOver && capsTime(over.Limit):
 			most := r.longestAllowed()
 			r.offer(model.Fix{
-				Change: model.Change{Action: model.LowerTime, Limit: most},
+				Change: model.Change{Action: model.LowerTime, Limit: most, To: model.Amendment{Time: most}},
 				Title:  "lower the time limit to " + model.WallTime.Amount(int64(most/time.Second)),
 			})
 		case isOver && requiresGPUs(over.Limit):
 			nodes := r.ruling.Ask.FewestNodes()
 			perNode := (int(over.Value) + nodes - 1) / nodes
+			to := model.Amendment{GPUs: model.Some(perNode * nodes)}
 			r.offer(model.Fix{
-				Change: model.Change{Action: model.AddGPUs, GPUs: perNode},
+				Change: model.Change{Action: model.AddGPUs, GPUs: perNode, To: to},
 				Title:  "ask for " + model.Plural(perNode*nodes, "GPU"),
 			})
 		}

@@ -127,7 +127,7 @@ func (r *report) behindReservation(reserved judge.Reserved) {
 		r.advise(afterIt)
 		return
 	}
-	r.advise(afterIt+" To start now, give it a shorter time limit: %s.", r.timeFlag(reserved.Within))
+	r.advise(afterIt+" To start now, give it a shorter time limit: %s", r.shorterTime(reserved.Within))
 }
 
 // undecided says what the scheduler's reason usually means, and who could say more.

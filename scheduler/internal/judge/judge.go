@@ -182,15 +182,6 @@ func (j *Judge) Elsewhere(ask rules.Ask) []string {
 	return names
 }
 
-// After judges a job as it would be once a change is made.
-func (j *Judge) After(job *model.Job, change model.Change) Ruling {
-	request := j.request(job)
-	if ask := j.AskOf(job); ask != nil && changesRequest[change.Action] {
-		request = j.Request(ask.After(change))
-	}
-	return j.weigh(jobAfter(job, change), request)
-}
-
 // blind is the ruling on a request that cannot be compared with the rules.
 func (j *Judge) blind() Ruling {
 	unseen := j.facts.Unseen

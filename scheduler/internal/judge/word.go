@@ -85,9 +85,6 @@ func (j *Judge) withOpinion(job *model.Job, request Ruling) Ruling {
 	return request
 }
 
-// changesRequest has the actions that alter what a job asks for.
-var changesRequest = map[model.Action]bool{model.LowerTime: true, model.AddGPUs: true}
-
 // jobAfter is the job with the scheduler's word as a change would leave it.
 func jobAfter(job *model.Job, change model.Change) *model.Job {
 	after := *job
@@ -101,7 +98,7 @@ func jobAfter(job *model.Job, change model.Change) *model.Job {
 		after.Depends = change.Keep
 		clears = job.Cause == model.DeadDependency
 	default:
-		clears = changesRequest[change.Action] && (job.State == model.Pending || isAboutRequest(job))
+		clears = change.Action.Amends() && (job.State == model.Pending || isAboutRequest(job))
 	}
 	if clears {
 		after.State = model.Pending

@@ -72,7 +72,9 @@ func releaseCommand(holds model.Holds) []string {
 }
 
 // arrayVerbs has the actions that PBS takes for an array only as a whole, where they reach all its waiting tasks.
-var arrayVerbs = map[model.Action]string{model.Hold: "hold", model.Release: "release", model.LowerTime: "change"}
+var arrayVerbs = map[model.Action]string{
+	model.Hold: "hold", model.Release: "release", model.LowerTime: "change", model.AddGPUs: "change", model.Edit: "change",
+}
 
 // Objection implements backend.Objector.
 func (b *Backend) Objection(action model.Action, job *model.Job) error {

@@ -18,7 +18,7 @@ func (b *Backend) connections(args []string) int {
 	switch args[0] {
 	case "pbsnodes", "qselect":
 		return 1
-	case "qstat", "qdel", "qhold", "qrls", "qrerun", "qalter":
+	case "qstat", "qdel", "qhold", "qrls", "qrerun", "qalter", "qmove":
 		if slices.Contains(args, "-E") || args[0] == "qdel" && b.deletesLists {
 			return 1
 		}

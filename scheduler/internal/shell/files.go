@@ -88,6 +88,8 @@ type PathReport struct {
 	// Where a path that is fine is mounted.
 	Mount, MountType string
 	InHome           bool
+	// Made is when the last folder of a path that is fine was made, in epoch seconds. It is zero if that is not kept.
+	Made int64
 }
 
 const checkScript = `set -f; path=$1 write=$2 at=
@@ -105,7 +107,7 @@ unset IFS
 if [ -e "$file" ]; then [ -w "$file" ] || fault unwritable "$file"
 elif [ "$write" = yes ]; then [ -w "${at:-/}" ] || fault unwritable "$at"; fi
 case $at/ in "$HOME"/* | /home/*) home=home ;; *) home=other ;; esac
-fault fine "$home $(df -PT "${at:-/}" | sed 1d)"`
+fault fine "$home $(stat -L -c %W "${at:-/}" 2>/dev/null || echo 0) $(df -PT "${at:-/}" | sed 1d)"`
 
 // CheckPath walks an absolute path as a job would: a folder to enter or, with write, a file to create.
 func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathReport, error) {
@@ -125,9 +127,10 @@ func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathRepo
 		return PathReport{Fault: PathFault(fault), Component: rest}, nil
 	}
 	report := PathReport{Fault: PathFine, InHome: strings.HasPrefix(rest, "home")}
-	// After "home" or "other" come df's columns: device, type, size, used, free, share and mount point.
-	const typeColumn, mountColumn = 2, 7
+	// After "home" or "other" come the time, and df's columns: device, type, size, used, free, share and mount point.
+	const madeColumn, typeColumn, mountColumn = 1, 3, 8
 	if words := strings.Fields(rest); len(words) > mountColumn {
+		report.Made, _ = strconv.ParseInt(words[madeColumn], 10, 64)
 		report.MountType = words[typeColumn]
 		report.Mount = strings.Join(words[mountColumn:], " ")
 	}

@@ -24,11 +24,11 @@ func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, 
 		// Without Incomplete, a job that has just completed would run again.
 		return b.control(jobs, "requeue", "Incomplete"), nil
 	case model.LowerTime:
-		return b.update("TimeLimit="+model.Clock(change.Limit), jobs), nil
+		return b.update(jobs, "TimeLimit="+model.Clock(change.Limit)), nil
 	case model.AddGPUs:
-		return b.update(fmt.Sprintf("Gres=gpu:%d", change.GPUs), jobs), nil
+		return b.update(jobs, fmt.Sprintf("Gres=gpu:%d", change.GPUs)), nil
 	case model.DropDependency:
-		return b.update("Dependency="+string(change.Keep), jobs), nil
+		return b.update(jobs, "Dependency="+string(change.Keep)), nil
 	case model.ClearError:
 		return nil, errors.New("there is no error state to clear in Slurm; release the job instead")
 	}
@@ -38,12 +38,6 @@ func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, 
 func (b *Backend) control(jobs []*model.Job, command ...string) []backend.Step {
 	return backend.Batch(jobs, backend.OwnID, func(ids []string) []string {
 		return append(b.args("scontrol", command...), strings.Join(ids, ","))
-	})
-}
-
-func (b *Backend) update(setting string, jobs []*model.Job) []backend.Step {
-	return backend.Batch(jobs, backend.OwnID, func(ids []string) []string {
-		return b.args("scontrol", "update", "JobId="+strings.Join(ids, ","), setting)
 	})
 }
 

@@ -85,12 +85,13 @@ func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
 	return a.carryOut(a.dispatch(s, keystroke{KeyPressMsg: pressed, at: s.Now}))
 }
 
-// paste takes text that the terminal has marked as pasted, which is only ever for an entry.
+// paste takes text that the terminal has marked as pasted, which is only ever for an entry or a form.
 func (a *app) paste(pasted tea.PasteMsg) part.Request {
 	s := a.state()
 	a.gate.hear(pasted, s.Now)
 	_, isEntry := a.dialogs.Front().(*dialog.Entry)
-	if !isEntry || a.dialogs.IsDeaf(s.Now) || tooSmall(s.Canvas) {
+	_, isForm := a.dialogs.Front().(*dialog.Form)
+	if !isEntry && !isForm || a.dialogs.IsDeaf(s.Now) || tooSmall(s.Canvas) {
 		a.gate.ignore(ignoredPaste, s.Now)
 		return nil
 	}

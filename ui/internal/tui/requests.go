@@ -52,6 +52,8 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 		return a.carryOut(a.changes.Propose(a.state(), request))
 	case part.Fix:
 		return a.carryOut(a.changes.Fix(a.state(), request.Selection))
+	case part.Edit:
+		return a.carryOut(a.changes.Edit(a.state(), request.Selection))
 	case part.Undo:
 		return a.carryOut(a.changes.Undo())
 	case part.Quit:

@@ -168,7 +168,7 @@ func TestFixes(t *testing.T) {
 		d.press("f relative enter")
 		d.sees("must start with /")
 		d.press("f /scratch/alice enter")
-		d.sees("set the working directory and clear the error", "$ simulate fix")
+		d.sees("set the working directory to /scratch/alice and clear the error", "$ simulate fix")
 		d.press("y /long_md enter f")
 		d.sees("lower the time limit to 2d")
 		d.press("y")

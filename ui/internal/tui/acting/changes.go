@@ -17,6 +17,7 @@ import (
 type Changes struct {
 	watch      *scheduler.Watch
 	checking   part.Latest
+	preparing  part.Latest // of a fix or an edit
 	countdowns []*countdown
 	inFlight   []*sending
 	quitting   bool

@@ -57,13 +57,19 @@ func (e *Entry) Handle(s part.State, msg tea.Msg) (request part.Request, ended b
 
 // Draw implements part.Dialog.
 func (e *Entry) Draw(c part.Canvas) []string {
-	letters, at := []rune(e.input.Value()+" "), e.input.Position()
+	shown := e.input
 	if e.Secret {
-		letters, at = []rune{' '}, 0
+		shown = textinput.New()
 	}
-	before := " " + c.Theme.Bold(model.Printable(e.label)) + " " + model.Printable(string(letters[:at]))
-	before = ansi.TruncateLeft(before, max(0, ansi.StringWidth(before)-c.Width+4), "…")
+	line := withCursor(c, " "+c.Theme.Bold(model.Printable(e.label))+" ", shown, c.Width)
+	return append(e.lines(c), line, " "+c.Theme.Faint(e.Hint))
+}
+
+// withCursor draws an input after a lead, and cuts the start off so that the cursor stays within the width.
+func withCursor(c part.Canvas, lead string, input textinput.Model, width int) string {
+	letters, at := []rune(input.Value()+" "), input.Position()
+	before := lead + model.Printable(string(letters[:at]))
+	before = ansi.TruncateLeft(before, max(0, ansi.StringWidth(before)-width+4), "…")
 	cursor := c.Theme.Reversed(model.Printable(string(letters[at])))
-	after := model.Printable(string(letters[at+1:]))
-	return append(e.lines(c), before+cursor+after, " "+c.Theme.Faint(e.Hint))
+	return before + cursor + model.Printable(string(letters[at+1:]))
 }

@@ -33,6 +33,7 @@ func Acting(subject Subject) []part.Binding {
 		{Action: keys.Requeue, Run: change(model.Requeue)},
 		{Action: keys.Hold, Run: func(part.State) part.Request { return holdOrRelease(subject.Selection()) }},
 		{Action: keys.Fix, Run: func(part.State) part.Request { return part.Fix{Selection: subject.Selection()} }},
+		{Action: keys.Edit, Run: func(part.State) part.Request { return part.Edit{Selection: subject.Selection()} }},
 		{Action: keys.Shell, Run: func(s part.State) part.Request { return nodeShell(s, subject) }},
 	}
 }

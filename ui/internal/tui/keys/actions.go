@@ -58,6 +58,7 @@ var (
 	Cancel        = working.addActing("cancel", "cancel the job, or the marked ones", "x")
 	Undo          = working.addDeliberate("undo", "take a cancel back; stop sending", "u")
 	Fix           = working.addActing("fix", "apply the offered fix", "f")
+	Edit          = working.addActing("edit", "change what a waiting job asks for", "E")
 	Hold          = working.addActing("hold", "hold or release", "p")
 	Requeue       = working.addActing("requeue", "stop the job and queue it again", "R")
 	Mark          = working.addDeliberate("mark", "mark or unmark the job", "space")

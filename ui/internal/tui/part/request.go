@@ -84,6 +84,9 @@ type Change struct {
 // Fix looks for fixes to jobs, and proposes them.
 type Fix struct{ Selection }
 
+// Edit opens a form on what jobs ask for, and proposes the change.
+type Edit struct{ Selection }
+
 // Undo takes the last cancel back.
 type Undo struct{}
 
@@ -120,6 +123,7 @@ func (Refresh) isRequest()     {}
 func (Move) isRequest()        {}
 func (Change) isRequest()      {}
 func (Fix) isRequest()         {}
+func (Edit) isRequest()        {}
 func (Undo) isRequest()        {}
 func (Copy) isRequest()        {}
 func (Emit) isRequest()        {}

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+
+	"hpcq/parse/model"
+)
+
+// Record is a job's request as its scheduler keeps it, which is what a change has to start from.
+type Record interface {
+	// Job names the job, or those of its tasks, that the record is of.
+	Job() *model.Job
+	// Asks is what it asks for now.
+	Asks() model.Amendment
+	// Amend works out the commands that change the request, and keep all else in it.
+	Amend(to model.Amendment) (Rewrite, error)
+}
+
+// Rewrite is how a scheduler is told of an amendment.
+type Rewrite struct {
+	// Commands lack the ids of the jobs, and run in this order.
+	Commands [][]string
+	// Gives is all that the job will ask for, as the scheduler rounds it.
+	Gives model.Amendment
+	// Pieces is the number of tasks, slots or chunks, if that changes.
+	Pieces int
+	// Warnings are sentences to read before saying yes.
+	Warnings []string
+}
+
+// Paths is where a job starts and writes. An output may be relative to the working directory, which "." is itself.
+type Paths struct {
+	WorkDir string
+	Outputs []string
+}
+
+// Located is a Record that knows its job's paths.
+type Located interface{ Paths() Paths }
+
+// NoQOS is the refusal of a scheduler that has no such thing.
+func NoQOS(scheduler model.Scheduler) error {
+	return fmt.Errorf("%s has no QOS; its limits go by queue and project", scheduler.Title())
+}
+
+// EvenShare is each one's part of a total. It fails if the parts would differ. holder is a singular noun.
+func EvenShare(total int, resource model.Resource, among int, holder string) (int, error) {
+	among = max(1, among)
+	if total%among != 0 {
+		const format = "%s cannot be shared evenly among its %s; ask for a multiple of %d"
+		return 0, fmt.Errorf(format, resource.Amount(int64(total)), model.Plural(among, holder), among)
+	}
+	return total / among, nil
+}
