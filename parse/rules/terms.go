@@ -33,6 +33,10 @@ type Terms struct {
 	Unseen []Unseen
 	// HostsUnseen says that Hosts is not known, which Unseen explains.
 	HostsUnseen bool
+	// MoreHosts, if it is set, is hosts that the queue has beside Hosts, and that are not known.
+	MoreHosts *Unseen
+	// Where names what the Hosts belong to, if that is less than the queue: "reservation course".
+	Where string
 }
 
 // Gate is a kind of rule that lets a job in or keeps it out, whatever its size.
@@ -76,6 +80,8 @@ type Bound struct {
 	Renewal Renewal
 	Stock   bool  // it is how many there are, as of a licence, and not a rule
 	Counts  Scope // whose running jobs count against it
+	// MayOverdraw marks a budget that lets any job start while some of it is left.
+	MayOverdraw bool
 	// Doubt, if it is set, is why the limit may not bind after all.
 	Doubt *Unseen
 }
@@ -122,6 +128,7 @@ type Reservation struct {
 	Hosts       []string
 	Maintenance bool
 	For         string // who may use it, in words
+	Hidden      bool   // all that is known is that it has the Hosts now
 }
 
 // Unseen is something that a verdict would need.

@@ -33,7 +33,26 @@ func (a attributes) has(names ...string) bool {
 	return false
 }
 
-var attributeName = regexp.MustCompile(`(?:^|\s)([A-Za-z][\w:/]*)=`)
+// nextName finds the first "Name=" that starts a word at or after an offset. It is -1, -1 if there is none.
+// A pattern would take seconds over the nodes of a large cluster.
+func nextName(s string, from int) (start, end int) {
+	for start = from; start < len(s); start++ {
+		startsWord := start == 0 || s[start-1] == ' ' || s[start-1] >= '\t' && s[start-1] <= '\r'
+		if !startsWord || !isLetter(s[start]) {
+			continue
+		}
+		end = start
+		for end < len(s) && (isLetter(s[end]) || text.IsDigit(s[end]) || strings.IndexByte("_:/", s[end]) >= 0) {
+			end++
+		}
+		if end < len(s) && s[end] == '=' {
+			return start, end
+		}
+	}
+	return -1, -1
+}
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
 // followers gives the attribute that comes after each one whose value is free text and may itself hold "Name=".
 var followers = map[string]*regexp.Regexp{
@@ -50,18 +69,16 @@ var followers = map[string]*regexp.Regexp{
 func splitAttributes(record string) attributes {
 	var fields attributes
 	for {
-		at := attributeName.FindStringSubmatchIndex(record)
-		if at == nil {
+		start, equals := nextName(record, 0)
+		if start < 0 {
 			return fields
 		}
-		name, rest := record[at[2]:at[3]], record[at[1]:]
+		name, rest := record[start:equals], record[equals+1:]
 		end := valueLength(name, rest)
 		fields = append(fields, model.Field{Name: name, Value: strings.TrimSpace(rest[:end])})
 		record = rest[end:]
 	}
 }
-
-var nextAttribute = regexp.MustCompile(`\s[A-Za-z][\w:/]*=`)
 
 // valueLength is how much of the rest of a record belongs to the named attribute.
 func valueLength(name, rest string) int {
@@ -70,8 +87,8 @@ func valueLength(name, rest string) int {
 			return at[0]
 		}
 	}
-	if at := nextAttribute.FindStringIndex(rest); at != nil {
-		return at[0]
+	if start, _ := nextName(rest, 1); start >= 0 {
+		return start - 1
 	}
 	return len(rest)
 }

@@ -40,7 +40,8 @@ func splitReasons(joined string) []string {
 	for _, piece := range pieces[1:] {
 		last := len(reasons) - 1
 		continuesSentence := strings.HasPrefix(spaced(piece), " ")
-		lastIsWhole := isKnownReason(reasons[last]) && !strings.Contains(reasons[last], ":")
+		inBrackets := strings.Count(reasons[last], "(") > strings.Count(reasons[last], ")")
+		lastIsWhole := isKnownReason(reasons[last]) && !strings.Contains(reasons[last], ":") && !inBrackets
 		if !continuesSentence && (lastIsWhole || isKnownReason(piece)) {
 			reasons = append(reasons, piece)
 		} else {

@@ -29,7 +29,7 @@ func TestJoinedReasonsNeverSpeakForAllTheTasks(t *testing.T) {
 		row("ReqNodeNotAvail, UnavailableNodes:a[1,3],b,JobHeldUser", model.Pending, model.Mixed, held+down),
 		row(sentence+",JobHeldUser", model.Pending, model.Mixed, held+down),
 		row("JobHeldUser,"+sentence, model.Pending, model.Mixed, held+down),
-		row(barred+",JobHeldUser", model.Pending, model.Mixed, held+"pending"),
+		row(barred+",JobHeldUser", model.Held, model.Mixed, "some tasks of the array are held, and some will not start"),
 		row("launch failed requeued held,JobArrayTaskLimit", model.Pending, model.Mixed, errored+throttled),
 		row("Dependency,DependencyNeverSatisfied", model.Pending, model.Mixed, errored+"waits for another job"),
 		row("JobArrayTaskLimit,Jo", model.Pending, model.Mixed,
@@ -42,7 +42,7 @@ func TestJoinedReasonsNeverSpeakForAllTheTasks(t *testing.T) {
 		row("None,JobArrayTaskLimit", model.Pending, model.Throttled, throttled),
 		row("JobArrayTaskLimit,Priority,None", model.Pending, model.Throttled, throttled),
 		row("ReqNodeNotAvail, UnavailableNodes:a,b", model.Pending, model.NodesDown, down),
-		row(barred, model.Pending, model.NoCause, barred),
+		row(barred, model.Errored, model.NotAllowed, "its QOS may not use this queue"),
 	)
 	parsetest.CheckMappings(t, described,
 		row("REQUEUE_HOLD|job requeued in held state,Priority", model.Pending, model.Mixed,

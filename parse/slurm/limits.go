@@ -1,162 +1,113 @@
 package slurm
 
 import (
-	"cmp"
 	"io"
-	"regexp"
+	"maps"
+	"slices"
 	"strings"
 
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
+// measure is what a limit counts of its resource.
+type measure uint8
+
+const (
+	atOnce       measure = iota
+	minutesSpent         // a budget: the resource times the minutes that it has been held
+	minutesAhead         // the resource times the minutes that jobs may yet hold it
+)
+
+// limitKind is one of Slurm's settings. Of two limits of one kind on one resource, the first in rank hides the other.
 type limitKind struct {
 	resource model.Resource // empty where the value is a TRES list
 	per      model.Per
 	minimum  bool
-	minutes  bool // the TRES list counts resource-minutes
+	measure  measure
 }
 
 var limitKinds = map[string]limitKind{
-	"GrpJobs":         {resource: model.RunningJobs, per: model.InTotal},
-	"GrpSubmitJobs":   {resource: model.QueuedJobs, per: model.InTotal},
-	"GrpTRES":         {per: model.InTotal},
-	"GrpTRESMins":     {per: model.InTotal, minutes: true},
-	"GrpTRESRunMins":  {per: model.InTotal, minutes: true},
-	"MaxJobs":         {resource: model.RunningJobs, per: model.PerUser},
-	"MaxJobsPU":       {resource: model.RunningJobs, per: model.PerUser},
-	"MaxJobsPA":       {resource: model.RunningJobs, per: model.PerAccount},
-	"MaxTRESPU":       {per: model.PerUser},
-	"MaxTRESPA":       {per: model.PerAccount},
-	"MaxWallPJ":       {resource: model.WallTime, per: model.PerJob},
-	"MaxTRESPJ":       {per: model.PerJob},
-	"MaxTRESPN":       {per: model.PerNode},
-	"MaxTRESMinsPJ":   {per: model.PerJob, minutes: true},
-	"MinTRESPJ":       {per: model.PerJob, minimum: true},
-	"MaxSubmitJobsPU": {resource: model.QueuedJobs, per: model.PerUser},
+	"GrpJobs":          {resource: model.RunningJobs, per: model.InTotal},
+	"GrpSubmitJobs":    {resource: model.QueuedJobs, per: model.InTotal},
+	"GrpWall":          {resource: model.WallTime, per: model.InTotal, measure: minutesSpent},
+	"GrpTRES":          {per: model.InTotal},
+	"GrpTRESMins":      {per: model.InTotal, measure: minutesSpent},
+	"GrpTRESRunMins":   {per: model.InTotal, measure: minutesAhead},
+	"MaxJobs":          {resource: model.RunningJobs, per: model.PerUser},
+	"MaxJobsPU":        {resource: model.RunningJobs, per: model.PerUser},
+	"MaxJobsPA":        {resource: model.RunningJobs, per: model.PerAccount},
+	"MaxSubmitJobs":    {resource: model.QueuedJobs, per: model.PerUser},
+	"MaxSubmitJobsPU":  {resource: model.QueuedJobs, per: model.PerUser},
+	"MaxSubmitJobsPA":  {resource: model.QueuedJobs, per: model.PerAccount},
+	"MaxTRESPU":        {per: model.PerUser},
+	"MaxTRESPA":        {per: model.PerAccount},
+	"MaxTRESRunMinsPU": {per: model.PerUser, measure: minutesAhead},
+	"MaxTRESRunMinsPA": {per: model.PerAccount, measure: minutesAhead},
+	"MaxWallPJ":        {resource: model.WallTime, per: model.PerJob},
+	"MaxTRESPJ":        {per: model.PerJob},
+	"MaxTRESPN":        {per: model.PerNode},
+	"MaxTRESMinsPJ":    {per: model.PerJob, measure: minutesAhead},
+	"MinTRESPJ":        {per: model.PerJob, minimum: true},
 }
 
-var tresResources = map[string]model.Resource{
-	"cpu":      model.CPUs,
-	"mem":      model.Memory,
-	"node":     model.Nodes,
-	"gres/gpu": model.GPUs,
+// limit is one that is set, on one resource. It is in the model's unit, or in Slurm's times minutes.
+type limit struct {
+	limitKind
+	value int64
+	used  model.Opt[int64]
+	// promised is how much more of a budget the running jobs may spend.
+	promised int64
 }
 
-// "4", or "4(2)" with the usage. "N(2)" is no limit.
-var boundAndUsage = regexp.MustCompile(`^(\d+)(?:\((\d+)[\d.]*\))?$`)
-
-// section is a part of the output of scontrol show assoc_mgr.
-type section uint8
-
-const (
-	inQOS section = iota
-	inAssociation
-	inAccountLimits // of a QOS
-	inUserLimits    // of a QOS
-)
-
-// limitReader follows whose limits the lines are about.
-type limitReader struct {
-	user    string
-	uid     string // older versions list the users of a QOS by number, which the user's association supplies
-	section section
-	scope   model.Limit // the owner of the limits that follow, and the jobs that they bind
-	applies bool        // they bind the user
-	limits  []model.Limit
-}
-
-// ReadLimits reads the limits that bind one user from the output of scontrol show assoc_mgr.
-func ReadLimits(r io.Reader, user string) ([]model.Limit, error) {
-	reader := limitReader{user: user}
-	lines := text.NewLines(r)
-	for lines.NextContent() {
-		reader.read(strings.TrimSpace(lines.Text))
-	}
-	return reader.limits, lines.Err()
-}
-
-func (r *limitReader) read(line string) {
-	fields := splitAttributes(line)
-	switch {
-	case strings.HasPrefix(line, "ClusterName="):
-		r.startAssociation(fields)
-	case strings.HasPrefix(line, "QOS="):
-		name, _, _ := strings.Cut(fields.get("QOS"), "(")
-		r.section = inQOS
-		r.scope = model.Limit{Owner: "QOS " + name, QOS: name}
-		r.applies = true
-	case line == "Account Limits":
-		r.section = inAccountLimits
-	case line == "User Limits":
-		r.section = inUserLimits
-	case len(fields) == 0 && r.section == inAccountLimits:
-		r.scope.Account = line
-	case len(fields) == 0 && r.section == inUserLimits:
-		name, _, _ := strings.Cut(line, "(")
-		r.scope.Account = ""
-		r.scope.User = r.user
-		r.applies = name == r.user || name == r.uid
-	case r.applies:
-		r.addLimits(fields)
-	}
-}
-
-func (r *limitReader) startAssociation(fields attributes) {
-	name, uid, _ := strings.Cut(strings.TrimSuffix(fields.get("UserName"), ")"), "(")
-	account := fields.get("Account")
-	r.section = inAssociation
-	r.scope = model.Limit{Owner: "account " + account, Account: account, User: name, Queue: fields.get("Partition")}
-	r.applies = name == "" || name == r.user
-	if name == r.user {
-		r.uid = uid
-	}
-}
-
-func (r *limitReader) addLimits(fields attributes) {
-	ofWholeAccount := r.section == inAssociation && r.scope.User == ""
-	for _, field := range fields {
-		kind, known := limitKinds[field.Name]
-		// Any other maximum on an account is only a default, which the user's own record repeats.
-		onlyDefault := ofWholeAccount && kind.per != model.InTotal
-		if known && !onlyDefault {
-			r.limits = append(r.limits, kind.read(r.scope, field.Value)...)
-		}
-	}
-}
-
-func (k limitKind) read(scope model.Limit, value string) []model.Limit {
-	var limits []model.Limit
-	for entry := range strings.SplitSeq(value, ",") {
-		resource, bound := k.splitEntry(entry)
-		parts := boundAndUsage.FindStringSubmatch(bound)
-		if parts == nil {
+// appendLimits reads a line of settings such as "GrpJobs=N(1) GrpTRES=cpu=4(2),mem=N(0)". N is no limit.
+func appendLimits(limits []limit, line string) []limit {
+	for setting := range strings.FieldsSeq(line) {
+		name, value, _ := strings.Cut(setting, "=")
+		kind, known := limitKinds[name]
+		if !known {
 			continue
 		}
-		limit := scope
-		limit.Resource = resource
-		limit.Per = k.per
-		limit.Minimum = k.minimum
-		limit.Value = int64(text.Int(parts[1]).Or(0)) * unitOf(resource)
-		if used, ok := text.Int(parts[2]).Get(); ok {
-			limit.Used = model.Some(int64(used) * unitOf(resource))
+		for entry := range strings.SplitSeq(value, ",") {
+			limits = kind.appendEntry(limits, entry)
 		}
-		limits = append(limits, limit)
 	}
 	return limits
 }
 
-// splitEntry reads "4(2)", or "cpu=4(2)" in a TRES list.
-func (k limitKind) splitEntry(entry string) (resource model.Resource, bound string) {
-	resource, bound = k.resource, entry
-	if name, value, isTRES := strings.Cut(entry, "="); isTRES {
-		resource = cmp.Or(tresResources[name], model.Resource(name+" unit"))
-		bound = value
+func (k limitKind) appendEntry(limits []limit, entry string) []limit {
+	tres, amounts, isTRES := strings.Cut(entry, "=")
+	if !isTRES {
+		amounts = entry
 	}
-	if k.minutes {
-		resource += "-minute"
+	bound, usage, _ := strings.Cut(strings.TrimSuffix(amounts, ")"), "(")
+	tellsOfBudget := k.measure == minutesAhead && k.per == model.InTotal && usage != "0"
+	if !text.Digits(bound) && !tellsOfBudget {
+		return limits
 	}
-	return resource, bound
+	if isTRES {
+		k.resource = trackedResource(tres)
+	}
+	wholeUsage, _, _ := strings.Cut(usage, ".")
+	found := limit{limitKind: k, value: int64(text.Int(bound).Or(0)) * k.unit()}
+	if used, ok := text.Int(wholeUsage).Get(); ok {
+		found.used = model.Some(int64(used) * k.unit())
+	}
+	budget := limitKind{resource: k.resource, per: model.InTotal, measure: minutesSpent}
+	if at := slices.IndexFunc(limits, func(l limit) bool { return l.limitKind == budget }); tellsOfBudget && at >= 0 {
+		limits[at].promised = found.used.Or(0)
+	}
+	if !text.Digits(bound) {
+		return limits
+	}
+	return append(limits, found)
+}
+
+func (k limitKind) unit() int64 {
+	if k.measure != atOnce {
+		return 1
+	}
+	return unitOf(k.resource)
 }
 
 // unitOf converts Slurm's MiB and minutes to the model's bytes and seconds.
@@ -168,4 +119,80 @@ func unitOf(resource model.Resource) int64 {
 		return 60
 	}
 	return 1
+}
+
+// measured is the name of what the limit's numbers count.
+func (k limitKind) measured() model.Resource {
+	switch {
+	case k.measure == atOnce:
+		return k.resource
+	case k.resource == model.WallTime:
+		return "job-minute"
+	case k.resource == model.Memory:
+		return "megabyte-minute"
+	}
+	return k.resource + "-minute"
+}
+
+// in gives the limit the owner and the jobs of a scope.
+func (l limit) in(scope model.Limit) model.Limit {
+	scope.Resource = l.measured()
+	scope.Per = l.per
+	scope.Minimum = l.minimum
+	scope.Value = l.value
+	scope.Used = l.used
+	return scope
+}
+
+// scope names an association as the owner of its limits.
+func (a *association) scope() model.Limit {
+	scope := model.Limit{Owner: "account " + a.account, Account: a.account, User: a.user, Queue: a.partition}
+	if a.user != "" {
+		scope.Owner += ", for " + a.user + ","
+	}
+	return scope
+}
+
+// binding leaves out an account's maximums, which are only defaults that its users' own records repeat.
+func (a *association) binding() []limit {
+	onlyDefault := func(l limit) bool { return a.user == "" && l.per != model.InTotal }
+	return slices.DeleteFunc(slices.Clone(a.limits), onlyDefault)
+}
+
+func (q *qosRecord) scope() model.Limit { return model.Limit{Owner: "QOS " + q.name, QOS: q.name} }
+
+// ReadLimits reads the limits that bind one user from the output of scontrol show assoc_mgr.
+// It leaves open which of them wins, as a Site does not.
+func ReadLimits(r io.Reader, user string) ([]model.Limit, error) {
+	var records accounting
+	if err := records.read(r); err != nil {
+		return nil, err
+	}
+	var limits []model.Limit
+	add := func(found []limit, scope model.Limit) {
+		for _, l := range found {
+			limits = append(limits, l.in(scope))
+		}
+	}
+	var uid string
+	for _, a := range records.inOrder {
+		if a.user == user {
+			uid = a.uid
+		}
+		if a.user == user || a.user == "" {
+			add(a.binding(), a.scope())
+		}
+	}
+	for _, q := range records.qosInOrder {
+		add(q.limits, q.scope())
+		for _, account := range slices.Sorted(maps.Keys(q.byAccount)) {
+			scope := q.scope()
+			scope.Account = account
+			add(q.byAccount[account], scope)
+		}
+		scope := q.scope()
+		scope.User = user
+		add(limitsOfHolder(q.byUser, user, uid), scope)
+	}
+	return limits, nil
 }

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,12 +56,13 @@ var reasons = map[string]meaning{
 	"DependencyNeverSatisfied": {model.Errored, model.DeadDependency, "needs a job that did not end as required"},
 	"PartitionTimeLimit":       {model.Errored, model.RequestLimit, "asks for more time than its queue allows"},
 	"PartitionNodeLimit":       {model.Errored, model.RequestLimit, "asks for a number of nodes its queue cannot give"},
-	"PartitionConfig":          {model.Errored, model.NeverFits, "asks for more than its queue has"},
+	"PartitionConfig":          {model.Errored, model.NeverFits, "its queue cannot run it as it is"},
 	"BadConstraints":           {model.Errored, model.NeverFits, "no node has what it asks for"},
 	"InvalidAccount":           {model.Errored, model.NotAllowed, "its account is not valid"},
 	"InvalidQOS":               {model.Errored, model.NotAllowed, "its QOS is not valid"},
 	"AccountNotAllowed":        {model.Errored, model.NotAllowed, "its account may not use this queue"},
 	"QOSNotAllowed":            {model.Errored, model.NotAllowed, "its QOS may not use this queue"},
+	"GroupNotAllowed":          {model.Errored, model.NotAllowed, "its owner's groups may not use this queue"},
 	"ReservationDeleted":       {model.Errored, model.NotAllowed, "its reservation was deleted"},
 	"ReservationInvalid":       {model.Errored, model.NotAllowed, "its reservation is not valid"},
 	"DeadLine":                 {model.Errored, model.NoCause, "cannot meet its deadline"},
@@ -100,7 +102,7 @@ func readReason(reason string) explanation {
 	if found, known := lookUpReason(reason); known {
 		return found
 	}
-	return explanation{meaning: meaning{model.Pending, model.NoCause, reason}}
+	return explanation{meaning: meaning{model.Pending, model.UnknownReason, reason}}
 }
 
 func lookUpReason(reason string) (explanation, bool) {
@@ -134,8 +136,27 @@ func listedReason(reason string) (meaning, bool) {
 	case strings.HasSuffix(sentence, "failed requeued held"):
 		return meaning{model.Errored, model.LaunchFailed, "failed to launch, and was put on hold"}, true
 	}
+	for _, known := range sentences {
+		if known.pattern.MatchString(sentence) {
+			return reasons[known.code], true
+		}
+	}
 	m, ok := reasons[sentence]
 	return m, ok
+}
+
+// sentences are what Slurm puts in place of some codes.
+var sentences = []struct {
+	pattern *regexp.Regexp
+	code    string
+}{
+	{regexp.MustCompile(`^Job's QOS not (permitted|known)`), "QOSNotAllowed"},
+	{regexp.MustCompile(`^Job's account not (permitted|known)`), "AccountNotAllowed"},
+	{regexp.MustCompile(`^uid \d+ not in group permitted`), "GroupNotAllowed"},
+	{regexp.MustCompile(`^Reservation .* was deleted`), "ReservationDeleted"},
+	{regexp.MustCompile(`^Reservation .* is invalid`), "ReservationInvalid"},
+	{regexp.MustCompile(`^launch failure limit exceeded`), "JobHoldMaxRequeue"},
+	{regexp.MustCompile(`^job requeued in special exit state`), "job requeued in held state"},
 }
 
 // uncutReason is the reason that a narrow column has cut short, if only one starts that way.

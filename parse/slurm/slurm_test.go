@@ -121,7 +121,7 @@ func TestEveryReasonCodeIsExplained(t *testing.T) {
 		}
 	}
 	const odd = "Waiting for the moon"
-	if m := readReason(odd); m.meaning != (meaning{model.Pending, model.NoCause, odd}) {
+	if m := readReason(odd); m.meaning != (meaning{model.Pending, model.UnknownReason, odd}) {
 		t.Errorf("an unknown reason reads as %+v", m)
 	}
 }

@@ -127,5 +127,8 @@ func failure(job *model.Job) explanation {
 	case code != 0:
 		return explanation{meaning: meaning{model.Failed, model.BadExit, model.ExitPhrase(code)}}
 	}
-	return readReason(job.Reason)
+	if found, known := lookUpReason(job.Reason); known {
+		return found
+	}
+	return explanation{meaning: meaning{why: job.Reason}}
 }

@@ -149,9 +149,9 @@ func TestReasons(t *testing.T) {
 		row("QOSMaxWallDuration", model.Pending, model.UsageLimit, "at the QOS's limit on time"),
 		row("QOSMaxWallDurationPe", model.Errored, model.RequestLimit, "asks for more time than its QOS allows"),
 		row("QOSMaxCpuPerU", model.Pending, model.UsageLimit, "at the limit on CPUs per user"),
-		row("QOSMaxCpuPer", model.Pending, model.NoCause, "QOSMaxCpuPer"),
-		row("Partition", model.Pending, model.NoCause, "Partition"),
-		row("Priorit", model.Pending, model.NoCause, "Priorit"),
+		row("QOSMaxCpuPer", model.Pending, model.UnknownReason, "QOSMaxCpuPer"),
+		row("Partition", model.Pending, model.UnknownReason, "Partition"),
+		row("Priorit", model.Pending, model.UnknownReason, "Priorit"),
 	)
 }
 
@@ -196,7 +196,7 @@ func TestLimitFamilies(t *testing.T) {
 		row("AssocGrpCpuLimit", model.Pending, model.UsageLimit, "at the account's limit on CPUs"),
 		row("QOSGrpCPURunMinutesLimit", model.Pending, model.UsageLimit, "at the QOS's limit on CPUs × time"),
 		row("QOSGrpCPUMinutesLimit", model.Pending, model.UsageLimit, "the QOS's budget of CPUs × time is used up"),
-		row("QOSGrpMoonLimit", model.Pending, model.NoCause, "QOSGrpMoonLimit"),
+		row("QOSGrpMoonLimit", model.Pending, model.UnknownReason, "QOSGrpMoonLimit"),
 	)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,17 +17,23 @@ import (
 type Runner struct {
 	shell.Files
 	Env, Clear []string
+	Harmless   *regexp.Regexp // what a command may say on stderr that is no complaint; nil for nothing
 	Timeout    time.Duration
 	Place      Place // for a message that suggests one of them
 }
 
 func (r Runner) command(args []string) shell.Command {
-	return shell.Command{Args: args, Env: r.Env, Clear: r.Clear, Timeout: r.Timeout}
+	// Messages, dates and numbers are parsed, so they must not be translated. A job's name passes through as bytes.
+	env := append([]string{"LC_ALL=C"}, r.Env...)
+	return shell.Command{Args: args, Env: env, Clear: r.Clear, Timeout: r.Timeout}
 }
 
 // Read streams a command's output to a parser. It returns stderr, where schedulers also report failure with exit 0.
 func (r Runner) Read(ctx context.Context, args []string, parse func(io.Reader) error) (stderr string, err error) {
 	result, err := r.Shell.Run(ctx, r.command(args), parse)
+	if r.Harmless != nil && result.Exit == 0 {
+		result.Stderr = r.Harmless.ReplaceAllString(result.Stderr, "")
+	}
 	// When the output is unreadable too, the command's own message is the better explanation.
 	explainsUnreadable := result.Exit == 0 && err != nil && OneLine(result.Stderr) != ""
 	if result.Exit > 0 || explainsUnreadable {

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/judge"
 )
@@ -49,9 +50,15 @@ func (r *report) markedStuck() {
 // headline puts the first obstacle in the summary where it says more than the scheduler does, and reports that it did.
 func (r *report) headline() bool {
 	if r.job.State == model.Errored && r.Outlook == model.Starts {
-		r.summarize(model.Pending, "one of its queues will take it")
+		r.summarize(model.Pending, pick.If(len(r.job.Queues()) > 1,
+			"one of its queues will take it", "it can start with less than its full time"))
 	}
-	if r.job.State != model.Pending || len(r.ruling.Obstacles) == 0 {
+	if r.job.State == model.Errored && r.Outlook == model.UnknownOutlook {
+		r.Summary = "May not start: " + r.job.Why
+	}
+	// The scheduler's words for a request that no node or queue takes do not say which rule is the cause.
+	isVague := r.job.Cause == model.NeverFits || r.job.Cause == model.NotAllowed
+	if r.job.State != model.Pending && !isVague || len(r.ruling.Obstacles) == 0 {
 		return false
 	}
 	first := r.ruling.Obstacles[0]
@@ -194,7 +201,7 @@ func goesBefore(rival, job *model.Job) bool {
 }
 
 func (r *report) estimate() {
-	if start := r.job.Estimated; start > model.TimeOf(r.Now) {
+	if start := r.job.Estimated; start > max(model.TimeOf(r.Now), r.ruling.Ask.Begin) {
 		r.say("The scheduler expects it to start about %s; that can change.", model.Moment(start, r.Now))
 	}
 }

@@ -46,6 +46,7 @@ type Ruling struct {
 	Queue string
 	Ask   rules.Ask
 
+	hasChoice     bool // the request could run on other terms too
 	hasUsageLimit bool // some limit counts its running jobs, whether or not it is reached
 }
 
@@ -151,7 +152,9 @@ func (j *Judge) Request(ask rules.Ask) Ruling {
 	if len(rulings) == 0 {
 		return j.blind()
 	}
-	return slices.MinFunc(rulings, compareHope)
+	best := slices.MinFunc(rulings, compareHope)
+	best.hasChoice = len(rulings) > 1
+	return best
 }
 
 // InEachQueue judges a request in each queue that it could run in. It is empty without a Book.

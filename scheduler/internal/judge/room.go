@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
@@ -13,7 +15,7 @@ import (
 func (j *Judge) room(terms rules.Terms) []Obstacle {
 	whole := placement{ask: terms.Ask, hosts: terms.Hosts}
 	if short := whole.shortfall(); short != nil {
-		return []Obstacle{NoFit{Queue: terms.Queue, Shortfall: *short}}
+		return []Obstacle{NoFit{Queue: placeOf(terms), Shortfall: *short}}
 	}
 	allowed := whole
 	for _, bound := range terms.Bounds {
@@ -22,18 +24,31 @@ func (j *Judge) room(terms rules.Terms) []Obstacle {
 		}
 		allowed = allowed.cappedBy(bound)
 		if short := allowed.shortfall(); short != nil {
-			return []Obstacle{NoFit{Queue: terms.Queue, Shortfall: *short, Cap: &bound}}
+			return []Obstacle{NoFit{Queue: placeOf(terms), Shortfall: *short, Cap: &bound}}
 		}
 	}
 	working := allowed.on(func(host *rules.Host) bool { return host.Service != rules.OutOfService })
 	if !working.fits() {
 		return []Obstacle{NodesOut{Hosts: allowed.suitable(isOutOfService)}}
 	}
-	lasting := working.apartFrom(j.inTheWay(terms, forGood))
-	if !lasting.fits() {
-		return []Obstacle{j.reserved(working, j.inTheWay(terms, forGood), model.Stuck)}
+	lasting := working.apartFrom(j.inTheWay(terms, j.forGood))
+	if lasting.fits() {
+		return j.roomNow(terms, lasting)
 	}
-	return j.roomNow(terms, lasting)
+	reserved := j.reserved(working, j.inTheWay(terms, j.forGood), model.Stuck)
+	if reserved.Hidden {
+		what := "the reservation that has " + string(model.JoinHosts(reserved.Hosts)) + ", and when it ends"
+		return []Obstacle{Unseen{rules.Unseen{What: what}}}
+	}
+	return []Obstacle{reserved}
+}
+
+// placeOf is the queue's name, and the part of it that the job is kept to.
+func placeOf(terms rules.Terms) string {
+	if terms.Where != "" {
+		return terms.Queue + " (within " + terms.Where + ")"
+	}
+	return terms.Queue
 }
 
 func isOutOfService(host *rules.Host) bool { return host.Service == rules.OutOfService }
@@ -54,11 +69,11 @@ func (j *Judge) roomNow(terms rules.Terms, idle placement) []Obstacle {
 		return []Obstacle{j.reserved(free, reservations, model.Starts)}
 	}
 	if unreserved := idle.apartFrom(reservations); unreserved.fits() {
-		return []Obstacle{j.busy(terms.Queue, unreserved)}
+		return []Obstacle{j.busy(placeOf(terms), unreserved)}
 	}
 	reserved := j.reserved(idle, reservations, model.Starts)
 	reserved.Within = 0 // however short, it could not start now
-	return []Obstacle{reserved, j.busy(terms.Queue, idle)}
+	return []Obstacle{reserved, j.busy(placeOf(terms), idle)}
 }
 
 // inTheWay lists the reservations of others that clash with the job.
@@ -76,9 +91,9 @@ func (j *Judge) overlaps(ask rules.Ask, r rules.Reservation) bool {
 }
 
 // forGood reports whether the job could never run beside the reservation: it has no end, or leaves no gap long enough.
-func forGood(ask rules.Ask, r rules.Reservation) bool {
+func (j *Judge) forGood(ask rules.Ask, r rules.Reservation) bool {
 	if !r.End.Known() {
-		return true
+		return j.overlaps(ask, r)
 	}
 	gap := r.Every - time.Duration(r.End-r.Start)*time.Second
 	endless := ask.Unlimited && ask.MinTime == 0
@@ -87,7 +102,7 @@ func forGood(ask rules.Ask, r rules.Reservation) bool {
 
 // reserved names the reservation that costs the job its place: of those that together do, the last to begin.
 func (j *Judge) reserved(p placement, reservations []rules.Reservation, outlook model.Outlook) Reserved {
-	slices.SortStableFunc(reservations, func(a, b rules.Reservation) int { return int(a.Start - b.Start) })
+	slices.SortStableFunc(reservations, compareStarts)
 	taken := 1
 	for taken < len(reservations) && p.apartFrom(reservations[:taken]).fits() {
 		taken++
@@ -102,6 +117,11 @@ func (j *Judge) reserved(p placement, reservations []rules.Reservation, outlook 
 		obstacle.Within = max(0, ahead-margin).Truncate(margin)
 	}
 	return obstacle
+}
+
+// compareStarts puts hidden reservations last, so that one is named only if the others do not account for the wait.
+func compareStarts(a, b rules.Reservation) int {
+	return cmp.Compare(pick.If(a.Hidden, never, a.Start), pick.If(b.Hidden, never, b.Start))
 }
 
 // busy says what is short now, for a request that fits these hosts when they are idle, and who has it.

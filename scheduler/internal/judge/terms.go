@@ -27,13 +27,22 @@ func (j *Judge) inQueue(terms rules.Terms) Ruling {
 		obstacles = append(obstacles, Later{Until: terms.Ask.Begin})
 	}
 	if !terms.HostsUnseen {
-		obstacles = append(obstacles, j.room(terms)...)
+		obstacles = append(obstacles, doubtingHosts(j.room(terms), terms.MoreHosts)...)
 	}
 	obstacles = append(obstacles, unseenObstacles(terms.Unseen)...)
 	if len(terms.Ask.Unread) > 0 {
 		obstacles = append(obstacles, Unread{Parts: terms.Ask.Unread})
 	}
 	return ruling.with(obstacles...)
+}
+
+// doubtingHosts takes back a finding that the hosts will never do, where the queue has more than are known.
+func doubtingHosts(obstacles []Obstacle, more *rules.Unseen) []Obstacle {
+	isFinal := func(o Obstacle) bool { return o.Outlook() == model.Stuck }
+	if more != nil && slices.ContainsFunc(obstacles, isFinal) {
+		return []Obstacle{Unseen{*more}}
+	}
+	return obstacles
 }
 
 func unseenObstacles(unseen []rules.Unseen) []Obstacle {
@@ -51,7 +60,9 @@ func (j *Judge) limit(bound rules.Bound) Obstacle {
 		return OverLimit{bound}
 	case bound.Minimum || bound.Per == model.PerNode:
 		return nil
-	case bound.Asked > bound.Value:
+	case bound.MayOverdraw && bound.Used.Or(0) < bound.Value:
+		return nil
+	case bound.Asked > bound.Value && !bound.MayOverdraw:
 		return OverLimit{bound}
 	case bound.OnRequest():
 		return nil

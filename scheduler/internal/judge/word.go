@@ -26,6 +26,9 @@ func isAboutRequest(job *model.Job) bool {
 	return job.Cause == model.RequestLimit || job.Cause == model.NeverFits || job.Cause == model.NotAllowed
 }
 
+// isHeldFor reports whether the scheduler has given up on a job's request, and will not look at it again by itself.
+func isHeldFor(job *model.Job) bool { return job.Cause == model.NeverFits && job.Priority == 0 }
+
 // wordOn is what the scheduler's own state and reason add to the ruling on the request.
 func wordOn(job *model.Job, request Ruling) (outlook model.Outlook, matters bool) {
 	ruled := request.Queue != ""
@@ -40,7 +43,10 @@ func wordOn(job *model.Job, request Ruling) (outlook model.Outlook, matters bool
 		return model.Starts, !timed
 	case isAboutRequest(job) && explained:
 		return "", false
-	case isAboutRequest(job) && len(job.Queues()) > 1:
+	case job.Cause == model.RequestLimit && request.Ask.MinTime > 0 && request.Outlook == model.Starts:
+		// The scheduler gives its reason for the full time, and starts the job when it comes to try less.
+		return "", false
+	case isAboutRequest(job) && !isHeldFor(job) && (len(job.Queues()) > 1 || request.hasChoice):
 		// The scheduler gives one reason for all of a job's queues, which may be that of the last one it tried.
 		return model.UnknownOutlook, request.Outlook != model.Starts
 	case job.State != model.Pending || isAboutRequest(job):

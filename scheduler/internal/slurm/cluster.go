@@ -27,13 +27,6 @@ func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
 	return backend.ReadValue(ctx, b.Runner, args, slurm.ReadPartitions)
 }
 
-// Limits implements backend.LimitLister.
-func (b *Backend) Limits(ctx context.Context, user string) ([]model.Limit, error) {
-	args := b.args("scontrol", "show", "assoc_mgr", "users="+user, "flags=assoc,qos")
-	read := func(r io.Reader) ([]model.Limit, error) { return slurm.ReadLimits(r, user) }
-	return backend.ReadValue(ctx, b.Runner, args, read)
-}
-
 // Shares implements backend.ShareLister.
 func (b *Backend) Shares(ctx context.Context) (map[string]float64, error) {
 	args := b.args("sshare", "--all", "--parsable2", "--format=User,FairShare")

@@ -21,6 +21,13 @@ func jobsFlag(jobs []*model.Job) string { return "--jobs=" + strings.Join(backen
 func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.Listing) error {
 	sep := newSeparator()
 	args := b.args("squeue", "--all", "--states=all", "--sort=i", "--Format="+sep.QueueFormat())
+	return b.squeue(ctx, args, query, out, func(r io.Reader) error { return slurm.ReadQueue(r, sep, out) })
+}
+
+// squeue runs a listing that is narrowed to the query.
+func (b *Backend) squeue(
+	ctx context.Context, args []string, query backend.Query, out *model.Listing, parse func(io.Reader) error,
+) error {
 	if query.User != "" {
 		args = append(args, "--user="+query.User)
 	}
@@ -30,7 +37,7 @@ func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.List
 	if len(query.Like) > 0 {
 		args = append(args, jobsFlag(query.Like))
 	}
-	err := b.List(ctx, args, out, func(r io.Reader) error { return slurm.ReadQueue(r, sep, out) })
+	err := b.List(ctx, args, out, parse)
 	switch {
 	case len(query.Like) > 0 && backend.Said(err, "Invalid job id"):
 		return nil

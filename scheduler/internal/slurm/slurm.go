@@ -4,6 +4,7 @@ package slurm
 import (
 	"context"
 	"crypto/rand"
+	"regexp"
 
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
@@ -30,7 +31,7 @@ type Backend struct {
 }
 
 var _ interface {
-	backend.LimitLister
+	backend.RuleReader
 	backend.ShareLister
 	backend.PrivacyChecker
 	backend.Estimator
@@ -41,6 +42,9 @@ var _ interface {
 	backend.AliasResolver
 } = (*Backend)(nil)
 
+// lacksField is what squeue and sinfo say of a field that came after their version. They leave its cells empty.
+var lacksField = regexp.MustCompile(`(?m)^\w+: error: Invalid (job|node) format specification: .*\n?`)
+
 // New returns a backend for the host's own cluster or, if one is named, for that one (-M).
 func New(runner backend.Runner, cluster string) *Backend {
 	runner.Env = []string{"SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0", "TZ=UTC"}
@@ -49,6 +53,7 @@ func New(runner backend.Runner, cluster string) *Backend {
 		"SQUEUE_", "SINFO_", "SACCT_", "SCANCEL_", "SCONTROL_", "SSHARE_", "SBATCH_",
 		"SLURM_CLUSTERS", "SLURM_JSON", "SLURM_YAML",
 	}
+	runner.Harmless = lacksField
 	return &Backend{Runner: runner, cluster: cluster}
 }
 

@@ -124,18 +124,17 @@ func TestScript(t *testing.T) {
 }
 
 func TestTheSite(t *testing.T) {
-	script, b := answering(bt.Recording(t, "slurm/scontrol-partition.txt"), bt.Recording(t, "slurm/assoc-mgr.txt"),
+	script, b := answering(bt.Recording(t, "slurm/scontrol-partition.txt"),
 		bt.Answer{Stdout: "User|FairShare\nalice|0.25\n"}, bt.Answer{Stdout: "slurm 22.05.8"}, bt.Answer{Exit: 1})
 	queues, queuesErr := b.Queues(t.Context())
-	limits, limitsErr := b.Limits(t.Context(), "bob")
 	shares, sharesErr := b.Shares(t.Context())
 	version, versionErr := b.Version(t.Context())
-	bt.Same(t, "errors", errors.Join(queuesErr, limitsErr, sharesErr, versionErr), nil)
-	bt.Same(t, "answers", fmt.Sprint(len(queues), len(limits) > 0, shares, version),
-		"3 true map[alice:0.25]slurm 22.05.8")
+	bt.Same(t, "errors", errors.Join(queuesErr, sharesErr, versionErr), nil)
+	bt.Same(t, "answers", fmt.Sprint(len(queues), shares, version),
+		"3 map[alice:0.25]slurm 22.05.8")
 	bt.Says(t, b.Nodes(t.Context(), &model.Listing{}), "sinfo failed")
 	bt.Same(t, "commands", script.Ran(), "scontrol --all --oneliner show partition; "+
-		"scontrol show assoc_mgr users=bob flags=assoc,qos; sshare --all --parsable2 --format=…; "+
+		"sshare --all --parsable2 --format=…; "+
 		"squeue --version; sinfo --all --Node --Format=…")
 }
 

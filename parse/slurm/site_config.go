@@ -1,0 +1,105 @@
+package slurm
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// config is what slurm.conf says of scheduling.
+type config struct {
+	cluster string
+	release int // 2411 for 24.11
+
+	hasDatabase          bool
+	enforcesAssociations bool
+	enforcesLimits       bool
+	enforcesQOS          bool
+	safe                 bool // a job starts only if its budgets cover its whole time limit
+	everyPartitionAtOnce bool // a job is refused if any one of its partitions would refuse it
+
+	hidesUsage, hidesReservations bool
+	savesPower                    bool
+
+	wholeNodes, wholeCores, countsMemory bool
+	defaultMemory, mostMemory            memoryRule
+
+	budgetRenewal rules.Renewal
+	billsLargest  bool // billing is the largest of a node's weighted resources, and not their sum
+}
+
+// In this release, a partition's accounts came to take in their children, and cloud nodes stopped being hidden.
+const release2302 = 2302
+
+// memoryRule is an amount for each CPU or for each node. At most one is set.
+type memoryRule struct{ perCPU, perNode int64 }
+
+// memoryRule reads a pair of settings such as DefMemPerCPU and DefMemPerNode.
+func (a attributes) memoryRule(prefix string) memoryRule {
+	return memoryRule{
+		perCPU:  int64(memory(a.get(prefix + "MemPerCPU")).Or(0)),
+		perNode: int64(memory(a.get(prefix + "MemPerNode")).Or(0)),
+	}
+}
+
+func (s *Site) readConfig(r io.Reader) error {
+	var settings attributes
+	lines := text.NewLines(r)
+	for lines.NextContent() {
+		if name, value, ok := strings.Cut(lines.Text, "="); ok {
+			settings = append(settings, model.Field{Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
+		}
+	}
+	if !settings.has("AccountingStorageEnforce") {
+		return cmp.Or(lines.Err(), errors.New("its output has no AccountingStorageEnforce"))
+	}
+	s.config = settings.config()
+	return lines.Err()
+}
+
+func (a attributes) config() config {
+	enforced := commaList(a.get("AccountingStorageEnforce"))
+	private := commaList(a.get("PrivateData"))
+	selection := strings.ToUpper(a.get("SelectTypeParameters"))
+	return config{
+		cluster:              a.get("ClusterName"),
+		release:              releaseOf(a.get("SLURM_VERSION")),
+		hasDatabase:          strings.Contains(a.get("AccountingStorageType"), "slurmdbd"),
+		enforcesAssociations: hasWord(enforced, "associations"),
+		enforcesLimits:       hasWord(enforced, "limits"),
+		enforcesQOS:          hasWord(enforced, "qos"),
+		safe:                 hasWord(enforced, "safe"),
+		everyPartitionAtOnce: a.get("EnforcePartLimits") == "ALL",
+		hidesUsage:           hasWord(private, "usage"),
+		hidesReservations:    hasWord(private, "reservations"),
+		savesPower:           present(a.get("ResumeProgram")) != "",
+		wholeNodes:           a.get("SelectType") == "select/linear",
+		wholeCores:           strings.Contains(selection, "CR_CORE"),
+		countsMemory:         strings.Contains(selection, "MEMORY"),
+		defaultMemory:        a.memoryRule("Def"),
+		mostMemory:           a.memoryRule("Max"),
+		budgetRenewal:        a.budgetRenewal(),
+		billsLargest:         strings.Contains(a.get("PriorityFlags"), "MAX_TRES"),
+	}
+}
+
+func releaseOf(version string) int {
+	year, rest, _ := strings.Cut(version, ".")
+	month, _, _ := strings.Cut(rest, ".")
+	return text.Int(year).Or(0)*100 + text.Int(month).Or(0)
+}
+
+func (a attributes) budgetRenewal() rules.Renewal {
+	decays := duration(a.get("PriorityDecayHalfLife")).Or(0) > 0
+	period := a.get("PriorityUsageResetPeriod")
+	resets := period != "" && !hasWord([]string{"NONE", "NOW"}, period)
+	if decays || resets {
+		return rules.WithTime
+	}
+	return rules.ByAnAdmin
+}

@@ -1,0 +1,110 @@
+package slurm
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// reservation is a record of scontrol show reservation. Its Hosts are the nodes that it has whole.
+type reservation struct {
+	rules.Reservation
+	active                  bool
+	flags                   []string
+	cores                   map[string]int64 // of each node that it has only a part of
+	users, accounts, groups access
+}
+
+func (r *reservation) flagged(flag string) bool { return hasWord(r.flags, flag) }
+
+var shownReservations = recordKind{start: "ReservationName=", closing: []string{"State"}}
+
+func (s *Site) readReservations(r io.Reader) error {
+	var damage model.Listing
+	err := shownReservations.read(r, &damage, func(a attributes) error {
+		s.reservations = append(s.reservations, a.reservation(cmp.Or(s.zone, time.UTC)))
+		return nil
+	})
+	return cmp.Or(err, damage.Incomplete())
+}
+
+const day = 24 * time.Hour
+
+func (a attributes) reservation(zone *time.Location) reservation {
+	r := reservation{
+		active:   a.get("State") == "ACTIVE",
+		flags:    commaList(a.get("Flags")),
+		cores:    a.reservedCores(),
+		users:    signedAccess(a.get("Users")),
+		accounts: signedAccess(a.get("Accounts")),
+		groups:   signedAccess(a.get("Groups")),
+	}
+	r.Name = a.get("ReservationName")
+	r.Start = text.Time(a.get("StartTime"), zone)
+	r.End = text.Time(a.get("EndTime"), zone)
+	r.Maintenance = r.flagged("MAINT")
+	r.For = model.Abridge(slices.Concat(r.users.allowed, r.accounts.allowed, r.groups.allowed), 3)
+	isPartial := func(name string) bool { return r.cores[name] > 0 }
+	r.Hosts = slices.DeleteFunc(model.HostList(present(a.get("Nodes"))).Names(), isPartial)
+	switch {
+	// Slurm writes "infinite" as a year. A floating one stays as far ahead as it is now, so it never passes either.
+	case r.End.Since(r.Start).Or(0) >= 365*day || r.flagged("TIME_FLOAT"):
+		r.End = 0
+	case r.flagged("HOURLY"):
+		r.Every = time.Hour
+	case r.flagged("DAILY"):
+		r.Every = day
+	case r.flagged("WEEKLY"):
+		r.Every = 7 * day
+	}
+	return r
+}
+
+// reservedCores reads pairs such as "NodeName=c02 CoreIDs=0-7".
+func (a attributes) reservedCores() map[string]int64 {
+	cores := map[string]int64{}
+	for i := 1; i < len(a); i++ {
+		if a[i].Name == "CoreIDs" {
+			ids, _ := model.HostList("[" + a[i].Value + "]").Count()
+			cores[a[i-1].Value] = int64(ids)
+		}
+	}
+	return cores
+}
+
+// signedAccess reads "alice,bob", or "-carol" for all but her.
+func signedAccess(s string) access {
+	var found access
+	for _, name := range commaList(s) {
+		if denied, isDenied := strings.CutPrefix(name, "-"); isDenied {
+			found.denied = append(found.denied, denied)
+		} else {
+			found.allowed = append(found.allowed, name)
+		}
+	}
+	return found
+}
+
+// licence is a record of scontrol show licenses.
+type licence struct{ total, used, reserved int64 }
+
+var shownLicences = recordKind{start: "LicenseName=", closing: []string{"Total"}}
+
+func (s *Site) readLicences(r io.Reader) error {
+	s.licences = map[string]licence{}
+	var damage model.Listing
+	err := shownLicences.read(r, &damage, func(a attributes) error {
+		number := func(name string) int64 { return int64(text.Int(a.get(name)).Or(0)) }
+		// What a licence server has given out beyond this cluster is missing from Free, and is not in Used.
+		used := max(number("Used"), number("Total")-number("Free")-number("Reserved"))
+		s.licences[a.get("LicenseName")] = licence{number("Total"), used, number("Reserved")}
+		return nil
+	})
+	return cmp.Or(err, damage.Incomplete())
+}

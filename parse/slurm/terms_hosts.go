@@ -1,0 +1,203 @@
+package slurm
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// findHosts lists the partition's nodes.
+func (h *hearing) findHosts() {
+	site := h.site
+	if !site.read[NodeSource] {
+		h.HostsUnseen = true
+		h.miss(NodeSource, "the nodes of "+h.queue())
+		return
+	}
+	var missing []string
+	for _, name := range h.partition.nodes {
+		if n := site.nodes[name]; n != nil {
+			h.nodes = append(h.nodes, n)
+		} else {
+			missing = append(missing, name)
+		}
+	}
+	// Otherwise those that scontrol leaves out are only planned, and run nothing.
+	hidesCloud := site.config.savesPower && site.config.release < release2302
+	if len(missing) > 0 && (hidesCloud || site.zone != nil) {
+		what := "nodes " + string(model.JoinHosts(missing))
+		if hidesCloud {
+			what += ", which Slurm hides while they are powered down"
+		}
+		h.MoreHosts = &rules.Unseen{What: what}
+	}
+}
+
+// applyReservations keeps the job to its own reservation, if it has one, and lists those of others.
+func (h *hearing) applyReservations() {
+	site := h.site
+	if !site.read[ReservationSource] && site.zone == nil {
+		h.miss(ReservationSource, "the reservations")
+	}
+	own := h.ownReservation()
+	for i := range site.reservations {
+		other := &site.reservations[i]
+		// Reservations share nodes only if an admin lets them overlap, and then only maintenance comes first.
+		isBeside := own != nil && !own.flagged("FLEX") && !other.Maintenance
+		if other == own || isBeside || other.flagged("MAGNETIC") && h.mayUse(other) {
+			continue
+		}
+		if len(other.Hosts) > 0 {
+			h.Reservations = append(h.Reservations, other.Reservation)
+		}
+		if other.active {
+			h.changeCores(other, func(host *rules.Host, cpus int64) {
+				host.Used[model.CPUs] = min(host.Size[model.CPUs], host.Used[model.CPUs]+cpus)
+			})
+		}
+	}
+	if h.Ask.Reservation == "" {
+		h.addHiddenReservation()
+	}
+	for _, n := range h.nodes {
+		h.Hosts = append(h.Hosts, &n.Host)
+	}
+}
+
+// ownReservation is nil for a job that has none, or one that cannot be found.
+func (h *hearing) ownReservation() *reservation {
+	site, names := h.site, commaList(h.Ask.Reservation)
+	at := slices.IndexFunc(site.reservations, func(r reservation) bool { return slices.Contains(names, r.Name) })
+	title := "reservation " + h.Ask.Reservation
+	switch {
+	case len(names) == 0:
+		return nil
+	case at < 0 && (!site.read[ReservationSource] || site.config.hidesReservations):
+		h.miss(ReservationSource, title)
+		return nil
+	case at < 0:
+		h.refuse(rules.ReservationGate, title, "there is no "+title)
+		return nil
+	case len(names) > 1:
+		h.Ask.Unread = append(h.Ask.Unread, "its choice of reservations")
+		return nil
+	}
+	own := &site.reservations[at]
+	if !h.submitted && !h.mayUse(own) {
+		h.refuse(rules.ReservationGate, title, title+" is not for "+h.Ask.User+" or account "+h.Ask.Account)
+	}
+	if own.flagged("FLEX") {
+		return own
+	}
+	if !own.active {
+		h.Opens = &own.Reservation
+	}
+	if len(own.Hosts)+len(own.cores) > 0 && !own.flagged("ANY_NODES") {
+		isOutside := func(n *node) bool { return !slices.Contains(own.Hosts, n.Name) && own.cores[n.Name] == 0 }
+		h.nodes = slices.DeleteFunc(h.nodes, isOutside)
+		h.changeCores(own, func(host *rules.Host, cpus int64) {
+			host.Size[model.CPUs] = cpus
+			host.Used[model.CPUs] = 0 // which of its cores are in use is not shown
+		})
+		h.Where = title
+	}
+	return own
+}
+
+// mayUse gives the benefit of the doubt where the owner's groups or parent accounts are not known.
+func (h *hearing) mayUse(r *reservation) bool {
+	accounts, whole := h.site.accounting.lineage(h.Ask.Account)
+	member, known := h.site.inGroup(h.Ask, r.groups.allowed)
+	groupFits := len(r.groups.allowed) == 0 || member || !known
+	accountFits := r.accounts.admits(accounts...) || !whole && len(r.accounts.allowed) > 0
+	return r.users.admits(h.Ask.User) && accountFits && groupFits
+}
+
+// changeCores changes a copy of each node that a reservation has some CPUs of.
+func (h *hearing) changeCores(r *reservation, change func(host *rules.Host, cpus int64)) {
+	if len(r.cores) == 0 {
+		return
+	}
+	for i, n := range h.nodes {
+		if cores := r.cores[n.Name]; cores > 0 {
+			changed := *n
+			changed.Size = maps.Clone(n.Size)
+			changed.Used = maps.Clone(n.Used)
+			change(&changed.Host, cores*n.threads)
+			h.nodes[i] = &changed
+		}
+	}
+}
+
+// addHiddenReservation accounts for nodes that say they are reserved, where no reservation that is shown has them.
+func (h *hearing) addHiddenReservation() {
+	shown := map[string]bool{}
+	var hidden []string
+	for _, n := range h.nodes {
+		if !n.reserved {
+			continue
+		}
+		if len(shown) == 0 {
+			shown = h.site.reservedNodes()
+		}
+		if !shown[n.Name] {
+			hidden = append(hidden, n.Name)
+		}
+	}
+	if len(hidden) > 0 {
+		h.Reservations = append(h.Reservations, rules.Reservation{Hosts: hidden, Hidden: true})
+	}
+}
+
+func (s *Site) reservedNodes() map[string]bool {
+	reserved := map[string]bool{}
+	for _, r := range s.reservations {
+		if !r.active {
+			continue
+		}
+		for _, name := range slices.AppendSeq(slices.Clone(r.Hosts), maps.Keys(r.cores)) {
+			reserved[name] = true
+		}
+	}
+	return reserved
+}
+
+// boundByLicences sets the job against each stock that it draws on.
+func (h *hearing) boundByLicences() {
+	for _, resource := range slices.Sorted(maps.Keys(h.Ask.Shared)) {
+		name, isLicence := licenceName(resource)
+		stock, known := h.site.licence(name)
+		switch {
+		case !isLicence:
+		case !h.site.read[LicenceSource]:
+			h.miss(LicenceSource, "the licences")
+		case !known:
+			h.refuse(rules.RequestGate, "the cluster", "the cluster has no licence named "+name)
+		default:
+			if h.Ask.Reservation == "" {
+				stock.used += stock.reserved
+			}
+			limit := model.Limit{
+				Owner: "the cluster", Resource: resource, Per: model.InTotal,
+				Value: stock.total, Used: model.Some(stock.used),
+			}
+			h.Bounds = append(h.Bounds, rules.Bound{Limit: limit, Asked: h.Ask.Shared[resource], Stock: true})
+		}
+	}
+}
+
+// licence finds one by its name. A site may let a job leave the server out of "matlab@server".
+func (s *Site) licence(name string) (found licence, known bool) {
+	if found, known = s.licences[name]; known {
+		return found, true
+	}
+	for whole, stock := range s.licences {
+		if strings.HasPrefix(whole, name+"@") && stock.total >= found.total {
+			found, known = stock, true
+		}
+	}
+	return found, known
+}
