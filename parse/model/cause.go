@@ -34,6 +34,7 @@ const (
 	Vanished      // it left the queue without a trace
 	Mixed         // its tasks differ in state or cause, and it does not say which is which
 	UnknownReason // it waits for a reason that hpcq does not know
+	BadInput      // a file that it needs could not be copied in
 )
 
 // LimitKind tells apart the usage limits that clear in different ways.

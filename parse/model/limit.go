@@ -2,6 +2,7 @@ package model
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -19,12 +20,20 @@ const (
 	QueuedJobs  Resource = "submitted job"
 )
 
+// BytesOf is a site's own resource that is measured in bytes, such as scratch space.
+func BytesOf(name string) Resource { return Resource(name + bytesSuffix) }
+
+const bytesSuffix = " byte"
+
+// InBytes reports whether the resource is measured in bytes.
+func (r Resource) InBytes() bool { return r == Memory || strings.HasSuffix(string(r), bytesSuffix) }
+
 // Amount reads "2 GPUs", "64G of memory" or "12h".
 func (r Resource) Amount(n int64) string {
-	switch r {
-	case Memory:
-		return Bytes(n).String() + " of memory"
-	case WallTime:
+	switch {
+	case r.InBytes():
+		return Bytes(n).String() + " of " + strings.TrimSuffix(string(r), bytesSuffix)
+	case r == WallTime:
 		span := time.Duration(n) * time.Second
 		if span < time.Hour && span > time.Minute && span%time.Minute != 0 {
 			return Span(span) + strconv.FormatInt(n%60, 10) + "s"

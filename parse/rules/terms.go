@@ -37,6 +37,8 @@ type Terms struct {
 	MoreHosts *Unseen
 	// Where names what the Hosts belong to, if that is less than the queue: "reservation course".
 	Where string
+	// InOrder says that the scheduler gives each piece in turn the first host with room, and tries no other way.
+	InOrder bool
 }
 
 // Gate is a kind of rule that lets a job in or keeps it out, whatever its size.
@@ -118,6 +120,8 @@ type Host struct {
 	Outage     string // why it is not in service: "down: power supply"
 	Occupied   bool   // some job runs on it
 	Taken      bool   // a job has it to itself
+	// Lost is the part of Size that is out of service on a host that is not. Used leaves it out.
+	Lost Amounts
 }
 
 // Reservation keeps hosts for someone for a time.
@@ -129,6 +133,8 @@ type Reservation struct {
 	Maintenance bool
 	For         string // who may use it, in words
 	Hidden      bool   // all that is known is that it has the Hosts now
+	// Takes is its share of each host, by name, where it leaves the rest to others.
+	Takes map[string]Amounts
 }
 
 // Unseen is something that a verdict would need.

@@ -78,6 +78,11 @@ func (r *report) stuckByWord() {
 			r.advise("Only an admin can release it. Ask %s.", r.admins())
 		}
 		r.offer(model.Fix{Change: model.Change{Action: model.Release}, Title: "release it for another try"})
+	case model.BadInput:
+		r.adviseOnCluster("Check that the files to be staged in exist, and that the node can copy them.")
+		if retry := r.job.Estimated; retry > model.TimeOf(r.Now) {
+			r.say("The server tries again at %s, and fails again unless the cause is gone.", model.Moment(retry, r.Now))
+		}
 	case model.ErrorState:
 		r.advise("Remove the cause, then clear the error. If the cause remains, the job errors again.")
 		r.offer(model.Fix{Change: model.Change{Action: model.ClearError}, Title: "clear the error"})

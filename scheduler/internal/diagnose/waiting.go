@@ -105,6 +105,11 @@ func (r *report) starts() {
 		case judge.Reserved:
 			r.behindReservation(o)
 			return
+		case judge.Later:
+			if o.Reservation != "" {
+				r.advise("Nothing to do: it can start when its reservation begins.")
+				return
+			}
 		}
 	}
 	switch r.job.Cause {

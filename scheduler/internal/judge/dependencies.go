@@ -5,6 +5,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/kinds"
 )
 
@@ -48,7 +49,8 @@ func (j *Judge) dependency(job *model.Job, dep model.Dependency) Obstacle {
 			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: j.Job(other).Outlook})
 		case other.State.Active():
 			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: model.Starts})
-		case dep.Kind == "afterok" && (other.State == model.Failed || other.State == model.Cancelled):
+		case dep.Kind == "afterok" && (other.State == model.Failed || other.State == model.Cancelled),
+			isForgotten(job, dep, other):
 			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: model.Stuck})
 		}
 	}
@@ -56,6 +58,17 @@ func (j *Judge) dependency(job *model.Job, dep model.Dependency) Obstacle {
 		return nil
 	}
 	return slices.MaxFunc(obstacles, compareGloom)
+}
+
+// isForgotten reports whether a job still waits for one that was cancelled before it ran, and will never hear of it.
+func isForgotten(job *model.Job, dep model.Dependency, leader *model.Job) bool {
+	fateOf := kinds.Of(job.Scheduler).FateOfDependent
+	neverRan := leader.State == model.Cancelled && !leader.Started.Known()
+	if fateOf == nil || !neverRan || job.Cause != model.WaitsForJob {
+		return false
+	}
+	fate := fateOf(dep.Kind, &model.Job{Shape: leader.Shape, State: model.Pending})
+	return fate == backend.Forgotten || fate == backend.Stranded
 }
 
 // awaited is the known jobs that a dependency names.

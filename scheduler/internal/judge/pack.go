@@ -26,6 +26,23 @@ type bin struct {
 // pack gives out the kinds of piece that fit fewest hosts first, each to the roomiest hosts.
 // For pieces of one kind that is exact. For several it is what schedulers do themselves.
 func (p placement) pack() packing {
+	best := p.packBy(p.hardestFirst, p.comparePreference)
+	if best.complete || len(p.ask.Pieces) < 2 {
+		return best
+	}
+	if plain := p.packInOrder(); plain.complete {
+		return plain
+	}
+	return best
+}
+
+// packInOrder gives each piece in turn the first host with room.
+func (p placement) packInOrder() packing {
+	asListed := func([]*bin, rules.Amounts) []rules.Piece { return p.ask.Pieces }
+	return p.packBy(asListed, func(_, _ *bin) int { return 0 })
+}
+
+func (p placement) packBy(turns func([]*bin, rules.Amounts) []rules.Piece, preference func(a, b *bin) int) packing {
 	overhead := p.overhead()
 	if p.mostNodes() > 1 {
 		overhead = p.smallestShare(rules.Piece{})
@@ -38,14 +55,14 @@ func (p placement) pack() packing {
 	}
 	var result packing
 	usable := map[*bin]bool{}
-	for _, piece := range p.hardestFirst(bins, overhead) {
+	for _, piece := range turns(bins, overhead) {
 		for _, b := range bins {
 			b.room = p.roomFor(piece, b, overhead)
 			if b.room > 0 {
 				usable[b] = true
 			}
 		}
-		slices.SortStableFunc(bins, p.comparePreference)
+		slices.SortStableFunc(bins, preference)
 		result.placed += p.place(piece, bins)
 	}
 	result.usable = len(usable)
@@ -116,13 +133,19 @@ func (p placement) comparePreference(a, b *bin) int {
 
 // place fills the bins in order, as many as the job may use, and returns how many pieces went in.
 func (p placement) place(piece rules.Piece, bins []*bin) int {
-	placed := 0
-	for _, b := range bins[:min(len(bins), p.mostNodes())] {
+	placed, opened := 0, 0
+	for _, b := range bins {
+		if b.pieces > 0 {
+			opened++
+		}
+	}
+	for _, b := range bins {
 		count := min(b.room, piece.Count-placed)
-		if count == 0 {
+		if count == 0 || b.pieces == 0 && opened == p.mostNodes() {
 			continue
 		}
-		if b.taken == nil {
+		if b.pieces == 0 {
+			opened++
 			b.taken = rules.Amounts{}
 		}
 		for resource, amount := range piece.Needs {

@@ -25,10 +25,49 @@ func (p placement) apartFrom(reservations []rules.Reservation) placement {
 	reserved := map[string]bool{}
 	for _, reservation := range reservations {
 		for _, name := range reservation.Hosts {
-			reserved[name] = true
+			reserved[name] = reserved[name] || reservation.Takes[name] == nil
 		}
 	}
-	return p.on(func(host *rules.Host) bool { return !reserved[host.Name] })
+	p = p.on(func(host *rules.Host) bool { return !reserved[host.Name] })
+	for i := range p.hosts {
+		for _, reservation := range reservations {
+			p.hosts[i] = lessShare(p.hosts[i], reservation.Takes[p.hosts[i].Name])
+		}
+	}
+	return p
+}
+
+// lessShare leaves what is both free now and outside a reservation's share, which may be the very part that is in use.
+func lessShare(host *rules.Host, share rules.Amounts) *rules.Host {
+	if share == nil {
+		return host
+	}
+	rest := *host
+	rest.Size = minus(host.Size, share)
+	rest.Used = minus(host.Used, share)
+	rest.Occupied = true
+	return &rest
+}
+
+// inService leaves out the hosts, and the parts of hosts, that are out of service.
+func (p placement) inService() placement {
+	p = p.on(func(host *rules.Host) bool { return host.Service != rules.OutOfService })
+	for i, host := range p.hosts {
+		if len(host.Lost) > 0 {
+			rest := *host
+			rest.Size = minus(host.Size, host.Lost)
+			p.hosts[i] = &rest
+		}
+	}
+	return p
+}
+
+func minus(amounts, less rules.Amounts) rules.Amounts {
+	left := rules.Amounts{}
+	for resource, amount := range amounts {
+		left[resource] = max(0, amount-less[resource])
+	}
+	return left
 }
 
 func (p placement) cappedBy(bound rules.Bound) placement {

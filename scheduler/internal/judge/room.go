@@ -27,11 +27,14 @@ func (j *Judge) room(terms rules.Terms) []Obstacle {
 			return []Obstacle{NoFit{Queue: placeOf(terms), Shortfall: *short, Cap: &bound}}
 		}
 	}
-	working := allowed.on(func(host *rules.Host) bool { return host.Service != rules.OutOfService })
+	working := allowed.inService()
 	if !working.fits() {
 		return []Obstacle{NodesOut{Hosts: allowed.suitable(isOutOfService)}}
 	}
 	lasting := working.apartFrom(j.inTheWay(terms, j.forGood))
+	if lasting.fits() && terms.InOrder && len(terms.Ask.Pieces) > 1 && !lasting.packInOrder().complete {
+		return []Obstacle{Unseen{orderOfNodes}}
+	}
 	if lasting.fits() {
 		return j.roomNow(terms, lasting)
 	}
@@ -43,6 +46,12 @@ func (j *Judge) room(terms rules.Terms) []Obstacle {
 	return []Obstacle{reserved}
 }
 
+var orderOfNodes = rules.Unseen{
+	What: "the order in which the scheduler tries the nodes; as they are listed, " +
+		"the first parts of the request take the nodes that the later ones need",
+	Ask: "put the most demanding part first",
+}
+
 // placeOf is the queue's name, and the part of it that the job is kept to.
 func placeOf(terms rules.Terms) string {
 	if terms.Where != "" {
@@ -51,7 +60,9 @@ func placeOf(terms rules.Terms) string {
 	return terms.Queue
 }
 
-func isOutOfService(host *rules.Host) bool { return host.Service == rules.OutOfService }
+func isOutOfService(host *rules.Host) bool {
+	return host.Service == rules.OutOfService || len(host.Lost) > 0
+}
 
 // roomNow is for a request that fits once the hosts are idle and the reservations are over.
 func (j *Judge) roomNow(terms rules.Terms, idle placement) []Obstacle {

@@ -54,6 +54,8 @@ func (o Behind) Phrase(time.Time) string {
 		return waits + "is stuck"
 	case o.Job.State == model.Pending && o.Means == model.UnknownOutlook:
 		return waits + "may or may not start"
+	case o.Job.State == model.Cancelled && !o.Job.Started.Known():
+		return waits + "was cancelled before it ran"
 	case o.Job.State.Ended():
 		return waits + "did not complete"
 	}
@@ -165,10 +167,10 @@ func (h Holders) accounts() []string {
 
 // quantity is an amount of a resource without the resource's name: "2", "64G" or "12h".
 func quantity(resource model.Resource, n int64) string {
-	switch resource {
-	case model.Memory:
+	switch {
+	case resource.InBytes():
 		return model.Bytes(n).String()
-	case model.WallTime:
+	case resource == model.WallTime:
 		return resource.Amount(n)
 	}
 	return strconv.FormatInt(n, 10)
