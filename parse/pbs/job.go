@@ -25,7 +25,7 @@ func buildJob(r *record, zone *time.Location) (job model.Job, ok bool) {
 	if !SplitID(r.id, &job) || r.get("job_state") == "" {
 		return job, false
 	}
-	if project := r.get("project"); project != "_pbs_project_default" {
+	if project := r.get("project"); project != defaultProject {
 		job.Account = cmp.Or(job.Account, project)
 	}
 	if list := r.get("depend"); list != "" {

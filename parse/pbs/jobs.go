@@ -21,6 +21,8 @@ type jobSet struct {
 	Options
 	out  *model.Listing
 	pool text.Pool
+	// observe, if it is set, is shown each job with its record.
+	observe func(*model.Job, *record)
 
 	array   *model.Detail // held back until it is known whether its subjobs follow
 	awaited int           // how many of those are still to come
@@ -37,6 +39,9 @@ func (s *jobSet) add(r *record) error {
 	job, ok := buildJob(r, s.Zone)
 	if !ok {
 		return s.out.Skip("job " + r.id)
+	}
+	if s.observe != nil {
+		s.observe(new(job), r)
 	}
 	s.countSubjob(&job)
 	index := text.Int(job.Task).Or(-1)
@@ -124,7 +129,10 @@ func (s *jobSet) flushRange() error {
 
 // ReadJobs reads qstat -f, with or without -w. No output at all is an empty queue.
 func ReadJobs(r io.Reader, options Options, out *model.Listing) error {
-	jobs := newJobSet(options, out)
+	return readJobs(r, newJobSet(options, out))
+}
+
+func readJobs(r io.Reader, jobs *jobSet) error {
 	previousClosed := false
 	err := readRecords(r, idAfter("Job Id:"), func(rec *record, end ending) error {
 		// Every server ends a record with one of these, so the last is known to be whole without its blank line.

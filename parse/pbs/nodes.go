@@ -13,43 +13,63 @@ import (
 
 // nodeSet lists a host once, with the resources of all its vnodes.
 type nodeSet struct {
-	zone  *time.Location
-	nodes []model.Node
-	index map[string]int
+	zone   *time.Location
+	vnodes []*vnode
 }
 
-func newNodeSet(zone *time.Location) *nodeSet { return &nodeSet{zone: zone, index: map[string]int{}} }
+func newNodeSet(zone *time.Location) *nodeSet { return &nodeSet{zone: zone} }
 
 func (s *nodeSet) add(r *record, out *model.Listing) error {
 	if r.get("state") == "" || r.id == "" {
 		return out.Skip("node " + r.id)
 	}
-	part := vnode(r, s.zone)
-	at, seen := s.index[part.Name]
-	if !seen {
-		s.index[part.Name] = len(s.nodes)
-		s.nodes = append(s.nodes, part)
-		return nil
+	if len(s.vnodes) == maxVnodes {
+		return &model.LimitError{What: "the output has over 2,000,000 records"}
 	}
-	mergeState(&s.nodes[at], &part)
-	mergeResources(&s.nodes[at], &part)
+	s.vnodes = append(s.vnodes, newVnode(r, s.zone))
 	return nil
+}
+
+const maxVnodes = 2_000_000
+
+func (s *nodeSet) finish(out *model.Listing) error {
+	for _, parts := range byHost(s.vnodes, false) {
+		if err := out.AddNode(nodeOf(parts)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nodeOf adds up a host's vnodes. If only some are out of service, the host is as large as the others.
+func nodeOf(parts []*vnode) model.Node {
+	isOut := func(v *vnode) bool { return v.computes() && !v.State.Usable() }
+	takesJobs := func(v *vnode) bool { return v.computes() && v.State.Usable() }
+	var note string
+	if at := slices.IndexFunc(parts, isOut); at >= 0 && slices.ContainsFunc(parts, takesJobs) {
+		note = "without " + parts[at].id + ", which is " + parts[at].outage()
+		parts = slices.DeleteFunc(slices.Clone(parts), isOut)
+	}
+	host := parts[0].Node
+	for _, part := range parts[1:] {
+		mergeState(&host, &part.Node)
+		mergeResources(&host, &part.Node)
+	}
+	host.Reason = cmp.Or(note, host.Reason)
+	return host
 }
 
 func mergeState(host, part *model.Node) {
 	switch {
-	case host.CPUs.Or(0) == 0 && host.State.Usable():
+	case part.CPUs.Or(0) == 0:
 		// The vnode that stands for the host itself runs nothing, so its state says little.
+	case host.CPUs.Or(0) == 0:
 		host.State = part.State
 		host.RawState = part.RawState
-		host.Reason = part.Reason
+		host.Reason = cmp.Or(part.Reason, host.Reason)
 		host.Since = part.Since
-	case host.State.Usable() && part.State.Usable() && host.State != part.State:
+	case host.State.Usable() && host.State != part.State:
 		host.State = model.NodeMixed
-	case host.State.Usable() != part.State.Usable() && part.CPUs.Or(0) > 0:
-		// Part of the host is out of service, so none of it is promised as free.
-		host.State = model.NodeDraining
-		host.Reason = cmp.Or(host.Reason, part.Reason, "some of its vnodes are out of service")
 	}
 }
 
@@ -60,85 +80,9 @@ func mergeResources(host, part *model.Node) {
 	host.GPUsUsed = host.GPUsUsed.Plus(part.GPUsUsed)
 	host.Memory = host.Memory.Plus(part.Memory)
 	host.MemoryUsed = host.MemoryUsed.Plus(part.MemoryUsed)
-	if len(part.Queues) > 0 && !slices.Contains(host.Queues, part.Queues[0]) {
-		host.Queues = append(host.Queues, part.Queues...)
-	}
-}
-
-func (s *nodeSet) finish(out *model.Listing) error {
-	for _, node := range s.nodes {
-		if err := out.AddNode(node); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func vnode(r *record, zone *time.Location) model.Node {
-	node := model.Node{Name: r.id, RawState: r.get("state"), Reason: cmp.Or(r.get("comment"), r.get("note"))}
-	if queue := r.get("queue"); queue != "" {
-		node.Queues = []string{queue}
-	}
-	if r.get("np") != "" {
-		setTorqueResources(&node, r)
-	} else {
-		node.Name = cmp.Or(r.get("resources_available.host"), r.id)
-		setPBSResources(&node, r)
-	}
-	node.State = nodeState(&node)
-	if !node.State.Usable() {
-		node.Since = text.Time(r.get("last_state_change_time"), zone)
-	}
-	return node
-}
-
-// nodeState takes the worst of the states in a list such as "job-busy,offline".
-func nodeState(node *model.Node) model.NodeState {
-	listed := strings.Split(strings.ToLower(node.RawState), ",")
-	says := func(words ...string) bool {
-		return slices.ContainsFunc(listed, func(state string) bool { return slices.Contains(words, state) })
-	}
-	switch {
-	case says("down", "state-unknown", "unknown", "stale", "unresolvable"):
-		return model.NodeDown
-	case says("offline", "maintenance", "provisioning", "wait-provisioning"):
-		return model.NodeDraining
-	case says("job-busy", "job-exclusive", "job-sharing", "resv-exclusive", "busy", "reserve"):
-		return model.NodeFull
-	case says("free", "<various>", "sleep", "time-shared"):
-		return model.LoadState(node.CPUsUsed.Or(0), node.CPUs.Or(0))
-	}
-	return model.NodeUnknown
-}
-
-func setPBSResources(node *model.Node, r *record) {
-	has := func(name string) string { return r.get("resources_available." + name) }
-	used := func(name string) string { return cmp.Or(r.get("resources_assigned."+name), "0") }
-	node.CPUs = text.Int(has("ncpus"))
-	node.GPUs = text.Int(cmp.Or(has("ngpus"), "0"))
-	node.Memory = size(has("mem"))
-	node.CPUsUsed = text.Int(used("ncpus"))
-	node.GPUsUsed = text.Int(used("ngpus"))
-	node.MemoryUsed = size(used("mem"))
-}
-
-func setTorqueResources(node *model.Node, r *record) {
-	node.CPUs = text.Int(r.get("np"))
-	node.GPUs = text.Int(cmp.Or(r.get("gpus"), "0"))
-	// "0-3,6/149.srv,4/150.srv": each job follows the cores that it has.
-	used := 0
-	for entry := range strings.SplitSeq(r.get("jobs"), ",") {
-		cores, _, _ := strings.Cut(strings.TrimSpace(entry), "/")
-		set, _ := model.ParseTasks(cores)
-		used += set.Count()
-	}
-	node.CPUsUsed = model.Some(used)
-	for entry := range strings.SplitSeq(r.get("status"), ",") {
-		switch name, value, _ := strings.Cut(entry, "="); name {
-		case "physmem":
-			node.Memory = size(value)
-		case "loadave":
-			node.LoadPercent = text.Hundredths(value)
+	for _, queue := range part.Queues {
+		if !slices.Contains(host.Queues, queue) {
+			host.Queues = append(slices.Clip(host.Queues), queue)
 		}
 	}
 }
@@ -146,13 +90,23 @@ func setTorqueResources(node *model.Node, r *record) {
 // ReadNodes reads the text of pbsnodes -a or -av.
 func ReadNodes(r io.Reader, zone *time.Location, out *model.Listing) error {
 	nodes := newNodeSet(zone)
-	err := readRecords(r, nodeName, func(rec *record, end ending) error {
+	return cmp.Or(nodes.readText(r, out), nodes.finish(out))
+}
+
+func (s *nodeSet) read(r io.Reader, isXML bool, out *model.Listing) error {
+	if isXML {
+		return readElements(r, newJobSet(Options{Zone: s.zone}, out), s)
+	}
+	return s.readText(r, out)
+}
+
+func (s *nodeSet) readText(r io.Reader, out *model.Listing) error {
+	return readRecords(r, nodeName, func(rec *record, end ending) error {
 		if nodeIsCut(rec, end) {
 			return text.ErrCutOff
 		}
-		return nodes.add(rec, out)
+		return s.add(rec, out)
 	})
-	return cmp.Or(err, nodes.finish(out))
 }
 
 // nodeName starts a record at a word alone, indented less than an attribute is.

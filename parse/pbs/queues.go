@@ -2,6 +2,7 @@ package pbs
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ var resources = map[string]model.Resource{
 	"ngpus":    model.GPUs,
 	"mem":      model.Memory,
 	"nodect":   model.Nodes,
+	"procct":   model.CPUs, // Torque's
 }
 
 func amount(resource model.Resource, value string) int64 {
@@ -47,11 +49,8 @@ func buildQueue(r *record) model.Queue {
 		queue.State = model.QueueDisabled
 		queue.RawState = "closed to new jobs"
 	}
-	for _, field := range r.fields {
-		for _, limit := range limitsIn(field) {
-			if limit.Resource == "" || limit.Value <= 0 {
-				continue
-			}
+	for _, limit := range slices.Concat(sizeLimits(r), runLimits(r)) {
+		if isBuiltIn(limit.Resource) || limit.Resource == model.RunningJobs {
 			limit.Owner = "queue " + queue.Name
 			limit.Queue = queue.Name
 			queue.Limits = append(queue.Limits, limit)
@@ -60,40 +59,26 @@ func buildQueue(r *record) model.Queue {
 	return queue
 }
 
-func newLimit(resource model.Resource, per model.Per, value string) model.Limit {
-	return model.Limit{Resource: resource, Per: per, Value: amount(resource, value)}
-}
-
-func limitsIn(field model.Field) []model.Limit {
-	kind, name, _ := strings.Cut(field.Name, ".")
-	switch kind {
-	case "resources_max", "resources_min":
-		limit := newLimit(resources[name], model.PerJob, field.Value)
-		limit.Minimum = kind == "resources_min"
-		return []model.Limit{limit}
-	case "max_user_run":
-		return []model.Limit{newLimit(model.RunningJobs, model.PerUser, field.Value)}
-	case "max_running":
-		return []model.Limit{newLimit(model.RunningJobs, model.InTotal, field.Value)}
-	case "max_run":
-		return listedLimits(model.RunningJobs, field.Value)
-	case "max_run_res":
-		return listedLimits(resources[name], field.Value)
-	}
-	return nil
-}
-
-// listedLimits reads "[u:PBS_GENERIC=1],[o:PBS_ALL=40]". Those on groups and projects are left out.
-func listedLimits(resource model.Resource, list string) []model.Limit {
+func sizeLimits(r *record) []model.Limit {
 	var limits []model.Limit
-	for entry := range strings.SplitSeq(list, ",") {
-		who, value, _ := strings.Cut(strings.Trim(entry, "[] "), "=")
-		if user, ok := strings.CutPrefix(who, "u:"); ok {
-			limit := newLimit(resource, model.PerUser, value)
-			limit.User = strings.TrimPrefix(user, "PBS_GENERIC")
-			limits = append(limits, limit)
-		} else if who == "o:PBS_ALL" {
-			limits = append(limits, newLimit(resource, model.InTotal, value))
+	for _, field := range r.fields {
+		kind, name, _ := strings.Cut(field.Name, ".")
+		resource, value, isAmount := measure(name, field.Value)
+		if isAmount && value > 0 && (kind == "resources_max" || kind == "resources_min") {
+			isMinimum := kind == "resources_min"
+			limits = append(limits, model.Limit{Resource: resource, Per: model.PerJob, Minimum: isMinimum, Value: value})
+		}
+	}
+	return limits
+}
+
+// runLimits leaves out those on groups and projects.
+func runLimits(r *record) []model.Limit {
+	var limits []model.Limit
+	for _, limit := range entityLimits(r) {
+		if limit.stage == onRunning && (limit.entity == userEntity || limit.entity == allEntity) {
+			per := perEntity[limit.entity]
+			limits = append(limits, model.Limit{Resource: limit.resource, Per: per, Value: limit.value, User: limit.name})
 		}
 	}
 	return limits

@@ -36,12 +36,13 @@ var plainStates = map[string]meaning{
 
 // The values of substate that tell more than the state's letter.
 const (
-	substateHeld       = "20"
-	substateDependency = "22"
-	substateLater      = "30"
-	substateDeleted    = "91"
-	substateFinished   = "92"
-	substateFailed     = "93"
+	substateHeld        = "20"
+	substateDependency  = "22"
+	substateLater       = "30"
+	substateStageFailed = "37"
+	substateDeleted     = "91"
+	substateFinished    = "92"
+	substateFailed      = "93"
 )
 
 func setState(job *model.Job, r *record) {
@@ -49,12 +50,41 @@ func setState(job *model.Job, r *record) {
 	switch letter := strings.ToUpper(job.RawState); letter {
 	case "Q":
 		setWait(job, r.get("comment"))
+		setReservationWait(job, r)
+	case "W":
+		setDelay(job, r)
 	case "H":
 		setHold(job, r)
 	case "F", "X", "C":
 		setOutcome(job, r)
 	default:
 		plainStates[letter].apply(job)
+	}
+}
+
+// setDelay tells a start time that the user set from the one at which the server tries a stage-in again.
+func setDelay(job *model.Job, r *record) {
+	if r.get("substate") != substateStageFailed {
+		plainStates["W"].apply(job)
+		return
+	}
+	var sources []string
+	for entry := range strings.SplitSeq(r.get("stagein"), ",") {
+		if _, source, ok := strings.Cut(entry, "@"); ok {
+			sources = append(sources, source)
+		}
+	}
+	why := "its stage-in failed"
+	if len(sources) > 0 {
+		why += ", from " + model.Abridge(sources, 2)
+	}
+	meaning{model.Errored, model.BadInput, why}.apply(job)
+}
+
+// setReservationWait is for a reservation's queue, which is stopped until the reservation begins.
+func setReservationWait(job *model.Job, r *record) {
+	if job.Cause == model.QueueStopped && r.get("reserve_ID") != "" {
+		meaning{model.Pending, model.StartsLater, "waits for reservation " + job.Queue + " to begin"}.apply(job)
 	}
 }
 
@@ -69,6 +99,15 @@ var waitCauses = []struct {
 	{"insufficient amount", model.NoRoom, "waits for free resources"},
 	{"not enough", model.NoRoom, "waits for free resources"},
 	{"no available resources", model.NoRoom, "waits for free resources"},
+	{"too few free", model.NoRoom, "waits for free resources"},
+	{"exclusive node", model.NoRoom, "waits for nodes that it can have to itself"},
+	{"pack placement", model.NoRoom, "waits for free resources"},
+	{"preempt enough", model.NoRoom, "waits for free resources"},
+	{"nodes not available", model.NoRoom, "waits for free resources"},
+	{"ineligible state", model.NoRoom, ""},
+	{"multi-node", model.NoRoom, ""},
+	{"primetime", model.OthersAhead, ""},
+	{"confirmed reservation", model.NodesDown, "would run into a reservation"},
 	{"top job", model.OthersAhead, "other jobs are ahead of it"},
 	{"strict", model.OthersAhead, "other jobs are ahead of it"},
 	{"draining system", model.OthersAhead, "other jobs are ahead of it"},
@@ -103,7 +142,7 @@ func neverRuns(words string) meaning {
 }
 
 func notRunning(words string) meaning {
-	m := meaning{model.Pending, model.NoCause, strings.TrimSuffix(words, ".")}
+	m := meaning{model.Pending, model.UnknownReason, strings.TrimSuffix(words, ".")}
 	lower := strings.ToLower(words)
 	for _, known := range waitCauses {
 		if strings.Contains(lower, known.phrase) {

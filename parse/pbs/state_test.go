@@ -81,7 +81,7 @@ func TestCommentsOfAWaitingJob(t *testing.T) {
 	const short = "Insufficient amount of resource: "
 	parsetest.CheckMappings(t, commented,
 		row("Job run at Mon: over the limit", model.Pending, model.NoCause, waiting),
-		row("Not Running: Something new.", model.Pending, model.NoCause, "Something new"),
+		row("Not Running: Something new.", model.Pending, model.UnknownReason, "Something new"),
 		row("Not Running: Queue not started.", model.Pending, model.QueueStopped, "its queue is stopped"),
 		row("Not Running: Running subjobs limit", model.Pending, model.Throttled, "runs only a few tasks at a time"),
 		row("Not Running: User at job limit.", model.Pending, model.UsageLimit, "User at job limit"),

@@ -12,7 +12,13 @@ import (
 
 // ReadXML reads Torque's qstat -x or pbsnodes -x. No output at all is an empty queue.
 func ReadXML(r io.Reader, options Options, out *model.Listing) error {
-	jobs, nodes := newJobSet(options, out), newNodeSet(options.Zone)
+	nodes := newNodeSet(options.Zone)
+	return cmp.Or(readElements(r, newJobSet(options, out), nodes), nodes.finish(out))
+}
+
+func readXML(r io.Reader, jobs *jobSet) error { return readElements(r, jobs, newNodeSet(jobs.Zone)) }
+
+func readElements(r io.Reader, jobs *jobSet, nodes *nodeSet) error {
 	source := &firstBytes{Reader: r}
 	root, err := text.ReadXML(source, func(e *text.Element) (bool, error) {
 		if e.Parent.Parent != nil {
@@ -21,7 +27,7 @@ func ReadXML(r io.Reader, options Options, out *model.Listing) error {
 		rec := record{id: cmp.Or(e.Get("Job_Id"), e.Get("name"), e.Text), torque: true}
 		rec.flatten("", e)
 		if e.Name == "Node" {
-			return true, nodes.add(&rec, out)
+			return true, nodes.add(&rec, jobs.out)
 		}
 		return true, jobs.add(&rec)
 	})
@@ -31,7 +37,7 @@ func ReadXML(r io.Reader, options Options, out *model.Listing) error {
 	case err == nil && root.Name != "Data":
 		return fmt.Errorf("it printed <%.40s> where <Data> belongs", root.Name)
 	}
-	return cmp.Or(err, jobs.flush(), nodes.finish(out))
+	return cmp.Or(err, jobs.flush())
 }
 
 // firstBytes keeps the start of what passes through it.

@@ -56,16 +56,23 @@ func ReadValue[T any](ctx context.Context, r Runner, args []string, parse func(i
 func (r Runner) List(ctx context.Context, args []string, out *model.Listing, parse func(io.Reader) error) error {
 	stderr, err := r.Read(ctx, args, parse)
 	out.Warning = OneLine(stderr)
-	if err != nil || out.Warning == "" {
+	if err != nil {
 		return err
 	}
+	return FailureIn(args[0], stderr, len(out.Jobs)+len(out.Nodes) == 0)
+}
+
+// FailureIn is the failure, if any, in what a program said though it exited with 0. empty says that it listed nothing.
+func FailureIn(program, stderr string, empty bool) error {
+	if OneLine(stderr) == "" {
+		return nil
+	}
 	said := strings.ToLower(stderr)
-	empty := len(out.Jobs)+len(out.Nodes) == 0
 	onlyWarns := strings.Contains(said, "warning") && !strings.Contains(said, "error")
 	tellsOfOutage := containsAny(said,
 		"slurm_load", "timed out", "unable to contact", "cannot connect", "invalid", "failed")
 	if empty && !onlyWarns || tellsOfOutage {
-		return &CommandError{args[0], shell.Result{Stderr: stderr}}
+		return &CommandError{program, shell.Result{Stderr: stderr}}
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"hpcq/parse/model"
 	"hpcq/parse/pbs"
@@ -71,25 +70,6 @@ func open(host backend.Host, scheduler model.Scheduler) *Backend {
 	b.Env = []string{"TZ=UTC"}
 	b.Shell = pacedShell{host.Runner.Shell, b}
 	return b
-}
-
-// Nodes implements backend.Backend.
-func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
-	if b.torque {
-		read := func(r io.Reader) error { return pbs.ReadXML(r, pbs.Options{Zone: time.UTC}, out) }
-		return b.List(ctx, []string{"pbsnodes", "-x"}, out, read)
-	}
-	read := func(r io.Reader) error { return pbs.ReadNodes(r, time.UTC, out) }
-	return b.List(ctx, []string{"pbsnodes", "-av"}, out, read)
-}
-
-// Queues implements backend.Backend.
-func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
-	args := []string{"qstat", "-Q", "-f"}
-	if !b.torque {
-		args = append(args, "-w")
-	}
-	return backend.ReadValue(ctx, b.Runner, args, pbs.ReadQueues)
 }
 
 // Version implements backend.Backend. Torque answers on stderr.

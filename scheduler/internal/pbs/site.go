@@ -1,0 +1,115 @@
+package pbs
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"hpcq/parse/model"
+	"hpcq/parse/pbs"
+	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/backend"
+)
+
+func (b *Backend) scheduler() model.Scheduler {
+	if b.torque {
+		return model.Torque
+	}
+	return model.PBS
+}
+
+// commandToPrint is that for one part of the site, as it binds a user.
+func (b *Backend) commandToPrint(part pbs.Part, user string) []string {
+	either := func(forPBS, forTorque []string) []string {
+		if b.torque {
+			return forTorque
+		}
+		return forPBS
+	}
+	switch part {
+	case pbs.ServerPart:
+		return []string{"qstat", "-B", "-f"}
+	case pbs.QueuesPart:
+		return either([]string{"qstat", "-Q", "-f", "-w"}, []string{"qstat", "-Q", "-f"})
+	case pbs.NodesPart:
+		return either([]string{"pbsnodes", "-av"}, []string{"pbsnodes", "-x"})
+	case pbs.ReservationsPart:
+		return []string{"pbs_rstat", "-f"}
+	case pbs.JobsPart:
+		return either(ofUser([]string{"qstat", "-f", "-w", "-t"}, user), []string{"qstat", "-t", "-x"})
+	case pbs.GroupsPart:
+		return []string{"id", "-Gn", "--", user}
+	}
+	return []string{"uname", "-n"}
+}
+
+// unlessNoNodes forgives pbsnodes a server that has none, as one in a cloud does while it is idle.
+func unlessNoNodes(err error) error {
+	if backend.Said(err, "Server has no node list", "No nodes found") {
+		return nil
+	}
+	return err
+}
+
+// Nodes implements backend.Backend.
+func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
+	return pbs.ListNodes(b.scheduler(), func(part pbs.Part, parse func(io.Reader) error) error {
+		warning, err := b.readPart(ctx, part, "", parse)
+		out.Warning = cmp.Or(out.Warning, warning)
+		return err
+	}, out)
+}
+
+// readPart takes no output that comes with a complaint for an empty answer.
+func (b *Backend) readPart(
+	ctx context.Context, part pbs.Part, user string, parse func(io.Reader) error,
+) (warning string, err error) {
+	args := b.commandToPrint(part, user)
+	var printed countingReader
+	stderr, err := b.Read(ctx, args, func(r io.Reader) error {
+		printed.Reader = r
+		return parse(&printed)
+	})
+	if err == nil {
+		err = backend.FailureIn(args[0], stderr, printed.bytes == 0)
+	}
+	if err != nil {
+		return "", unlessNoNodes(err)
+	}
+	return backend.OneLine(stderr), nil
+}
+
+type countingReader struct {
+	io.Reader
+	bytes int
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.bytes += n
+	return n, err
+}
+
+// Queues implements backend.Backend.
+func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
+	return backend.ReadValue(ctx, b.Runner, b.commandToPrint(pbs.QueuesPart, ""), pbs.ReadQueues)
+}
+
+// Book implements backend.RuleReader.
+func (b *Backend) Book(ctx context.Context, user string) (rules.Book, error) {
+	return pbs.ReadBook(b.scheduler(), user, func(part pbs.Part, parse func(io.Reader) error) error {
+		_, err := b.readPart(ctx, part, user, parse)
+		return err
+	})
+}
+
+// Entries implements backend.RuleReader.
+func (b *Backend) Entries(ctx context.Context, query backend.Query) (entries []rules.Entry, err error) {
+	args := b.commandToPrint(pbs.JobsPart, cmp.Or(query.User, backend.Owner(query.Like)))
+	out := &model.Listing{Scheduler: b.scheduler()}
+	err = b.List(ctx, args, out, func(r io.Reader) (err error) {
+		entries, err = pbs.ReadEntries(r, b.scheduler(), out)
+		return err
+	})
+	return entries, err
+}
