@@ -70,8 +70,12 @@ func (c *Consequences) gather(ctx context.Context, b *jobBatch) []target {
 	for _, r := range recurring {
 		c.recurring = append(c.recurring, recurrence{Recurrence: r, place: b.cluster.place})
 	}
+	ties, err := backend.ReadTies(ctx, b.cluster.backend, out.Jobs)
+	if err != nil {
+		c.unchecked = err
+	}
 	var targets []target
-	for _, d := range findDependents(jobs, out.Jobs) {
+	for _, d := range findDependents(jobs, out.Jobs, ties) {
 		targets = append(targets, target{job: d.job, follows: d.leader})
 		c.Dependents = append(c.Dependents, d.job)
 		c.byFate[d.fate] = append(c.byFate[d.fate], d.job)

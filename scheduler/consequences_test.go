@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 )
 
 // depending reads jobs as described does, with "<afterok:1" after each one that waits for another.
@@ -38,7 +39,7 @@ func TestWhatWaitsForAJobThatIsCancelled(t *testing.T) {
 	} {
 		cancelled := depending(c.cancelled)
 		var got []string
-		for _, d := range findDependents(cancelled, append(depending(c.queue), cancelled...)) {
+		for _, d := range findDependents(cancelled, append(depending(c.queue), cancelled...), backend.Ties{}) {
 			got = append(got, d.job.ID)
 		}
 		same(t, c.cancelled+" before "+c.queue, strings.Join(got, " "), c.want)

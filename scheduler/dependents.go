@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/kinds"
@@ -11,7 +12,7 @@ import (
 
 var usualFates = map[string]backend.Fate{
 	"afterok": backend.Stranded, "afterokarray": backend.Stranded, "aftercorr": backend.Stranded,
-	"afterany": backend.Freed, "afteranyarray": backend.Freed,
+	"afterany": backend.Freed, "afteranyarray": backend.Freed, model.AfterAnyCorresponding: backend.Freed,
 }
 
 func fateOf(kind string, leader *model.Job) backend.Fate {
@@ -32,19 +33,21 @@ type dependent struct {
 type dependencyWalk struct {
 	waitingFor map[string][]*model.Job // by the base id that they wait for
 	ending     map[string][]*model.Job // by their own
-	visited    map[*model.Job]bool
+	taken      map[*model.Job]bool     // the waiting jobs of which nothing is left to find
+	ties       backend.Ties
 }
 
 // findDependents lists the jobs of the queue that wait for the given ones, directly or not, each after its leader.
-func findDependents(ending, queue []*model.Job) []dependent {
+func findDependents(ending, queue []*model.Job, ties backend.Ties) []dependent {
 	walk := dependencyWalk{
 		waitingFor: map[string][]*model.Job{},
 		ending:     backend.ByBase(ending),
-		visited:    map[*model.Job]bool{},
+		taken:      map[*model.Job]bool{},
+		ties:       ties,
 	}
 	for _, job := range only(queue, isWaiting) {
 		for _, dep := range job.Depends.List() {
-			base := model.BaseOf(dep.ID)
+			base := ties.LeaderOf(dep)
 			walk.waitingFor[base] = append(walk.waitingFor[base], job)
 		}
 	}
@@ -66,51 +69,59 @@ func findDependents(ending, queue []*model.Job) []dependent {
 func (w dependencyWalk) dependentsOf(leader string) []dependent {
 	var found []dependent
 	for _, job := range w.waitingFor[leader] {
-		if w.visited[job] {
+		if w.taken[job] || w.hasOtherWay(job) {
 			continue
 		}
-		if d, waits := w.reach(job, leader); waits {
-			w.visited[job] = true
-			w.ending[job.Base] = append(w.ending[job.Base], d.job)
-			found = append(found, d)
+		for _, dep := range job.Depends.List() {
+			if w.ties.LeaderOf(dep) != leader {
+				continue
+			}
+			if part := w.notYetEnding(w.waiting(job, dep)); part != nil {
+				w.taken[job] = part == job
+				found = append(found, dependent{job: part, leader: leader, fate: w.fate(job, dep)})
+				w.ending[job.Base] = append(w.ending[job.Base], part)
+			}
 		}
 	}
 	return found
 }
 
-// reach says what of a job waits for the leader's parts that are ending, and is not ending itself.
-func (w dependencyWalk) reach(job *model.Job, leader string) (dependent, bool) {
-	deps := job.Depends.List()
-	isSafe := func(dep model.Dependency) bool { return !dep.Dead && len(w.endingParts(job, dep)) == 0 }
-	hasOtherWay := job.Depends.AnyOne() && slices.ContainsFunc(deps, isSafe)
-	at := slices.IndexFunc(deps, func(dep model.Dependency) bool {
-		return model.BaseOf(dep.ID) == leader && len(w.endingParts(job, dep)) > 0
-	})
-	if hasOtherWay || at < 0 {
-		return dependent{}, false
-	}
-	d := dependent{job: job, leader: leader, fate: fateOf(deps[at].Kind, w.endingParts(job, deps[at])[0])}
-	if !job.InArray() {
-		return d, !slices.ContainsFunc(w.ending[job.Base], job.Overlaps)
-	}
-	tasks := job.TaskSet()
-	if deps[at].Kind == "aftercorr" {
-		tasks = amongTasksOf(tasks, w.endingParts(job, deps[at]))
-	}
-	tasks = tasks.Without(amongTasksOf(tasks, w.ending[job.Base]))
-	if len(tasks) > 0 && tasks.Count() < job.Tasks.Or(0) {
-		d.job = job.WithTasks(tasks)
-	}
-	return d, len(tasks) > 0
-}
-
-// endingParts is what a dependency of the job names among the jobs that are ending.
-func (w dependencyWalk) endingParts(job *model.Job, dep model.Dependency) []*model.Job {
-	named := &model.Job{}
-	if !strings.HasPrefix(dep.Kind, "after") || !kinds.Of(job.Scheduler).SplitID(dep.ID, named) {
+// waiting is what a dependency ties, of the job, to the jobs that are ending. It is nil if nothing.
+func (w dependencyWalk) waiting(job *model.Job, dep model.Dependency) *model.Job {
+	if !strings.HasPrefix(dep.Kind, "after") {
 		return nil
 	}
-	return backend.Overlapping(named, w.ending[named.Base])
+	return w.ties.Waiting(job, dep, w.ending[w.ties.LeaderOf(dep)], kinds.Of(job.Scheduler).SplitID)
+}
+
+func (w dependencyWalk) hasOtherWay(job *model.Job) bool {
+	isSafe := func(dep model.Dependency) bool { return !dep.Dead && w.waiting(job, dep) == nil }
+	return job.Depends.AnyOne() && slices.ContainsFunc(job.Depends.List(), isSafe)
+}
+
+// fate is for a dependency that names something that is ending.
+func (w dependencyWalk) fate(job *model.Job, dep model.Dependency) backend.Fate {
+	named := w.ties.Awaited(job.Whole(), dep, kinds.Of(job.Scheduler).SplitID)
+	return fateOf(dep.Kind, backend.Overlapping(named, w.ending[named.Base])[0])
+}
+
+// notYetEnding is the job, or those of its tasks, that are not ending already. It is nil for none, and for no job.
+func (w dependencyWalk) notYetEnding(job *model.Job) *model.Job {
+	switch {
+	case job == nil:
+		return nil
+	case !job.InArray():
+		return pick.If(slices.ContainsFunc(w.ending[job.Base], job.Overlaps), nil, job)
+	}
+	tasks := job.TaskSet()
+	rest := tasks.Without(amongTasksOf(tasks, w.ending[job.Base]))
+	switch rest.Count() {
+	case 0:
+		return nil
+	case tasks.Count():
+		return job
+	}
+	return job.WithTasks(rest)
 }
 
 // amongTasksOf is those of the tasks that the parts have too. A job as a whole has them all.

@@ -146,7 +146,7 @@ func TestWhatPBSDoesWithDependents(t *testing.T) {
 		queue := []*model.Job{pbsJob("2", model.Held), pbsJob("3", model.Held)}
 		queue[0].Depends = model.Depends("afterok:" + leader.Whole().ID)
 		queue[1].Depends = model.Depends("afterany:" + leader.Whole().ID)
-		for _, d := range findDependents([]*model.Job{leader}, queue) {
+		for _, d := range findDependents([]*model.Job{leader}, queue, backend.Ties{}) {
 			found.Dependents = append(found.Dependents, d.job)
 			found.byFate[d.fate] = append(found.byFate[d.fate], d.job)
 		}

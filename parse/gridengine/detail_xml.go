@@ -68,6 +68,7 @@ func schedulingInfo(messages *text.Element) (global []string, own map[string][]s
 
 func describe(e *text.Element) *description {
 	tasks := e.Child("JB_ja_tasks")
+	numbersIn := func(list string) []string { return e.Child(list).Texts("JRE_job_number") }
 	job := &model.Job{
 		Name:      e.Get("JB_job_name"),
 		User:      e.Get("JB_owner"),
@@ -77,7 +78,7 @@ func describe(e *text.Element) *description {
 		Started:   text.Time(tasks.FirstText("JAT_start_time"), time.UTC),
 		Queue:     strings.Join(e.Child("JB_hard_queue_list").Texts("QR_name"), ","),
 		CPUs:      text.Int(e.Child("JB_pe_range").FirstText("RN_min")),
-		Depends:   depends(e.Child("JB_jid_predecessor_list").Texts("JRE_job_number")),
+		Depends:   depends(numbersIn("JB_jid_predecessor_list"), numbersIn("JB_ja_ad_predecessor_list")),
 	}
 	setHosts(job, tasks.Texts("JG_qhostname"))
 	d := &description{
@@ -93,7 +94,7 @@ func describe(e *text.Element) *description {
 			Job:        job,
 			Fields:     plainFields(e),
 			ScriptPath: e.Get("JB_script_file"),
-			Blocks:     e.Child("JB_jid_successor_list").Texts("JRE_job_number"),
+			Blocks:     numbersIn("JB_jid_successor_list"),
 		},
 	}
 	for _, home := range e.Child("JB_env_list").Find("VA_variable") {

@@ -185,7 +185,11 @@ func (q *queueReader) describe(line string) {
 			q.slots = slotsOfJob
 		}
 	case "predecessor jobs":
-		job.Depends = depends(strings.Fields(strings.ReplaceAll(value, ",", " ")))
+		job.Depends = andAfter(job.Depends, afterWhole, strings.Fields(strings.ReplaceAll(value, ",", " ")))
+		setState(job, job.RawState)
+	case "predecessor array jobs":
+		ids := strings.Fields(strings.ReplaceAll(value, ",", " "))
+		job.Depends = andAfter(job.Depends, model.AfterAnyCorresponding, ids)
 		setState(job, job.RawState)
 	}
 }

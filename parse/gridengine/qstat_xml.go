@@ -62,7 +62,7 @@ func listedJob(e *text.Element, zone *time.Location) (job model.Job, slots slotS
 		Queue:     strings.Join(e.Texts("hard_req_queue"), ","),
 		Submitted: text.Time(e.Get("JB_submission_time"), zone),
 		Started:   text.Time(e.Get("JAT_start_time"), zone),
-		Depends:   depends(append(e.Texts("predecessor_jobs"), e.Texts("ad_predecessor_jobs")...)),
+		Depends:   depends(e.Texts("predecessor_jobs"), e.Texts("ad_predecessor_jobs")),
 	}
 	if !setID(&job, e.Get("JB_job_number"), e.Get("tasks")) || e.Get("state") == "" {
 		return job, slots, false

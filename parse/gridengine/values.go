@@ -10,11 +10,22 @@ import (
 	"hpcq/parse/model"
 )
 
-func depends(ids []string) model.Depends {
+// depends takes the jobs of -hold_jid and those of -hold_jid_ad.
+func depends(whole, taskwise []string) model.Depends {
+	return andAfter(andAfter("", afterWhole, whole), model.AfterAnyCorresponding, taskwise)
+}
+
+const afterWhole = "afterany"
+
+// andAfter adds dependencies of one kind.
+func andAfter(earlier model.Depends, kind string, ids []string) model.Depends {
 	if len(ids) == 0 {
-		return ""
+		return earlier
 	}
-	return model.Depends("afterany:" + strings.Join(ids, ":"))
+	if earlier != "" {
+		earlier += ","
+	}
+	return earlier + model.Depends(kind+":"+strings.Join(ids, ":"))
 }
 
 // memory reads "2.5T". Capital suffixes are powers of 1024, and small ones of 1000.

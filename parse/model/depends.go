@@ -17,6 +17,15 @@ type Dependency struct {
 	Spec string // the entry as it would be submitted
 }
 
+// AfterAnyCorresponding is the kind of Grid Engine's -hold_jid_ad: each task waits for the end, however it comes,
+// of the other array's tasks that cover the same indexes.
+const AfterAnyCorresponding = "afteranycorr"
+
+// IsTaskwise reports whether each task of an array waits only for its counterparts in the other.
+func (d Dependency) IsTaskwise() bool {
+	return d.Kind == "aftercorr" || d.Kind == AfterAnyCorresponding
+}
+
 // AnyOne reports whether meeting one entry is enough.
 func (d Depends) AnyOne() bool { return strings.Contains(string(d), "?") }
 

@@ -24,6 +24,7 @@ type Case struct {
 	Detail  model.Detail
 	Parts   []*model.Job // of a whole array, ended ones included
 	Related []*model.Job // the owner's jobs, and those that the job depends on
+	Ties    backend.Ties // of the related jobs
 	Rivals  []*model.Job // everyone's jobs in its queue
 	Judge   *judge.Judge // nil if the site's rules were not looked at
 	Path    *shell.PathReport

@@ -5,6 +5,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
 )
 
 // link is one job's wait for another.
@@ -19,7 +20,7 @@ const maxLinks = 2000
 
 // chain walks the job's dependencies, nearest first.
 func (c *Case) chain() []link {
-	byBase := backend.ByBase(c.Related)
+	parts := backend.IndexParts(c.Related)
 	seen := map[string]bool{c.Job.ID: true}
 	waiters := []*model.Job{c.Job}
 	var links []link
@@ -27,12 +28,13 @@ func (c *Case) chain() []link {
 		waiter := waiters[0]
 		waiters = waiters[1:]
 		for _, dep := range waiter.Depends.List() {
-			if dep.ID == "" || seen[dep.ID] {
+			named := c.Ties.Awaited(waiter, dep, kinds.Of(waiter.Scheduler).SplitID)
+			if named == nil || seen[named.ID] {
 				continue
 			}
-			seen[dep.ID] = true
-			awaited := partNamed(dep.ID, byBase[model.BaseOf(dep.ID)])
-			links = append(links, link{waiter: waiter, id: dep.ID, job: awaited})
+			seen[named.ID] = true
+			awaited := partNamed(named, parts.Overlapping(named))
+			links = append(links, link{waiter: waiter, id: named.ID, job: awaited})
 			if awaited != nil && awaited.State.Waiting() {
 				waiters = append(waiters, awaited)
 			}
@@ -41,13 +43,13 @@ func (c *Case) chain() []link {
 	return links
 }
 
-// partNamed is the part with that id or, if the id is an array's, the part that most needs attention.
-func partNamed(id string, parts []*model.Job) *model.Job {
+// partNamed picks, of the parts that an id overlaps, the one with that id, or else the one that most needs attention.
+func partNamed(named *model.Job, parts []*model.Job) *model.Job {
 	if len(parts) == 0 {
 		return nil
 	}
 	for _, part := range parts {
-		if part.ID == id {
+		if part.ID == named.ID {
 			return part
 		}
 	}
@@ -55,7 +57,12 @@ func partNamed(id string, parts []*model.Job) *model.Job {
 	if live := slices.DeleteFunc(slices.Clone(parts), hasLeftQueue); len(live) > 0 {
 		parts = live
 	}
-	return slices.MinFunc(parts, compareUrgency)
+	part := slices.MinFunc(parts, compareUrgency)
+	// Of a range, only the named tasks lead on to what they wait for.
+	if shared := part.TaskSet().Intersect(named.TaskSet()); part.IsRange() && len(shared) > 0 {
+		return part.WithTasks(shared)
+	}
+	return part
 }
 
 func hasLeftQueue(job *model.Job) bool { return !job.Live() }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/kinds"
 )
 
 func (r *report) dependencies() {
@@ -69,25 +70,48 @@ func (r *report) deadDependency() {
 	})
 }
 
+func mayBlock(job *model.Job) bool {
+	return job.State == model.Errored || job.State == model.Failed || job.State == model.Held
+}
+
 // blockedJobs says which jobs a stuck one holds up.
 func (r *report) blockedJobs() {
-	stuck := r.job.State == model.Errored || r.job.State == model.Failed || r.job.State == model.Held
-	if !stuck {
+	if !mayBlock(r.job) {
 		return
 	}
-	namesThisJob := func(dep model.Dependency) bool { return model.BaseOf(dep.ID) == r.job.Base }
 	ids := slices.Clone(r.Detail.Blocks)
 	for _, other := range r.Related {
-		waitsForIt := other.State.Waiting() && slices.ContainsFunc(other.Depends.List(), namesThisJob)
-		if !waitsForIt {
+		counted := slices.Contains(r.Detail.Blocks, other.Base) || slices.Contains(r.Detail.Blocks, other.ID)
+		if counted || !other.State.Waiting() {
 			continue
 		}
-		counted := slices.Contains(r.Detail.Blocks, other.Base) || slices.Contains(r.Detail.Blocks, other.ID)
-		if !counted {
-			ids = append(ids, other.ID)
+		if blocked := r.blockedPart(other); blocked != nil {
+			ids = append(ids, blocked.ID)
 		}
 	}
 	if len(ids) > 0 {
 		r.say("It blocks %s: %s.", model.Plural(len(ids), "job"), model.Abridge(ids, 6))
 	}
+}
+
+// blockedPart is the other job, or those of its tasks, that this one holds up. It is nil for none.
+func (r *report) blockedPart(other *model.Job) *model.Job {
+	var tasks model.TaskSet
+	for _, dep := range other.Depends.List() {
+		isMetByFailure := dep.Kind == "after" || dep.Kind == "afternotok" || strings.HasPrefix(dep.Kind, "afterany")
+		if r.job.State == model.Failed && isMetByFailure {
+			continue
+		}
+		part := r.Ties.Waiting(other, dep, []*model.Job{r.job}, kinds.Of(other.Scheduler).SplitID)
+		if part == other {
+			return other
+		}
+		if part != nil {
+			tasks = tasks.Union(part.TaskSet())
+		}
+	}
+	if len(tasks) == 0 {
+		return nil
+	}
+	return other.WithTasks(tasks)
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
@@ -43,7 +44,11 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 		return err
 	}
 	g.fetchDetail(ctx)
-	if c.Job.State.Waiting() && c.Job.Depends != "" {
+	hasPredecessors := c.Job.State.Waiting() && c.Job.Depends != ""
+	if hasPredecessors || mayBlock(c.Job) && c.Job.Shape != model.Single {
+		g.fetchTies(ctx)
+	}
+	if hasPredecessors {
 		g.fetchPredecessors(ctx)
 	}
 	if c.Job.State.Waiting() {
@@ -101,6 +106,12 @@ func (g gatherer) fetchDetail(ctx context.Context) {
 	g.Job = &described
 }
 
+func (g gatherer) fetchTies(ctx context.Context) {
+	ties, err := backend.ReadTies(ctx, g.backend, g.Related)
+	g.noteGap("which tasks wait for which", err)
+	g.Ties = ties
+}
+
 // fetchPredecessors adds the jobs in the chain of dependencies that belong to others or have ended.
 func (g gatherer) fetchPredecessors(ctx context.Context) {
 	splitID := kinds.Of(g.Job.Scheduler).SplitID
@@ -120,20 +131,34 @@ func (g gatherer) fetchPredecessors(ctx context.Context) {
 		if len(missing) == 0 {
 			return
 		}
-		query := backend.Query{Like: missing}
-		found, err := g.source.List(ctx, query)
+		found, err := g.findMissing(ctx, missing, false)
 		if err == nil && len(found) == 0 {
-			found, err = g.source.Ended(ctx, query)
+			found, err = g.findMissing(ctx, missing, true)
 		}
 		g.noteGap("the jobs it waits for", err)
 		g.Related = append(g.Related, found...)
 	}
 }
 
+// findMissing looks in the queue, or among the ended jobs. A part that comes under another id than was asked for
+// was named by its own number.
+func (g gatherer) findMissing(ctx context.Context, missing []*model.Job, ended bool) ([]*model.Job, error) {
+	query := backend.Query{Like: missing}
+	_, query.Aliases = g.backend.(backend.AliasResolver)
+	found, err := pick.If(ended, g.source.Ended, g.source.List)(ctx, query)
+	asked := backend.ByBase(missing)
+	cameByAlias := func(job *model.Job) bool { return job.Shape != model.Single && asked[job.Base] == nil }
+	if err == nil && slices.ContainsFunc(found, cameByAlias) {
+		err = g.Ties.ReadAliases(ctx, g.backend, missing, ended)
+	}
+	return found, err
+}
+
 // fetchRules lists everyone's running jobs too, but only for a job that they could be keeping waiting.
 func (g gatherer) fetchRules(ctx context.Context) {
 	facts := g.source.ToJudge(ctx, []*model.Job{g.Job})
 	facts.Jobs = g.Related
+	facts.Ties = g.Ties
 	g.Judge = judge.New(facts)
 	waitsForOwnReasons := g.Job.State != model.Pending || waitsForAnother(g.Job) || g.Job.Cause == model.StartsLater
 	if facts.Book == nil || waitsForOwnReasons || g.Judge.Job(g.Job).Outlook == model.Stuck {

@@ -76,13 +76,9 @@ func (j *Judge) awaited(job *model.Job, dep model.Dependency) []*model.Job {
 	if dep.Kind == "singleton" {
 		return j.namesakesBefore(job)
 	}
-	named := &model.Job{}
-	if !kinds.Of(job.Scheduler).SplitID(dep.ID, named) {
+	named := j.facts.Ties.Awaited(job, dep, kinds.Of(job.Scheduler).SplitID)
+	if named == nil {
 		return nil
-	}
-	if dep.Kind == "aftercorr" && job.InArray() {
-		named = job.WithTasks(job.TaskSet())
-		named.Base = model.BaseOf(dep.ID)
 	}
 	return j.jobs.Overlapping(named)
 }

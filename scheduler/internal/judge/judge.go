@@ -18,6 +18,8 @@ type Facts struct {
 	Entries []rules.Entry
 	// Jobs has those that others may wait for.
 	Jobs []*model.Job
+	// Ties says which of those a dependency names.
+	Ties backend.Ties
 	// Opinions has the scheduler's own, by base id.
 	Opinions map[string]rules.Opinion
 	// Unseen says why the Book or the Entries are missing.
