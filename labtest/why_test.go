@@ -33,7 +33,7 @@ func TestEachSeededJobGetsItsCause(t *testing.T) {
 		{alice.seeded("gridengine", "feat5_stop_long_name"), "It blocks 1 job"},
 		{alice.seeded("gridengine", "feat3_film"), "which is errored: can't chdir to /no/such/dir"},
 		{alice.seeded("gridengine", "bad_output"), "/root is not writable"},
-		{bob.seeded("gridengine", "disabled_queue"), "are disabled"},
+		{bob.seeded("gridengine", "disabled_queue"), "queue low.q is disabled"},
 		{bob.seeded("gridengine", "held"), "until the hold is released"},
 	} {
 		c.job.hpcq("why").exits(0, c.want, "\n→ ")

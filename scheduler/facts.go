@@ -100,6 +100,9 @@ func (f *facts) ofUser(ctx context.Context, owner string) judge.Facts {
 
 func (f *facts) opinions(ctx context.Context, jobs []*model.Job) map[string]rules.Opinion {
 	opinions := map[string]rules.Opinion{}
+	if f.cluster.ReadOnly != nil {
+		return opinions // the test takes a command that can also change a job
+	}
 	for _, job := range jobs {
 		// Without one, the job is judged by the rules alone.
 		if opinion, err := backend.Opinion(ctx, f.cluster.backend, job); err == nil {

@@ -57,7 +57,7 @@ func (r *jobRecord) limit(name string) time.Duration {
 func (r *jobRecord) largestMemory() model.Field {
 	var largest model.Field
 	for _, request := range r.hard {
-		if slices.Contains(memoryRequests, request.Name) && memory(request.Value).Or(0) > memory(largest.Value).Or(0) {
+		if isMemory(request.Name) && memory(request.Value).Or(0) > memory(largest.Value).Or(0) {
 			largest = request
 		}
 	}
@@ -197,7 +197,7 @@ func (r *jobRecord) setMemory(total model.Bytes) {
 		amount := memory(request.Value).Or(0)
 		share := total.Share(r.times(request.Name))
 		follows := amount > share || amount == memory(largest.Value).Or(0)
-		if slices.Contains(memoryRequests, request.Name) && follows {
+		if isMemory(request.Name) && follows {
 			r.set(request.Name, share.Exact())
 		}
 	}

@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
-
-// memoryRequests are the resources by which sites have jobs ask for memory.
-var memoryRequests = []string{
-	"h_vmem", "s_vmem", "h_data", "h_rss", "mem_free", "m_mem_free", "virtual_free", "mem_req",
-}
 
 // Customs is what a change to a request must know of the site.
 type Customs struct {
@@ -26,26 +20,23 @@ type Customs struct {
 
 // ReadCustoms reads qconf -sc. It leaves HasProjects to the caller.
 func ReadCustoms(r io.Reader) (Customs, error) {
-	const nameColumn, requestableColumn, consumableColumn = 0, 4, 5
 	var customs Customs
-	lines := text.NewLines(r)
-	for lines.NextContent() {
-		words := strings.Fields(lines.Text)
-		if len(words) <= consumableColumn || words[0][0] == '#' || words[requestableColumn] == "NO" {
+	all, err := readComplex(r)
+	for _, a := range all {
+		if !a.requestable {
 			continue
 		}
-		name, consumable := words[nameColumn], words[consumableColumn]
-		if consumable == "JOB" || consumable == "HOST" {
-			customs.CountedOnce = append(customs.CountedOnce, name)
+		if a.charge == perJob || a.charge == perHost {
+			customs.CountedOnce = append(customs.CountedOnce, a.name)
 		}
-		if consumable != "NO" && slices.Contains(memoryRequests, name) {
-			customs.Memory = cmp.Or(customs.Memory, name)
+		if a.charge != notConsumed && isMemory(a.name) {
+			customs.Memory = cmp.Or(customs.Memory, a.name)
 		}
-		if isGPU(name) {
-			customs.GPUs = cmp.Or(customs.GPUs, name)
+		if isGPU(a.name) {
+			customs.GPUs = cmp.Or(customs.GPUs, a.name)
 		}
 	}
-	return customs, lines.Err()
+	return customs, err
 }
 
 // jobRecord is a request as the master holds it, which is one for all the tasks of an array.

@@ -2,6 +2,7 @@ package gridengine
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -9,23 +10,26 @@ import (
 
 // request applies one hard resource request. Memory is asked for per slot, so the slots must be set first.
 func request(job *model.Job, name, value string) {
-	switch name {
-	case "h_rt":
+	switch {
+	case name == "h_rt":
 		job.Limit = duration(value)
 		job.Unlimited = strings.EqualFold(value, "INFINITY")
-	case "s_rt":
+	case name == "s_rt":
 		job.Limit = cmp.Or(job.Limit, duration(value))
-	case "h_vmem", "s_vmem", "h_data", "h_rss", "mem_free", "m_mem_free", "virtual_free", "mem_req":
+	case isMemory(name):
 		if total := memory(value).Times(job.CPUs.Or(1)); total.Or(0) > job.Memory.Or(0) {
 			job.Memory = total
 		}
-	default:
-		if isGPU(name) {
-			amount, _, _ := strings.Cut(value, "(")
-			job.GPUs = cmp.Or(count(amount), job.GPUs)
-		}
+	case isGPU(name):
+		amount, _, _ := strings.Cut(value, "(")
+		job.GPUs = cmp.Or(count(amount), job.GPUs)
 	}
 }
+
+// memoryNames are the resources by which sites have jobs ask for memory.
+var memoryNames = []string{"h_vmem", "s_vmem", "h_data", "h_rss", "mem_free", "m_mem_free", "virtual_free", "mem_req"}
+
+func isMemory(name string) bool { return slices.Contains(memoryNames, name) }
 
 func requestAll(job *model.Job, list string) {
 	for entry := range strings.SplitSeq(list, ",") {

@@ -33,6 +33,7 @@ func (a Ask) Amended(to model.Amendment, pieces int) Ask {
 		after.Time = to.Time
 		after.MinTime = min(after.MinTime, to.Time)
 		after.Unlimited = false
+		after.Restated = append(after.Restated, model.WallTime)
 	}
 	if to.CPUs > 0 {
 		after.setTotal(model.CPUs, int64(to.CPUs))
@@ -75,6 +76,7 @@ func (a Ask) gpuResources() []model.Resource {
 
 // setTotal changes a Clone.
 func (a *Ask) setTotal(resource model.Resource, total int64) {
+	a.Restated = append(a.Restated, resource)
 	holders := slices.DeleteFunc(slices.Clone(a.Pieces), func(piece Piece) bool { return piece.Needs[resource] == 0 })
 	switch {
 	case len(holders) > 0:

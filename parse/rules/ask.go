@@ -38,6 +38,8 @@ type Ask struct {
 
 	// Own holds what only its scheduler's Book understands, such as a parallel environment, by the scheduler's name.
 	Own map[string]string
+	// Restated names what an amendment has set. Its amount is then a total, however the job had asked for it.
+	Restated []model.Resource
 	// Unread names the parts of the request that are not judged, and that could keep it from starting.
 	Unread []string
 }
@@ -102,6 +104,7 @@ func (a Ask) Clone() Ask {
 	a.On = slices.Clone(a.On)
 	a.NotOn = slices.Clone(a.NotOn)
 	a.Unread = slices.Clone(a.Unread)
+	a.Restated = slices.Clone(a.Restated)
 	a.Pieces = slices.Clone(a.Pieces)
 	for i := range a.Pieces {
 		a.Pieces[i].Needs = cloned(a.Pieces[i].Needs)

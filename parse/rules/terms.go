@@ -84,6 +84,8 @@ type Bound struct {
 	Counts  Scope // whose running jobs count against it
 	// MayOverdraw marks a budget that lets any job start while some of it is left.
 	MayOverdraw bool
+	// Held, if it is set, is how much each running job has of it, by id, where Counts cannot tell.
+	Held map[string]int64
 	// Doubt, if it is set, is why the limit may not bind after all.
 	Doubt *Unseen
 }
@@ -121,7 +123,8 @@ type Host struct {
 	Occupied   bool   // some job runs on it
 	Taken      bool   // a job has it to itself
 	// Lost is the part of Size that is out of service on a host that is not. Used leaves it out.
-	Lost Amounts
+	Lost  Amounts
+	Fault string // the scheduler's words, if it has put the node in error by itself and the admins may not know
 }
 
 // Reservation keeps hosts for someone for a time.
@@ -141,10 +144,13 @@ type Reservation struct {
 type Unseen struct {
 	What string // "the limits of account bio (slurmdbd is down)"
 	Ask  string // whom or what to ask, as a clause: "run sacctmgr show qos"; empty for the admins
+	// Untested says that an Opinion does not take it into account.
+	Untested bool
 }
 
 // Opinion is the scheduler's own answer to whether a job could run on an empty cluster.
 type Opinion struct {
 	Runnable bool
-	Words    []string // why it could not
+	Words    []string // why it could not or, if it is Runnable, why it could not now
+	Now      bool     // it could also run on the cluster as that is
 }

@@ -4,6 +4,7 @@ package text
 type Element struct {
 	Name     string
 	Label    string // its "name" attribute
+	Kind     string // its "dominance" attribute, by which Grid Engine says where a value is from
 	Text     string
 	Children []*Element
 	Parent   *Element

@@ -73,8 +73,11 @@ func (d *document) start(tag xml.StartElement) error {
 	d.open = &Element{Name: tag.Name.Local, Parent: d.open}
 	d.text = d.text[:0]
 	for _, attr := range tag.Attr {
-		if attr.Name.Local == "name" {
+		switch attr.Name.Local {
+		case "name":
 			d.open.Label = attr.Value
+		case "dominance":
+			d.open.Kind = attr.Value
 		}
 	}
 	return nil

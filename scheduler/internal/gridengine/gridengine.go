@@ -42,6 +42,8 @@ var _ interface {
 	backend.LateRecorder
 	backend.DepartureLister
 	backend.RecentLister
+	backend.RuleReader
+	backend.Tester
 } = (*Backend)(nil)
 
 // New returns a backend. now is the cluster's clock, since Grid Engine gives start times and no elapsed ones.

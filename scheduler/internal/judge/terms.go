@@ -10,9 +10,13 @@ import (
 // inQueue compares a request with one queue's terms.
 func (j *Judge) inQueue(terms rules.Terms) Ruling {
 	ruling := Ruling{Queue: terms.Queue, Ask: terms.Ask}
-	var obstacles []Obstacle
+	var obstacles, closures []Obstacle // to open the queue is no help while something else is in the way
 	for _, refusal := range terms.Refusals {
-		obstacles = append(obstacles, Refused{refusal})
+		if refusal.Gate == rules.QueueClosed {
+			closures = append(closures, Refused{refusal})
+		} else {
+			obstacles = append(obstacles, Refused{refusal})
+		}
 	}
 	for _, bound := range terms.Bounds {
 		ruling.hasUsageLimit = ruling.hasUsageLimit || !bound.OnRequest()
@@ -29,7 +33,7 @@ func (j *Judge) inQueue(terms rules.Terms) Ruling {
 	if !terms.HostsUnseen {
 		obstacles = append(obstacles, doubtingHosts(j.room(terms), terms.MoreHosts)...)
 	}
-	obstacles = append(obstacles, unseenObstacles(terms.Unseen)...)
+	obstacles = slices.Concat(obstacles, closures, unseenObstacles(terms.Unseen))
 	if len(terms.Ask.Unread) > 0 {
 		obstacles = append(obstacles, Unread{Parts: terms.Ask.Unread})
 	}
@@ -68,7 +72,10 @@ func (j *Judge) limit(bound rules.Bound) Obstacle {
 		return nil
 	}
 	var holders Holders
-	if bound.Renewal == rules.AsJobsEnd {
+	switch {
+	case bound.Held != nil:
+		holders = j.holdersBy(func(entry rules.Entry) int64 { return bound.Held[entry.Job.ID] })
+	case bound.Renewal == rules.AsJobsEnd:
 		holders = j.holders(bound.Resource, bound.Counts.Has)
 	}
 	// The scheduler's own count goes first, since a site may hide other users' jobs.
@@ -91,13 +98,22 @@ type Holder struct {
 type Holders []Holder
 
 func (j *Judge) holders(resource model.Resource, counts func(*model.Job) bool) Holders {
-	var holders Holders
-	for _, entry := range j.running {
+	return j.holdersBy(func(entry rules.Entry) int64 {
 		amount := entry.Holds[resource]
 		if resource == model.RunningJobs {
 			amount = 1
 		}
-		if amount > 0 && counts(entry.Job) {
+		if amount == 0 || !counts(entry.Job) {
+			return 0
+		}
+		return amount
+	})
+}
+
+func (j *Judge) holdersBy(amountOf func(rules.Entry) int64) Holders {
+	var holders Holders
+	for _, entry := range j.running {
+		if amount := amountOf(entry); amount > 0 {
 			holders = append(holders, Holder{Job: entry.Job, Amount: amount})
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
-	"hpcq/parse/rules"
 )
 
 // weigh joins the ruling on a job's request with what the scheduler says of the job, and what the job waits for.
@@ -65,30 +64,6 @@ func wordOn(job *model.Job, request Ruling) (outlook model.Outlook, matters bool
 func namesUsageLimit(request Ruling, kind model.LimitKind) bool {
 	_, atLimit := Find[AtLimit](request)
 	return atLimit || kind != model.BudgetLimit && request.hasUsageLimit
-}
-
-// withOpinion lets the scheduler's own test of a request settle what the rules leave open.
-func (j *Judge) withOpinion(job *model.Job, request Ruling) Ruling {
-	opinion, given := j.facts.Opinions[job.Base]
-	switch {
-	case !given:
-		return request
-	case !opinion.Runnable && request.Outlook != model.Stuck:
-		return request.with(Rejected{Words: opinion.Words})
-	case !opinion.Runnable:
-		return request
-	}
-	// Its test is of the request on an empty cluster: it sees no outage, and it knows the request better than hpcq.
-	_, tooBig := Find[NoFit](request)
-	request = request.without(func(o Obstacle) bool {
-		_, unread := o.(Unread)
-		_, noFit := o.(NoFit)
-		return unread || noFit
-	})
-	if tooBig {
-		return request.with(Unseen{rules.Unseen{What: "which nodes the scheduler has in mind for it"}})
-	}
-	return request
 }
 
 // jobAfter is the job with the scheduler's word as a change would leave it.

@@ -104,7 +104,7 @@ func (o AtLimit) Phrase(now time.Time) string {
 	rule := strings.TrimSuffix(o.Limit.String(), " "+string(model.InTotal))
 	share := quantity(o.Resource, used) + " of them"
 	if used >= o.Value {
-		share = pick.If(o.Value == 1 || o.Resource == model.Memory, "it", "them")
+		share = pick.If(o.Value == 1 || o.Resource.InBytes(), "it", "them")
 	}
 	accounts := o.Holders.accounts()
 	switch {

@@ -1,0 +1,166 @@
+package gridengine
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"hpcq/parse/internal/text"
+	"hpcq/parse/rules"
+)
+
+// Site gathers a cell's rules, hosts and running jobs from the output of several commands, and makes a Book of them.
+type Site struct {
+	user       string // whose Unix groups and default project are known
+	unixGroups []string
+
+	attributes          map[string]*attribute // by name and by shortcut
+	consumables, forced []*attribute
+
+	queues, hostSettings, environments, projects map[string]settings
+	scheduling, ownSettings                      settings
+	accessLists, hostGroups                      map[string][]string
+	groupNames, projectNames                     []string
+	quotas                                       []*quotaSet
+	openGates                                    map[string]int // of each host
+
+	hosts     map[string]*execHost
+	instances []*instance
+	faults    map[string]string // why an instance is in error
+	running   []share
+	unseen    []rules.Unseen
+
+	// What Book works out.
+	groupMembers map[string]members
+	stock        map[string]string // the cell's own complex_values
+	use          map[store]*tally
+}
+
+// NewSite starts on the rules that bind a user, or with no user those of everyone.
+func NewSite(user string) *Site {
+	return &Site{
+		user:         user,
+		queues:       map[string]settings{},
+		hostSettings: map[string]settings{},
+		environments: map[string]settings{},
+		projects:     map[string]settings{},
+		accessLists:  map[string][]string{},
+		hostGroups:   map[string][]string{},
+		openGates:    map[string]int{},
+		hosts:        map[string]*execHost{},
+		faults:       map[string]string{},
+	}
+}
+
+const globalHost = "global"
+
+// hasSettings reports whether the main part of the configuration was read. Without it only the slots are judged.
+func (s *Site) hasSettings() bool { return s.scheduling != nil && s.attributes != nil }
+
+// Miss records something that could not be read, and that bears on every job.
+func (s *Site) Miss(unseen rules.Unseen) { s.unseen = append(s.unseen, unseen) }
+
+// HostGates names the attributes with which a host can keep jobs out.
+func HostGates() []string { return []string{"user_lists", "xuser_lists", "projects", "xprojects"} }
+
+// ReadOpenHosts reads, for each of the HostGates, the names of the hosts on which it is NONE.
+func (s *Site) ReadOpenHosts(r io.Reader) error {
+	lines := text.NewLines(r)
+	for lines.NextContent() {
+		s.openGates[strings.TrimSpace(lines.Text)]++
+	}
+	return lines.Err()
+}
+
+func (s *Site) isGated(host string) bool { return s.openGates[host] < len(HostGates()) }
+
+// ReadUnixGroups reads id -Gn, of the Site's user.
+func (s *Site) ReadUnixGroups(r io.Reader) error {
+	lines := text.NewLines(r)
+	lines.NextContent()
+	s.unixGroups = strings.Fields(lines.Text)
+	return lines.Err()
+}
+
+// References is what the settings so far refer to, by name.
+type References struct {
+	Environments, HostGroups, Projects, AccessLists []string
+	GatedHosts                                      []string // those with access lists or projects of their own
+	UnixGroups                                      bool     // some access list has one
+}
+
+// References says what is worth reading next.
+func (s *Site) References() References {
+	refs := References{HostGroups: s.groupNames, Projects: s.projectNames}
+	for _, queue := range s.queues {
+		refs.Environments = append(refs.Environments, namesOnAnyHost(queue["pe_list"])...)
+	}
+	for _, objects := range []map[string]settings{s.queues, s.hostSettings, s.environments, s.projects} {
+		for _, object := range objects {
+			for _, gate := range []string{"user_lists", "xuser_lists", "acl", "xacl"} {
+				refs.AccessLists = append(refs.AccessLists, namesOnAnyHost(object[gate])...)
+			}
+		}
+	}
+	refs.AccessLists = distinct(append(refs.AccessLists, s.listsInQuotas()...))
+	refs.Environments = distinct(refs.Environments)
+	for _, name := range slices.Sorted(maps.Keys(s.hosts)) {
+		if name != globalHost && s.isGated(name) {
+			refs.GatedHosts = append(refs.GatedHosts, name)
+		}
+	}
+	isGroup := func(entry string) bool { return strings.HasPrefix(entry, "@") }
+	for _, entries := range s.accessLists {
+		refs.UnixGroups = refs.UnixGroups || slices.ContainsFunc(entries, isGroup)
+	}
+	return refs
+}
+
+func (s *Site) listsInQuotas() []string {
+	var lists []string
+	for _, set := range s.quotas {
+		for _, rule := range set.rules {
+			for _, item := range slices.Concat(rule.users.some, rule.users.except) {
+				if list, isList := strings.CutPrefix(item, "@"); isList {
+					lists = append(lists, list)
+				}
+			}
+		}
+	}
+	return lists
+}
+
+// namesOnAnyHost is all the items of "make,[@big=mpi smp]".
+func namesOnAnyHost(value string) []string {
+	general, _, _ := strings.Cut(value, ",[")
+	names := items(general)
+	for _, parts := range override.FindAllStringSubmatch(value, -1) {
+		names = append(names, items(parts[2])...)
+	}
+	return names
+}
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// Book ends the reading. The Site must not be used after it.
+func (s *Site) Book() rules.Book {
+	if !s.hasSettings() && len(s.unseen) == 0 {
+		s.Miss(rules.Unseen{What: "the scheduler's settings", Ask: "run qconf -ssconf"})
+	}
+	s.groupMembers = map[string]members{}
+	for _, group := range s.groupNames {
+		s.groupMembers[group] = s.membersOf(group)
+	}
+	s.stock = assignments(s.hostSettings[globalHost]["complex_values"])
+	b := book{Site: s, disabled: map[string]bool{}}
+	for _, in := range s.instances {
+		in.settings, in.settled = s.onHost(s.queues[in.queue], in.host.name)
+		in.values = assignments(in.settings["complex_values"])
+		soFar, seen := b.disabled[in.queue]
+		b.disabled[in.queue] = in.is("d") && (soFar || !seen)
+	}
+	b.names = distinct(slices.Concat(slices.Collect(maps.Keys(b.disabled)), slices.Collect(maps.Keys(s.queues))))
+	s.countUse()
+	return b
+}
