@@ -1,7 +1,6 @@
 package slurm
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -29,16 +28,16 @@ type wish struct {
 	limit, minTime, begin, deadline                   string
 
 	// estimatedNodes is Slurm's guess. squeue gives it for maxNodes too, where the job sets no maximum.
-	tres, estimatedNodes, maxNodes           string
-	tasks, cpusPerTask, tasksPerNode         string
-	cpusPerNode, cpusPerGPU                  string
-	memory, memoryPerGPU, disk               string
-	perNode, perJob, perTask, perSocket      string
-	licences, features, named, excluded      string
-	oversubscribe, exclusive                 string
-	shape, tasksPerCore, tasksPerSocket      string
-	contiguous, coreSpec, buffer, siblings   string
-	memoryIsPerCPU, memoryIsPerNode, isExact bool // what only scontrol tells
+	tres, estimatedNodes, maxNodes         string
+	tasks, cpusPerTask, tasksPerNode       string
+	cpusPerNode, cpusPerGPU                string
+	memory, memoryPerGPU, disk             string
+	perNode, perJob, perTask, perSocket    string
+	licences, features, named, excluded    string
+	oversubscribe, exclusive               string
+	shape, tasksPerCore, tasksPerSocket    string
+	contiguous, coreSpec, buffer, siblings string
+	memoryIsPerCPU, memoryIsPerNode        bool // what only scontrol tells
 }
 
 func wholeNumber(s string) int { return max(0, count(s).Or(0)) }
@@ -89,7 +88,7 @@ func (w wish) setNodes(ask *rules.Ask) {
 	// Only --nodes raises the minimum, and unless it is a range it sets the maximum too.
 	askedForThatMany := ask.MinNodes > 1 && ask.MinNodes == most && len(ask.On) < most
 	switch {
-	case w.isExact || most != estimate || askedForThatMany:
+	case most != estimate || askedForThatMany:
 		ask.MaxNodes = most
 	case most == 1 && ask.PieceCount() > 1 && ask.PiecesPerNode == 0:
 		ask.Own[ownPerhapsOneNode] = isSet
@@ -180,7 +179,7 @@ func (w wish) setConditions(ask *rules.Ask) {
 		"--deadline":                 present(w.deadline) != "",
 		"its burst buffer":           present(w.buffer) != "",
 
-		"its GPUs, which this version of squeue does not show": !w.isExact && cmp.Or(w.perNode, w.perJob) == "",
+		"its GPUs, which this version of squeue does not show": w.perNode == "",
 	}
 	maps.DeleteFunc(unread, func(_ string, applies bool) bool { return !applies })
 	ask.Unread = slices.Sorted(maps.Keys(unread))

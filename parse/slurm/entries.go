@@ -112,7 +112,7 @@ func (a attributes) wish() wish {
 		user: r[fieldUser], account: r[fieldAccount], qos: r[fieldQOS], partition: r[fieldPartition],
 		limit: r[fieldLimit], tasks: r[fieldTasks],
 		tres:    cmp.Or(present(r[fieldTRES]), r[fieldRequestedTRES], "node="+fewest),
-		perNode: r[fieldPerNode], perJob: r[fieldPerJob], perTask: r[fieldPerTask],
+		perNode: cmp.Or(r[fieldPerNode], "N/A"), perJob: r[fieldPerJob], perTask: r[fieldPerTask],
 
 		group: withoutNumber(a.get("GroupId")), reservation: a.get("Reservation"), minTime: a.get("TimeMin"),
 		deadline: a.get("Deadline"), estimatedNodes: fewest, maxNodes: most, cpusPerTask: a.get("CPUs/Task"),
@@ -124,6 +124,6 @@ func (a attributes) wish() wish {
 		exclusive: a.get("Exclusive"), contiguous: a.get("Contiguous"), coreSpec: a.get("CoreSpec"),
 		buffer: a.get("BurstBuffer"), siblings: a.get("FedActiveSiblings"),
 
-		memoryIsPerCPU: a.has("MinMemoryCPU"), memoryIsPerNode: a.has("MinMemoryNode"), isExact: true,
+		memoryIsPerCPU: a.has("MinMemoryCPU"), memoryIsPerNode: a.has("MinMemoryNode"),
 	}
 }

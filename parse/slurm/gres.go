@@ -8,7 +8,10 @@ import (
 	"hpcq/parse/rules"
 )
 
-const billingUnits model.Resource = "billing unit"
+const (
+	billingUnits model.Resource = "billing unit"
+	shards       model.Resource = "shard"
+)
 
 // gresResources is what a generic resource counts as: first its type, if it has one, and then its kind.
 func gresResources(name, kind string) []model.Resource {

@@ -83,12 +83,11 @@ var shardsInUse = regexp.MustCompile(`shard:(?:([^:(,]+):)?\d+\(([-\d/,]+)\)`)
 
 // shareOutGPUs accounts for a GPU going either whole or in shards: each use rules out the other.
 func (n *node) shareOutGPUs(gresUsed string) {
-	const shard = "shard"
-	if n.Size[shard] == 0 || n.Size[model.GPUs] == 0 {
+	if n.Size[shards] == 0 || n.Size[model.GPUs] == 0 {
 		return
 	}
 	for _, found := range shardsInUse.FindAllStringSubmatch(gresUsed, -1) {
-		gpus, shards := gresResources("gpu", found[1]), gresResources(shard, found[1])
+		gpus, parts := gresResources("gpu", found[1]), gresResources("shard", found[1])
 		whole := n.Used[gpus[0]]
 		var sharded, each int64
 		for device := range strings.SplitSeq(found[2], ",") {
@@ -99,7 +98,7 @@ func (n *node) shareOutGPUs(gresUsed string) {
 			}
 		}
 		addTo(n.Used, gpus, sharded)
-		addTo(n.Used, shards, whole*each)
+		addTo(n.Used, parts, whole*each)
 	}
 }
 

@@ -28,6 +28,9 @@ func (h *hearing) fillInRequest() {
 	ask.Pieces[0].Count += max(0, ask.FewestNodes()-ask.PieceCount())
 	ask.Exclusive = ask.Exclusive || p.wholeNodes || h.site.config.wholeNodes
 	h.countTypedGPUs()
+	if ask.Total(model.GPUs) > 0 && ask.Total(shards) > 0 {
+		h.refuse(rules.RequestGate, "Slurm", "a job may ask for GPUs or for shards of them, but not for both")
+	}
 	h.fillInTime()
 	h.fillInCPUs()
 	h.fillInMemory()

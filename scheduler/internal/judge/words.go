@@ -125,8 +125,9 @@ func (o AtLimit) stockPhrase() string {
 	var which string
 	switch {
 	case used < o.Value:
-		const format = "it needs %s, and %s of the %s are"
+		const format = "it needs %s, and %s of the %s"
 		which = fmt.Sprintf(format, o.Resource.Amount(o.Asked), quantity(o.Resource, used), quantity(o.Resource, o.Value))
+		which += pick.If(used == 1, " is", " are")
 	case o.Value == 1:
 		which = "the one " + string(o.Resource) + " is"
 	case o.Value == 2:

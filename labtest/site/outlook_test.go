@@ -1,0 +1,111 @@
+//go:build lab
+
+package site
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestSlurmBearsOutEveryOutlookAndFix(t *testing.T) {
+	seed(t)
+	letSlurmJudge(t, asSeeded.submit(t, 200))
+}
+
+// moreRules adds those that the site is not set up with.
+const moreRules = `
+	sacctmgr -i add qos capped MaxTRESPerJob=cpu=8 MaxWall=3:00:00 MaxTRESPerUser=node=2
+	sacctmgr -i add qos over Flags=OverPartQOS,PartitionMaxNodes MaxTRESPerJob=cpu=20 MaxWall=30
+	sacctmgr -i add qos thin MaxTRESPerNode=cpu=4 MaxTRESMinsPerJob=cpu=500
+	sacctmgr -i add qos priced MaxTRESPerJob=billing=30,gres/gpu:a100=1 GrpTRESRunMins=cpu=2000
+	sacctmgr -i add qos double LimitFactor=2
+	sacctmgr -i modify user alice bob set qos+=over,thin,priced,double
+	create() { scontrol create PartitionName=$1 Nodes=$2 DefaultTime=20 PriorityTier=10 PreemptMode=OFF "${@:3}"; }
+	create capped 'c[01-04]' QOS=capped MaxNodes=2
+	create lean 'c[01-04]' MaxMemPerCPU=2000 DenyAccounts=dept DenyQos=long
+	create wide 'c[01-04]' MinNodes=2 MaxMemPerNode=30000 AllowAccounts=dept,bio
+	create club 'c[03-04]' AllowGroups=bob OverSubscribe=EXCLUSIVE
+	create billed 'c01,g[01-02]' TRESBillingWeights=CPU=1,Mem=0.25G,GRES/gpu=8
+	create shut 'c[01-04]' State=DOWN`
+
+const fewerRules = `
+	for user in alice bob carol; do scancel -Q -u $user; done
+	for name in capped lean wide club billed shut; do
+		while scontrol show partition $name >/dev/null && ! scontrol delete PartitionName=$name; do sleep 0.2; done
+	done
+	sacctmgr -i delete qos capped,over,thin,priced,double`
+
+func TestSlurmBearsThemOutUnderMoreRules(t *testing.T) {
+	seed(t)
+	t.Cleanup(func() { as(t, "root", fewerRules) })
+	as(t, "root", moreRules)
+	letSlurmJudge(t, menu{
+		owners: []string{
+			"alice", "alice -q over", "alice -q thin", "alice -q priced", "alice -q long", "alice -A lab1",
+			"bob", "bob", "bob -q over", "bob -q priced", "bob -A lab2", "bob -A lab2 -q double", "carol",
+		},
+		queues: []string{
+			"", "-p capped", "-p capped", "-p lean", "-p lean", "-p wide", "-p wide", "-p club", "-p shut", "-p billed",
+			"-p billed --gres=gpu:a100:2", "-p billed --gres=gpu:v100:1 --mem-per-gpu=20G", "-p shut,capped",
+			"-p billed --gpus=2 --cpus-per-gpu=6",
+		},
+		parts: [][]string{sizes, times[:10], memories, extras},
+	}.submit(t, 120))
+}
+
+// letSlurmJudge takes each outlook, lets the jobs go, and compares. Then it tries every fix that is offered.
+func letSlurmJudge(t *testing.T, jobs []*job) {
+	before := why(t, jobs)
+	letTimePass(t, jobs)
+	settle(t)
+	reasons := waiting(t)
+	counts := map[string]int{}
+	for _, j := range jobs {
+		said := before[j]
+		reason, waits := reasons[j.id]
+		counts[said.Outlook]++
+		switch {
+		case said.Outlook == "starts" && waits:
+			t.Errorf("%s still waits, for %s; hpcq said %s", j, reason, said)
+		case said.Outlook == "stuck" && !waits:
+			t.Errorf("%s ran; hpcq said %s", j, said)
+		case said.Fix != "" && !waits:
+			t.Errorf("%s ran, and was offered a fix: %s", j, said.Fix)
+		case said.Outlook == "unknown":
+			t.Logf("%s, now %q; hpcq said %s", j, reason, said)
+		}
+	}
+	t.Logf("of %d jobs: %v", len(jobs), counts)
+	if counts["unknown"]*20 > len(jobs) || min(counts["starts"], counts["stuck"])*10 < len(jobs) {
+		t.Errorf("of %d jobs, at most 5%% may be unknown, and 10%% must have each other outlook: %v", len(jobs), counts)
+	}
+	tryFixes(t, slices.DeleteFunc(jobs, func(j *job) bool { return reasons[j.id] == "" }))
+}
+
+// tryFixes is for jobs that Slurm has weighed and will not start.
+func tryFixes(t *testing.T, stuck []*job) {
+	after := why(t, stuck)
+	var fixed []*job
+	for _, j := range stuck {
+		if after[j].Outlook != "stuck" {
+			t.Errorf("%s does not start; hpcq says %s", j, after[j])
+		}
+		if after[j].Fix != "" {
+			if said := as(t, j.user, binary+" fix --yes "+j.id+" 2>&1 || echo failed"); slices.Contains(said, "failed") {
+				t.Errorf("%s could not be fixed: %q", j, said)
+			}
+			fixed = append(fixed, j)
+		}
+	}
+	settle(t)
+	reasons := waiting(t)
+	for _, j := range fixed {
+		if reason, waits := reasons[j.id]; waits {
+			t.Errorf("%s still waits, for %s, after the fix to %s", j, reason, after[j].Fix)
+		}
+	}
+	t.Logf("%d fixes were tried", len(fixed))
+	if len(fixed) == 0 {
+		t.Error("no fix was offered")
+	}
+}
