@@ -93,7 +93,7 @@ func lookUp(ctx context.Context, clusters []*Cluster, ids []string) (map[string]
 		missing = slices.DeleteFunc(missing, func(id string) bool { return len(found[id]) > 0 })
 	}
 	for id, matches := range found {
-		found[id] = likeliest(matches)
+		found[id] = likeliest(oneMatchOfEach(matches))
 	}
 	return found, nil
 }

@@ -54,6 +54,8 @@ type Watch struct {
 	touched time.Time
 	pending Update
 	crash   error
+
+	sawFederation bool
 }
 
 // Watch starts polling, until the context ends. An interval of zero lets the pace follow the user's activity.
@@ -129,6 +131,7 @@ func (w *Watch) Next(ctx context.Context) (Update, error) {
 	for _, p := range slices.Concat(w.pollers...) {
 		update.Snapshots = append(update.Snapshots, p.snapshot)
 	}
+	w.joinFederation(&update)
 	return update, w.crash
 }
 

@@ -123,7 +123,9 @@ func gather[T any](ctx context.Context, s *session, ask func(*scheduler.Cluster)
 
 // jobs lists the queue of every cluster.
 func (s *session) jobs(ctx context.Context) answers[*model.Job] {
-	return gather(ctx, s, func(cluster *scheduler.Cluster) ([]*model.Job, error) { return s.jobsOf(ctx, cluster) })
+	found := gather(ctx, s, func(cluster *scheduler.Cluster) ([]*model.Job, error) { return s.jobsOf(ctx, cluster) })
+	found.records = scheduler.OneOfEach(found.records)
+	return found
 }
 
 func (s *session) jobsOf(ctx context.Context, cluster *scheduler.Cluster) ([]*model.Job, error) {

@@ -37,6 +37,7 @@ func (s *session) history(ctx context.Context, args []string, since time.Duratio
 	ended := gather(ctx, s, func(cluster *scheduler.Cluster) ([]*model.Job, error) {
 		return cluster.History(ctx, s.scope, since)
 	})
+	ended.records = scheduler.OneOfEach(ended.records)
 	// A cluster without accounting has not failed, so long as another has something to tell.
 	if len(ended.failures) < ended.reached {
 		ended.failures = s.excuseNoHistory(ended.failures)

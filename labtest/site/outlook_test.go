@@ -59,14 +59,22 @@ func letSlurmJudge(t *testing.T, jobs []*job) {
 	letTimePass(t, jobs)
 	settle(t)
 	reasons := waiting(t)
+	stuck := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool {
+		return reasons[j.id] == "" || before[j].Outlook == "starts"
+	})
+	after := why(t, stuck)
+	clearTheWay(t, stuck, after)
+	stillWaiting := waiting(t)
 	counts := map[string]int{}
 	for _, j := range jobs {
 		said := before[j]
 		reason, waits := reasons[j.id]
 		counts[said.Outlook]++
 		switch {
-		case said.Outlook == "starts" && waits:
+		case said.Outlook == "starts" && stillWaiting[j.id] != "":
 			t.Errorf("%s still waits, for %s; hpcq said %s", j, reason, said)
+		case said.Outlook == "starts" && waits:
+			t.Logf("%s started only once the stuck jobs were gone", j)
 		case said.Outlook == "stuck" && !waits:
 			t.Errorf("%s ran; hpcq said %s", j, said)
 		case said.Fix != "" && !waits:
@@ -79,33 +87,41 @@ func letSlurmJudge(t *testing.T, jobs []*job) {
 	if counts["unknown"]*20 > len(jobs) || min(counts["starts"], counts["stuck"])*10 < len(jobs) {
 		t.Errorf("of %d jobs, at most 5%% may be unknown, and 10%% must have each other outlook: %v", len(jobs), counts)
 	}
-	tryFixes(t, slices.DeleteFunc(jobs, func(j *job) bool { return reasons[j.id] == "" }))
+	checkFixes(t, stuck, after, stillWaiting)
 }
 
-// tryFixes is for jobs that Slurm has weighed and will not start.
-func tryFixes(t *testing.T, stuck []*job) {
-	after := why(t, stuck)
-	var fixed []*job
+// clearTheWay applies each fix that is offered, and cancels the other stuck jobs.
+// Slurm's backfill keeps nodes for some jobs that it will never start, such as one that its partition bars.
+func clearTheWay(t *testing.T, stuck []*job, answers map[*job]answer) {
+	cancel := "squeue -h -o '%i %k' | awk '$2 == \"never\" { print $1 }' | xargs -r scancel"
 	for _, j := range stuck {
-		if after[j].Outlook != "stuck" {
-			t.Errorf("%s does not start; hpcq says %s", j, after[j])
-		}
-		if after[j].Fix != "" {
-			if said := as(t, j.user, binary+" fix --yes "+j.id+" 2>&1 || echo failed"); slices.Contains(said, "failed") {
-				t.Errorf("%s could not be fixed: %q", j, said)
-			}
-			fixed = append(fixed, j)
+		if answers[j].Fix == "" {
+			cancel += "; scancel " + j.id
+		} else if said := as(t, j.user, binary+" fix --yes "+j.id+" 2>&1 || echo failed"); slices.Contains(said, "failed") {
+			t.Errorf("%s could not be fixed: %q", j, said)
 		}
 	}
+	as(t, "root", cancel)
 	settle(t)
-	reasons := waiting(t)
-	for _, j := range fixed {
-		if reason, waits := reasons[j.id]; waits {
-			t.Errorf("%s still waits, for %s, after the fix to %s", j, reason, after[j].Fix)
+}
+
+// checkFixes is for jobs that Slurm has weighed, and has not started.
+func checkFixes(t *testing.T, stuck []*job, answers map[*job]answer, stillWaiting map[string]string) {
+	var fixes int
+	for _, j := range stuck {
+		said := answers[j]
+		if said.Outlook == "starts" {
+			t.Errorf("%s does not start; hpcq now says %s", j, said)
+		}
+		if reason := stillWaiting[j.id]; reason != "" {
+			t.Errorf("%s still waits, for %s, after the fix to %s", j, reason, said.Fix)
+		}
+		if said.Fix != "" {
+			fixes++
 		}
 	}
-	t.Logf("%d fixes were tried", len(fixed))
-	if len(fixed) == 0 {
+	t.Logf("%d fixes were tried", fixes)
+	if fixes == 0 {
 		t.Error("no fix was offered")
 	}
 }

@@ -15,7 +15,8 @@ func SavedFormats() []saved.Format {
 		{
 			Scheduler: model.Slurm,
 			Start:     `PartitionName=`,
-			Read:      saved.Refuse("this describes partitions, not jobs or nodes; save the output of sinfo instead"),
+			Read: saved.Refuse("this describes partitions, not jobs or nodes; save the output of sinfo instead, " +
+				"or add that of scontrol show job or show node"),
 		},
 		{
 			Scheduler: model.Slurm,

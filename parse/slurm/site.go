@@ -30,8 +30,9 @@ const (
 // Site is a cluster's rules and nodes. Once its sources are read it is a rules.Book, in which any that was not is
 // unseen. The zero Site has read nothing.
 type Site struct {
-	zone *time.Location // of saved text; nil for commands
-	read [sourceCount]bool
+	isSaved bool
+	zone    *time.Location // of saved text
+	read    [sourceCount]bool
 	// failures says why a source was not read, where that is known.
 	failures [sourceCount]string
 

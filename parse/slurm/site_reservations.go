@@ -12,12 +12,11 @@ import (
 	"hpcq/parse/rules"
 )
 
-// reservation is a record of scontrol show reservation. Its Hosts are the nodes that it has whole.
+// reservation is a record of scontrol show reservation.
 type reservation struct {
 	rules.Reservation
 	active                  bool
 	flags                   []string
-	cores                   map[string]int64 // of each node that it has only a part of
 	users, accounts, groups access
 }
 
@@ -28,7 +27,7 @@ var shownReservations = recordKind{start: "ReservationName=", closing: []string{
 func (s *Site) readReservations(r io.Reader) error {
 	var damage model.Listing
 	err := shownReservations.read(r, &damage, func(a attributes) error {
-		s.reservations = append(s.reservations, a.reservation(cmp.Or(s.zone, time.UTC)))
+		s.reservations = append(s.reservations, s.reservation(a))
 		return nil
 	})
 	return cmp.Or(err, damage.Incomplete())
@@ -36,11 +35,11 @@ func (s *Site) readReservations(r io.Reader) error {
 
 const day = 24 * time.Hour
 
-func (a attributes) reservation(zone *time.Location) reservation {
+func (s *Site) reservation(a attributes) reservation {
+	zone := cmp.Or(s.zone, time.UTC)
 	r := reservation{
 		active:   a.get("State") == "ACTIVE",
 		flags:    commaList(a.get("Flags")),
-		cores:    a.reservedCores(),
 		users:    signedAccess(a.get("Users")),
 		accounts: signedAccess(a.get("Accounts")),
 		groups:   signedAccess(a.get("Groups")),
@@ -50,8 +49,8 @@ func (a attributes) reservation(zone *time.Location) reservation {
 	r.End = text.Time(a.get("EndTime"), zone)
 	r.Maintenance = r.flagged("MAINT")
 	r.For = model.Abridge(slices.Concat(r.users.allowed, r.accounts.allowed, r.groups.allowed), 3)
-	isPartial := func(name string) bool { return r.cores[name] > 0 }
-	r.Hosts = slices.DeleteFunc(model.HostList(present(a.get("Nodes"))).Names(), isPartial)
+	r.Hosts = model.HostList(present(a.get("Nodes"))).Names()
+	r.Takes = s.reservedCPUs(a)
 	switch {
 	// Slurm writes "infinite" as a year. A floating one stays as far ahead as it is now, so it never passes either.
 	case r.End.Since(r.Start).Or(0) >= 365*day || r.flagged("TIME_FLOAT"):
@@ -66,16 +65,18 @@ func (a attributes) reservation(zone *time.Location) reservation {
 	return r
 }
 
-// reservedCores reads pairs such as "NodeName=c02 CoreIDs=0-7".
-func (a attributes) reservedCores() map[string]int64 {
-	cores := map[string]int64{}
+// reservedCPUs reads pairs such as "NodeName=c02 CoreIDs=0-7", for the nodes that a reservation has only a part of.
+func (s *Site) reservedCPUs(a attributes) map[string]rules.Amounts {
+	shares := map[string]rules.Amounts{}
 	for i := 1; i < len(a); i++ {
-		if a[i].Name == "CoreIDs" {
-			ids, _ := model.HostList("[" + a[i].Value + "]").Count()
-			cores[a[i-1].Value] = int64(ids)
+		if n := s.nodes[a[i-1].Value]; n != nil && a[i].Name == "CoreIDs" {
+			cores, _ := model.HostList("[" + a[i].Value + "]").Count()
+			if cores > 0 {
+				shares[n.Name] = rules.Amounts{model.CPUs: int64(cores) * n.threads}
+			}
 		}
 	}
-	return cores
+	return shares
 }
 
 // signedAccess reads "alice,bob", or "-carol" for all but her.

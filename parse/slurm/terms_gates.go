@@ -26,7 +26,7 @@ func (s *Site) traitsOf(qos string) qosTraits {
 
 func (h *hearing) identifyAccount() {
 	site, user := h.site, h.Ask.User
-	if !site.read[UsageSource] {
+	if !site.read[UsageSource] || user == "" {
 		if site.config.enforcesLimits || site.config.enforcesAssociations && !h.identityAccepted {
 			h.miss(UsageSource, "the limits of its account and QOS")
 		}
@@ -167,7 +167,8 @@ func (h *hearing) checkGroupGate() {
 	}
 	switch member, known := h.site.inGroup(h.Ask, groups); {
 	case !known:
-		h.miss(GroupSource, "whether "+h.Ask.User+" is in group "+eitherOf(groups)+", as "+h.queue()+" requires")
+		owner := cmp.Or(h.Ask.User, "its owner")
+		h.miss(GroupSource, "whether "+owner+" is in group "+eitherOf(groups)+", as "+h.queue()+" requires")
 	case !member:
 		const format = "%s is only for group %s, which %s is not in"
 		h.refuse(rules.UserGate, h.queue(), fmt.Sprintf(format, h.queue(), eitherOf(groups), h.Ask.User))

@@ -27,7 +27,7 @@ func (h *hearing) findHosts() {
 	}
 	// Otherwise those that scontrol leaves out are only planned, and run nothing.
 	hidesCloud := site.config.savesPower && site.config.release < release2302
-	if len(missing) > 0 && (hidesCloud || site.zone != nil) {
+	if len(missing) > 0 && (hidesCloud || site.isSaved) {
 		what := "nodes " + string(model.JoinHosts(missing))
 		if hidesCloud {
 			what += ", which Slurm hides while they are powered down"
@@ -39,7 +39,7 @@ func (h *hearing) findHosts() {
 // applyReservations keeps the job to its own reservation, if it has one, and lists those of others.
 func (h *hearing) applyReservations() {
 	site := h.site
-	if !site.read[ReservationSource] && site.zone == nil {
+	if !site.read[ReservationSource] {
 		h.miss(ReservationSource, "the reservations")
 	}
 	own := h.ownReservation()
@@ -50,14 +50,7 @@ func (h *hearing) applyReservations() {
 		if other == own || isBeside || other.flagged("MAGNETIC") && h.mayUse(other) {
 			continue
 		}
-		if len(other.Hosts) > 0 {
-			h.Reservations = append(h.Reservations, other.Reservation)
-		}
-		if other.active {
-			h.changeCores(other, func(host *rules.Host, cpus int64) {
-				host.Used[model.CPUs] = min(host.Size[model.CPUs], host.Used[model.CPUs]+cpus)
-			})
-		}
+		h.Reservations = append(h.Reservations, other.Reservation)
 	}
 	if h.Ask.Reservation == "" {
 		h.addHiddenReservation()
@@ -95,13 +88,8 @@ func (h *hearing) ownReservation() *reservation {
 	if !own.active {
 		h.Opens = &own.Reservation
 	}
-	if len(own.Hosts)+len(own.cores) > 0 && !own.flagged("ANY_NODES") {
-		isOutside := func(n *node) bool { return !slices.Contains(own.Hosts, n.Name) && own.cores[n.Name] == 0 }
-		h.nodes = slices.DeleteFunc(h.nodes, isOutside)
-		h.changeCores(own, func(host *rules.Host, cpus int64) {
-			host.Size[model.CPUs] = cpus
-			host.Used[model.CPUs] = 0 // which of its cores are in use is not shown
-		})
+	if len(own.Hosts) > 0 && !own.flagged("ANY_NODES") {
+		h.keepWithin(own)
 		h.Where = title
 	}
 	return own
@@ -116,18 +104,18 @@ func (h *hearing) mayUse(r *reservation) bool {
 	return r.users.admits(h.Ask.User) && accountFits && groupFits
 }
 
-// changeCores changes a copy of each node that a reservation has some CPUs of.
-func (h *hearing) changeCores(r *reservation, change func(host *rules.Host, cpus int64)) {
-	if len(r.cores) == 0 {
-		return
-	}
+// keepWithin leaves the job only its reservation's nodes, or its part of them.
+func (h *hearing) keepWithin(own *reservation) {
+	h.nodes = slices.DeleteFunc(h.nodes, func(n *node) bool { return !slices.Contains(own.Hosts, n.Name) })
 	for i, n := range h.nodes {
-		if cores := r.cores[n.Name]; cores > 0 {
-			changed := *n
-			changed.Size = maps.Clone(n.Size)
-			changed.Used = maps.Clone(n.Used)
-			change(&changed.Host, cores*n.threads)
-			h.nodes[i] = &changed
+		if share := own.Takes[n.Name]; share != nil {
+			part := *n
+			part.Size = maps.Clone(n.Size)
+			part.Used = maps.Clone(n.Used)
+			part.Size[model.CPUs] = share[model.CPUs]
+			// Which cores are in use is not shown, so the others are taken to fill first.
+			part.Used[model.CPUs] = max(0, n.Used[model.CPUs]-(n.Size[model.CPUs]-share[model.CPUs]))
+			h.nodes[i] = &part
 		}
 	}
 }
@@ -158,7 +146,7 @@ func (s *Site) reservedNodes() map[string]bool {
 		if !r.active {
 			continue
 		}
-		for _, name := range slices.AppendSeq(slices.Clone(r.Hosts), maps.Keys(r.cores)) {
+		for _, name := range r.Hosts {
 			reserved[name] = true
 		}
 	}

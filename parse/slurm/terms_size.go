@@ -94,9 +94,10 @@ func (h *hearing) fillInMemory() {
 		}
 	case !wantsAll && usual.perNode > 0:
 		ask.PerNode[model.Memory] = usual.perNode
+	case !wantsAll && h.mostMemory().perNode > 0:
+		ask.PerNode[model.Memory] = h.mostMemory().perNode
 	case h.site.config.countsMemory:
-		all := h.smallest(func(n *node) int64 { return n.Size[model.Memory] })
-		ask.PerNode[model.Memory] = min(all, cmp.Or(h.mostMemory().perNode, all))
+		ask.PerNode[model.Memory] = h.smallest(func(n *node) int64 { return n.Size[model.Memory] })
 	}
 }
 

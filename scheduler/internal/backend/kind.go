@@ -18,6 +18,8 @@ type Kind struct {
 	Open func(Host) Backend
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
+	// IsFederated reports whether other clusters may list the job too, under the same id. It is nil if none ever does.
+	IsFederated func(job *model.Job) bool
 	// FateOfDependent says what the scheduler does with a job that waits, in the given way, for one that is cancelled.
 	// It is nil where the kind of dependency alone decides.
 	FateOfDependent func(kind string, leader *model.Job) Fate

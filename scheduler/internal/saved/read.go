@@ -15,7 +15,8 @@ const maxClusters = 100
 // Saved times have no zone, so they are taken to be in this machine's.
 func Read(r io.Reader, name string) ([]*Backend, error) {
 	all := model.Listing{Cluster: name}
-	if err := parse.Read(r, time.Local, &all); err != nil {
+	rules, err := parse.ReadWithRules(r, time.Local, &all)
+	if err != nil {
 		return nil, err
 	}
 	if len(all.Jobs)+len(all.Nodes) == 0 && all.Unreadable > 0 {
@@ -24,6 +25,9 @@ func Read(r io.Reader, name string) ([]*Backend, error) {
 	backends, err := byCluster(all)
 	if err != nil {
 		return nil, err
+	}
+	if len(backends) == 1 {
+		backends[0].rules = rules
 	}
 	// Damage belongs to no one cluster, and is told once.
 	first := &backends[0].listing

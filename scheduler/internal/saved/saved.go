@@ -6,7 +6,9 @@ import (
 	"errors"
 	"slices"
 
+	"hpcq/parse"
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
 )
@@ -17,6 +19,7 @@ type Backend struct {
 	Suggest func(args ...string) string
 
 	listing model.Listing
+	rules   parse.Rules
 }
 
 // absent is the error for what saved output does not hold.
@@ -75,6 +78,23 @@ func (b *Backend) Nodes(_ context.Context, out *model.Listing) error {
 
 // Queues implements backend.Backend.
 func (*Backend) Queues(context.Context) ([]model.Queue, error) { return nil, absent("queues") }
+
+// Book implements backend.RuleReader.
+func (b *Backend) Book(context.Context, string) (rules.Book, error) {
+	if b.rules.Book == nil {
+		return nil, absent("rules")
+	}
+	return b.rules.Book, nil
+}
+
+// Entries implements backend.RuleReader. A job of which there is only a row in a table has none.
+func (b *Backend) Entries(context.Context, backend.Query) ([]rules.Entry, error) {
+	entries := slices.Clone(b.rules.Entries)
+	for i, entry := range entries {
+		entries[i].Job = new(*entry.Job) // the caller stamps it
+	}
+	return entries, nil
+}
 
 // Script implements backend.Backend.
 func (*Backend) Script(context.Context, model.Detail) (string, error) { return "", absent("script") }

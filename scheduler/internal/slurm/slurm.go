@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"regexp"
+	"strconv"
 
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
@@ -22,6 +23,13 @@ var Kind = backend.Kind{
 	SplitID:       slurm.SplitID,
 	Open:          func(host backend.Host) backend.Backend { return New(host.Runner, host.Cluster) },
 	ReachesOthers: true,
+	IsFederated:   isFederated,
+}
+
+// isFederated goes by the id, whose bits above the 26th number the cluster that a federated job came from.
+func isFederated(job *model.Job) bool {
+	id, err := strconv.ParseUint(job.Base, 10, 32)
+	return err == nil && id>>26 > 0
 }
 
 // Backend talks to one Slurm cluster.
