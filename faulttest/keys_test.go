@@ -85,3 +85,16 @@ func TestTextThatWasPastedBeforeAQuestionDoesNotAnswerIt(t *testing.T) {
 		c.expectNamed("scancel", cancelledJobs...)
 	}
 }
+
+func TestAnAnswerWithMoreTextBehindItConfirmsNothing(t *testing.T) {
+	t.Parallel()
+	for _, pasted := range []string{"y\recho more\r", "y\recho more", "yes\r\r"} {
+		c := slurmCluster(t, threeJobs()...)
+		command := c.screen("cancel", "101", "102")
+		command.Sees("[y/N]")
+		command.Send(pasted)
+		command.Sees("nothing was changed", "as a paste does")
+		command.WaitForExit()
+		c.expectNamed("scancel")
+	}
+}

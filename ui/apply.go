@@ -142,6 +142,9 @@ func (s *session) confirm(ctx context.Context, verb string, plan, wider *schedul
 	}
 	capitalised := strings.ToUpper(verb[:1]) + verb[1:]
 	answer, err := s.ask(ctx, capitalised+" "+census+"? "+answers)
+	if errors.Is(err, errPastedAnswer) {
+		return nil, fmt.Errorf("%w: %w", errNothingChanged, err)
+	}
 	chosen := plans[strings.ToLower(answer)]
 	if err != nil || chosen == nil {
 		return nil, errNothingChanged

@@ -64,6 +64,12 @@ func readLine(ctx context.Context, tty *os.File, secret bool) (string, error) {
 		if got.err != nil {
 			return "", errors.New("it was not answered")
 		}
+		if secret {
+			return got.text, nil
+		}
+		if err := refuseIfPasted(ctx, tty); err != nil {
+			return "", err
+		}
 		return got.text, nil
 	case <-ctx.Done():
 		return "", ctx.Err()

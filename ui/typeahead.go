@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 )
 
 // A paste that is longer than the terminal's buffer comes in pieces. It is over once none has come for this long.
@@ -34,4 +35,23 @@ func dropTypeAhead(ctx context.Context, tty *os.File) (dropped bool, err error) 
 		dropped = true
 	}
 	return dropped, ctx.Err()
+}
+
+var errPastedAnswer = errors.New("the answer came with more text behind it, as a paste does, and was ignored; " +
+	"run the command again, and type the answer alone")
+
+// refuseIfPasted fails if more input follows the answer that was just read, and discards that input.
+func refuseIfPasted(ctx context.Context, tty *os.File) error {
+	// A terminal that reads by lines does not tell of one that is unfinished.
+	fd := int(tty.Fd())
+	state, err := term.MakeRaw(fd)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = term.Restore(fd, state) }()
+	followed, err := dropTypeAhead(ctx, tty)
+	if followed {
+		return errPastedAnswer
+	}
+	return err
 }
