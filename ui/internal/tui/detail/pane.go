@@ -64,10 +64,18 @@ func New(s part.State, row listing.Row, first Tab, inQueue bool) *Pane {
 	return p
 }
 
-// follow passes over a fold that holds only some of an array, since its job names all of it.
+// follow names the tasks of a fold that holds only some of an array, since its job names all of it.
 func (p *Pane) follow(row listing.Row) {
 	if row.Fold == nil || !row.Fold.Partial {
 		p.followed = row.Job
+		return
+	}
+	var tasks model.TaskSet
+	for _, shown := range row.Fold.Parts {
+		tasks = append(tasks, shown.TaskSet()...)
+	}
+	if len(tasks) > 0 {
+		p.followed = row.Job.WithTasks(tasks.Sorted())
 	}
 }
 
