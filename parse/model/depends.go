@@ -48,7 +48,7 @@ func (d Depends) List() []Dependency {
 	return list
 }
 
-// Phrase reads "waits for 4, 5", or "needs job 9, which failed".
+// Phrase reads "waits for 4, 5", or "needs job 9, which failed or was cancelled".
 func (d Depends) Phrase() string {
 	var ids []string
 	for _, dep := range d.List() {
@@ -56,7 +56,7 @@ func (d Depends) Phrase() string {
 		case dep.Dead && dep.Kind == "afternotok":
 			return fmt.Sprintf("needs job %s to fail, which it did not", dep.ID)
 		case dep.Dead:
-			return fmt.Sprintf("needs job %s, which failed", dep.ID)
+			return fmt.Sprintf("needs job %s, which failed or was cancelled", dep.ID)
 		case dep.ID != "":
 			ids = append(ids, dep.ID)
 		}

@@ -164,7 +164,7 @@ func TestOnlyUnstartedTasksKeepTheirKeyAsTheyChange(t *testing.T) {
 func TestDependencies(t *testing.T) {
 	for depends, want := range map[Depends]string{
 		"afterok:4:5+10,afterany:6_*(unfulfilled)": "waits for 4, 5, 6",
-		"afterok:4?afterok:5(failed)":              "needs job 5, which failed",
+		"afterok:4?afterok:5(failed)":              "needs job 5, which failed or was cancelled",
 		"afternotok:4(failed)":                     "needs job 4 to fail, which it did not",
 		"singleton":                                "waits for an earlier job of the same name",
 	} {

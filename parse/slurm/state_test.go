@@ -142,7 +142,7 @@ func TestReasons(t *testing.T) {
 		row("Dependency||afterok:4(unfulfilled)", model.Pending, model.WaitsForJob, "waits for 4"),
 		row("DependencyNeverSatisfied||afterok:4", model.Errored, model.DeadDependency, dead),
 		row("DependencyNeverSatisfied||afterok:4(failed)",
-			model.Errored, model.DeadDependency, "needs job 4, which failed"),
+			model.Errored, model.DeadDependency, "needs job 4, which failed or was cancelled"),
 
 		row("DependencyNeverSa", model.Errored, model.DeadDependency, dead),
 		row("Nodes required for", model.Pending, model.NodesDown, nodesDown),
