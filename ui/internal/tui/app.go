@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -23,6 +24,7 @@ type app struct {
 	saved        bool
 	typo         part.Typo
 	terminalGone func() bool
+	terminalSize func() (width, height int, err error)
 
 	canvas  part.Canvas
 	scope   scheduler.Scope // as the user chose it
@@ -51,6 +53,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		saved:        options.Saved,
 		typo:         part.Typo{Filter: options.Filter, Meant: options.Meant},
 		terminalGone: func() bool { return false },
+		terminalSize: func() (int, int, error) { return 0, 0, errors.ErrUnsupported },
 		canvas:       part.Canvas{Theme: options.Theme},
 		scope:        options.Scope,
 		polls:        newPolls(watch, options),
@@ -102,7 +105,8 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 		a.canvas.Width, a.canvas.Height = msg.Width, msg.Height
 	case tea.KeyPressMsg:
 		a.noteUser()
-		return a.press(msg)
+		redraw := a.checkSize()
+		return tea.Batch(redraw, a.press(msg))
 	case tea.PasteMsg:
 		return a.carryOut(a.paste(msg))
 	case tea.MouseWheelMsg:

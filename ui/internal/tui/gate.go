@@ -12,9 +12,10 @@ import (
 
 // What the screen says of input that it ignored.
 const (
-	ignoredBurst = "ignored keys that came all at once, as pasted text does; press one at a time"
-	ignoredEarly = "ignored a key that came before this could be read; press it again"
-	ignoredPaste = "ignored pasted text"
+	ignoredBurst   = "ignored keys that came all at once, as pasted text does; press one at a time"
+	ignoredEarly   = "ignored a key that came before this could be read; press it again"
+	ignoredResized = "ignored a key, since the window had changed size; press it again"
+	ignoredPaste   = "ignored pasted text"
 )
 
 // gate is what the root keeps so that only a person acts, and only on what they can see.
@@ -22,6 +23,7 @@ type gate struct {
 	rhythm  rhythm
 	holding bool        // a key waits to see whether more follow
 	release part.Latest // of that key
+	resized bool        // the last key found the window changed
 	acted   time.Time   // when the last key that acts was pressed
 	ignored notice      // apart from the other notice, which must not hide it or be lost to it
 }
@@ -116,6 +118,10 @@ func (a *app) keyToQuestion(s part.State, key keystroke, question *dialog.Questi
 		if tooSmall(s.Canvas) || !question.Fits(s.Canvas) {
 			return nil // the screen says so
 		}
+		if a.gate.resized {
+			a.gate.ignore(ignoredResized, s.Now)
+			return nil
+		}
 		if a.dialogs.IsDeaf(key.at) {
 			a.gate.ignore(ignoredEarly, s.Now)
 			return nil
@@ -174,6 +180,10 @@ func (a *app) keyToStage(s part.State, key keystroke) part.Request {
 
 // act runs a key that does something on the cluster, if what it would hit was on the screen when it was pressed.
 func (a *app) act(s part.State, binding part.Binding, pressed time.Time) part.Request {
+	if a.gate.resized {
+		a.gate.ignore(ignoredResized, s.Now)
+		return nil
+	}
 	if guarded, isGuarded := a.stage.front().(part.Guarded); isGuarded {
 		then := s
 		then.Now = pressed

@@ -339,3 +339,28 @@ func TestTimeSpentDrawingIsNoPauseBetweenKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestAResizeThatSendsNoSignalIsNoticedByTheNextKey(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		resize := func(width, height int) {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.app.terminalSize = func() (int, int, error) { return width, height, nil }
+		}
+		answered := d.ask("Sure?")
+		d.pass(time.Second)
+		resize(30, 6)
+		d.press("y y")
+		resize(80, 24)
+		d.press("y")
+		d.sees("Sure?", "the window had changed size")
+		if *answered {
+			t.Fatal("a question that could not be read was answered")
+		}
+		d.pass(time.Second)
+		d.press("y")
+		if !*answered {
+			t.Error("it cannot be answered in the larger window")
+		}
+	})
+}

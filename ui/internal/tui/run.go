@@ -68,6 +68,7 @@ func (s *Screen) Run(ctx context.Context, fleet *scheduler.Fleet, options Option
 	}
 	a.logins.prompts = s.prompts
 	a.terminalGone = func() bool { return !term.IsTerminal(int(os.Stdout.Fd())) }
+	a.terminalSize = func() (int, int, error) { return term.GetSize(int(os.Stdout.Fd())) }
 	ended := make(chan error, 1)
 	go func() {
 		_, err := tea.NewProgram(a, tea.WithContext(ctx), tea.WithFPS(120)).Run()

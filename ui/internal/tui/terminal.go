@@ -10,6 +10,18 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
+// checkSize notices a resize that sent no signal, as under su -c. What was on the screen until then may not have been
+// readable, so the key that is being handled must not act.
+func (a *app) checkSize() tea.Cmd {
+	width, height, err := a.terminalSize()
+	a.gate.resized = err == nil && (width != a.canvas.Width || height != a.canvas.Height)
+	if !a.gate.resized {
+		return nil
+	}
+	a.canvas.Width, a.canvas.Height = width, height
+	return tea.RequestWindowSize // the renderer has to hear of it too
+}
+
 // leaveTerminal drops any cancel that is counting down, since it could not be undone while the terminal is another's.
 func (a *app) leaveTerminal(leave tea.Cmd) tea.Cmd {
 	a.gate.rhythm.away = true
