@@ -117,6 +117,22 @@ func (c *Cluster) matchAliases(ctx context.Context, probes []probe, listed []*mo
 	return matches, nil
 }
 
+// PartsByNumber gives, by the numbers that they have of their own, those tasks and components that are among the
+// listed jobs. It is for hints, so it passes over a failure.
+func (c *Cluster) PartsByNumber(ctx context.Context, numbers []string, listed []*model.Job) map[string]*model.Job {
+	listed = only(listed, func(job *model.Job) bool { return job.Cluster == c.Name })
+	parts := map[string]*model.Job{}
+	for _, from := range []source{inQueue, inRecords} {
+		unknown := slices.DeleteFunc(c.probes(numbers), func(p probe) bool { return parts[p.id] != nil })
+		matches, _ := c.matchAliases(ctx, unknown, listed, from)
+		for _, m := range matches {
+			parts[m.id] = m.job
+		}
+		listed = only(listed, hasEnded)
+	}
+	return parts
+}
+
 // resolve picks what an id names among the parts that it overlaps. Of jobs with one number it takes the latest.
 func resolve(named *model.Job, parts []*model.Job) *model.Job {
 	if len(parts) == 0 {

@@ -35,7 +35,24 @@ func (s *session) misses(ctx context.Context, filter *listing.Filter, jobs []*mo
 	if len(misses) > 0 {
 		return misses // the filter had nothing to match
 	}
-	return filter.Misses(jobs, finder.names)
+	return append(filter.Misses(jobs, finder.names), partsByNumber(ctx, clusters, filter, jobs)...)
+}
+
+// partsByNumber says which of the jobs have, as a task's $SLURM_JOB_ID, a number that the filter takes for an id.
+func partsByNumber(
+	ctx context.Context, clusters []*scheduler.Cluster, filter *listing.Filter, jobs []*model.Job,
+) []listing.Miss {
+	numbers := filter.UnmatchedNumbers(jobs)
+	var misses []listing.Miss
+	for _, cluster := range clusters {
+		parts := cluster.PartsByNumber(ctx, numbers, jobs)
+		for _, number := range numbers {
+			if part := parts[number]; part != nil {
+				misses = append(misses, listing.Miss{Qualifier: listing.IDQualifier, Value: number, PartID: part.ID})
+			}
+		}
+	}
+	return misses
 }
 
 // explainEmpty puts each miss on a line. It is nil if there are none.

@@ -17,15 +17,18 @@ type Miss struct {
 	Value     string
 	Absent    bool   // the clusters have nothing of that name
 	Meant     string // the nearest that could have been typed in place of Value, if any is near
+	PartID    string // the id of the task or component that has Value as a number of its own
 }
 
 // IsMistake reports whether there is more to go by than that no job matches.
-func (m Miss) IsMistake() bool { return m.Absent || m.Meant != "" }
+func (m Miss) IsMistake() bool { return m.Absent || m.Meant != "" || m.PartID != "" }
 
 // Phrase reads `there is no queue "gpuu"; did you mean gpu?`. The scope is that of the jobs that were looked at.
 func (m Miss) Phrase(scope scheduler.Scope) string {
 	var text string
 	switch {
+	case m.PartID != "":
+		return fmt.Sprintf("%s is the scheduler's own number for %[2]s; filter by id:%[2]s", m.Value, m.PartID)
 	case m.Absent:
 		text = fmt.Sprintf("there is no %s %q", m.Qualifier, m.Value)
 	case m.Qualifier != "":
@@ -85,6 +88,20 @@ func (f *Filter) Misses(jobs []*model.Job, source NameSource) []Miss {
 		}
 	}
 	return misses
+}
+
+// UnmatchedNumbers is the values of id: that are bare numbers, and the id of none of the jobs.
+func (f *Filter) UnmatchedNumbers(jobs []*model.Job) []string {
+	unmatched := map[string]bool{}
+	for base, patterns := range f.ids {
+		if slices.ContainsFunc(patterns, func(pattern idPattern) bool { return pattern.typed == base }) {
+			unmatched[base] = true
+		}
+	}
+	for _, job := range jobs {
+		delete(unmatched, job.Base)
+	}
+	return slices.Sorted(maps.Keys(unmatched))
 }
 
 func (s idSet) typed() string {
