@@ -29,7 +29,7 @@ func likeliest(matches []match) []match {
 	ownIsLive := slices.ContainsFunc(matches, func(m match) bool { return m.isOwn() && m.job.Live() })
 	someIsRecent := slices.ContainsFunc(matches, func(m match) bool { return !m.isOld() })
 	return slices.DeleteFunc(matches, func(m match) bool {
-		farFetched := !m.isOwn() && (!m.job.Live() || m.byAlias())
+		farFetched := !m.job.Live() || !m.isOwn() && m.byAlias()
 		return farFetched && ownIsLive || m.isOld() && someIsRecent
 	})
 }

@@ -95,6 +95,12 @@ func TestAnIdMeansTheJobThatTheUserMeans(t *testing.T) {
 		"own live, a stranger's ended": {
 			&fake{queue: recent("11 completed bobs")}, &lagging{fake: &fake{queue: described("11 held")}}, "c2 11",
 		},
+		"own live, own ended and still listed": {
+			&fake{queue: recent("11 completed")}, &lagging{fake: &fake{queue: described("11 held")}}, "c2 11",
+		},
+		"own live, own ended and forgotten": {
+			&fake{ended: recent("11 completed")}, &lagging{fake: &fake{queue: described("11 held")}}, "c2 11",
+		},
 		"both ended": {
 			&fake{ended: recent("11 completed bobs")}, &lagging{fake: &fake{ended: recent("11 failed")}}, ended,
 		},
