@@ -32,6 +32,7 @@ type awaited struct {
 	seen     sightings
 	lastLive []*model.Job // the wanted parts that were live in the last listing that had any
 	inQueue  bool         // a wanted part was live in the last listing
+	goesOn   bool         // any part was, wanted or not
 	damaged  bool         // the last listing had unreadable records, so what it lacks may be there still
 	listed   bool         // the last listing had every wanted task that is known
 
@@ -47,6 +48,8 @@ type awaited struct {
 	started []*model.Job // with UntilRunning, the rows of the named parts that have started
 	parts   []*model.Job // the rest, as last known
 	done    bool
+	// unbounded says that it is done with all its known tasks completed, and nothing tells if it had more.
+	unbounded bool
 }
 
 // accounting is the last answer about a job's records.
@@ -124,6 +127,7 @@ func (a *awaited) takeListing(rows []*model.Job, damaged bool) {
 	remembered := a.seen.last.within(a.wanted)
 	a.parts = slices.Concat(live, only(remembered.all(), hasEnded))
 	a.inQueue = len(live) > 0
+	a.goesOn = slices.ContainsFunc(rows, isLive)
 	a.damaged = damaged
 	a.listed = len(shown.tasks) == len(remembered.tasks) && len(rows) > 0
 	switch {
@@ -197,18 +201,17 @@ func (a *awaited) lacksExtent() bool { return !a.done && a.isWholeArray() && !a.
 // wantsFirstExtent is true at the start, while the job's own record is there.
 func (a *awaited) wantsFirstExtent() bool {
 	isDue := a.extentTries == 0 || a.extentFailed && a.extentTries < maxExtentTries
-	return a.inQueue && a.lacksExtent() && isDue
+	return a.inQueue && a.wantsExtent() && isDue
 }
 
 // wantsLastExtent is true at the end, when accounting may have what it lacked at the start.
-func (a *awaited) wantsLastExtent() bool { return a.lacksExtent() && !a.accounting.isDown() }
+func (a *awaited) wantsLastExtent() bool { return a.wantsExtent() && !a.accounting.isDown() }
 
 func (a *awaited) takeExtent(extent backend.Extent, failed bool) {
 	a.extentTries++
 	a.extentFailed = failed
 	// An extent that lacks a task of the array was overruled, or is that of another job.
-	known := a.seen.last.allIndexes().Union(a.seen.waited)
-	if len(extent.Tasks) > 0 && len(known.Without(extent.Tasks)) == 0 {
+	if len(extent.Tasks) > 0 && len(a.seen.indexes().Without(extent.Tasks)) == 0 {
 		a.extent = extent
 	}
 }
@@ -217,6 +220,7 @@ func (a *awaited) takeExtent(extent backend.Extent, failed bool) {
 func (a *awaited) conclude() {
 	r := a.reckon()
 	a.parts = r.parts
+	a.unbounded = r.mayLackTasks
 	asked := cmp.Or(a.accounting.asked, time.Now())
 	switch {
 	case a.damaged:

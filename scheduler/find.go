@@ -15,20 +15,21 @@ import (
 // It returns the jobs that it is sure of, and an error that names each id that is unknown or ambiguous.
 // An id is ambiguous also when it is that of another user's job, and of one of the user's own that ended elsewhere.
 func (f *Fleet) Find(ctx context.Context, ids []string) ([]*model.Job, error) {
-	result := f.search(ctx, ids)
+	result := f.search(ctx, ids, lookUp)
 	return result.jobs, result.err
 }
 
 // FindPatiently is Find, giving a job that has just ended the time to reach the accounting records.
+// A task that has left no trace, of an array that has, is found as Unknown.
 func (f *Fleet) FindPatiently(ctx context.Context, ids []string) ([]*model.Job, error) {
 	const retries = 4
 	clusters, _ := f.Clusters(ctx)
-	result := f.search(ctx, ids)
+	result := f.search(ctx, ids, lookUpLostTasksToo)
 	for range retries {
 		if !result.mayYetChange || !sleep(ctx, historyLag(clusters)/retries) {
 			break
 		}
-		result = f.search(ctx, ids)
+		result = f.search(ctx, ids, lookUpLostTasksToo)
 	}
 	return result.jobs, result.err
 }
@@ -41,9 +42,12 @@ type searchResult struct {
 	mayYetChange bool
 }
 
-func (f *Fleet) search(ctx context.Context, ids []string) searchResult {
+// finder gives the jobs that each id could mean.
+type finder func(ctx context.Context, clusters []*Cluster, ids []string) (map[string][]match, []Failure)
+
+func (f *Fleet) search(ctx context.Context, ids []string, find finder) searchResult {
 	clusters, unreached := f.Clusters(ctx)
-	found, failures := lookUp(ctx, clusters, ids)
+	found, failures := find(ctx, clusters, ids)
 	failures = slices.Concat(unreached, failures)
 	switch {
 	case len(failures) > 0 && len(clusters)+len(unreached) > 1:
@@ -77,7 +81,7 @@ func (f *Fleet) search(ctx context.Context, ids []string) searchResult {
 	return result
 }
 
-// lookUp gives the jobs that each id could mean. Only an id that no queue has is looked for in the records.
+// lookUp is a finder. Only an id that no queue has is looked for in the records.
 func lookUp(ctx context.Context, clusters []*Cluster, ids []string) (map[string][]match, []Failure) {
 	found := map[string][]match{}
 	missing := slices.Compact(slices.Sorted(slices.Values(ids)))
@@ -96,6 +100,46 @@ func lookUp(ctx context.Context, clusters []*Cluster, ids []string) (map[string]
 		found[id] = likeliest(oneMatchOfEach(matches))
 	}
 	return found, nil
+}
+
+// lookUpLostTasksToo is a finder for which an array vouches for its tasks, since a deleted one may have no record.
+func lookUpLostTasksToo(ctx context.Context, clusters []*Cluster, ids []string) (map[string][]match, []Failure) {
+	found, failures := lookUp(ctx, clusters, ids)
+	var lost, bases []string
+	for _, id := range ids {
+		if base := model.BaseOf(id); len(found[id]) == 0 && base != id && !slices.Contains(lost, id) {
+			lost = append(lost, id)
+			bases = append(bases, base)
+		}
+	}
+	if len(failures) > 0 || len(lost) == 0 {
+		return found, failures
+	}
+	for _, c := range clusters {
+		probes := slices.DeleteFunc(c.probes(lost), func(p probe) bool { return !p.named.InArray() })
+		if len(probes) == 0 {
+			continue
+		}
+		arrays, failures := lookUp(ctx, []*Cluster{c}, bases)
+		if len(failures) > 0 {
+			return nil, failures
+		}
+		for _, p := range probes {
+			for _, m := range arrays[p.named.Base] {
+				if m.mayHaveLostTasks() {
+					m.id = p.id
+					m.job = m.job.Part(p.named).Vanished()
+					m.job.Started = 0
+					found[p.id] = append(found[p.id], m)
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+func (m match) mayHaveLostTasks() bool {
+	return (m.job.InArray() || m.job.Shape == model.Whole) && !m.byAlias() && !m.isOld()
 }
 
 func (f *Fleet) unknownJob(id string, recordsLag bool) error {

@@ -17,6 +17,8 @@ type reckoning struct {
 
 	parts     []*model.Job
 	unsettled bool // a record that is still to come could change it
+	// mayLackTasks says that nothing tells the range of the array, and there is no sign of more tasks.
+	mayLackTasks bool
 }
 
 func (a *awaited) reckon() *reckoning {
@@ -127,7 +129,11 @@ func (r *reckoning) addTasks() {
 	if ownRowFailed && own.State == model.Cancelled {
 		open = r.addAs(own, open, r.seen.waited)
 	}
-	r.addAs(r.lost(r.probe()), open, open)
+	lost := r.lost(r.probe())
+	if !r.isWhole() && !r.extent.Sure {
+		open = r.addAs(withWhy(lost, "may never have been submitted, and "+lost.Why), open, r.untraced())
+	}
+	r.addAs(lost, open, open)
 	counts := countStates(r.parts)
 	allCompleted := counts[model.Completed] == counts.Total()
 	switch {
@@ -212,7 +218,9 @@ func (r *reckoning) addUnseen(known model.TaskSet) {
 		array.Tasks = model.Some(max(short, 1))
 		lost := r.lost(array)
 		r.add(withWhy(lost, "may have another task, which "+lost.Why))
+		return
 	}
+	r.mayLackTasks = len(r.extent.Tasks) == 0
 }
 
 // sawItsStart reports whether the first listing came before any task could have run and been forgotten.

@@ -106,6 +106,9 @@ func (s *sightings) outcome(index int, row, record *model.Job) *model.Job {
 	return record
 }
 
+// indexes is those of all the tasks that were listed.
+func (s *sightings) indexes() model.TaskSet { return s.last.allIndexes().Union(s.waited) }
+
 // isHeterogeneous reports whether the job's parts are components, which enter and leave the queue together.
 func (s *sightings) isHeterogeneous() bool {
 	leader := s.last.tasks[0]

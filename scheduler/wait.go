@@ -24,13 +24,16 @@ const (
 type Progress struct {
 	Counts model.Counts
 	Err    error // the outage that it is sitting out, if any
+	// Caveat is what the outcome cannot vouch for. It comes once, just before Wait returns.
+	Caveat string
 }
 
 const briskInterval = 5 * time.Second
 
 // Wait polls until each job has reached the point or one is errored, and returns their parts as last known.
 // Every task that it knows of is among them, and one whose outcome it could not learn is Unknown.
-// It sits out outages, and fails only when the context ends or a host keeps refusing the login.
+// It sits out outages, and fails only when the context ends, a host keeps refusing the login,
+// or a task that was named is none of its array's.
 func (f *Fleet) Wait(
 	ctx context.Context, jobs []*model.Job, until Until, interval time.Duration, progress func(Progress),
 ) ([]*model.Job, error) {
@@ -52,7 +55,13 @@ func (f *Fleet) Wait(
 		failure := rounds.ask(ctx, func(c *Cluster) error { return c.follow(ctx, unfinished(byCluster[c])) })
 		parts := knownParts(all)
 		counts := countStates(parts)
+		if err := neverSubmitted(all); err != nil {
+			return parts, err
+		}
 		if counts[model.Errored] > 0 || len(unfinished(all)) == 0 {
+			if caveat := rangeCaveat(all); caveat != "" {
+				progress(Progress{Counts: counts, Caveat: caveat})
+			}
 			return parts, nil
 		}
 		if err := rounds.hopeless(); err != nil {
@@ -193,7 +202,11 @@ func lacksHistory(err error) bool { return errors.Is(err, ErrNoHistory) || backe
 
 func (c *Cluster) readExtents(ctx context.Context, arrays []*awaited) {
 	for batch := range slices.Chunk(arrays, maxNamed) {
-		extents, err := backend.Extents(ctx, c.backend, queryFor(batch).Like)
+		var probes []*model.Job
+		for _, a := range batch {
+			probes = append(probes, a.extentProbe())
+		}
+		extents, err := backend.Extents(ctx, c.backend, probes)
 		failed := err != nil && !errors.Is(err, errors.ErrUnsupported)
 		for _, a := range batch {
 			a.takeExtent(extents[a.base()], failed)

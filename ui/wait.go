@@ -115,6 +115,10 @@ func (s *session) waitReporter() func(scheduler.Progress) {
 	start := time.Now()
 	toldOutage := ""
 	return func(progress scheduler.Progress) {
+		if progress.Caveat != "" {
+			s.setStatusLine("")
+			s.warn(progress.Caveat)
+		}
 		if progress.Err == nil {
 			toldOutage = ""
 		} else if outage := progress.Err.Error(); outage != toldOutage {

@@ -15,6 +15,7 @@ const SubmissionFormat = "JobID,Submit,SubmitLine"
 
 // Submission is what accounting tells of how an array was submitted. The line itself may hold secrets, and is not kept.
 type Submission struct {
+	Record  string        // the id of one of its records
 	Time    model.Time    // the latest among its tasks, each of which is submitted anew when it is requeued
 	Indexes model.TaskSet // empty if the line has no --array, which is then in the script
 }
@@ -27,7 +28,8 @@ func ReadSubmissions(r io.Reader, sep Separator) (map[string]Submission, error) 
 	err := rows.read(r, &model.Listing{}, func(cells []string) error {
 		base, submitted, line := model.BaseOf(cells[0]), text.Time(cells[1], time.UTC), cells[2]
 		if line != "" && submitted > found[base].Time {
-			found[strings.Clone(base)] = Submission{Time: submitted, Indexes: lineIndexes(strings.Fields(line))}
+			indexes := lineIndexes(strings.Fields(line))
+			found[strings.Clone(base)] = Submission{Record: cells[0], Time: submitted, Indexes: indexes}
 		}
 		return nil
 	})
@@ -70,6 +72,23 @@ func ScriptIndexes(script string) model.TaskSet {
 		}
 	}
 	return last
+}
+
+// EnvironmentIndexes finds SBATCH_ARRAY_INX in the output of sacct --env-vars. It is empty if there is none.
+func EnvironmentIndexes(output string) model.TaskSet {
+	for line := range strings.Lines(output) {
+		if value, found := strings.CutPrefix(strings.TrimSpace(line), "SBATCH_ARRAY_INX="); found {
+			indexes, _ := model.ParseTasks(strings.Trim(value, "[]"))
+			return indexes
+		}
+	}
+	return nil
+}
+
+// StoredScriptIndexes is ScriptIndexes for the output of sacct --batch-script, which starts with a title and a rule.
+func StoredScriptIndexes(output string) model.TaskSet {
+	_, script, _ := strings.Cut(output, "-----\n")
+	return ScriptIndexes(script)
 }
 
 // sbatch takes an option's name cut short, too.

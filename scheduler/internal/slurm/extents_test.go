@@ -48,6 +48,24 @@ func TestOnlySoManyScriptsAreRead(t *testing.T) {
 	ran, b := answering(submitted("1700000500", "sbatch run.sh"))
 	_, err := b.Extents(t.Context(), arrays)
 	bt.Same(t, "error", err, nil)
-	bt.Same(t, "questions to accounting", strings.Count(ran.Ran(), "sacct"), 1)
+	bt.Same(t, "questions about the command lines", strings.Count(ran.Ran(), "--allocations"), 1)
 	bt.Same(t, "scripts", strings.Count(ran.Ran(), "batch_script"), maxScriptsAtOnce)
+}
+
+func TestWhatAccountingStoresGivesTheRange(t *testing.T) {
+	stored := func(title, text string) bt.Answer {
+		return bt.Answer{Stdout: title + "\n" + strings.Repeat("-", 80) + "\n" + text + "\n\n"}
+	}
+	const environment, script = "Environment used for 7_1 (must be batch to display)", "Batch Script for 7_1"
+	for name, c := range map[string]struct{ environment, script, want string }{
+		"the environment": {"A=b\nSBATCH_ARRAY_INX=1-4%1", "#!/bin/sh\n#SBATCH -a 1-9", "{1-4 true}"},
+		"the script":      {"A=b", "#!/bin/sh\n#SBATCH -a 1-9", "{1-9 true}"},
+		"neither":         {"NONE", "NONE", "{ false}"},
+	} {
+		line := submitted("1700000500", "sbatch run.sh")
+		ran, b := answering(line, stored(environment, c.environment), stored(script, c.script))
+		extents, _ := b.Extents(t.Context(), []*model.Job{bt.Job(t, Kind, "7_1*").Vanished()})
+		bt.Same(t, name, fmt.Sprint(extents["7"]), c.want)
+		bt.Same(t, name+", of one task", strings.Contains(ran.Ran(), "--env-vars --jobs=7_1"), true)
+	}
 }
