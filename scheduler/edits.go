@@ -108,6 +108,13 @@ func (e *Edits) First(to model.Amendment) (Forecast, error) {
 
 func (e *Edits) forecast(piece rewritten, to model.Amendment) Forecast {
 	by := e.judges[piece.job.Cluster]
+	// Memory and GPUs that are asked for each CPU follow the CPUs.
+	if piece.Gives.Memory != piece.from.Memory {
+		to.Memory = piece.Gives.Memory
+	}
+	if piece.Gives.GPUs != piece.from.GPUs {
+		to.GPUs = piece.Gives.GPUs
+	}
 	return Forecast{
 		Job:      piece.job,
 		From:     piece.from,

@@ -181,7 +181,7 @@ func (f *Fixes) weighPaths(remedy Remedy, paths []jobPath, findings map[pathUse]
 	}
 	// A path that was there all along is one that the node did not see, and may not see now.
 	isMended := func(needed jobPath) bool {
-		madeSince := job.Submitted.Known() && model.Time(findings[needed.pathUse].Made) >= job.Submitted
+		madeSince := job.Submitted.Known() && model.Time(findings[needed.pathUse].Made) > job.Submitted
 		return needed.isNew || madeSince
 	}
 	f.mended[job] = isOwn && remedy.Fix.Asks != model.NoPath && slices.ContainsFunc(paths, isMended)

@@ -44,7 +44,7 @@ func requestShown(job *model.Job, shown attributes) shownRequest {
 	return shownRequest{
 		job:          job,
 		shown:        shown,
-		nodes:        least("NumNodes"),
+		nodes:        max(1, job.Nodes.Or(1)), // NumNodes may be only an estimate
 		tasks:        least("NumTasks"),
 		cpus:         least("NumCPUs"),
 		cpusPerTask:  least("CPUs/Task"),

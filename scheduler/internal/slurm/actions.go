@@ -69,9 +69,14 @@ func (b *Backend) Do(ctx context.Context, step backend.Step) ([]string, error) {
 		if strings.Contains(line, "without --cron") {
 			complaints[i] += " To end its schedule, take its entry out with " + b.Place.Locate("scrontab -e") + "."
 		}
+		if strings.Contains(line, "permission denied") && slices.ContainsFunc(step.Args, setsTimeLimit) {
+			complaints[i] += " (even a job's owner may not raise its time limit past the queue's)"
+		}
 	}
 	return complaints, err
 }
+
+func setsTimeLimit(arg string) bool { return strings.HasPrefix(arg, "TimeLimit=") }
 
 // enterJob takes a job's id, and then a command to fall back on. srun takes only the raw number of an array task.
 const enterJob = `id=$(squeue -h -j "$1" -O JobID: | head -n 1); shift

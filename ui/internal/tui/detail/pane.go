@@ -91,7 +91,8 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 		return func(part.State) part.Request { return findNext(&p.texts[p.tab], direction) }
 	}
 	hints := []part.Binding{
-		part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Refresh, "refresh"),
+		part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"),
+		part.Hint(keys.Refresh, "refresh"),
 	}
 	if p.tab == Output {
 		hints = []part.Binding{
