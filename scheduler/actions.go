@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 )
@@ -199,7 +200,7 @@ func Describe(outcome model.Outcome) string {
 	words := WordsOf(outcome.Change.Action)
 	switch outcome.Result {
 	case model.Done:
-		return outcome.Job.ID + " " + words.Done
+		return strings.TrimSuffix(outcome.Job.ID+" "+words.Done+"; "+outcome.Words, "; ")
 	case model.Unconfirmed:
 		return words.Verb + " " + outcome.Job.ID + ": outcome unknown (" + outcome.Words + ")"
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/judge"
 )
 
@@ -135,6 +136,19 @@ func prospectOf(ruling judge.Ruling, c *Cluster) Prospect {
 	return Prospect{ruling.Outlook, strings.Join(phrases[:min(len(phrases), mostObstacles)], "; ")}
 }
 
+// wouldStopHalfway objects to a change in several commands, of which a later one is sure to fail.
+func (e *Edits) wouldStopHalfway(piece rewritten, to model.Amendment) error {
+	if len(piece.Commands) < 2 {
+		return nil
+	}
+	for _, obstacle := range e.judges[piece.job.Cluster].AfterRewrite(piece.job, to, piece.Rewrite).Obstacles {
+		if refused, ok := obstacle.(judge.Refused); ok && refused.Gate == rules.QueueMissing {
+			return errors.New(refused.Words)
+		}
+	}
+	return nil
+}
+
 var errWholeHeterogeneous = errors.New("each component has its own size; name the one that you mean")
 
 // Propose plans an amendment, and forecasts it for each job. It fails if there is nothing that can be done.
@@ -147,6 +161,9 @@ func (e *Edits) Propose(to model.Amendment) (Proposal, []Forecast, error) {
 		pieces, err := records.needed(t.job, to)
 		if t.job.Shape == model.Component && t.ofWhole && to.Resizes() {
 			err = errWholeHeterogeneous
+		}
+		if err == nil {
+			err = e.wouldStopHalfway(pieces[0], to)
 		}
 		if err != nil {
 			proposal.Excluded = append(proposal.Excluded, Exclusion{t.job, err})

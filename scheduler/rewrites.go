@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -177,86 +176,4 @@ func (b *jobBatch) changedSinceShown(job *model.Job, fresh *recordBook) error {
 	}
 	_, err = b.records.needed(job, b.change.To)
 	return err
-}
-
-// confirmByRecords has the last word on a change to requests, of which a job's row shows too little.
-func (b *jobBatch) confirmByRecords(ctx context.Context, outcomes []model.Outcome) {
-	if b.records == nil {
-		return
-	}
-	fresh, err := b.cluster.readRequests(ctx, jobsOfOutcomes(outcomes))
-	for i, outcome := range outcomes {
-		switch {
-		case err == nil:
-			outcomes[i] = b.byRecords(outcome, fresh)
-		case outcome.Result == model.Done:
-			outcomes[i] = with(outcome, model.Unconfirmed, "it was sent, and could not be checked: "+err.Error())
-		}
-	}
-}
-
-func jobsOfOutcomes(outcomes []model.Outcome) []*model.Job {
-	jobs := make([]*model.Job, len(outcomes))
-	for i, outcome := range outcomes {
-		jobs[i] = outcome.Job
-	}
-	return jobs
-}
-
-// byRecords leaves alone the outcome of a job that has run and gone so soon that it has no record.
-func (b *jobBatch) byRecords(outcome model.Outcome, fresh *recordBook) model.Outcome {
-	records := fresh.of(outcome.Job)
-	planned, err := b.records.rewrite(outcome.Job, b.change.To)
-	if err != nil || len(records) == 0 {
-		return outcome
-	}
-	for _, record := range records {
-		lacking, taken := compareRequests(b.change.To.Sets(), planned[0], record)
-		if len(lacking) == 0 {
-			continue
-		}
-		result, words := model.NoEffect, "its record has "+strings.Join(lacking, ", ")
-		if outcome.Result == model.Refused {
-			result, words = model.Refused, outcome.Words
-		}
-		if len(taken) > 0 {
-			words += "; but it does now have " + strings.Join(taken, ", ")
-		}
-		return with(outcome, result, words)
-	}
-	if outcome.Result == model.Refused {
-		return with(outcome, model.Unconfirmed, "its record has the change, though the scheduler said: "+outcome.Words)
-	}
-	return with(outcome, model.Done, "")
-}
-
-// compareRequests words what a record has in place of the planned values, and those that it has taken.
-func compareRequests(aspects []model.Aspect, planned rewritten, record rules.Record) (lacking, taken []string) {
-	asks := record.Asks()
-	for _, aspect := range aspects {
-		has, wanted := asks.Text(aspect), planned.Gives.Text(aspect)
-		words := aspect.String() + " " + valueWords(asks, aspect)
-		switch {
-		case has == wanted && has != planned.from.Text(aspect):
-			taken = append(taken, words)
-		case has != wanted && !wasGranted(aspect, planned.Gives, record):
-			lacking = append(lacking, words)
-		}
-	}
-	return lacking, taken
-}
-
-// wasGranted reports whether a job that has started got what it asked for: one of its queues, or whole cores.
-func wasGranted(aspect model.Aspect, wanted model.Amendment, record rules.Record) bool {
-	has := record.Asks()
-	if record.Job().State.Waiting() || !record.Job().Started.Known() {
-		return false
-	}
-	switch aspect {
-	case model.QueueAspect:
-		return slices.Contains(strings.Split(wanted.Queue, ","), has.Queue)
-	case model.CPUsAspect:
-		return has.CPUs > wanted.CPUs
-	}
-	return false
 }

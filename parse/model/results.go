@@ -29,7 +29,7 @@ type Outcome struct {
 	Job    *Job
 	Change Change
 	Result Result
-	Words  string // why it was not done
+	Words  string // why it was not done, or what else came of it
 }
 
 // Verdict says when a request could start in a queue.

@@ -36,6 +36,7 @@ func (a Ask) Amended(to model.Amendment, pieces int) Ask {
 		after.Restated = append(after.Restated, model.WallTime)
 	}
 	if to.CPUs > 0 {
+		delete(after.PerNode, model.CPUs)
 		after.setTotal(model.CPUs, int64(to.CPUs))
 	}
 	if to.Memory > 0 {

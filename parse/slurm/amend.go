@@ -86,6 +86,9 @@ func (r shownRequest) Asks() model.Amendment {
 func (r shownRequest) memoryPerCPU() model.Bytes { return memory(r.shown.get("MinMemoryCPU")).Or(0) }
 func (r shownRequest) hasMemoryPerGPU() bool     { return present(r.shown.get("MemPerTres")) != "" }
 
+// cpusOnNode is the fewest that its tasks take of a node.
+func (r shownRequest) cpusOnNode() int { return r.cpusPerTask * max(1, r.tasksPerNode) }
+
 // update is a rewrite being worked out. Its request changes as it goes.
 type update struct {
 	shownRequest
@@ -145,6 +148,10 @@ func (u *update) setCPUs(total int) error {
 	if present(u.shown.get("CpusPerTres")) != "" {
 		return errors.New("it asks for CPUs for each GPU, so they follow --gpus")
 	}
+	var ownMinimum int // from --mincpus
+	if least := text.Int(u.shown.get("MinCPUsNode")).Or(0); least > u.cpusOnNode() {
+		ownMinimum = min(least, total/u.nodes)
+	}
 	each, err := rules.EvenShare(total, model.CPUs, u.tasks, "task")
 	tasks := total / u.cpusPerTask
 	tasksMayChange := total%u.cpusPerTask == 0 && tasks >= u.nodes && u.tasksPerNode == 0 &&
@@ -164,7 +171,7 @@ func (u *update) setCPUs(total int) error {
 	u.cpus = total
 	u.set("NumCPUs", strconv.Itoa(total))
 	u.set("CPUsPerTask", strconv.Itoa(u.cpusPerTask))
-	u.set("MinCPUsNode", strconv.Itoa(u.cpusPerTask*max(1, u.tasksPerNode)))
+	u.set("MinCPUsNode", strconv.Itoa(max(ownMinimum, u.cpusOnNode())))
 	u.perTask = withTaskCPUs(u.perTask, u.cpusPerTask)
 	return nil
 }

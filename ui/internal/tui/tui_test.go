@@ -32,6 +32,7 @@ func TestScreens(t *testing.T) {
 		"map":      {80, 24, "m"},
 		"queues":   {120, 15, "4"},
 		"users":    {120, 15, "5"},
+		"edit":     {60, 15, "/long_md enter E 2d tab"},
 		"help":     {160, 45, "?"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -175,6 +176,35 @@ func TestFixes(t *testing.T) {
 		d.sees("fixed", "!errored long_md")
 		d.press("esc s * f")
 		d.sees("never done in bulk", "ask for 1 GPU", "!run without")
+	})
+}
+
+func TestAFixThatLeavesTheErrorIsNotCalledFixed(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("f enter")
+		d.sees("This will clear the error.", "Only another try", "!set the working directory")
+		d.press("y")
+		d.pass(5 * time.Second)
+		d.sees("7302 not fixed")
+	})
+}
+
+func TestEditForm(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/long_md enter E enter")
+		d.sees("Edit 48124", "stuck: queue cpu allows 2d", "!after", "!Confirm")
+		d.press("3 enter")
+		d.sees("write a time such as", "!Confirm")
+		d.press("d")
+		d.sees("after ▲ stuck: queue cpu allows 2d per job, and this job asks for 3d")
+		d.press("tab tab tab tab bigmem")
+		d.sees("after ● starts")
+		d.press("enter")
+		d.sees("time 5d → 3d, queue cpu → bigmem", "After: starts")
+		d.press("y")
+		d.sees("48124 changed", "!errored long_md")
+		d.press("esc /tracto enter E")
+		d.sees("cannot edit 7327: it has started")
 	})
 }
 

@@ -1,0 +1,190 @@
+package scheduler
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/shell"
+)
+
+// editable is a fake whose one queue allows an hour, and whose jobs' rows are their records.
+type editable struct {
+	*fake
+	paths map[string]shell.PathReport // any other is missing
+}
+
+type rowRecord struct{ job *model.Job }
+
+func (r rowRecord) Job() *model.Job { return r.job }
+
+func (r rowRecord) Asks() model.Amendment {
+	return model.Amendment{Time: r.job.Limit.Or(0), Account: r.job.Account}
+}
+
+func (r rowRecord) Amend(to model.Amendment) (rules.Rewrite, error) {
+	return rules.Rewrite{Commands: [][]string{to.Flags()}, Gives: to.Over(r.Asks())}, nil
+}
+
+func (e editable) Records(context.Context, []*model.Job) (records []rules.Record, _ error) {
+	e.note("records")
+	e.edit(func() {
+		for _, job := range e.queue {
+			records = append(records, rowRecord{new(*job)})
+		}
+	})
+	return records, nil
+}
+
+func (editable) EditSteps(rewrite rules.Rewrite, jobs []*model.Job) []backend.Step {
+	return []backend.Step{{Args: rewrite.Commands[0], Jobs: jobs}}
+}
+
+func (e editable) Book(ctx context.Context, user string) (rules.Book, error) {
+	book, err := e.fake.Book(ctx, user)
+	plain := book.(rules.Plain)
+	plain.Limits = []model.Limit{{Owner: "queue cpu", Resource: model.WallTime, Per: model.PerJob, Value: 3600}}
+	return plain, err
+}
+
+func (e editable) CheckPath(_ context.Context, path string, _ bool) (shell.PathReport, error) {
+	e.note("path")
+	if report, exists := e.paths[path]; exists {
+		return report, nil
+	}
+	return shell.PathReport{Fault: shell.PathMissing, Component: path}, nil
+}
+
+// withEditable has jobs that each ask for two hours, and a scheduler that does to all of them what a step names.
+func withEditable(t *testing.T, count int, story func(*testing.T, editable, *Fleet, []Choice)) {
+	synctest.Test(t, func(t *testing.T) {
+		e := editable{&fake{}, map[string]shell.PathReport{}}
+		var choices []Choice
+		for i := range count {
+			waiting := job(strconv.Itoa(i+1), model.Pending)
+			waiting.Cluster = "c1"
+			waiting.Scheduler = model.Slurm
+			waiting.Limit = model.Some(2 * time.Hour)
+			e.queue = append(e.queue, waiting)
+			choices = append(choices, Choice{Job: new(*waiting)})
+		}
+		e.do = func(step backend.Step) ([]string, error) {
+			for _, job := range e.queue {
+				job.Limit = model.Some(step.Change.To.Time)
+			}
+			return nil, nil
+		}
+		fleet := fleetOf(policy{}, e.fake)
+		fleet.Cluster("c1").backend = e
+		story(t, e, fleet, choices)
+	})
+}
+
+func toldOf(proposal Proposal) string {
+	var outcomes []model.Outcome
+	for _, report := range proposal.Plan.ApplyWith(context.Background(), Oversight{}) {
+		outcomes = append(outcomes, report.Outcomes...)
+	}
+	return told(outcomes)
+}
+
+func TestAnEditIsBoundToWhatWasShownAndJudgedByTheRecord(t *testing.T) {
+	for want, meanwhile := range map[string]func(editable){
+		"1 changed": func(editable) {},
+		"1 not changed: its request has been changed since it was shown": func(e editable) {
+			e.queue[0].Account = "bio"
+		},
+		"1 not changed: it has started, and only the request of a waiting job can be changed": func(e editable) {
+			e.queue[0].State = model.Running
+		},
+		"1 not changed: its record has time 2h": func(e editable) {
+			e.do = func(backend.Step) ([]string, error) { return nil, nil }
+		},
+	} {
+		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+			proposal, forecasts, err := fleet.PrepareEdits(t.Context(), choices).Propose(model.Amendment{Time: time.Hour})
+			same(t, "error", err, nil)
+			same(t, "before", forecasts[0].Before.Outlook, model.Stuck)
+			same(t, "after", forecasts[0].After.Outlook, model.Starts)
+			meanwhile(e)
+			same(t, "outcome", toldOf(proposal), want)
+		})
+	}
+}
+
+func TestAnEditThatHalfTakesSaysWhichHalf(t *testing.T) {
+	withEditable(t, 1, func(t *testing.T, _ editable, fleet *Fleet, choices []Choice) {
+		proposal, _, _ := fleet.PrepareEdits(t.Context(), choices).Propose(model.Amendment{Time: time.Hour, Account: "bio"})
+		same(t, "outcome", toldOf(proposal), "1 not changed: its record has account unset; but it does now have time 1h")
+	})
+}
+
+func TestFixingManyJobsCostsWhatOneDoes(t *testing.T) {
+	withEditable(t, 500, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+		proposal, err := fleet.FindFixes(t.Context(), choices).Propose()
+		same(t, "error", err, nil)
+		same(t, "fixed", strings.Count(toldOf(proposal), " fixed"), 500)
+		for call, want := range map[string]int{"do": 1, "book": 2, "entries": 2, "records": 3, "jobs": 2} {
+			same(t, call, e.count(call), want)
+		}
+	})
+}
+
+func TestAJobThatIsStillStuckIsNotFixed(t *testing.T) {
+	withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+		proposal, _ := fleet.FindFixes(t.Context(), choices).Propose()
+		e.queue[0].State = model.Held
+		e.queue[0].Cause = model.AdminHold
+		same(t, "outcome", toldOf(proposal), "1 not fixed: the change was made, but it is still stuck: held")
+	})
+}
+
+func TestAnErrorIsClearedOnlyWithAPathThatWorks(t *testing.T) {
+	const untried = "fix 1: outcome unknown (it is back in line, and only its next try will show whether the fault is gone)"
+	wasThere, madeSince := shell.PathReport{Fault: shell.PathFine, Made: 50}, shell.PathReport{Fault: shell.PathFine, Made: 150}
+	for _, c := range []struct {
+		paths   map[string]shell.PathReport
+		given   string
+		nextTry model.State
+		want    string
+	}{
+		{nil, "", model.Errored, "cannot fix 1: on the login node /old does not exist, so the job would error again"},
+		{nil, "/new", model.Errored, "cannot fix 1: on the login node /new does not exist, so the job would error again"},
+		{map[string]shell.PathReport{"/new": wasThere}, "/new", model.Pending, "1 fixed"},
+		{map[string]shell.PathReport{"/old": madeSince}, "", model.Pending, "1 fixed"},
+		{map[string]shell.PathReport{"/old": wasThere}, "", model.Running, "1 fixed"},
+		{map[string]shell.PathReport{"/old": wasThere}, "", model.Errored, "1 not fixed: it was tried again, and is errored"},
+		{map[string]shell.PathReport{"/old": wasThere}, "", model.Pending, untried},
+	} {
+		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+			e.paths = c.paths
+			fleet.Cluster("c1").backend = e
+			errored := e.queue[0]
+			errored.State = model.Errored
+			errored.Cause = model.BadWorkDir
+			errored.Path = "/old"
+			errored.Limit = model.Some(time.Hour)
+			choices[0].Job = new(*errored)
+			e.do = func(backend.Step) ([]string, error) {
+				errored.State = model.Pending
+				errored.Cause = model.NoCause
+				e.after(t, 30*time.Second, func() { errored.State = c.nextTry })
+				return nil, nil
+			}
+			fixes := fleet.FindFixes(t.Context(), choices)
+			same(t, "answer", fixes.Answer(model.WorkDirPath, c.given), nil)
+			fixes.CheckPaths(t.Context())
+			if proposal, err := fixes.Propose(); err != nil {
+				same(t, "refusal", err.Error(), c.want)
+			} else {
+				same(t, "outcome", toldOf(proposal), c.want)
+			}
+		})
+	}
+}
