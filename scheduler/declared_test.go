@@ -42,7 +42,7 @@ func TestALackingAbilityIsNotAnEmptyAnswer(t *testing.T) {
 	_, limitsErr := backend.Limits(t.Context(), plain, "alice")
 	_, sharesErr := backend.Shares(t.Context(), plain)
 	_, privacyErr := backend.HidesOthers(t.Context(), plain)
-	_, estimateErr := backend.Estimate(t.Context(), plain, "cpu", model.Request{})
+	_, estimateErr := backend.Estimate(t.Context(), plain, model.Wish{})
 	for _, err := range []error{causesErr, limitsErr, sharesErr, privacyErr, estimateErr} {
 		same(t, "error", err, errors.ErrUnsupported)
 	}

@@ -102,6 +102,12 @@ type answers[T any] struct {
 // gather asks every cluster that can be reached.
 func gather[T any](ctx context.Context, s *session, ask func(*scheduler.Cluster) ([]T, error)) answers[T] {
 	clusters, unreached := s.clusters(ctx)
+	return gatherFrom(s, clusters, unreached, ask)
+}
+
+func gatherFrom[T any](
+	s *session, clusters []*scheduler.Cluster, unreached []scheduler.Failure, ask func(*scheduler.Cluster) ([]T, error),
+) answers[T] {
 	records, failures := scheduler.Gather(clusters, ask)
 	asOf := map[string]model.Time{}
 	for _, cluster := range clusters {

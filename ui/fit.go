@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -15,34 +16,68 @@ import (
 // maxRequested keeps sums and products of a request's counts from overflowing.
 const maxRequested = 100_000_000
 
+// fitFlags are those of fit.
+type fitFlags struct {
+	set *pflag.FlagSet
+	format
+	wanted            model.Request
+	qos, account, dir string
+}
+
 func (s *session) fitCommand() *cobra.Command {
-	var f format
-	var wanted model.Request
+	var f fitFlags
 	command := &cobra.Command{
-		Use:     "fit",
-		Short:   "Say in which queues a job would start now, later or never",
-		Example: "  hpcq fit --cpus 8 --gpus 2 --mem 64G --time 4h",
-		Args:    cobra.NoArgs,
-		RunE:    s.run(func(ctx context.Context, _ []string) error { return s.fit(ctx, wanted, f) }),
+		Use:   "fit [SCRIPT]",
+		Short: "Say whether a job would start now, later or never, and check its script",
+		Example: "  hpcq fit --cpus 8 --gpus 2 --mem 64G --time 4h\n" +
+			"  hpcq fit job.sh\n" +
+			"  hpcq fit job.sh --time 2h -p gpu",
+		Args: cobra.MaximumNArgs(1),
+		RunE: s.run(func(ctx context.Context, args []string) error { return s.fit(ctx, args, f) }),
 	}
 	f.addFlags(command)
-	set := command.Flags()
-	set.IntVar(&wanted.CPUs, "cpus", 1, "`N` CPUs, in total")
-	set.IntVar(&wanted.GPUs, "gpus", 0, "`N` GPUs, in total")
-	set.IntVar(&wanted.Nodes, "nodes", 1, "spread evenly over `N` nodes")
-	set.Var((*sizeFlag)(&wanted.Memory), "mem", "memory in total, such as 64G")
-	set.Var((*timeFlag)(&wanted.Time), "time", "the time limit, such as 4h")
+	f.set = command.Flags()
+	f.set.IntVar(&f.wanted.CPUs, "cpus", 1, "`N` CPUs, in total")
+	f.set.IntVar(&f.wanted.GPUs, "gpus", 0, "`N` GPUs, in total")
+	f.set.IntVar(&f.wanted.Nodes, "nodes", 1, "spread evenly over `N` nodes")
+	f.set.Var((*sizeFlag)(&f.wanted.Memory), "mem", "memory in total, such as 64G")
+	f.set.Var((*timeFlag)(&f.wanted.Time), "time", "the time limit, such as 4h")
+	f.set.StringVar(&f.qos, "qos", "", "under the QOS with this `NAME`")
+	f.set.StringVar(&f.account, "account", "", "for the account or project with this `NAME`")
+	f.set.StringVar(&f.dir, "dir", "", "the `FOLDER` on the cluster that the script is submitted from")
 	return command
 }
 
-func (s *session) fit(ctx context.Context, wanted model.Request, f format) error {
-	tooFew := wanted.CPUs < 1 || wanted.Nodes < 1 || wanted.GPUs < 0
-	tooMany := max(wanted.CPUs, wanted.Nodes, wanted.GPUs) > maxRequested
-	if tooFew || tooMany {
+// wish has only the flags that were given, since the others are left to a script.
+func (f fitFlags) wish(queue string) model.Wish {
+	wish := model.Wish{Amendment: model.Amendment{
+		Memory: f.wanted.Memory, Time: f.wanted.Time, Queue: queue, QOS: f.qos, Account: f.account,
+	}}
+	if f.set.Changed("cpus") {
+		wish.CPUs = f.wanted.CPUs
+	}
+	if f.set.Changed("nodes") {
+		wish.Nodes = f.wanted.Nodes
+	}
+	if f.set.Changed("gpus") {
+		wish.GPUs = model.Some(f.wanted.GPUs)
+	}
+	return wish
+}
+
+func (s *session) fit(ctx context.Context, args []string, f fitFlags) error {
+	tooFew := f.wanted.CPUs < 1 || f.wanted.Nodes < 1 || f.wanted.GPUs < 0
+	tooMany := max(f.wanted.CPUs, f.wanted.Nodes, f.wanted.GPUs) > maxRequested
+	switch {
+	case tooFew || tooMany:
 		return usage(errors.New("--cpus and --nodes must be at least 1, --gpus at least 0, and none over 100,000,000"))
+	case len(args) > 0:
+		return s.fitScript(ctx, args[0], f)
+	case f.dir != "":
+		return usage(errors.New("--dir is for a script; name one, or leave it out"))
 	}
 	fits := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Fit, error) {
-		return cluster.Fit(ctx, wanted, s.scope.Queue)
+		return cluster.FitWish(ctx, f.wish(s.scope.Queue))
 	})
 	checkScopeOf(ctx, s, fits)
 	listing.SortFits(fits.records)
@@ -52,5 +87,5 @@ func (s *session) fit(ctx context.Context, wanted model.Request, f format) error
 		records:  fits.records,
 		table:    func() []string { return drawTable(s, fits.tables.FitColumns(), fits.records) },
 		failures: fits.failures,
-	}.write(s, f)
+	}.write(s, f.format)
 }

@@ -20,4 +20,5 @@ type Queue struct {
 	QOS           string // whose limits apply to every job in the queue
 	Routes        bool   // it only passes jobs on to other queues
 	Limits        []Limit
+	Default       bool // a job that names no queue is known to go to it
 }

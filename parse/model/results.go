@@ -48,6 +48,8 @@ type Fit struct {
 	Verdict        Verdict
 	Why            string
 	Start          Time // the scheduler's estimate, if it gave one
+	// Outlook tells a "later" that is sure from one that waits for someone to act, or is not known.
+	Outlook Outlook
 }
 
 // PathStatus is what a compute node made of a folder.

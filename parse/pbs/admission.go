@@ -32,6 +32,7 @@ func (s *site) admission(queue *level, original rules.Ask) rules.Terms {
 	}
 	if !queue.is("enabled") {
 		closed := rules.Refusal{Gate: rules.QueueClosed, Owner: queue.owner, Words: queue.owner + " takes no new jobs"}
+		closed.AtSubmission = true
 		terms.Refusals = append(terms.Refusals, closed)
 	}
 	s.addAccess(queue, &terms)

@@ -26,6 +26,7 @@ func (s *site) Terms(ask rules.Ask) []rules.Terms {
 	var all []rules.Terms
 	for _, name := range names {
 		terms := s.termsAt(name, ask)
+		s.addSubmission(ask, &terms)
 		if s.missed[ServerPart] != nil {
 			terms.Unseen = append(terms.Unseen, s.unseen(ServerPart, "the server's own limits", "run qstat -B -f"))
 		}

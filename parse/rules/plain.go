@@ -25,10 +25,15 @@ func (p Plain) Queues() []string {
 	return names
 }
 
-// Terms implements Book. A job that names no queue may run in any.
+// Terms implements Book. A job that names no queue goes to the default one or, without that, may run in any.
 func (p Plain) Terms(ask Ask) []Terms {
 	names := ask.Queues
-	if len(names) == 0 {
+	usual := slices.IndexFunc(p.QueueList, func(queue model.Queue) bool { return queue.Default })
+	switch {
+	case len(names) > 0:
+	case usual >= 0:
+		names = []string{p.QueueList[usual].Name}
+	default:
 		names = p.Queues()
 	}
 	var all []Terms

@@ -63,6 +63,8 @@ type Refusal struct {
 	Words string // the rule and the job's side of it: "queue bigmem takes only account physics, and this is bio"
 	// Remedy, if there is one, is how to change the request, as a clause: "add -l highmem".
 	Remedy string
+	// AtSubmission says of a closed queue that it does not even take the job.
+	AtSubmission bool
 }
 
 // Renewal is how the use of a limit goes down.

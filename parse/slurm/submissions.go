@@ -55,25 +55,6 @@ func lineIndexes(words []string) model.TaskSet {
 	return nil
 }
 
-// ScriptIndexes finds --array among the directives at the top of a batch script. It is empty if there is none.
-func ScriptIndexes(script string) model.TaskSet {
-	var last model.TaskSet
-	for line := range strings.Lines(script) {
-		words := strings.Fields(line)
-		isCommand := len(words) > 0 && words[0][0] != '#'
-		if isCommand {
-			break
-		}
-		if !strings.HasPrefix(line, "#SBATCH") {
-			continue
-		}
-		if indexes := optionIndexes(words); indexes != nil {
-			last = indexes
-		}
-	}
-	return last
-}
-
 // EnvironmentIndexes finds SBATCH_ARRAY_INX in the output of sacct --env-vars. It is empty if there is none.
 func EnvironmentIndexes(output string) model.TaskSet {
 	for line := range strings.Lines(output) {

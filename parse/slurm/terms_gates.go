@@ -92,10 +92,13 @@ func (h *hearing) checkGates() {
 	// A draining partition takes no more jobs, and still starts those that it has.
 	switch state := strings.ToLower(p.RawState); {
 	case state == "drain" && h.submitted, state == "up":
-	case state == "drain":
-		h.refuse(rules.QueueClosed, h.queue(), h.queue()+" is draining, and takes no new jobs")
 	default:
-		h.Refusals = append(h.Refusals, rules.Closed(p.Name, state))
+		closed := rules.Closed(p.Name, state)
+		closed.AtSubmission = state == "drain" || state == "inactive"
+		if state == "drain" {
+			closed.Words = h.queue() + " is draining, and takes no new jobs"
+		}
+		h.Refusals = append(h.Refusals, closed)
 	}
 	if p.rootOnly && !h.submitted && h.Ask.User != "root" {
 		h.refuse(rules.UserGate, h.queue(), h.queue()+" takes only jobs that root submits")

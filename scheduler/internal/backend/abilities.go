@@ -136,21 +136,41 @@ func HidesOthers(ctx context.Context, b Backend) (bool, error) {
 	return false, errors.ErrUnsupported
 }
 
-// Estimator is a scheduler that judges a request without taking it as a job.
+// Estimator is a scheduler that says when a request would start, without taking it as a job.
 type Estimator interface {
-	// Estimate is when the job would start. A refusal is a *Refusal.
-	Estimate(ctx context.Context, queue string, request model.Request) (model.Time, error)
+	// Estimate spreads the wish evenly over its nodes. A refusal is a *Refusal.
+	Estimate(ctx context.Context, wish model.Wish) (model.Time, error)
 }
 
 // Refusal is the scheduler's answer that a job would not be accepted.
-type Refusal struct{ Words string }
+type Refusal struct {
+	Words string
+	// Unsure says that it found no place for the job, by a test that is known to miss some.
+	Unsure bool
+	// Busy says that it would take the job, and only cannot tell when there will be room.
+	Busy bool
+}
 
 func (r *Refusal) Error() string { return r.Words }
 
 // Estimate asks an Estimator.
-func Estimate(ctx context.Context, b Backend, queue string, request model.Request) (model.Time, error) {
+func Estimate(ctx context.Context, b Backend, wish model.Wish) (model.Time, error) {
 	if able, ok := b.(Estimator); ok {
-		return able.Estimate(ctx, queue, request)
+		return able.Estimate(ctx, wish)
+	}
+	return 0, errors.ErrUnsupported
+}
+
+// Trier is a scheduler whose submit command can check options, and submit nothing.
+type Trier interface {
+	// Try takes the Trial of a script.Part. It gives the start, if the scheduler estimates one. A refusal is a *Refusal.
+	Try(ctx context.Context, options []string) (model.Time, error)
+}
+
+// Try asks a Trier.
+func Try(ctx context.Context, b Backend, options []string) (model.Time, error) {
+	if able, ok := b.(Trier); ok {
+		return able.Try(ctx, options)
 	}
 	return 0, errors.ErrUnsupported
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/script"
 )
 
 // Kind is all that this layer knows of a scheduler before it has a cluster that runs it.
@@ -15,7 +16,8 @@ type Kind struct {
 	// SplitID reads an id, as a user would type it, into the job.
 	SplitID func(id string, job *model.Job) bool
 	// Open makes the backend of one cluster. It runs no command.
-	Open func(Host) Backend
+	Open    func(Host) Backend
+	Scripts Scripts
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
 	// IsFederated reports whether other clusters may list the job too, under the same id. It is nil if none ever does.
@@ -23,6 +25,15 @@ type Kind struct {
 	// FateOfDependent says what the scheduler does with a job that waits, in the given way, for one that is cancelled.
 	// It is nil where the kind of dependency alone decides.
 	FateOfDependent func(kind string, leader *model.Job) Fate
+}
+
+// Scripts is how the scheduler's submit command reads a job script.
+type Scripts struct {
+	Read func(script.Submission) script.Job
+	// Variables are those of the environment that it reads too.
+	Variables []string
+	// Defaults is shell text that names the files in which it finds more options.
+	Defaults string
 }
 
 // Fate is what becomes of a dependent that is left alone when the job that it waits for is cancelled.

@@ -45,8 +45,10 @@ func newSlurm(clock func() time.Time) *Backend {
 	c.submit(wholeNode, 5*time.Minute)
 
 	oneGPU := model.Limit{Resource: model.GPUs, Per: model.PerJob, Minimum: true, Value: 1}
+	cpu := timedQueue("cpu", 2*day)
+	cpu.Default = true
 	queues := []model.Queue{
-		timedQueue("cpu", 2*day),
+		cpu,
 		timedQueue("gpu", 12*time.Hour, oneGPU),
 		timedQueue("bigmem", 7*day),
 	}

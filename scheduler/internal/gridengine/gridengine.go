@@ -28,6 +28,7 @@ var Kind = backend.Kind{
 	},
 	SplitID: gridengine.SplitID,
 	Open:    func(host backend.Host) backend.Backend { return New(host.Runner, host.Now) },
+	Scripts: backend.Scripts{Read: gridengine.ReadScript, Defaults: requestFiles},
 }
 
 // Backend talks to one Grid Engine cell.

@@ -28,6 +28,7 @@ var Kind = backend.Kind{
 	},
 	SplitID:         pbs.SplitID,
 	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
+	Scripts:         backend.Scripts{Read: pbs.ReadScript},
 	FateOfDependent: fateOfDependent,
 }
 
@@ -41,6 +42,7 @@ var TorqueKind = backend.Kind{
 	},
 	SplitID: pbs.SplitID,
 	Open:    func(host backend.Host) backend.Backend { return open(host, model.Torque) },
+	Scripts: backend.Scripts{Read: pbs.ReadTorqueScript},
 }
 
 // Backend talks to one PBS or Torque server.

@@ -22,6 +22,7 @@ var Kind = backend.Kind{
 	},
 	SplitID:       slurm.SplitID,
 	Open:          func(host backend.Host) backend.Backend { return New(host.Runner, host.Cluster) },
+	Scripts:       backend.Scripts{Read: slurm.ReadScript, Variables: slurm.ScriptVariables()},
 	ReachesOthers: true,
 	IsFederated:   isFederated,
 }
@@ -43,6 +44,7 @@ var _ interface {
 	backend.ShareLister
 	backend.PrivacyChecker
 	backend.Estimator
+	backend.Trier
 	backend.RecentLister
 	backend.NodeEnterer
 	backend.RecurrenceLister

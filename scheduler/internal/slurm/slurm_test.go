@@ -147,18 +147,32 @@ func TestHidesOthers(t *testing.T) {
 	}
 }
 
+func TestATrialTellsARefusalFromABusyCluster(t *testing.T) {
+	for said, want := range map[string]backend.Refusal{
+		"allocation failure: Requested nodes are busy":     {Words: "Requested nodes are busy", Busy: true},
+		"sbatch: error: Invalid --mail-type specification": {Words: "Invalid --mail-type specification"},
+	} {
+		_, b := answering(bt.Answer{Stderr: said, Exit: 1})
+		_, err := b.Try(t.Context(), nil)
+		if got, _ := errors.AsType[*backend.Refusal](err); got == nil || *got != want {
+			t.Errorf("%s: got %#v", said, err)
+		}
+	}
+}
+
 func TestEstimate(t *testing.T) {
-	request := model.Request{Resources: model.Resources{CPUs: 7, GPUs: 2, Memory: model.GiB}, Nodes: 2, Time: time.Hour}
+	asked := model.Amendment{CPUs: 7, GPUs: model.Some(2), Memory: model.GiB, Time: time.Hour, Queue: "gpu", QOS: "high"}
+	wish := model.Wish{Amendment: asked, Nodes: 2}
 	script, b := answering(
 		bt.Answer{Stderr: "sbatch: Job 9 to start at 1800000000 using 8 processors"},
 		bt.Answer{Stderr: "sbatch: error: QOSMinGRES\nallocation failure: Job violates policy", Exit: 1},
 		bt.Answer{Stderr: "allocation failure: Unable to contact slurm controller", Exit: 1})
-	start, _ := b.Estimate(t.Context(), "gpu", request)
+	start, _ := b.Estimate(t.Context(), wish)
 	bt.Same(t, "start", start, 1800000000)
 	bt.Same(t, "command", script.Ran(), "sbatch --test-only --partition=gpu --nodes=2 --ntasks=2 --cpus-per-task=4 "+
-		"--gres=gpu:1 --mem=512M --time=01:00:00 --wrap=true")
+		"--gres=gpu:1 --mem=512M --time=01:00:00 --qos=high --wrap=true")
 	for _, want := range []string{"true QOSMinGRES; Job violates policy", "false sbatch: allocation failure: Unable"} {
-		_, err := b.Estimate(t.Context(), "gpu", request)
+		_, err := b.Estimate(t.Context(), wish)
 		_, refused := errors.AsType[*backend.Refusal](err)
 		bt.Says(t, fmt.Errorf("%t %w", refused, err), want)
 	}

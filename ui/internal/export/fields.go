@@ -176,6 +176,7 @@ var Fits = []Field[model.Fit]{
 	{"fits", func(f model.Fit) Value { return text(string(f.Verdict)) }},
 	{"why", func(f model.Fit) Value { return text(f.Why) }},
 	{"estimated_start", func(f model.Fit) Value { return moment(f.Start) }},
+	{"outlook", func(f model.Fit) Value { return text(string(f.Outlook)) }},
 }
 
 // PathChecks are the fields of one folder on one node.

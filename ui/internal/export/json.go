@@ -23,13 +23,19 @@ var failureFields = []Field[Failure]{
 
 // JSON writes {"name": [records], "errors": [failures]}, a record on each line.
 func JSON[T any](w io.Writer, name string, fields []Field[T], records []T, failures []Failure) error {
+	out := openJSON(w, name, fields, records, failures)
+	_, _ = out.WriteString("}\n")
+	return out.Flush()
+}
+
+// openJSON leaves the object open for more keys.
+func openJSON[T any](w io.Writer, name string, fields []Field[T], records []T, failures []Failure) *bufio.Writer {
 	out := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
 	_, _ = out.WriteString(`{"` + name + `": `)
 	writeArray(out, fields, records)
 	_, _ = out.WriteString(",\n \"errors\": ")
 	writeArray(out, failureFields, failures)
-	_, _ = out.WriteString("}\n")
-	return out.Flush()
+	return out
 }
 
 // Line is one record as a JSON object, with a line end.

@@ -25,6 +25,13 @@ func SortFits(fits []model.Fit) {
 
 func fitTone(fit model.Fit) model.State { return verdicts[fit.Verdict].tone }
 
+func fitWord(fit model.Fit) string {
+	if fit.Outlook == model.UnknownOutlook {
+		return string(fit.Outlook)
+	}
+	return string(fit.Verdict)
+}
+
 // FitColumns are the columns of the queues' answers to a request.
 func (tc TableContext) FitColumns() []Column[model.Fit] {
 	return []Column[model.Fit]{
@@ -32,7 +39,7 @@ func (tc TableContext) FitColumns() []Column[model.Fit] {
 		ClusterColumn(tc, func(f model.Fit) string { return f.Cluster }),
 		{
 			Title: "FITS",
-			Text:  func(f model.Fit) string { return withGlyph(fitTone(f), string(f.Verdict)) },
+			Text:  func(f model.Fit) string { return withGlyph(fitTone(f), fitWord(f)) },
 			State: fitTone,
 		},
 		{Title: "WHY", Text: tc.fitReason},
