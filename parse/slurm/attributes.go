@@ -54,16 +54,21 @@ func nextName(s string, from int) (start, end int) {
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
-// followers gives the attribute that comes after each one whose value is free text and may itself hold "Name=".
+// afterComments is what a job's record may go on with, once its folder and comments are over. All of it is optional.
+const afterComments = `Extra|StdErr|StdIn|SegmentSize|Switches|BurstBuffer\w*|CPU_\w+|CronJob|Power|\w+PerTres|` +
+	`Tres\w+|Mail\w+|NtasksPerTRES|Container\w*|SELinuxContext|ResvPorts`
+
+// followers gives the attributes that may come after each one whose value is free text and may itself hold "Name=".
 var followers = map[string]*regexp.Regexp{
 	"JobName": regexp.MustCompile(`\sUserId=\S+\s+GroupId=`),
 	"Name":    regexp.MustCompile(`\sUserId=\S+\s+GroupId=`),
 	"Command": regexp.MustCompile(`\s(SubmitLine|WorkDir)=`),
 	// The submit line may export variables, so it is never split into attributes.
 	"SubmitLine": regexp.MustCompile(`\sWorkDir=`),
-	"WorkDir":    regexp.MustCompile(`\s(\w*Comment|StdErr|StdIn|Power|Switches|Tres\w+|Mail\w+)=`),
-	"Reason":     regexp.MustCompile(`\s(Dependency|Comment|Extra|InstanceId|ReservationName)=|\n|$`),
-	"Comment":    regexp.MustCompile(`\s(StdErr|StdIn|Power|Extra|Tres\w+|Mail\w+)=|$`),
+	"WorkDir":    regexp.MustCompile(`\s(\w*Comment|` + afterComments + `)=`),
+	"Comment":    regexp.MustCompile(`\s(Instance\w+|ReservationName|` + afterComments + `)=|$`),
+
+	"Reason": regexp.MustCompile(`\s(FailedNode|Dependency|Comment|Extra|Instance\w+|ReservationName)=|\n|$`),
 }
 
 func splitAttributes(record string) attributes {
