@@ -108,7 +108,8 @@ func TestAnEditIsBoundToWhatWasShownAndJudgedByTheRecord(t *testing.T) {
 		},
 	} {
 		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
-			proposal, forecasts, err := fleet.PrepareEdits(t.Context(), choices).Propose(model.Amendment{Time: time.Hour})
+			proposal, forecasts, err := fleet.PrepareEdits(t.Context(),
+				choices).Propose(model.Amendment{Time: time.Hour})
 			same(t, "error", err, nil)
 			same(t, "before", forecasts[0].Before.Outlook, model.Stuck)
 			same(t, "after", forecasts[0].After.Outlook, model.Starts)
@@ -120,8 +121,10 @@ func TestAnEditIsBoundToWhatWasShownAndJudgedByTheRecord(t *testing.T) {
 
 func TestAnEditThatHalfTakesSaysWhichHalf(t *testing.T) {
 	withEditable(t, 1, func(t *testing.T, _ editable, fleet *Fleet, choices []Choice) {
-		proposal, _, _ := fleet.PrepareEdits(t.Context(), choices).Propose(model.Amendment{Time: time.Hour, Account: "bio"})
-		same(t, "outcome", toldOf(proposal), "1 not changed: its record has account unset; but it does now have time 1h")
+		proposal, _, _ := fleet.PrepareEdits(t.Context(),
+			choices).Propose(model.Amendment{Time: time.Hour, Account: "bio"})
+		same(t, "outcome", toldOf(proposal),
+			"1 not changed: its record has account unset; but it does now have time 1h")
 	})
 }
 
@@ -146,8 +149,10 @@ func TestAJobThatIsStillStuckIsNotFixed(t *testing.T) {
 }
 
 func TestAnErrorIsClearedOnlyWithAPathThatWorks(t *testing.T) {
-	const untried = "fix 1: outcome unknown (it is back in line, and only its next try will show whether the fault is gone)"
-	wasThere, madeSince := shell.PathReport{Fault: shell.PathFine, Made: 50}, shell.PathReport{Fault: shell.PathFine, Made: 150}
+	const untried = "fix 1: outcome unknown " +
+		"(it is back in line, and only its next try will show whether the fault is gone)"
+	wasThere := shell.PathReport{Fault: shell.PathFine, Made: 50}
+	madeSince := shell.PathReport{Fault: shell.PathFine, Made: 150}
 	for _, c := range []struct {
 		paths   map[string]shell.PathReport
 		given   string
@@ -155,11 +160,13 @@ func TestAnErrorIsClearedOnlyWithAPathThatWorks(t *testing.T) {
 		want    string
 	}{
 		{nil, "", model.Errored, "cannot fix 1: on the login node /old does not exist, so the job would error again"},
-		{nil, "/new", model.Errored, "cannot fix 1: on the login node /new does not exist, so the job would error again"},
+		{nil, "/new", model.Errored,
+			"cannot fix 1: on the login node /new does not exist, so the job would error again"},
 		{map[string]shell.PathReport{"/new": wasThere}, "/new", model.Pending, "1 fixed"},
 		{map[string]shell.PathReport{"/old": madeSince}, "", model.Pending, "1 fixed"},
 		{map[string]shell.PathReport{"/old": wasThere}, "", model.Running, "1 fixed"},
-		{map[string]shell.PathReport{"/old": wasThere}, "", model.Errored, "1 not fixed: it was tried again, and is errored"},
+		{map[string]shell.PathReport{"/old": wasThere}, "", model.Errored,
+			"1 not fixed: it was tried again, and is errored"},
 		{map[string]shell.PathReport{"/old": wasThere}, "", model.Pending, untried},
 	} {
 		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {

@@ -178,7 +178,8 @@ func (f *Fixes) titleOf(fix model.Fix) string {
 func (f *Fixes) warningsOf(remedy Remedy) []string {
 	warnings := []string{remedy.Fix.Warning}
 	if f.isOnTrial(remedy) {
-		warnings = append(warnings, "Only another try can show that the fault is gone; hpcq waits up to a minute for it.")
+		warnings = append(warnings,
+			"Only another try can show that the fault is gone; hpcq waits up to a minute for it.")
 	}
 	if book := f.records[remedy.Job.Cluster]; book != nil && remedy.Fix.Action.Amends() {
 		pieces, _ := book.needed(remedy.Job, remedy.Fix.To) // a fix that it fails for is not among the Fixable

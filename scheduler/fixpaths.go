@@ -141,7 +141,8 @@ func (f *Fleet) walk(ctx context.Context, paths []jobPath) map[pathUse]*pathFind
 		findings[needed.pathUse] = finding
 		slots <- struct{}{}
 		group.Go(func() {
-			finding.PathReport, finding.err = f.Cluster(needed.cluster).backend.CheckPath(ctx, needed.path, needed.write)
+			finding.PathReport, finding.err = f.Cluster(needed.cluster).backend.CheckPath(ctx, needed.path,
+				needed.write)
 			if ctx.Err() != nil {
 				finding.err = errors.New("there was no time left; fix fewer jobs at once")
 			}

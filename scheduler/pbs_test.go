@@ -135,7 +135,8 @@ func TestPBSCapacity(t *testing.T) {
 	for _, fit := range fits {
 		verdicts = append(verdicts, fit.Queue+" "+string(fit.Verdict))
 	}
-	same(t, "small", strings.Join(verdicts, ", "), "workq now, gpu now, closed later, paused later, limited now, router now")
+	same(t, "small", strings.Join(verdicts, ", "),
+		"workq now, gpu now, closed later, paused later, limited now, router now")
 }
 
 func TestPBSOutages(t *testing.T) {

@@ -18,7 +18,8 @@ import (
 const MaxScriptSize = 4 << 20
 
 // ErrScriptTooLarge is the fault of a file over MaxScriptSize.
-var ErrScriptTooLarge = errors.New("is over 4 MiB, which is more than a job script may be; keep its data in other files")
+var ErrScriptTooLarge = errors.New(
+	"is over 4 MiB, which is more than a job script may be; keep its data in other files")
 
 // Script is a job script that has not been submitted.
 type Script struct {
@@ -72,8 +73,11 @@ func (c *Cluster) FitScript(ctx context.Context, file Script, wish model.Wish) (
 	isGarbled := fatal.Has(model.BadDirective) || strings.Contains(file.Text, "\x00")
 	if isGarbled {
 		fit.Queue = strings.Join(job.Parts[0].Ask.Queues, ",")
-	} else if fit, err = c.fitJob(ctx, job); err != nil {
-		return fit, err
+	} else {
+		fit, err = c.fitJob(ctx, job)
+		if err != nil {
+			return fit, err
+		}
 	}
 	if len(fatal) > 0 && fit.Verdict != model.FitsNever {
 		fit.Fit = model.Fit{Queue: fit.Queue, Verdict: model.FitsNever, Outlook: model.Stuck, Why: fatal[0].Words}

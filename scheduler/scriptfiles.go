@@ -86,7 +86,8 @@ func unsureOf(file string, err error) fileFault {
 }
 
 func readFault(file script.File, err error) fileFault {
-	isAtFault := errors.Is(err, shell.ErrNoFile) || errors.Is(err, shell.ErrFolder) || errors.Is(err, shell.ErrForbidden)
+	isAtFault := errors.Is(err, shell.ErrNoFile) || errors.Is(err, shell.ErrFolder) ||
+		errors.Is(err, shell.ErrForbidden)
 	switch {
 	case err == nil || errors.Is(err, shell.ErrNotRegular):
 		return fileFault{}
@@ -108,7 +109,8 @@ func (c *Cluster) folderFault(file script.File, report shell.PathReport) fileFau
 	case shell.PathHung:
 		return unsureOf(at, errors.New("it "+shell.ErrHung.Error()))
 	}
-	return fileFault{words: at + " is closed to " + c.User, next: "Choose a path that you may write to, or ask its owner."}
+	return fileFault{words: at + " is closed to " + c.User,
+		next: "Choose a path that you may write to, or ask its owner."}
 }
 
 func (c *Cluster) howToCreate(file script.File) string {

@@ -33,7 +33,8 @@ func (s *session) editCommand() *cobra.Command {
 
 func (s *session) edit(ctx context.Context, to model.Amendment, flags actionFlags) error {
 	if to.IsZero() {
-		return usage(errors.New("say what to change, with --time, --mem, --cpus, --gpus, --to-queue, --qos or --account"))
+		return usage(errors.New(
+			"say what to change, with --time, --mem, --cpus, --gpus, --to-queue, --qos or --account"))
 	}
 	choices, notFound := s.choose(ctx, flags.selection)
 	if len(choices) == 0 {

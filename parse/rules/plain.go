@@ -79,7 +79,8 @@ func (p Plain) termsIn(queue model.Queue, ask Ask) Terms {
 func binds(limit model.Limit, ask Ask, queue model.Queue) bool {
 	covers := func(scope, name string) bool { return scope == "" || scope == name }
 	hasQOS := covers(limit.QOS, ask.QOS) || limit.QOS == queue.QOS
-	return hasQOS && covers(limit.User, ask.User) && covers(limit.Account, ask.Account) && covers(limit.Queue, queue.Name)
+	return hasQOS && covers(limit.User, ask.User) && covers(limit.Account, ask.Account) &&
+		covers(limit.Queue, queue.Name)
 }
 
 func boundOf(limit model.Limit, ask Ask, queue model.Queue) Bound {

@@ -9,7 +9,8 @@ import (
 // checkBytes finds what is wrong with how a script was saved. It reports whether it is text at all.
 func (d Dialect) checkBytes(text string, findings *Findings) bool {
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		findings.Fail(lineAt(text, at), model.BadEncoding, "the file holds NUL bytes: it is a program, or saved as UTF-16",
+		findings.Fail(lineAt(text, at), model.BadEncoding,
+			"the file holds NUL bytes: it is a program, or saved as UTF-16",
 			"Save the script as UTF-8, with no byte-order mark.")
 		return false
 	}

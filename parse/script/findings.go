@@ -41,7 +41,8 @@ func (f *Findings) Warn(line int, flaw model.Flaw, words, next string) {
 
 // Fatal picks out those that are.
 func (f Findings) Fatal() Findings {
-	return slices.DeleteFunc(slices.Clone(f), func(finding model.Finding) bool { return finding.Severity != model.Fatal })
+	isHarmless := func(finding model.Finding) bool { return finding.Severity != model.Fatal }
+	return slices.DeleteFunc(slices.Clone(f), isHarmless)
 }
 
 // Has reports whether there is a mistake of the kind.
@@ -58,7 +59,8 @@ func Clip(text string) string {
 	return strings.ToValidUTF8(text[:most], "") + "..."
 }
 
-// Invalid records a value that the submit command refuses. spelled is the option with its value, and form what to write.
+// Invalid records a value that the submit command refuses. spelled is the option with its value,
+// and form what to write.
 func (f *Findings) Invalid(line int, spelled, form string) {
 	words := Clip(spelled) + " is not valid"
 	if variable := Variable(spelled); variable != "" {
@@ -118,7 +120,8 @@ func Variable(value string) string { return variable.FindString(value) }
 // Unexpanded warns of a variable in a value. instead is what the scheduler has in its place, as a sentence, or empty.
 func (f *Findings) Unexpanded(option Option, instead string) {
 	if name := Variable(option.Value); name != "" && option.Line > 0 {
-		f.Warn(option.Line, model.NotExpanded, Clip(name)+" is taken letter for letter, since no shell reads a directive",
+		f.Warn(option.Line, model.NotExpanded,
+			Clip(name)+" is taken letter for letter, since no shell reads a directive",
 			strings.TrimSpace("Write the value out, or give the option on the command line. "+instead))
 	}
 }

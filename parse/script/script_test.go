@@ -44,7 +44,8 @@ func TestEachMistakeIsToldOnceWithItsLine(t *testing.T) {
 		{"slurm", "  #SBATCH --time=5", "2 warning ignored", "first column"},
 		{"slurm", "#sbatch -p gpu", "2 warning ignored", `"#sbatch"`},
 		{"slurm", "SBATCH -p gpu", "2 warning ignored", `"SBATCH"`},
-		{"slurm", "set -e\n#SBATCH -t 5\n#SBATCH -c 2", "3 warning ignored", "and 1 more, below the first command on line 2"},
+		{"slurm", "set -e\n#SBATCH -t 5\n#SBATCH -c 2", "3 warning ignored",
+			"and 1 more, below the first command on line 2"},
 		{"slurm", "cat <<E\nit's\nE\n#SBATCH -t 5", "5 warning ignored", "above line 2"},
 		{"slurm", "#SBATCH --tiem=5", "2 error directive", "Write --time."},
 		{"slurm", "#SBATCH --workdir /tmp", "2 error directive", "Write --chdir."},
@@ -127,7 +128,8 @@ func TestHealthyScriptsRaiseNoAlarm(t *testing.T) {
 	for reader, bodies := range map[string][]string{
 		"slurm": {
 			"##SBATCH -t 5\n###SBATCH --tiem\n#xSBATCH -t 5\n#!SBATCH -t 5\n# #SBATCH -t 5\n#SBATCH",
-			"# SBATCH options follow\n# SBATCH -- settings\n# sbatch --array=1-3 job.sh\n# sbatch -p gpu job.sh\n# bash -x",
+			"# SBATCH options follow\n# SBATCH -- settings\n# sbatch --array=1-3 job.sh\n" +
+				"# sbatch -p gpu job.sh\n# bash -x",
 			"#SBATCH -t 5   # don't \u2013 ever \u2013 raise $THIS\n#SBATCH --mem=4000\n#SBATCH --comment='$5 # x'",
 			"cat >next.sh <<-'EOF'\n\t#!/bin/sh\n#SBATCH -t 5\n# SBATCH -c 2\n#$ -cwd\n\tEOF\nsbatch -p gpu next.sh",
 			"echo \"#!/bin/sh\n#SBATCH -t 5\n\" | sbatch\ngrep x <<< y",
@@ -180,7 +182,8 @@ func asked(job script.Job) string {
 func TestDirectivesAreReadAsTheSubmitCommandReadsThem(t *testing.T) {
 	for _, c := range []struct{ reader, body, want string }{
 		{"slurm", "", "1 CPU"},
-		{"slurm", "#SBATCH -pgpu --acco 'Bio' -q high -t 1-2\n#SBATCH --part=a,b", "q=a,b, A=bio, qos=high, t=26:00:00, 1 CPU"},
+		{"slurm", "#SBATCH -pgpu --acco 'Bio' -q high -t 1-2\n#SBATCH --part=a,b",
+			"q=a,b, A=bio, qos=high, t=26:00:00, 1 CPU"},
 		{"slurm", "#SBATCH -t 1:30 # -p gpu\ntrue\n#SBATCH -c 4", "t=00:02:00, 1 CPU"},
 		{"slurm", "#SBATCH -N 2 --tasks-per-node=3 -c 2 --mem=4GB", "12 CPUs, 8G of memory, 2 nodes"},
 		{"slurm", "#SBATCH -N 4 -n 2 --mem-per-cpu=1G", "2 CPUs, 2G of memory, 2 nodes"},
@@ -190,7 +193,8 @@ func TestDirectivesAreReadAsTheSubmitCommandReadsThem(t *testing.T) {
 		{"slurm", "#SBATCH --gres=gpu:a100:2 -L matlab", "1 CPU, 2 GPUs, 2 a100 GPUs, 1 matlab licence"},
 		{"slurm", "#SBATCH -G 4 --gpus-per-task=2 --cpus-per-gpu=3 --mem-per-gpu=1G", "12 CPUs, 4G of memory, 4 GPUs"},
 		{"slurm", "#SBATCH -G 4 --gpus-per-node=2", "2 CPUs, 4 GPUs, 2 nodes"},
-		{"slurm", "#SBATCH -A a -t 5 -p x -c 2\n#SBATCH hetjob\n#SBATCH -n 3", "q=x, A=a, t=00:05:00, 2 CPUs | A=a, t=00:05:00, 3 CPUs"},
+		{"slurm", "#SBATCH -A a -t 5 -p x -c 2\n#SBATCH hetjob\n#SBATCH -n 3",
+			"q=x, A=a, t=00:05:00, 2 CPUs | A=a, t=00:05:00, 3 CPUs"},
 		{"slurm", "#SBATCH --bb=x --x11 -M far", "1 CPU, unread=--bb=x,--clusters=far,--x11"},
 		{"ge", "#$ -q a -P bio\ntrue\n#$ -q b -l h_rt=60 -l h_rt=2::", "q=a,b, A=bio, t=02:00:00, 1 CPU"},
 		{"ge", "#$ -pe smp 4-8 -l h_vmem=2G", "4 CPUs, 8G of memory"},
@@ -243,7 +247,8 @@ func TestTheEnvironmentWinsAndDefaultsLose(t *testing.T) {
 }
 
 func TestFilesAreWhereTheSchedulerPutsThem(t *testing.T) {
-	uses := map[script.Use]string{script.Writes: "write", script.Reads: "read", script.Enters: "enter", script.Runs: "run"}
+	uses := map[script.Use]string{script.Writes: "write", script.Reads: "read", script.Enters: "enter",
+		script.Runs: "run"}
 	for _, c := range []struct{ reader, body, want string }{
 		{"slurm", "#SBATCH -D w -J j -a 3-5 -o %u/%x/%2a/%j", "enter w, write w/ann/j/03/%j, run /bin/bash"},
 		{"slurm", "#SBATCH -e /l/n-%N/e -i in", "write slurm-%j.out, enter /l/, read in, run /bin/bash"},

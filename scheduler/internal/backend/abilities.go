@@ -163,7 +163,8 @@ func Estimate(ctx context.Context, b Backend, wish model.Wish) (model.Time, erro
 
 // Trier is a scheduler whose submit command can check options, and submit nothing.
 type Trier interface {
-	// Try takes the Trial of a script.Part. It gives the start, if the scheduler estimates one. A refusal is a *Refusal.
+	// Try takes the Trial of a script.Part. It gives the start, if the scheduler estimates one.
+	// A refusal is a *Refusal.
 	Try(ctx context.Context, options []string) (model.Time, error)
 }
 

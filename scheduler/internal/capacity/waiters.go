@@ -103,7 +103,9 @@ func (w Waiter) lotsOfOneTask() []lot {
 	}
 	var lots []lot
 	for _, piece := range ask.Pieces {
-		each := resourcesOf(func(resource model.Resource) int64 { return piece.Needs[resource] + ask.PerNode[resource] })
+		each := resourcesOf(func(resource model.Resource) int64 {
+			return piece.Needs[resource] + ask.PerNode[resource]
+		})
 		lots = append(lots, lot{each: each, count: piece.Count, spread: onePerNode && ask.PieceCount() > 1})
 	}
 	return lots

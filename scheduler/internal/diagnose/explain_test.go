@@ -105,7 +105,8 @@ func TestAFixIsOfferedOnlyIfTheJobWouldThenStart(t *testing.T) {
 func TestNothingToDoIsSaidOnlyOnEvidence(t *testing.T) {
 	for cause := range model.UnknownReason + 1 {
 		blind := Case{Job: newJob("1", model.Pending, cause), Judge: judge.New(judge.Facts{})}
-		if diagnosis := Explain(&blind); diagnosis.Outlook == model.Starts || strings.Contains(diagnosis.Next[0], "Nothing") {
+		diagnosis := Explain(&blind)
+		if diagnosis.Outlook == model.Starts || strings.Contains(diagnosis.Next[0], "Nothing") {
 			t.Errorf("cause %d: %s, %q", cause, diagnosis.Outlook, diagnosis.Next)
 		}
 	}

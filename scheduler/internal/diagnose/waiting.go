@@ -160,7 +160,8 @@ func (r *report) undecided() {
 			break
 		}
 	}
-	r.adviseOnCluster("Whether it will start cannot be told from here. To find out, %s, or ask %s.", question, r.admins())
+	r.adviseOnCluster("Whether it will start cannot be told from here. To find out, %s, or ask %s.", question,
+		r.admins())
 }
 
 func (r *report) usualMeaning() string {

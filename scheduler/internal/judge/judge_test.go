@@ -106,7 +106,8 @@ func TestARequestAgainstTheNodes(t *testing.T) {
 
 func TestARequestAgainstALimit(t *testing.T) {
 	limit := func(per model.Per, value, asked int64) rules.Bound {
-		return rules.Bound{Limit: model.Limit{Owner: "account dept", Resource: model.CPUs, Per: per, Value: value}, Asked: asked}
+		return rules.Bound{Limit: model.Limit{Owner: "account dept", Resource: model.CPUs, Per: per, Value: value},
+			Asked: asked}
 	}
 	with := func(bound rules.Bound, change func(*rules.Bound)) rules.Bound {
 		change(&bound)
@@ -145,9 +146,11 @@ func TestARequestAgainstALimit(t *testing.T) {
 
 func TestARequestAgainstAReservation(t *testing.T) {
 	upgrade := rules.Reservation{
-		Name: "upgrade", Start: at(295 * time.Minute), End: at(9 * time.Hour), Hosts: []string{"c1", "g1"}, Maintenance: true,
+		Name: "upgrade", Start: at(295 * time.Minute), End: at(9 * time.Hour), Hosts: []string{"c1",
+			"g1"}, Maintenance: true,
 	}
-	course := rules.Reservation{Name: "course", Start: at(0), End: at(3 * time.Hour), Hosts: []string{"g1"}, For: "carol"}
+	course := rules.Reservation{Name: "course", Start: at(0), End: at(3 * time.Hour), Hosts: []string{"g1"},
+		For: "carol"}
 	nightly, standing := upgrade, course
 	nightly.Every = 24 * time.Hour
 	standing.End = 0
@@ -162,7 +165,8 @@ func TestARequestAgainstAReservation(t *testing.T) {
 		{upgrade, 10 * time.Hour, 0, runsInto},
 		{upgrade, 10 * time.Hour, time.Hour, "starts: "},
 		{nightly, 10 * time.Hour, 0, runsInto},
-		{nightly, 20 * time.Hour, 0, "stuck: maintenance upgrade takes g1 every 1d, and the job is longer than the gaps"},
+		{nightly, 20 * time.Hour, 0,
+			"stuck: maintenance upgrade takes g1 every 1d, and the job is longer than the gaps"},
 		{course, time.Hour, 0, "starts: reservation course (for carol) has g1 until 15:00"},
 		{standing, time.Hour, 0, "stuck: reservation course (for carol) takes g1, and has no end"},
 	} {

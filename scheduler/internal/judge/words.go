@@ -77,7 +77,7 @@ func (o OverLimit) Phrase(time.Time) string {
 	case rules.Endless:
 		asked = "no limit"
 	}
-	rule := o.Limit.String()
+	rule := o.String()
 	if o.Stock {
 		rule = "the cluster has " + o.Resource.Amount(o.Value)
 	}
@@ -101,7 +101,7 @@ func (o AtLimit) Phrase(now time.Time) string {
 	if o.Stock {
 		return o.stockPhrase() + until(o.Until, now)
 	}
-	rule := strings.TrimSuffix(o.Limit.String(), " "+string(model.InTotal))
+	rule := strings.TrimSuffix(o.String(), " "+string(model.InTotal))
 	share := quantity(o.Resource, used) + " of them"
 	if used >= o.Value {
 		share = pick.If(o.Value == 1 || o.Resource.InBytes(), "it", "them")
@@ -126,7 +126,8 @@ func (o AtLimit) stockPhrase() string {
 	switch {
 	case used < o.Value:
 		const format = "it needs %s, and %s of the %s"
-		which = fmt.Sprintf(format, o.Resource.Amount(o.Asked), quantity(o.Resource, used), quantity(o.Resource, o.Value))
+		which = fmt.Sprintf(format, o.Resource.Amount(o.Asked), quantity(o.Resource, used),
+			quantity(o.Resource, o.Value))
 		which += pick.If(used == 1, " is", " are")
 	case o.Value == 1:
 		which = "the one " + string(o.Resource) + " is"

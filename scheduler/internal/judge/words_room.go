@@ -13,7 +13,7 @@ import (
 // Phrase implements Obstacle.
 func (o NoFit) Phrase(time.Time) string {
 	if o.Cap != nil {
-		return o.Cap.Limit.String() + ", so " + o.Shortfall.phrase(o.Queue) + doubted(o.Cap.Doubt)
+		return o.Cap.String() + ", so " + o.Shortfall.phrase(o.Queue) + doubted(o.Cap.Doubt)
 	}
 	return o.Shortfall.phrase(o.Queue)
 }
@@ -113,7 +113,8 @@ func (o Reserved) Phrase(now time.Time) string {
 	hosts := string(model.JoinHosts(o.Hosts))
 	switch {
 	case o.Means == model.Stuck && o.Every > 0:
-		return fmt.Sprintf("%s takes %s every %s, and the job is longer than the gaps", what, hosts, model.Span(o.Every))
+		return fmt.Sprintf("%s takes %s every %s, and the job is longer than the gaps", what, hosts,
+			model.Span(o.Every))
 	case o.Means == model.Stuck:
 		return what + " takes " + hosts + ", and has no end"
 	case o.Start <= model.TimeOf(now):

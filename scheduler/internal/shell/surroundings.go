@@ -30,14 +30,16 @@ for file; do if [ -f "$file" ] && [ -r "$file" ]; then head -c 65536 <"$file"; e
 func (f Files) Surroundings(
 	ctx context.Context, dir, witness string, variables []string, defaults string,
 ) (Surroundings, error) {
-	out, result, err := f.script(ctx, fmt.Sprintf(surroundingsScript, defaults), dir, witness, strings.Join(variables, " "))
+	out, result, err := f.script(ctx, fmt.Sprintf(surroundingsScript, defaults), dir, witness,
+		strings.Join(variables, " "))
 	if err != nil {
 		return Surroundings{}, fmt.Errorf("the folder to submit from %w", err)
 	}
 	head, files, _ := strings.Cut(out, "\n\n")
 	lines := strings.Split(head, "\n")
 	if len(lines) < 4 {
-		return Surroundings{}, fmt.Errorf("the folder to submit from was not found: %s", strings.TrimSpace(result.Stderr))
+		return Surroundings{}, fmt.Errorf("the folder to submit from was not found: %s",
+			strings.TrimSpace(result.Stderr))
 	}
 	found := Surroundings{
 		InDir: lines[0] == "yes", Home: lines[1], Dir: lines[2], Exported: strings.Fields(lines[3]),

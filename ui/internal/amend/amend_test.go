@@ -9,7 +9,8 @@ import (
 func TestValuesAreReadOrRefused(t *testing.T) {
 	const refused = ""
 	for aspect, cases := range map[model.Aspect]map[string]string{
-		model.TimeAspect:   {"90m": "1h30m", "1-12:00:30": "1d12h30s", "90": refused, "0h": refused, "2562047h47m": refused},
+		model.TimeAspect: {"90m": "1h30m", "1-12:00:30": "1d12h30s", "90": refused, "0h": refused,
+			"2562047h47m": refused},
 		model.MemoryAspect: {"1.5G": "1536M", "64 GiB": "64G", "64": refused, "0G": refused},
 		model.CPUsAspect:   {"8": "8", "0": refused, "1.5": refused, "100000001": refused},
 		model.GPUsAspect:   {"0": "0", "-1": refused},

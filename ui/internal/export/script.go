@@ -12,9 +12,11 @@ var ScriptFits = scriptFitFields()
 func scriptFitFields() []Field[model.ScriptFit] {
 	var fields []Field[model.ScriptFit]
 	for _, field := range Fits {
-		fields = append(fields, Field[model.ScriptFit]{field.Name, func(f model.ScriptFit) Value { return field.Value(f.Fit) }})
+		ofFit := func(f model.ScriptFit) Value { return field.Value(f.Fit) }
+		fields = append(fields, Field[model.ScriptFit]{field.Name, ofFit})
 	}
-	return append(fields, Field[model.ScriptFit]{"elsewhere", func(f model.ScriptFit) Value { return list(f.Elsewhere) }})
+	elsewhere := func(f model.ScriptFit) Value { return list(f.Elsewhere) }
+	return append(fields, Field[model.ScriptFit]{"elsewhere", elsewhere})
 }
 
 // Findings are the fields of a mistake in a job script.

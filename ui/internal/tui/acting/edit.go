@@ -99,7 +99,8 @@ func (e *editing) confirm(s part.State, texts []string) part.Request {
 		return part.Warn(err.Error())
 	}
 	notes := append(leftAlone(proposal), scheduler.DescribeForecasts(forecasts, 1)...)
-	return e.changes.confirm(s.Canvas, confirmation{verb: "edit", notes: notes, proposal: proposal, selection: e.selection})
+	question := confirmation{verb: "edit", notes: notes, proposal: proposal, selection: e.selection}
+	return e.changes.confirm(s.Canvas, question)
 }
 
 // leftAlone is a note on the jobs that a proposal excludes, if there are any.
