@@ -2,6 +2,7 @@ package gridengine
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,12 +12,15 @@ import (
 
 // description is what qstat -j says of a job, as text or XML. It has no state, so one is inferred.
 type description struct {
-	number, tasks, letters string
-	home, stdout, stderr   string
-	merged, started        bool
-	requests               []string
-	errors, info           []string
-	detail                 model.Detail
+	number, tasks        string
+	states               map[string]string // by task
+	statesGiven          bool              // and not only inferred from errors
+	started, mostAtOnce  int               // tasks
+	home, stdout, stderr string
+	merged               bool
+	requests             []string
+	errors, info         []string
+	detail               model.Detail
 }
 
 func (d *description) finish(out *model.Listing) error {
@@ -37,8 +41,9 @@ func (d *description) finish(out *model.Listing) error {
 	job.WorkDir = cmp.Or(job.WorkDir, d.home)
 
 	d.detail.Notes = condense(d.info)
-	setState(job, cmp.Or(d.letters, d.inferredLetters()))
-	job.RawState = d.letters
+	letters := d.givenLetters()
+	setState(job, cmp.Or(letters, d.inferredLetters()))
+	job.RawState = letters
 	for _, message := range d.errors {
 		addError(&d.detail, message)
 	}
@@ -47,10 +52,32 @@ func (d *description) finish(out *model.Listing) error {
 	if job.State == model.Pending || runningArray {
 		explainWait(job, d.info)
 	}
+	if runningArray && d.mostAtOnce > 0 && d.started >= d.mostAtOnce {
+		job.Cause = model.Throttled
+		job.Why = fewAtATime
+	}
 	if job.ID != "" {
 		d.setOutputs()
 	}
 	return out.AddDetail(d.detail)
+}
+
+const erroredLetters = "Eqw"
+
+// givenLetters is the state of the task that matters most: one in error, or else one that runs.
+func (d *description) givenLetters() string {
+	if !d.statesGiven {
+		return ""
+	}
+	all := slices.Sorted(maps.Values(d.states))
+	for _, wanted := range []string{"E", "rt"} {
+		for _, letters := range all {
+			if strings.ContainsAny(letters, wanted) {
+				return letters
+			}
+		}
+	}
+	return all[0]
 }
 
 // inferredLetters is the state that qstat would show, or empty if nothing tells.
@@ -60,12 +87,13 @@ func (d *description) inferredLetters() string {
 	}
 	switch {
 	case len(d.errors) > 0 || says("error state"):
-		return "Eqw"
-	case d.started:
+		return erroredLetters
+	case d.started > 0:
 		return "r"
 	case d.detail.Job.Depends != "" || says("hold state") || says("job dependencies"):
 		return "hqw"
-	case len(d.detail.Notes) > 0 && !says("turned off"):
+	case len(d.detail.Notes) > 0 && (d.number != "" || !says("turned off")):
+		// A whole record would have the usage of a job that has started.
 		return "qw"
 	}
 	return ""
@@ -108,6 +136,9 @@ func ForTask(detail model.Detail, row *model.Job) model.Detail {
 	job.WorkDir = cmp.Or(described.WorkDir, job.WorkDir)
 	job.Account = cmp.Or(job.Account, described.Account)
 	job.Submitted = cmp.Or(job.Submitted, described.Submitted)
+	if job.State.Waiting() {
+		job.Estimated = described.Estimated
+	}
 	if explainsRow(described, row) {
 		job.Cause = described.Cause
 		job.Why = described.Why
@@ -134,7 +165,9 @@ func explainsRow(described, row *model.Job) bool {
 	if described.State == model.Errored {
 		return row.State == model.Errored
 	}
-	return row.State == model.Pending && described.Cause != model.NoCause
+	// These come from the messages on some of the queues. On a live cluster the rules of them all are judged instead.
+	isPartial := slices.Contains([]model.Cause{model.NotAllowed, model.NeverFits, model.UsageLimit}, described.Cause)
+	return row.State == model.Pending && described.Cause != model.NoCause && !isPartial
 }
 
 // variablesOf expands what only a row can tell of an output path.

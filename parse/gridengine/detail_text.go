@@ -1,6 +1,7 @@
 package gridengine
 
 import (
+	"cmp"
 	"io"
 	"regexp"
 	"strings"
@@ -13,9 +14,28 @@ import (
 var detailLine = regexp.MustCompile(`^([a-zA-Z][\w -]*?(?: \(req\))?)(?:\s+(\d+))?:(?:\s+(.*))?$`)
 
 // The environment may hold newlines, so nothing after it is read until one of the attributes that follow it.
-var afterEnvironment = regexp.MustCompile(`^(job_args|script_file|parallel environment|` +
-	`jid_\w+( \(req\))?|job-array tasks|project|department|binding|job_type|verify_suitable_queues|version|` +
-	`error reason\s+\d+|usage\s+\d+|scheduling info):`)
+var afterEnvironment = regexp.MustCompile(`^(` + lateAttributes + `):`)
+
+const lateAttributes = `job_args|script_file|parallel[ _]environment|jid_\w+( \(req\))?|job-array tasks|` +
+	`project|department|binding|job_type|verify_suitable_queues|version|scheduling info|` +
+	`(error[ _]reason|usage|job_state)\s+\d+`
+
+// The same holds for the command that submitted the job.
+var afterCommand = regexp.MustCompile(`^(owner|sge_o_\w+|account|cwd|job_name|env_list|category_id|job_number|` +
+	`hard[ _]\w+_list|(exec_host_list|start_time)\s+\d+|` + lateAttributes + `):`)
+
+// isSubmitCommand reports whether an attribute holds the command that submitted a job, which may export secrets.
+func isSubmitCommand(name string) bool {
+	return strings.Contains(name, "submit_cmd") || strings.Contains(name, "submission_command")
+}
+
+// otherSpellings are those of Univa and of Open Cluster Scheduler.
+var otherSpellings = map[string]string{
+	"error_reason":         "error reason",
+	"parallel_environment": "parallel environment",
+	"hard_resource_list":   "hard resource_list",
+	"task_concurrency":     "maximum concurrency",
+}
 
 // ReadDetails reads the text of qstat -j, whole or just its last lines.
 func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
@@ -25,7 +45,9 @@ func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
 	lines := text.NewLines(r)
 	for lines.NextContent() {
 		line := strings.TrimRight(lines.Text, " \t")
-		if last == "env_list" && !afterEnvironment.MatchString(line) {
+		inEnvironment := last == "env_list" && !afterEnvironment.MatchString(line)
+		inCommand := isSubmitCommand(last) && !afterCommand.MatchString(strings.ToLower(line))
+		if inEnvironment || inCommand {
 			continue
 		}
 		parts := detailLine.FindStringSubmatch(line)
@@ -60,10 +82,12 @@ func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
 	return d.finish(out)
 }
 
-func newDescription() *description { return &description{detail: model.Detail{Job: new(model.Job)}} }
+func newDescription() *description {
+	return &description{states: map[string]string{}, detail: model.Detail{Job: new(model.Job)}}
+}
 
 func (d *description) continueWith(name, value string) {
-	switch name {
+	switch cmp.Or(otherSpellings[name], name) {
 	case "scheduling info":
 		d.info = append(d.info, value)
 	case "error reason":
@@ -71,20 +95,27 @@ func (d *description) continueWith(name, value string) {
 	}
 }
 
-var variableOption = regexp.MustCompile(`(\s-v\s+)\S+`)
-
 func (d *description) set(name, task, value string, zone *time.Location) {
 	job := d.detail.Job
 	// A path list reads "NONE:NONE:/path": the file host, the host, then the path.
 	pathOf := func() string { return strings.TrimPrefix(strings.TrimPrefix(value, "NONE:"), "NONE:") }
-	switch name {
+	if isSubmitCommand(name) {
+		return
+	}
+	switch cmp.Or(otherSpellings[name], name) {
 	case "env_list", "sge_o_path", "sge_o_mail":
 		return
-	case "scheduling info", "error reason":
+	case "scheduling info":
 		d.continueWith(name, value)
 		return
-	case "submit_cmd":
-		value = variableOption.ReplaceAllString(value, "$1…")
+	case "error reason":
+		d.continueWith(name, value)
+		d.states[task] = cmp.Or(d.states[task], erroredLetters)
+		return
+	case "execution_time":
+		job.Estimated = text.Time(value, zone)
+	case "maximum concurrency":
+		d.mostAtOnce = text.Int(value).Or(0)
 	case "job_number":
 		d.number = value
 	case "job_name":
@@ -115,12 +146,13 @@ func (d *description) set(name, task, value string, zone *time.Location) {
 		}
 	case "hard_queue_list":
 		job.Queue = value
-	case "hard resource_list", "hard_resource_list":
+	case "hard resource_list":
 		d.requests = append(d.requests, value)
 	case "parallel environment":
 		_, slots, _ := strings.Cut(value, "range: ")
-		slots, _, _ = strings.Cut(slots, "-")
-		job.CPUs = text.Int(slots)
+		if least := readSlotRange(slots).least(1); least > 0 {
+			job.CPUs = model.Some(least)
+		}
 	case "job-array tasks":
 		d.tasks = value
 	case "jid_predecessor_list":
@@ -134,13 +166,15 @@ func (d *description) set(name, task, value string, zone *time.Location) {
 	case "jid_successor_list":
 		d.detail.Blocks = strings.Split(value, ",")
 	case "job_state":
-		d.letters = value
+		d.states[task] = value
+		d.statesGiven = true
 	case "usage":
-		d.started = true
+		d.started++
 	case "exec_host_list":
 		var hosts []string
 		for entry := range strings.SplitSeq(value, ",") {
 			host, _, _ := strings.Cut(strings.TrimSpace(entry), ":")
+			host, _, _ = strings.Cut(host, "=")
 			hosts = append(hosts, host)
 		}
 		setHosts(job, hosts)

@@ -68,6 +68,7 @@ func schedulingInfo(messages *text.Element) (global []string, own map[string][]s
 
 func describe(e *text.Element) *description {
 	tasks := e.Child("JB_ja_tasks")
+	resources, queues := hardLists(e)
 	numbersIn := func(list string) []string { return e.Child(list).Texts("JRE_job_number") }
 	job := &model.Job{
 		Name:      e.Get("JB_job_name"),
@@ -76,7 +77,7 @@ func describe(e *text.Element) *description {
 		WorkDir:   e.Get("JB_cwd"),
 		Submitted: text.Time(e.Get("JB_submission_time"), time.UTC),
 		Started:   text.Time(tasks.FirstText("JAT_start_time"), time.UTC),
-		Queue:     strings.Join(e.Child("JB_hard_queue_list").Texts("QR_name"), ","),
+		Queue:     strings.Join(queues.Texts("QR_name"), ","),
 		CPUs:      text.Int(e.Child("JB_pe_range").FirstText("RN_min")),
 		Depends:   depends(numbersIn("JB_jid_predecessor_list"), numbersIn("JB_ja_ad_predecessor_list")),
 	}
@@ -87,8 +88,8 @@ func describe(e *text.Element) *description {
 		stdout:   e.Child("JB_stdout_path_list").FirstText("PN_path"),
 		stderr:   e.Child("JB_stderr_path_list").FirstText("PN_path"),
 		merged:   e.Get("JB_merge_stderr") == "true",
-		started:  slices.ContainsFunc(tasks.Texts("JAT_status"), hasStarted),
-		requests: hardRequests(e.Child("JB_hard_resource_list")),
+		started:  len(slices.DeleteFunc(tasks.Texts("JAT_status"), isIdle)),
+		requests: hardRequests(resources),
 		errors:   tasks.Texts("QIM_message"),
 		detail: model.Detail{
 			Job:        job,
@@ -103,9 +104,19 @@ func describe(e *text.Element) *description {
 	return d
 }
 
-func hasStarted(status string) bool {
+// hardLists finds a job's requests. Open Cluster Scheduler has a set of them for each scope, and 0 is the whole job's.
+func hardLists(job *text.Element) (resources, queues *text.Element) {
+	for _, scope := range job.Child("JB_request_set_list").Find("JRS_scope") {
+		if scope.Text == "0" {
+			return scope.Parent.Child("JRS_hard_resource_list"), scope.Parent.Child("JRS_hard_queue_list")
+		}
+	}
+	return job.Child("JB_hard_resource_list"), job.Child("JB_hard_queue_list")
+}
+
+func isIdle(status string) bool {
 	const transferring, running = "64", "128"
-	return status == transferring || status == running
+	return status != transferring && status != running
 }
 
 // taskRange is empty for a job of one task, which is how a job that is no array appears.
@@ -130,7 +141,7 @@ func hardRequests(list *text.Element) []string {
 func plainFields(job *text.Element) []model.Field {
 	var fields []model.Field
 	for _, child := range job.Children {
-		if child.Text != "" {
+		if child.Text != "" && !isSubmitCommand(child.Name) {
 			fields = append(fields, model.Field{Name: strings.TrimPrefix(child.Name, "JB_"), Value: child.Text})
 		}
 	}

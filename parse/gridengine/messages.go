@@ -1,7 +1,6 @@
 package gridengine
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -24,6 +23,14 @@ var (
 	quoted      = regexp.MustCompile(`"[^"]*"`)
 )
 
+// nodeFault matches the errors that no job can cause: those of a node's devices, accounts, spool and mounts.
+var nodeFault = regexp.MustCompile(`(?i)as dummy input file|(can't|cannot) get password entry|` +
+	`can't (make|get|open) tmpdir|can't (fork|create pipe|switch to admin user|read configuration file)|fork failed|` +
+	`can't open environment file|can't create directory active_jobs|can't write (script file|to "trace"|"job_pid")|` +
+	`unable to (find|start) shepherd|unable to find (job|script) file "?\S*job_scripts/|` +
+	`can't (set|get) additional group id|can not find an unused add_grp_id|` +
+	`: (stale (nfs )?file handle|input/output error|transport endpoint is not connected)$`)
+
 // addError records one "error reason" without its time stamp. The first becomes the job's cause.
 func addError(detail *model.Detail, raw string) {
 	message := errorStamp.ReplaceAllString(strings.TrimSpace(raw), "")
@@ -31,7 +38,7 @@ func addError(detail *model.Detail, raw string) {
 	if message == "" || len(detail.Errors) >= maxErrors || slices.Contains(detail.Errors, message) {
 		return
 	}
-	if len(detail.Errors) == 0 {
+	if len(detail.Errors) == 0 && detail.Job.State == model.Errored {
 		explainError(detail.Job, message)
 	}
 	detail.Errors = append(detail.Errors, message)
@@ -39,6 +46,11 @@ func addError(detail *model.Detail, raw string) {
 
 func explainError(job *model.Job, message string) {
 	job.Reason = message
+	if nodeFault.MatchString(message) {
+		job.Cause = model.NodeFailed
+		job.Why = "its node could not start it: " + message
+		return
+	}
 	if parts := badWorkDir.FindStringSubmatch(message); parts != nil {
 		job.Cause = model.BadWorkDir
 		job.Path = parts[1]
@@ -102,56 +114,3 @@ func (g noteGroup) String() string {
 	}
 	return g.first
 }
-
-// waitCauses is in order of precedence: the notes on full or disabled queues are the same for every job.
-var waitCauses = []struct {
-	phrase string
-	cause  model.Cause
-	why    string
-}{
-	{"max_aj_instances", model.Throttled, "runs only a few tasks at a time"},
-	{"task concurrency", model.Throttled, "runs only a few tasks at a time"},
-	{"execution time not reached", model.StartsLater, "set to start later"},
-	{"exceeds limit", model.UsageLimit, "at a resource quota"},
-	{"user limitations", model.UsageLimit, "at the limit on running jobs per user"},
-	{"offers only", model.NoRoom, "no host has what it asks for free"},
-	{"only offers", model.NoRoom, "waits for free slots"},
-	{"no permission", model.NotAllowed, "may not use the queues that are free"},
-	{" full", model.NoRoom, "waits for a free slot"},
-	{"overloaded", model.NoRoom, "the hosts are overloaded"},
-	{"temporarily not available", model.NodesDown, "the hosts are not available"},
-	{" disabled", model.QueueStopped, "the queues it could use are disabled"},
-}
-
-// explainWait draws a pending job's cause from its scheduling info.
-func explainWait(job *model.Job, info []string) {
-	noQueueLeft := slices.ContainsFunc(info, allDropped)
-	for _, known := range waitCauses {
-		for _, line := range info {
-			if strings.Contains(line, known.phrase) && bearsOn(job, line, known.cause, noQueueLeft) {
-				job.Cause = known.cause
-				job.Why = known.why
-				return
-			}
-		}
-	}
-	job.Why = cmp.Or(job.Why, "waits to be scheduled")
-}
-
-// bearsOn reports whether a line shows the cause to be the job's. Every job is told of every dropped queue instance.
-func bearsOn(job *model.Job, line string, cause model.Cause, noQueueLeft bool) bool {
-	dropped := droppedNote.FindStringSubmatch(line)
-	if dropped == nil {
-		return true
-	}
-	namesItsQueues := job.Queue != "" && !strings.ContainsAny(job.Queue, "*?")
-	if !namesItsQueues {
-		return cause == model.NoRoom || noQueueLeft
-	}
-	instance := dropped[1]
-	queue, _, _ := strings.Cut(instance, "@")
-	wanted := strings.Split(job.Queue, ",")
-	return slices.Contains(wanted, queue) || slices.Contains(wanted, instance)
-}
-
-func allDropped(line string) bool { return strings.HasPrefix(line, "All queues dropped") }

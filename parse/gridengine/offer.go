@@ -66,7 +66,7 @@ func (s *Site) checkState(o *offer) {
 	untested := func(what, ask string) {
 		o.doubts = append(o.doubts, rules.Unseen{What: what, Ask: ask, Untested: true})
 	}
-	o.paused = o.is("aASDC")
+	o.paused = o.is(passing)
 	switch {
 	case o.outage() != "":
 	case o.is("DC"):

@@ -17,6 +17,8 @@ const (
 	failedAfterStart  = 100 // usually by a signal
 )
 
+var killedAtLimit = meaning{model.Failed, model.Signalled, "killed at a limit on time or memory"}
+
 // setOutcome reads "failed" before "exit_status": a job that never started has exit status 0.
 func setOutcome(job *model.Job, failed, exit int) {
 	const signalBase = 128
@@ -47,7 +49,7 @@ func outcome(job *model.Job, failed, exit int) meaning {
 	case failed == failedAtMemory, failed == failedAtSomeLimit && usedItsMemory:
 		return meaning{model.Failed, model.OutOfMemory, "ran out of memory"}
 	case failed == failedAtSomeLimit:
-		return meaning{model.Failed, model.Signalled, "killed at a limit on time or memory"}
+		return killedAtLimit
 	case failed == failedAfterStart && job.Signal.Or(0) == sigkill:
 		return meaning{model.Cancelled, model.NoCause, "killed, as by qdel"}
 	case failed == failedAfterStart && job.Signal.Known():
@@ -65,8 +67,12 @@ func outcome(job *model.Job, failed, exit int) meaning {
 // setDeletedBy takes Univa's word for who deleted a job, whose script may have caught the signal and exited 0.
 func setDeletedBy(job *model.Job, who string) {
 	// Its own daemons delete a job at a limit.
-	atLimit := job.Cause == model.OutOfTime || job.Cause == model.OutOfMemory || strings.HasPrefix(who, "execd")
-	if who != "" && !atLimit {
+	byDaemon := strings.HasPrefix(who, "execd")
+	switch {
+	case who == "" || job.Cause == model.OutOfTime || job.Cause == model.OutOfMemory:
+	case !byDaemon:
 		meaning{model.Cancelled, model.NoCause, "deleted by " + who}.apply(job)
+	case job.State == model.Cancelled:
+		killedAtLimit.apply(job)
 	}
 }

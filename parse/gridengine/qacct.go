@@ -3,6 +3,7 @@ package gridengine
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -43,9 +44,28 @@ type accountingReader struct {
 	pool    text.Pool
 	index   map[jobIdentity]int // into out.Jobs
 	fields  []model.Field       // of the open record
+	// Of the command that submitted its job, only the requests are kept.
+	inCommand     bool
+	submittedWith string
 }
 
 const maxAccountingFields = 1000
+
+// The command may hold newlines, so nothing after it is read until a field that hpcq knows.
+var afterAccountedCommand = regexp.MustCompile(`^(qname|\w+_time|granted_pe|slots|failed|exit_status|deleted_by|` +
+	`ru_\w+|wallclock|cpu|maxvmem|cwd|submit_host|category)$`)
+
+// requestsIn joins the arguments of -l in a command, or in a record's category.
+func requestsIn(command string) string {
+	var lists []string
+	words := strings.Fields(command)
+	for i, word := range words {
+		if word == "-l" && i+1 < len(words) {
+			lists = append(lists, strings.Trim(words[i+1], `"'`))
+		}
+	}
+	return strings.Join(lists, ",")
+}
 
 func (a *accountingReader) read(line string) error {
 	line = strings.TrimSpace(strings.Replace(line, "\t", " ", 1))
@@ -59,15 +79,20 @@ func (a *accountingReader) read(line string) error {
 	}
 	inRecord := startsRecord || len(a.fields) > 0
 	isRule := name[0] == '='
-	if inRecord && !isRule && name != "submit_cmd" { // the command may export secrets
+	if isSubmitCommand(name) {
+		a.submittedWith = requestsIn(value)
+	}
+	a.inCommand = isSubmitCommand(name) || a.inCommand && !afterAccountedCommand.MatchString(name)
+	if inRecord && !isRule && !a.inCommand {
 		a.fields = append(a.fields, model.Field{Name: name, Value: strings.TrimSpace(value)})
 	}
 	return nil
 }
 
 func (a *accountingReader) closeRecord(last bool) error {
-	fields := a.fields
+	fields, submittedWith := a.fields, a.submittedWith
 	a.fields = nil
+	a.submittedWith = ""
 	if len(fields) == 0 {
 		return nil
 	}
@@ -75,7 +100,7 @@ func (a *accountingReader) closeRecord(last bool) error {
 	for _, field := range fields {
 		record[field.Name] = field.Value
 	}
-	job, ok := record.job(a.zone)
+	job, ok := record.job(a.zone, submittedWith)
 	switch {
 	case last && (!ok || record["maxvmem"] == ""):
 		return text.ErrCutOff
@@ -121,7 +146,7 @@ func (r accountingRecord) known(name string) string {
 	return ""
 }
 
-func (r accountingRecord) job(zone *time.Location) (model.Job, bool) {
+func (r accountingRecord) job(zone *time.Location, submittedWith string) (model.Job, bool) {
 	job := model.Job{
 		Name:      r["jobname"],
 		User:      r["owner"],
@@ -146,11 +171,10 @@ func (r accountingRecord) job(zone *time.Location) (model.Job, bool) {
 		job.CPUTime = duration(r["cpu"])
 		job.PeakMemory = memory(r["maxvmem"])
 	}
-	category := strings.Fields(r["category"])
-	for i, word := range category {
-		if word == "-l" && i+1 < len(category) {
-			requestAll(&job, category[i+1])
-		}
+	if category, recorded := r["category"]; recorded {
+		requestAll(&job, requestsIn(category))
+	} else {
+		requestAll(&job, submittedWith)
 	}
 	job.RawState = "failed:" + failed.String()
 	job.Reason = strings.TrimSpace(words)

@@ -47,6 +47,7 @@ var (
 	jobLine      = regexp.MustCompile(`^\s*\d+(\s|$)`)
 	instanceLine = regexp.MustCompile(`^\s*(\S+)\s+[BICPTN]+\s+(?:\d+/)?(\d+)/(\d+)\s*(.*)$`)
 	resourceLine = regexp.MustCompile(`^\s+(?:Host Resource\(s\):\s+)?[gh][lLcfFv]:(\w+)=(\S*)`)
+	slaveLine    = regexp.MustCompile(`^\s+\S+@\S+\s+SLAVE\b`) // of -g t, under its master's row
 	requestLine  = regexp.MustCompile(`^\s+([A-Z][\w ()]*):\s*(.*)$`)
 )
 
@@ -78,6 +79,7 @@ func ReadQueue(r io.Reader, zone *time.Location, out *model.Listing) error {
 		return err
 	}
 	q.jobs.finish()
+	q.nodes.explainWaits(out)
 	return q.nodes.finish(out)
 }
 
@@ -97,6 +99,9 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 		q.host = nil
 	case jobLine.MatchString(line):
 		return q.readJob(lines, out)
+	case q.job != nil && slaveLine.MatchString(line):
+		_, host, _ := strings.Cut(strings.Fields(line)[0], "@")
+		setHosts(q.job, append(q.job.Hosts.Names(), host))
 	case strings.Contains(first, "@") && instanceLine.MatchString(line):
 		q.startInstance(instanceLine.FindStringSubmatch(line))
 		return q.flush()

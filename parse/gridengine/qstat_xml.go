@@ -40,6 +40,7 @@ func ReadQueueXML(r io.Reader, zone *time.Location, out *model.Listing) error {
 		return err
 	}
 	jobs.finish()
+	nodes.explainWaits(out)
 	return nodes.finish(out)
 }
 
@@ -60,7 +61,7 @@ func listedJob(e *text.Element, zone *time.Location) (job model.Job, slots slotS
 		Account:   e.Get("JB_project"),
 		CPUs:      text.Int(e.Get("slots")),
 		Queue:     strings.Join(e.Texts("hard_req_queue"), ","),
-		Submitted: text.Time(e.Get("JB_submission_time"), zone),
+		Submitted: text.Time(cmp.Or(e.Get("JB_submission_time"), e.Get("JAT_submission_time")), zone),
 		Started:   text.Time(e.Get("JAT_start_time"), zone),
 		Depends:   depends(e.Texts("predecessor_jobs"), e.Texts("ad_predecessor_jobs")),
 	}

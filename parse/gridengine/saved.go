@@ -12,7 +12,7 @@ import (
 func SavedFormats() []saved.Format {
 	// Users paste the end of qstat -j as often as the whole.
 	const detailStart = `(job_number|job_name|script_file|job_args|jid_\w+_list( \(req\))?|` +
-		`error reason\s+\d+|scheduling info):\s`
+		`(error[ _]reason|job_state)\s+\d+|scheduling info):\s`
 	return []saved.Format{
 		{Scheduler: model.GridEngine, Start: `job-ID\s+prior|queuename\s+qtype`, Read: ReadQueue},
 		{Scheduler: model.GridEngine, Start: `HOSTNAME\s+ARCH\s`, Read: saved.Zoneless(ReadHosts)},

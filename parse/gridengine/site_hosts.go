@@ -49,22 +49,20 @@ func (in *instance) name() string { return in.queue + "@" + in.host.name }
 
 func (in *instance) is(letters string) bool { return strings.ContainsAny(in.state, letters) }
 
-// outage says why the instance takes no job until an admin acts. It is empty for one that does.
-func (in *instance) outage() string {
-	switch {
-	case in.is("u"):
-		return "not responding"
-	case in.is("E"):
-		return "in error"
-	case in.is("co"):
-		return "misconfigured"
-	case in.is("d"):
-		return "disabled"
-	case in.is("s"):
-		return "suspended"
+func (in *instance) outage() string { return outageOf(in.state) }
+
+// outageOf says why an instance in this state takes no job until an admin acts. It is empty for one that does.
+func outageOf(state string) string {
+	for _, trouble := range instanceTroubles {
+		if strings.ContainsAny(state, strings.Trim(trouble.letters, passing)) {
+			return trouble.words
+		}
 	}
 	return ""
 }
+
+// passing is the states that an instance's load, its calendar or another queue puts it in for a time.
+const passing = "aADCS"
 
 func (in *instance) service() rules.Service {
 	if in.outage() != "" {

@@ -27,6 +27,7 @@ func (r *report) stuck() {
 			r.advise("It starts when the budget is renewed or raised. Ask %s.", r.admins())
 		case judge.NodesOut:
 			r.advise("It starts when those nodes are back. Ask %s when that will be%s.", r.admins(), r.orElsewhere())
+			r.nodesInError(o)
 		case judge.Reserved:
 			r.advise("Ask %s for a place in %s%s.", r.admins(), o.Name, r.orElsewhere())
 		case judge.Behind:
@@ -83,6 +84,8 @@ func (r *report) stuckByWord() {
 		if retry := r.job.Estimated; retry > model.TimeOf(r.Now) {
 			r.say("The server tries again at %s, and fails again unless the cause is gone.", model.Moment(retry, r.Now))
 		}
+	case model.NodeFailed:
+		r.nodeCouldNotStartIt()
 	case model.ErrorState:
 		r.advise("Remove the cause, then clear the error. If the cause remains, the job errors again.")
 		r.offer(model.Fix{Change: model.Change{Action: model.ClearError}, Title: "clear the error"})

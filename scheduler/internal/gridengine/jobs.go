@@ -81,7 +81,12 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 	case len(out.Details) == 0:
 		return model.Detail{}, backend.ErrGone
 	}
-	return gridengine.ForTask(out.Details[0], job), nil
+	detail := gridengine.ForTask(out.Details[0], job)
+	if own := detail.Job; own.State == model.Pending && own.Estimated > model.TimeOf(b.now()) {
+		own.Cause = model.StartsLater
+		own.Why = "set to start later"
+	}
+	return detail, nil
 }
 
 // Script implements backend.Backend.

@@ -1,0 +1,139 @@
+package gridengine
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+const fewAtATime = "runs only a few tasks at a time"
+
+// waitCauses is in order of precedence: the notes on full or disabled queues are the same for every job.
+var waitCauses = []struct {
+	phrase string
+	cause  model.Cause
+	why    string
+}{
+	{"max_aj_instances", model.Throttled, fewAtATime},
+	{"task concurrency", model.Throttled, fewAtATime},
+	{"execution time not reached", model.StartsLater, "set to start later"},
+	{"exceeds limit", model.UsageLimit, "at a resource quota"},
+	{"user limitations", model.UsageLimit, "at the limit on running jobs per user"},
+	{"offers only", model.NoRoom, "no host has what it asks for free"},
+	{"only offers", model.NoRoom, "waits for free slots"},
+	{" full", model.NoRoom, "waits for a free slot"},
+	{"overloaded", model.NoRoom, "the hosts are overloaded"},
+	{"temporarily not available", model.NodesDown, "the hosts are not available"},
+	{" disabled", model.QueueStopped, "the queues it could use are disabled"},
+}
+
+// explainWait draws a pending job's cause from its scheduling info.
+func explainWait(job *model.Job, info []string) {
+	// Its own messages may be missing, and the others are the same for every job. Only they would tell of a hold.
+	mayBeMissing := hasLine(info, "turned off") || hasLine(info, "not available for every job")
+	if mayBeMissing && !slices.ContainsFunc(info, isAboutJob) {
+		if job.RawState == "" && job.State == model.Pending {
+			job.Why = "has not started, and may be on hold"
+		}
+		return
+	}
+	if explainBar(job, info) {
+		return
+	}
+	noQueueLeft := slices.ContainsFunc(info, allDropped)
+	for _, known := range waitCauses {
+		for _, line := range info {
+			if strings.Contains(line, known.phrase) && bearsOn(job, line, known.cause, noQueueLeft) {
+				job.Cause = known.cause
+				job.Why = known.why
+				return
+			}
+		}
+	}
+	job.Why = cmp.Or(job.Why, "waits to be scheduled")
+}
+
+// bearsOn reports whether a line shows the cause to be the job's. Every job is told of every dropped queue instance.
+func bearsOn(job *model.Job, line string, cause model.Cause, noQueueLeft bool) bool {
+	dropped := droppedNote.FindStringSubmatch(line)
+	if dropped == nil {
+		return true
+	}
+	namesItsQueues := job.Queue != "" && !strings.ContainsAny(job.Queue, "*?")
+	if !namesItsQueues {
+		return cause == model.NoRoom || noQueueLeft
+	}
+	instance := dropped[1]
+	queue, _, _ := strings.Cut(instance, "@")
+	wanted := strings.Split(job.Queue, ",")
+	return slices.Contains(wanted, queue) || slices.Contains(wanted, instance)
+}
+
+func allDropped(line string) bool { return strings.HasPrefix(line, "All queues dropped") }
+
+func hasLine(info []string, phrase string) bool {
+	return slices.ContainsFunc(info, func(line string) bool { return strings.Contains(line, phrase) })
+}
+
+func isAboutJob(line string) bool {
+	return !droppedNote.MatchString(line) && !strings.HasPrefix(line, "(")
+}
+
+// bars are the messages that waiting does not change. Each why takes the parts of its pattern.
+var bars = []struct {
+	pattern *regexp.Regexp
+	cause   model.Cause
+	why     string
+}{
+	{regexp.MustCompile(`'forced' resource "([^"]*)"`), model.NeverFits,
+		"it must ask for the forced resource $1, with -l $1"},
+	{regexp.MustCompile(`in queue "([^"]*)" because PE "([^"]*)" is not in pe list`), model.NeverFits,
+		"parallel environment $2 is not in the pe_list of queue $1"},
+	{regexp.MustCompile(`unknown resource \(([^)]*)\)`), model.NeverFits, "no queue that it may use has the resource $1"},
+	{regexp.MustCompile(`offers only [ghq]f:(\S*)`), model.NeverFits, "it asks for other than is offered, such as $1"},
+	{regexp.MustCompile(`no permission|no access to pe`), model.NotAllowed, "may not use the queues that are free"},
+	{regexp.MustCompile(`correct project|excluded project`), model.NotAllowed, "the queues are for other projects"},
+}
+
+// idleNote matches the lines that leave no hope of another queue's taking the job by itself.
+var idleNote = regexp.MustCompile(`hard queue list|because it is disabled|^\s*$`)
+
+// explainBar gives a cause that lasts, and reports that it did, unless some line leaves open that a queue would do.
+func explainBar(job *model.Job, info []string) bool {
+	var first meaning
+	noSlots := false
+	for _, line := range info {
+		bar, isBar := barIn(line)
+		switch {
+		case isBar:
+			first = cmp.Or(first, bar)
+		case strings.HasSuffix(line, "only offers 0 slots"):
+			noSlots = true
+		case !idleNote.MatchString(line):
+			return false
+		}
+	}
+	if first.why == "" {
+		return false
+	}
+	job.Why = first.why
+	if noSlots {
+		// That is also all that is said of a queue which would take the job, and has too few slots free.
+		job.Why += ", and no other queue has slots for it now"
+	} else {
+		job.Cause = first.cause
+	}
+	return true
+}
+
+func barIn(line string) (meaning, bool) {
+	for _, bar := range bars {
+		if at := bar.pattern.FindStringSubmatchIndex(line); at != nil {
+			return meaning{cause: bar.cause, why: string(bar.pattern.ExpandString(nil, bar.why, line, at))}, true
+		}
+	}
+	return meaning{}, false
+}
