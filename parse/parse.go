@@ -41,6 +41,8 @@ func ReadWithRules(r io.Reader, zone *time.Location, out *model.Listing) (Rules,
 		return Rules{}, err
 	case slurm.HoldsRules(string(head)):
 		return readBesideRules(input, zone, out)
+	case pbs.HoldsRules(string(head)):
+		return readPBSBesideRules(input, zone, out)
 	}
 	return Rules{}, readOne(input, zone, out)
 }

@@ -14,13 +14,19 @@ import (
 
 // ReadEntries reads what ReadJobs does, or for Torque ReadXML, with what each job asks for or holds. Times are in UTC.
 func ReadEntries(r io.Reader, scheduler model.Scheduler, out *model.Listing) ([]rules.Entry, error) {
-	book := ledger{asks: map[waiter]*rules.Ask{}, alike: map[string]*rules.Ask{}, holds: map[string]rules.Amounts{}}
-	jobs := newJobSet(Options{Zone: time.UTC, Fold: true}, out)
-	jobs.observe = book.note
-	read := readJobs
 	if scheduler == model.Torque {
-		read = readXML
+		return readEntries(r, readXML, time.UTC, out)
 	}
+	return readEntries(r, readJobs, time.UTC, out)
+}
+
+func readEntries(
+	r io.Reader, read func(io.Reader, *jobSet) error, zone *time.Location, out *model.Listing,
+) ([]rules.Entry, error) {
+	book := ledger{asks: map[waiter]*rules.Ask{}, alike: map[string]*rules.Ask{}, holds: map[string]rules.Amounts{}}
+	book.zone = zone
+	jobs := newJobSet(Options{Zone: zone, Fold: true}, out)
+	jobs.observe = book.note
 	err := read(r, jobs)
 	entries := make([]rules.Entry, len(out.Jobs))
 	for i, job := range out.Jobs {
@@ -34,6 +40,7 @@ type waiter struct{ base, state string }
 
 // ledger keeps what a job's row has no room for.
 type ledger struct {
+	zone  *time.Location
 	asks  map[waiter]*rules.Ask
 	alike map[string]*rules.Ask    // by all that is in them
 	holds map[string]rules.Amounts // by id
@@ -45,7 +52,7 @@ func (l ledger) note(job *model.Job, r *record) {
 	case job.State.Active():
 		l.holds[job.ID] = holdsOf(job, r)
 	case job.State.Waiting() && l.asks[key] == nil:
-		ask := askOf(job, r)
+		ask := askOf(job, r, l.zone)
 		content := fmt.Sprint(ask)
 		if l.alike[content] == nil {
 			l.alike[content] = &ask
@@ -63,13 +70,13 @@ func holdsOf(job *model.Job, r *record) rules.Amounts {
 	return holds
 }
 
-func askOf(job *model.Job, r *record) rules.Ask {
+func askOf(job *model.Job, r *record, zone *time.Location) rules.Ask {
 	ask := askFor(r.under("Resource_List"))
 	ask.User = job.User
 	ask.Account = job.Account
 	ask.Queues = []string{job.Queue}
 	if job.Cause != model.BadInput {
-		ask.Begin = text.Time(r.get("Execution_Time"), time.UTC)
+		ask.Begin = text.Time(r.get("Execution_Time"), zone)
 	}
 	_, host, _ := strings.Cut(r.get("Job_Owner"), "@")
 	group, _, _ := strings.Cut(cmp.Or(r.get("egroup"), r.get("group_list")), "@")

@@ -44,6 +44,9 @@ func (s *site) addHosts(vnodes []*vnode, terms *rules.Terms) {
 	if s.missed[JobsPart] != nil && terms.Ask.Total(model.GPUs) > 0 {
 		terms.Unseen = append(terms.Unseen, s.unseen(JobsPart, "which GPUs are in use", "run pbsnodes -a"))
 	}
+	if s.mayLackNodes {
+		terms.MoreHosts = &rules.Unseen{What: "the nodes that are " + errNotSaved.Error(), Ask: "run pbsnodes -av"}
+	}
 	ask := &terms.Ask
 	s.setAsideUnjudged(ask)
 	if ask.PieceCount() > 1 && ask.MaxNodes != 1 {
@@ -52,7 +55,7 @@ func (s *site) addHosts(vnodes []*vnode, terms *rules.Terms) {
 	for _, parts := range byHost(vnodes, isPlaced(*ask, "vscatter")) {
 		terms.Hosts = append(terms.Hosts, hostFor(*ask, parts))
 	}
-	if s.torque && ask.PiecesPerNode == 1 && ask.PieceCount() > len(terms.Hosts) && isIn(s.queue(terms.Queue), *ask) {
+	if s.torque && ask.PiecesPerNode == 1 && ask.PieceCount() > len(terms.Hosts) && ask.Own[ownQueue] == terms.Queue {
 		ask.PiecesPerNode = 0
 		terms.Unseen = append(terms.Unseen, rules.Unseen{What: "whether the scheduler puts several of its nodes on one"})
 	}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
@@ -40,8 +39,8 @@ func (s *site) newReservation(r *record) *reservation {
 	made := &reservation{
 		Reservation: rules.Reservation{
 			Name:        r.get("queue"),
-			Start:       text.Time(r.get("reserve_start"), time.UTC),
-			End:         text.Time(r.get("reserve_end"), time.UTC),
+			Start:       text.Time(r.get("reserve_start"), s.zone),
+			End:         text.Time(r.get("reserve_end"), s.zone),
 			Maintenance: strings.HasPrefix(r.id, "M"),
 			For:         owner,
 		},

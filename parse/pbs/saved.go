@@ -8,11 +8,13 @@ import (
 	"hpcq/parse/model"
 )
 
+const tableStart = `Job ID\s+(Name|Username)\s`
+
 // SavedFormats declares the saved output of PBS and Torque that package parse recognises.
 func SavedFormats() []saved.Format {
 	return []saved.Format{
 		{Scheduler: model.PBS, Start: `Job Id:\s+\d`, Read: withDetails(ReadJobs)},
-		{Scheduler: model.PBS, Start: `Job ID\s+(Name|Username)\s`, Read: readSavedTable},
+		{Scheduler: model.PBS, Start: tableStart, Read: readSavedTable},
 		{
 			Scheduler: model.PBS,
 			Start:     `\{\s*"(timestamp|pbs_version|pbs_server|Jobs|nodes)"`,

@@ -41,13 +41,20 @@ type site struct {
 	groups    []string // the user's, with the primary one first; nil if they are not known
 	loginHost string
 
-	missed map[Part]error
+	zone         *time.Location
+	isSaved      bool // it is what a file holds, which may be only some of the queues
+	mayLackNodes bool
+	missed       map[Part]error
 }
+
+const serverOwner = "the server"
 
 // ReadBook reads the rules that bind a user, or with no user those of everyone. It fetches a part at most once,
 // and only if the rules so far call for it.
 func ReadBook(scheduler model.Scheduler, user string, fetch Fetch) (rules.Book, error) {
-	s := &site{torque: scheduler == model.Torque, user: user, server: &level{}, missed: map[Part]error{}}
+	s := &site{torque: scheduler == model.Torque, user: user, zone: time.UTC}
+	s.server = &level{owner: serverOwner}
+	s.missed = map[Part]error{}
 	if err := fetch(QueuesPart, s.readQueues); err != nil {
 		return nil, err
 	}
@@ -69,10 +76,23 @@ func ReadBook(scheduler model.Scheduler, user string, fetch Fetch) (rules.Book, 
 	if slices.ContainsFunc(s.queues, (*level).namesHosts) {
 		s.missed[LoginHostPart] = fetch(LoginHostPart, s.readLoginHost)
 	}
+	s.makeHosts()
+	return s, nil
+}
+
+// HidesOthers reads from qstat -B -f whether users see only their own jobs, as they do unless the site says otherwise.
+func HidesOthers(r io.Reader) (bool, error) {
+	s := &site{server: &level{}}
+	if err := s.readServer(r); err != nil {
+		return false, err
+	}
+	return !s.server.is("query_other_jobs"), nil
+}
+
+func (s *site) makeHosts() {
 	for _, v := range s.vnodes {
 		v.alone = hostOf([]*vnode{v}, false)
 	}
-	return s, nil
 }
 
 func (s *site) readQueues(r io.Reader) error {
@@ -87,7 +107,7 @@ func (s *site) readQueues(r io.Reader) error {
 
 func (s *site) readServer(r io.Reader) error {
 	err := readRecords(r, idAfter("Server:"), func(rec *record, _ ending) error {
-		s.server = newLevel("the server", rec)
+		s.server = newLevel(serverOwner, rec)
 		return nil
 	})
 	if err == nil && s.server.id == "" {

@@ -49,6 +49,8 @@ func (s *site) termsAt(destination string, ask rules.Ask) rules.Terms {
 			Words: "it names no queue, and the server has no default one", Remedy: "name a queue with -q",
 		}
 		return rules.Terms{Ask: ask, Refusals: []rules.Refusal{refusal}, HostsUnseen: true}
+	case queue == nil && s.isSaved:
+		return s.unsavedTerms(name, ask)
 	case queue == nil:
 		return rules.NoSuchQueue(name, ask)
 	}
@@ -99,6 +101,9 @@ func (s *site) route(router *level, ask rules.Ask, passed []*level) rules.Terms 
 			return onAnotherServer(destination, ask)
 		}
 		queue := s.queue(name)
+		if queue == nil && s.isSaved {
+			return s.unsavedTerms(name, ask)
+		}
 		if queue == nil || slices.Contains(passed, queue) {
 			continue
 		}
@@ -156,7 +161,7 @@ func (s *site) addRunning(queue *level, terms *rules.Terms) {
 // addSchedulerState covers what depends on which scheduler serves the queue.
 func (s *site) addSchedulerState(queue *level, terms *rules.Terms) {
 	switch {
-	case terms.Ask.Own[ownSilent] != "":
+	case terms.Ask.Own[ownSilent] != "" || s.torque && s.isSaved:
 		unseen := rules.Unseen{What: "the policy of Torque's scheduler, such as Maui or Moab", Ask: "run checkjob on it"}
 		terms.Unseen = append(terms.Unseen, unseen)
 	case s.torque:

@@ -20,6 +20,8 @@ type Kind struct {
 	Scripts Scripts
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
+	// OutlivesNodes says that a job stays listed as running after its node has gone down.
+	OutlivesNodes bool
 	// IsFederated reports whether other clusters may list the job too, under the same id. It is nil if none ever does.
 	IsFederated func(job *model.Job) bool
 	// FateOfDependent says what the scheduler does with a job that waits, in the given way, for one that is cancelled.

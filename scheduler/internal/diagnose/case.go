@@ -27,6 +27,7 @@ type Case struct {
 	Ties    backend.Ties // of the related jobs
 	Rivals  []*model.Job // everyone's jobs in its queue
 	Judge   *judge.Judge // nil if the site's rules were not looked at
+	Down    []model.Node // those of a running job's nodes that are
 	Path    *shell.PathReport
 	Stderr  string
 	Gaps    []Gap

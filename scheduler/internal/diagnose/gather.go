@@ -55,6 +55,9 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 		g.fetchRules(ctx)
 		g.fetchRivals(ctx)
 	}
+	if c.Job.State.Active() && c.Job.Hosts != "" && kinds.Of(c.Job.Scheduler).OutlivesNodes {
+		g.fetchDownNodes(ctx)
+	}
 	if failed := c.firstFailedRun(); failed != nil {
 		g.fetchStderr(ctx, failed)
 	}
@@ -181,6 +184,17 @@ func (g gatherer) fetchRivals(ctx context.Context) {
 	rivals, err := g.source.List(ctx, backend.Query{Queue: g.Job.Queue})
 	g.noteGap("the other jobs", err)
 	g.Rivals = rivals
+}
+
+func (g gatherer) fetchDownNodes(ctx context.Context) {
+	var out model.Listing
+	g.noteGap("its nodes", g.backend.Nodes(ctx, &out))
+	names := g.Job.Hosts.Names()
+	for _, node := range out.Nodes {
+		if node.State == model.NodeDown && slices.Contains(names, node.Name) {
+			g.Down = append(g.Down, node)
+		}
+	}
 }
 
 // firstFailedRun is the first part, or else the job, that failed and may have written why.

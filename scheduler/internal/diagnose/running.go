@@ -1,11 +1,17 @@
 package diagnose
 
-import "hpcq/parse/model"
+import (
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+)
 
 func (r *report) running() {
 	if r.job.Shape != model.Whole {
 		r.hosts()
 		r.timeUsed()
+	}
+	if len(r.Down) > 0 {
+		r.onDownNodes()
 	}
 	if r.job.State == model.Suspended {
 		r.advise("It keeps its place and goes on when it is resumed. If that takes long, ask %s.", r.admins())
@@ -25,6 +31,23 @@ func (r *report) hosts() {
 	} else {
 		r.say("It is on %s.", r.job.Hosts)
 	}
+}
+
+func (r *report) onDownNodes() {
+	var names []string
+	for _, node := range r.Down {
+		names = append(names, node.Name)
+	}
+	which := string(model.JoinHosts(names))
+	if len(r.job.Hosts.Names()) == 1 {
+		which = "that node"
+	}
+	r.Summary += ", but " + which + pick.If(len(names) == 1, " is down", " are down")
+	if first := r.Down[0]; first.Reason != "" {
+		r.say("The scheduler says of %s: %s.", first.Name, first.Reason)
+	}
+	r.advise("The job may have died with its node, and is listed as running until the node is back "+
+		"or the scheduler gives up on it. Ask %s.", r.admins())
 }
 
 func (r *report) timeUsed() {

@@ -29,6 +29,7 @@ var Kind = backend.Kind{
 	SplitID:         pbs.SplitID,
 	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
 	Scripts:         backend.Scripts{Read: pbs.ReadScript},
+	OutlivesNodes:   true,
 	FateOfDependent: fateOfDependent,
 }
 
@@ -40,9 +41,10 @@ var TorqueKind = backend.Kind{
 		Time: "-l walltime=%s", GPUs: "gpus=%d in its nodes", Memory: "-l mem=%sB", Array: "-t %s",
 		WorkDir: "-d", Output: "-o", Probe: "qstat -f %s",
 	},
-	SplitID: pbs.SplitID,
-	Open:    func(host backend.Host) backend.Backend { return open(host, model.Torque) },
-	Scripts: backend.Scripts{Read: pbs.ReadTorqueScript},
+	SplitID:       pbs.SplitID,
+	Open:          func(host backend.Host) backend.Backend { return open(host, model.Torque) },
+	Scripts:       backend.Scripts{Read: pbs.ReadTorqueScript},
+	OutlivesNodes: true,
 }
 
 // Backend talks to one PBS or Torque server.

@@ -95,6 +95,11 @@ func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
 	return backend.ReadValue(ctx, b.Runner, b.commandToPrint(pbs.QueuesPart, ""), pbs.ReadQueues)
 }
 
+// HidesOthers implements backend.PrivacyChecker.
+func (b *Backend) HidesOthers(ctx context.Context) (bool, error) {
+	return backend.ReadValue(ctx, b.Runner, b.commandToPrint(pbs.ServerPart, ""), pbs.HidesOthers)
+}
+
 // Book implements backend.RuleReader.
 func (b *Backend) Book(ctx context.Context, user string) (rules.Book, error) {
 	return pbs.ReadBook(b.scheduler(), user, func(part pbs.Part, parse func(io.Reader) error) error {
