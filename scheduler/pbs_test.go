@@ -129,7 +129,7 @@ func TestPBSCapacity(t *testing.T) {
 	long := model.Request{Resources: model.Resources{CPUs: 2, GPUs: 1}, Nodes: 1, Time: 60 * time.Hour}
 	fits, err := recordedPBS(t, busy).Fit(t.Context(), long, "gpu")
 	same(t, "too long", fmt.Sprint(fits, err),
-		"[{pbs01 gpu never queue gpu allows 2d per job, and this job asks for 2d12h 0}] <nil>")
+		"[{pbs01 gpu never queue gpu allows 2d per job, and this job asks for 2d12h 0 stuck}] <nil>")
 	fits, _ = recordedPBS(t, busy).Fit(t.Context(), model.Request{Resources: model.Resources{CPUs: 2}, Nodes: 1}, "")
 	var verdicts []string
 	for _, fit := range fits {
