@@ -22,6 +22,9 @@ const (
 	isSet             = "yes"
 )
 
+// unlistedGPUs is the part of a request that is unread where squeue lacks the field for it.
+const unlistedGPUs = "its GPUs, which this version of squeue does not show"
+
 // wish is what a waiting job asks for, in Slurm's words. Jobs that have equal wishes share an Ask.
 type wish struct {
 	user, group, account, qos, partition, reservation string
@@ -178,8 +181,7 @@ func (w wish) setConditions(ask *rules.Ask) {
 		"--core-spec":                wholeNumber(w.coreSpec) > 0,
 		"--deadline":                 present(w.deadline) != "",
 		"its burst buffer":           present(w.buffer) != "",
-
-		"its GPUs, which this version of squeue does not show": w.perNode == "",
+		unlistedGPUs:                 w.perNode == "",
 	}
 	maps.DeleteFunc(unread, func(_ string, applies bool) bool { return !applies })
 	ask.Unread = slices.Sorted(maps.Keys(unread))

@@ -74,6 +74,7 @@ func scriptAsk(options script.Options, submission script.Submission) rules.Ask {
 	}
 	ask := *asked.ask(submission.Now.Location())
 	delete(ask.Own, ownAccepted)
+	ask.MinNodes = shape.minNodes // left open, it becomes the partition's minimum
 	ask.Exclusive = options.Has("exclusive") && value("exclusive") == ""
 	if options.Has("overcommit") {
 		ask.Pieces[0].Count = max(1, shape.minNodes) // all the tasks of a node share what one of them gets

@@ -21,7 +21,7 @@ const (
 	ReservationSource               // scontrol show reservation
 	LicenceSource                   // scontrol show licenses
 	UsageSource                     // scontrol show assoc_mgr flags=users,assoc,qos
-	QOSFlagSource                   // sacctmgr --parsable2 show qos format=Name,Flags,UsageFactor,LimitFactor
+	QOSFlagSource                   // sacctmgr --parsable2 show qos, with QOSFormat
 	QOSListSource                   // sacctmgr --parsable2 show assoc format=Account,User,Partition,QOS,DefaultQOS
 	GroupSource                     // getent group
 	sourceCount

@@ -4,18 +4,27 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
 )
 
 // The controller tells a QOS's limits, but only the database tells its flags, and who may use it.
+
+// QOSFormat is the columns of sacctmgr show qos that a Site reads.
+const QOSFormat = "Name,Flags,UsageFactor,LimitFactor," +
+	"MaxTRESPU,MaxTRESPA,MaxJobsPU,MaxJobsPA,MaxSubmitPU,MaxSubmitPA"
 
 // qosTraits is how a QOS bends other rules.
 type qosTraits struct {
 	flags       []string
 	usageFactor float64 // what a minute of its jobs counts as
 	limitFactor float64 // scales its jobs' account limits; zero if it does not
+	// forEach is its limits for each user and account. The controller shows those only once the QOS has had a job.
+	forEach []limit
 }
 
 func (t qosTraits) flagged(flag string) bool { return hasWord(t.flags, flag) }
@@ -34,8 +43,26 @@ func (s *Site) readQOSTraits(r io.Reader) error {
 			traits.usageFactor = factor
 		}
 		traits.limitFactor, _ = text.Float(cell("LimitFactor"))
+		traits.forEach = limitsForEach(model.PerUser, "PU", cell)
+		traits.forEach = append(traits.forEach, limitsForEach(model.PerAccount, "PA", cell)...)
 		s.qosTraits[cell("Name")] = traits
 	})
+}
+
+// limitsForEach reads the columns that end in a suffix.
+func limitsForEach(per model.Per, suffix string, cell func(heading string) string) []limit {
+	most := readTracked(cell("MaxTRES" + suffix))
+	if jobs, isSet := text.Int(cell("MaxJobs" + suffix)).Get(); isSet {
+		most[model.RunningJobs] = int64(jobs)
+	}
+	if jobs, isSet := text.Int(cell("MaxSubmit" + suffix)).Get(); isSet {
+		most[model.QueuedJobs] = int64(jobs)
+	}
+	var limits []limit
+	for _, resource := range slices.Sorted(maps.Keys(most)) {
+		limits = append(limits, limit{limitKind: limitKind{resource: resource, per: per}, value: most[resource]})
+	}
+	return limits
 }
 
 func (s *Site) readQOSLists(r io.Reader) error {

@@ -86,7 +86,11 @@ func (n *node) shareOutGPUs(gresUsed string) {
 	if n.Size[shards] == 0 || n.Size[model.GPUs] == 0 {
 		return
 	}
-	for _, found := range shardsInUse.FindAllStringSubmatch(gresUsed, -1) {
+	devices := shardsInUse.FindAllStringSubmatch(gresUsed, -1)
+	if len(devices) == 0 {
+		n.shareOutGPUsByTotals()
+	}
+	for _, found := range devices {
 		gpus, parts := gresResources("gpu", found[1]), gresResources("shard", found[1])
 		whole := n.Used[gpus[0]]
 		var sharded, each int64
@@ -99,6 +103,20 @@ func (n *node) shareOutGPUs(gresUsed string) {
 		}
 		addTo(n.Used, gpus, sharded)
 		addTo(n.Used, parts, whole*each)
+	}
+}
+
+// shareOutGPUsByTotals is for output that does not say which GPUs the shards are on. It takes them to fill the fewest.
+func (n *node) shareOutGPUsByTotals() {
+	each := n.Size[shards] / n.Size[model.GPUs]
+	whole, sharded := n.Used[model.GPUs], ceilDiv(n.Used[shards], each)
+	for resource, size := range n.Size {
+		switch {
+		case strings.HasSuffix(string(resource), string(model.GPUs)) && size == n.Size[model.GPUs]:
+			n.Used[resource] += sharded
+		case strings.HasSuffix(string(resource), string(shards)) && size == n.Size[shards]:
+			n.Used[resource] += whole * each
+		}
 	}
 }
 

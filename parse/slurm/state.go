@@ -74,6 +74,10 @@ func (b *builder) setState(r *record, job *model.Job) {
 		ofReason := remembered(b.reasons, job.Reason, readReasons)
 		if found.state == model.Pending || ofReason.cause == model.Mixed {
 			found = ofReason
+		} else if ofReason.cause == model.LaunchFailed {
+			// The state says only that it is held, as if its owner had done that.
+			found.cause = ofReason.cause
+			found.why = ofReason.why
 		}
 	}
 	job.State = found.state

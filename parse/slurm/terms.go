@@ -122,7 +122,8 @@ func (h *hearing) breaksPartitionRule() bool {
 
 // siblingTerms stands for the other clusters of a federation, any one of which may start the job.
 func (s *Site) siblingTerms(ask rules.Ask) []rules.Terms {
-	others := slices.DeleteFunc(commaList(ask.Own[ownSiblings]), func(name string) bool { return name == s.config.cluster })
+	isThisCluster := func(name string) bool { return name == s.config.cluster }
+	others := slices.DeleteFunc(commaList(ask.Own[ownSiblings]), isThisCluster)
 	if len(others) == 0 {
 		return nil
 	}

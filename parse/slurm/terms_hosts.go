@@ -179,7 +179,8 @@ func (h *hearing) boundByLicences() {
 
 // licence finds one by its name. A site may let a job leave the server out of "matlab@server".
 func (s *Site) licence(name string) (found licence, known bool) {
-	if found, known = s.licences[name]; known {
+	found, known = s.licences[name]
+	if known {
 		return found, true
 	}
 	for whole, stock := range s.licences {

@@ -120,8 +120,14 @@ func (h *hearing) limitsOfQOS(name string) []ranked {
 	if h.site.traitsOf(name).flagged("NoDecay") {
 		renewal = rules.ByAnAdmin
 	}
+	limits := record.limitsFor(h.Ask.Account, h.Ask.User, uid)
+	for _, stored := range h.site.traitsOf(name).forEach {
+		if !slices.ContainsFunc(limits, func(l limit) bool { return l.limitKind == stored.limitKind }) {
+			limits = append(limits, stored)
+		}
+	}
 	var found []ranked
-	for _, l := range record.limitsFor(h.Ask.Account, h.Ask.User, uid) {
+	for _, l := range limits {
 		entry := ranked{limit: l, scope: record.scope(), counts: counts, renewal: renewal}
 		switch l.per {
 		case model.PerUser:
@@ -176,7 +182,9 @@ func (a *accounting) jobsOf(owner *association) rules.Scope {
 	if owner.user == "" {
 		return rules.Scope{Accounts: a.family(owner.account)}
 	}
-	return rules.Scope{Users: []string{owner.user}, Accounts: []string{owner.account}, Queues: commaList(owner.partition)}
+	return rules.Scope{
+		Users: []string{owner.user}, Accounts: []string{owner.account}, Queues: commaList(owner.partition),
+	}
 }
 
 // longestAllowed is zero if nothing limits the job's time.
@@ -195,6 +203,9 @@ func (h *hearing) boundByAccounting() {
 	for _, r := range h.rankedLimits() {
 		if !h.site.read[ConfigSource] {
 			r.doubt = new(h.site.unseen(ConfigSource, "whether the site enforces limits"))
+		}
+		if r.minimum && slices.Contains(h.Ask.Unread, unlistedGPUs) {
+			r.doubt = &rules.Unseen{What: "the job's GPUs"}
 		}
 		// Only a job that is yet to be submitted can be one too many.
 		if r.resource != model.QueuedJobs || !h.submitted {

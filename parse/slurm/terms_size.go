@@ -130,15 +130,16 @@ func (h *hearing) spreadGPUs() {
 	}
 	nodes := ask.PieceCount()
 	for resource, amount := range ask.Spread {
-		nodes = max(nodes, h.nodesToHold(amount, func(n *node) int64 { return n.Size[resource] }))
+		taken, _ := h.nodesToHold(amount, func(n *node) int64 { return n.Size[resource] })
+		nodes = max(nodes, taken)
 	}
 	ask.Pieces[0].Count += min(nodes, cmp.Or(ask.MaxNodes, nodes)) - ask.PieceCount()
 }
 
-// nodesToHold is how many of the roomiest nodes add up to an amount. It is 1 if they all do not.
-func (h *hearing) nodesToHold(amount int64, room func(*node) int64) int {
+// nodesToHold is how many of the roomiest nodes add up to an amount, and whether they do. If not, it is all of them.
+func (h *hearing) nodesToHold(amount int64, room func(*node) int64) (nodes int, enough bool) {
 	if amount <= 1 {
-		return 1
+		return 1, true
 	}
 	var rooms []int64
 	for _, n := range h.nodes {
@@ -151,10 +152,10 @@ func (h *hearing) nodesToHold(amount int64, room func(*node) int64) int {
 	for i, each := range rooms {
 		amount -= each
 		if amount <= 0 {
-			return i + 1
+			return i + 1, true
 		}
 	}
-	return 1
+	return len(rooms), false
 }
 
 // suits reports whether a node, when idle, could take one of the job's tasks.
@@ -209,7 +210,10 @@ func (h *hearing) measureNeed() {
 		ask.Pieces[0].Needs[model.CPUs] *= threads
 		delete(ask.Own, ownWholeCores)
 	}
-	nodes := max(ask.FewestNodes(), h.nodesToHold(int64(ask.PieceCount()), h.tasksOn))
+	nodes := ask.FewestNodes()
+	if taken, enough := h.nodesToHold(int64(ask.PieceCount()), h.tasksOn); enough {
+		nodes = max(nodes, taken)
+	}
 	nodes = min(nodes, max(ask.FewestNodes(), cmp.Or(ask.MaxNodes, nodes)))
 	placed := *ask
 	placed.MinNodes = nodes

@@ -36,6 +36,8 @@ type Script struct {
 	shell.Shell
 	answers []Answer
 	ran     []string
+	// Commands has them in full, with their environments.
+	Commands []shell.Command
 }
 
 // Answering returns a Script, and a Runner that uses it.
@@ -47,6 +49,7 @@ func Answering(answers ...Answer) (*Script, backend.Runner) {
 // Run implements shell.Shell.
 func (s *Script) Run(_ context.Context, cmd shell.Command, read func(io.Reader) error) (shell.Result, error) {
 	s.ran = append(s.ran, abridged(cmd.Args))
+	s.Commands = append(s.Commands, cmd)
 	var answer Answer
 	if len(s.answers) > 0 {
 		answer = s.answers[0]

@@ -84,6 +84,11 @@ func TestABrokenLimitIsFoundBehindPriority(t *testing.T) {
 		"--time=48:00:00", "fix: lower the time limit to 2d")
 }
 
+func TestAJobThatNoLongerFitsIsToldThatItOnceDid(t *testing.T) {
+	requeued := Case{Job: newJob("1", model.Errored, model.NeverFits), Detail: model.Detail{Restarts: 1}}
+	wantSaid(t, requeued, "Will not start", "may have failed or gone since")
+}
+
 func TestAFixIsOfferedOnlyIfTheJobWouldThenStart(t *testing.T) {
 	held := newJob("1", model.Held, model.UserHold)
 	wantSaid(t, onSite(held, nil), "fix: release the hold")

@@ -60,7 +60,12 @@ func (r *report) stuckByWord() {
 	switch r.job.Cause {
 	case model.QueueStopped:
 		r.refused(rules.Refusal{Gate: rules.QueueClosed})
-	case model.RequestLimit, model.NeverFits:
+	case model.RequestLimit:
+		r.adviseUnnamedChange()
+	case model.NeverFits:
+		if r.Detail.Restarts > 0 {
+			r.say("It has been started before, so a node did suit it then. That node may have failed or gone since.")
+		}
 		r.adviseUnnamedChange()
 	case model.NotAllowed:
 		r.refused(rules.Refusal{Gate: rules.AccountGate})

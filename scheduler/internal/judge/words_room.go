@@ -12,10 +12,15 @@ import (
 
 // Phrase implements Obstacle.
 func (o NoFit) Phrase(time.Time) string {
-	if o.Cap != nil {
-		return o.Cap.String() + ", so " + o.Shortfall.phrase(o.Queue) + doubted(o.Cap.Doubt)
+	short := o.Shortfall
+	switch {
+	case o.Cap == nil:
+		return short.phrase(o.Queue)
+	case short.Shortage == TooLittle && short.Resource == o.Cap.Resource:
+		needed := short.Resource.Amount(short.Needed)
+		return o.Cap.String() + ", and this job needs " + needed + " on one" + doubted(o.Cap.Doubt)
 	}
-	return o.Shortfall.phrase(o.Queue)
+	return o.Cap.String() + ", so " + short.phrase(o.Queue) + doubted(o.Cap.Doubt)
 }
 
 // Phrase implements Obstacle.

@@ -79,10 +79,11 @@ func (b *Backend) sourceArgs(site *slurm.Site, source slurm.Source, user string)
 	case slurm.UsageSource:
 		return append(b.args("scontrol", "show", "assoc_mgr", "flags=users,assoc,qos"), whose...)
 	case slurm.QOSFlagSource:
-		return []string{"sacctmgr", "--parsable2", "show", "qos", "format=Name,Flags,UsageFactor,LimitFactor"}
+		return []string{"sacctmgr", "--parsable2", "show", "qos", "format=" + slurm.QOSFormat}
 	case slurm.QOSListSource:
 		const format = "format=Account,User,Partition,QOS,DefaultQOS"
-		return append([]string{"sacctmgr", "--parsable2", "show", "assoc", format, "cluster=" + site.Cluster()}, whose...)
+		args := []string{"sacctmgr", "--parsable2", "show", "assoc", format, "cluster=" + site.Cluster()}
+		return append(args, whose...)
 	}
 	return append([]string{"getent", "group", "--"}, site.Groups()...)
 }
