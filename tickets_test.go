@@ -47,9 +47,6 @@ func TestTickets(t *testing.T) {
 			if c.kind != "queue" {
 				t.Skip("hpcq does not answer this kind yet")
 			}
-			if c.file == "P23.txt" {
-				t.Skip("hpcq does not know this reason of Slurm's yet")
-			}
 			answer := c.answer(t)
 			if !matches(c.wanted, answer) {
 				t.Errorf("the answer lacks %s:\n%s", c.wanted, answer)
