@@ -23,8 +23,8 @@ type Runner struct {
 }
 
 func (r Runner) command(args []string) shell.Command {
-	// Messages, dates and numbers are parsed, so they must not be translated. A job's name passes through as bytes.
-	env := append([]string{"LC_ALL=C"}, r.Env...)
+	// A job's name passes through the C locale as bytes.
+	env := append([]string{shell.CLocale}, r.Env...)
 	return shell.Command{Args: args, Env: env, Clear: r.Clear, Timeout: r.Timeout}
 }
 

@@ -138,7 +138,7 @@ func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathRepo
 }
 
 func (f Files) script(ctx context.Context, script string, args ...string) (string, Result, error) {
-	cmd := Command{Args: scriptArgs(script, args...), Env: []string{"LC_ALL=C"}, Timeout: fileDeadline}
+	cmd := Command{Args: scriptArgs(script, args...), Env: []string{CLocale}, Timeout: fileDeadline}
 	out, result, err := Output(ctx, f.Shell, cmd)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = ErrHung

@@ -20,6 +20,9 @@ type Command struct {
 	Timeout time.Duration
 }
 
+// CLocale is the entry of Env that keeps messages, dates and numbers untranslated, for output that is parsed.
+const CLocale = "LC_ALL=C"
+
 // String is the command as it could be typed, in sh or csh. Quotes do not hide a ! from csh, so it stands outside them.
 func (c Command) String() string {
 	return strings.ReplaceAll(shellescape.QuoteCommand(c.Args), "!", `'\!'`)
