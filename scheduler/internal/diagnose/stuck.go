@@ -155,7 +155,7 @@ func requiresGPUs(limit model.Limit) bool { return limit.Resource == model.GPUs 
 func (r *report) requestThatMeets(limit model.Limit) string {
 	switch {
 	case capsTime(limit):
-		return r.timeFlag(r.longestAllowed())
+		return r.timeFlag(r.ruling.LongestAllowed())
 	case requiresGPUs(limit):
 		return r.gpusFlag(limit.Value)
 	case limit.Minimum:
@@ -164,24 +164,13 @@ func (r *report) requestThatMeets(limit model.Limit) string {
 	return "at most " + limit.Resource.Amount(limit.Value)
 }
 
-// longestAllowed is the tightest of the limits on time that the job breaks.
-func (r *report) longestAllowed() time.Duration {
-	seconds := rules.Endless
-	for _, obstacle := range r.ruling.Deciding() {
-		if over, ok := obstacle.(judge.OverLimit); ok && capsTime(over.Limit) {
-			seconds = min(seconds, over.Value)
-		}
-	}
-	return time.Duration(seconds) * time.Second
-}
-
 // offerToMeetLimits offers a change that the job's owner may make.
 func (r *report) offerToMeetLimits() {
 	for _, obstacle := range r.ruling.Deciding() {
 		over, isOver := obstacle.(judge.OverLimit)
 		switch {
 		case isOver && capsTime(over.Limit):
-			most := r.longestAllowed()
+			most := r.ruling.LongestAllowed()
 			r.offer(model.Fix{
 				Change: model.Change{Action: model.LowerTime, Limit: most, To: model.Amendment{Time: most}},
 				Title:  "lower the time limit to " + model.WallTime.Amount(int64(most/time.Second)),

@@ -49,6 +49,9 @@ func (j *Judge) dependency(job *model.Job, dep model.Dependency) Obstacle {
 			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: j.Job(other).Outlook})
 		case other.State.Active():
 			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: model.Starts})
+		case !other.State.Ended():
+			what := "the state of job " + other.ID + ", which it waits for"
+			obstacles = append(obstacles, Unseen{rules.Unseen{What: what}})
 		case dep.Kind == "afterok" && (other.State == model.Failed || other.State == model.Cancelled),
 			isForgotten(job, dep, other):
 			obstacles = append(obstacles, Behind{Dependency: dep, Job: other, Means: model.Stuck})
@@ -85,7 +88,8 @@ func (j *Judge) awaited(job *model.Job, dep model.Dependency) []*model.Job {
 
 type namesake struct{ user, name string }
 
-// namesakesBefore is the user's last earlier job of the same name that is in the queue. It waits for the others.
+// namesakesBefore is the user's earlier jobs of the same name that are in the queue,
+// back to the last one that itself waits for all those before it.
 func (j *Judge) namesakesBefore(job *model.Job) []*model.Job {
 	if j.byName == nil {
 		j.byName = map[namesake][]*model.Job{}
@@ -98,5 +102,14 @@ func (j *Judge) namesakesBefore(job *model.Job) []*model.Job {
 	}
 	alike := j.byName[namesake{job.User, job.Name}]
 	earlier, _ := slices.BinarySearchFunc(alike, job.Whole(), model.CompareIDs)
-	return alike[max(0, earlier-1):earlier]
+	first := max(0, earlier-1)
+	for first > 0 && !waitsForNamesakes(alike[first]) {
+		first--
+	}
+	return alike[first:earlier]
+}
+
+func waitsForNamesakes(job *model.Job) bool {
+	isSingleton := func(dep model.Dependency) bool { return dep.Kind == "singleton" }
+	return job.State.Waiting() && !job.Depends.AnyOne() && slices.ContainsFunc(job.Depends.List(), isSingleton)
 }

@@ -2,6 +2,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -199,7 +200,14 @@ func (j *Judge) blind() Ruling {
 // with adds obstacles, and works the outlook out again.
 func (r Ruling) with(obstacles ...Obstacle) Ruling {
 	r.Obstacles = slices.Concat(r.Obstacles, obstacles)
-	slices.SortStableFunc(r.Obstacles, func(a, b Obstacle) int { return gloom[b.Outlook()] - gloom[a.Outlook()] })
+	slices.SortStableFunc(r.Obstacles, func(a, b Obstacle) int { return compareGloom(b, a) })
+	for i, obstacle := range r.Obstacles {
+		// With anything else in its way, the job could not start now however short it were.
+		if reserved, ok := obstacle.(Reserved); ok && len(r.Obstacles) > 1 {
+			reserved.Within = 0
+			r.Obstacles[i] = reserved
+		}
+	}
 	r.Outlook = model.Starts
 	if len(r.Obstacles) > 0 {
 		r.Outlook = r.Obstacles[0].Outlook()
@@ -216,6 +224,7 @@ func (r Ruling) without(drop func(Obstacle) bool) Ruling {
 var gloom = map[model.Outlook]int{model.Starts: 0, model.UnknownOutlook: 1, model.Stuck: 2}
 
 // compareHope puts the better outlook first, then one that an admin can mend, then the one with less in its way.
+// Of queues that all allow too little time, that is the one which allows the most.
 func compareHope(a, b Ruling) int {
 	switch {
 	case a.Outlook != b.Outlook:
@@ -225,7 +234,25 @@ func compareHope(a, b Ruling) int {
 	case b.OnlyOutage() && !a.OnlyOutage():
 		return 1
 	}
-	return len(a.Obstacles) - len(b.Obstacles)
+	return cmp.Or(
+		len(a.Deciding())-len(b.Deciding()),
+		cmp.Compare(b.LongestAllowed(), a.LongestAllowed()),
+		len(a.Obstacles)-len(b.Obstacles),
+	)
+}
+
+// LongestAllowed is the tightest of the limits on time that decide the outlook. It is zero if none does.
+func (r Ruling) LongestAllowed() time.Duration {
+	var limits []int64
+	for _, obstacle := range r.Deciding() {
+		if over, ok := obstacle.(OverLimit); ok && over.Resource == model.WallTime && !over.Minimum {
+			limits = append(limits, over.Value)
+		}
+	}
+	if len(limits) == 0 {
+		return 0
+	}
+	return time.Duration(slices.Min(limits)) * time.Second
 }
 
 // Deciding is the obstacles that have the ruling's outlook.

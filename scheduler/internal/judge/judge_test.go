@@ -146,8 +146,8 @@ func TestARequestAgainstALimit(t *testing.T) {
 
 func TestARequestAgainstAReservation(t *testing.T) {
 	upgrade := rules.Reservation{
-		Name: "upgrade", Start: at(295 * time.Minute), End: at(9 * time.Hour), Hosts: []string{"c1",
-			"g1"}, Maintenance: true,
+		Name: "upgrade", Start: at(295 * time.Minute), End: at(9 * time.Hour),
+		Hosts: []string{"c1", "g1"}, Maintenance: true,
 	}
 	course := rules.Reservation{Name: "course", Start: at(0), End: at(3 * time.Hour), Hosts: []string{"g1"},
 		For: "carol"}
@@ -190,4 +190,43 @@ func TestWhatIsInUseIsNamedWithItsHolder(t *testing.T) {
 	wantRuling(t, New(Facts{Now: noon, Book: fixedBook{Hosts: hosts}, Entries: entries}).Request(ask),
 		"starts: it needs 2 a100 GPUs on a node, and the most free on any in queue batch is 1; "+
 			"the rest is held by job 1, until 14:20 at the latest")
+}
+
+func TestAJobMayRunBeforeAReservationThatWouldShutItOut(t *testing.T) {
+	nightly := rules.Reservation{
+		Name: "backup", Start: at(96 * time.Hour), End: at(97 * time.Hour), Every: 24 * time.Hour,
+		Hosts: []string{"c1"},
+	}
+	standing := rules.Reservation{Name: "lease", Start: nightly.Start, Hosts: nightly.Hosts}
+	ask := tasks(1, 1)
+	ask.Time = 48 * time.Hour
+	for _, reservation := range []rules.Reservation{nightly, standing} {
+		book := fixedBook{Hosts: fourNodes()[:1], Reservations: []rules.Reservation{reservation}}
+		wantRuling(t, New(Facts{Now: noon, Book: book}).Request(ask), "starts: ")
+		book.Hosts[0].Used[model.CPUs] = 16
+		wantOutlook(t, "on a busy node", New(Facts{Now: noon, Book: book}).Request(ask), model.UnknownOutlook)
+	}
+}
+
+func TestOfQueuesThatAllowTooLittleTimeTheLongestCounts(t *testing.T) {
+	queue := func(name string, limit time.Duration) model.Queue {
+		most := model.Limit{Resource: model.WallTime, Per: model.PerJob, Value: int64(limit.Seconds())}
+		return model.Queue{Name: name, Limits: []model.Limit{most}}
+	}
+	node := func(queue string, used int) model.Node {
+		return model.Node{
+			Name: queue + "1", State: model.NodeIdle, Queues: []string{queue},
+			CPUs: model.Some(8), CPUsUsed: model.Some(used),
+		}
+	}
+	book := rules.Plain{
+		QueueList: []model.Queue{queue("debug", 30*time.Minute), queue("cpu", 48*time.Hour)},
+		Nodes:     []model.Node{node("debug", 0), node("cpu", 8)},
+	}
+	ask := tasks(1, 1)
+	ask.Time = 120 * time.Hour
+	ask.Queues = []string{"debug", "cpu"}
+	if got := New(Facts{Now: noon, Book: book}).Request(ask).LongestAllowed(); got != 48*time.Hour {
+		t.Errorf("got %s, want 48h", got)
+	}
 }

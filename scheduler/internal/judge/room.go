@@ -36,7 +36,7 @@ func (j *Judge) room(terms rules.Terms) []Obstacle {
 		return []Obstacle{Unseen{orderOfNodes}}
 	}
 	if lasting.fits() {
-		return j.roomNow(terms, lasting)
+		return j.beforeTooLate(terms, lasting, j.roomNow(terms, lasting))
 	}
 	reserved := j.reserved(working, j.inTheWay(terms, j.forGood), model.Stuck)
 	if reserved.Hidden {
@@ -82,9 +82,18 @@ func (j *Judge) roomNow(terms rules.Terms, idle placement) []Obstacle {
 	if unreserved := idle.apartFrom(reservations); unreserved.fits() {
 		return []Obstacle{j.busy(placeOf(terms), unreserved)}
 	}
-	reserved := j.reserved(idle, reservations, model.Starts)
-	reserved.Within = 0 // however short, it could not start now
-	return []Obstacle{reserved, j.busy(placeOf(terms), idle)}
+	return []Obstacle{j.reserved(idle, reservations, model.Starts), j.busy(placeOf(terms), idle)}
+}
+
+// beforeTooLate adds a doubt for a job that has to wait, and whose hosts a reservation will shut it out of for good.
+func (j *Judge) beforeTooLate(terms rules.Terms, idle placement, waits []Obstacle) []Obstacle {
+	closing := j.inTheWay(terms, leavesNoGap)
+	if len(waits) == 0 || idle.apartFrom(closing).fits() {
+		return waits
+	}
+	last := j.reserved(idle, closing, model.UnknownOutlook)
+	what := "whether there will be room for it before reservation " + last.Name + ", after which there will be none"
+	return append(waits, Unseen{rules.Unseen{What: what}})
 }
 
 // inTheWay lists the reservations of others that clash with the job.
@@ -95,21 +104,33 @@ func (j *Judge) inTheWay(terms rules.Terms, clashes func(rules.Ask, rules.Reserv
 
 // overlaps reports whether the job, started as soon as it may, would run into the reservation.
 func (j *Judge) overlaps(ask rules.Ask, r rules.Reservation) bool {
-	start := max(model.TimeOf(j.facts.Now), ask.Begin)
-	isOver := r.End.Known() && r.End <= start
-	endless := ask.Unlimited && ask.MinTime == 0
-	return !isOver && (endless || r.Start <= start+model.Time(ask.ShortestTime().Seconds()))
+	isOver := r.End.Known() && r.End <= j.earliestStart(ask)
+	return !isOver && !j.endsBefore(ask, r)
 }
 
-// forGood reports whether the job could never run beside the reservation: it has no end, or leaves no gap long enough.
+// forGood reports whether the job could never run beside the reservation: not before it, and not after.
 func (j *Judge) forGood(ask rules.Ask, r rules.Reservation) bool {
+	return leavesNoGap(ask, r) && !j.endsBefore(ask, r)
+}
+
+func (j *Judge) earliestStart(ask rules.Ask) model.Time {
+	return max(model.TimeOf(j.facts.Now), ask.Begin)
+}
+
+func (j *Judge) endsBefore(ask rules.Ask, r rules.Reservation) bool {
+	return !isEndless(ask) && j.earliestStart(ask)+model.Time(ask.ShortestTime().Seconds()) < r.Start
+}
+
+// leavesNoGap reports whether the reservation, once it has begun, has no end or no break long enough for the job.
+func leavesNoGap(ask rules.Ask, r rules.Reservation) bool {
 	if !r.End.Known() {
-		return j.overlaps(ask, r)
+		return true
 	}
 	gap := r.Every - time.Duration(r.End-r.Start)*time.Second
-	endless := ask.Unlimited && ask.MinTime == 0
-	return r.Every > 0 && (endless || ask.ShortestTime() > gap)
+	return r.Every > 0 && (isEndless(ask) || ask.ShortestTime() > gap)
 }
+
+func isEndless(ask rules.Ask) bool { return ask.Unlimited && ask.MinTime == 0 }
 
 // reserved names the reservation that costs the job its place: of those that together do, the last to begin.
 func (j *Judge) reserved(p placement, reservations []rules.Reservation, outlook model.Outlook) Reserved {
@@ -124,7 +145,7 @@ func (j *Judge) reserved(p placement, reservations []rules.Reservation, outlook 
 	// It takes the scheduler a moment to start a job, and the user another to change it.
 	const margin = 5 * time.Minute
 	ahead := time.Duration(obstacle.Start-model.TimeOf(j.facts.Now)) * time.Second
-	if outlook == model.Starts && p.ask.Begin <= model.TimeOf(j.facts.Now) {
+	if outlook == model.Starts {
 		obstacle.Within = max(0, ahead-margin).Truncate(margin)
 	}
 	return obstacle

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"hpcq/parse/model"
@@ -117,7 +118,7 @@ func (j *Judge) holdersBy(amountOf func(rules.Entry) int64) Holders {
 			holders = append(holders, Holder{Job: entry.Job, Amount: amount})
 		}
 	}
-	slices.SortStableFunc(holders, func(a, b Holder) int { return int(latestEnd(a.Job) - latestEnd(b.Job)) })
+	slices.SortStableFunc(holders, func(a, b Holder) int { return cmp.Compare(latestEnd(a.Job), latestEnd(b.Job)) })
 	return holders
 }
 

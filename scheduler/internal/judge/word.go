@@ -79,7 +79,8 @@ func jobAfter(job *model.Job, change model.Change) *model.Job {
 		after.Depends = change.Keep
 		clears = job.Cause == model.DeadDependency
 	default:
-		waitsByChoice := job.Cause == model.StartsLater || job.Cause == model.Throttled
+		waitsByChoice := job.Cause == model.StartsLater || job.Cause == model.Throttled ||
+			job.Cause == model.WaitsForJob
 		clears = change.Action.Amends() && (job.State == model.Pending && !waitsByChoice || isAboutRequest(job))
 	}
 	if clears {

@@ -103,3 +103,36 @@ func TestTheSchedulersOwnTestCounts(t *testing.T) {
 		wantOutlook(t, "with an opinion", New(facts).Job(job), c.want)
 	}
 }
+
+func TestAnEditDoesNotEndAWaitForAnotherJob(t *testing.T) {
+	shorter := model.Change{Action: model.LowerTime, Limit: time.Minute}
+	for _, depends := range []model.Depends{"afterok:8", ""} {
+		job := waiting("9", model.Pending, model.WaitsForJob, depends)
+		wantOutlook(t, "behind an unseen job", New(judging(1, job)).After(job, shorter), model.UnknownOutlook)
+	}
+}
+
+func TestAJobWhoseStateIsUnknownHasNotEnded(t *testing.T) {
+	leader := waiting("1", model.Unknown, model.NoCause, "")
+	job := waiting("2", model.Pending, model.WaitsForJob, "afterany:1")
+	wantRuling(t, New(judging(1, leader, job)).Job(job),
+		"unknown: hpcq cannot see the state of job 1, which it waits for")
+}
+
+func TestASingletonWaitsForEveryEarlierNamesake(t *testing.T) {
+	job := waiting("3", model.Pending, model.WaitsForJob, "singleton")
+	held := waiting("1", model.Held, model.UserHold, "")
+	facts := judging(1, held, waiting("2", model.Running, model.NoCause, ""), job)
+	wantRuling(t, New(facts).Job(job), "stuck: waits for job 1, which is held")
+}
+
+func TestAShorterTimeIsNoHelpToAJobThatWaitsForMore(t *testing.T) {
+	upgrade := rules.Reservation{
+		Name: "upgrade", Start: at(30 * time.Minute), End: at(time.Hour), Hosts: []string{"c1"},
+	}
+	job := waiting("2", model.Pending, model.WaitsForJob, "afterok:1")
+	facts := judging(1, waiting("1", model.Running, model.NoCause, ""), job)
+	facts.Book = fixedBook{Hosts: fourNodes()[:1], Reservations: []rules.Reservation{upgrade}}
+	wantRuling(t, New(facts).Job(job),
+		"starts: it would run into reservation upgrade, on c1 from 12:30 to 13:00 | waits for job 1, which is running")
+}
