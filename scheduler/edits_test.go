@@ -108,8 +108,8 @@ func TestAnEditIsBoundToWhatWasShownAndJudgedByTheRecord(t *testing.T) {
 		},
 	} {
 		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
-			proposal, forecasts, err := fleet.PrepareEdits(t.Context(),
-				choices).Propose(model.Amendment{Time: time.Hour})
+			edits := fleet.PrepareEdits(t.Context(), choices)
+			proposal, forecasts, err := edits.Propose(model.Amendment{Time: time.Hour})
 			same(t, "error", err, nil)
 			same(t, "before", forecasts[0].Before.Outlook, model.Stuck)
 			same(t, "after", forecasts[0].After.Outlook, model.Starts)
@@ -121,8 +121,8 @@ func TestAnEditIsBoundToWhatWasShownAndJudgedByTheRecord(t *testing.T) {
 
 func TestAnEditThatHalfTakesSaysWhichHalf(t *testing.T) {
 	withEditable(t, 1, func(t *testing.T, _ editable, fleet *Fleet, choices []Choice) {
-		proposal, _, _ := fleet.PrepareEdits(t.Context(),
-			choices).Propose(model.Amendment{Time: time.Hour, Account: "bio"})
+		edits := fleet.PrepareEdits(t.Context(), choices)
+		proposal, _, _ := edits.Propose(model.Amendment{Time: time.Hour, Account: "bio"})
 		same(t, "outcome", toldOf(proposal),
 			"1 not changed: its record has account unset; but it does now have time 1h")
 	})
@@ -194,4 +194,37 @@ func TestAnErrorIsClearedOnlyWithAPathThatWorks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFixGoesByTheJobOfAnotherUserThatItWaitsFor(t *testing.T) {
+	for leaderState, want := range map[model.State]int{model.Running: 1, model.Held: 0} {
+		for _, cause := range []model.Cause{model.WaitsForJob, model.UserHold} {
+			withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+				follower := e.queue[0]
+				follower.Cause = cause
+				follower.Depends = "afterok:7"
+				if cause == model.UserHold {
+					follower.State = model.Held
+					follower.Limit = model.Some(time.Hour)
+				}
+				choices[0].Job = new(*follower)
+				leader := job("7", leaderState)
+				leader.User = "bob"
+				e.queue = append(e.queue, leader)
+				fixes := fleet.FindFixes(t.Context(), choices)
+				same(t, "fixes behind a job that is "+leaderState.String(), len(fixes.Fixable), want)
+			})
+		}
+	}
+}
+
+func TestAJobSeenToStartOnlyOnceIsNotYetFixed(t *testing.T) {
+	withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+		e.after(t, 46*time.Second, func() { e.queue[0].State = model.Running })
+		outcome := &model.Outcome{Job: choices[0].Job, Result: model.Done}
+		report := &Report{parts: map[string][]*model.Job{"1": {choices[0].Job}}}
+		fleet.Cluster("c1").awaitRetrials(t.Context(), []*model.Outcome{outcome}, report)
+		same(t, "result", outcome.Result, model.Unconfirmed)
+		same(t, "words", outcome.Words, "it has only just started again, and may yet fail as it did before")
+	})
 }

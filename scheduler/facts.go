@@ -3,11 +3,13 @@ package scheduler
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/judge"
+	"hpcq/scheduler/internal/kinds"
 )
 
 // facts gathers from one cluster what the judge and a diagnosis go by.
@@ -77,6 +79,38 @@ func (f *facts) ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts {
 		found.Opinions = f.opinions(ctx, jobs[:min(len(jobs), maxOpinions)])
 	}
 	return found
+}
+
+// toChange is ToJudge for jobs that are to be changed, or just have been, with the jobs that they wait for.
+// One that cannot be looked up stays unseen.
+func (f *facts) toChange(ctx context.Context, jobs []*model.Job) judge.Facts {
+	found := f.ToJudge(ctx, jobs)
+	hasPredecessors := func(job *model.Job) bool { return job.Depends != "" }
+	if !slices.ContainsFunc(jobs, hasPredecessors) {
+		return found
+	}
+	found.Ties, _ = backend.ReadTies(ctx, f.cluster.backend, found.Jobs)
+	if missing := missingPredecessors(jobs, found); len(missing) > 0 {
+		others, _ := f.List(ctx, backend.Query{Like: missing})
+		found.Jobs = append(found.Jobs, others...)
+	}
+	return found
+}
+
+// missingPredecessors names the jobs that are waited for, and that the facts lack: those of other users.
+func missingPredecessors(jobs []*model.Job, found judge.Facts) []*model.Job {
+	known := backend.ByBase(found.Jobs)
+	var missing []*model.Job
+	for _, job := range jobs {
+		for _, dep := range job.Depends.List() {
+			named := found.Ties.Awaited(job, dep, kinds.Of(job.Scheduler).SplitID)
+			if named != nil && known[named.Base] == nil {
+				known[named.Base] = []*model.Job{named}
+				missing = append(missing, named.Whole())
+			}
+		}
+	}
+	return missing
 }
 
 // ofUser gathers the rules and the requests of one user, or with none those of everyone.

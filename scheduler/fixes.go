@@ -252,7 +252,7 @@ func (f *Fleet) judgesOf(ctx context.Context, jobs []*model.Job) map[string]*jud
 	judges := map[string]*judge.Judge{}
 	for name, waiting := range jobsByCluster(only(jobs, isWaiting)) {
 		if c := f.Cluster(name); c.ReadOnly == nil {
-			judges[name] = judge.New(c.facts().ToJudge(ctx, waiting))
+			judges[name] = judge.New(c.facts().toChange(ctx, waiting))
 		}
 	}
 	return judges

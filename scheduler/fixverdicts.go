@@ -65,7 +65,7 @@ func (c *Cluster) confirmOutlooks(ctx context.Context, done []*model.Outcome, re
 	if len(waiting) == 0 {
 		return
 	}
-	facts := c.facts().ToJudge(ctx, waiting)
+	facts := c.facts().toChange(ctx, waiting)
 	by := judge.New(facts)
 	worst := func(outcome *model.Outcome) (judge.Ruling, bool) {
 		for _, part := range only(report.shownParts(outcome.Job), isWaiting) {
@@ -120,10 +120,11 @@ func (c *Cluster) awaitRetrials(ctx context.Context, open []*model.Outcome, repo
 		open = slices.DeleteFunc(open, isDecided)
 	}
 	for _, outcome := range open {
-		const untried = "it is back in line, and only its next try will show whether the fault is gone"
-		if !wasUnderWay[outcome] {
-			*outcome = with(*outcome, model.Unconfirmed, untried)
+		words := "it is back in line, and only its next try will show whether the fault is gone"
+		if wasUnderWay[outcome] {
+			words = "it has only just started again, and may yet fail as it did before"
 		}
+		*outcome = with(*outcome, model.Unconfirmed, words)
 	}
 }
 

@@ -40,7 +40,7 @@ type stuckMarks struct {
 
 	backedBy map[model.Key]model.Cause // the scheduler's reason for each marked job
 	outdated map[model.Key]bool        // jobs whose obstacle has given way since the book was read
-	doubted  bool                      // the user has asked for a refresh since
+	doubted  bool                      // the user has asked for a refresh since, or a job is newer than the book
 }
 
 // rowRequest is what a row shows of a job's request. If that changes, the job has to be judged again.
@@ -147,6 +147,10 @@ func (s *stuckMarks) fetchAsks(ctx context.Context) (requests int) {
 	s.judge = judge.New(judge.Facts{Now: s.cluster.now(), Book: s.book, Entries: entries})
 	// Where a scheduler can test a job itself, it has the last word on those that are about to be marked.
 	doubtful := s.newlyStuck(covered)
+	// The site may have changed between the reading of its rules and the coming of these jobs.
+	if bookIsOlder := s.judged != nil; bookIsOlder && len(doubtful) > 0 {
+		s.doubted = true
+	}
 	opinions := s.cluster.facts().opinions(ctx, doubtful[:min(len(doubtful), maxOpinions)])
 	s.keepOpinions(opinions, covered)
 	s.judge = s.judge.WithOpinions(s.opinions)

@@ -1,13 +1,16 @@
 package scheduler
 
 import (
+	"context"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 )
 
 // asking is a pending job of so many CPUs. The fake's one node has 64.
@@ -113,5 +116,33 @@ func TestLeftAloneTheMarksKeepToTheBudget(t *testing.T) {
 			}
 		}
 		same(t, "the first job is marked", pass(t, w, time.Minute).Snapshots[0].Jobs[0].Stuck != "", true)
+	})
+}
+
+// growing is a fake whose node can be given more CPUs.
+type growing struct {
+	*fake
+	cpus *atomic.Int64
+}
+
+func (g growing) Book(ctx context.Context, user string) (rules.Book, error) {
+	book, err := g.fake.Book(ctx, user)
+	book.(rules.Plain).Nodes[0].CPUs = model.Some(int(g.cpus.Load()))
+	return book, err
+}
+
+func TestAMarkByOlderRulesIsCheckedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := growing{&fake{queue: []*model.Job{asking("1", 4)}}, &atomic.Int64{}}
+		g.cpus.Store(64)
+		fleet := fleetOf(policy{}, g.fake)
+		fleet.Cluster("c1").backend = g
+		w := fleet.Watch(t.Context(), Scope{}, 0)
+		attended(t, w, time.Minute)
+		g.cpus.Store(128)
+		g.edit(func() { g.queue = append(g.queue, asking("2", 100), asking("3", 200)) })
+		same(t, "by the old rules", attended(t, w, time.Minute), "2 3")
+		same(t, "by the new", attended(t, w, time.Hour), "3")
+		same(t, "rules read", g.count("book"), 2)
 	})
 }

@@ -9,12 +9,10 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/amend"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 )
-
-// maxRequested keeps sums and products of a request's counts from overflowing.
-const maxRequested = 100_000_000
 
 // fitFlags are those of fit.
 type fitFlags struct {
@@ -67,7 +65,7 @@ func (f fitFlags) wish(queue string) model.Wish {
 
 func (s *session) fit(ctx context.Context, args []string, f fitFlags) error {
 	tooFew := f.wanted.CPUs < 1 || f.wanted.Nodes < 1 || f.wanted.GPUs < 0
-	tooMany := max(f.wanted.CPUs, f.wanted.Nodes, f.wanted.GPUs) > maxRequested
+	tooMany := max(f.wanted.CPUs, f.wanted.Nodes, f.wanted.GPUs) > amend.MaxCount
 	switch {
 	case tooFew || tooMany:
 		return usage(errors.New("--cpus and --nodes must be at least 1, --gpus at least 0, and none over 100,000,000"))

@@ -139,6 +139,15 @@ func (a Ask) FewestNodes() int {
 	return fewest
 }
 
+// MostNodes is the most that the job could be spread over.
+func (a Ask) MostNodes() int {
+	pieces := max(1, a.PieceCount())
+	if a.MaxNodes > 0 {
+		return min(a.MaxNodes, pieces)
+	}
+	return pieces
+}
+
 // PieceCount is the number of pieces of all kinds.
 func (a Ask) PieceCount() int {
 	count := 0

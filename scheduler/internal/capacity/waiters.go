@@ -43,12 +43,16 @@ func Waiters(jobs []*model.Job, by *judge.Judge) []Waiter {
 		_, tooBig := judge.Find[judge.NoFit](ruling)
 		_, nodesOut := judge.Find[judge.NodesOut](ruling)
 		unexplainedError := job.State == model.Errored && !tooBig && !nodesOut
-		if !unexplainedError && !slices.ContainsFunc(ruling.Obstacles, outlastsNewNodes) {
-			waiters = append(waiters, Waiter{Job: job, Ask: askOf(job, ruling, by)})
+		ask := askOf(job, ruling, by)
+		if !unexplainedError && !namesAllItsNodes(ask) && !slices.ContainsFunc(ruling.Obstacles, outlastsNewNodes) {
+			waiters = append(waiters, Waiter{Job: job, Ask: ask})
 		}
 	}
 	return waiters
 }
+
+// namesAllItsNodes reports whether the job could make no use of a new one.
+func namesAllItsNodes(ask rules.Ask) bool { return len(ask.On) >= ask.MostNodes() }
 
 func outlastsNewNodes(obstacle judge.Obstacle) bool {
 	switch o := obstacle.(type) {

@@ -70,3 +70,14 @@ func TestARequestIsCutWhereTheSchedulerMayCutIt(t *testing.T) {
 		}
 	}
 }
+
+func TestNewNodesAreNoHelpToAJobThatNamesAllOfItsOwn(t *testing.T) {
+	for tasks, want := range map[int]int{1: 0, 2: 1} {
+		job := &model.Job{ID: "1", Base: "1", State: model.Pending, Cause: model.NodesDown}
+		ask := rules.Ask{On: []string{"a"}, Pieces: []rules.Piece{{Count: tasks, Needs: rules.Amounts{model.CPUs: 8}}}}
+		by := judge.New(judge.Facts{Entries: []rules.Entry{{Job: job, Ask: &ask}}})
+		if got := len(Waiters([]*model.Job{job}, by)); got != want {
+			t.Errorf("with %d tasks: got %d waiters, want %d", tasks, got, want)
+		}
+	}
+}

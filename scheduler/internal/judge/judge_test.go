@@ -230,3 +230,11 @@ func TestOfQueuesThatAllowTooLittleTimeTheLongestCounts(t *testing.T) {
 		t.Errorf("got %s, want 48h", got)
 	}
 }
+
+func TestAReservationsShareOfANodeCountsOnce(t *testing.T) {
+	lease := rules.Reservation{
+		Name: "lease", Start: at(0), Hosts: []string{"c1"}, Takes: map[string]rules.Amounts{"c1": {model.CPUs: 8}},
+	}
+	book := fixedBook{Hosts: fourNodes()[:1], Reservations: []rules.Reservation{lease}}
+	wantRuling(t, New(Facts{Now: noon, Book: book}).Request(tasks(1, 8)), "starts: ")
+}

@@ -44,7 +44,7 @@ func (p placement) packInOrder() packing {
 
 func (p placement) packBy(turns func([]*bin, rules.Amounts) []rules.Piece, preference func(a, b *bin) int) packing {
 	overhead := p.overhead()
-	if p.mostNodes() > 1 {
+	if p.ask.MostNodes() > 1 {
 		overhead = p.smallestShare(rules.Piece{})
 	}
 	var bins []*bin
@@ -141,7 +141,7 @@ func (p placement) place(piece rules.Piece, bins []*bin) int {
 	}
 	for _, b := range bins {
 		count := min(b.room, piece.Count-placed)
-		if count == 0 || b.pieces == 0 && opened == p.mostNodes() {
+		if count == 0 || b.pieces == 0 && opened == p.ask.MostNodes() {
 			continue
 		}
 		if b.pieces == 0 {
@@ -188,7 +188,7 @@ func (p placement) mostInAll(hosts []*rules.Host, resource model.Resource) int64
 	}
 	slices.Sort(rooms)
 	var total int64
-	for _, room := range rooms[max(0, len(rooms)-p.mostNodes()):] {
+	for _, room := range rooms[max(0, len(rooms)-p.ask.MostNodes()):] {
 		total = min(total+room, rules.Endless-1)
 	}
 	return total

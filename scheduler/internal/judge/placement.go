@@ -106,23 +106,15 @@ func (p placement) overhead() rules.Amounts {
 	needs := rules.Amounts{}
 	maps.Copy(needs, p.ask.PerNode)
 	for resource, amount := range p.ask.Spread {
-		needs[resource] += (amount + int64(p.mostNodes()) - 1) / int64(p.mostNodes())
+		needs[resource] += (amount + int64(p.ask.MostNodes()) - 1) / int64(p.ask.MostNodes())
 	}
 	return needs
-}
-
-func (p placement) mostNodes() int {
-	pieces := max(1, p.ask.PieceCount())
-	if p.ask.MaxNodes > 0 {
-		return min(p.ask.MaxNodes, pieces)
-	}
-	return pieces
 }
 
 // smallestShare is the least that a node must have for the job to use it for pieces of one kind.
 func (p placement) smallestShare(piece rules.Piece) rules.Amounts {
 	needs := p.overhead()
-	if p.mostNodes() > 1 {
+	if p.ask.MostNodes() > 1 {
 		for resource := range p.ask.Spread {
 			needs[resource] = p.ask.PerNode[resource] + 1
 		}
@@ -154,7 +146,7 @@ func (p placement) suitable(passes func(*rules.Host) bool) []*rules.Host {
 	for i, piece := range p.ask.Pieces {
 		shares[i] = p.smallestShare(piece)
 	}
-	allNamed := len(p.ask.On) >= p.mostNodes()
+	allNamed := len(p.ask.On) >= p.ask.MostNodes()
 	return p.on(func(host *rules.Host) bool {
 		if !passes(host) || allNamed && !slices.Contains(p.ask.On, host.Name) {
 			return false

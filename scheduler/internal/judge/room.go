@@ -36,6 +36,9 @@ func (j *Judge) room(terms rules.Terms) []Obstacle {
 		return []Obstacle{Unseen{orderOfNodes}}
 	}
 	if lasting.fits() {
+		// Their share is off the hosts already.
+		isForGood := func(r rules.Reservation) bool { return j.forGood(terms.Ask, r) }
+		terms.Reservations = slices.DeleteFunc(slices.Clone(terms.Reservations), isForGood)
 		return j.beforeTooLate(terms, lasting, j.roomNow(terms, lasting))
 	}
 	reserved := j.reserved(working, j.inTheWay(terms, j.forGood), model.Stuck)

@@ -114,8 +114,8 @@ func (p placement) noHostFor(piece rules.Piece) (Shortfall, bool) {
 
 func (p placement) shortInAll(suitable []*rules.Host, packed packing) Shortfall {
 	short := Shortfall{Shortage: TooLittleInAll}
-	if p.mostNodes() < len(suitable) {
-		short.MaxNodes = p.mostNodes()
+	if p.ask.MostNodes() < len(suitable) {
+		short.MaxNodes = p.ask.MostNodes()
 	}
 	totals := rules.Amounts{}
 	for _, needs := range append(needsOf(p.ask.Pieces), p.ask.Spread) {
