@@ -143,12 +143,24 @@ func TestWhyAPBSJobWaits(t *testing.T) {
 		{chunks, "7030", "starts: "},
 		{chunks, "7031", "stuck: Will not start: it needs 16 nodes, and queue workq has 4 with enough"},
 		{chunks, "7032", "starts: "},
+		{headSite("arrays/held-array.txt"), "22", "stuck: Held: held by its owner"},
+		{headSite("arrays/throttled-array.txt"), "34",
+			"starts: Held: waits for 17[].head [It waits for 17[].head, which is running]"},
+		{headSite("arrays/array-dep-wait.txt"), "33", "starts: Waiting: set to start later"},
 		{holdsSite, "75", "stuck: Held: held by an admin or the server"},
 		{holdsSite, "76", "stuck: Held: held by its owner or an admin"}, // its record does not say which
 	} {
 		for way, cluster := range c.site.bothWays(t, "alice") {
 			holds(t, c.id+", "+way, verdictOn(t, cluster, c.id), c.want)
 		}
+	}
+}
+
+func TestWhyOnPBSSuggestsOnlyQueuesThatTakeTheUser(t *testing.T) {
+	stopped := strings.Replace(pbsRecording("waiting/server-limit-job.txt"), "queue = workq", "queue = paused", 1)
+	for owner, want := range map[string]string{"alice": "or use queue workq.", "carol": "or use queue workq or staff."} {
+		job := strings.ReplaceAll(stopped, "alice", owner)
+		holds(t, owner, verdictOn(t, savedPBS(t, job+headSite("").text(), owner), "7010"), want)
 	}
 }
 
@@ -184,6 +196,7 @@ func TestFitOnPBS(t *testing.T) {
 		{limited, "alice", "workq", sized(1, 0, 48*time.Hour), "never, stuck: the server allows 1d per job"},
 		{limited, "alice", "workq", sized(8, 0, 0), "never, stuck: the server allows 6 CPUs per user"},
 		{limited, "alice", "workq", sized(6, 0, 24*time.Hour), "now, starts"},
+		{exclusive, "alice", "workq", sized(12, 0, 0), "never, stuck: it needs 12 CPUs on a node"},
 		{exclusive, "alice", "staff", sized(1, 0, 0), "never, stuck: queue staff takes only user carol"},
 		{exclusive, "carol", "staff", sized(1, 0, 0), "now, starts"},
 		{exclusive, "alice", "gpu", sized(1, 0, 0), "now, starts"}, // a minimum binds only what is asked for
@@ -242,6 +255,17 @@ func TestAServerWithNoNodesIsAnEmptyCluster(t *testing.T) {
 	}
 	same(t, "demand, in chunks", strings.Join(requests, "; "),
 		"[7030.head] 4 4 false; [7031.head] 16 8 true; [7032.head] 1 8 true; [7032.head] 2 1 true")
+}
+
+func TestDemandHasNoNodeForAChunkThatFitsNoHost(t *testing.T) {
+	c := headSite("waiting/chunk-too-big.txt").live(model.PBS, "alice")
+	plan, err := Demand(t.Context(), []*Cluster{c}, model.DemandProblem{}, Scope{All: true})
+	same(t, "error", err, nil)
+	var unplaced []string
+	for _, request := range plan.Unplaced {
+		unplaced = append(unplaced, request.Jobs...)
+	}
+	same(t, "unplaced", strings.Join(unplaced, " "), "9.head 28.head")
 }
 
 func TestTorquesGPUsAreInUseByItsJobs(t *testing.T) {

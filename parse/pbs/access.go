@@ -72,7 +72,7 @@ func (s *site) addAccess(queue *level, terms *rules.Terms) {
 		switch list.admits(matches) {
 		case no:
 			words := queue.owner + " " + list.whom(noun)
-			terms.Refusals = append(terms.Refusals, rules.Refusal{Gate: rules.UserGate, Owner: queue.owner, Words: words})
+			terms.Refusals = append(terms.Refusals, queue.refusal(rules.UserGate, words))
 		case unsure:
 			what := "whether the list of " + noun + "s of " + queue.owner + " takes it in"
 			terms.Unseen = append(terms.Unseen, rules.Unseen{What: what, Ask: "run qstat -Q -f " + queue.id})

@@ -31,7 +31,7 @@ func (s *site) admission(queue *level, original rules.Ask) rules.Terms {
 		return terms
 	}
 	if !queue.is("enabled") {
-		closed := rules.Refusal{Gate: rules.QueueClosed, Owner: queue.owner, Words: queue.owner + " takes no new jobs"}
+		closed := queue.refusal(rules.QueueClosed, queue.owner+" takes no new jobs")
 		closed.AtSubmission = true
 		terms.Refusals = append(terms.Refusals, closed)
 	}
@@ -89,7 +89,7 @@ func addWordLimit(limit sizeLimit, terms *rules.Terms) {
 	}
 	const format = "%s is for %s=%s, and this job asks for %s"
 	words := fmt.Sprintf(format, limit.setter.owner, limit.name, limit.value, word)
-	terms.Refusals = append(terms.Refusals, rules.Refusal{Gate: rules.RequestGate, Owner: limit.setter.owner, Words: words})
+	terms.Refusals = append(terms.Refusals, limit.setter.refusal(rules.RequestGate, words))
 }
 
 func isBroken(bound rules.Bound) bool {

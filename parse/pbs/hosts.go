@@ -57,7 +57,8 @@ func (s *site) addHosts(vnodes []*vnode, terms *rules.Terms) {
 	}
 	if s.torque && ask.PiecesPerNode == 1 && ask.PieceCount() > len(terms.Hosts) && ask.Own[ownQueue] == terms.Queue {
 		ask.PiecesPerNode = 0
-		terms.Unseen = append(terms.Unseen, rules.Unseen{What: "whether the scheduler puts several of its nodes on one"})
+		unseen := rules.Unseen{What: "whether the scheduler puts several of its nodes on one"}
+		terms.Unseen = append(terms.Unseen, unseen)
 	}
 	if ask.MaxNodes == 1 && len(ask.Pieces) > 1 {
 		ask.Pieces = []rules.Piece{packed(ask.Pieces)}

@@ -155,11 +155,11 @@ func (s *site) addEntityLimits(setter *level, checked stage, terms *rules.Terms)
 	}
 }
 
-// boundOf counts, of a group's or a project's jobs, only the user's own: a listing does not show the others to be in it.
+// boundOf counts, of a group's or a project's jobs, only the user's own: a listing does not show who else is in it.
 func (s *site) boundOf(setter *level, limit entityLimit, ask rules.Ask) rules.Bound {
-	bound := rules.Bound{
-		Limit: model.Limit{Owner: setter.owner, Resource: limit.resource, Per: perEntity[limit.entity], Value: limit.value},
-	}
+	bound := rules.Bound{Limit: model.Limit{
+		Owner: setter.owner, Resource: limit.resource, Per: perEntity[limit.entity], Value: limit.value,
+	}}
 	if setter != s.server {
 		bound.Queue = setter.id
 		bound.Counts.Queues = []string{setter.id}

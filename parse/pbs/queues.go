@@ -66,7 +66,9 @@ func sizeLimits(r *record) []model.Limit {
 		resource, value, isAmount := measure(name, field.Value)
 		if isAmount && value > 0 && (kind == "resources_max" || kind == "resources_min") {
 			isMinimum := kind == "resources_min"
-			limits = append(limits, model.Limit{Resource: resource, Per: model.PerJob, Minimum: isMinimum, Value: value})
+			limits = append(limits, model.Limit{
+				Resource: resource, Per: model.PerJob, Minimum: isMinimum, Value: value,
+			})
 		}
 	}
 	return limits
@@ -78,7 +80,9 @@ func runLimits(r *record) []model.Limit {
 	for _, limit := range entityLimits(r) {
 		if limit.stage == onRunning && (limit.entity == userEntity || limit.entity == allEntity) {
 			per := perEntity[limit.entity]
-			limits = append(limits, model.Limit{Resource: limit.resource, Per: per, Value: limit.value, User: limit.name})
+			limits = append(limits, model.Limit{
+				Resource: limit.resource, Per: per, Value: limit.value, User: limit.name,
+			})
 		}
 	}
 	return limits

@@ -164,7 +164,7 @@ func (s *site) unsavedTerms(name string, ask rules.Ask) rules.Terms {
 		s.addRunLimits(queue, &terms)
 		s.addHosts(s.vnodes, &terms)
 	}
-	unseen := rules.Unseen{What: "the rules of " + queue.owner + " (" + errNotSaved.Error() + ")", Ask: "run qstat -Q -f"}
-	terms.Unseen = append(terms.Unseen, unseen)
+	what := "the rules of " + queue.owner + " (" + errNotSaved.Error() + ")"
+	terms.Unseen = append(terms.Unseen, rules.Unseen{What: what, Ask: "run qstat -Q -f"})
 	return terms
 }

@@ -141,13 +141,14 @@ func (s *site) addSubmission(ask rules.Ask, terms *rules.Terms) {
 	const usualMost = 10_000
 	if most := text.Int(s.server.get("max_array_size")).Or(usualMost); tasks > most {
 		words := "an array may have " + model.Plural(most, "task") + ", and this one has " + strconv.Itoa(tasks)
-		terms.Refusals = append(terms.Refusals, rules.Refusal{Gate: rules.RequestGate, Owner: s.server.owner, Words: words})
+		terms.Refusals = append(terms.Refusals, s.server.refusal(rules.RequestGate, words))
 	}
 	for _, name := range jobWide(ask).names() {
 		isSet := func(l *level) bool { return l.most[name]+l.least[name]+l.defaults[name]+l.available[name] != "" }
 		isBuiltIn := slices.Contains(usualNames, name) && name != "procs" || slices.Contains(builtInNames, name)
 		if !isBuiltIn && !isSet(s.server) && !slices.ContainsFunc(s.queues, isSet) {
-			terms.Unseen = append(terms.Unseen, rules.Unseen{What: "whether the server has a resource " + script.Clip(name)})
+			unseen := rules.Unseen{What: "whether the server has a resource " + script.Clip(name)}
+			terms.Unseen = append(terms.Unseen, unseen)
 		}
 	}
 }

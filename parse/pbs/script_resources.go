@@ -77,7 +77,8 @@ func (r *scriptReader) checkChunks(spec script.Option) {
 			isProperty := spec.Name == "nodes" && entry != "" && script.Variable(entry) == ""
 			switch {
 			case slices.Contains(timeNames, name):
-				r.job.Findings.Fail(spec.Line, model.BadDirective, name+" is for the whole job, and may not be in a chunk",
+				r.job.Findings.Fail(spec.Line, model.BadDirective,
+					name+" is for the whole job, and may not be in a chunk",
 					"Put a comma before it, or give it a line of its own.")
 				return
 			case hasValue:
@@ -105,7 +106,8 @@ func (r *scriptReader) checkResource(resource script.Option) {
 	case slices.Contains(sizeNames, name) && !wholeSize.MatchString(value):
 		findings.Invalid(resource.Line, spelled, "a whole number with its unit, such as 1500mb")
 	case slices.Contains(sizeNames, name) && bytes > 0 && model.Bytes(bytes) < model.MiB:
-		findings.Warn(resource.Line, model.NoUnit, fmt.Sprintf("%s has no unit, so it asks for %d bytes", spelled, bytes),
+		findings.Warn(resource.Line, model.NoUnit,
+			fmt.Sprintf("%s has no unit, so it asks for %d bytes", spelled, bytes),
 			fmt.Sprintf("Write %dgb for gigabytes, or %[1]dmb.", bytes))
 	case slices.Contains(usualNames, name):
 	case meantResource(name) != "":

@@ -179,6 +179,10 @@ func newLevel(owner string, r *record) *level {
 	}
 }
 
+func (l *level) refusal(gate rules.Gate, words string) rules.Refusal {
+	return rules.Refusal{Gate: gate, Owner: l.owner, Words: words}
+}
+
 func (l *level) is(attribute string) bool {
 	isTrue, _ := truth(l.get(attribute))
 	return isTrue

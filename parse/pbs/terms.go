@@ -44,10 +44,8 @@ func (s *site) termsAt(destination string, ask rules.Ask) rules.Terms {
 	case name == "" && s.missed[ServerPart] != nil:
 		return rules.Terms{Ask: ask, HostsUnseen: true}
 	case name == "":
-		refusal := rules.Refusal{
-			Gate: rules.RequestGate, Owner: s.server.owner,
-			Words: "it names no queue, and the server has no default one", Remedy: "name a queue with -q",
-		}
+		refusal := s.server.refusal(rules.RequestGate, "it names no queue, and the server has no default one")
+		refusal.Remedy = "name a queue with -q"
 		return rules.Terms{Ask: ask, Refusals: []rules.Refusal{refusal}, HostsUnseen: true}
 	case queue == nil && s.isSaved:
 		return s.unsavedTerms(name, ask)
@@ -124,9 +122,7 @@ func (s *site) route(router *level, ask rules.Ask, passed []*level) rules.Terms 
 }
 
 func (s *site) onlyRouted(queue *level) rules.Refusal {
-	refusal := rules.Refusal{
-		Gate: rules.RequestGate, Owner: queue.owner, Words: queue.owner + " takes jobs only from a routing queue",
-	}
+	refusal := queue.refusal(rules.RequestGate, queue.owner+" takes jobs only from a routing queue")
 	for _, router := range s.queues {
 		if !router.is("from_route_only") && slices.Contains(router.list("route_destinations"), queue.id) {
 			refusal.Words = queue.owner + " takes jobs only from routing " + router.owner
@@ -162,14 +158,14 @@ func (s *site) addRunning(queue *level, terms *rules.Terms) {
 func (s *site) addSchedulerState(queue *level, terms *rules.Terms) {
 	switch {
 	case terms.Ask.Own[ownSilent] != "" || s.torque && s.isSaved:
-		unseen := rules.Unseen{What: "the policy of Torque's scheduler, such as Maui or Moab", Ask: "run checkjob on it"}
-		terms.Unseen = append(terms.Unseen, unseen)
+		const what = "the policy of Torque's scheduler, such as Maui or Moab"
+		terms.Unseen = append(terms.Unseen, rules.Unseen{What: what, Ask: "run checkjob on it"})
 	case s.torque:
 	case partitionOf(&queue.record) == "" && isFalse(s.server.get("scheduling")):
-		refusal := rules.Refusal{Gate: rules.QueueClosed, Owner: s.server.owner, Words: "the server's scheduling is off"}
-		terms.Refusals = append(terms.Refusals, refusal)
+		terms.Refusals = append(terms.Refusals, s.server.refusal(rules.QueueClosed, "the server's scheduling is off"))
 	case strings.HasPrefix(queue.id, "ded"):
 		// That is the default dedicated_prefix, and the calendar is in a file that only the scheduler reads.
-		terms.Unseen = append(terms.Unseen, rules.Unseen{What: "whether " + queue.owner + " runs only in dedicated time"})
+		unseen := rules.Unseen{What: "whether " + queue.owner + " runs only in dedicated time"}
+		terms.Unseen = append(terms.Unseen, unseen)
 	}
 }

@@ -28,8 +28,9 @@ type vnode struct {
 }
 
 func newVnode(r *record, zone *time.Location) *vnode {
+	reason := cmp.Or(r.get("comment"), r.get("note"))
 	v := &vnode{
-		Node:           model.Node{Name: r.id, RawState: r.get("state"), Reason: cmp.Or(r.get("comment"), r.get("note"))},
+		Node:           model.Node{Name: r.id, RawState: r.get("state"), Reason: reason},
 		id:             r.id,
 		queue:          r.get("queue"),
 		partition:      partitionOf(r),

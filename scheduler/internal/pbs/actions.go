@@ -73,7 +73,8 @@ func releaseCommand(holds model.Holds) []string {
 
 // arrayVerbs has the actions that PBS takes for an array only as a whole, where they reach all its waiting tasks.
 var arrayVerbs = map[model.Action]string{
-	model.Hold: "hold", model.Release: "release", model.LowerTime: "change", model.AddGPUs: "change", model.Edit: "change",
+	model.Hold: "hold", model.Release: "release",
+	model.LowerTime: "change", model.AddGPUs: "change", model.Edit: "change",
 }
 
 // Objection implements backend.Objector.
