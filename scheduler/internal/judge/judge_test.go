@@ -238,3 +238,14 @@ func TestAReservationsShareOfANodeCountsOnce(t *testing.T) {
 	book := fixedBook{Hosts: fourNodes()[:1], Reservations: []rules.Reservation{lease}}
 	wantRuling(t, New(Facts{Now: noon, Book: book}).Request(tasks(1, 8)), "starts: ")
 }
+
+func TestUnlikePiecesThatFitOnlyOneWayAreNotStuck(t *testing.T) {
+	hosts := fourNodes()[:2]
+	hosts[1].Size[model.CPUs] = 10
+	ask := tasks(1, 10)
+	ask.Pieces = append(ask.Pieces, tasks(2, 8).Pieces...)
+	for inOrder, want := range map[bool]model.Outlook{false: model.Starts, true: model.UnknownOutlook} {
+		book := fixedBook{Hosts: hosts, InOrder: inOrder}
+		wantOutlook(t, "10+8+8 on 16 and 10", New(Facts{Now: noon, Book: book}).Request(ask), want)
+	}
+}

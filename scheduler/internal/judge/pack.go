@@ -24,7 +24,7 @@ type bin struct {
 }
 
 // pack gives out the kinds of piece that fit fewest hosts first, each to the roomiest hosts.
-// For pieces of one kind that is exact. For several it is what schedulers do themselves.
+// For pieces of one kind that is exact. For several it tries the ways that schedulers do themselves.
 func (p placement) pack() packing {
 	best := p.packBy(p.hardestFirst, p.comparePreference)
 	if best.complete || len(p.ask.Pieces) < 2 {
@@ -33,7 +33,18 @@ func (p placement) pack() packing {
 	if plain := p.packInOrder(); plain.complete {
 		return plain
 	}
+	if snug := p.packBy(p.hardestFirst, compareSizes); snug.complete {
+		return snug
+	}
 	return best
+}
+
+// compareSizes puts the smallest hosts first, which leaves the large ones whole.
+func compareSizes(a, b *bin) int {
+	return cmp.Or(
+		cmp.Compare(a.host.Size[model.CPUs], b.host.Size[model.CPUs]),
+		cmp.Compare(a.host.Size[model.Memory], b.host.Size[model.Memory]),
+	)
 }
 
 // packInOrder gives each piece in turn the first host with room.
