@@ -39,7 +39,8 @@ var (
 var asSeeded = menu{
 	owners: []string{
 		"alice", "alice", "alice -q high", "alice -q long", "alice -q small", "alice -A lab1",
-		"bob", "bob", "bob -q high", "bob -q long", "bob -A lab2", "carol", "carol -q high", "carol -q long", "carol -A chem",
+		"bob", "bob", "bob -q high", "bob -q long", "bob -A lab2",
+		"carol", "carol -q high", "carol -q long", "carol -A chem",
 	},
 	queues: []string{
 		"", "", "", "-p narrow", "-p narrow", "-p bigmem", "-p scavenge", "-p narrow,batch", "-p bigmem,narrow",

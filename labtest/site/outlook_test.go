@@ -97,7 +97,10 @@ func clearTheWay(t *testing.T, stuck []*job, answers map[*job]answer) {
 	for _, j := range stuck {
 		if answers[j].Fix == "" {
 			cancel += "; scancel " + j.id
-		} else if said := as(t, j.user, binary+" fix --yes "+j.id+" 2>&1 || echo failed"); slices.Contains(said, "failed") {
+			continue
+		}
+		said := as(t, j.user, binary+" fix --yes "+j.id+" 2>&1 || echo failed")
+		if slices.Contains(said, "failed") {
 			t.Errorf("%s could not be fixed: %q", j, said)
 		}
 	}

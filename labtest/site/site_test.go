@@ -73,12 +73,14 @@ func reseed(t *testing.T) {
 }
 
 func endReservations(t *testing.T) {
-	as(t, "root", `for name in $(scontrol -o show reservation | grep -oP '^ReservationName=\K\S+'); do scontrol delete reservation=$name; done`)
+	as(t, "root", `for name in $(scontrol -o show reservation | grep -oP '^ReservationName=\K\S+'); do
+		scontrol delete reservation=$name; done`)
 }
 
 // letTimePass does what the hours would: the seeded jobs and the reservations end, and every start time comes.
 func letTimePass(t *testing.T, jobs []*job) {
-	as(t, "root", `squeue -h -o '%F %k' | awk '$2 == "runs" || $2 == "waits" { print $1 }' | sort -u | xargs -r scancel`)
+	as(t, "root", `squeue -h -o '%F %k' | awk '$2 == "runs" || $2 == "waits" { print $1 }' |
+		sort -u | xargs -r scancel`)
 	endReservations(t)
 	// scontrol makes the change, and then complains of a job that its partition cannot run.
 	as(t, "root", "for id in "+idsOf(jobs, " ")+"; do scontrol update JobId=$id StartTime=now || true; done")
@@ -89,7 +91,7 @@ func letTimePass(t *testing.T, jobs []*job) {
 	}
 }
 
-// settle waits until nothing runs, and the backfill scheduler has looked at the queue several times and started nothing.
+// settle waits until nothing runs, and the backfill scheduler has had several turns and started nothing.
 func settle(t *testing.T) {
 	const quietCycles = 3
 	var lastQueue string

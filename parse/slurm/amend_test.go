@@ -11,7 +11,8 @@ import (
 // amended gives the settings for a waiting job of which scontrol shows those attributes, or the refusal.
 func amended(t *testing.T, shown string, to model.Amendment) string {
 	t.Helper()
-	record := "JobId=7 JobName=a UserId=alice(1) GroupId=g(1) JobState=PENDING " + shown + " WorkDir=/ StdIn=/dev/null\n"
+	record := "JobId=7 JobName=a UserId=alice(1) GroupId=g(1) JobState=PENDING " + shown +
+		" WorkDir=/ StdIn=/dev/null\n"
 	records, err := ReadRecords(strings.NewReader(record+"JobId=8 WorkDir=/\n"), time.UTC, []string{"7"})
 	if err != nil || len(records) != 1 {
 		t.Fatal(records, err)
@@ -63,7 +64,8 @@ func TestAmendKeepsTheRestOfTheRequest(t *testing.T) {
 		{"TresPerNode=gres/gpu:a100:1,gres/gpu:v100:1", gpus(4), "refused: it asks for GPUs in more than one way"},
 	} {
 		got := amended(t, c.shown, c.to)
-		if isRefusal := strings.HasPrefix(c.want, "refused"); got != c.want && (!isRefusal || !strings.HasPrefix(got, c.want)) {
+		isRefusedAsWanted := strings.HasPrefix(c.want, "refused") && strings.HasPrefix(got, c.want)
+		if got != c.want && !isRefusedAsWanted {
 			t.Errorf("%s, %v:\n got %s\nwant %s", c.shown, c.to.Flags(), got, c.want)
 		}
 	}

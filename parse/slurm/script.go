@@ -55,7 +55,8 @@ func componentWords(text string, findings *script.Findings) [][]script.Word {
 		case len(components) < maxComponents:
 			components = append(components, words[1:])
 		default:
-			findings.Fail(line.Number, model.BadDirective, "a job may have 128 components", "Split it into several jobs.")
+			findings.Fail(line.Number, model.BadDirective, "a job may have 128 components",
+				"Split it into several jobs.")
 			return components
 		}
 	}

@@ -58,7 +58,8 @@ func scriptAsk(options script.Options, submission script.Submission) rules.Ask {
 		cpusPerGPU: asGPUs(value("cpus-per-gpu")), disk: withoutB(value("tmp")),
 		perNode: cmp.Or(perNodeGres(options), "N/A"),
 		perJob:  asGPUs(value("gpus")), perTask: perTaskGres(options), perSocket: value("gpus-per-socket"),
-		licences: value("licenses"), features: value("constraint"), named: value("nodelist"), excluded: value("exclude"),
+		licences: value("licenses"), features: value("constraint"),
+		named: value("nodelist"), excluded: value("exclude"),
 		shape: nodeShape(options), tasksPerCore: value("ntasks-per-core"), tasksPerSocket: value("ntasks-per-socket"),
 		coreSpec: value("core-spec"),
 	}

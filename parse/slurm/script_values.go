@@ -19,12 +19,18 @@ type valueForm struct {
 
 var (
 	countForm = valueForm{regexp.MustCompile(`^\+?0*[1-9]\d{0,8}$`), "a whole number above 0"}
-	sizeForm  = valueForm{regexp.MustCompile(`^(?i)\d{1,12}([kmgt]b?)?$`), "a whole number with its unit, such as 1500M"}
-	timeForm  = valueForm{
+	sizeForm  = valueForm{
+		regexp.MustCompile(`^(?i)\d{1,12}([kmgt]b?)?$`),
+		"a whole number with its unit, such as 1500M",
+	}
+	timeForm = valueForm{
 		regexp.MustCompile(`^(?i)(\d{1,5}-)?\d{0,8}(:\d{0,8}){0,2}$|^(-1|infinite|unlimited)$`),
 		"minutes, hours:minutes:seconds or days-hours, such as 4:00:00",
 	}
-	nodesForm = valueForm{regexp.MustCompile(`^(?i)\d{1,8}[km]?([-,:]\d{1,8}[km]?)*$`), "a number, or a range such as 2-4"}
+	nodesForm = valueForm{
+		regexp.MustCompile(`^(?i)\d{1,8}[km]?([-,:]\d{1,8}[km]?)*$`),
+		"a number, or a range such as 2-4",
+	}
 
 	valueForms = map[string]valueForm{
 		"ntasks": countForm, "cpus-per-task": countForm, "ntasks-per-node": countForm, "cpus-per-gpu": countForm,
@@ -48,7 +54,8 @@ func warnOfValue(option script.Option, findings *script.Findings) {
 	switch option.Name {
 	case "comment", "wrap":
 	case "output", "error", "input":
-		findings.Unexpanded(option, "Slurm has %u for the user, %x for the job's name, %j for its id and %a for its task.")
+		findings.Unexpanded(option,
+			"Slurm has %u for the user, %x for the job's name, %j for its id and %a for its task.")
 		findings.UnexpandedHome(option)
 	case "chdir":
 		findings.Unexpanded(option, "")

@@ -161,7 +161,9 @@ func TestATrialTellsARefusalFromABusyCluster(t *testing.T) {
 }
 
 func TestEstimate(t *testing.T) {
-	asked := model.Amendment{CPUs: 7, GPUs: model.Some(2), Memory: model.GiB, Time: time.Hour, Queue: "gpu", QOS: "high"}
+	asked := model.Amendment{
+		CPUs: 7, GPUs: model.Some(2), Memory: model.GiB, Time: time.Hour, Queue: "gpu", QOS: "high",
+	}
 	wish := model.Wish{Amendment: asked, Nodes: 2}
 	script, b := answering(
 		bt.Answer{Stderr: "sbatch: Job 9 to start at 1800000000 using 8 processors"},
