@@ -162,7 +162,9 @@ func (d detector) ask(ctx context.Context, program string, candidates []backend.
 			continue
 		}
 		asked[question] = true
-		command := shell.Command{Args: []string{program, question}, Env: []string{shell.CLocale}, Timeout: answerTimeout}
+		command := shell.Command{
+			Args: []string{program, question}, Env: []string{shell.CLocale}, Timeout: answerTimeout,
+		}
 		out, result, err := shell.Output(ctx, d.shell, command)
 		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 			return candidates[0].Scheduler, nil // the poll will report what is wrong with it
