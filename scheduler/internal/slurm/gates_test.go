@@ -49,8 +49,7 @@ func TestSeveralPartitions(t *testing.T) {
 	slurm26(t, "bob").wantOfRequests(rulings{
 		"bob -p debug,batch -t 20":  "starts",
 		"bob -p bigmem,batch -t 20": "stuck: queue bigmem takes only account physics, and this job's is bio",
-		"bob -p batch,debug -t 40": "stuck: queue debug would not take it, " +
-			"and this site takes a job only if all its queues would",
+		"bob -p batch,debug -t 40":  "stuck: queue debug allows 30m per job, and this job asks for 40m",
 	})
 }
 
