@@ -40,7 +40,7 @@ func (c *Cluster) checkFiles(ctx context.Context, job *script.Job, dir string, d
 		default:
 			job.Findings.Add(model.Finding{
 				Line: file.Line, Severity: file.Severity, Flaw: model.BadPath,
-				Words: fault.words + ", so " + file.Then, Next: fault.next,
+				Words: fault.words + ", so " + file.Then, Next: strings.TrimSpace(file.Origin + " " + fault.next),
 			})
 			continue
 		}

@@ -73,6 +73,12 @@ func ReadScript(submission script.Submission) script.Job {
 	r.job.Findings = nil
 	lines := dialect.Directives(submission.Text, &r.job.Findings)
 	for _, line := range lines {
+		if variable := variableName.FindString(line.Text); variable != "" {
+			r.job.Findings.Fail(line.Number, model.BadDirective,
+				"qsub takes this comment for a directive, since it starts with #$",
+				"Put a space after the #, as in # $"+script.Clip(variable)+".")
+			continue
+		}
 		r.readLine(dialect.Words(line, &r.job.Findings))
 	}
 	if at := slices.IndexFunc(lines, func(line script.Line) bool { return line.Quoted }); at >= 0 {
@@ -84,6 +90,9 @@ func ReadScript(submission script.Submission) script.Job {
 	r.job.Parts = []script.Part{r.part()}
 	return r.job
 }
+
+// variableName is what follows the prefix in a command that was commented out, such as #$HOME/bin/tool.
+var variableName = regexp.MustCompile(`^([A-Za-z_]\w*|\{\w+\})`)
 
 var dashedWord = regexp.MustCompile(`^-[[:print:]]`)
 

@@ -42,6 +42,10 @@ func (r *scriptReader) part() script.Part {
 			ask.Unread = append(ask.Unread, name)
 		}
 	}
+	// Only an operator may ask for one, and the trial does not check that.
+	if text.Int(r.options["-p"].Value).Or(0) > 0 {
+		ask.Unread = append(ask.Unread, "-p above 0, which only an operator may give")
+	}
 	if r.Wish.Nodes > 1 {
 		ask.Unread = append(ask.Unread, "--nodes, which a parallel environment settles")
 	}

@@ -78,7 +78,11 @@ func (r *scriptReader) addStream(use script.Use, option script.Option) {
 		return
 	}
 	file := script.File{Use: use, Line: option.Line, MayBeFolder: true}
-	file.Path = script.Within(r.job.WorkDir, r.expanded(option))
+	written := r.expanded(option)
+	file.Path = script.Within(r.job.WorkDir, written)
+	if written != "" && !path.IsAbs(written) && !r.options.Has("-wd") {
+		file.Origin = "Without #$ -cwd, the path starts in your home."
+	}
 	r.addFile(file.UpTo("$HOSTNAME", "~"))
 }
 

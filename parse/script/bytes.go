@@ -45,13 +45,3 @@ func (d Dialect) findMark(findings *Findings) {
 }
 
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
-
-// Interpreter is the program that the #! line names. It is empty if there is none.
-func Interpreter(text string) string {
-	first, _, _ := strings.Cut(strings.TrimPrefix(text, byteOrderMark), "\n")
-	command, found := strings.CutPrefix(first, "#!")
-	if words := strings.Fields(command); found && len(words) > 0 {
-		return words[0]
-	}
-	return ""
-}

@@ -71,6 +71,7 @@ func (d Dialect) Directives(text string, findings *Findings) []Line {
 		case isDirective && (firstCommand == 0 || d.anywhere):
 			joined := d.continuation(lines[i:])
 			read = append(read, Line{Number: line.Number, Text: unbroken(options, joined), Quoted: line.Quoted})
+			d.warnOfBackslash(lines[i:], findings)
 			i += len(joined)
 		case line.Quoted:
 		case isDirective && d.resembles(line.Text):
@@ -82,7 +83,9 @@ func (d Dialect) Directives(text string, findings *Findings) []Line {
 			firstCommand = line.Number
 		}
 	}
-	d.warnOfLate(late, firstCommand, findings)
+	if len(late) > 0 {
+		d.warnOfLate(late, lines[firstCommand-1], findings)
+	}
 	d.warnOfOthers(lines, findings)
 	return read
 }
@@ -101,6 +104,18 @@ func (d Dialect) continuation(lines []Line) []Line {
 		last++
 	}
 	return lines[1 : last+1]
+}
+
+// warnOfBackslash is for a directive, the first of the lines, that is continued as a command would be.
+func (d Dialect) warnOfBackslash(lines []Line, findings *Findings) {
+	if d.continues || len(lines) < 2 || !strings.HasSuffix(lines[0].Text, `\`) {
+		return
+	}
+	if next := lines[1]; strings.HasPrefix(strings.TrimLeft(next.Text, spaces+"#"), "-") {
+		findings.Warn(next.Number, model.IgnoredDirective,
+			d.Program+" ignores this line, since a backslash does not continue a directive",
+			"Start it with "+d.Prefix+", and remove the backslash.")
+	}
 }
 
 func unbroken(first string, rest []Line) string {
@@ -159,17 +174,17 @@ func (d Dialect) warnOfTypo(line Line, findings *Findings) {
 		fmt.Sprintf("Start it with %s in the first column, or with #%[1]s to leave it out.", d.Prefix))
 }
 
-func (d Dialect) warnOfLate(late []Line, firstCommand int, findings *Findings) {
-	if len(late) == 0 {
-		return
-	}
+func (d Dialect) warnOfLate(late []Line, firstCommand Line, findings *Findings) {
 	which := "this directive"
 	if len(late) > 1 {
 		which += fmt.Sprintf(" and %d more", len(late)-1)
 	}
+	next := fmt.Sprintf("Move every %s line above line %d.", d.Prefix, firstCommand.Number)
+	if plain := (Line{Text: oddSpace.ReplaceAllString(firstCommand.Text, " ")}); !plain.isCommand() {
+		next = fmt.Sprintf("Remove the typographic space from line %d, which makes a command of it.", firstCommand.Number)
+	}
 	findings.Warn(late[0].Number, model.IgnoredDirective,
-		fmt.Sprintf("%s ignores %s, below the first command on line %d", d.Program, which, firstCommand),
-		fmt.Sprintf("Move every %s line above line %d.", d.Prefix, firstCommand))
+		fmt.Sprintf("%s ignores %s, below the first command on line %d", d.Program, which, firstCommand.Number), next)
 }
 
 // warnOfOthers passes over a script that has directives for several schedulers, unless they are mixed up.

@@ -101,6 +101,7 @@ type File struct {
 
 	Severity model.Severity
 	Then     string // what comes of it if the path is at fault, as a clause
+	Origin   string // where the path starts, as a sentence, if that may surprise
 
 	MakesFolders bool // the scheduler creates those that are missing
 	MayBeFolder  bool // it then writes a file inside

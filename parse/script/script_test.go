@@ -71,6 +71,13 @@ func TestEachMistakeIsToldOnceWithItsLine(t *testing.T) {
 		{"slurm", "#SBATCH -t 5\r\ntrue\r", "2 error line_ends", "dos2unix"},
 		{"slurm", "#$ -cwd", "2 warning other_scheduler", "is for Grid Engine"},
 		{"slurm", "#SBATCH -t 5\n#PBS -q x", "3 warning other_scheduler", "translates"},
+		{"slurm", "#SBATCH --output=", "2 error path", "--output is empty"},
+		{"slurm", "#SBATCH --error=", "2 error path", "--error is empty"},
+		{"slurm", "#SBATCH -n 2 \\\n  --mem=1G", "3 warning ignored", "backslash does not continue"},
+		{"slurm", "#SBATCH -n 2 \\\n#  --mem=1G", "3 warning ignored", "backslash does not continue"},
+		{"slurm", "\u00a0\n#SBATCH -t 5", "3 warning ignored", "typographic space from line 2"},
+		{"ge", "true\n#$HOME/bin/tool in", "3 error directive", "as in # $HOME."},
+		{"ge", "#${TOOL} -v", "2 error directive", "as in # ${TOOL}."},
 		{"ge", "# $ -cwd", "2 warning ignored", `"# $"`},
 		{"ge", "#$ -cdw", "2 error directive", "Write -cwd."},
 		{"ge", "#$ --cwd", "2 error directive", "Write -cwd."},
@@ -113,6 +120,15 @@ func TestHowAScriptWasSavedIsChecked(t *testing.T) {
 		{"slurm", "\ufeff#!/bin/sh\n", "1 error encoding"},
 		{"slurm", "\xff\xfe#\x00!\x00", "1 error encoding"},
 		{"slurm", "#!/bin/sh\r#SBATCH -t 5\r", "1 error line_ends"},
+		{"slurm", "#!\ntrue\n", "1 error interpreter"},
+		{"slurm", "#!/bin/bash\u00a0\n", "1 error interpreter"},
+		{"slurm", "#!/usr/bin/env bash -l\n", "1 error interpreter"},
+		{"slurm", "#!/bin/bash -euo pipefail\n", "1 error interpreter"},
+		{"slurm", "#! /bin/sh -e -u\n", "1 error interpreter"},
+		{"slurm", "#!/bin/bash #mine\n", "1 error interpreter"},
+		{"slurm", "#!/bin/bash -l  \n", ""},
+		{"slurm", "#!/usr/bin/env -S bash -l\n", ""},
+		{"slurm", "#!/usr/bin/perl -w -T\n", ""},
 		{"ge", "\ufeff#!/bin/sh\n#$ -cwd\n", "1 warning encoding"},
 		{"pbs", "#!/bin/sh\r\n#PBS -q short\r\n", "1 error line_ends"},
 		{"pbs", "#PBS -q short\n", ""},
@@ -263,6 +279,25 @@ func TestFilesAreWhereTheSchedulerPutsThem(t *testing.T) {
 		}
 		if got := strings.Join(files, ", "); got != c.want {
 			t.Errorf("%s %q: got %q, want %q", c.reader, c.body, got, c.want)
+		}
+	}
+}
+
+func TestAPathThatStartsInTheHomeUnaskedSuggestsCwd(t *testing.T) {
+	for body, want := range map[string]bool{
+		"#$ -o logs/o": true, "#$ -cwd -o logs/o": false, "#$ -o ~/logs/o": false, "#$ -o /logs/o": false, "": false,
+	} {
+		origin := gridengine.ReadScript(submitted(body)).Files[0].Origin
+		if strings.Contains(origin, "-cwd") != want {
+			t.Errorf("%q: got %q", body, origin)
+		}
+	}
+}
+
+func TestAPriorityThatOnlyOperatorsMayGiveIsNotJudged(t *testing.T) {
+	for body, want := range map[string]int{"#$ -p 100": 1, "#$ -p 0": 0, "#$ -p -100": 0} {
+		if unread := gridengine.ReadScript(submitted(body)).Parts[0].Ask.Unread; len(unread) != want {
+			t.Errorf("%q: got %q", body, unread)
 		}
 	}
 }

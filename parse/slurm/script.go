@@ -121,6 +121,7 @@ func describe(job *script.Job, options script.Options, submission script.Submiss
 	if options.Has("clusters") {
 		job.Rewrites = []string{"--clusters=" + script.Clip(options["clusters"].Value)}
 	}
+	script.CheckInterpreter(submission.Text, &job.Findings)
 	job.Files = launchFiles(job, options, submission)
 }
 
@@ -147,6 +148,9 @@ func launchFiles(job *script.Job, options script.Options, submission script.Subm
 		case strings.HasSuffix(option.Value, "/"):
 			job.Findings.Fail(option.Line, model.BadPath, "--"+option.Name+" names a folder, so "+script.FailsAtLaunch,
 				"Name a file in it, such as "+script.Clip(option.Value)+"%j.out.")
+		case option.Name != "" && option.Value == "":
+			job.Findings.Fail(option.Line, model.BadPath, "--"+option.Name+" is empty, so "+script.FailsAtLaunch,
+				"Name a file, or remove it.")
 		case option.Value == "" || strings.EqualFold(option.Value, noFile):
 		case file.MakesFolders:
 			files = append(files, file)
