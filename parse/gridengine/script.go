@@ -164,7 +164,8 @@ func (r *scriptReader) take(option script.Option) {
 		r.options.Drop("-cwd")
 		r.options[option.Name] = option
 	case "-l":
-		for entry := range strings.FieldsFuncSeq(option.Value, func(char rune) bool { return char == ',' || char == ' ' }) {
+		separates := func(char rune) bool { return char == ',' || char == ' ' }
+		for entry := range strings.FieldsFuncSeq(option.Value, separates) {
 			name, value, _ := strings.Cut(entry, "=")
 			r.resources = append(r.resources, script.Option{Name: name, Value: value, Line: option.Line})
 		}

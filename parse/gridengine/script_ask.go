@@ -68,7 +68,8 @@ func (r *scriptReader) checkResource(resource script.Option) {
 	case isMemory(name) && !memoryForm.MatchString(value):
 		findings.Invalid(resource.Line, spelled, "a number with one letter for its unit, such as 4G")
 	case isMemory(name) && bytes > 0 && model.Bytes(bytes) < model.MiB && r.Wish.Memory == 0:
-		findings.Warn(resource.Line, model.NoUnit, fmt.Sprintf("%s has no unit, so it asks for %d bytes", spelled, bytes),
+		findings.Warn(resource.Line, model.NoUnit,
+			fmt.Sprintf("%s has no unit, so it asks for %d bytes", spelled, bytes),
 			fmt.Sprintf("Write %dG for gigabytes, or %[1]dM.", bytes))
 	default:
 		findings.Unexpanded(resource, "")

@@ -181,7 +181,7 @@ func (d Dialect) warnOfLate(late []Line, firstCommand Line, findings *Findings) 
 	}
 	next := fmt.Sprintf("Move every %s line above line %d.", d.Prefix, firstCommand.Number)
 	if plain := (Line{Text: oddSpace.ReplaceAllString(firstCommand.Text, " ")}); !plain.isCommand() {
-		next = fmt.Sprintf("Remove the typographic space from line %d, which makes a command of it.", firstCommand.Number)
+		next = fmt.Sprintf("Remove the typographic space from line %d: it counts as a command.", firstCommand.Number)
 	}
 	findings.Warn(late[0].Number, model.IgnoredDirective,
 		fmt.Sprintf("%s ignores %s, below the first command on line %d", d.Program, which, firstCommand.Number), next)

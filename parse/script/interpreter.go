@@ -56,7 +56,7 @@ func CheckInterpreter(text string, findings *Findings) {
 	case isShell && strings.Contains(command, " #"):
 		fail("a #! line cannot hold a comment", "Move it to a line of its own.")
 	case isShell && len(arguments) > 1:
-		fail(joined, "Leave one word after "+Clip(words[0])+", and give the other options to set, below the directives.")
+		fail(joined, "Leave one word after "+Clip(words[0])+", and put the rest in a set line below the directives.")
 	case program == "env" && len(arguments) > 1 && !strings.HasPrefix(arguments[0], "-"):
 		fail(joined, "Give the program's full path in place of env, or write env -S.")
 	}
