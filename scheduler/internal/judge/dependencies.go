@@ -13,6 +13,10 @@ import (
 func (j *Judge) dependencies(job *model.Job) []Obstacle {
 	var obstacles []Obstacle
 	anyMet := false
+	if job.Depends.AnyOne() {
+		j.openChoices++
+		defer func() { j.openChoices-- }()
+	}
 	for _, dep := range job.Depends.List() {
 		if obstacle := j.dependency(job, dep); obstacle != nil {
 			obstacles = append(obstacles, obstacle)

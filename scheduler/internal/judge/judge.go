@@ -38,6 +38,8 @@ type Judge struct {
 
 	ofAsk map[*rules.Ask]Ruling
 	ofJob map[*model.Job]*Ruling // nil while it is being worked out
+	// openChoices counts the jobs being worked out that need any one of their dependencies.
+	openChoices int
 }
 
 // Ruling is an outlook, with its grounds.
@@ -113,6 +115,8 @@ func (j *Judge) Job(job *model.Job) Ruling {
 	switch {
 	case known != nil:
 		return *known
+	case begun && j.openChoices > 0: // another of those dependencies may break the circle
+		return Ruling{}.with(Unseen{rules.Unseen{What: "whether the circle in its dependencies will be broken"}})
 	case begun:
 		return Ruling{}.with(Circle{})
 	}

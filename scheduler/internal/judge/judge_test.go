@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -247,5 +248,36 @@ func TestUnlikePiecesThatFitOnlyOneWayAreNotStuck(t *testing.T) {
 	for inOrder, want := range map[bool]model.Outlook{false: model.Starts, true: model.UnknownOutlook} {
 		book := fixedBook{Hosts: hosts, InOrder: inOrder}
 		wantOutlook(t, "10+8+8 on 16 and 10", New(Facts{Now: noon, Book: book}).Request(ask), want)
+	}
+}
+
+func TestUnlikePiecesThatNoTriedOrderPacksAreUnknown(t *testing.T) {
+	// 7+5+4 and 6+6+4 would fill both nodes.
+	ask := tasks(1, 7)
+	ask.Pieces = slices.Concat(ask.Pieces, tasks(2, 6).Pieces, tasks(1, 5).Pieces, tasks(2, 4).Pieces)
+	book := fixedBook{Hosts: fourNodes()[:2]}
+	wantOutlook(t, "7+6+6+5+4+4 on 16 and 16", New(Facts{Now: noon, Book: book}).Request(ask), model.UnknownOutlook)
+
+	ask.Pieces = slices.Concat(tasks(3, 9).Pieces, tasks(1, 1).Pieces)
+	wantOutlook(t, "9+9+9+1 on 16 and 16", New(Facts{Now: noon, Book: book}).Request(ask), model.Stuck)
+}
+
+func TestACircleThatAnotherDependencyBreaksIsNotStuck(t *testing.T) {
+	waiting := func(id string, depends model.Depends) *model.Job {
+		return &model.Job{
+			Scheduler: model.Slurm, ID: id, Base: id, State: model.Pending, Cause: model.WaitsForJob, Depends: depends,
+		}
+	}
+	either := waiting("1", "afterok:2?afterok:3")
+	behind := waiting("2", "afterok:1")
+	running := &model.Job{Scheduler: model.Slurm, ID: "3", Base: "3", State: model.Running}
+	ask := tasks(1, 1)
+	by := New(Facts{
+		Now: noon, Book: fixedBook{Hosts: fourNodes()}, Jobs: []*model.Job{either, behind, running},
+		Entries: []rules.Entry{{Job: either, Ask: &ask}, {Job: behind, Ask: &ask}},
+	})
+	wantOutlook(t, "the job with a choice", by.Job(either), model.Starts)
+	if outlook := by.Job(behind).Outlook; outlook == model.Stuck {
+		t.Errorf("the job behind it is %s", outlook)
 	}
 }

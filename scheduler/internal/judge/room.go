@@ -15,6 +15,9 @@ import (
 func (j *Judge) room(terms rules.Terms) []Obstacle {
 	whole := placement{ask: terms.Ask, hosts: terms.Hosts}
 	if short := whole.shortfall(); short != nil {
+		if whole.mayFitAnotherWay(*short) {
+			return []Obstacle{Unseen{wayToPack}}
+		}
 		return []Obstacle{NoFit{Queue: placeOf(terms), Shortfall: *short}}
 	}
 	allowed := whole
@@ -47,6 +50,11 @@ func (j *Judge) room(terms rules.Terms) []Obstacle {
 		return []Obstacle{Unseen{rules.Unseen{What: what}}}
 	}
 	return []Obstacle{reserved}
+}
+
+var wayToPack = rules.Unseen{
+	What: "a way to share its unlike parts out over the nodes, which have enough for them in all",
+	Ask:  "make the parts smaller, or alike",
 }
 
 var orderOfNodes = rules.Unseen{

@@ -55,6 +55,20 @@ func (p placement) shortfall() *Shortfall {
 	return &short
 }
 
+// mayFitAnotherWay reports whether the shortfall rests only on the few ways that pack tries for unlike pieces.
+func (p placement) mayFitAnotherWay(short Shortfall) bool {
+	isOnlyInPortions := short.Shortage == TooLittleInAll && short.Resource == ""
+	if !isOnlyInPortions || len(p.ask.Pieces) < 2 {
+		return false
+	}
+	kindFailsAlone := func(piece rules.Piece) bool {
+		alone := p
+		alone.ask.Pieces = []rules.Piece{piece}
+		return alone.pack().placed < piece.Count
+	}
+	return !slices.ContainsFunc(p.ask.Pieces, kindFailsAlone)
+}
+
 func (p placement) explain(packed packing) Shortfall {
 	if len(p.hosts) == 0 || len(p.ask.Pieces) == 0 {
 		return Shortfall{Shortage: NoHosts}
