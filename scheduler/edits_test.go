@@ -196,6 +196,14 @@ func TestAnErrorIsClearedOnlyWithAPathThatWorks(t *testing.T) {
 	}
 }
 
+func TestARelativeOutputIsBlamedOnTheDirectoryOnlyWhenThatIsInQuestion(t *testing.T) {
+	job := &model.Job{Cause: model.BadOutput, WorkDir: "/work", Path: "logs/out"}
+	for workDir, want := range map[string]model.PathRole{"": model.OutputPath, "/new": model.WorkDirPath} {
+		paths := new(Fixes).pathsAfter(job, model.Change{WorkDir: workDir})
+		same(t, "the path to give", paths[len(paths)-1].role, want)
+	}
+}
+
 func TestAFixGoesByTheJobOfAnotherUserThatItWaitsFor(t *testing.T) {
 	for leaderState, want := range map[model.State]int{model.Running: 1, model.Held: 0} {
 		for _, cause := range []model.Cause{model.WaitsForJob, model.UserHold} {

@@ -270,7 +270,7 @@ func (c *Cluster) fixFor(job *model.Job, by *judge.Judge) (*model.Fix, error) {
 	}
 	advice := diagnosis.Summary
 	if len(diagnosis.Next) > 0 {
-		advice = diagnosis.Next[0]
+		advice = strings.Join(diagnosis.Next, " ")
 	}
 	return nil, errors.New("there is no fix that hpcq can apply. " + advice)
 }

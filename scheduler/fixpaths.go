@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/shell"
@@ -102,11 +103,13 @@ func (f *Fixes) pathsAfter(job *model.Job, change model.Change) []jobPath {
 	if len(paths) == 0 && job.Cause != model.BadOutput {
 		return nil
 	}
+	// A relative path is the output's own fault, unless the directory that it starts from is in question.
+	roleOfRelative := pick.If(len(paths) == 0, model.OutputPath, model.WorkDirPath)
 	for _, output := range kept.Outputs {
 		if path.IsAbs(output) {
 			add(output, true, model.OutputPath, false)
 		} else {
-			add(workDir+"/"+strings.TrimSuffix(output, "."), true, model.WorkDirPath, change.WorkDir != "")
+			add(workDir+"/"+strings.TrimSuffix(output, "."), true, roleOfRelative, change.WorkDir != "")
 		}
 	}
 	return paths

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -69,6 +70,9 @@ func (c *Cluster) fitPart(
 	by := judge.New(found)
 	ruling := by.Job(queued)
 	fit := model.ScriptFit{Fit: fitOf(ruling.Queue, ruling, c.now())}
+	if fit.Verdict == model.FitsNever {
+		fit.Why = allThatDecides(ruling, c.now())
+	}
 	if fit.Queue == "" {
 		fit.Queue = strings.Join(part.Ask.Queues, ",")
 	}
@@ -78,12 +82,24 @@ func (c *Cluster) fitPart(
 	if fit.Outlook != model.Stuck {
 		start, err := backend.Try(ctx, c.backend, part.Trial)
 		err = c.heedTrial(&fit.Fit, start, err)
+		if _, isDeferred := judge.Find[judge.Later](ruling); isDeferred && len(ruling.Obstacles) == 1 {
+			fit.Start = 0 // there is room, and the estimate puts every waiting job first
+		}
 		return fit, err
 	}
 	if by.Request(part.Ask).Outlook == model.Stuck {
 		fit.Elsewhere = by.Elsewhere(part.Ask)
 	}
 	return fit, nil
+}
+
+// allThatDecides names each fault, since the first may only follow from another, as from a mistyped resource.
+func allThatDecides(ruling judge.Ruling, now time.Time) string {
+	var phrases []string
+	for _, obstacle := range ruling.Deciding() {
+		phrases = withNew(phrases, obstacle.Phrase(now))
+	}
+	return strings.Join(phrases, "; ")
 }
 
 // turnsAway reports whether the submit command would fail, though the obstacle may be gone some day.

@@ -30,7 +30,7 @@ func (s *session) fitCommand() *cobra.Command {
 		Example: "  hpcq fit --cpus 8 --gpus 2 --mem 64G --time 4h\n" +
 			"  hpcq fit job.sh\n" +
 			"  hpcq fit job.sh --time 2h -p gpu",
-		Args: cobra.MaximumNArgs(1),
+		Args: oneScriptAtMost,
 		RunE: s.run(func(ctx context.Context, args []string) error { return s.fit(ctx, args, f) }),
 	}
 	f.addFlags(command)
@@ -86,4 +86,11 @@ func (s *session) fit(ctx context.Context, args []string, f fitFlags) error {
 		table:    func() []string { return drawTable(s, fits.tables.FitColumns(), fits.records) },
 		failures: fits.failures,
 	}.write(s, f.format)
+}
+
+func oneScriptAtMost(_ *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return errors.New("fit takes one script, and none of its arguments, which do not change the request")
+	}
+	return nil
 }

@@ -20,8 +20,9 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.Open, Hint: "open", Run: c.open(detail.Why)},
 		{Action: keys.NextTab, Run: c.open(detail.Details)},
 	}
-	var acting []part.Binding
+	var acting, ifRoom []part.Binding
 	if l.inQueue {
+		ifRoom = []part.Binding{part.Hint(keys.Edit, "edit")}
 		acting = append(jobkeys.Acting(l),
 			part.Hint(keys.Cancel, "cancel"),
 			part.Hint(keys.Fix, "fix"),
@@ -41,7 +42,7 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
 		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
 	}
-	return slices.Concat(opening, acting, arranging, jobkeys.Reading(l, false))
+	return slices.Concat(opening, acting, arranging, jobkeys.Reading(l, false), ifRoom)
 }
 
 func allUsersHint(s part.State) string {
