@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/judge"
 )
 
@@ -21,15 +22,36 @@ func (r *report) editCommand(to model.Amendment) string {
 
 // adviseRequest says how to give the job another request: by an edit, which keeps its place, if it can have one.
 func (r *report) adviseRequest(request string) {
-	command := r.editCommand(r.withinLimits())
+	nearest := r.withinLimits()
+	command := r.editCommand(nearest)
+	refusal, isDeadEnd := r.newRefusal(nearest)
 	switch {
 	case command != "":
 		r.advise("Change its request in place: %s", command)
+	case isDeadEnd:
+		r.adviseOnCluster("No edit of its size will do, since %s. Submit it again with %s instead%s.",
+			refusal.Words, request, r.orElsewhere())
 	case r.Suggest != nil:
 		r.advise("Give it %s: run %s with --time, --mem, --cpus or --gpus.", request, r.Suggest("edit", r.job.ID))
 	default:
 		r.adviseOnCluster("Submit it again with %s%s.", request, prefixed(", or to queue ", r.otherQueues()))
 	}
+}
+
+// newRefusal finds a rule against the amended request that the job does not break as it is.
+func (r *report) newRefusal(to model.Amendment) (refusal judge.Refused, found bool) {
+	ask := r.judge.AskOf(r.job)
+	if ask == nil {
+		return refusal, false
+	}
+	standing := r.ruling.Phrases(r.Now)
+	for _, obstacle := range r.judge.Request(ask.Amended(to, 0)).Deciding() {
+		refusal, found = obstacle.(judge.Refused)
+		if found && refusal.Gate == rules.RequestGate && !slices.Contains(standing, refusal.Words) {
+			return refusal, true
+		}
+	}
+	return refusal, false
 }
 
 // adviseUnnamedChange is for a request that the scheduler rejects, where the rules do not show what would do.

@@ -2,11 +2,13 @@ package slurm_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/parse/slurm"
+	"hpcq/scheduler/internal/diagnose"
 )
 
 func TestEachSeededJobGetsItsFate(t *testing.T) {
@@ -80,6 +82,24 @@ func TestAJobThatWaitsInAnotherClusterTooIsNeverStuck(t *testing.T) {
 		"over-qos": "unknown: hpcq cannot see the rules of cluster south, where the job waits too | …",
 		"spread":   "starts: it is set to start no sooner than …",
 	})
+}
+
+// adviceOn is what hpcq why says of a job.
+func (r recording) adviceOn(name string) model.Diagnosis {
+	job := r.entry(name).Job
+	job.Scheduler = model.Slurm
+	suggest := func(args ...string) string { return "hpcq " + strings.Join(args, " ") }
+	return diagnose.Explain(&diagnose.Case{Job: job, Now: r.now, Judge: r.judge(), Suggest: suggest})
+}
+
+func TestAJobWithShardsIsNotToldToAddAGPU(t *testing.T) {
+	sharded := theSite(t).withJobs(`(¦a100-pair¦.*),gres/gpu=2,gres/gpu:a100=2¦gres/gpu:a100:2`, "${1}¦gres/shard:3")
+	got := sharded.adviceOn("a100-pair")
+	const want = "No edit of its size will do, since a job may ask for GPUs or for shards of them, but not for both. " +
+		"Submit it again with --gpus=1 instead."
+	if len(got.Next) != 2 || got.Next[0] != want || !strings.Contains(got.Next[1], "--to-queue") || got.Fix != nil {
+		t.Errorf("advice %q, fix %v", got.Next, got.Fix)
+	}
 }
 
 // An older squeue leaves the cells of a field that it lacks empty.
