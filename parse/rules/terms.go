@@ -86,6 +86,9 @@ type Bound struct {
 	Counts  Scope // whose running jobs count against it
 	// MayOverdraw marks a budget that lets any job start while some of it is left.
 	MayOverdraw bool
+	// Pooled marks a cap for each node that is for all the queue's jobs together. Until one of those has run,
+	// what other queues use of the node counts against it too.
+	Pooled bool
 	// Held, if it is set, is how much each running job has of it, by id, where Counts cannot tell.
 	Held map[string]int64
 	// Doubt, if it is set, is why the limit may not bind after all.

@@ -32,8 +32,32 @@ func (h *hearing) boundByPartition() {
 	add(mostNodes, int64(max(h.need.nodes, ask.MaxNodes)), "PartitionMaxNodes")
 	fewestNodes := model.Limit{Resource: model.Nodes, Per: model.PerJob, Value: int64(p.minNodes), Minimum: true}
 	add(fewestNodes, int64(ask.FewestNodes()), "PartitionMinNodes")
-	add(model.Limit{Resource: model.CPUs, Per: model.PerNode, Value: p.mostCPUs}, 0, "")
+	h.boundByCPUsPerNode()
 	add(model.Limit{Resource: model.Memory, Per: model.PerNode, Value: h.mostMemory().perNode}, 0, "")
+}
+
+// boundByCPUsPerNode adds MaxCPUsPerNode, as _allocate_sc of select/cons_tres applies it.
+func (h *hearing) boundByCPUsPerNode() {
+	most := h.partition.mostCPUs
+	if most == 0 {
+		return
+	}
+	limit := model.Limit{Owner: h.queue(), Queue: h.Queue, Resource: model.CPUs, Per: model.PerNode, Value: most}
+	h.Bounds = append(h.Bounds, rules.Bound{Limit: limit, Pooled: true})
+	if !h.Ask.Exclusive || h.site.config.wholeNodes {
+		return
+	}
+	var tooLarge []string
+	for _, n := range h.nodes {
+		if n.Size[model.CPUs] > most {
+			tooLarge = append(tooLarge, n.Name)
+		}
+	}
+	if len(tooLarge) > 0 && len(tooLarge) == len(h.nodes) {
+		h.refuse(rules.RequestGate, h.queue(), limit.String()+", and this job needs whole nodes, which have more")
+		return
+	}
+	h.Ask.NotOn = append(h.Ask.NotOn, tooLarge...)
 }
 
 func seconds(d time.Duration) int64 { return int64(d / time.Second) }

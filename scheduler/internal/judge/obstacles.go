@@ -78,6 +78,7 @@ type Busy struct {
 	Queue     string
 	Shortfall Shortfall
 	Holders   Holders
+	Cap       *rules.Bound // the cap that running jobs draw on, and without which it would fit, if there is one
 }
 
 // Unseen is something that a verdict would need.

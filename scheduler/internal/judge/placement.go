@@ -14,6 +14,7 @@ type placement struct {
 	hosts []*rules.Host
 	caps  rules.Amounts // the most that it may take of each host
 	inUse bool          // what running jobs hold is not to be had
+	pool  *pool         // a cap that they draw on too
 }
 
 func (p placement) on(keep func(*rules.Host) bool) placement {
@@ -94,6 +95,9 @@ func (p placement) roomOn(host *rules.Host, resource model.Resource) int64 {
 	}
 	if p.inUse {
 		room -= host.Used[resource]
+	}
+	if p.inUse && p.pool != nil && p.pool.Resource == resource {
+		room = min(room, p.pool.Value-p.pool.drawn[host.Name])
 	}
 	if most, capped := p.caps[resource]; capped {
 		room = min(room, most)

@@ -13,7 +13,7 @@ import (
 // room says what keeps a request from a queue's hosts, by taking away more of them at each step:
 // what the rules deny it, what is out of service, what is reserved for good, and then what is in use.
 func (j *Judge) room(terms rules.Terms) []Obstacle {
-	whole := placement{ask: terms.Ask, hosts: terms.Hosts}
+	whole := placement{ask: terms.Ask, hosts: terms.Hosts, pool: j.poolOf(terms)}
 	if short := whole.shortfall(); short != nil {
 		if whole.mayFitAnotherWay(*short) {
 			return []Obstacle{Unseen{wayToPack}}
@@ -169,7 +169,7 @@ func compareStarts(a, b rules.Reservation) int {
 
 // busy says what is short now, for a request that fits these hosts when they are idle, and who has it.
 func (j *Judge) busy(queue string, idle placement) Busy {
-	obstacle := Busy{Queue: queue, Shortfall: *idle.asItIsNow().shortfall()}
+	obstacle := Busy{Queue: queue, Shortfall: *idle.asItIsNow().shortfall(), Cap: idle.bindingCap()}
 	suitable := map[string]bool{}
 	for _, name := range namesOf(idle.suitable(func(*rules.Host) bool { return true })) {
 		suitable[name] = true

@@ -26,6 +26,9 @@ func (o NoFit) Phrase(time.Time) string {
 // Phrase implements Obstacle.
 func (o Busy) Phrase(now time.Time) string {
 	phrase := o.Shortfall.phrase(o.Queue)
+	if o.Cap != nil {
+		phrase = o.Cap.String() + ", and any that are in use may count against that: " + phrase
+	}
 	if len(o.Holders) == 0 {
 		return phrase
 	}

@@ -26,7 +26,31 @@ func TestTasksSpreadOverNodes(t *testing.T) {
 
 		"bob -p wide --mem=40G": "stuck: queue wide allows 29.3G of memory per node, and this job needs 40G …",
 	})
-	slurm26(t, "bob").wantOfJobs(rulings{"spread": "starts: it is set to start no sooner than …"})
+	slurm26(t, "bob").wantOfJobs(rulings{"spread": "starts: it is set to start no sooner than … | …has 5 free for it"})
+}
+
+// Jobs of queue batch use 10 of c01's 16 CPUs, and one of c02's.
+func TestCPUsInUseCountAgainstMaxCPUsPerNode(t *testing.T) {
+	const capped = "starts: queue narrow allows 8 CPUs per node, and any that are in use may count against that: "
+	site := theSite(t)
+	site.wantOfRequests(rulings{
+		"alice -p narrow -n 15": "starts",
+		"alice -p narrow -n 16": capped + "it needs 16 CPUs, and queue narrow has 15 free for it; …",
+		"alice -p narrow -n 23": "starts: it needs 23 CPUs, and queue narrow has 15 free for it; …",
+
+		"alice -p narrow --exclusive": "stuck: queue narrow allows 8 CPUs per node, " +
+			"and this job needs whole nodes, which have more",
+	})
+	// Once the queue has a job, Slurm counts only its own. Of the others' six on c01, four are sure to be there.
+	site.withJobs(`(¦dept-holder¦alice¦lab1¦)batch`, "${1}narrow").wantOfRequests(rulings{
+		"alice -p narrow -w c02 -c 8": "starts",
+		"alice -p narrow -w c01 -c 2": "starts",
+		"alice -p narrow -w c01 -c 5": capped + "it needs 5 CPUs on node c01, which has 2 free; …",
+	})
+	site.edited(slurm.NodeSource, `(NodeName=c03 .*CPUEfctv=)16 CPUTot=16`, "${1}8 CPUTot=8").wantOfRequests(rulings{
+		"alice -p narrow --exclusive":      "starts",
+		"alice -p narrow --exclusive -N 2": "stuck: it needs 2 nodes, and queue narrow has 1 with enough",
+	})
 }
 
 func TestFeaturesAndNamedNodes(t *testing.T) {
