@@ -52,8 +52,13 @@ func (s *site) addHosts(vnodes []*vnode, terms *rules.Terms) {
 	if ask.PieceCount() > 1 && ask.MaxNodes != 1 {
 		vnodes = slices.DeleteFunc(slices.Clone(vnodes), func(v *vnode) bool { return v.singleNodeJobsOnly })
 	}
-	for _, parts := range byHost(vnodes, isPlaced(*ask, "vscatter")) {
+	hosts := byHost(vnodes, isPlaced(*ask, "vscatter"))
+	for _, parts := range hosts {
 		terms.Hosts = append(terms.Hosts, hostFor(*ask, parts))
+	}
+	if at := slices.IndexFunc(hosts, func(parts []*vnode) bool { return divide(ask.Pieces, parts) }); at >= 0 {
+		what := "how the scheduler would share the vnodes of " + hosts[at][0].Name + " among its kinds of chunk"
+		terms.Unseen = append(terms.Unseen, rules.Unseen{What: what})
 	}
 	if s.torque && ask.PiecesPerNode == 1 && ask.PieceCount() > len(terms.Hosts) && ask.Own[ownQueue] == terms.Queue {
 		ask.PiecesPerNode = 0
@@ -80,6 +85,27 @@ func byHost(vnodes []*vnode, eachAlone bool) [][]*vnode {
 		hosts[at] = append(hosts[at], v)
 	}
 	return hosts
+}
+
+// divide reports whether two kinds of chunk could each go on a host, but not on the same vnodes of it.
+// The sum of those vnodes then overstates the room for one of them.
+func divide(pieces []rules.Piece, parts []*vnode) bool {
+	if len(pieces) < 2 || len(parts) < 2 {
+		return false
+	}
+	var earlier []*vnode
+	for _, piece := range pieces {
+		isUseless := func(v *vnode) bool { return !v.computes() || !piece.Wants.MetBy(v.labels) }
+		usable := slices.DeleteFunc(slices.Clone(parts), isUseless)
+		if len(usable) == 0 {
+			continue
+		}
+		if earlier != nil && !slices.Equal(earlier, usable) {
+			return true
+		}
+		earlier = usable
+	}
+	return false
 }
 
 // packed is one piece that needs what all of them do.
@@ -211,6 +237,11 @@ func (s *site) isMatched(label string) bool {
 	if name == label || name == "host" || name == "vnode" {
 		return true
 	}
-	isAbout := func(other string) bool { return labelName(other) == name }
+	return s.isOnVnodes(name)
+}
+
+// isOnVnodes reports whether some vnode has a word, or is true, for a resource.
+func (s *site) isOnVnodes(name string) bool {
+	isAbout := func(label string) bool { return labelName(label) == name }
 	return slices.ContainsFunc(s.vnodes, func(v *vnode) bool { return slices.ContainsFunc(v.labels, isAbout) })
 }

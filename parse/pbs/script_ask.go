@@ -147,8 +147,19 @@ func (s *site) addSubmission(ask rules.Ask, terms *rules.Terms) {
 		isSet := func(l *level) bool { return l.most[name]+l.least[name]+l.defaults[name]+l.available[name] != "" }
 		isBuiltIn := slices.Contains(usualNames, name) && name != "procs" || slices.Contains(builtInNames, name)
 		if !isBuiltIn && !isSet(s.server) && !slices.ContainsFunc(s.queues, isSet) {
-			unseen := rules.Unseen{What: "whether the server has a resource " + script.Clip(name)}
-			terms.Unseen = append(terms.Unseen, unseen)
+			terms.Unseen = append(terms.Unseen, unseenResource(name))
 		}
 	}
+	// Every vnode would do for a chunk that wants a boolean to be false, even one that does not exist.
+	for _, piece := range ask.Pieces {
+		for _, wanted := range piece.Wants.All {
+			if wanted.Not && !s.isOnVnodes(wanted.Label) {
+				terms.Unseen = append(terms.Unseen, unseenResource(wanted.Label))
+			}
+		}
+	}
+}
+
+func unseenResource(name string) rules.Unseen {
+	return rules.Unseen{What: "whether the server has a resource " + script.Clip(name)}
 }
