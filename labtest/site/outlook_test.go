@@ -4,6 +4,7 @@ package site
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -63,6 +64,9 @@ func letSlurmJudge(t *testing.T, jobs []*job) {
 		return reasons[j.id] == "" || before[j].Outlook == "starts"
 	})
 	after := why(t, stuck)
+	checkStarved(t, slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool {
+		return reasons[j.id] == "" || before[j].Outlook != "starts"
+	}))
 	clearTheWay(t, stuck, after)
 	stillWaiting := waiting(t)
 	counts := map[string]int{}
@@ -73,8 +77,6 @@ func letSlurmJudge(t *testing.T, jobs []*job) {
 		switch {
 		case said.Outlook == "starts" && stillWaiting[j.id] != "":
 			t.Errorf("%s still waits, for %s; hpcq said %s", j, reason, said)
-		case said.Outlook == "starts" && waits:
-			t.Logf("%s started only once the stuck jobs were gone", j)
 		case said.Outlook == "stuck" && !waits:
 			t.Errorf("%s ran; hpcq said %s", j, said)
 		case said.Fix != "" && !waits:
@@ -90,8 +92,18 @@ func letSlurmJudge(t *testing.T, jobs []*job) {
 	checkFixes(t, stuck, after, stillWaiting)
 }
 
+// checkStarved is for jobs that the rules let start, and that Slurm leaves waiting on idle nodes.
+// Now that backfill has made its plans, hpcq must take its word back, and name the stuck jobs in their way.
+func checkStarved(t *testing.T, starved []*job) {
+	for j, said := range why(t, starved) {
+		if said.Outlook != "unknown" || !strings.Contains(said.Summary, "the scheduler keeps nodes for job") {
+			t.Errorf("%s does not start; hpcq now says %s", j, said)
+		}
+	}
+	t.Logf("%d jobs waited behind stuck ones", len(starved))
+}
+
 // clearTheWay applies each fix that is offered, and cancels the other stuck jobs.
-// Slurm's backfill keeps nodes for some jobs that it will never start, such as one that its partition bars.
 func clearTheWay(t *testing.T, stuck []*job, answers map[*job]answer) {
 	cancel := "squeue -h -o '%i %k' | awk '$2 == \"never\" { print $1 }' | xargs -r scancel"
 	for _, j := range stuck {

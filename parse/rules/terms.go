@@ -65,6 +65,8 @@ type Refusal struct {
 	Remedy string
 	// AtSubmission says of a closed queue that it does not even take the job.
 	AtSubmission bool
+	// AtLaunch says that the scheduler meets it only as it starts the job, and keeps nodes for the job regardless.
+	AtLaunch bool
 }
 
 // Renewal is how the use of a limit goes down.

@@ -147,7 +147,7 @@ func (h *hearing) checkAccountGate() {
 	case !isNamed && !whole:
 		h.miss(UsageSource, "whether "+h.queue()+" takes account "+account+" by way of an account above it")
 	case !gate.admits(names...):
-		h.refuse(rules.AccountGate, h.queue(), h.queue()+gate.refusal("account", account))
+		h.refuseAtLaunch(rules.AccountGate, h.queue()+gate.refusal("account", account))
 	}
 }
 
@@ -174,6 +174,11 @@ func (h *hearing) checkGroupGate() {
 		h.miss(GroupSource, "whether "+owner+" is in group "+eitherOf(groups)+", as "+h.queue()+" requires")
 	case !member:
 		const format = "%s is only for group %s, which %s is not in"
-		h.refuse(rules.UserGate, h.queue(), fmt.Sprintf(format, h.queue(), eitherOf(groups), h.Ask.User))
+		h.refuseAtLaunch(rules.UserGate, fmt.Sprintf(format, h.queue(), eitherOf(groups), h.Ask.User))
 	}
+}
+
+// refuseAtLaunch is for the partition's gates that select_nodes checks, and backfill does not.
+func (h *hearing) refuseAtLaunch(gate rules.Gate, words string) {
+	h.Refusals = append(h.Refusals, rules.Refusal{Gate: gate, Owner: h.queue(), Words: words, AtLaunch: true})
 }

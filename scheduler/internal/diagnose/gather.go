@@ -158,6 +158,7 @@ func (g gatherer) findMissing(ctx context.Context, missing []*model.Job, ended b
 }
 
 // fetchRules lists everyone's running jobs too, but only for a job that they could be keeping waiting.
+// For one that waits though there is room, it lists their waiting jobs as well.
 func (g gatherer) fetchRules(ctx context.Context) {
 	facts := g.source.ToJudge(ctx, []*model.Job{g.Job})
 	facts.Jobs = g.Related
@@ -167,10 +168,14 @@ func (g gatherer) fetchRules(ctx context.Context) {
 	if facts.Book == nil || waitsForOwnReasons || g.Judge.Job(g.Job).Outlook == model.Stuck {
 		return
 	}
-	running, err := g.source.Entries(ctx, backend.Query{Started: true})
-	g.noteGap("the running jobs", err)
-	for _, entry := range running {
-		if entry.Job.User != g.Job.User && entry.Job.State.Active() {
+	isPassedOver := g.Judge.IsPassedOver(g.Job)
+	everyones, err := g.source.Entries(ctx, backend.Query{Started: !isPassedOver})
+	g.noteGap(pick.If(isPassedOver, "the other jobs", "the running jobs"), err)
+	for _, entry := range everyones {
+		switch {
+		case isPassedOver && entry.Job.State.Waiting():
+			facts.Rivals = append(facts.Rivals, entry)
+		case entry.Job.User != g.Job.User && entry.Job.State.Active():
 			facts.Entries = append(facts.Entries, entry)
 		}
 	}

@@ -64,12 +64,17 @@ func (r *report) headline() bool {
 	first := r.ruling.Obstacles[0]
 	_, isLimit := first.(judge.AtLimit)
 	_, isReservation := first.(judge.Reserved)
+	_, isStarved := first.(judge.Starved)
+	// The scheduler says that nodes are down or reserved of any that it will not give the job now.
+	correctsReason := r.job.Cause == model.NodesDown && r.Outlook == model.Starts
 	switch {
+	case isStarved:
+		r.Summary = "May not start: " + first.Phrase(r.Now)
 	case r.ruling.OnlyOutage():
 		r.Summary = "Will not start until an admin acts: " + first.Phrase(r.Now)
 	case r.Outlook == model.Stuck:
 		r.summarize(model.Errored, first.Phrase(r.Now))
-	case isLimit || isReservation:
+	case isLimit || isReservation || correctsReason:
 		r.summarize(model.Pending, first.Phrase(r.Now))
 	default:
 		return false
@@ -104,6 +109,9 @@ func (r *report) starts() {
 			return
 		case judge.Reserved:
 			r.behindReservation(o)
+			return
+		case judge.Kept:
+			r.advise("It starts by itself when its turn comes. " + soonerIfSmaller)
 			return
 		case judge.Later:
 			if o.Reservation != "" {
@@ -144,6 +152,11 @@ func (r *report) behindReservation(reserved judge.Reserved) {
 
 // undecided says what the scheduler's reason usually means, and who could say more.
 func (r *report) undecided() {
+	// The estimate of a starved job moves on with the clock.
+	if _, isStarved := judge.Find[judge.Starved](r.ruling); isStarved {
+		r.advise("It may wait until what is stuck ahead is mended or cancelled. Ask the owner, or %s.", r.admins())
+		return
+	}
 	r.placeInLine()
 	r.estimate()
 	if usually := r.usualMeaning(); usually != "" {

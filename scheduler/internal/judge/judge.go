@@ -17,6 +17,8 @@ type Facts struct {
 	Book rules.Book
 	// Entries has the waiting jobs that are to be judged, and as many of the running ones as are known.
 	Entries []rules.Entry
+	// Rivals has everyone's waiting jobs, if they were looked up for a job that IsPassedOver.
+	Rivals []rules.Entry
 	// Jobs has those that others may wait for.
 	Jobs []*model.Job
 	// Ties says which of those a dependency names.
@@ -51,8 +53,9 @@ type Ruling struct {
 	Queue string
 	Ask   rules.Ask
 
-	hasChoice     bool // the request could run on other terms too
-	hasUsageLimit bool // some limit counts its running jobs, whether or not it is reached
+	hosts         []*rules.Host // of the queue
+	hasChoice     bool          // the request could run on other terms too
+	hasUsageLimit bool          // some limit counts its running jobs, whether or not it is reached
 }
 
 // New returns a Judge of the facts.
@@ -145,12 +148,17 @@ func (j *Judge) ownRequest(job *model.Job) Ruling {
 	if ask == nil {
 		return j.withOpinion(job, j.blind())
 	}
+	return j.withOpinion(job, j.rulingOn(ask))
+}
+
+// rulingOn is Request, worked out once for all the jobs that share the Ask.
+func (j *Judge) rulingOn(ask *rules.Ask) Ruling {
 	ruling, known := j.ofAsk[ask]
 	if !known {
 		ruling = j.Request(*ask)
 		j.ofAsk[ask] = ruling
 	}
-	return j.withOpinion(job, ruling)
+	return ruling
 }
 
 // Request judges a request in the best of its queues.

@@ -81,6 +81,14 @@ type Busy struct {
 	Cap       *rules.Bound // the cap that running jobs draw on, and without which it would fit, if there is one
 }
 
+// Kept is room that the scheduler keeps for other waiting jobs.
+type Kept struct {
+	For []*model.Job // empty if they are not known
+}
+
+// Starved is room that the scheduler keeps for jobs which it will never start.
+type Starved struct{ By []*model.Job }
+
 // Unseen is something that a verdict would need.
 type Unseen struct{ rules.Unseen }
 
@@ -145,6 +153,12 @@ func (o Reserved) Outlook() model.Outlook { return o.Means }
 
 // Outlook implements Obstacle.
 func (Busy) Outlook() model.Outlook { return model.Starts }
+
+// Outlook implements Obstacle.
+func (Kept) Outlook() model.Outlook { return model.Starts }
+
+// Outlook implements Obstacle. The job may yet slip past them, as the rest of the queue changes.
+func (Starved) Outlook() model.Outlook { return model.UnknownOutlook }
 
 // Outlook implements Obstacle.
 func (Unseen) Outlook() model.Outlook { return model.UnknownOutlook }

@@ -18,6 +18,9 @@ func (j *Judge) weigh(job *model.Job, request Ruling) Ruling {
 		}
 		return ruling.with(word)
 	}
+	if hasRoomAndWaits(job, ruling) {
+		return ruling.with(j.rivalry(job, ruling)...)
+	}
 	return ruling
 }
 

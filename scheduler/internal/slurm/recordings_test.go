@@ -149,7 +149,7 @@ func (r recording) judge() *judge.Judge {
 	if r.user != "" {
 		site.SetGroups(r.user, r.groups)
 	}
-	return judge.New(judge.Facts{Now: r.now, Book: site, Entries: r.entries})
+	return judge.New(judge.Facts{Now: r.now, Book: site, Entries: r.entries, Rivals: r.entries})
 }
 
 // rulings has, for each subject, a pattern for the whole of "outlook: obstacle | obstacle".
