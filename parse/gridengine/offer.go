@@ -91,7 +91,7 @@ func (s *Site) checkHostAccess(o *offer, job *wish) {
 	name := o.host.name
 	if object, read := s.hostSettings[name]; read {
 		s.checkAccess("host "+name, object, job, &o.findings)
-	} else if s.isGated(name) {
+	} else if s.mayBeGated(name) {
 		o.doubt("who may use host "+name, "run qconf -se "+name)
 	}
 }

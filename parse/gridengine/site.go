@@ -1,6 +1,7 @@
 package gridengine
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -61,8 +62,8 @@ func (s *Site) hasSettings() bool { return s.scheduling != nil && s.attributes !
 // Miss records something that could not be read, and that bears on every job.
 func (s *Site) Miss(unseen rules.Unseen) { s.unseen = append(s.unseen, unseen) }
 
-// HostGates names the attributes with which a host can keep jobs out.
-func HostGates() []string { return []string{"user_lists", "xuser_lists", "projects", "xprojects"} }
+// HostGates names the attributes with which a host can keep users out. qconf -sobjl finds none by its projects.
+func HostGates() []string { return []string{"user_lists", "xuser_lists"} }
 
 // ReadOpenHosts reads, for each of the HostGates, the names of the hosts on which it is NONE.
 func (s *Site) ReadOpenHosts(r io.Reader) error {
@@ -73,7 +74,29 @@ func (s *Site) ReadOpenHosts(r io.Reader) error {
 	return lines.Err()
 }
 
-func (s *Site) isGated(host string) bool { return s.openGates[host] < len(HostGates()) }
+// mayBeGated reports whether only its own settings can show that a host takes every job.
+func (s *Site) mayBeGated(host string) bool {
+	return s.openGates[host] < len(HostGates()) || len(s.projectNames) > 0
+}
+
+// gatedHosts takes those that may be gated from each queue in turn, so that the first few tell of every queue.
+func (s *Site) gatedHosts() []string {
+	turn := map[string]int{}
+	taken := map[string]int{} // from each queue
+	for _, in := range s.instances {
+		host := in.host.name
+		if !s.mayBeGated(host) {
+			continue
+		}
+		if earlier, seen := turn[host]; !seen || taken[in.queue] < earlier {
+			turn[host] = taken[in.queue]
+		}
+		taken[in.queue]++
+	}
+	return slices.SortedFunc(maps.Keys(turn), func(a, b string) int {
+		return cmp.Or(cmp.Compare(turn[a], turn[b]), cmp.Compare(a, b))
+	})
+}
 
 // ReadUnixGroups reads id -Gn, of the Site's user.
 func (s *Site) ReadUnixGroups(r io.Reader) error {
@@ -86,13 +109,13 @@ func (s *Site) ReadUnixGroups(r io.Reader) error {
 // References is what the settings so far refer to, by name.
 type References struct {
 	Environments, HostGroups, Projects, AccessLists []string
-	GatedHosts                                      []string // those with access lists or projects of their own
+	GatedHosts                                      []string // those that may have access lists or projects of their own
 	UnixGroups                                      bool     // some access list has one
 }
 
 // References says what is worth reading next.
 func (s *Site) References() References {
-	refs := References{HostGroups: s.groupNames, Projects: s.projectNames}
+	refs := References{HostGroups: s.groupNames, Projects: s.projectNames, GatedHosts: s.gatedHosts()}
 	for _, queue := range s.queues {
 		refs.Environments = append(refs.Environments, namesOnAnyHost(queue["pe_list"])...)
 	}
@@ -105,11 +128,6 @@ func (s *Site) References() References {
 	}
 	refs.AccessLists = distinct(append(refs.AccessLists, s.listsInQuotas()...))
 	refs.Environments = distinct(refs.Environments)
-	for _, name := range slices.Sorted(maps.Keys(s.hosts)) {
-		if name != globalHost && s.isGated(name) {
-			refs.GatedHosts = append(refs.GatedHosts, name)
-		}
-	}
 	isGroup := func(entry string) bool { return strings.HasPrefix(entry, "@") }
 	for _, entries := range s.accessLists {
 		refs.UnixGroups = refs.UnixGroups || slices.ContainsFunc(entries, isGroup)
