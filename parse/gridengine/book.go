@@ -52,7 +52,8 @@ func (b book) Terms(ask rules.Ask) []rules.Terms {
 
 // instancesFor is those that the job names with -q, or with -l hostname or qname. With none, the refusal says why.
 func (b book) instancesFor(job *wish) ([]*instance, rules.Refusal) {
-	named := slices.DeleteFunc(slices.Clone(b.instances), func(in *instance) bool { return !b.isNamed(in, job.ask.Queues) })
+	isUnnamed := func(in *instance) bool { return !b.isNamed(in, job.ask.Queues) }
+	named := slices.DeleteFunc(slices.Clone(b.instances), isUnnamed)
 	if len(named) == 0 {
 		return nil, b.noInstance(job.ask.Queues)
 	}

@@ -35,9 +35,13 @@ func refused(queue string, ask rules.Ask, refusal rules.Refusal) draft {
 // draftsFor gives the terms of each queue and, since a parallel job may span queues, of them all together.
 func (b book) draftsFor(job *wish, instances []*instance) []draft {
 	byQueue := map[string][]*offer{}
+	var all []*offer
 	for _, in := range instances {
-		byQueue[in.queue] = append(byQueue[in.queue], b.offerOf(in, job))
+		o := b.offerOf(in, job)
+		all = append(all, o)
+		byQueue[in.queue] = append(byQueue[in.queue], o)
 	}
+	b.doubtQuotaFault(job, all)
 	var drafts []draft
 	var willing []*offer
 	for _, queue := range slices.Sorted(maps.Keys(byQueue)) {

@@ -36,6 +36,8 @@ type offer struct {
 	*instance
 	supplies []supply
 	paused   bool // it takes no job now, whatever is free, and will again by itself
+
+	limitsExceeded int // how many of its objections are to the queue's own limits, such as h_rt
 }
 
 // offerOf checks a job at each level, as Grid Engine does: the cell, the host and the queue must all agree.
@@ -141,7 +143,9 @@ func (s *Site) checkRequest(o *offer, job *wish, n need) {
 		o.compare(n, queue, own)
 	case queueAttribute.MatchString(n.name):
 		inQueue = true
+		before := o.objections()
 		o.compareWithLimit(n, queue, o.settings[n.name], model.Limit{Queue: o.queue})
+		o.limitsExceeded += o.objections() - before
 	}
 	if inCell && n.resource != "" {
 		s.supplyFrom(o, cellStore(n.name), n, s.stock[n.name])

@@ -6,8 +6,10 @@ import (
 	"testing"
 	"time"
 
+	parser "hpcq/parse/gridengine"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
+	"hpcq/parse/script"
 	"hpcq/scheduler/internal/backend"
 	bt "hpcq/scheduler/internal/backendtest"
 	"hpcq/scheduler/internal/gridengine"
@@ -18,8 +20,8 @@ import (
 var now = time.Date(2026, 12, 29, 20, 10, 0, 0, time.UTC)
 
 func answering(answers ...bt.Answer) (*bt.Script, *gridengine.Backend) {
-	script, runner := bt.Answering(answers...)
-	return script, gridengine.New(runner, func() time.Time { return now })
+	commands, runner := bt.Answering(answers...)
+	return commands, gridengine.New(runner, func() time.Time { return now })
 }
 
 // cell is the lab's Grid Engine under labtest/cell/rules.sh, as the answers to Book in turn. Job 180 of alice has
@@ -100,10 +102,10 @@ func TestTheRulesNameEachObstacle(t *testing.T) {
 }
 
 func TestOnlyWhatTheSettingsReferToIsAskedFor(t *testing.T) {
-	script, b := answering(theCell(t)...)
+	commands, b := answering(theCell(t)...)
 	_, err := b.Book(t.Context(), "alice")
 	bt.Same(t, "error", err, nil)
-	bt.Same(t, "commands", script.Ran(), "qhost -xml -q -F; qstat -xml -f -r -ext -explain E -s rs -u *; qconf -sc; "+
+	bt.Same(t, "commands", commands.Ran(), "qhost -xml -q -F; qstat -xml -f -r -ext -explain E -s rs -u *; qconf -sc; "+
 		"qconf -shgrpl -sprjl -srqs -sq * -se global -ssconf; "+
 		"qconf -sobjl exechost user_lists NONE -sobjl exechost xuser_lists NONE; "+
 		"qconf -sp mpi -sp pair -sp smp -se vm -sprj genome -sprj optics -sprj probe -suser alice; qconf -su club")
@@ -125,5 +127,20 @@ func TestRulesThatCannotBeReadLeaveTheOutlookUnknown(t *testing.T) {
 		answers[c.failed] = masterIsDown
 		facts := answers.facts(t)
 		bt.Same(t, c.job, rulingOn(jobNamed(t, facts, c.job), facts), c.want)
+	}
+}
+
+func TestAQuotaThatTheSchedulerMayMiscountIsADoubt(t *testing.T) {
+	facts := theCell(t).facts(t)
+	for request, want := range map[string]model.Outlook{
+		"carol -pe smp 2 -l h_rt=2:00:00":          model.UnknownOutlook,
+		"carol -pe smp 2 -l h_rt=2:00:00 -q gpu.q": model.Starts,
+		"carol -pe smp 2 -l h_rt=1:00:00":          model.Starts,
+		"carol -l h_rt=2:00:00":                    model.Starts,
+		"bob -pe smp 2 -l h_rt=2:00:00":            model.Starts,
+	} {
+		user, options, _ := strings.Cut(request, " ")
+		job := parser.ReadScript(script.Submission{Text: "#$ -P optics " + options + "\n", User: user, Now: now})
+		bt.Same(t, request, judge.New(facts).Request(job.Parts[0].Ask).Outlook, want)
 	}
 }
