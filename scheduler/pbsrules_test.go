@@ -29,7 +29,8 @@ type pbsSite struct {
 // headSite is the server "head", with no limit of its own.
 func headSite(jobs string) pbsSite {
 	return pbsSite{
-		jobs: jobs, nodes: "waiting/vnode-exclusive.txt", queues: "waiting/queues.txt", server: "waiting/private-server.txt",
+		jobs: jobs, nodes: "waiting/vnode-exclusive.txt",
+		queues: "waiting/queues.txt", server: "waiting/private-server.txt",
 	}
 }
 
@@ -137,8 +138,10 @@ func TestWhyAPBSJobWaits(t *testing.T) {
 		{headSite("waiting/stagein-failed.txt"), "19",
 			"stuck: Will not start: its stage-in failed, from head:/home/alice/missing.dat"},
 		{tooBig, "9", "stuck: Will not start: it needs 12 CPUs on a node, and the most on any in queue workq is 8"},
-		{tooBig, "28", "stuck: Will not start: it needs 40G of memory on a node, and the most on any in queue workq is 32G"},
-		{tooBig, "20", "stuck: Will not start until an admin acts: it needs nodes that are out of service: node03 down"},
+		{tooBig, "28",
+			"stuck: Will not start: it needs 40G of memory on a node, and the most on any in queue workq is 32G"},
+		{tooBig, "20",
+			"stuck: Will not start until an admin acts: it needs nodes that are out of service: node03 down"},
 		{limited, "7010", "stuck: Will not start: the server allows 6 CPUs per user, and this job asks for 8 CPUs"},
 		{chunks, "7030", "starts: "},
 		{chunks, "7031", "stuck: Will not start: it needs 16 nodes, and queue workq has 4 with enough"},
@@ -158,7 +161,7 @@ func TestWhyAPBSJobWaits(t *testing.T) {
 
 func TestWhyOnPBSSuggestsOnlyQueuesThatTakeTheUser(t *testing.T) {
 	stopped := strings.Replace(pbsRecording("waiting/server-limit-job.txt"), "queue = workq", "queue = paused", 1)
-	for owner, want := range map[string]string{"alice": "or use queue workq.", "carol": "or use queue workq or staff."} {
+	for owner, want := range map[string]string{"alice": "use queue workq.", "carol": "use queue workq or staff."} {
 		job := strings.ReplaceAll(stopped, "alice", owner)
 		holds(t, owner, verdictOn(t, savedPBS(t, job+headSite("").text(), owner), "7010"), want)
 	}
@@ -301,7 +304,8 @@ func TestSavedPBSTextIsJudgedByWhatItHolds(t *testing.T) {
 		{"the job alone", tooBig, "9", "unknown: "},
 		{"no node is large enough", tooBig + nodes, "9", "stuck: Will not start: it needs 12 CPUs on a node"},
 		{"all were asked for", tooBig + "$ pbsnodes -av\n" + nodes, "9", "stuck: "},
-		{"some were asked for", tooBig + "$ pbsnodes -v node01 gpu01\n" + nodes, "9", "cannot see the nodes that are not in"},
+		{"some were asked for", tooBig + "$ pbsnodes -v node01 gpu01\n" + nodes, "9",
+			"cannot see the nodes that are not in"},
 		{"one node", tooBig + oneNode, "9", "cannot see the nodes that are not in"},
 		{"no queue", recording("demand-multichunk") + nodes, "7030", "cannot see the rules of queue workq (not in"},
 		{"other queues", recording("reservation") + tooBig, "9", "cannot see the rules of queue workq (not in"},
