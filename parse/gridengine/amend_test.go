@@ -42,7 +42,8 @@ func TestAmendKeepsTheRestOfTheRequest(t *testing.T) {
 		to              to
 		want            string
 	}{
-		{site, "arch=lx-*|sol;h_rt=100;matlab=1", "", to{Time: time.Hour}, "qalter -l arch=lx-*|sol,h_rt=01:00:00,matlab=1"},
+		{site, "arch=lx-*|sol;h_rt=100;matlab=1", "", to{Time: time.Hour},
+			"qalter -l arch=lx-*|sol,h_rt=01:00:00,matlab=1"},
 		{site, "h_rt=100;s_rt=90", "", to{Time: time.Hour}, "qalter -l h_rt=01:00:00,s_rt=00:59:50"},
 		{site, "s_rt=90", "", to{Time: time.Hour}, "qalter -l s_rt=01:00:00"},
 		{site, "note=a,b", "", to{Time: time.Hour}, "refused"},

@@ -84,9 +84,11 @@ func (b book) noInstance(queues []string) rules.Refusal {
 	case asked == "":
 		return rules.Refusal{Gate: rules.QueueClosed, Words: "no queue has any hosts"}
 	case slices.Contains(b.names, asked):
-		return rules.Refusal{Gate: rules.QueueClosed, Owner: "queue " + asked, Words: "queue " + asked + " has no hosts"}
+		owner := "queue " + asked
+		return rules.Refusal{Gate: rules.QueueClosed, Owner: owner, Words: owner + " has no hosts"}
 	case slices.Contains(b.names, name):
-		return rules.Refusal{Gate: rules.QueueMissing, Owner: "queue " + name, Words: "there is no queue instance " + asked}
+		words := "there is no queue instance " + asked
+		return rules.Refusal{Gate: rules.QueueMissing, Owner: "queue " + name, Words: words}
 	}
 	return rules.NoSuchQueue(asked, rules.Ask{}).Refusals[0]
 }
@@ -140,7 +142,8 @@ func (b book) noEnvironment(ask rules.Ask, wanted []*instance) rules.Refusal {
 		refusal.Words += "a parallel environment, which it takes to have more than one CPU"
 	case len(offered) > 0:
 		refusal.Words += "parallel environment " + name
-		refusal.Remedy = "give -pe " + either(distinct(offered)) + " instead, or have an admin add " + name + " to a pe_list"
+		refusal.Remedy = "give -pe " + either(distinct(offered)) +
+			" instead, or have an admin add " + name + " to a pe_list"
 	default:
 		refusal.Words += "parallel environment " + name
 		refusal.Remedy = "leave out -pe, or have an admin add " + name + " to a queue's pe_list"
@@ -160,7 +163,8 @@ func (b book) layoutIn(environment string, ask rules.Ask, slots int) (layout, ru
 	}
 	switch fixed := text.Int(rule).Or(0); {
 	case fixed > 0 && accepted.least(fixed) == 0:
-		misfit.Words = fmt.Sprintf("%s gives exactly %d slots on each host, and this job asks for %d", owner, fixed, slots)
+		misfit.Words = fmt.Sprintf("%s gives exactly %d slots on each host, and this job asks for %d",
+			owner, fixed, slots)
 		misfit.Remedy = fmt.Sprintf("ask for a multiple of %d slots", fixed)
 	case fixed > 0:
 		l.slots = accepted.least(fixed)

@@ -214,7 +214,7 @@ func partialQuotas(job *wish, ask rules.Ask, offers []*offer, limits map[store]b
 			}
 			firstHost[p.store] = cmp.Or(firstHost[p.store], o.host)
 			if firstHost[p.store] != o.host {
-				names = append(names, "how it would spread under "+p.counter.String())
+				names = append(names, "how it would spread under "+p.String())
 			}
 		}
 	}

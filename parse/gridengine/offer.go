@@ -43,7 +43,8 @@ type offer struct {
 // offerOf checks a job at each level, as Grid Engine does: the cell, the host and the queue must all agree.
 func (s *Site) offerOf(in *instance, job *wish) *offer {
 	o := &offer{instance: in}
-	o.supply(seatStore(seat{queue: in.queue, host: in.host.name}, slotsName), slotNeed, float64(in.slots), float64(in.used))
+	slots := seatStore(seat{queue: in.queue, host: in.host.name}, slotsName)
+	o.supply(slots, slotNeed, float64(in.slots), float64(in.used))
 	s.checkState(o)
 	if !s.hasSettings() {
 		return o
@@ -159,7 +160,8 @@ func (s *Site) checkRequest(o *offer, job *wish, n need) {
 	case n.amount > 0:
 		o.supply(store{}, n, 0, 0)
 	default:
-		o.refuse(rules.RequestGate, queue, " does not offer "+n.name+", which this job asks for", "leave out -l "+n.name)
+		o.refuse(rules.RequestGate, queue, " does not offer "+n.name+", which this job asks for",
+			"leave out -l "+n.name)
 	}
 }
 

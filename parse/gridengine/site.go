@@ -109,7 +109,7 @@ func (s *Site) ReadUnixGroups(r io.Reader) error {
 // References is what the settings so far refer to, by name.
 type References struct {
 	Environments, HostGroups, Projects, AccessLists []string
-	GatedHosts                                      []string // those that may have access lists or projects of their own
+	GatedHosts                                      []string // those that may have access lists or projects
 	UnixGroups                                      bool     // some access list has one
 }
 

@@ -69,7 +69,7 @@ func (s *Site) boundOf(p supply, asked int64) rules.Bound {
 	bound.Per = model.InTotal
 	switch {
 	case p.rule != nil:
-		bound.Owner = p.counter.String()
+		bound.Owner = p.String()
 		bound.Per = p.per()
 	case p.environment != "":
 		bound.Owner = "parallel environment " + p.environment
