@@ -155,7 +155,7 @@ func (r *recheck) reasonToSpare(seen, current *model.Job, bound bool, chosenBy C
 		return errStarted
 	case bound && !current.State.Waiting():
 		return errors.New("its state is now " + current.State.String())
-	case bound && seen.State == model.Errored && seen.Shape != model.Whole && current.State != model.Errored:
+	case bound && r.hasRecovered(seen, current):
 		return errRecovered
 	case chosenBy != nil && isMixed(current):
 		return errMixed
@@ -163,6 +163,17 @@ func (r *recheck) reasonToSpare(seen, current *model.Job, bound bool, chosenBy C
 		return errUnmatched
 	}
 	return actions[r.change.Action].overtaken(seen, current)
+}
+
+// hasRecovered reports whether an errored job is so no longer. The reason of a job with several queues is that of
+// the one last tried, so while its request is the same, a new reason is no ground to drop a change to that request.
+func (r *recheck) hasRecovered(seen, current *model.Job) bool {
+	leftError := seen.State == model.Errored && seen.Shape != model.Whole && current.State != model.Errored
+	asksTheSame := current.Request() == seen.Request() &&
+		current.Queue == seen.Queue && current.QOS == seen.QOS && current.Account == seen.Account
+	onlyReasonMoved := len(seen.Queues()) > 1 && current.State == model.Pending && asksTheSame
+	isStillWanted := onlyReasonMoved && r.change.Action.Amends()
+	return leftError && !isStillWanted
 }
 
 // spellOutRanges lets "all unstarted tasks" be said only of an array that has no waiting task outside what is kept.

@@ -1,0 +1,29 @@
+package scheduler
+
+import (
+	"testing"
+	"time"
+
+	"hpcq/parse/model"
+)
+
+func TestAReasonThatMovesBetweenQueuesIsNoRecovery(t *testing.T) {
+	for _, c := range []struct {
+		action    model.Action
+		queue     string
+		limitNow  time.Duration
+		recovered bool
+	}{
+		{model.LowerTime, "narrow,batch", 10 * time.Hour, false},
+		{model.LowerTime, "narrow,batch", time.Hour, true},
+		{model.LowerTime, "narrow", 10 * time.Hour, true},
+		{model.Cancel, "narrow,batch", 10 * time.Hour, true},
+	} {
+		seen := &model.Job{State: model.Errored, Queue: c.queue, Limit: model.Some(10 * time.Hour)}
+		current := &model.Job{State: model.Pending, Queue: c.queue, Limit: model.Some(c.limitNow)}
+		r := recheck{change: model.Change{Action: c.action}}
+		if got := r.hasRecovered(seen, current); got != c.recovered {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
