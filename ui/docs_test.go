@@ -88,6 +88,7 @@ func TestThePagesHaveEveryFieldAndKey(t *testing.T) {
 		expect(t, "commands.md", "| "+code(names)+" |")
 	}
 	expect(t, "commands.md", code(export.Names(export.Diagnosis))+".")
+	expect(t, "commands.md", code(export.Names(export.Failures))+".")
 	expect(t, "config.md", code(export.Names(export.Notifications))+".")
 	expect(t, "config.md", code(listing.ColumnKeys()))
 	for _, key := range append(config.KeysOf[config.Config](), config.KeysOf[config.Cluster]()...) {

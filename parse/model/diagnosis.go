@@ -16,6 +16,16 @@ type Diagnosis struct {
 	Outlook    Outlook // zero for a job that is not waiting
 	// Obstacles gives each rule or shortage in the job's way, with its numbers, those that decide the outlook first.
 	Obstacles []string
+	// Failures has each failed task of an array in one group, in the order of the groups' first tasks.
+	Failures []Failure
+}
+
+// Failure is the tasks of an array that failed for one cause.
+type Failure struct {
+	Tasks  TaskSet
+	Cause  string   // what their logs give away, or else how they ended, such as "exit 2"
+	Log    []string // the telling lines of Sample's output
+	Sample *Job     // the first of the tasks
 }
 
 // Action is a change to a job.

@@ -1,9 +1,7 @@
 package diagnose
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"hpcq/parse/model"
 )
@@ -56,30 +54,4 @@ func tasksAre(tasks model.TaskSet) string {
 		return "Task " + tasks.String() + " is"
 	}
 	return "Tasks " + tasks.String() + " are"
-}
-
-// failedTasks groups the failed tasks by their reason, each with the range to submit again.
-func (r *report) failedTasks() {
-	var reasons []string // in the order of their first tasks
-	failed := map[string]model.TaskSet{}
-	for _, part := range slices.SortedFunc(slices.Values(r.Parts), model.CompareIDs) {
-		if part.State != model.Failed || part.Shape != model.Task {
-			continue
-		}
-		task, valid := model.ParseTasks(part.Task)
-		if !valid {
-			continue
-		}
-		reason := cmp.Or(part.Why, "failed")
-		if failed[reason] == nil {
-			reasons = append(reasons, reason)
-		}
-		failed[reason] = failed[reason].Append(task[0].First)
-	}
-	for _, reason := range reasons {
-		tasks := failed[reason]
-		flags := strings.Join(r.arrayFlags(tasks), ", then ")
-		again := r.Place.Locate("submit again")
-		r.say("%s failed, %s: %s with %s", model.Plural(tasks.Count(), "task"), reason, again, flags)
-	}
 }

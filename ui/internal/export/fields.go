@@ -49,13 +49,13 @@ var Jobs = []Field[*model.Job]{
 
 func jobObject(job *model.Job) Value { return rawJSON(appendObject(nil, Jobs, job)) }
 
-func jobObjects(jobs []*model.Job) Value {
+func objects[T any](fields []Field[T], items []T) Value {
 	out := []byte{'['}
-	for i, job := range jobs {
+	for i, item := range items {
 		if i > 0 {
 			out = append(out, ", "...)
 		}
-		out = appendObject(out, Jobs, job)
+		out = appendObject(out, fields, item)
 	}
 	return rawJSON(append(out, ']'))
 }
@@ -77,6 +77,16 @@ var Diagnosis = []Field[model.Diagnosis]{
 	{"fix_command", func(d model.Diagnosis) Value { return text(d.FixCommand) }},
 	{"outlook", func(d model.Diagnosis) Value { return text(string(d.Outlook)) }},
 	{"obstacles", func(d model.Diagnosis) Value { return list(d.Obstacles) }},
+	{"failures", func(d model.Diagnosis) Value { return objects(Failures, d.Failures) }},
+}
+
+// Failures are the fields of a group of failed tasks.
+var Failures = []Field[model.Failure]{
+	{"tasks", func(f model.Failure) Value { return text(f.Tasks.String()) }},
+	{"count", func(f model.Failure) Value { return number(model.Some(f.Tasks.Count())) }},
+	{"cause", func(f model.Failure) Value { return text(f.Cause) }},
+	{"log", func(f model.Failure) Value { return list(f.Log) }},
+	{"sample", func(f model.Failure) Value { return text(f.Sample.ID) }},
 }
 
 // Notification is what notify_command is told.
@@ -89,7 +99,7 @@ type Notification struct {
 var Notifications = []Field[Notification]{
 	{"event", func(n Notification) Value { return text(n.Event) }},
 	{"summary", func(n Notification) Value { return text(n.Summary) }},
-	{"jobs", func(n Notification) Value { return jobObjects(n.Jobs) }},
+	{"jobs", func(n Notification) Value { return objects(Jobs, n.Jobs) }},
 }
 
 // Nodes are the fields of a node.
