@@ -18,4 +18,7 @@ type Detail struct {
 	Restarts               int
 	Schedule               string  // when a recurring job runs, as a crontab has it
 	Indexes                TaskSet // those that its array was submitted with, where the record keeps them
+	// OutputOrigin is empty if the scheduler gave Stdout and Stderr. Otherwise they were worked out,
+	// and it says from what, as in "the submit line". Whatever shows or quotes the files must say so.
+	OutputOrigin string
 }

@@ -82,13 +82,8 @@ func expandPatterns(file string, values map[string]string) string {
 
 // submittedOutputs finds --output and --error in an sbatch command line.
 func submittedOutputs(line string) (stdout, stderr string) {
-	for option, value := range sbatchOptions(strings.Fields(line)) {
-		switch option {
-		case "-o", "--output":
-			stdout = value
-		case "-e", "--error":
-			stderr = value
-		}
-	}
+	submitted := ReadSubmitLine(line, Recorded{})
+	stdout, _ = submitted.Option("output")
+	stderr, _ = submitted.Option("error")
 	return stdout, stderr
 }

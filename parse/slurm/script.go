@@ -92,15 +92,8 @@ func environmentOptions(env map[string]string) script.Options {
 func trialOptions(options script.Options) []string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(options)) {
-		known, isKnown := longOptions[name]
-		value := options[name].Value
-		needsValue := isKnown && known.value == takesValue
-		switch {
-		case known.role == harmless || known.role == untried:
-		case known.value == takesNone || value == "" && !needsValue:
-			words = append(words, "--"+name)
-		default:
-			words = append(words, "--"+name+"="+value)
+		if role := longOptions[name].role; role != harmless && role != untried {
+			words = append(words, optionWord(name, options[name].Value))
 		}
 	}
 	return words

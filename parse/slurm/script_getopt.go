@@ -121,18 +121,18 @@ func (r *optionReader) short(word script.Word) {
 	for rest := word.Text[1:]; rest != ""; {
 		letter := rest[0]
 		rest = rest[1:]
-		at := slices.IndexFunc(longNames, func(name string) bool { return longOptions[name].letter == letter })
+		name, known := nameOfLetter(letter)
 		switch {
-		case at < 0 || letter == 0:
+		case !known:
 			r.findings.Unknown(script.Option{Name: word.Text, Line: word.Line}, "sbatch", "")
 			r.skipLine(word)
 			return
-		case longOptions[longNames[at]].value == takesNone:
-			r.set(longNames[at], "", word)
-		case rest == "" && longOptions[longNames[at]].value == takesValue:
-			r.setToNext(longNames[at], word)
+		case longOptions[name].value == takesNone:
+			r.set(name, "", word)
+		case rest == "" && longOptions[name].value == takesValue:
+			r.setToNext(name, word)
 		default:
-			r.set(longNames[at], rest, word)
+			r.set(name, rest, word)
 			return
 		}
 	}

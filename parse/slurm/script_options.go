@@ -159,6 +159,24 @@ var longOptions = map[string]sbatchOption{
 
 var longNames = slices.Sorted(maps.Keys(longOptions))
 
+func nameOfLetter(letter byte) (name string, known bool) {
+	at := slices.IndexFunc(longNames, func(name string) bool { return longOptions[name].letter == letter })
+	if at < 0 || letter == 0 {
+		return "", false
+	}
+	return longNames[at], true
+}
+
+// optionWord is an option and its value as one argument.
+func optionWord(name, value string) string {
+	known, isKnown := longOptions[name]
+	needsValue := isKnown && known.value == takesValue
+	if known.value == takesNone || value == "" && !needsValue {
+		return "--" + name
+	}
+	return "--" + name + "=" + value
+}
+
 // otherNames maps an option's second name to its first.
 var otherNames = map[string]string{"tasks-per-node": "ntasks-per-node", "cluster": "clusters"}
 

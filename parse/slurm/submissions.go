@@ -39,7 +39,7 @@ func ReadSubmissions(r io.Reader, sep Separator) (map[string]Submission, error) 
 // lineIndexes finds --array in a command line. Slurm drops the quotes, so nothing shows where a value with spaces
 // ends. Past one, a word is taken for the option only if it is unlikely to be the script's own.
 func lineIndexes(words []string) model.TaskSet {
-	if indexes := optionIndexes(words); indexes != nil {
+	if indexes := optionIndexes(words[min(1, len(words)):]); indexes != nil {
 		return indexes
 	}
 	hasNoScript := slices.ContainsFunc(words, isWrap)
@@ -48,7 +48,7 @@ func lineIndexes(words []string) model.TaskSet {
 		if !mayBeOption {
 			continue
 		}
-		if indexes := optionIndexes(words[i-1:]); indexes != nil {
+		if indexes := optionIndexes(words[i:]); indexes != nil {
 			return indexes
 		}
 	}
@@ -72,16 +72,11 @@ func StoredScriptIndexes(output string) model.TaskSet {
 	return ScriptIndexes(script)
 }
 
-// sbatch takes an option's name cut short, too.
-var arrayOptions = []string{"-a", "--array", "--arra", "--arr", "--ar"}
-
-// optionIndexes reads the last --array among sbatch's options.
+// optionIndexes reads the last --array among the options that some words start with.
 func optionIndexes(words []string) model.TaskSet {
-	var indexes model.TaskSet
-	for option, value := range sbatchOptions(words) {
-		if slices.Contains(arrayOptions, option) {
-			indexes, _ = model.ParseTasks(strings.Trim(value, `"'[]`))
-		}
-	}
+	value, _ := ReadSubmitLine("sbatch "+strings.Join(words, " "), Recorded{}).Option("array")
+	indexes, _ := model.ParseTasks(strings.Trim(value, `"'[]`))
 	return indexes
 }
+
+func isWrap(word string) bool { return strings.HasPrefix(word, "--wrap") }

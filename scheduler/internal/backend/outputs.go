@@ -1,0 +1,33 @@
+package backend
+
+import (
+	"context"
+	"errors"
+
+	"hpcq/parse/model"
+)
+
+// OutputLister is a scheduler that can tell where many tasks wrote for the price of one.
+type OutputLister interface {
+	// Outputs takes ended tasks of one array, or one job, and runs a fixed number of commands.
+	// It gives a Detail for each, in their order, of which only the Job and what tells of the output are sure to be set.
+	// Paths that are not known are empty.
+	Outputs(ctx context.Context, jobs []*model.Job) ([]model.Detail, error)
+}
+
+// Outputs asks for each job's Detail where the backend is no OutputLister.
+func Outputs(ctx context.Context, b Backend, jobs []*model.Job) ([]model.Detail, error) {
+	if able, ok := b.(OutputLister); ok && len(jobs) > 0 {
+		return able.Outputs(ctx, jobs)
+	}
+	details := make([]model.Detail, len(jobs))
+	for i, job := range jobs {
+		detail, err := b.Detail(ctx, job)
+		if err != nil && !errors.Is(err, ErrGone) {
+			return nil, err
+		}
+		detail.Job = job
+		details[i] = detail
+	}
+	return details, nil
+}
