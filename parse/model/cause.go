@@ -31,10 +31,14 @@ const (
 	OutOfMemory
 	NodeFailed
 	Preempted
-	Vanished      // it left the queue without a trace
-	Mixed         // its tasks differ in state or cause, and it does not say which is which
-	UnknownReason // it waits for a reason that hpcq does not know
-	BadInput      // a file that it needs could not be copied in
+	Vanished         // it left the queue without a trace
+	Mixed            // its tasks differ in state or cause, and it does not say which is which
+	UnknownReason    // it waits for a reason that hpcq does not know
+	BadInput         // a file that it needs could not be copied in
+	Rejected         // the scheduler turned it down when it was submitted
+	ReservationEnded // its reservation ended before it did
+	OverLimit        // it was stopped at a limit that is not known to be its time or its memory
+	BadShell         // the shell that was to run its script is not on the node
 )
 
 // LimitKind tells apart the usage limits that clear in different ways.

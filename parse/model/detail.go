@@ -21,4 +21,12 @@ type Detail struct {
 	// OutputOrigin is empty if the scheduler gave Stdout and Stderr. Otherwise they were worked out,
 	// and it says from what, as in "the submit line". Whatever shows or quotes the files must say so.
 	OutputOrigin string
+	// Earlier has the runs before this one, oldest first, where the scheduler keeps a record of each.
+	Earlier []Run
+}
+
+// Run is one of the times that a job was started.
+type Run struct {
+	Job        *Job
+	FailedNode string // where the scheduler names the one that failed
 }

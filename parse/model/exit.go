@@ -25,9 +25,12 @@ func SignalPhrase(signal int) string {
 	return fmt.Sprintf("signal %d", signal)
 }
 
+// SignalExit is added to a signal's number to make the exit code by which a shell reports it.
+const SignalExit = 128
+
 // ExitPhrase reads "exit 3", with the meaning that shells give to some codes.
 func ExitPhrase(code int) string {
-	meaning := signalNames[code-128]
+	meaning := signalNames[code-SignalExit]
 	switch code {
 	case 126:
 		meaning = "command not executable"

@@ -60,6 +60,14 @@ type Job struct {
 
 	// Stuck is what keeps a pending job from ever starting by itself. Only a Watch finds that out.
 	Stuck string
+
+	// Overrun is set where Cause is OutOfMemory, and the limit was not the scheduler's usual one on memory.
+	// Asking for more Memory would then not help.
+	Overrun Overrun
+	// PeakIsOfOneTask says that PeakMemory is that of the largest of what may have been several tasks.
+	PeakIsOfOneTask bool
+	// ExitMayBeHigher says that the real exit code is either ExitCode or 128 more, and the record does not tell which.
+	ExitMayBeHigher bool
 }
 
 // Key identifies a job from one poll to the next.

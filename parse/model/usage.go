@@ -19,7 +19,8 @@ func (j *Job) CPUShare() (float64, bool) {
 func (j *Job) Enough() Request {
 	var enough Request
 	elapsed := j.Elapsed.Or(0)
-	if j.State != Completed || elapsed < time.Minute {
+	wentWell := j.State == Completed && j.Why == ""
+	if !wentWell || elapsed < time.Minute {
 		return enough
 	}
 	share, measured := j.CPUShare()
@@ -27,9 +28,9 @@ func (j *Job) Enough() Request {
 	if measured && share < 1.0/3 && cpus > 1 && j.GPUs.Or(0) == 0 {
 		enough.CPUs = max(1, int(math.Ceil(1.25*share*float64(cpus))))
 	}
-	// The peak is that of one process, which says little of a job on several nodes.
+	// The sum over several nodes does not tell what the fullest of them needs.
 	peak, asked := j.PeakMemory.Or(0), j.Memory.Or(0)
-	peakTells := peak > 0 && j.Nodes.Or(1) == 1
+	peakTells := peak > 0 && !j.PeakIsOfOneTask && j.Nodes.Or(1) == 1
 	if peakTells && 3*peak < asked && asked > 2*GiB {
 		enough.Memory = (peak*3/2/GiB + 1) * GiB
 	}
@@ -37,4 +38,28 @@ func (j *Job) Enough() Request {
 		enough.Time = (elapsed * 3 / 2).Truncate(15*time.Minute) + 15*time.Minute
 	}
 	return enough
+}
+
+// Overrun is a limit on memory that a job broke. The amounts are those of the whole job.
+type Overrun struct {
+	Resource    string // the scheduler's name for it, such as "vmem"
+	Limit, Peak Opt[Bytes]
+}
+
+// More is what to ask for next: twice the limit, or more where the job was seen to need more.
+// It is unknown if both amounts are.
+func (o Overrun) More() Opt[Bytes] {
+	more := max(2*o.Limit.Or(0), o.Peak.Or(0)*3/2)
+	if more == 0 {
+		return Opt[Bytes]{}
+	}
+	return Some(more)
+}
+
+// MemoryOverrun is the limit that a job which ran out of memory broke. The usual one has no Resource.
+func (j *Job) MemoryOverrun() Overrun {
+	if j.Overrun.Resource != "" {
+		return j.Overrun
+	}
+	return Overrun{Limit: j.Memory, Peak: j.PeakMemory}
 }
