@@ -76,14 +76,23 @@ func (s *session) act(ctx context.Context, action model.Action, flags actionFlag
 
 // choose returns the choices that it is sure of, even along with an error about other ids.
 func (s *session) choose(ctx context.Context, sel selection) ([]scheduler.Choice, error) {
+	if sel.byFilter() && len(sel.ids) == 0 {
+		return s.chooseMatching(ctx, sel.filter)
+	}
 	jobs, notFound := s.selectedJobs(ctx, sel)
 	if len(jobs) == 0 {
 		return nil, notFound
 	}
 	choices, err := s.fleet.Choose(ctx, jobs)
-	if sel.byFilter() {
-		filter, _ := listing.ParseFilter(sel.filter) // it has just matched these jobs
-		listing.BindTo(&filter, choices)
-	}
 	return choices, errors.Join(notFound, err)
+}
+
+func (s *session) chooseMatching(ctx context.Context, text string) ([]scheduler.Choice, error) {
+	jobs, filter, err := s.liveJobsMatching(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	choices, err := s.fleet.Choose(ctx, jobs)
+	listing.BindTo(filter, choices)
+	return choices, err
 }

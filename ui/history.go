@@ -42,7 +42,10 @@ func (s *session) history(ctx context.Context, args []string, since time.Duratio
 	if len(ended.failures) < ended.reached {
 		ended.failures = s.excuseNoHistory(ended.failures)
 	}
-	index := s.applyFilter(ctx, &filter, ended, f)
+	index, err := s.applyFilter(ctx, &filter, ended, f)
+	if err != nil {
+		return err
+	}
 	return s.writeJobs(ctx, f, jobListing{
 		filter:   filter,
 		index:    index,

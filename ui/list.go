@@ -15,8 +15,10 @@ import (
 )
 
 var filterHelp = "A FILTER is words that must all match. A word is part of a name or id, or one of\n" +
-	listing.QualifierList() + " with exact values,\n" +
-	"such as state:errored, user:bob,carol or id:12. id:12_3 and 'id:12[3-9]' pick tasks of an array."
+	listing.QualifierList() + "\n" +
+	"with exact values, such as state:errored, user:bob,carol or outcome:timeout,oom.\n" +
+	"partition: is queue:. 'name:run_*' takes * for any text. id:12_3 and\n" +
+	"'id:12[3-9]' pick tasks of an array. '!state:running' leaves jobs out."
 
 // jobFormat is how a listing of jobs is written.
 type jobFormat struct {
@@ -62,7 +64,10 @@ func (s *session) list(ctx context.Context, args []string, f jobFormat) error {
 		return err
 	}
 	queue := s.jobs(ctx)
-	index := s.applyFilter(ctx, &filter, queue, f)
+	index, err := s.applyFilter(ctx, &filter, queue, f)
+	if err != nil {
+		return err
+	}
 	return s.writeJobs(ctx, f, jobListing{
 		filter:   filter,
 		index:    index,
@@ -76,12 +81,16 @@ func (s *session) list(ctx context.Context, args []string, f jobFormat) error {
 // applyFilter indexes the jobs that match. If none does, it says which word is to blame.
 func (s *session) applyFilter(
 	ctx context.Context, filter *listing.Filter, listed answers[*model.Job], f jobFormat,
-) *listing.Index {
+) (*listing.Index, error) {
+	if err := s.confirmFilter(ctx, filter, listed.records); err != nil {
+		_ = s.failed(listed.failures) // the jobs that it names may be on those clusters
+		return nil, err
+	}
 	matched := filter.Apply(slices.Clone(listed.records))
 	if len(matched) == 0 && len(listed.failures) == 0 {
 		s.tellMisses(ctx, filter, listed.records, f)
 	}
-	return listing.NewIndex(matched)
+	return listing.NewIndex(matched), nil
 }
 
 // jobListing is jobs with all that is needed to write them in any jobFormat.

@@ -14,16 +14,7 @@ import (
 // misses says which of the flags, and of the filter's words, left none of the jobs. It may ask the clusters for names,
 // so it is only for a result that is empty although every cluster answered.
 func (s *session) misses(ctx context.Context, filter *listing.Filter, jobs []*model.Job) []listing.Miss {
-	clusters, _ := s.fleet.Clusters(ctx)
-	finder := &nameFinder{
-		ctx:      ctx,
-		clusters: clusters,
-		narrowed: s.options.Cluster != "" || s.schedulerName != "",
-		found:    map[listing.Qualifier]listing.Names{},
-	}
-	if s.scope == (scheduler.Scope{All: true}) {
-		finder.found[listing.UserQualifier] = listing.Names{} // the jobs have them all
-	}
+	finder := s.newNameFinder(ctx)
 	var misses []listing.Miss
 	if len(jobs) == 0 {
 		misses = listing.MissedQueues(s.scope, finder.names)
@@ -35,7 +26,15 @@ func (s *session) misses(ctx context.Context, filter *listing.Filter, jobs []*mo
 	if len(misses) > 0 {
 		return misses // the filter had nothing to match
 	}
-	return append(filter.Misses(jobs, finder.names), partsByNumber(ctx, clusters, filter, jobs)...)
+	return append(filter.Misses(jobs, finder.names), partsByNumber(ctx, finder.clusters, filter, jobs)...)
+}
+
+// confirmFilter readies a filter for the jobs that were listed. It fails if a negation names nothing that exists.
+func (s *session) confirmFilter(ctx context.Context, filter *listing.Filter, jobs []*model.Job) error {
+	if len(jobs) == 0 {
+		return nil // the clusters may not even have been reached
+	}
+	return filter.Confirm(jobs, s.newNameFinder(ctx).names)
 }
 
 // partsByNumber says which of the jobs have, as a task's $SLURM_JOB_ID, a number that the filter takes for an id.
@@ -98,6 +97,20 @@ type nameFinder struct {
 	clusters []*scheduler.Cluster
 	narrowed bool // the flags may have left clusters out
 	found    map[listing.Qualifier]listing.Names
+}
+
+func (s *session) newNameFinder(ctx context.Context) *nameFinder {
+	clusters, _ := s.fleet.Clusters(ctx)
+	finder := &nameFinder{
+		ctx:      ctx,
+		clusters: clusters,
+		narrowed: s.options.Cluster != "" || s.schedulerName != "",
+		found:    map[listing.Qualifier]listing.Names{},
+	}
+	if s.scope == (scheduler.Scope{All: true}) {
+		finder.found[listing.UserQualifier] = listing.Names{} // the jobs have them all
+	}
+	return finder
 }
 
 // names is a listing.NameSource.

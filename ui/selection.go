@@ -33,7 +33,8 @@ func (s *session) selectedJobs(ctx context.Context, sel selection) ([]*model.Job
 		return nil, usage(errors.New("give either the ids of jobs or --filter"))
 	}
 	if sel.byFilter() {
-		return s.liveJobsMatching(ctx, sel.filter)
+		jobs, _, err := s.liveJobsMatching(ctx, sel.filter)
+		return jobs, err
 	}
 	if err := s.open(terminalPrompter()); err != nil {
 		return nil, err
@@ -45,21 +46,25 @@ func (s *session) selectedJobs(ctx context.Context, sel selection) ([]*model.Job
 }
 
 // liveJobsMatching gives each part of an array by itself, so that the parts that do not match are left alone.
-func (s *session) liveJobsMatching(ctx context.Context, text string) ([]*model.Job, error) {
+// It also returns the filter as it picked them.
+func (s *session) liveJobsMatching(ctx context.Context, text string) ([]*model.Job, *listing.Filter, error) {
 	filter, err := s.filter([]string{text})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	queue := s.jobs(ctx)
 	if len(queue.failures) > 0 {
-		return nil, s.failed(queue.failures)
+		return nil, nil, s.failed(queue.failures)
+	}
+	if err := s.confirmFilter(ctx, &filter, queue.records); err != nil {
+		return nil, nil, err
 	}
 	matched := filter.Apply(slices.Clone(queue.records))
 	jobs := slices.DeleteFunc(matched, func(job *model.Job) bool { return !job.Live() })
 	if len(jobs) == 0 {
-		return nil, s.noMatch(ctx, text, &filter, queue.records)
+		return nil, nil, s.noMatch(ctx, text, &filter, queue.records)
 	}
-	return listing.NewIndex(jobs).Jobs, nil
+	return listing.NewIndex(jobs).Jobs, &filter, nil
 }
 
 // noMatch is the error for a --filter that picks none of the jobs that were listed.

@@ -102,6 +102,9 @@ func (s *session) waitMatching(ctx context.Context, text string, until scheduler
 	if len(queue.failures) > 0 {
 		return nil, s.failed(queue.failures)
 	}
+	if err := filter.Confirm(queue.records, s.newNameFinder(ctx).names); err != nil {
+		return nil, err
+	}
 	matching := scheduler.Matching{Queue: queue.records, Scope: s.scope, Pick: filter.Apply}
 	parts, err := s.fleet.WaitMatching(ctx, matching, until, s.config.Interval.Value(), s.waitReporter())
 	if err == nil && len(parts) == 0 {

@@ -3,11 +3,9 @@
 package listing
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"hpcq/internal/spell"
 	"hpcq/parse/model"
 )
 
@@ -16,14 +14,15 @@ type Filter struct {
 	conditions []condition
 	ids        idSet  // nil if it names none
 	words      []word // all must be found
-	err        error  // why it cannot be read
+	negations  []negation
+	err        error // why it cannot be read
 	// Fuzzy lets a word that no job holds match a name that has its letters in order. It is for the screen alone,
 	// where the user sees what matched before anything is done to it.
 	Fuzzy bool
 }
 
 // ParseFilter reads words and qualifiers such as "state:errored,held".
-// Along with an error it returns a filter that picks nothing.
+// Along with an error it returns a filter that picks nothing. So does one that negates a name, until Confirm.
 func ParseFilter(text string) (Filter, error) {
 	var f Filter
 	for typed := range strings.FieldsSeq(text) {
@@ -35,23 +34,22 @@ func ParseFilter(text string) (Filter, error) {
 }
 
 func (f *Filter) add(typed string) error {
-	before, list, hasColon := strings.Cut(typed, ":")
-	name := Qualifier(strings.ToLower(before))
-	// A job's name may hold a colon, so what is no qualifier is a word.
-	if !hasColon || !slices.Contains(qualifiers, name) {
+	if negated, isNegated := strings.CutPrefix(typed, Not); isNegated {
+		negations, err := parseNegations(negated)
+		f.negations = append(f.negations, negations...)
+		return err
+	}
+	name, list, isQualified := cutQualifier(typed)
+	if !isQualified {
 		f.words = append(f.words, newWord(typed))
 		return nil
 	}
-	values := commaSeparated(list)
-	switch {
-	case len(values) == 0:
-		return fmt.Errorf("%s: needs a value after the colon", name)
-	case name == IDQualifier:
+	values, err := name.values(list)
+	if err != nil {
+		return err
+	}
+	if name == IDQualifier {
 		return f.addIDs(list)
-	case name == StateQualifier:
-		if err := checkStates(values); err != nil {
-			return err
-		}
 	}
 	if earlier := f.conditionOn(name); earlier != nil {
 		earlier.values = append(earlier.values, values...)
@@ -76,21 +74,6 @@ func (f *Filter) addIDs(list string) error {
 	return err
 }
 
-func checkStates(names []string) error {
-	states := model.Names(model.States())
-	for _, name := range names {
-		if _, known := model.ParseState(name); known {
-			continue
-		}
-		guess := ""
-		if nearest, found := spell.Nearest(name, states); found {
-			guess = " (did you mean " + nearest + "?)"
-		}
-		return fmt.Errorf("%q is not a state%s; use one of %s", name, guess, strings.Join(states, ", "))
-	}
-	return nil
-}
-
 func (f *Filter) conditionOn(name Qualifier) *condition {
 	for i := range f.conditions {
 		if f.conditions[i].qualifier == name {
@@ -104,7 +87,9 @@ func (f *Filter) conditionOn(name Qualifier) *condition {
 func (f *Filter) Err() error { return f.err }
 
 // Empty reports whether the filter picks every job.
-func (f *Filter) Empty() bool { return f.err == nil && len(f.conditions)+len(f.ids)+len(f.words) == 0 }
+func (f *Filter) Empty() bool {
+	return f.err == nil && len(f.conditions)+len(f.ids)+len(f.words)+len(f.negations) == 0
+}
 
 // Users lists the users that the filter asks for by name.
 func (f *Filter) Users() []string {
@@ -143,6 +128,16 @@ func (f *Filter) pick(job *model.Job) *model.Job {
 		if !f.finds(&f.words[i], job) {
 			return nil
 		}
+	}
+	return f.lessNegated(job)
+}
+
+func (f *Filter) lessNegated(job *model.Job) *model.Job {
+	for i := 0; i < len(f.negations) && job != nil; i++ {
+		if !f.negations[i].confirmed {
+			return nil
+		}
+		job = f.negations[i].rest(job)
 	}
 	return job
 }

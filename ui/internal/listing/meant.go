@@ -19,6 +19,14 @@ func meantByWord(w *word, jobs []*model.Job) string {
 		}
 		return ""
 	}
+	if dashless, hasDash := strings.CutPrefix(w.typed, "-"); hasDash {
+		if _, _, isQualified := cutQualifier(dashless); isQualified {
+			return Not + dashless
+		}
+	}
+	if strings.Contains(w.typed, "*") && !strings.Contains(w.typed, ":") {
+		return NameQualifier.with(w.typed)
+	}
 	if name, value, hasColon := strings.Cut(w.typed, ":"); hasColon {
 		return meantByQualifier(name, value)
 	}
@@ -30,30 +38,26 @@ var otherNames = map[string]Qualifier{
 	"job": IDQualifier, "jobid": IDQualifier,
 	"status":    StateQualifier,
 	"owner":     UserQualifier,
-	"partition": QueueQualifier,
+	partition:   QueueQualifier,
 	"project":   AccountQualifier,
 	"node":      HostQualifier,
 	"scheduler": ClusterQualifier,
 }
 
 func meantByQualifier(typed, value string) string {
-	const plainWord = "name"
 	var names []string
 	for _, qualifier := range qualifiers {
 		names = append(names, string(qualifier))
 	}
-	names = slices.Concat(names, slices.Sorted(maps.Keys(otherNames)), []string{plainWord})
+	names = slices.Concat(names, slices.Sorted(maps.Keys(otherNames)))
 	name, found := spell.Nearest(typed, names)
-	switch {
-	case !found:
+	if !found {
 		return ""
-	case name == plainWord:
-		return value
 	}
 	return cmp.Or(otherNames[name], Qualifier(name)).with(value)
 }
 
-// meantByValue is for a state, queue, user or account that was typed without its qualifier.
+// meantByValue is for a state, outcome, queue, user or account that was typed without its qualifier.
 func meantByValue(typed string, jobs []*model.Job) string {
 	var values []string
 	qualifierOf := map[string]Qualifier{}
@@ -64,6 +68,7 @@ func meantByValue(typed string, jobs []*model.Job) string {
 		}
 	}
 	add(StateQualifier, model.Names(model.States()))
+	add(OutcomeQualifier, outcomeNames())
 	for _, set := range gatherValues(jobs, QueueQualifier, UserQualifier, AccountQualifier) {
 		add(set.qualifier, set.sorted())
 	}
@@ -72,6 +77,28 @@ func meantByValue(typed string, jobs []*model.Job) string {
 		return ""
 	}
 	return qualifierOf[value].with(value)
+}
+
+// Comparing more names than this with a mistyped one would hold up a key.
+const maxNamesCompared = 2000
+
+// meantByName is the pattern that a value of name: may have been meant as.
+func meantByName(typed string, jobs []*model.Job) string {
+	if strings.Contains(typed, "*") {
+		return ""
+	}
+	names := map[string]bool{}
+	for _, job := range jobs {
+		names[job.Name] = true
+		if len(names) == maxNamesCompared {
+			break
+		}
+	}
+	nearest, _ := spell.Nearest(typed, slices.Sorted(maps.Keys(names)))
+	if strings.HasPrefix(nearest, typed) {
+		return typed + "*"
+	}
+	return nearest
 }
 
 // ValuesInUse lists, in order, the values of a qualifier that the jobs have.

@@ -74,7 +74,8 @@ type NameSource func(qualifier Qualifier, value string) Names
 func (f *Filter) Misses(jobs []*model.Job, source NameSource) []Miss {
 	var misses []Miss
 	for _, c := range f.conditions {
-		if c.qualifier != StateQualifier && !slices.ContainsFunc(jobs, c.holdsFor) {
+		hasFewValues := fields[c.qualifier].choices != nil
+		if !hasFewValues && !slices.ContainsFunc(jobs, c.holdsFor) {
 			misses = append(misses, MissedValues(c.qualifier, c.values, jobs, source)...)
 		}
 	}
@@ -129,6 +130,9 @@ func MissedValues(qualifier Qualifier, values []string, jobs []*model.Job, sourc
 			continue
 		}
 		meant, _ := spell.Nearest(value, slices.Concat(inUse, names.Known))
+		if qualifier == NameQualifier {
+			meant = meantByName(value, jobs)
+		}
 		misses = append(misses, Miss{Qualifier: qualifier, Value: value, Absent: names.Complete, Meant: meant})
 	}
 	return misses

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,11 +21,50 @@ const (
 	HostQualifier    Qualifier = "host"
 	ClusterQualifier Qualifier = "cluster"
 	ReasonQualifier  Qualifier = "reason"
+	NameQualifier    Qualifier = "name"
+	QOSQualifier     Qualifier = "qos"
+	OutcomeQualifier Qualifier = "outcome"
 )
 
+// partition is Slurm's word for a queue, and a filter takes either.
+const partition = "partition"
+
 var qualifiers = []Qualifier{
-	IDQualifier, StateQualifier, UserQualifier, QueueQualifier,
-	AccountQualifier, HostQualifier, ClusterQualifier, ReasonQualifier,
+	IDQualifier, NameQualifier, StateQualifier, OutcomeQualifier, UserQualifier, QueueQualifier,
+	QOSQualifier, AccountQualifier, HostQualifier, ClusterQualifier, ReasonQualifier,
+}
+
+// cutQualifier splits a word at its colon. A job's name may hold a colon, so what is no qualifier is a plain word.
+func cutQualifier(typed string) (qualifier Qualifier, list string, found bool) {
+	before, list, hasColon := strings.Cut(typed, ":")
+	qualifier = Qualifier(strings.ToLower(before))
+	if qualifier == partition {
+		qualifier = QueueQualifier
+	}
+	return qualifier, list, hasColon && slices.Contains(qualifiers, qualifier)
+}
+
+// values reads what follows the qualifier's colon.
+func (q Qualifier) values(list string) ([]string, error) {
+	values := commaSeparated(list)
+	if len(values) == 0 {
+		return nil, fmt.Errorf("%s: needs a value after the colon", q)
+	}
+	read := fields[q].read
+	for i, value := range values {
+		if negated, isNegated := strings.CutPrefix(value, Not); isNegated && q != NameQualifier {
+			return nil, fmt.Errorf("! goes before the qualifier; write %s", Not+q.with(negated))
+		}
+		if read == nil {
+			continue
+		}
+		var err error
+		values[i], err = read(value)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }
 
 // QualifierList reads "id: state: user:" and so on, for a help text.
@@ -44,20 +84,44 @@ type field struct {
 	matches func(job *model.Job, value string) bool
 	// listed gives the job's own values, with commas between them. It is nil where they are too many to suggest.
 	listed func(job *model.Job) string
+	// choices is set where there are only these few values. read then gives the one that was typed, or refuses it.
+	choices []string
+	read    func(typed string) (string, error)
+	// unknown, if set, reports whether the job's value cannot be told. No negation picks such a job.
+	unknown func(job *model.Job) bool
 }
 
 // fields has each qualifier but id:, which can also pick a part of a job.
 var fields = map[Qualifier]field{
 	StateQualifier: {
-		matches: func(job *model.Job, state string) bool { return strings.EqualFold(job.State.String(), state) },
+		matches: func(job *model.Job, state string) bool { return job.State.String() == state },
+		choices: model.Names(model.States()),
+		read:    readState,
+		unknown: isInUnknownState,
+	},
+	OutcomeQualifier: {
+		matches: hasOutcome,
+		choices: outcomeNames(),
+		read:    readOutcome,
+		unknown: func(job *model.Job) bool { return !job.State.Ended() },
+	},
+	NameQualifier: {
+		matches: func(job *model.Job, pattern string) bool { return NameMatches(job.Name, pattern) },
+		unknown: func(job *model.Job) bool { return job.Name == "" },
+	},
+	QOSQualifier: {
+		matches: func(job *model.Job, qos string) bool { return listHas(job.QOS, qos) },
+		listed:  func(job *model.Job) string { return job.QOS },
 	},
 	UserQualifier: {
 		matches: func(job *model.Job, user string) bool { return job.User == user },
 		listed:  func(job *model.Job) string { return job.User },
+		unknown: func(job *model.Job) bool { return job.User == "" },
 	},
 	QueueQualifier: {
-		matches: isInQueue,
+		matches: func(job *model.Job, queue string) bool { return listHas(job.Queue, queue) },
 		listed:  func(job *model.Job) string { return job.Queue },
+		unknown: func(job *model.Job) bool { return job.Queue == "" },
 	},
 	AccountQualifier: {
 		matches: func(job *model.Job, account string) bool { return job.Account == account },
@@ -65,6 +129,7 @@ var fields = map[Qualifier]field{
 	},
 	HostQualifier: {
 		matches: func(job *model.Job, host string) bool { return job.Hosts.Has(host) },
+		unknown: func(job *model.Job) bool { return job.Hosts == "" && (job.State.Active() || isInUnknownState(job)) },
 	},
 	ClusterQualifier: {
 		matches: func(job *model.Job, name string) bool {
@@ -75,15 +140,20 @@ var fields = map[Qualifier]field{
 	ReasonQualifier: {
 		matches: func(job *model.Job, code string) bool { return strings.EqualFold(reasonCode(job), code) },
 		listed:  reasonCode,
+		unknown: isInUnknownState,
 	},
 }
 
-// isInQueue allows for a job that may run in any of several.
-func isInQueue(job *model.Job, queue string) bool {
-	if !strings.Contains(job.Queue, ",") {
-		return job.Queue == queue
+func isInUnknownState(job *model.Job) bool { return job.State == model.Unknown }
+
+// listHas allows for a job that may run in any of several queues, or with any of several QOS.
+func listHas(list, item string) bool {
+	for each := range strings.SplitSeq(list, ",") {
+		if each == item {
+			return true
+		}
 	}
-	return slices.Contains(strings.Split(job.Queue, ","), queue)
+	return false
 }
 
 func reasonCode(job *model.Job) string {

@@ -50,6 +50,19 @@ func BenchmarkFilter(b *testing.B) {
 	}
 }
 
+func BenchmarkPatternsAndNegations(b *testing.B) {
+	index := NewIndex(bigQueue())
+	for _, text := range []string{"name:s*_1*9", "!name:*_1* !user:user7 !id:1000_3", "outcome:oom", "!name:smaple"} {
+		b.Run(text, func(b *testing.B) {
+			for b.Loop() {
+				view := filtered(b, text)
+				_ = view.Filter.Confirm(index.Jobs, noNames) // the last is mistyped on purpose
+				index.Rows(b.Context(), view)
+			}
+		})
+	}
+}
+
 func BenchmarkOneScreenOfRows(b *testing.B) {
 	rows := NewIndex(bigQueue()).Rows(b.Context(), View{Sort: ByName})[:50]
 	table := Table[Row]{Columns: TableContext{ShowUsers: true, ShowClusters: true}.JobColumns()}

@@ -6,6 +6,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
 )
 
@@ -62,7 +63,11 @@ func (e *Entry) Draw(c part.Canvas) []string {
 		shown = textinput.New()
 	}
 	line := withCursor(c, " "+c.Theme.Bold(model.Printable(e.label))+" ", shown, c.Width)
-	return append(e.lines(c), line, " "+c.Theme.Faint(e.Hint))
+	lines := append(e.lines(c), line)
+	for _, hint := range theme.Wrap(e.Hint, c.Width-2, "") {
+		lines = append(lines, " "+c.Theme.Faint(hint))
+	}
+	return lines
 }
 
 // withCursor draws an input after a lead, and cuts the start off so that the cursor stays within the width.

@@ -128,7 +128,7 @@ func (c controls) setOpen(open bool) func(part.State) part.Request {
 func (c controls) askFilter(part.State) part.Request {
 	before := c.list.query.filter
 	entry := dialog.NewEntry("/", before)
-	entry.Hint = "a name or id, or " + listing.QualifierList()
+	entry.Hint = "a name or id, or " + listing.QualifierList() + " (name: takes *, and ! leaves out)"
 	entry.Changed = c.list.setFilter
 	entry.Entered = widenToUsers
 	entry.Dismissed = func(s part.State) part.Request { return c.list.setFilter(s, before) }

@@ -30,6 +30,7 @@ type List struct {
 	rows     []listing.Row
 	applied  *listing.Filter // that picked the rows; nil until there has been a layout
 	misses   []listing.Miss  // why there are no rows
+	refusal  error           // of a negation that names nothing
 	outdated bool            // the rows do not answer the query yet
 	marks    marks
 
@@ -123,6 +124,7 @@ func (l *List) layOut(s part.State) part.Request {
 		view.Filter = *l.applied
 	}
 	compute := func(ctx context.Context) part.Finish {
+		refusal := view.Filter.Confirm(index.Jobs, polledSource(s))
 		layout := index.LayOut(ctx, view)
 		var misses []listing.Miss
 		if len(layout.Rows) == 0 && ctx.Err() == nil {
@@ -131,6 +133,7 @@ func (l *List) layOut(s part.State) part.Request {
 		return func(s part.State) part.Request {
 			l.applied = &layout.Filter
 			l.misses = misses
+			l.refusal = refusal
 			l.setRows(s, layout.Rows)
 			return nil
 		}

@@ -15,14 +15,18 @@ import (
 
 // findMisses says what left a list empty, from the last poll alone.
 func findMisses(s part.State, filter *listing.Filter, jobs []*model.Job) []listing.Miss {
-	source := func(qualifier listing.Qualifier, _ string) listing.Names {
-		return listing.Names{Known: polledNames(s, qualifier)}
-	}
+	source := polledSource(s)
 	var misses []listing.Miss
 	if len(jobs) == 0 {
 		misses = listing.MissedQueues(s.Scope, source)
 	}
 	return append(misses, filter.Misses(jobs, source)...)
+}
+
+func polledSource(s part.State) listing.NameSource {
+	return func(qualifier listing.Qualifier, _ string) listing.Names {
+		return listing.Names{Known: polledNames(s, qualifier)}
+	}
 }
 
 func polledNames(s part.State, qualifier listing.Qualifier) []string {
@@ -58,6 +62,10 @@ func (l *List) emptyLines(f part.Frame, noJobs string) []string {
 	switch {
 	case filter.Err() != nil:
 		paragraphs = []string{"The filter cannot be read: " + filter.Err().Error() + ".", noMatch}
+	case l.refusal != nil && hasJobs:
+		for line := range strings.SplitSeq(l.refusal.Error(), "\n") {
+			paragraphs = append(paragraphs, sentence(line))
+		}
 	case noJobs != Asking && noJobs != Unanswered: // or what seems to be missing may be yet to come
 		paragraphs = append(paragraphs, l.missSentences(f.State)...)
 	}
