@@ -34,7 +34,20 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	if diagnosis.Fix != nil {
 		diagnosis.FixCommand = c.Suggest("fix", diagnosis.Job.ID)
 	}
+	for i, failure := range diagnosis.Failures {
+		diagnosis.Failures[i].LogCommand = c.logCommand(failure)
+	}
 	return diagnosis, subject.Detail, nil
+}
+
+func (c *Cluster) logCommand(failure model.Failure) string {
+	switch {
+	case failure.Output == nil:
+		return ""
+	case failure.InStdout:
+		return c.Suggest("logs", failure.Sample.ID)
+	}
+	return c.Suggest("logs", failure.Sample.ID, "--stderr")
 }
 
 func (c *Cluster) mayFix(action model.Action, job *model.Job) bool {

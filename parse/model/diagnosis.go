@@ -26,6 +26,14 @@ type Failure struct {
 	Cause  string   // what their logs give away, or else how they ended, such as "exit 2"
 	Log    []string // the telling lines of Sample's output
 	Sample *Job     // the first of the tasks
+	// Note is a sentence on what the cause rests on, such as why the logs gave none.
+	Note string
+	// Output tells where Sample wrote, and is nil without Log. InStdout says that Log is from stdout.
+	Output   *Detail
+	InStdout bool
+	// LogCommand is the hpcq command that prints Sample's log, as it can be pasted. It is empty without Output.
+	LogCommand string
+	Node       string // the one node that they keep to, where other nodes completed their tasks
 }
 
 // Action is a change to a job.

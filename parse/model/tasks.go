@@ -129,3 +129,15 @@ func (s TaskSet) String() string {
 	}
 	return strings.Join(parts, ",")
 }
+
+// Named begins a sentence about the tasks, as in "Task 4" or "Tasks 2,7". Of a long list it gives the start.
+func (s TaskSet) Named() string {
+	const mostSpans = 12
+	switch {
+	case s.Count() == 1:
+		return "Task " + s.String()
+	case len(s) > mostSpans:
+		return "Tasks " + s[:mostSpans].String() + " and " + strconv.Itoa(s[mostSpans:].Count()) + " more"
+	}
+	return "Tasks " + s.String()
+}

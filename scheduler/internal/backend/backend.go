@@ -62,6 +62,8 @@ type Backend interface {
 // Files reads the files of the cluster's login node.
 type Files interface {
 	ReadTail(ctx context.Context, path string, from, most int64) (shell.Chunk, error)
+	// ReadTails reads the ends of many files with one command, and gives a Tail for each.
+	ReadTails(ctx context.Context, files []shell.File, most int64) ([]shell.Tail, error)
 	CheckPath(ctx context.Context, path string, write bool) (shell.PathReport, error)
 	// CheckOnNode looks for folders on a compute node.
 	CheckOnNode(ctx context.Context, node string, folders []string) []model.PathCheck

@@ -73,6 +73,16 @@ func (b *Backend) ReadTail(_ context.Context, file string, from, most int64) (sh
 	return shell.Chunk{Text: text[from:], Offset: from, Size: size}, err
 }
 
+// ReadTails implements backend.Files.
+func (b *Backend) ReadTails(ctx context.Context, files []shell.File, most int64) ([]shell.Tail, error) {
+	tails := make([]shell.Tail, len(files))
+	for i, file := range files {
+		chunk, err := b.ReadTail(ctx, file.Path, 0, most)
+		tails[i] = shell.Tail{Path: file.Path, Text: chunk.Text, Err: err}
+	}
+	return tails, nil
+}
+
 // Pager implements backend.Files.
 func (b *Backend) Pager(file string) []string {
 	chunk, _ := b.ReadTail(context.Background(), file, 0, 64<<10)

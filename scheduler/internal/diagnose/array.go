@@ -6,16 +6,12 @@ import (
 	"hpcq/parse/model"
 )
 
-// array tells of the tasks that the array's own state does not.
+// array tells of the waiting tasks that the array's own state does not.
 func (r *report) array() {
 	if len(r.Parts) < 2 {
 		return
 	}
 	r.waitingTasks()
-	if r.job.State.Active() {
-		r.quoteLog()
-	}
-	r.failedTasks()
 }
 
 // waitingTasks says which tasks wait for which reason, unless the array's own state has said it of them all.
@@ -25,23 +21,23 @@ func (r *report) waitingTasks() {
 		why   string
 	}
 	var waits []wait // in the order of their first tasks
-	tasksOf := map[wait]model.TaskSet{}
+	waiting := map[wait]model.TaskSet{}
 	for _, part := range slices.SortedFunc(slices.Values(r.Parts), model.CompareIDs) {
 		tasks := part.TaskSet()
 		if !part.State.Waiting() || len(tasks) == 0 {
 			continue
 		}
 		its := wait{part.State, part.Why}
-		if tasksOf[its] == nil {
+		if waiting[its] == nil {
 			waits = append(waits, its)
 		}
-		tasksOf[its] = append(tasksOf[its], tasks...)
+		waiting[its] = append(waiting[its], tasks...)
 	}
 	if len(waits) == 1 && r.job.State.Waiting() {
 		return
 	}
 	for _, its := range waits {
-		r.say("%s %s%s.", tasksAre(tasksOf[its].Sorted()), its.state, prefixed(": ", its.why))
+		r.say("%s %s%s.", tasksAre(waiting[its].Sorted()), its.state, prefixed(": ", its.why))
 	}
 	someAreHeld := slices.ContainsFunc(r.Parts, func(part *model.Job) bool { return part.Cause == model.UserHold })
 	if someAreHeld && r.job.Cause != model.UserHold {

@@ -29,8 +29,12 @@ type Case struct {
 	Judge   *judge.Judge // nil if the site's rules were not looked at
 	Down    []model.Node // those of a running job's nodes that are
 	Path    *shell.PathReport
-	Stderr  string
 	Gaps    []Gap
+
+	// The ends of a failed job's output, and when that last changed. Stdout is empty where both went to one file.
+	Stdout, Stderr string
+	Written        model.Time
+	Outputs        map[string]Output // of an array's failed tasks, by index; nil if none was looked for
 }
 
 // Gap is something that could not be found out.

@@ -38,15 +38,20 @@ func Explain(c *Case) model.Diagnosis {
 	for _, message := range c.Detail.Errors {
 		r.say("Error: %s", message)
 	}
+	failures := c.groupFailures()
 	switch {
 	case job.State.Waiting():
 		r.waiting()
 	case job.State.Active():
 		r.running()
-	default:
+	case len(failures) == 0: // otherwise each group has an ending of its own
 		r.ended()
 	}
 	r.array()
+	r.failedTasks(failures)
+	if wasWrittenAfter(job, c.Written) {
+		r.say("Its output was written to after it had ended, so that may be another run's.")
+	}
 	r.blockedJobs()
 	for _, note := range c.Detail.Notes {
 		r.say("Scheduler: %s", note)

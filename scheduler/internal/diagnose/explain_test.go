@@ -232,10 +232,10 @@ func TestFailedTasksAreGroupedByReason(t *testing.T) {
 	}
 	whole, _ := model.Summarize(parts)
 	wantSaid(t, Case{Job: whole, Parts: parts},
-		"4 tasks failed, exit 2: submit again with --array=4,17-19", "--array=9")
+		"To run the 5 failed tasks again, submit with --array=4,9,17-19")
 
 	whole.Scheduler = model.GridEngine
-	wantSaid(t, Case{Job: whole, Parts: parts}, "submit again with -t 4, then -t 17-19")
+	wantSaid(t, Case{Job: whole, Parts: parts}, "submit with -t 4, then -t 9, then -t 17-19")
 }
 
 func TestWhatIsNotKnownIsSaid(t *testing.T) {

@@ -24,11 +24,8 @@ type Source interface {
 	ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts
 }
 
-const (
-	stderrTail = 32 << 10
-	// How often a chain of dependencies may lead to another user's jobs.
-	maxForeignHops = 3
-)
+// How often a chain of dependencies may lead to another user's jobs.
+const maxForeignHops = 3
 
 // gatherer fills in a Case. It does all of this package's I/O.
 type gatherer struct {
@@ -58,9 +55,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 	if c.Job.State.Active() && c.Job.Hosts != "" && kinds.Of(c.Job.Scheduler).OutlivesNodes {
 		g.fetchDownNodes(ctx)
 	}
-	if failed := c.firstFailedRun(); failed != nil {
-		g.fetchStderr(ctx, failed)
-	}
+	g.fetchOutputs(ctx)
 	if path.IsAbs(c.Job.Path) {
 		g.checkPath(ctx)
 	}
@@ -202,32 +197,6 @@ func (g gatherer) fetchDownNodes(ctx context.Context) {
 	}
 }
 
-// firstFailedRun is the first part, or else the job, that failed and may have written why.
-func (c *Case) firstFailedRun() *model.Job {
-	for _, job := range append(slices.Clone(c.Parts), c.Job) {
-		if job.State == model.Failed && !hasBadPath(job) {
-			return job
-		}
-	}
-	return nil
-}
-
-func (g gatherer) fetchStderr(ctx context.Context, failed *model.Job) {
-	detail := g.Detail
-	if failed != g.Job {
-		detail, _ = g.backend.Detail(ctx, failed) // without it, the array is explained with no quote from its log
-	}
-	if detail.Stderr == "" {
-		return
-	}
-	chunk, _, err := readTail(ctx, g.backend, detail.Stderr, detail.StderrName, 0, stderrTail)
-	if err != nil {
-		g.noteGap("its error output", err)
-		return
-	}
-	g.Stderr = chunk.Text
-}
-
 func (g gatherer) checkPath(ctx context.Context) {
 	isOutput := g.Job.Cause == model.BadOutput
 	found, err := g.backend.CheckPath(ctx, g.Job.Path, isOutput)
@@ -253,7 +222,7 @@ func readTail(
 	ctx context.Context, files backend.Files, file, defaultName string, from, most int64,
 ) (shell.Chunk, string, error) {
 	if file == "" {
-		return shell.Chunk{}, "", errors.New("the scheduler names no output file for this job")
+		return shell.Chunk{}, "", errNoPath
 	}
 	chunk, err := files.ReadTail(ctx, file, from, most)
 	if errors.Is(err, shell.ErrFolder) && defaultName != "" {

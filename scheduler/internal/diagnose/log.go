@@ -4,7 +4,7 @@ import "hpcq/scheduler/internal/logcause"
 
 // quoteLog quotes the lines of the job's output that give away the cause, and advises; or else the last lines.
 func (r *report) quoteLog() {
-	found, isKnown := logcause.Find(r.Stderr, "")
+	found, isKnown := logcause.Find(r.Stderr, r.Stdout)
 	r.Log = found.Lines
 	if isKnown {
 		r.adviseOnCluster("%s", found.Advice(r.logFlags()))

@@ -115,6 +115,11 @@ func (*Backend) ReadTail(context.Context, string, int64, int64) (shell.Chunk, er
 	return shell.Chunk{}, absent("files")
 }
 
+// ReadTails implements backend.Files.
+func (*Backend) ReadTails(context.Context, []shell.File, int64) ([]shell.Tail, error) {
+	return nil, absent("files")
+}
+
 // CheckPath implements backend.Files.
 func (*Backend) CheckPath(context.Context, string, bool) (shell.PathReport, error) {
 	return shell.PathReport{}, absent("files")

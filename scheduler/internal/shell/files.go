@@ -34,18 +34,24 @@ const expandHome = `f=$1
 case $f in '~'*) owner=${f%%/*}; f=$(getent passwd "${owner#?}" | cut -d: -f6)/${f#*/} ;; esac
 `
 
-const readScript = expandHome + `from=$2 most=$3
-if [ ! -e "$f" ]; then
-	while [ ! -e "$f" ]; do f=$(dirname "$f"); done
-	[ -x "$f" ] && exit 3; exit 4
+// checkFile is part of a function, from which it returns one of readFailures unless $f is a file that can be read.
+const checkFile = `if [ ! -e "$f" ]; then
+	while [ ! -e "$f" ]; do f=$(dirname -- "$f") || return 1; done
+	[ -x "$f" ] && return 3; return 4
 fi
-[ -d "$f" ] && exit 5; [ -f "$f" ] || exit 6; [ -r "$f" ] || exit 4
+[ -d "$f" ] && return 5; [ -f "$f" ] || return 6; [ -r "$f" ] || return 4
+`
+
+const readScript = expandHome + `from=$2 most=$3
+check() {
+` + checkFile + `}
+check || exit
 size=$(wc -c <"$f") || exit
 if [ "$from" -gt $size ] || [ $((size - from)) -gt "$most" ]; then from=$((size > most ? size - most : 0)); fi
 echo $size $from
 tail -c +$((from + 1)) <"$f" | head -c $((size - from)) | tr '\000' '\001'`
 
-// readFailures explains the exit codes of readScript.
+// readFailures explains the statuses of checkFile.
 var readFailures = map[int]error{3: ErrNoFile, 4: ErrForbidden, 5: ErrFolder, 6: ErrNotRegular}
 
 // ReadTail reads from an offset to the end of the file. If that is more than most bytes,

@@ -83,10 +83,13 @@ var Diagnosis = []Field[model.Diagnosis]{
 // Failures are the fields of a group of failed tasks.
 var Failures = []Field[model.Failure]{
 	{"tasks", func(f model.Failure) Value { return text(f.Tasks.String()) }},
-	{"count", func(f model.Failure) Value { return number(model.Some(f.Tasks.Count())) }},
+	{"count", func(f model.Failure) Value { return count(f.Tasks.Count()) }},
 	{"cause", func(f model.Failure) Value { return text(f.Cause) }},
 	{"log", func(f model.Failure) Value { return list(f.Log) }},
 	{"sample", func(f model.Failure) Value { return text(f.Sample.ID) }},
+	{"note", func(f model.Failure) Value { return text(f.Note) }},
+	{"log_command", func(f model.Failure) Value { return text(f.LogCommand) }},
+	{"node", func(f model.Failure) Value { return text(f.Node) }},
 }
 
 // Notification is what notify_command is told.

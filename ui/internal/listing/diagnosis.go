@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,9 +26,21 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 		lines = append(lines, th.Bold(th.Paint(tone, line)))
 	}
 
-	startSection(len(d.Evidence) > 0 || len(d.Log) > 0)
+	log := d.Log
+	if slices.ContainsFunc(d.Failures, func(f model.Failure) bool { return slices.Equal(f.Log, log) }) {
+		log = nil // it is quoted with its group
+	}
+	startSection(len(d.Evidence) > 0 || len(log) > 0)
 	lines = append(lines, paragraphs(width, "", d.Evidence...)...)
-	lines = append(lines, paragraphs(width, "│ ", d.Log...)...)
+	lines = append(lines, paragraphs(width, "│ ", log...)...)
+
+	for i, failure := range d.Failures {
+		startSection(i <= maxFailuresInFull)
+		lines = append(lines, paragraphs(width, "", FailureTitle(failure))...)
+		if spaced && i < maxFailuresInFull {
+			lines = append(lines, failureLines(th, failure, width)...)
+		}
+	}
 
 	startSection(len(d.Next) > 0)
 	lines = append(lines, paragraphs(width, "→ ", d.Next...)...)
@@ -42,6 +55,24 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 		for _, line := range paragraphs(width, "", d.Source) {
 			lines = append(lines, th.Faint(line))
 		}
+	}
+	return lines
+}
+
+// Later groups of failed tasks get a line each.
+const maxFailuresInFull = 10
+
+// FailureTitle reads "Tasks 2,7: no module named x".
+func FailureTitle(failure model.Failure) string { return failure.Tasks.Named() + ": " + failure.Cause }
+
+func failureLines(th theme.Theme, failure model.Failure, width int) []string {
+	var lines []string
+	if failure.Note != "" {
+		lines = paragraphs(width, "  ", failure.Note)
+	}
+	lines = append(lines, paragraphs(width, "  │ ", failure.Log...)...)
+	if failure.LogCommand != "" {
+		lines = append(lines, th.Faint("  Log: "+model.Printable(failure.LogCommand)))
 	}
 	return lines
 }
