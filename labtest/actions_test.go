@@ -94,7 +94,7 @@ func TestFixes(t *testing.T) {
 	screen.strike("y").sees(" fixed", "!errored gpuless")
 
 	failing := alice.sbatch("-J", "input", "-o", "/dev/null", "--wrap", "exit 1")
-	live := alice.held("live")[0]
+	live := alice.sbatch("-J", "live", "-b", "now+1hour", "--wrap", "true")
 	orphan := alice.sbatch("-J", "orphan", "-d", "afterok:"+failing.id+",afterany:"+live.id, "--wrap", "true")
 	screen = orphan.on().sees("errored orphan")
 	screen.strike("f").sees("will then run without", "Dependency=afterany:"+live.id)
@@ -141,7 +141,7 @@ func TestWait(t *testing.T) {
 	alice.seeded("gridengine", "feat5_stop_long_name").hpcq("wait").exits(3, "can't chdir")
 }
 
-func TestTwoThousandJobsAreCancelledInOneStep(t *testing.T) {
+func TestTwoThousandJobsAreCancelledInAFewCommands(t *testing.T) {
 	root := as(t, "root")
 	log := scratch(t) + "/log"
 	others := func() string { return root.sh(`squeue -h -o '%i %j' | grep -v sample_ | sort`) }
@@ -150,7 +150,9 @@ func TestTwoThousandJobsAreCancelledInOneStep(t *testing.T) {
 	screen := root.screen("cancel", "-a", "--filter", "sample_ cluster:slurm", "--debug-log", log)
 	screen.sees("Cancel 2000 jobs of alice, bob, carol?").press("y" + enter).WaitForExit()
 	left := root.sh(`squeue -h -o %j | grep -c sample_ || true`)
-	if commands := countIn(log, "\n"); commands >= 10 || left != "0" || others() != before {
+	// Each thousand is listed, cancelled and listed again. The rest finds the jobs, and what waits for them.
+	const mostCommands = 2*3 + 6
+	if commands := countIn(log, "\n"); commands > mostCommands || left != "0" || others() != before {
 		t.Errorf("%d commands left %s, and the others went from\n%s\nto\n%s", commands, left, before, others())
 	}
 	t.Log(strings.TrimSpace(root.sh(`cut -c 1-120 "$1"`, log)))

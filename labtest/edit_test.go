@@ -53,7 +53,7 @@ func TestEditOnGridEngine(t *testing.T) {
 	parked.recordHas("h_rt=3600,h_vmem=1G,arch=lx-*", "mem_free=1M")
 
 	screen := parked.on()
-	screen.strike("E").sees("low.q is disabled")
+	screen.strike("E").sees("Edit "+parked.id, "low.q is disabled")
 	screen.press("\t500M\t\t\tall.q").sees("starts")
 	screen.press(enter).sees("memory 1G → 500M, queue low.q → all.q")
 	screen.strike("y").sees(parked.id + " changed")
