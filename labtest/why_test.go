@@ -60,7 +60,7 @@ func TestAnArraysFailedTasks(t *testing.T) {
 	const threeFail = `case $SLURM_ARRAY_TASK_ID in 2|5|6) exit 9;; esac`
 	array := as(t, "alice").sbatch("-J", "some", "-a", "1-8", "-o", "/dev/null", "--wrap", threeFail)
 	array.hpcq("wait").exits(3, "3 failed, 5 completed")
-	array.hpcq("why").exits(0, "3 tasks failed, exit 9: submit again with --array=2,5-6\n")
+	array.hpcq("why").exits(0, "Tasks 2,5-6: exit 9", "/dev/null is a pipe or device")
 }
 
 func TestATimeoutIsToldFromACancel(t *testing.T) {

@@ -15,11 +15,20 @@ const asking = "Asking the scheduler…"
 
 // Draw implements part.Part.
 func (p *Pane) Draw(f part.Frame) []string {
+	if p.tab != Output || p.group == nil {
+		return p.drawTab(f)
+	}
+	f.Room--
+	heading := theme.Spread("   "+p.groupHeading(), "", f.Width)
+	return slices.Insert(p.drawTab(f), 1, f.Theme.Bold(heading))
+}
+
+func (p *Pane) drawTab(f part.Frame) []string {
 	text := &p.texts[p.tab]
 	body := text.Draw(f.Canvas, f.Room-2, func(width int) []string { return p.content(f.State, width) })
 	subtitle := ""
 	if p.tab == Output {
-		subtitle = p.output.title(text.Follow && p.row.Job.State.Active())
+		subtitle = p.output.title(text.Follow && p.row.Job.State.Active() && p.group == nil)
 	}
 	return slices.Concat([]string{
 		f.Theme.Rule(listing.Title(p.row.Job), tabBar(f.Theme, p.tab), f.Width),

@@ -27,7 +27,7 @@ type output struct {
 
 // readOutput reads what is new, and goes on doing so while the job lives.
 func (p *Pane) readOutput() part.Request {
-	cluster, detail, stderr, from := p.cluster, p.detail, p.output.stderr, p.output.end()
+	cluster, detail, stderr, from := p.cluster, p.writer(), p.output.stderr, p.output.end()
 	p.stopReading()
 	return p.reading.Fetch(func(ctx context.Context) part.Finish {
 		chunk, err := cluster.Output(ctx, detail, stderr, from, outputTail)
@@ -46,7 +46,7 @@ func (p *Pane) showOutput(s part.State, chunk scheduler.Output, err error) part.
 	}
 	// A file that hangs is not asked again, since each try would leave a process stuck on it.
 	unreadable := err != nil && !errors.Is(err, scheduler.ErrNoOutputYet)
-	if unreadable || !p.row.Job.Live() {
+	if unreadable || !p.row.Job.Live() || p.group != nil {
 		return nil
 	}
 	pause := pick.If(s.Attended, time.Second, 5*time.Second)
@@ -59,12 +59,17 @@ func (p *Pane) switchStream(part.State) part.Request {
 	if p.tab == Output {
 		stderr = !stderr
 	}
+	p.restartOutput(stderr)
+	p.tab = Output
+	return p.fetchTab()
+}
+
+// restartOutput forgets what has been read, for another file to take its place.
+func (p *Pane) restartOutput(stderr bool) {
 	p.stopReading()
 	p.output = output{stderr: stderr}
-	p.tab = Output
 	p.texts[Output].Outdate()
 	p.texts[Output].Follow = true
-	return p.fetchTab()
 }
 
 // end is the offset in the file after the last byte read.

@@ -44,6 +44,7 @@ type Pane struct {
 	reading  part.Serial // of either stream
 	nextRead part.Latest
 	output   output
+	group    *model.Failure // of an array's failed tasks, whose log is shown; nil for the job's own
 	script   script
 }
 
@@ -110,7 +111,8 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 		{Action: keys.NextMatch, Run: find(1)},
 		{Action: keys.PreviousMatch, Run: find(-1)},
 	}
-	return slices.Concat(own, hints, jobkeys.Acting(p), jobkeys.Reading(p, p.output.stderr))
+	reading := jobkeys.Reading(logReader{p}, p.output.stderr)
+	return slices.Concat(own, p.groupBindings(), hints, jobkeys.Acting(p), reading)
 }
 
 // Current implements jobkeys.Subject.
@@ -167,6 +169,7 @@ func (p *Pane) explain() part.Request {
 			p.explained, p.err = true, err
 			if err == nil {
 				p.diagnosis, p.detail = diagnosis, detail
+				p.chooseFirstGroup()
 			}
 			for tab := range p.texts {
 				p.texts[tab].Outdate()

@@ -68,6 +68,8 @@ var (
 	PreviousMatch = working.add("previous_match", "previous match", "N")
 	State         = working.add("state", "show one state at a time", "s")
 	Stream        = working.add("stream", "switch between stdout and stderr", "s")
+	NextGroup     = working.add("next_group", "log of the next group of failed tasks", "]")
+	PreviousGroup = working.add("previous_group", "log of the previous group", "[")
 	Sort          = working.add("sort", "sort by the next column", "o")
 	Reverse       = working.add("reverse", "reverse the order", "O")
 	AllUsers      = working.add("all_users", "your jobs or everyone's", "a")
