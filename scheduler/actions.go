@@ -171,6 +171,15 @@ var actions = map[model.Action]action{
 		shows:  func(model.Change, *model.Job, *model.Job) bool { return true },
 		missed: neverMissed,
 	},
+	// PrepareReruns plans it, and its own batches judge it.
+	model.Rerun: {
+		ActionWords: ActionWords{Verb: "rerun", Done: "run again", Summary: "Run ended jobs again"},
+		reach:       Choice.targets,
+		objection:   func(*model.Job) error { return errNotEnded },
+		overtaken:   neverOvertaken,
+		shows:       func(_ model.Change, _, part *model.Job) bool { return part.Live() },
+		missed:      neverMissed,
+	},
 	model.DropDependency: {
 		ActionWords: fixWords,
 		alone:       true,

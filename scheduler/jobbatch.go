@@ -26,6 +26,8 @@ func jobsOf(targets []target) []*model.Job {
 	return jobs
 }
 
+func (b *jobBatch) jobs() []*model.Job { return jobsOf(b.targets) }
+
 func (b *jobBatch) routine() bool {
 	if len(b.targets) != 1 || !actions[b.change.Action].routine {
 		return false

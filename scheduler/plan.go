@@ -16,6 +16,7 @@ type Plan struct{ batches []batch }
 // batch is one change to some things of one cluster. A Plan asks no more of it than this,
 // so a change to nodes, or one that makes a job, is another type beside jobBatch.
 type batch interface {
+	jobs() []*model.Job
 	// headway is where it stands before anything is sent.
 	headway() Headway
 	// routine reports whether it may go without a question.
@@ -55,13 +56,16 @@ func (p *Plan) jobBatches() []*jobBatch {
 	return batches
 }
 
+// Join adds what another plan does, after its own.
+func (p *Plan) Join(other *Plan) { p.batches = append(p.batches, other.batches...) }
+
 func (p *Plan) empty() bool { return len(p.batches) == 0 }
 
 // Jobs lists the jobs that the plan changes.
 func (p *Plan) Jobs() []*model.Job {
 	var jobs []*model.Job
-	for _, b := range p.jobBatches() {
-		jobs = append(jobs, jobsOf(b.targets)...)
+	for _, b := range p.batches {
+		jobs = append(jobs, b.jobs()...)
 	}
 	return jobs
 }

@@ -114,7 +114,7 @@ func settled(reports []Report, out *model.Listing, query backend.Query) []model.
 	for _, report := range reports {
 		for _, outcome := range report.Outcomes {
 			// A poll shows neither a job's outlook nor all of its request.
-			showsInRow := !outcome.Change.AsFix && outcome.Change.To.IsZero()
+			showsInRow := !outcome.Change.AsFix && outcome.Change.To.IsZero() && outcome.Change.Action != model.Rerun
 			if outcome.Result == model.Unconfirmed && showsInRow && inScope(outcome.Job, query) {
 				open = append(open, outcome)
 			}

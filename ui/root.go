@@ -45,6 +45,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.waitCommand(),
 		s.fixCommand(),
 		s.editCommand(),
+		s.rerunCommand(),
 		s.actionCommand(model.Cancel),
 		s.actionCommand(model.Hold),
 		s.actionCommand(model.Release),

@@ -153,3 +153,30 @@ func (b Bytes) Share(among int) Bytes {
 	count := Bytes(max(1, among))
 	return RoundUp(b, count*MiB) / count
 }
+
+// Only is the amendment with just the aspects that keep picks.
+func (a Amendment) Only(keep func(Aspect) bool) Amendment {
+	var kept Amendment
+	for _, aspect := range a.Sets() {
+		if !keep(aspect) {
+			continue
+		}
+		switch aspect {
+		case TimeAspect:
+			kept.Time = a.Time
+		case MemoryAspect:
+			kept.Memory = a.Memory
+		case CPUsAspect:
+			kept.CPUs = a.CPUs
+		case GPUsAspect:
+			kept.GPUs = a.GPUs
+		case QueueAspect:
+			kept.Queue = a.Queue
+		case QOSAspect:
+			kept.QOS = a.QOS
+		case AccountAspect:
+			kept.Account = a.Account
+		}
+	}
+	return kept
+}

@@ -50,6 +50,7 @@ const (
 	AddGPUs
 	DropDependency
 	Edit
+	Rerun
 )
 
 // Amends reports whether the action alters what a job asks for.

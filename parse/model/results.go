@@ -30,6 +30,7 @@ type Outcome struct {
 	Change Change
 	Result Result
 	Words  string // why it was not done, or what else came of it
+	NewID  string // of the job that the action made, if it made one
 }
 
 // Verdict says when a request could start in a queue.

@@ -69,9 +69,9 @@ func (s TaskSet) Hull() TaskSpan {
 	hull := TaskSpan{First: s[0].First}
 	for _, span := range s {
 		hull.Last = max(hull.Last, span.Last)
-		hull.Step = greatestCommonDivisor(hull.Step, span.First-hull.First)
+		hull.Step = CommonDivisor(hull.Step, span.First-hull.First)
 		if span.Last > span.First {
-			hull.Step = greatestCommonDivisor(hull.Step, span.Step)
+			hull.Step = CommonDivisor(hull.Step, span.Step)
 		}
 	}
 	hull.Step = max(hull.Step, 1)
@@ -86,7 +86,7 @@ func (s TaskSpan) intersect(other TaskSpan) (TaskSpan, bool) {
 		return TaskSpan{}, false
 	}
 	room := min(s.Last, other.Last) - first
-	repeats := other.Step / greatestCommonDivisor(s.Step, other.Step)
+	repeats := other.Step / CommonDivisor(s.Step, other.Step)
 	if repeats > room/s.Step {
 		return TaskSpan{first, first, 1}, true
 	}
@@ -94,7 +94,8 @@ func (s TaskSpan) intersect(other TaskSpan) (TaskSpan, bool) {
 	return TaskSpan{first, first + room - room%step, step}, true
 }
 
-func greatestCommonDivisor(a, b int) int {
+// CommonDivisor is the greatest number that divides both.
+func CommonDivisor(a, b int) int {
 	for b != 0 {
 		a, b = b, a%b
 	}

@@ -108,3 +108,19 @@ func (a Amounts) set(resource model.Resource, amount int64) {
 	a[resource] = amount
 	a.nonZero()
 }
+
+// Totals is the request as an amendment would set it. It names a queue only if there is no choice of them.
+func (a Ask) Totals() model.Amendment {
+	var gpus int64
+	for _, resource := range a.gpuResources() {
+		gpus = max(gpus, a.Total(resource)) // those of a type may be counted as plain ones too
+	}
+	totals := model.Amendment{
+		Time: a.Time, Memory: model.Bytes(a.Total(model.Memory)), CPUs: int(a.Total(model.CPUs)),
+		GPUs: model.Some(int(gpus)), QOS: a.QOS, Account: a.Account,
+	}
+	if len(a.Queues) == 1 {
+		totals.Queue = a.Queues[0]
+	}
+	return totals
+}

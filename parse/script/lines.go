@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 )
@@ -118,4 +119,21 @@ func (d Dialect) Words(line Line, findings *Findings) []Word {
 		findings.unclosed(line, quote)
 	}
 	return words
+}
+
+var typedWord = regexp.MustCompile(`(?s)^(?:'[^']*'|"[^"]*"|[^\s'"])+`)
+var quotedPart = regexp.MustCompile(`(?s)'([^']*)'|"([^"]*)"`)
+
+// SplitWords splits what a user has typed at the spaces outside quotes. Nothing else in it has a meaning.
+func SplitWords(typed string) ([]string, error) {
+	var words []string
+	for rest := strings.TrimSpace(typed); rest != ""; {
+		word := typedWord.FindString(rest)
+		if word == "" {
+			return nil, errors.New("a quote is not closed")
+		}
+		words = append(words, quotedPart.ReplaceAllString(word, "$1$2"))
+		rest = strings.TrimSpace(rest[len(word):])
+	}
+	return words, nil
 }

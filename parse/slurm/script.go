@@ -20,7 +20,10 @@ const maxComponents = 128
 var memoryOptions = []string{"mem", "mem-per-cpu", "mem-per-gpu"}
 
 // ReadScript reads a batch script as sbatch would. The environment wins over the script, and the wish over both.
-func ReadScript(submission script.Submission) script.Job {
+func ReadScript(submission script.Submission) script.Job { return readScript(submission, nil) }
+
+// readScript lays the options of a command line over the environment's.
+func readScript(submission script.Submission, line script.Options) script.Job {
 	var job script.Job
 	carried := script.Options{}
 	for i, words := range componentWords(submission.Text, &job.Findings) {
@@ -28,6 +31,7 @@ func ReadScript(submission script.Submission) script.Job {
 		reader.read()
 		checkMemory(reader.options, &job.Findings)
 		options := laidOver(laidOver(carried, reader.options), environmentOptions(submission.Env))
+		options = laidOver(options, line)
 		applyWish(options, submission.Wish, i == 0)
 		for _, name := range slices.Sorted(maps.Keys(options)) {
 			warnOfValue(options[name], &job.Findings)

@@ -35,7 +35,7 @@ func (b *Backend) Do(_ context.Context, step backend.Step) (complaints []string,
 			continue
 		}
 		for _, j := range b.cluster.jobs {
-			if !j.Live() || !j.Overlaps(named) {
+			if suits := j.Live() != (step.Change.Action == model.Rerun); !suits || !j.Overlaps(named) {
 				continue
 			}
 			if err := b.apply(step.Change, b.cluster.splitOff(j, named)); err != nil {
@@ -50,6 +50,8 @@ func (b *Backend) apply(change model.Change, j *job) error {
 	switch change.Action {
 	case model.Edit:
 		return b.edit(j, change.To)
+	case model.Rerun:
+		return b.revive(j, change.To)
 	case model.LowerTime:
 		return b.edit(j, model.Amendment{Time: change.Limit})
 	case model.AddGPUs:

@@ -26,6 +26,8 @@ type Backend struct {
 
 	mu      sync.Mutex
 	cluster *cluster // guarded by mu
+	// expected has the request of each command that was planned to submit a job. It is guarded by mu.
+	expected map[string]model.Amendment
 }
 
 // Clusters starts a Slurm and a Grid Engine cluster in the middle of a working day.

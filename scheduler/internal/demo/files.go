@@ -32,6 +32,9 @@ func (b *Backend) contents(file string) (string, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.cluster.advanceTo(b.now())
+	if text, isScript := b.scriptAt(file); isScript {
+		return text, nil
+	}
 	id := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	at := slices.IndexFunc(b.cluster.jobs, func(j *job) bool { return j.ID == id && j.Started.Known() })
 	if at < 0 {

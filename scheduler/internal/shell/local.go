@@ -55,6 +55,10 @@ func LocalName() string {
 func localCommand(cmd Command) *exec.Cmd {
 	process := exec.Command(cmd.Args[0], cmd.Args[1:]...)
 	process.Env = append(slices.DeleteFunc(os.Environ(), cmd.clears), cmd.Env...)
+	if cmd.Dir != "" {
+		process.Dir = cmd.Dir
+		process.Env = append(process.Env, "PWD="+cmd.Dir)
+	}
 	return process
 }
 

@@ -138,6 +138,9 @@ func (s *session) script(cmd Command) string {
 	if len(cmd.Env) > 0 {
 		script += "export " + shellescape.QuoteCommand(cmd.Env) + "; "
 	}
+	if cmd.Dir != "" {
+		script += "cd -- " + shellescape.Quote(cmd.Dir) + " && "
+	}
 	return script + "exec " + shellescape.QuoteCommand(cmd.Args)
 }
 

@@ -18,6 +18,8 @@ type Command struct {
 	Env     []string // NAME=value, added to the user's environment
 	Clear   []string // prefixes of the variables to remove from it
 	Timeout time.Duration
+	Dir     string   // the folder that it runs in; empty for any
+	Shown   []string // stands for Args wherever they are read, if they hold secrets
 }
 
 // CLocale is the entry of Env that keeps messages, dates and numbers untranslated, for output that is parsed.
@@ -25,7 +27,15 @@ const CLocale = "LC_ALL=C"
 
 // String is the command as it could be typed, in sh or csh. Quotes do not hide a ! from csh, so it stands outside them.
 func (c Command) String() string {
-	return strings.ReplaceAll(shellescape.QuoteCommand(c.Args), "!", `'\!'`)
+	args := c.Args
+	if c.Shown != nil {
+		args = c.Shown
+	}
+	line := shellescape.QuoteCommand(args)
+	if c.Dir != "" {
+		line = "cd " + shellescape.Quote(c.Dir) + " && " + line
+	}
+	return strings.ReplaceAll(line, "!", `'\!'`)
 }
 
 // scriptArgs runs an sh script, which finds args in $1 and onwards.
