@@ -2,6 +2,7 @@ package ui
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -47,16 +48,35 @@ func (s *session) warn(line string) { s.say("hpcq: " + line) }
 
 // complain says an error, or each of those that were joined into it.
 func (s *session) complain(err error) {
+	for _, part := range separate(err) {
+		s.warn(part.Error())
+	}
+}
+
+// separate undoes errors.Join.
+func separate(err error) []error {
+	if err == nil {
+		return nil
+	}
 	joined, wrapsSeveral := err.(interface{ Unwrap() []error })
 	// One sentence may wrap several errors too, and is said whole.
 	isOneLine := !strings.Contains(err.Error(), "\n")
 	if !wrapsSeveral || isOneLine {
-		s.warn(err.Error())
-		return
+		return []error{err}
 	}
+	var parts []error
 	for _, part := range joined.Unwrap() {
-		s.complain(part)
+		parts = append(parts, separate(part)...)
 	}
+	return parts
+}
+
+// asFailure keeps the cluster of an error that has one.
+func asFailure(err error) scheduler.Failure {
+	if failure, ok := errors.AsType[scheduler.Failure](err); ok && failure.Error() == err.Error() {
+		return failure
+	}
+	return scheduler.Failure{Err: err}
 }
 
 // failed names each cluster that failed. It is nil if none did.

@@ -52,7 +52,7 @@ func (f *commonFlags) addFlags(root *cobra.Command) {
 	set.StringVar(&f.debugLog, "debug-log", "", "append each command, with its time, size and exit code, to `FILE`")
 
 	schedulers := cobra.FixedCompletions(model.Names(model.Schedulers()), cobra.ShellCompDirectiveNoFileComp)
-	_ = root.RegisterFlagCompletionFunc("scheduler", schedulers) // it fails only for a flag that does not exist
+	completeFlag(root, "scheduler", schedulers)
 }
 
 // schedulerChoices names the schedulers, as in "a, b or c".

@@ -23,6 +23,7 @@ var filterHelp = "A FILTER is words that must all match. A word is part of a nam
 // jobFormat is how a listing of jobs is written.
 type jobFormat struct {
 	format
+	order        order
 	ids, summary bool
 }
 
@@ -31,15 +32,17 @@ func (f *jobFormat) addFlags(command *cobra.Command) {
 	command.Flags().BoolVarP(&f.ids, "quiet", "q", false, "write only the ids")
 	command.Flags().BoolVar(&f.summary, "summary", false, "write one short line of counts")
 	command.MarkFlagsMutuallyExclusive("json", "csv", "quiet", "summary")
+	f.order.addFlags(command, listing.SortNames())
 }
 
 func (s *session) listCommand() *cobra.Command {
 	var f jobFormat
 	command := &cobra.Command{
-		Use:   "list [FILTER...]",
-		Short: "List the jobs in the queue",
-		Long:  "List the jobs in the queue.\n\n" + filterHelp,
-		RunE:  s.run(func(ctx context.Context, args []string) error { return s.list(ctx, args, f) }),
+		Use:               "list [FILTER...]",
+		Short:             "List the jobs in the queue",
+		Long:              "List the jobs in the queue.\n\n" + filterHelp,
+		ValidArgsFunction: s.completeFilter,
+		RunE:              s.run(func(ctx context.Context, args []string) error { return s.list(ctx, args, f) }),
 	}
 	f.addFlags(command)
 	return command
@@ -104,6 +107,13 @@ type jobListing struct {
 }
 
 func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) error {
+	if by := listing.Sort(f.order.key); by != "" {
+		jobs.rowOrder = by
+		jobs.records = by.Apply(jobs.index.Jobs)
+	}
+	if f.order.reversed {
+		slices.Reverse(jobs.records)
+	}
 	jobs.filter.ExactFirst(jobs.records)
 	switch {
 	case f.summary:
@@ -116,7 +126,7 @@ func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) e
 		fields:  export.Jobs,
 		records: jobs.records,
 		table: func() []string {
-			view := listing.View{Filter: jobs.filter, Sort: jobs.rowOrder}
+			view := listing.View{Filter: jobs.filter, Sort: jobs.rowOrder, Reverse: f.order.reversed}
 			return drawTable(s, jobs.columns, jobs.index.Rows(ctx, view))
 		},
 		failures: jobs.failures,

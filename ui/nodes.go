@@ -17,21 +17,25 @@ import (
 
 func (s *session) nodesCommand() *cobra.Command {
 	var f format
+	var by order
 	var folders, ignore []string
 	command := &cobra.Command{
 		Use:   "nodes [--check-path DIR...]",
 		Short: "List the nodes, or check that they see a folder",
 		RunE: s.run(func(ctx context.Context, args []string) error {
 			switch {
+			case len(folders) > 0 && by != order{}:
+				return usage(errors.New("--sort and --reverse are for the list of nodes, not for --check-path"))
 			case len(folders) > 0:
 				return s.checkPaths(ctx, slices.Concat(folders, args), model.HostList(strings.Join(ignore, ",")), f)
 			case len(args) > 0 || len(ignore) > 0:
 				return usage(errors.New("folders and --ignore go with --check-path"))
 			}
-			return s.listNodes(ctx, f)
+			return s.listNodes(ctx, f, by)
 		}),
 	}
 	f.addFlags(command)
+	by.addFlags(command, export.Names(export.Nodes))
 	set := command.Flags()
 	set.StringArrayVar(&folders, "check-path", nil,
 		"ask each node, over ssh from the login node, whether `DIR` is there and answering")
@@ -39,10 +43,11 @@ func (s *session) nodesCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) listNodes(ctx context.Context, f format) error {
+func (s *session) listNodes(ctx context.Context, f format, by order) error {
 	nodes := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Node, error) { return s.nodesOf(ctx, cluster) })
 	checkScopeOf(ctx, s, nodes)
 	sorted := listing.SortNodes(nodes.records)
+	sortByField(sorted, export.Nodes, by)
 	return report[*model.Node]{
 		name:     "nodes",
 		fields:   export.Nodes,

@@ -43,17 +43,19 @@ func (s *session) loadOf(ctx context.Context, cluster *scheduler.Cluster) (clust
 
 func (o overview[T]) command(s *session) *cobra.Command {
 	var f format
+	var by order
 	command := &cobra.Command{
 		Use:   o.name,
 		Short: o.help,
 		Args:  cobra.NoArgs,
-		RunE:  s.run(func(ctx context.Context, _ []string) error { return o.write(ctx, s, f) }),
+		RunE:  s.run(func(ctx context.Context, _ []string) error { return o.write(ctx, s, f, by) }),
 	}
 	f.addFlags(command)
+	by.addFlags(command, export.Names(o.fields))
 	return command
 }
 
-func (o overview[T]) write(ctx context.Context, s *session, f format) error {
+func (o overview[T]) write(ctx context.Context, s *session, f format, by order) error {
 	s.scope.All = !s.me
 	sums := gather(ctx, s, func(cluster *scheduler.Cluster) ([]T, error) {
 		load, err := s.loadOf(ctx, cluster)
@@ -63,6 +65,7 @@ func (o overview[T]) write(ctx context.Context, s *session, f format) error {
 		return o.addUp(ctx, load)
 	})
 	checkScopeOf(ctx, s, sums)
+	sortByField(sums.records, o.fields, by)
 	return report[T]{
 		name:     o.name,
 		fields:   o.fields,

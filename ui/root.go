@@ -60,6 +60,11 @@ func (s *session) rootCommand() *cobra.Command {
 		s.configCommand(),
 		manCommand(),
 	)
+	for _, command := range root.Commands() {
+		if command.Flags().Lookup("filter") != nil {
+			completeFlag(command, "filter", s.completeFilter)
+		}
+	}
 	return root
 }
 

@@ -2,21 +2,29 @@ package ui
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 )
 
+// Each diagnosis takes several requests of the scheduler.
+const maxExplained = 50
+
 func (s *session) whyCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:               "why ID",
-		Short:             "Say why a job is in its state, and what to do",
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: s.completeIDs,
+		Use:   "why ID|NAME...",
+		Short: "Say why a job is in its state, and what to do",
+		Long: "Say why a job is in its state, and what to do.\n\n" +
+			"A NAME means the jobs of that name that wait or run, or else the last to end.\n" +
+			"* stands for any text. Write name:2024 for a name that looks like an id.",
+		Example:           "  hpcq why 4211 4215_3\n  hpcq why 'train_*'",
+		ValidArgsFunction: s.completeIDsAndNames,
 		RunE:              s.run(func(ctx context.Context, args []string) error { return s.why(ctx, args, asJSON) }),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
@@ -24,6 +32,43 @@ func (s *session) whyCommand() *cobra.Command {
 }
 
 func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
+	if len(args) > maxExplained {
+		return usage(s.tooManyToExplain(len(args)))
+	}
+	if len(args) == 0 || len(args) == 1 && listing.IsID(args[0]) {
+		return s.whyOne(ctx, args, asJSON)
+	}
+	jobs, notFound := s.jobsByIDOrName(ctx, args)
+	if len(jobs) > maxExplained {
+		return usage(s.tooManyToExplain(len(jobs)))
+	}
+	var failures []scheduler.Failure
+	for _, err := range separate(notFound) {
+		failures = append(failures, asFailure(err))
+	}
+	var diagnoses []model.Diagnosis
+	for _, job := range jobs {
+		diagnosis, _, err := s.fleet.Cluster(job.Cluster).Explain(ctx, job)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			failures = append(failures, scheduler.Failure{Cluster: job.Cluster, Err: fmt.Errorf("%s: %w", job.ID, err)})
+			continue
+		}
+		diagnoses = append(diagnoses, diagnosis)
+	}
+	return report[model.Diagnosis]{
+		name:     "diagnoses",
+		fields:   export.Diagnosis,
+		records:  diagnoses,
+		table:    func() []string { return s.whyLines(diagnoses...) },
+		failures: failures,
+	}.write(s, format{json: asJSON})
+}
+
+// whyOne differs from the rest in its JSON, which is the diagnosis alone.
+func (s *session) whyOne(ctx context.Context, args []string, asJSON bool) error {
 	job, err := s.oneJob(ctx, args)
 	if err != nil {
 		return err
@@ -36,10 +81,25 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 		_, err := s.stdout.Write(export.Line(export.Diagnosis, diagnosis))
 		return err
 	}
-	howToFix := "Run " + diagnosis.FixCommand
-	lines := []string{whyHeading(diagnosis.Job)}
-	lines = append(lines, listing.Why(s.theme, diagnosis, s.width(), howToFix, true)...)
-	return s.print(lines)
+	return s.print(s.whyLines(diagnosis))
+}
+
+func (s *session) tooManyToExplain(jobs int) error {
+	return fmt.Errorf("why takes up to %d jobs at a time, and this is %d; give an array by its own id, or run %s",
+		maxExplained, jobs, s.invocation().Suggest("problems", "--me"))
+}
+
+func (s *session) whyLines(diagnoses ...model.Diagnosis) []string {
+	var lines []string
+	for i, diagnosis := range diagnoses {
+		if i > 0 {
+			lines = append(lines, "")
+		}
+		howToFix := "Run " + diagnosis.FixCommand
+		lines = append(lines, whyHeading(diagnosis.Job))
+		lines = append(lines, listing.Why(s.theme, diagnosis, s.width(), howToFix, true)...)
+	}
+	return lines
 }
 
 // whyHeading reads "12 train (alice on east)".

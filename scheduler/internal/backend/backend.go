@@ -22,6 +22,8 @@ type Query struct {
 	Started bool
 	// Since bounds a history.
 	Since time.Duration
+	// Until, if it is known, is when the history ends.
+	Until model.Time
 }
 
 // Step is one command of an action.

@@ -38,6 +38,10 @@ func (b *Backend) qacct(ctx context.Context, query backend.Query, parse func(io.
 	if query.User != "" {
 		args = append(args, "-o", query.User)
 	}
+	if query.Until.Known() {
+		// What started later cannot have ended by then. The minute makes up for the seconds that are cut off.
+		args = append(args, "-e", query.Until.In(time.UTC).Add(time.Minute).Format(qacctTime))
+	}
 	// qacct takes one job or all of them.
 	if bases := backend.Bases(query.Like); len(bases) == 1 {
 		args = append(args, "-j", bases[0])

@@ -47,6 +47,8 @@ func TestHistoryReachesBackToTheEarliestStart(t *testing.T) {
 	started, submitted := &model.Job{Base: "1", Started: yesterday + 60}, &model.Job{Base: "2", Submitted: yesterday}
 	array := &model.Job{Base: "3", Shape: model.Whole, Submitted: yesterday}
 	for want, query := range map[string]backend.Query{
+		"qacct -e 197001010101 -b 202701061100 -j": {Since: time.Hour, Until: 3630},
+
 		"qacct -o bob -b 202701061100 -j": {User: "bob", Since: time.Hour},
 		"qacct -b 202701051200 -j":        {Like: []*model.Job{started, array}},
 		"qacct -j 1":                      {Like: []*model.Job{started}},

@@ -51,8 +51,14 @@ func (b *Backend) squeue(
 func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
 	sep := newSeparator()
 	read := func(r io.Reader) error { return slurm.ReadAccounting(r, sep, out) }
-	return b.sacct(ctx, b.sacctArgs(query, sep, slurm.NoPaths), read)
+	args := b.sacctArgs(query, sep, slurm.NoPaths)
+	if query.Until.Known() {
+		args = append(args, "--endtime="+query.Until.In(time.UTC).Format(sacctTime))
+	}
+	return b.sacct(ctx, args, read)
 }
+
+const sacctTime = "2006-01-02T15:04:05"
 
 // Given these states, sacct selects by the time of the end, and leaves out all that waits or runs.
 const endedStates = "CD,CA,F,TO,OOM,NF,BF,PR,DL"
@@ -60,7 +66,7 @@ const endedStates = "CD,CA,F,TO,OOM,NF,BF,PR,DL"
 // Recent implements backend.RecentLister.
 func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.Listing) (int, error) {
 	sep := newSeparator()
-	from := window.EndedFrom.In(time.UTC).Format("2006-01-02T15:04:05")
+	from := window.EndedFrom.In(time.UTC).Format(sacctTime)
 	args := append(b.sacctOf(window.User, sep, slurm.NoPaths),
 		"--state="+endedStates, "--starttime="+from, "--endtime=now")
 	return 1, b.sacct(ctx, args, func(r io.Reader) error { return slurm.ReadAccounting(r, sep, out) })

@@ -82,8 +82,8 @@ func meantByValue(typed string, jobs []*model.Job) string {
 // Comparing more names than this with a mistyped one would hold up a key.
 const maxNamesCompared = 2000
 
-// meantByName is the pattern that a value of name: may have been meant as.
-func meantByName(typed string, jobs []*model.Job) string {
+// MeantByName is the pattern that a value of name: may have been meant as.
+func MeantByName(typed string, jobs []*model.Job) string {
 	if strings.Contains(typed, "*") {
 		return ""
 	}

@@ -131,7 +131,7 @@ func MissedValues(qualifier Qualifier, values []string, jobs []*model.Job, sourc
 		}
 		meant, _ := spell.Nearest(value, slices.Concat(inUse, names.Known))
 		if qualifier == NameQualifier {
-			meant = meantByName(value, jobs)
+			meant = MeantByName(value, jobs)
 		}
 		misses = append(misses, Miss{Qualifier: qualifier, Value: value, Absent: names.Complete, Meant: meant})
 	}

@@ -28,6 +28,28 @@ const (
 // Sorts lists the orders that the user can step through.
 var Sorts = []Sort{ByState, ByID, ByName, ByUser, ByQueue, ByCPUs, ByGPUs, ByMemory, ByTime, ByEnd}
 
+// SortNames spells out Sorts.
+func SortNames() []string {
+	names := make([]string, len(Sorts))
+	for i, by := range Sorts {
+		names[i] = string(by)
+	}
+	return names
+}
+
+// Apply returns the jobs in this order, with each task of an array in a place of its own.
+func (s Sort) Apply(jobs []*model.Job) []*model.Job {
+	rows := make([]Row, len(jobs))
+	for i, job := range jobs {
+		rows[i].Job = job
+	}
+	sorted := make([]*model.Job, len(jobs))
+	for i, entry := range sorter.order(rows, s) {
+		sorted[i] = jobs[entry]
+	}
+	return sorted
+}
+
 // appendKey adds bytes that compare as the jobs should.
 func (s Sort) appendKey(key []byte, job *model.Job) []byte {
 	switch s {

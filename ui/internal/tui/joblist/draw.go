@@ -53,6 +53,9 @@ func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty s
 // summary says how the list is narrowed and ordered, if it is.
 func (l *List) summary() string {
 	var parts []string
+	if l.Caption != "" {
+		parts = append(parts, l.Caption)
+	}
 	if l.query.filter != "" {
 		parts = append(parts, "filter "+model.Printable(l.query.filter))
 	}

@@ -21,6 +21,8 @@ type Options struct {
 
 // List formats only the rows that are visible, so its speed does not depend on its length.
 type List struct {
+	Caption string // says which jobs these are, before any filter
+
 	usualSort listing.Sort
 	inQueue   bool
 	index     *listing.Index

@@ -1,11 +1,14 @@
 package views
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/period"
 )
 
 // jobSet finds which of its jobs share a task with another job, without going through every task of an array.
@@ -43,13 +46,64 @@ func (set jobSet) overlaps(job *model.Job) bool {
 // records is what accounting answered. It is never changed.
 type records struct {
 	scope scheduler.Scope
+	span  time.Duration // how far back they go
 	jobs  []*model.Job
 	set   jobSet
+	// answered is when each cluster that has told of all the span was last asked, on its own clock.
+	answered map[string]model.Time
 }
 
-func newRecords(scope scheduler.Scope, jobs []*model.Job) *records {
-	return &records{scope: scope, jobs: jobs, set: newJobSet(jobs)}
+func newRecords(scope scheduler.Scope, span time.Duration, jobs []*model.Job) *records {
+	return &records{scope: scope, span: span, jobs: jobs, set: newJobSet(jobs), answered: map[string]model.Time{}}
 }
+
+// renewed asks the clusters for the span. The receiver is what they answered before, or nil.
+func (r *records) renewed(
+	ctx context.Context, clusters []*scheduler.Cluster, scope scheduler.Scope, span time.Duration,
+) (*records, []scheduler.Failure) {
+	asked := map[string]model.Time{}
+	for _, c := range clusters {
+		asked[c.Name] = c.Now()
+	}
+	jobs, failures := scheduler.Gather(clusters, func(c *scheduler.Cluster) ([]*model.Job, error) {
+		return r.renewedOn(ctx, c, scope, span)
+	})
+	next := newRecords(scope, span, jobs)
+	next.answered = asked
+	for _, failure := range failures {
+		next.answered[failure.Cluster] = r.answeredAt(failure.Cluster, scope, span)
+	}
+	return next, failures
+}
+
+// answeredAt is unknown unless the records hold all that the cluster then had of the scope and the span.
+func (r *records) answeredAt(cluster string, scope scheduler.Scope, span time.Duration) model.Time {
+	if r == nil || r.scope != scope || r.span < span {
+		return 0
+	}
+	return r.answered[cluster]
+}
+
+// renewedOn spares accounting a long history that it has told already, and asks again only for the last day of that.
+func (r *records) renewedOn(
+	ctx context.Context, c *scheduler.Cluster, scope scheduler.Scope, span time.Duration,
+) ([]*model.Job, error) {
+	if c.Origin == scheduler.Saved {
+		return c.HistoryIn(ctx, scope, scheduler.Period{})
+	}
+	whole := scheduler.Period{From: before(c.Now(), span)}
+	asked := scheduler.Period{From: max(whole.From, before(r.answeredAt(c.Name, scope, span), period.Usual))}
+	fresh, err := c.HistoryIn(ctx, scope, asked)
+	kept := slices.DeleteFunc(r.of(c, scope), whole.Excludes)
+	if err != nil && len(fresh) == 0 {
+		return kept, err // a failure is not an empty history
+	}
+	told := newJobSet(fresh)
+	isRenewed := func(job *model.Job) bool { return !asked.Excludes(job) || told.overlaps(job) }
+	return append(slices.DeleteFunc(kept, isRenewed), fresh...), err
+}
+
+func before(t model.Time, span time.Duration) model.Time { return t - model.Time(span/time.Second) }
 
 // of is the records of one cluster, if there are any for that scope.
 func (r *records) of(c *scheduler.Cluster, scope scheduler.Scope) []*model.Job {
@@ -72,7 +126,7 @@ func (r *records) unrecorded(snapshots []scheduler.Snapshot, earlier []*model.Jo
 	var polled []*model.Job
 	tooOld := map[string]model.Time{}
 	for _, snapshot := range snapshots {
-		tooOld[snapshot.Name] = snapshot.AsOf - model.Time(historySpan.Seconds())
+		tooOld[snapshot.Name] = before(snapshot.AsOf, r.span)
 		if snapshot.Scope == r.scope {
 			polled = append(polled, snapshot.Jobs...)
 		}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -56,7 +57,7 @@ func TestEachEndedJobIsInHistoryOnce(t *testing.T) {
 			records: jobs{done("5_1"), done("5_2")}, earlier: jobs{done("5_1-2")}, want: "5_1 completed, 5_2 completed",
 		},
 	} {
-		recorded := newRecords(scheduler.Scope{}, c.records)
+		recorded := newRecords(scheduler.Scope{}, day, c.records)
 		var shown []string
 		for _, job := range recorded.with(recorded.unrecorded([]scheduler.Snapshot{{Jobs: c.polled}}, c.earlier)) {
 			shown = append(shown, job.ID+" "+job.State.String())
@@ -74,7 +75,7 @@ func TestHistoryTakesNothingOutsideItsScopeOrItsDay(t *testing.T) {
 		"everyone's jobs": {Jobs: jobs, Scope: scheduler.Scope{All: true}},
 		"a day later":     {Jobs: jobs, AsOf: 101 + 24*60*60},
 	} {
-		if got := newRecords(scheduler.Scope{}, nil).unrecorded([]scheduler.Snapshot{snapshot}, nil); len(got) > 0 {
+		if got := newRecords(scheduler.Scope{}, day, nil).unrecorded([]scheduler.Snapshot{snapshot}, nil); len(got) > 0 {
 			t.Errorf("it took a job from a poll of %s", name)
 		}
 	}
@@ -122,6 +123,72 @@ func TestHistoryAsksAgainOnlyWhileTheUserIsThereAndJobsEnd(t *testing.T) {
 		}
 		if added := len(view.list.Index().Jobs) - recorded; fetches != c.want || added < c.ends {
 			t.Errorf("%+v: %d fetches in ten minutes, and %d more jobs", c, fetches, added)
+		}
+	}
+}
+
+func openDemoHistory(t *testing.T) (*history, part.State) {
+	fleet := scheduler.Open(scheduler.Options{Demo: true})
+	clusters, _ := fleet.Clusters(t.Context())
+	s := part.State{Fleet: fleet, Now: time.Now(), Snapshots: []scheduler.Snapshot{{Cluster: clusters[0]}}}
+	view := newHistory()
+	finishAll(t.Context(), s, view.Update(s, part.Opened))
+	return view, s
+}
+
+func TestHistoryGoesBackInSteps(t *testing.T) {
+	view, s := openDemoHistory(t)
+	check := func(request part.Request, caption string, want int) {
+		t.Helper()
+		finishAll(t.Context(), s, request)
+		isOther := func(job *model.Job) bool { return job.Name != "integrate" }
+		runs := len(slices.DeleteFunc(slices.Clone(view.list.Index().Jobs), isOther))
+		if view.caption(s) != caption || runs != want {
+			t.Errorf("%s has %d runs; want %s, with %d", view.caption(s), runs, caption, want)
+		}
+	}
+	check(nil, "last 24 hours", 1)
+	check(view.goFurtherBack(s), "last 7 days", 2)
+	check(view.goFurtherBack(s), "last 30 days", 3)
+	check(view.Update(s, part.Refreshed), "last 30 days", 3)
+	check(view.goFurtherBack(s), "last 90 days", 3)
+	s.Scope.All = true
+	check(view.Update(s, part.Polled), "last 30 days", 3)
+	check(view.goFurtherBack(s), "last 30 days", 3)
+	check(view.goLessFarBack(s), "last 7 days", 2)
+}
+
+func TestALongHistoryIsAskedForOnce(t *testing.T) {
+	view, s := openDemoHistory(t)
+	finishAll(t.Context(), s, view.goFurtherBack(s))
+	// Accounting has neither of these, so only the one that it is not asked about can stay.
+	cluster := s.Clusters()[0]
+	for id, ago := range map[string]time.Duration{"1": 3 * day, "2": time.Hour} {
+		job := run(id, model.Completed, before(cluster.Now(), ago))
+		job.Cluster = cluster.Name
+		view.records.jobs = append(view.records.jobs, job)
+	}
+	finishAll(t.Context(), s, view.Update(s, part.Refreshed))
+	if jobs := view.list.Index().Jobs; jobs[0].ID != "1" || jobs[1].ID == "2" {
+		t.Errorf("the first jobs are %s and %s", jobs[0].ID, jobs[1].ID)
+	}
+}
+
+func TestAnEmptyHistoryIsToldFromOneThatFailed(t *testing.T) {
+	for want, err := range map[string]error{
+		"No job has ended in the last 24 hours": nil,
+		"Accounting gave no answer":             errors.New("connection refused"),
+		"With no accounting":                    scheduler.ErrNoHistory,
+	} {
+		view, s := openDemoHistory(t)
+		if err != nil {
+			view.failures = []scheduler.Failure{{Err: err}}
+		}
+		s.Attended = true
+		s.Now = s.Now.Add(historyRest)
+		asksAgain := view.outdated(s, part.Polled)
+		if got := view.emptyText(s); !strings.HasPrefix(got, want) || asksAgain != view.accountingFailed() {
+			t.Errorf("%v: it says %q, and asks again: %v", err, got, asksAgain)
 		}
 	}
 }

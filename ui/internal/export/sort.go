@@ -1,0 +1,45 @@
+package export
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Sort orders records by a field: text from A to Z, and amounts and times from the largest, with the unknown last.
+// Ties keep their order.
+func Sort[T any](records []T, by Field[T]) {
+	slices.SortStableFunc(records, func(a, b T) int { return by.Value(a).compare(by.Value(b)) })
+}
+
+func (v Value) compare(other Value) int {
+	switch {
+	case v.kind != other.kind:
+		return cmp.Compare(other.kind, v.kind) // one is null, the lowest kind
+	case v.kind == textKind:
+		return compareText(v.text, other.text)
+	case v.kind == listKind:
+		return slices.CompareFunc(v.items, other.items, compareText)
+	}
+	return cmp.Compare(other.amount(), v.amount())
+}
+
+func (v Value) amount() float64 {
+	if v.kind == rawJSONKind {
+		fraction, _ := strconv.ParseFloat(v.text, 64) // anything else is a tie
+		return fraction
+	}
+	return float64(v.integer)
+}
+
+// compareText puts cn2 before cn10.
+func compareText(a, b string) int {
+	const digits = "0123456789"
+	stemA, stemB := strings.TrimRight(a, digits), strings.TrimRight(b, digits)
+	return cmp.Or(
+		strings.Compare(strings.ToLower(stemA), strings.ToLower(stemB)),
+		cmp.Compare(len(a), len(b)),
+		strings.Compare(a, b),
+	)
+}
