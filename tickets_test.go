@@ -44,7 +44,8 @@ func TestTickets(t *testing.T) {
 	matches := func(pattern, text string) bool { return regexp.MustCompile("(?i)" + pattern).MatchString(text) }
 	for _, c := range readTickets(t) {
 		t.Run(c.kind+"/"+c.file, func(t *testing.T) {
-			if c.kind != "queue" {
+			isSchedulersRecord := c.kind == "ended" && filepath.Ext(c.file) == ".txt"
+			if c.kind != "queue" && !isSchedulersRecord {
 				t.Skip("hpcq does not answer this kind yet")
 			}
 			answer := c.answer(t)

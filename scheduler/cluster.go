@@ -100,6 +100,7 @@ func (c *Cluster) HasUser(ctx context.Context, name string) bool {
 func (c *Cluster) History(ctx context.Context, scope Scope, span time.Duration) ([]*model.Job, error) {
 	query := c.query(scope)
 	query.Since = span
+	query.RealExits = true
 	jobs, err := c.ended(ctx, query)
 	from := c.Now() - model.Time(span/time.Second)
 	endedEarlier := func(job *model.Job) bool { return job.Ended.Known() && job.Ended < from }

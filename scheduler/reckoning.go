@@ -92,7 +92,10 @@ func (r *reckoning) outcome(index int, row, record *model.Job) *model.Job {
 // mayRunAgain reports whether a record tells of a failure that was not the job's own, after which a scheduler may
 // have tried again.
 func mayRunAgain(record *model.Job) bool {
-	ownFaults := []model.Cause{model.BadExit, model.Signalled, model.OutOfTime, model.OutOfMemory}
+	ownFaults := []model.Cause{
+		model.BadExit, model.Signalled, model.OutOfTime, model.OutOfMemory,
+		model.OverLimit, model.Rejected, model.ReservationEnded,
+	}
 	return record.State == model.Failed && !slices.Contains(ownFaults, record.Cause)
 }
 

@@ -14,7 +14,7 @@ import (
 // ReadAccounting reads qacct -j. Of the records of one job's attempts it keeps the last.
 // With details, it also keeps each job's fields.
 func ReadAccounting(r io.Reader, zone *time.Location, details bool, out *model.Listing) error {
-	a := accountingReader{zone: zone, details: details, out: out, index: map[jobIdentity]int{}}
+	a := accountingReader{zone: zone, details: details, out: out, index: map[string]int{}}
 	lines := text.NewLines(r)
 	for lines.NextContent() && !isSummary(lines.Text) {
 		if err := a.read(lines.Text); err != nil {
@@ -31,19 +31,13 @@ func isSummary(line string) bool {
 	return isHeader || strings.HasPrefix(line, "Total System Usage")
 }
 
-// jobIdentity has the time of submission, since job numbers are used again.
-type jobIdentity struct {
-	id        string
-	submitted model.Time
-}
-
 type accountingReader struct {
 	zone    *time.Location
 	details bool
 	out     *model.Listing
 	pool    text.Pool
-	index   map[jobIdentity]int // into out.Jobs
-	fields  []model.Field       // of the open record
+	index   map[string]int // into out.Jobs, by id
+	fields  []model.Field  // of the open record
 	// Of the command that submitted its job, only the requests are kept.
 	inCommand     bool
 	submittedWith string
@@ -116,10 +110,9 @@ func (a *accountingReader) closeRecord(last bool) error {
 // store adds a job, or puts it in the place of its earlier attempt.
 func (a *accountingReader) store(detail model.Detail) error {
 	job, out := detail.Job, a.out
-	key := jobIdentity{job.ID, job.Submitted}
-	at, seen := a.index[key]
-	if !seen {
-		a.index[key] = len(out.Jobs)
+	at, seen := a.index[job.ID]
+	if !seen || !isLaterAttempt(job, out.Jobs[at]) {
+		a.index[job.ID] = len(out.Jobs)
 		if a.details {
 			return out.AddDetail(detail)
 		}
@@ -127,12 +120,23 @@ func (a *accountingReader) store(detail model.Detail) error {
 	}
 	job.Cluster = out.Cluster
 	job.Scheduler = out.Scheduler
+	earlier := out.Jobs[at]
+	job.Submitted = earlier.Submitted
 	out.Jobs[at] = job
 	if a.details {
-		detail.Restarts = out.Details[at].Restarts + 1
+		earlier.Why = strings.TrimSuffix(earlier.Why, noLaterRun)
+		detail.Earlier = append(out.Details[at].Earlier, model.Run{Job: earlier})
+		detail.Restarts = len(detail.Earlier)
 		out.Details[at] = detail
 	}
 	return nil
+}
+
+// isLaterAttempt tells a job that was tried again from another with the same number.
+// Rescheduling submits a job anew, so the time of submission is no sure guide.
+func isLaterAttempt(job, earlier *model.Job) bool {
+	endedByItself := earlier.State == model.Completed || earlier.Cause == model.BadExit
+	return job.Submitted == earlier.Submitted || !endedByItself && job.Name == earlier.Name && job.MayFollow(earlier)
 }
 
 // accountingRecord is one attempt of a job, by the names of qacct's fields.
@@ -171,14 +175,19 @@ func (r accountingRecord) job(zone *time.Location, submittedWith string) (model.
 		job.CPUTime = duration(r["cpu"])
 		job.PeakMemory = memory(r["maxvmem"])
 	}
+	requests := submittedWith
 	if category, recorded := r["category"]; recorded {
-		requestAll(&job, requestsIn(category))
-	} else {
-		requestAll(&job, submittedWith)
+		requests = requestsIn(category)
 	}
+	requestAll(&job, requests)
 	job.RawState = "failed:" + failed.String()
 	job.Reason = strings.TrimSpace(words)
-	setOutcome(&job, failed.Or(0), exit.Or(0))
-	setDeletedBy(&job, r.known("deleted_by"))
+	ending{
+		use:           r.use(&job, requests),
+		failed:        failed.Or(0),
+		exit:          exit.Or(0),
+		deletedBy:     r.known("deleted_by"),
+		inReservation: text.Int(cmp.Or(r["arid"], r["ar_id"])).Or(0) > 0,
+	}.setOutcome()
 	return job, true
 }

@@ -1,6 +1,9 @@
 package model
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 var signalNames = map[int]string{
 	1:  "hung up",
@@ -10,7 +13,9 @@ var signalNames = map[int]string{
 	7:  "bus error",
 	8:  "arithmetic error",
 	9:  "killed",
+	10: "user signal 1",
 	11: "segmentation fault",
+	12: "user signal 2",
 	13: "broken pipe",
 	15: "terminated",
 	24: "CPU time limit",
@@ -41,4 +46,24 @@ func ExitPhrase(code int) string {
 		return fmt.Sprintf("exit %d", code)
 	}
 	return fmt.Sprintf("exit %d (%s)", code, meaning)
+}
+
+// EitherExitPhrase is for a code from which 128 may have been taken, and reads "exit 9 or 137 (killed)".
+// It leaves the higher code out where that is seldom seen, and the lower has no meaning to mislead with.
+func EitherExitPhrase(code int) string {
+	higher := code + SignalExit
+	isFatalSignal := code > 2 && signalNames[code] != ""
+	if !isFatalSignal && code < 126 {
+		return ExitPhrase(code)
+	}
+	return ExitPhrase(code) + " or" + strings.TrimPrefix(ExitPhrase(higher), "exit")
+}
+
+// SetExit gives the job an exit code that is sure, and explains it by that unless it has another cause.
+func (j *Job) SetExit(code int) {
+	j.ExitCode = Some(code)
+	j.ExitMayBeHigher = false
+	if j.Cause == BadExit {
+		j.Why = ExitPhrase(code)
+	}
 }

@@ -72,3 +72,11 @@ func (j *Job) Concludes(seen *Job) bool {
 	}
 	return j.Started >= seen.Submitted && cmp.Or(j.Ended, j.Started) >= seen.Started
 }
+
+// MayFollow reports whether a record may be of a later run of an earlier one's job, whose id it has.
+// A requeue counts as a new submission, and no number comes round as fast as this.
+func (j *Job) MayFollow(earlier *Job) bool {
+	const numberLasts = 30 * 24 * time.Hour
+	lastSeen := max(earlier.Submitted, earlier.Ended)
+	return j.User == earlier.User && j.Submitted >= earlier.Submitted && j.Submitted.Since(lastSeen).Or(0) < numberLasts
+}

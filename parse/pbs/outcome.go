@@ -11,22 +11,28 @@ import (
 var (
 	outOfTime    = meaning{model.Failed, model.OutOfTime, "ran out of time"}
 	outOfMemory  = meaning{model.Failed, model.OutOfMemory, "ran out of memory"}
-	outOfCPU     = meaning{model.Failed, model.Signalled, "used more CPU than it asked for"}
+	outOfCPU     = meaning{model.Failed, model.OverLimit, "used more CPU than it asked for"}
 	deletedUnrun = meaning{model.Cancelled, model.NoCause, "deleted before it ran"}
+)
+
+const (
+	exitOverVirtual      = -26
+	torqueExitOverMemory = -10
 )
 
 // The negative exit codes, which the two families number differently.
 var (
 	pbsExits = map[int]meaning{
-		-20: {model.Failed, model.NodeFailed, "its node failed"},
-		-24: outOfCPU,
-		-25: outOfCPU,
-		-26: outOfMemory,
-		-27: outOfMemory,
-		-28: outOfCPU,
-		-29: outOfTime,
+		-14:             {model.Failed, model.NodeFailed, "one of its nodes failed"},
+		-20:             {model.Failed, model.NodeFailed, "its node failed"},
+		-24:             outOfCPU,
+		-25:             outOfCPU,
+		exitOverVirtual: outOfMemory,
+		-27:             outOfMemory,
+		-28:             outOfCPU,
+		-29:             outOfTime,
 	}
-	torqueExits = map[int]meaning{-10: outOfMemory, -11: outOfTime, -12: outOfCPU}
+	torqueExits = map[int]meaning{torqueExitOverMemory: outOfMemory, -11: outOfTime, -12: outOfCPU}
 )
 
 // The exit status of a job that a signal ended is that signal above signalBase.
@@ -59,6 +65,8 @@ func setOutcome(job *model.Job, r *record) {
 	case unrecordedSubjob:
 		withoutRecord(job, substate, comment).apply(job)
 		job.Started = 0
+	case !exited && strings.Contains(comment, "rejected by all"):
+		meaning{model.Failed, model.Rejected, "refused by every queue that it could be routed to"}.apply(job)
 	case deletedWaiting:
 		deletedUnrun.apply(job)
 		job.Started = 0
@@ -66,8 +74,14 @@ func setOutcome(job *model.Job, r *record) {
 		coded.apply(job)
 	case timedOut:
 		outOfTime.apply(job)
+	case deletedRunning && endedWithReservation(r):
+		why := "stopped by the server, as when its reservation " + job.Queue + " ends"
+		meaning{model.Failed, model.ReservationEnded, why}.apply(job)
 	case deletedRunning:
 		job.State = model.Cancelled
+	case job.Shape != model.Whole && killedAtItsMemory(r, exit):
+		setExit(job, r, exit)
+		outOfMemory.apply(job)
 	case job.Shape == model.Whole && substate == substateFailed:
 		meaning{model.Failed, model.NoCause, "some of its tasks failed"}.apply(job)
 	case !exited:
@@ -75,6 +89,14 @@ func setOutcome(job *model.Job, r *record) {
 	default:
 		setExit(job, r, exit)
 	}
+	if job.Cause == model.OutOfMemory {
+		setOverrun(job, r, exit)
+	}
+}
+
+// endedWithReservation is for a job that was deleted while it ran. The server does that under root's name.
+func endedWithReservation(r *record) bool {
+	return r.get("reserve_ID") != "" && strings.Contains(r.get("comment"), "terminated by root@")
 }
 
 // withoutRecord is what can be said of an ended subjob that only copies its parent. The server drops a subjob's own

@@ -51,6 +51,10 @@ const (
 	fieldPriority
 	fieldCPUTime
 	fieldPeakMemory
+	fieldMeanPeak
+	fieldTotalUse
+	fieldReservation
+	fieldFailedNode
 	fieldStdout
 	fieldStderr
 	fieldSubmitLine
@@ -111,6 +115,7 @@ func (b *builder) build(r *record, job *model.Job) bool {
 	b.setResources(r, job)
 	b.setState(r, job)
 	b.setTimes(r, job)
+	correctEnding(job, r)
 	b.pool.Detach(job)
 	return true
 }
@@ -140,7 +145,7 @@ func (b *builder) setResources(r *record, job *model.Job) {
 	job.CPUs = cmp.Or(total.cpus, count(r[fieldCPUs]))
 	job.Nodes = cmp.Or(total.nodes, count(r[fieldNodes]))
 	job.Memory = cmp.Or(total.memory, requestedMemory(r[fieldMemory], job))
-	job.PeakMemory = text.Scaled(r[fieldPeakMemory], 1024, 1)
+	job.PeakMemory = usedBytes(r[fieldPeakMemory])
 
 	// A site that does not track GPUs leaves them out of the totals, and they show only in the request.
 	found := total.gpus.

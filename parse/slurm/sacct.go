@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
@@ -32,6 +31,8 @@ var accountingColumns = []column{
 	{"ExitCode", fieldExit},
 	{"TotalCPU", fieldCPUTime},
 	{"MaxRSS", fieldPeakMemory},
+	{"TRESUsageInTot", fieldTotalUse},
+	{"ReservationId", fieldReservation},
 	{"WorkDir", fieldWorkDir},
 }
 
@@ -97,7 +98,7 @@ func defaultOutput(job *model.Job) string {
 
 // readAccounting calls added with the record of each job that it adds.
 func readAccounting(r io.Reader, sep Separator, columns []column, out *model.Listing, added func(*record)) error {
-	b := newBuilder(time.UTC)
+	jobs := ledger{builder: newBuilder(time.UTC), out: out, fromSacct: true}
 	rows := delimited{sep: sep, end: "\n", width: len(columns), asText: copied}
 	err := rows.read(r, out, func(cells []string) error {
 		var rec record
@@ -105,42 +106,13 @@ func readAccounting(r io.Reader, sep Separator, columns []column, out *model.Lis
 			rec[column.field] = cells[i]
 		}
 		before := len(out.Jobs)
-		err := b.addAccounted(&rec, out)
+		err := jobs.add(&rec)
 		if len(out.Jobs) > before {
 			added(&rec)
 		}
 		return err
 	})
+	jobs.close()
 	trimEndedRanges(out)
 	return err
-}
-
-// addAccounted adds a job, or folds a step ("12.batch") into the job above it.
-func (b *builder) addAccounted(rec *record, out *model.Listing) error {
-	id, step, _ := strings.Cut(rec[fieldID], ".")
-	isStep := step != "" && step[0] != '.' // a long range is cut short with "..."
-	if isStep {
-		if last := len(out.Jobs) - 1; last >= 0 && out.Jobs[last].ID == id {
-			foldStep(out.Jobs[last], rec)
-		}
-		return nil
-	}
-	var job model.Job
-	if !b.build(rec, &job) {
-		return out.Skip(cmp.Or(rec[fieldID], rec[fieldName]))
-	}
-	if !job.State.Ended() {
-		job.CPUTime = model.Opt[time.Duration]{} // sacct shows 0 until the job ends
-	}
-	return out.Add(&job)
-}
-
-// foldStep gives a job what only its steps tell: its use of memory, and whether it ran out.
-func foldStep(job *model.Job, step *record) {
-	if peak := text.Scaled(step[fieldPeakMemory], 1024, 1); peak.Or(0) > job.PeakMemory.Or(0) {
-		job.PeakMemory = peak
-	}
-	if outcome := readState(step[fieldState]); outcome.cause == model.OutOfMemory && job.State == model.Failed {
-		explanation{meaning: outcome}.explain(job)
-	}
 }

@@ -43,6 +43,7 @@ var jobAttributes = map[string]field{
 	"timelimit":    fieldLimit,
 	"dependency":   fieldDependency,
 	"exitcode":     fieldExit,
+	"reservation":  fieldReservation,
 	"workdir":      fieldWorkDir,
 	"priority":     fieldPriority,
 	"stdout":       fieldStdout,

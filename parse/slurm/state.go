@@ -16,6 +16,8 @@ type meaning struct {
 // Slurm reports this signal when it cannot open a job's output file.
 const launchFailureSignal = 53
 
+var outOfMemory = meaning{model.Failed, model.OutOfMemory, "ran out of memory"}
+
 var states = []struct {
 	code, name string
 	meaning
@@ -33,7 +35,7 @@ var states = []struct {
 	{"S", "SUSPENDED", meaning{model.Suspended, model.NoCause, "paused by an admin or for another job"}},
 	{"ST", "STOPPED", meaning{model.Suspended, model.NoCause, "stopped by a signal"}},
 	{"TO", "TIMEOUT", meaning{model.Failed, model.OutOfTime, "ran out of time"}},
-	{"OOM", "OUT_OF_MEMORY", meaning{model.Failed, model.OutOfMemory, "ran out of memory"}},
+	{"OOM", "OUT_OF_MEMORY", outOfMemory},
 	{"NF", "NODE_FAIL", meaning{model.Failed, model.NodeFailed, "its node failed"}},
 	{"BF", "BOOT_FAIL", meaning{model.Failed, model.NodeFailed, "its node did not boot"}},
 	{"PR", "PREEMPTED", meaning{model.Failed, model.Preempted, "gave way to a job of higher priority"}},

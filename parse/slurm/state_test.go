@@ -222,18 +222,6 @@ func TestARangeThatHasEndedIsNotUnstarted(t *testing.T) {
 	}
 }
 
-func TestAStepOutOfMemoryExplainsOnlyAFailure(t *testing.T) {
-	withStep := func(t *testing.T, state string) *model.Job {
-		var out model.Listing
-		table := "JobID|State|ExitCode\n1|" + state + "|1:0\n1.batch|OUT_OF_MEMORY|0:125\n"
-		return parsetest.OnlyJob(t, &out, ReadTable(strings.NewReader(table), nil, &out))
-	}
-	parsetest.CheckMappings(t, withStep,
-		row("FAILED", model.Failed, model.OutOfMemory, "ran out of memory"),
-		row("COMPLETED", model.Completed, model.NoCause, ""),
-	)
-}
-
 func TestNodeStates(t *testing.T) {
 	for want, spellings := range map[model.NodeState]string{
 		model.NodeIdle:     "idle idle~ IDLE+CLOUD IDLE+POWERED_DOWN plnd",

@@ -39,7 +39,9 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 	if !listsJobs(table.Names) {
 		return table.Rows(lines, out, other, nodeRows(table, zone, out))
 	}
-	err := table.Rows(lines, out, other, jobRows(table, zone, out))
+	jobs := &ledger{builder: newBuilder(zone), out: out, fromSacct: hasHeading(table.Names, "EXITCODE")}
+	err := table.Rows(lines, out, other, jobRows(table, jobs))
+	jobs.close()
 	dropEmptied(out)
 	trimEndedRanges(out)
 	return err
@@ -72,14 +74,13 @@ func describeJobColumns(table *text.Table) []field {
 	return fields
 }
 
-func jobRows(table *text.Table, zone *time.Location, out *model.Listing) func([]string) error {
+func jobRows(table *text.Table, jobs *ledger) func([]string) error {
 	fields := describeJobColumns(table)
 	listsPartition := slices.Contains(fields, fieldPartition)
-	b := newBuilder(zone)
 	return func(cells []string) error {
 		var rec record
 		for i, cell := range cells {
-			isTRES := fields[i] == fieldTRES || fields[i] == fieldRequestedTRES
+			isTRES := fields[i] == fieldTRES || fields[i] == fieldRequestedTRES || fields[i] == fieldTotalUse
 			if isTRES && table.Full(i, cell) {
 				cell = cell[:strings.LastIndexByte(cell, ',')+1] + cutShort
 			}
@@ -92,8 +93,8 @@ func jobRows(table *text.Table, zone *time.Location, out *model.Listing) func([]
 		if cut && (namedAsStep || lacksPartition) {
 			rec[fieldID] = id + ".step"
 		}
-		out.Cluster = cmp.Or(present(rec[fieldCluster]), out.Cluster)
-		return b.addAccounted(&rec, out)
+		jobs.out.Cluster = cmp.Or(present(rec[fieldCluster]), jobs.out.Cluster)
+		return jobs.add(&rec)
 	}
 }
 

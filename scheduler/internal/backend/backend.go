@@ -24,6 +24,8 @@ type Query struct {
 	Since time.Duration
 	// Until, if it is known, is when the history ends.
 	Until model.Time
+	// RealExits lets a history take one more request, to settle the exit codes that are in doubt.
+	RealExits bool
 }
 
 // Step is one command of an action.

@@ -75,12 +75,17 @@ type Signs struct {
 type Flags struct {
 	// Formats with one verb, for a clock time, a number, a size such as 4G, and a list of tasks.
 	Time, GPUs, Memory, Array string
+	// OtherMemory is a format that takes the name of another limit on memory, and a size.
+	OtherMemory string
+	// Shell names the script's interpreter, where the scheduler may go by that and not by the #! line.
+	Shell string
 	// Flags that take a path.
 	WorkDir, Output string
 	// Probe is the command that says most of why a job waits, as a format that takes the job's number.
 	Probe string
 
 	MemoryIsPerCPU bool // Memory is asked for each CPU, and not for each node
+	MemoryIsPerJob bool // Memory is asked for the whole job
 	OneSpanAtATime bool // Array takes one span, and no list
 	NoSingleIndex  bool // its span must end above its start
 }

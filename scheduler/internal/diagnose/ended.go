@@ -2,15 +2,23 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
+
+// beyondItsLog are the causes of which whatever the log shows is only a consequence.
+var beyondItsLog = []model.Cause{model.OutOfMemory, model.NodeFailed, model.Preempted, model.ReservationEnded}
 
 func (r *report) ended() {
 	job := r.job
 	r.quoteLog()
+	if slices.Contains(beyondItsLog, job.Cause) {
+		r.Next = nil
+	}
 	switch job.Cause {
 	case model.BadWorkDir, model.BadOutput:
 		r.badPath()
@@ -18,6 +26,19 @@ func (r *report) ended() {
 		r.outOfTime()
 	case model.OutOfMemory:
 		r.outOfMemory()
+	case model.OverLimit:
+		r.overLimit()
+	case model.ReservationEnded:
+		r.timeRun()
+		r.adviseOnCluster("A longer time limit would not help. " +
+			"Submit it again outside the reservation, or in one that lasts long enough.")
+	case model.Rejected:
+		r.say("It never ran.")
+		r.adviseOnCluster("Change what the scheduler objected to in its request, and submit it again.")
+	case model.BadShell:
+		r.adviseOnCluster("The script never ran. Name a shell that the nodes have, "+
+			"in its #! line and with %s /bin/bash, and submit it again. Windows line endings spoil that name too.",
+			r.flags.Shell)
 	case model.NodeFailed:
 		r.say("The fault is the cluster's, not the job's%s.", prefixed(": it ran on ", string(job.Hosts)))
 		r.adviseOnCluster("Submit it again. If it keeps happening, tell %s.", r.admins())
@@ -32,25 +53,66 @@ func (r *report) ended() {
 	default:
 		r.otherEnding()
 	}
-	if r.Detail.Restarts > 0 {
-		r.say("It was started again %s before this.", model.Plural(r.Detail.Restarts, "time"))
-	}
 	if job.State == model.Completed && job.Shape != model.Whole {
 		r.usage()
 		r.smallerRequest()
 	}
 }
 
-func (r *report) otherEnding() {
+// neverRan is false where the record has too little to tell.
+func neverRan(job *model.Job) bool {
+	hasNoRun := !job.Started.Known() && job.Hosts == "" && job.Elapsed == model.Some[time.Duration](0)
+	hasNoExit := !job.ExitCode.Known() && !job.Signal.Known()
+	return job.Cause == model.Rejected || job.Cause == model.BadShell || job.Ended.Known() && hasNoRun && hasNoExit
+}
+
+func (r *report) timeRun() {
 	job := r.job
 	elapsed, timed := job.Elapsed.Get()
 	if timed && job.Started.Known() && job.Shape != model.Whole {
 		r.say("It ran for %s%s.", model.Span(elapsed), prefixed(" on ", string(job.Hosts)))
 	}
+}
+
+func (r *report) otherEnding() {
+	job := r.job
+	r.timeRun()
+	// Exit 1 and 2 are so much more common than 129 and 130 that the doubt would only distract.
+	if code := job.ExitCode.Or(0); job.ExitMayBeHigher && code > 2 && job.Shape != model.Whole {
+		r.say("Accounting shows exit %d as %d too, and nothing else tells which it was.", code+model.SignalExit, code)
+	}
+	if job.State == model.Cancelled && !job.Started.Known() {
+		r.conditions()
+	}
 	logGaveAdvice := len(r.Next) > 0
-	if job.State == model.Failed && !logGaveAdvice {
+	switch {
+	case job.State != model.Failed || logGaveAdvice:
+	case neverRan(job):
+		r.say("It never ran.")
+	default:
 		r.adviseOnCluster("The program itself stopped. Read its error output, mend the cause, and submit it again.")
 	}
+}
+
+// conditions tells on what outcome of other jobs a job that never ran depended.
+func (r *report) conditions() {
+	for _, dependency := range firstFew(r.job.Depends.List(), maxConditions) {
+		switch dependency.Kind {
+		case "afterok":
+			r.say("It was to run only if job %s succeeded.", dependency.ID)
+		case "afternotok":
+			r.say("It was to run only if job %s failed.", dependency.ID)
+		}
+	}
+}
+
+const maxConditions = 4
+
+func (r *report) overLimit() {
+	r.timeRun()
+	r.usage()
+	r.adviseOnCluster("The scheduler stopped it. Set its use against what it asked for, and against the limits " +
+		"of its queue and account, before you submit it again.")
 }
 
 func (r *report) outOfTime() {
@@ -64,17 +126,24 @@ func (r *report) outOfTime() {
 }
 
 func (r *report) outOfMemory() {
-	asked, known := r.job.Memory.Get()
-	if !known {
-		r.adviseOnCluster("Submit it again with more memory.")
-		return
+	overrun := r.job.MemoryOverrun()
+	asked, isKnown := overrun.Limit.Get()
+	peak, sampled := overrun.Peak.Get()
+	request := asked.String() + prefixed(" of ", overrun.Resource)
+	switch {
+	case isKnown && sampled:
+		r.say("It asked for %s, and the highest use that was sampled is %s%s.", request, peak, r.ofOneTask())
+	case isKnown:
+		r.say("It asked for %s.", request)
+	case sampled:
+		r.say("The highest use that was sampled is %s%s.", peak, r.ofOneTask())
 	}
-	if peak, sampled := r.job.PeakMemory.Get(); sampled {
-		r.say("It asked for %s, and the highest use that was sampled is %s.", asked, peak)
-	} else {
-		r.say("It asked for %s.", asked)
-	}
-	r.adviseOnCluster("Submit it again with more memory, such as %s.", r.memoryFlag(2*asked))
+	r.adviseOnCluster("Submit it again with more memory%s.", prefixed(", such as ", r.moreMemoryFlag()))
+}
+
+// ofOneTask follows a peak that may be short of the job's.
+func (r *report) ofOneTask() string {
+	return pick.If(r.job.PeakIsOfOneTask, " in its largest task", "")
 }
 
 // usage compares what the job used with what it asked for.
@@ -85,7 +154,8 @@ func (r *report) usage() {
 		used = append(used, fmt.Sprintf("%.0f%% of its %s", 100*share, model.Plural(job.CPUs.Or(1), "CPU")))
 	}
 	if job.PeakMemory.Known() && job.Memory.Known() {
-		used = append(used, fmt.Sprintf("%s of its %s of memory", job.PeakMemory.Or(0), job.Memory.Or(0)))
+		memory := fmt.Sprintf("%s of its %s of memory", job.PeakMemory.Or(0), job.Memory.Or(0))
+		used = append(used, memory+r.ofOneTask())
 	}
 	if job.Elapsed.Known() && job.Limit.Known() {
 		used = append(used, model.Span(job.Elapsed.Or(0))+" of its "+model.Span(job.Limit.Or(0)))

@@ -47,6 +47,7 @@ func Explain(c *Case) model.Diagnosis {
 	case len(failures) == 0: // otherwise each group has an ending of its own
 		r.ended()
 	}
+	r.earlierRuns()
 	r.array()
 	r.failedTasks(failures)
 	if wasWrittenAfter(job, c.Written) {

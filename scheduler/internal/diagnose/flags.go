@@ -13,18 +13,38 @@ func (r *report) timeFlag(limit time.Duration) string {
 
 func (r *report) gpusFlag(count int64) string { return fmt.Sprintf(r.flags.GPUs, count) }
 
-// memoryFlag asks for a job's total memory, divided as the scheduler wants it and rounded up to whole units.
+// memoryFlag asks for a job's total memory.
 func (r *report) memoryFlag(total model.Bytes) string {
+	return fmt.Sprintf(r.flags.Memory, r.memorySize(total))
+}
+
+// moreMemoryFlag raises the limit that the job ran into. It is empty if nothing tells by how much.
+func (r *report) moreMemoryFlag() string {
+	overrun := r.job.MemoryOverrun()
+	more, known := overrun.More().Get()
+	switch {
+	case !known:
+		return ""
+	case overrun.Resource == "":
+		return r.memoryFlag(more)
+	}
+	return fmt.Sprintf(r.flags.OtherMemory, overrun.Resource, r.memorySize(more))
+}
+
+// memorySize divides a job's total as the scheduler wants it, and rounds up to whole units.
+func (r *report) memorySize(total model.Bytes) string {
 	shares := r.job.Nodes.Or(1)
-	if r.flags.MemoryIsPerCPU {
+	switch {
+	case r.flags.MemoryIsPerCPU:
 		shares = r.job.CPUs.Or(1)
+	case r.flags.MemoryIsPerJob:
+		shares = 1
 	}
 	each := total / model.Bytes(max(1, shares))
-	size := fmt.Sprintf("%dM", (each+model.MiB-1)/model.MiB)
 	if each >= model.GiB {
-		size = fmt.Sprintf("%dG", (each+model.GiB-1)/model.GiB)
+		return fmt.Sprintf("%dG", (each+model.GiB-1)/model.GiB)
 	}
-	return fmt.Sprintf(r.flags.Memory, size)
+	return fmt.Sprintf("%dM", (each+model.MiB-1)/model.MiB)
 }
 
 // arrayFlags asks for some tasks, with one flag for each submission that this takes.

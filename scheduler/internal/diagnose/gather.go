@@ -41,6 +41,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 		return err
 	}
 	g.fetchDetail(ctx)
+	g.fetchEarlierRuns(ctx)
 	hasPredecessors := c.Job.State.Waiting() && c.Job.Depends != ""
 	if hasPredecessors || mayBlock(c.Job) && c.Job.Shape != model.Single {
 		g.fetchTies(ctx)
@@ -83,7 +84,7 @@ func (g gatherer) refreshJob(ctx context.Context) error {
 	parts := backend.Overlapping(asked, related)
 	mayHaveRecords := len(parts) == 0 || asked.Shape == model.Whole || !parts[0].Live()
 	if mayHaveRecords {
-		records, err := g.source.Ended(ctx, backend.Query{Like: []*model.Job{asked}})
+		records, err := g.source.Ended(ctx, backend.Query{Like: []*model.Job{asked}, RealExits: true})
 		g.noteGap("the accounting records", err)
 		parts = withRecords(parts, backend.Overlapping(asked, records), asked)
 	}

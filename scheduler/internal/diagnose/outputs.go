@@ -50,7 +50,7 @@ func wasWrittenAfter(job *model.Job, written model.Time) bool {
 
 // mayHaveWrittenWhy reports whether a job failed after it had got as far as its output.
 func mayHaveWrittenWhy(job *model.Job) bool {
-	return job.State == model.Failed && !hasBadPath(job) && !job.IsRange()
+	return job.State == model.Failed && !hasBadPath(job) && !neverRan(job) && !job.IsRange()
 }
 
 // fetchOutputs reads what the job wrote if it failed, or what its failed tasks did.

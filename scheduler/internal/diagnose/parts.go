@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"hpcq/parse/model"
@@ -77,12 +78,21 @@ func withRecords(parts, records []*model.Job, asked *model.Job) []*model.Job {
 
 // withUsage prefers the record of a listed job, where the two agree on how it ended.
 func withUsage(listed, record *model.Job) *model.Job {
-	if !listed.State.Ended() || record.State != listed.State {
+	// Only the record's use shows that what the queue calls cancelled was killed for its memory.
+	agrees := record.State == listed.State || listed.State == model.Cancelled && record.Cause == model.OutOfMemory
+	if !listed.State.Ended() || !agrees {
 		return listed
 	}
 	merged := *record
 	merged.Name = listed.Name // accounting alters odd names
 	merged.Depends = listed.Depends
+	if code, known := listed.ExitCode.Get(); known && !listed.ExitMayBeHigher && listed.Cause == model.BadExit {
+		merged.Cause = cmp.Or(merged.Cause, model.BadExit)
+		merged.SetExit(code)
+	}
+	if listed.Cause == model.Rejected {
+		merged.Why = listed.Why // accounting loses the reason
+	}
 	return &merged
 }
 

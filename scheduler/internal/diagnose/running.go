@@ -16,9 +16,6 @@ func (r *report) running() {
 	if r.job.State == model.Suspended {
 		r.advise("It keeps its place and goes on when it is resumed. If that takes long, ask %s.", r.admins())
 	}
-	if r.Detail.Restarts > 0 {
-		r.say("It has been restarted %s.", model.Plural(r.Detail.Restarts, "time"))
-	}
 }
 
 // hosts says where the job runs: in the summary, unless that gives a reason.

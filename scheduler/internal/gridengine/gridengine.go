@@ -23,7 +23,8 @@ var Kind = backend.Kind{
 	},
 	Flags: backend.Flags{
 		Time: "-l h_rt=%s", GPUs: "-l gpu=%d", Memory: "-l h_vmem=%s", Array: "-t %s", WorkDir: "-wd", Output: "-o",
-		Probe:          "qalter -w p %s",
+		Probe:       "qalter -w p %s",
+		OtherMemory: "-l %s=%s", Shell: "-S",
 		MemoryIsPerCPU: true, OneSpanAtATime: true,
 	},
 	SplitID: gridengine.SplitID,

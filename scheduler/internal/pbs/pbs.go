@@ -25,6 +25,7 @@ var Kind = backend.Kind{
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "ngpus=%d in its select", Memory: "mem=%sB", Array: "-J %s",
 		WorkDir: "cd", Output: "-o", Probe: "qstat -f %s", OneSpanAtATime: true, NoSingleIndex: true,
+		OtherMemory: "%s=%sB",
 	},
 	SplitID:         pbs.SplitID,
 	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
@@ -39,7 +40,7 @@ var TorqueKind = backend.Kind{
 	Signs:     backend.Signs{Program: "qstat", Question: "--version", Answer: regexp.MustCompile(`(?i)^version:`)},
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "gpus=%d in its nodes", Memory: "-l mem=%sB", Array: "-t %s",
-		WorkDir: "-d", Output: "-o", Probe: "qstat -f %s",
+		WorkDir: "-d", Output: "-o", Probe: "qstat -f %s", OtherMemory: "-l %s=%sB", MemoryIsPerJob: true,
 	},
 	SplitID:       pbs.SplitID,
 	Open:          func(host backend.Host) backend.Backend { return open(host, model.Torque) },

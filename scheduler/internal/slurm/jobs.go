@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,11 @@ func (b *Backend) History(ctx context.Context, query backend.Query, out *model.L
 	if query.Until.Known() {
 		args = append(args, "--endtime="+query.Until.In(time.UTC).Format(sacctTime))
 	}
-	return b.sacct(ctx, args, read)
+	err := b.sacct(ctx, args, read)
+	if err == nil && query.RealExits {
+		b.settleExits(ctx, out.Jobs)
+	}
+	return err
 }
 
 const sacctTime = "2006-01-02T15:04:05"
@@ -119,7 +124,7 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 	// scontrol's text can be imitated by a job's name, and it spells reasons differently, so the queue's row stands.
 	described := *job
 	described.Path = detail.Job.Path
-	described.PeakMemory = detail.Job.PeakMemory
+	described.PeakMemory = cmp.Or(job.PeakMemory, detail.Job.PeakMemory)
 	detail.Job = &described
 	return detail, nil
 }

@@ -29,7 +29,7 @@ func records(end string, rows ...string) bt.Answer {
 const (
 	queuedRow = "7 name alice acct cpu normal RUNNING None cpu=1 N/A N/A N/A " +
 		"1 cn1 100 200 300 0:01 1:00 (null) 0 /w 1"
-	accountedRow = "7 7 name alice acct cpu normal FAILED None cpu=1 cpu=1 cn1 100 200 300 0:01 1:00 3:0 0:01 0 /w"
+	accountedRow = "7 7 name alice acct cpu normal FAILED None cpu=1 cpu=1 cn1 100 200 300 0:01 1:00 3:0 0:01 0 mem=0 0 /w"
 	squeue       = "squeue --all --states=all --sort=i --Format=…"
 	sacct        = "sacct --parsable --delimiter=¦ --format=…"
 )
