@@ -9,7 +9,6 @@ import (
 )
 
 func TestFollowingALogThatIsReplacedPrintsTheNewOneFromItsStart(t *testing.T) {
-	t.Skip("not mended: the start of a log that replaces a shorter one is passed over")
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
 	c.write(logFile, "old\n")

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -70,29 +69,6 @@ func (c *Cluster) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 // Script is the job's batch script.
 func (c *Cluster) Script(ctx context.Context, detail model.Detail) (string, error) {
 	return c.backend.Script(ctx, detail)
-}
-
-// Output is a part of a job's stdout or stderr.
-type Output struct {
-	Path   string
-	Text   string
-	Offset int64 // where Text starts in the file
-}
-
-// ErrNoOutputYet marks an output file that does not exist.
-var ErrNoOutputYet = shell.ErrNoFile
-
-// Output reads a job's stdout or stderr from an offset on. Of more than most bytes, it reads the last most.
-func (c *Cluster) Output(ctx context.Context, detail model.Detail, stderr bool, from, most int64) (Output, error) {
-	chunk, path, err := diagnose.ReadOutput(ctx, c.backend, detail, stderr, from, most)
-	switch {
-	case !errors.Is(err, shell.ErrNoFile):
-	case detail.Job.State.Waiting():
-		err = fmt.Errorf("%w: the job has not started", err)
-	case detail.OutputNote != "":
-		err = fmt.Errorf("%w. %s", err, detail.OutputNote)
-	}
-	return Output{path, chunk.Text, chunk.Offset}, err
 }
 
 // Program is something that takes over the terminal until it ends.

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -18,7 +21,24 @@ const (
 	logReadPause = time.Second
 )
 
-type logFlags struct{ follow, stderr bool }
+type logFlags struct {
+	follow, stderr, path bool
+	lines                lineCount
+}
+
+// lineCount is the value of --lines.
+type lineCount struct{ model.Opt[int] }
+
+func (*lineCount) Type() string { return "N" }
+
+func (c *lineCount) Set(text string) error {
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 0 || strings.HasPrefix(text, "+") {
+		return errors.New("give a number of lines, such as 50")
+	}
+	c.Opt = model.Some(count)
+	return nil
+}
 
 func (s *session) logsCommand() *cobra.Command {
 	var flags logFlags
@@ -31,6 +51,10 @@ func (s *session) logsCommand() *cobra.Command {
 	}
 	command.Flags().BoolVarP(&flags.follow, "follow", "f", false, "go on printing until the job ends")
 	command.Flags().BoolVar(&flags.stderr, "stderr", false, "print stderr in place of stdout")
+	command.Flags().VarP(&flags.lines, "lines", "n", "print only the last `N` lines")
+	command.Flags().BoolVar(&flags.path, "path", false, "print the file's path in place of its text")
+	command.MarkFlagsMutuallyExclusive("path", "follow")
+	command.MarkFlagsMutuallyExclusive("path", "lines")
 	return command
 }
 
@@ -57,7 +81,10 @@ func (s *session) logs(ctx context.Context, args []string, flags logFlags) error
 	if err != nil {
 		return err
 	}
-	log := &jobLog{cluster: cluster, detail: detail, stderr: flags.stderr}
+	log := &jobLog{cluster: cluster, detail: detail, stderr: flags.stderr, lines: flags.lines.Opt}
+	if flags.path {
+		return s.printLogPath(ctx, log)
+	}
 	if flags.follow && job.State.Active() {
 		return s.followLog(ctx, job, log)
 	}
@@ -89,23 +116,67 @@ type jobLog struct {
 	cluster *scheduler.Cluster
 	detail  model.Detail
 	stderr  bool
-	offset  int64
+	lines   model.Opt[int] // the most to print of what the file holds at first
+	printed scheduler.Output
+}
+
+// printLogPath prints the path of a live job's file even before that exists.
+func (s *session) printLogPath(ctx context.Context, log *jobLog) error {
+	file, err := log.cluster.Output(ctx, log.detail, log.stderr, 0, 0)
+	isSure := file.Path != "" && file.Caveat == ""
+	isToCome := errors.Is(err, scheduler.ErrNoOutputYet) && log.detail.Job.Live()
+	switch {
+	case err != nil && !isSure && !isToCome:
+		return err
+	case err != nil:
+		s.warn(err.Error())
+	case file.Caveat != "":
+		s.warn(file.Caveat)
+	}
+	_, err = fmt.Fprintln(s.stdout, pick.If(isTerminal(s.stdout), model.Printable(file.Path), file.Path))
+	return err
+}
+
+// lastLines is the end of a text, and reports whether that had more lines than were asked for.
+func lastLines(text string, count int) (end string, hadMore bool) {
+	if count == 0 {
+		return "", true
+	}
+	start := len(strings.TrimSuffix(text, "\n"))
+	for range count {
+		start = strings.LastIndexByte(text[:start], '\n')
+		if start < 0 {
+			return text, false
+		}
+	}
+	return text[start+1:], true
 }
 
 // printMore prints what has been written since it was last called.
 func (s *session) printMore(ctx context.Context, log *jobLog) error {
-	chunk, err := log.cluster.Output(ctx, log.detail, log.stderr, log.offset, logTail)
-	if errors.Is(err, scheduler.ErrNoOutputYet) {
-		log.offset = 0 // a file that appears later is a new one
-	}
+	earlier, lines := log.printed, log.lines
+	chunk, err := log.cluster.OutputAfter(ctx, log.detail, log.stderr, earlier, logTail)
+	log.lines = model.Opt[int]{}
 	if err != nil {
+		log.printed = scheduler.Output{Caveat: earlier.Caveat} // a file that appears later is a new one
 		return err
 	}
-	if skipped := chunk.Offset - log.offset; skipped > 0 {
+	log.printed = chunk
+	if chunk.Caveat != earlier.Caveat {
+		s.warn("reading " + chunk.Path + ". " + chunk.Caveat)
+	}
+	skipped := chunk.Offset - earlier.Offset - int64(len(earlier.Text))
+	if chunk.Replaced {
+		s.warn(chunk.Path + " was replaced, so the new file follows")
+		skipped = chunk.Offset
+	}
+	text, hasAllLines := chunk.Text, false
+	if count, isLimited := lines.Get(); isLimited {
+		text, hasAllLines = lastLines(text, count)
+	}
+	if skipped > 0 && !hasAllLines {
 		s.warn(fmt.Sprintf("passing over %s of %s", model.Bytes(skipped), chunk.Path))
 	}
-	log.offset = chunk.Offset + int64(len(chunk.Text))
-	text := chunk.Text
 	if isTerminal(s.stdout) {
 		text = listing.SafeLog(text)
 	}

@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // Field is one attribute of a job under the scheduler's own name.
 type Field struct{ Name, Value string }
 
@@ -21,6 +23,9 @@ type Detail struct {
 	// OutputOrigin is empty if the scheduler gave Stdout and Stderr. Otherwise they were worked out,
 	// and it says from what, as in "the submit line". Whatever shows or quotes the files must say so.
 	OutputOrigin string
+	// Why each file may hold another run's output, as in "was written again after the job ended".
+	// No cause is to be drawn from such a file.
+	StdoutDoubt, StderrDoubt string
 	// Earlier has the runs before this one, oldest first, where the scheduler keeps a record of each.
 	Earlier []Run
 }
@@ -29,4 +34,20 @@ type Detail struct {
 type Run struct {
 	Job        *Job
 	FailedNode string // where the scheduler names the one that failed
+}
+
+// OutputCaveat says, in sentences, why the file of stdout or stderr may not be the job's. It is empty if that is sure.
+func (d Detail) OutputCaveat(stderr bool) string {
+	var sentences []string
+	if d.OutputOrigin != "" {
+		sentences = append(sentences, "The path was worked out from "+d.OutputOrigin+".")
+	}
+	doubt := d.StdoutDoubt
+	if stderr {
+		doubt = d.StderrDoubt
+	}
+	if doubt != "" {
+		sentences = append(sentences, "The file "+doubt+", so it may hold another run's output.")
+	}
+	return strings.Join(sentences, " ")
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -36,7 +37,14 @@ func buildDetail(job *model.Job, r *record) model.Detail {
 	}
 	detail.Stdout, detail.StdoutName = stdout.path(job, r)
 	detail.Stderr, detail.StderrName = stderr.path(job, r)
-	if job.Live() {
+	switch {
+	case stdout.isKept(r) || stderr.isKept(r):
+		detail.OutputOrigin = "the job's -k, which keeps output where the job ran"
+		detail.OutputNote = "Its node may have a home folder of its own."
+		if strings.EqualFold(r.get("sandbox"), "private") {
+			detail.OutputNote = "PBS removes a private sandbox, with the output in it, when the job ends."
+		}
+	case job.Live():
 		detail.OutputNote = "By default the file is delivered only when the job ends."
 	}
 	return detail
@@ -74,12 +82,22 @@ func (s stream) path(job *model.Job, r *record) (file, name string) {
 	name = job.Name + "." + s.letter + job.Base
 	if job.Shape == model.Task {
 		file = strings.ReplaceAll(file, "^array_index^", job.Task)
-		name += "." + job.Task
+		name += pick.If(job.Scheduler == model.Torque, "-", ".") + job.Task
+	}
+	if s.isKept(r) {
+		return path.Join(cmp.Or(r.get("jobdir"), "~"+job.User), name), name
 	}
 	if strings.HasSuffix(file, "/") && job.Scheduler != model.Torque {
 		name = job.ID + s.extension
 	}
 	return file, name
+}
+
+// isKept reports whether -k leaves the stream on the job's node, under its default name and whatever its path says.
+// With a "d" it is written straight to its path.
+func (s stream) isKept(r *record) bool {
+	keep := r.get("Keep_Files")
+	return strings.Contains(keep, s.letter) && !strings.Contains(keep, "d")
 }
 
 // localPath drops the host from "host:/path".

@@ -30,6 +30,9 @@ func outputPath(job *model.Job, rawID, pattern string) string {
 	if file == "" {
 		return ""
 	}
+	if strings.EqualFold(file, noFile) {
+		return "/dev/null"
+	}
 	if job.IsRange() {
 		file = strings.ReplaceAll(file, noTask, "%a")
 	}
@@ -57,6 +60,7 @@ func patternValues(job *model.Job, rawID string) map[string]string {
 		values["b"] = job.Task[len(job.Task)-1:]
 	default:
 		values["a"] = noTask
+		values["b"] = noTask[len(noTask)-1:]
 	}
 	if hosts := job.Hosts.Names(); len(hosts) > 0 {
 		values["N"] = hosts[0]
@@ -72,18 +76,10 @@ func expandPatterns(file string, values map[string]string) string {
 		if !known {
 			return pattern
 		}
-		if !text.Digits(value) {
+		if letter == "x" || letter == "u" || !text.Digits(value) {
 			return value
 		}
 		width := min(text.Int(digits).Or(0), maxWidth)
 		return strings.Repeat("0", max(0, width-len(value))) + value
 	})
-}
-
-// submittedOutputs finds --output and --error in an sbatch command line.
-func submittedOutputs(line string) (stdout, stderr string) {
-	submitted := ReadSubmitLine(line, Recorded{})
-	stdout, _ = submitted.Option("output")
-	stderr, _ = submitted.Option("error")
-	return stdout, stderr
 }

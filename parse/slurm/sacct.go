@@ -62,13 +62,10 @@ func ReadAccounting(r io.Reader, sep Separator, out *model.Listing) error {
 }
 
 // ReadAccountingDetails is ReadAccounting with a Detail for each job.
-// Where sacct has no output paths, it gives Slurm's default.
+// Where sacct has no output paths, it gives those of the submit line, or Slurm's default.
 func ReadAccountingDetails(r io.Reader, sep Separator, paths PathSource, out *model.Listing) error {
-	columns := paths.columns()
-	return readAccounting(r, sep, columns, out, func(rec *record) {
-		job := out.Jobs[len(out.Jobs)-1]
-		out.Details = append(out.Details, accountedDetail(job, rec, columns))
-	})
+	_, err := ReadTrails(r, sep, paths, out)
+	return err
 }
 
 func accountedDetail(job *model.Job, rec *record, columns []column) model.Detail {
@@ -78,13 +75,17 @@ func accountedDetail(job *model.Job, rec *record, columns []column) model.Detail
 			detail.Fields = append(detail.Fields, model.Field{Name: column.option, Value: rec[column.field]})
 		}
 	}
-	stdout, stderr := submittedOutputs(rec[fieldSubmitLine])
-	stdout = cmp.Or(present(rec[fieldStdout]), stdout)
-	stderr = cmp.Or(present(rec[fieldStderr]), stderr)
-	setOutputs(&detail, rec[fieldRawID], cmp.Or(stdout, defaultOutput(job)), stderr)
-	if stdout == "" {
-		detail.OutputNote = "Slurm no longer knows where this job wrote; this is the default path."
-		job.Path = "" // a guess is worth a look, and is no ground for a diagnosis
+	if present(rec[fieldStdout]) != "" {
+		setOutputs(&detail, rec[fieldRawID], rec[fieldStdout], rec[fieldStderr])
+		return detail
+	}
+	trail := trailOf(job, rec)
+	lead := trail.Leads(Copy{})[0]
+	detail.Stdout, detail.Stderr, detail.OutputOrigin = lead.Stdout, lead.Stderr, lead.Origin
+	// A guess is worth a look, and is no ground for a diagnosis.
+	_, isNamed := trail.Line.Option("output")
+	if job.Cause == model.BadOutput && isNamed && !trail.Line.InDoubt(LineScript) {
+		job.Path = lead.Stdout
 	}
 	return detail
 }

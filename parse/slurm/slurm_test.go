@@ -141,18 +141,6 @@ func TestOutputPatterns(t *testing.T) {
 	}
 }
 
-func TestOutputsInASubmitLine(t *testing.T) {
-	for line, want := range map[string]string{
-		"sbatch -Q -J a -o /x/out --error=/x/err a.sh": "/x/out /x/err",
-		"sbatch -H a.sh -o result.txt":                 " ",
-		"sbatch -olog --wrap sort -o sorted":           "log ",
-	} {
-		if stdout, stderr := submittedOutputs(line); stdout+" "+stderr != want {
-			t.Errorf("%s: got %q and %q", line, stdout, stderr)
-		}
-	}
-}
-
 func TestAGuessedOutputPathIsNotBlamed(t *testing.T) {
 	row := func(rec record) (line string) {
 		for _, column := range accountingColumns {

@@ -31,3 +31,21 @@ func Outputs(ctx context.Context, b Backend, jobs []*model.Job) ([]model.Detail,
 	}
 	return details, nil
 }
+
+// OwnDetails gives each job its own among the details, and never that of its array. A job that has none gets an
+// empty one, and its index is among the missing.
+func OwnDetails(jobs []*model.Job, details []model.Detail) (own []model.Detail, missing []int) {
+	byID := map[string]model.Detail{}
+	for _, detail := range details {
+		byID[detail.Job.ID] = detail
+	}
+	for i, job := range jobs {
+		detail, found := byID[job.ID]
+		if !found {
+			missing = append(missing, i)
+		}
+		detail.Job = job
+		own = append(own, detail)
+	}
+	return own, missing
+}

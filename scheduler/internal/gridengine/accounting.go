@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path"
 	"slices"
 	"time"
 
@@ -92,15 +91,9 @@ func (b *Backend) accountedDetail(ctx context.Context, job *model.Job) (model.De
 	if err != nil {
 		return detail, err
 	}
-	// qacct has no paths. The default ones are worth a look, in the working directory or else the home folder.
-	folder := cmp.Or(job.WorkDir, "~"+job.User)
-	number := job.Base
-	if detail.Job.Task != "" {
-		number += "." + detail.Job.Task
-	}
-	detail.Stdout = path.Join(folder, job.Name+".o"+number)
-	detail.Stderr = path.Join(folder, job.Name+".e"+number)
-	detail.OutputNote = "Grid Engine no longer knows where this job wrote; this is the default path."
+	own := []model.Detail{detail}
+	b.findOutputs(ctx, own)
+	detail = own[0]
 	detail.Job = job
 	return detail, nil
 }

@@ -159,7 +159,9 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 		return model.Detail{Job: job}, err
 	}
 	detail.Job = withThrottle(job, detail.Job)
-	return detail, nil
+	own := []model.Detail{detail}
+	b.DoubtOutputs(ctx, own)
+	return own[0], nil
 }
 
 // withThrottle is the listed job, with the limit of its array if that is what keeps it waiting.

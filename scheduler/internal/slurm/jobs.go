@@ -108,19 +108,21 @@ func (b *Backend) sacct(ctx context.Context, args []string, parse func(io.Reader
 
 // Detail implements backend.Backend.
 func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, error) {
-	var out model.Listing
-	read := func(r io.Reader) error { return slurm.ReadJobDetails(r, time.UTC, &out) }
-	_, err := b.Read(ctx, b.args("scontrol", "show", "job", idToShow(job)), read)
+	var trails map[string]slurm.Trail
+	details, err := b.shownDetails(ctx, idToShow(job))
 	if backend.Said(err, "Invalid job id") {
-		err = b.accountedDetails(ctx, job, &out)
+		details, trails, err = b.accountedDetails(ctx, job)
 	}
 	if err != nil {
 		return model.Detail{}, err
 	}
-	detail, err := backend.DetailOf(job, out.Details)
+	detail, err := backend.DetailOf(job, details)
 	if err != nil {
 		return detail, err
 	}
+	details = []model.Detail{detail}
+	b.settleOutputs(ctx, details, trails)
+	detail = details[0]
 	// scontrol's text can be imitated by a job's name, and it spells reasons differently, so the queue's row stands.
 	described := *job
 	described.Path = detail.Job.Path
@@ -139,20 +141,6 @@ func idToShow(job *model.Job) string {
 		return job.Base
 	}
 	return job.Base + "_" + strconv.Itoa(tasks[0].First)
-}
-
-// accountedDetails asks for the best source of paths that this version of sacct has.
-func (b *Backend) accountedDetails(ctx context.Context, job *model.Job, out *model.Listing) error {
-	var err error
-	for _, paths := range []slurm.PathSource{slurm.FromStdOut, slurm.FromSubmitLine, slurm.NoPaths} {
-		sep := newSeparator()
-		read := func(r io.Reader) error { return slurm.ReadAccountingDetails(r, sep, paths, out) }
-		err = b.sacct(ctx, b.sacctArgs(backend.Query{Like: []*model.Job{job}}, sep, paths), read)
-		if !backend.Said(err, "Invalid field") {
-			break
-		}
-	}
-	return err
 }
 
 // maxScript is Slurm's own default limit.

@@ -94,6 +94,7 @@ func ownFields(detail model.Detail, zone *time.Location) []detailField {
 		{"Directory", job.WorkDir},
 		{"Stdout", detail.Stdout},
 		{"Stderr", detail.Stderr},
+		{"Paths from", detail.OutputOrigin},
 	}
 }
 

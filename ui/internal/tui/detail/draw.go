@@ -11,7 +11,10 @@ import (
 
 var tabNames = [tabCount]string{Why: "Why", Details: "Details", Output: "Output", Script: "Script"}
 
-const asking = "Asking the scheduler…"
+const (
+	asking = "Asking the scheduler…"
+	indent = "   "
+)
 
 // Draw implements part.Part.
 func (p *Pane) Draw(f part.Frame) []string {
@@ -25,15 +28,22 @@ func (p *Pane) Draw(f part.Frame) []string {
 
 func (p *Pane) drawTab(f part.Frame) []string {
 	text := &p.texts[p.tab]
-	body := text.Draw(f.Canvas, f.Room-2, func(width int) []string { return p.content(f.State, width) })
+	var caveat []string
+	if p.tab == Output {
+		for _, line := range p.output.caveat(f.Width - len(indent)) {
+			caveat = append(caveat, indent+f.Theme.Bold(line))
+		}
+		caveat = caveat[:min(len(caveat), max(0, f.Room-3))]
+	}
+	body := text.Draw(f.Canvas, f.Room-2-len(caveat), func(width int) []string { return p.content(f.State, width) })
 	subtitle := ""
 	if p.tab == Output {
 		subtitle = p.output.title(text.Follow && p.row.Job.State.Active() && p.group == nil)
 	}
 	return slices.Concat([]string{
 		f.Theme.Rule(listing.Title(p.row.Job), tabBar(f.Theme, p.tab), f.Width),
-		f.Theme.Faint(theme.Spread("   "+subtitle, text.Position()+" ", f.Width)),
-	}, body)
+		f.Theme.Faint(theme.Spread(indent+subtitle, text.Position()+" ", f.Width)),
+	}, caveat, body)
 }
 
 func tabBar(th theme.Theme, open Tab) string {

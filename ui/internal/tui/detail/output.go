@@ -23,14 +23,15 @@ type output struct {
 	loaded bool
 	err    error
 	tail   scheduler.Output
+	latest scheduler.Output // the last part that was read
 }
 
 // readOutput reads what is new, and goes on doing so while the job lives.
 func (p *Pane) readOutput() part.Request {
-	cluster, detail, stderr, from := p.cluster, p.writer(), p.output.stderr, p.output.end()
+	cluster, detail, stderr, latest := p.cluster, p.writer(), p.output.stderr, p.output.latest
 	p.stopReading()
 	return p.reading.Fetch(func(ctx context.Context) part.Finish {
-		chunk, err := cluster.Output(ctx, detail, stderr, from, outputTail)
+		chunk, err := cluster.OutputAfter(ctx, detail, stderr, latest, outputTail)
 		return func(s part.State) part.Request { return p.showOutput(s, chunk, err) }
 	})
 }
@@ -77,8 +78,9 @@ func (o *output) end() int64 { return o.tail.Offset + int64(len(o.tail.Text)) }
 
 // add takes a chunk in, and reports whether that changed anything.
 func (o *output) add(chunk scheduler.Output, err error) bool {
-	continues := o.loaded && o.err == nil && chunk.Offset == o.end()
-	if continues && err == nil && chunk.Text == "" {
+	o.latest = chunk
+	continues := o.loaded && o.err == nil && !chunk.Replaced && chunk.Offset == o.end()
+	if continues && err == nil && chunk.Text == "" && chunk.Caveat == o.tail.Caveat {
 		return false
 	}
 	if continues {
@@ -99,6 +101,26 @@ func (o *output) title(following bool) string {
 		stream += ", following"
 	}
 	return model.Printable(widget.Join(" · ", stream, o.tail.Path))
+}
+
+// caveat stays above the text, however far that is scrolled.
+func (o *output) caveat(width int) []string {
+	if o.tail.Caveat == "" || o.err != nil {
+		return nil
+	}
+	return paragraph(o.tail.Caveat, width)
+}
+
+// keepingPaths is the newer detail of a job, with the older one's paths if the scheduler has forgotten them since.
+func keepingPaths(newer, older model.Detail) model.Detail {
+	wereRecorded := older.Stdout != "" && older.OutputOrigin == "" && !older.Job.State.Waiting()
+	areLost := newer.Stdout == "" || newer.OutputOrigin != ""
+	if wereRecorded && areLost && older.Job.ID == newer.Job.ID {
+		newer.Stdout, newer.StdoutName = older.Stdout, older.StdoutName
+		newer.Stderr, newer.StderrName = older.Stderr, older.StderrName
+		newer.OutputOrigin, newer.OutputNote = "", ""
+	}
+	return newer
 }
 
 // A tail that starts within a line loses the rest of that line, unless it is longer than this.

@@ -168,7 +168,7 @@ func (p *Pane) explain() part.Request {
 		return func(part.State) part.Request {
 			p.explained, p.err = true, err
 			if err == nil {
-				p.diagnosis, p.detail = diagnosis, detail
+				p.diagnosis, p.detail = diagnosis, keepingPaths(detail, p.detail)
 				p.chooseFirstGroup()
 			}
 			for tab := range p.texts {

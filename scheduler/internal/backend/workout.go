@@ -1,0 +1,136 @@
+package backend
+
+import (
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/shell"
+)
+
+// clockSlack allows for a file server's clock, and for what is written as a job is cleaned up.
+const clockSlack = 10 * time.Second
+
+// timeDoubt says why a file's last write does not suit an ended job. It is empty if it does.
+func timeDoubt(job *model.Job, file string, written time.Time) string {
+	switch {
+	case !job.Started.Known():
+		return ""
+	case written.Before(job.Started.In(time.UTC).Add(-clockSlack)):
+		return "was last written before the job started"
+	case job.Ended.Known() && written.After(job.Ended.In(time.UTC).Add(clockSlack)) && !namesJob(file, job):
+		return "was written again after the job ended"
+	}
+	return ""
+}
+
+var number = regexp.MustCompile(`\d+`)
+
+// namesJob reports whether a file's name has the job's number, and then its task's.
+func namesJob(file string, job *model.Job) bool {
+	numbers := number.FindAllString(path.Base(file), -1)
+	for i, digits := range numbers {
+		hasTask := job.Task == "" || i+1 < len(numbers) && sameNumber(numbers[i+1], job.Task)
+		if sameNumber(digits, job.Base) && hasTask {
+			return true
+		}
+	}
+	return false
+}
+
+func sameNumber(a, b string) bool { return strings.TrimLeft(a, "0") == strings.TrimLeft(b, "0") }
+
+// DoubtOutputs marks the files of ended jobs that another run has written since. It runs at most one command,
+// and none for files that are named after their jobs.
+func (r Runner) DoubtOutputs(ctx context.Context, details []model.Detail) {
+	var shared []string
+	for _, detail := range details {
+		for _, file := range []string{detail.Stdout, detail.Stderr} {
+			if detail.Job.State.Ended() && path.IsAbs(file) && !namesJob(file, detail.Job) {
+				shared = append(shared, file)
+			}
+		}
+	}
+	slices.Sort(shared)
+	written, _ := r.Stat(ctx, slices.Compact(shared)) // reading the file will tell what is wrong
+	doubt := func(job *model.Job, file string) string {
+		at, exists := written[file]
+		if !exists || !job.State.Ended() {
+			return ""
+		}
+		return timeDoubt(job, file, at)
+	}
+	for i, detail := range details {
+		details[i].StdoutDoubt = doubt(detail.Job, detail.Stdout)
+		details[i].StderrDoubt = doubt(detail.Job, detail.Stderr)
+	}
+}
+
+// Finds is the files that were seen while looking for the output of jobs whose paths the scheduler has forgotten.
+type Finds shell.Written
+
+// Suits reports whether a file exists, and was last written when the job could have done so.
+func (f Finds) Suits(job *model.Job, file string) bool {
+	written, exists := f[file]
+	return exists && timeDoubt(job, file, written) == ""
+}
+
+// Doubt says why a file that exists does not suit the job.
+func (f Finds) Doubt(job *model.Job, file string) string {
+	written, exists := f[file]
+	if !exists {
+		return ""
+	}
+	return timeDoubt(job, file, written)
+}
+
+// Only is the one file that suits the job and has a name that is wanted. It is empty if there are none, or several.
+func (f Finds) Only(job *model.Job, wanted func(name string) bool) string {
+	files := slices.DeleteFunc(slices.Collect(maps.Keys(f)), func(file string) bool {
+		return !wanted(path.Base(file)) || !f.Suits(job, file)
+	})
+	if len(files) != 1 {
+		return ""
+	}
+	return files[0]
+}
+
+var (
+	logName    = regexp.MustCompile(`(?i)\.(log|txt|(std)?(out|err)|output|error|[oe])$|\.[oe]\d+(\.\d+)?$`)
+	stderrName = regexp.MustCompile(`(?i)(^|[^a-z])((std)?err|errors?)([^a-z]|$)|\.e(\d+(\.\d+)?)?$`)
+)
+
+// ByNumber is the last resort: it takes the only log, and the only error log, that has the job's number in its name
+// and was last written while the job ran. It reports whether there was one.
+func (f Finds) ByNumber(detail *model.Detail) bool {
+	job := detail.Job
+	during := Finds{}
+	for file, written := range f {
+		isLate := written.After(job.Ended.In(time.UTC).Add(clockSlack))
+		if job.Started.Known() && !isLate && namesJob(file, job) && logName.MatchString(file) {
+			during[file] = written
+		}
+	}
+	stdout := during.Only(job, func(name string) bool { return !stderrName.MatchString(name) })
+	stderr := during.Only(job, stderrName.MatchString)
+	if stdout == "" && stderr == "" {
+		return false
+	}
+	detail.Stdout, detail.Stderr = stdout, stderr
+	detail.OutputOrigin = "the job's id in the file's name and the time of its last write, so it may be another file"
+	detail.OutputNote = OneStreamNote(*detail)
+	return true
+}
+
+// OneStreamNote is the OutputNote of a job for which a search found a file for only one of its streams.
+func OneStreamNote(detail model.Detail) string {
+	if detail.Stdout != "" && detail.Stderr != "" {
+		return ""
+	}
+	return "Only " + detail.Stdout + detail.Stderr + " was found, which may hold both stdout and stderr."
+}
