@@ -38,6 +38,9 @@ type Script struct {
 	ran     []string
 	// Commands has them in full, with their environments.
 	Commands []shell.Command
+	// Files, if it is set, runs the commands that look at files, which are then only counted.
+	Files        shell.Shell
+	FileCommands int
 }
 
 // Answering returns a Script, and a Runner that uses it.
@@ -47,7 +50,11 @@ func Answering(answers ...Answer) (*Script, backend.Runner) {
 }
 
 // Run implements shell.Shell.
-func (s *Script) Run(_ context.Context, cmd shell.Command, read func(io.Reader) error) (shell.Result, error) {
+func (s *Script) Run(ctx context.Context, cmd shell.Command, read func(io.Reader) error) (shell.Result, error) {
+	if s.Files != nil && cmd.Args[0] == "sh" {
+		s.FileCommands++
+		return s.Files.Run(ctx, cmd, read)
+	}
 	s.ran = append(s.ran, abridged(cmd.Args))
 	s.Commands = append(s.Commands, cmd)
 	var answer Answer

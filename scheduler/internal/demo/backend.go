@@ -66,6 +66,9 @@ func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error
 			{Name: "State", Value: job.RawState},
 		},
 	}
+	if b.Scheduler == model.GridEngine && job.State.Ended() {
+		detail.OutputOrigin = "the job's id in the file's name"
+	}
 	if job.Cause == model.BadWorkDir {
 		detail.Errors = []string{job.Reason}
 	}

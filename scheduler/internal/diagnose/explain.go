@@ -53,6 +53,7 @@ func Explain(c *Case) model.Diagnosis {
 	if wasWrittenAfter(job, c.Written) {
 		r.say("Its output was written to after it had ended, so that may be another run's.")
 	}
+	r.originOfLogs()
 	r.blockedJobs()
 	for _, note := range c.Detail.Notes {
 		r.say("Scheduler: %s", note)

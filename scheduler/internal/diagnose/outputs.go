@@ -71,7 +71,7 @@ func (g gatherer) fetchOwnOutput(ctx context.Context) {
 		g.noteGap("its output", err)
 		return
 	}
-	output := outputs[0]
+	output := outputs[0].withoutDoubted()
 	g.Stdout = output.Stdout.Text
 	g.Stderr = output.Stderr.Text
 	g.Written = output.written()
@@ -100,7 +100,7 @@ func (g gatherer) fetchTaskOutputs(ctx context.Context) {
 	markShared(outputs, details[len(tasks):])
 	g.Outputs = map[string]Output{}
 	for i, output := range outputs {
-		g.Outputs[tasks[i].Task] = output
+		g.Outputs[tasks[i].Task] = output.withoutDoubted()
 	}
 }
 

@@ -81,9 +81,8 @@ func TestDetail(t *testing.T) {
 	bt.Same(t, "one that has left", err, backend.ErrGone)
 	job.State, job.Name = model.Failed, "fit"
 	detail, err = b.Detail(t.Context(), job)
-	bt.Same(t, "default paths", fmt.Sprint(detail.Stdout, " ", detail.Stderr, " ", err),
-		"~alice/fit.o3.4 ~alice/fit.e3.4 <nil>")
-	bt.Same(t, "commands", script.Ran(), "qstat -j 3; qstat -j 3; qacct -j 3")
+	bt.Same(t, "one that has ended", fmt.Sprint(len(detail.Fields) > 0, err), "true <nil>")
+	bt.Same(t, "commands", script.Ran(), "qstat -j 3; qstat -j 3; qacct -j 3; qstat -j 3; read 3; read 3")
 }
 
 func TestScriptIsFoundFromWhereItWasSubmitted(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	bt "hpcq/scheduler/internal/backendtest"
+	"hpcq/scheduler/internal/shell"
 )
 
 func answering(answers ...bt.Answer) (*bt.Script, *Backend) {
@@ -104,6 +105,7 @@ func TestDetailKeepsTheQueuesRow(t *testing.T) {
 func TestDetailOfAForgottenJobTriesOlderFields(t *testing.T) {
 	tooNew := bt.Answer{Stderr: `sacct: error: Invalid field requested: "StdOut"`, Exit: 1}
 	script, b := answering(unknownJob, tooNew, tooNew, records("", accountedRow))
+	script.Files = &shell.Local{}
 	_, err := b.Detail(t.Context(), seven)
 	bt.Same(t, "error", err, nil)
 	bt.Same(t, "commands", script.Ran(), "scontrol show job 7"+strings.Repeat("; "+sacct+" --allusers --jobs=7", 3))
