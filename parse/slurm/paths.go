@@ -13,6 +13,9 @@ import (
 // noTask is what Slurm puts for %a where there is no array index.
 const noTask = "4294967294"
 
+// Discarded is the path of output that is thrown away.
+const Discarded = "/dev/null"
+
 var pathPattern = regexp.MustCompile(`%(\d{0,2})([%AabJjNnstux])`)
 
 func setOutputs(detail *model.Detail, rawID, stdout, stderr string) {
@@ -26,12 +29,12 @@ func setOutputs(detail *model.Detail, rawID, stdout, stderr string) {
 
 // outputPath expands the patterns of sbatch --output. What is not settled until the job starts stays a pattern.
 func outputPath(job *model.Job, rawID, pattern string) string {
+	if strings.EqualFold(pattern, noFile) {
+		return Discarded
+	}
 	file := present(pattern)
 	if file == "" {
 		return ""
-	}
-	if strings.EqualFold(file, noFile) {
-		return "/dev/null"
 	}
 	if job.IsRange() {
 		file = strings.ReplaceAll(file, noTask, "%a")

@@ -1,7 +1,6 @@
 package slurm
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"

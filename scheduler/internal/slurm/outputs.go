@@ -166,7 +166,7 @@ func followBest(detail *model.Detail, leads []slurm.Lead, finds backend.Finds) b
 		}
 	}
 	follow(detail, lead, note)
-	return at >= 0
+	return at >= 0 || lead.Stdout == slurm.Discarded
 }
 
 func follow(detail *model.Detail, lead slurm.Lead, note string) {
