@@ -100,11 +100,23 @@ const commonStates = `PD|R|CG|qw|RUNNING|PENDING|COMPLETED|FAILED|CANCELLED|TIME
 // tableRow matches a line with a number and then a state, which is neither JSON nor a line of an accounting log.
 var tableRow = regexp.MustCompile(`(?m)^[^{";\n]*\d[^{";\n]*\b(` + commonStates + `)\b`)
 
+// ErrUnrecognised is what the error Is for text that holds no format of any scheduler.
+var ErrUnrecognised = errors.New("not scheduler output")
+
+type unrecognisedError struct{ error }
+
+func (unrecognisedError) Is(target error) bool { return target == ErrUnrecognised }
+
 func unrecognised(head []byte) error {
+	if len(bytes.TrimSpace(head)) == 0 {
+		return errors.New("it is empty; the command may have failed, or printed nothing because it has no jobs")
+	}
+	return unrecognisedError{whyUnrecognised(head)}
+}
+
+func whyUnrecognised(head []byte) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	switch {
-	case len(first) == 0:
-		return errors.New("it is empty; the command may have failed, or printed nothing because it has no jobs")
 	case len(first) > maxPreamble/2:
 		return errors.New("this is not scheduler output that hpcq reads: it starts with a line of over 128 KiB")
 	case tableRow.Match(head):

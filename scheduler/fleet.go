@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/saved"
 )
 
 // Target is a host to look for clusters on.
@@ -66,8 +67,9 @@ func (f Failure) Unwrap() error { return f.Err }
 
 // Fleet is the clusters of one or more hosts.
 type Fleet struct {
-	options Options
-	hosts   []*host
+	options   Options
+	hosts     []*host
+	savedTail *saved.Tail // of options.Saved
 }
 
 // Open returns at once: hosts are reached when they are first needed.

@@ -117,7 +117,8 @@ func (f *Fleet) demoHost() *host {
 
 func (f *Fleet) savedHost() *host {
 	h := &host{name: f.options.SavedName, shell: &shell.Local{}}
-	read := sync.OnceValues(func() ([]*saved.Backend, error) { return saved.Read(f.options.Saved, h.name) })
+	f.savedTail = saved.NewTail(f.options.Saved, savedLogTail)
+	read := sync.OnceValues(func() ([]*saved.Backend, error) { return saved.Read(f.savedTail, h.name) })
 	h.find = func(context.Context) ([]*Cluster, error) {
 		backends, err := read()
 		var clusters []*Cluster

@@ -90,7 +90,10 @@ func (s *session) onlySavedJob(ctx context.Context) (*model.Job, error) {
 	if s.from == "" {
 		return nil, usage(fmt.Errorf("give the id of a job; %s shows them", s.invocation().Suggest("list")))
 	}
-	saved := s.jobs(ctx)
+	return s.onlyJobOf(s.jobs(ctx))
+}
+
+func (s *session) onlyJobOf(saved answers[*model.Job]) (*model.Job, error) {
 	if len(saved.failures) > 0 {
 		return nil, s.failed(saved.failures)
 	}

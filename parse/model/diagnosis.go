@@ -4,7 +4,7 @@ import "time"
 
 // Diagnosis says why a job is in its state and what to do about it.
 type Diagnosis struct {
-	Job      *Job
+	Job      *Job // nil for a log that was read by itself
 	Summary  string
 	Evidence []string
 	Log      []string // the telling lines of the job's error output

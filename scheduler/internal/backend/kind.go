@@ -18,6 +18,7 @@ type Kind struct {
 	// Open makes the backend of one cluster. It runs no command.
 	Open    func(Host) Backend
 	Scripts Scripts
+	Logs    Logs
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
 	// OutlivesNodes says that a job stays listed as running after its node has gone down.
@@ -27,6 +28,15 @@ type Kind struct {
 	// FateOfDependent says what the scheduler does with a job that waits, in the given way, for one that is cancelled.
 	// It is nil where the kind of dependency alone decides.
 	FateOfDependent func(kind string, leader *model.Job) Fate
+}
+
+// Logs is what it takes to advise on a job's log.
+type Logs struct {
+	// Sign is text by which a log shows that this scheduler ran the job.
+	Sign *regexp.Regexp
+	// What a next step may name: how to ask for MPI ranks, to keep off a node, to have bash run the script, and
+	// to start in the folder of submission. Each is empty if there is no such thing, or no need.
+	Tasks, AvoidNode, Bash, StartHere string
 }
 
 // Scripts is how the scheduler's submit command reads a job script.

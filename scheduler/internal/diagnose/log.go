@@ -1,21 +1,67 @@
 package diagnose
 
-import "hpcq/scheduler/internal/logcause"
+import (
+	"fmt"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/kinds"
+	"hpcq/scheduler/internal/logcause"
+)
 
 // quoteLog quotes the lines of the job's output that give away the cause, and advises; or else the last lines.
 func (r *report) quoteLog() {
-	found, isKnown := logcause.Find(r.Stderr, r.Stdout)
+	found, isKnown := logcause.FindFor(r.job, r.Stderr, r.Stdout)
 	r.Log = found.Lines
-	if isKnown {
+	switch {
+	case isKnown:
 		r.adviseOnCluster("%s", found.Advice(r.logFlags()))
+	case found.Passed != "":
+		r.say("hpcq recognises no cause at the end of its log. An error there (%s) may not be what ended it.", found.Passed)
+	case len(found.Lines) > 0 && logcause.MayExplain(r.job):
+		r.say("hpcq recognises no cause in its log.")
 	}
 }
 
 // logFlags are the flags that a next step from a log may name.
 func (r *report) logFlags() logcause.Flags {
-	var flags logcause.Flags
+	if r.job.Scheduler == 0 {
+		return logcause.Flags{Bash: "-S /bin/bash in Grid Engine or PBS"}
+	}
+	words := kinds.Of(r.job.Scheduler).Logs
+	flags := logcause.Flags{
+		MoreMemory: fmt.Sprintf(r.flags.Memory, "<n>G"),
+		MoreTime:   fmt.Sprintf(r.flags.Time, "HH:MM:SS"),
+		OneGPU:     r.gpusFlag(1),
+		Tasks:      words.Tasks,
+		AvoidNode:  words.AvoidNode,
+		StartHere:  words.StartHere,
+		Bash:       words.Bash,
+	}
 	if asked, known := r.job.Memory.Get(); known {
 		flags.MoreMemory = r.memoryFlag(2 * asked)
 	}
+	if limit, known := r.job.Limit.Get(); known {
+		flags.MoreTime = r.timeFlag(2 * limit)
+	}
 	return flags
+}
+
+// ExplainLog explains a log with no job to go with it, if its cause is recognised.
+// Where the scheduler is not given, the log may show it.
+func ExplainLog(log string, scheduler model.Scheduler) (model.Diagnosis, bool) {
+	found, isKnown := logcause.Find(log, "")
+	if !isKnown {
+		return model.Diagnosis{}, false
+	}
+	for _, kind := range kinds.All {
+		if scheduler == 0 && kind.Logs.Sign != nil && kind.Logs.Sign.MatchString(log) {
+			scheduler = kind.Scheduler
+		}
+	}
+	r := &report{Case: &Case{}, job: &model.Job{Scheduler: scheduler}, flags: kinds.Of(scheduler).Flags}
+	r.Summary = "The log ends in an error: " + found.Cause
+	r.say("This is from the log alone. The scheduler's record of the job may say more.")
+	r.Log = found.Lines
+	r.advise("%s", found.Advice(r.logFlags()))
+	return r.Diagnosis, true
 }

@@ -42,17 +42,14 @@ type failedPart struct {
 	quoted []string
 }
 
-// ownEndings are those that the scheduler cannot explain. Of any other, a log does not say what stopped the task.
-var ownEndings = []model.Cause{model.NoCause, model.BadExit, model.Signalled}
-
 var numbers = regexp.MustCompile(`[0-9]+`)
 
 func (c *Case) examine(part *model.Job) failedPart {
 	output, wasSought := c.Outputs[part.Task]
-	found, isRecognised := logcause.Find(output.Stderr.Text, output.Stdout.Text)
+	found, isRecognised := logcause.FindFor(part, output.Stderr.Text, output.Stdout.Text)
 	cause := taskCause{words: cmp.Or(part.Why, "failed")}
 	switch {
-	case !slices.Contains(ownEndings, part.Cause) || part.IsRange():
+	case !logcause.MayExplain(part) || part.IsRange():
 		cause.basis = toldByScheduler
 	case isRecognised:
 		cause = taskCause{basis: foundInLog, words: found.Cause}

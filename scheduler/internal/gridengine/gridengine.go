@@ -30,6 +30,10 @@ var Kind = backend.Kind{
 	SplitID: gridengine.SplitID,
 	Open:    func(host backend.Host) backend.Backend { return New(host.Runner, host.Now) },
 	Scripts: backend.Scripts{Read: gridengine.ReadScript, Defaults: requestFiles},
+	Logs: backend.Logs{
+		Sign:  regexp.MustCompile(`/job_scripts/\d`),
+		Tasks: "-pe", AvoidNode: "-l 'h=!NODE'", Bash: "-S /bin/bash", StartHere: "-cwd",
+	},
 }
 
 // Backend talks to one Grid Engine cell.

@@ -1,69 +1,124 @@
 // Package logcause finds why a job failed in the end of its output. It does no I/O.
+//
+// A log is full of errors that did not end the job, so a signature counts only at the log's end (ending.go),
+// or where it is known to lead to the one that is there (roots.go). The signatures are in signatures.toml.
 package logcause
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-)
-
-const (
-	quotedLines = 3
-	quotedWidth = 300
+	"hpcq/parse/model"
 )
 
 // Finding is what a log gives as the cause of a failure.
 type Finding struct {
 	// Cause is a few words that are the same for runs that failed alike: "no module named x", "no file y".
 	Cause string
-	// Lines are those to quote. They are the log's own text, and have yet to be made printable.
+	// Lines are those to quote. Like Cause they hold the log's own text, and have yet to be made printable.
 	Lines []string
+	// Passed is the cause of an earlier error that did not end the job. It is set only where Cause is not.
+	Passed string
 
-	advice string
+	root, last *hit
 }
 
-// Flags are the words of one scheduler for what a next step may ask for. Those left empty are left out.
-type Flags struct {
-	MoreMemory string // "--mem=8G"
+// Advice says what seems to have happened, and the next step. It is empty where there is no Cause.
+func (f Finding) Advice(flags Flags) string {
+	if f.root == nil {
+		return ""
+	}
+	advice := "It looks as if " + f.root.advice(flags) + "."
+	if f.last != f.root && f.last.Topic != ofTheShell {
+		advice += " That would explain the later error: " + f.last.cause() + "."
+	}
+	return advice
 }
-
-// Advice says what seems to have happened, and the next step.
-func (f Finding) Advice(Flags) string { return "It looks as if " + f.advice + "." }
 
 // Find reads the ends of a failed job's two outputs, either of which may be empty. Where it knows no cause,
-// the finding has only Lines, which are the last ones.
+// the finding still has Lines, which are the last ones.
 func Find(stderr, stdout string) (Finding, bool) {
-	lines := append(visibleLines(stdout), visibleLines(stderr)...)
-	tailStart := max(0, len(lines)-quotedLines)
-	found := Finding{Lines: lines[tailStart:]}
-	for _, known := range signatures() {
-		for i, line := range slices.Backward(lines) {
-			match := known.pattern.FindStringSubmatchIndex(line)
-			if match == nil {
-				continue
-			}
-			found.Cause = string(known.pattern.ExpandString(nil, known.cause, line, match))
-			found.advice = string(known.pattern.ExpandString(nil, known.guess, line, match))
-			if i < tailStart {
-				found.Lines = append([]string{line}, lines[tailStart+1:]...)
-			}
-			return found, true
-		}
-	}
-	return found, false
+	return find(stderr, stdout, func(*hit) bool { return true })
 }
 
-// visibleLines is the lines of a log that are not blank, as a terminal would leave them.
-func visibleLines(log string) []string {
-	var lines []string
-	for line := range strings.Lines(log) {
-		line = strings.TrimRight(ansi.Strip(line), " \t\r\n")
-		lastRedraw := line[strings.LastIndexByte(line, '\r')+1:]
-		if lastRedraw != "" {
-			lines = append(lines, fmt.Sprintf("%.*s", quotedWidth, lastRedraw))
+// FindFor is Find for a job of which the scheduler has a record. The log gives no cause that is at odds with that:
+// none for a job that the scheduler stopped, and none that would have left another exit code.
+func FindFor(job *model.Job, stderr, stdout string) (Finding, bool) {
+	return find(stderr, stdout, func(last *hit) bool { return agrees(job, last) })
+}
+
+// MayExplain reports whether the job ended by itself. Of any other ending, a log shows only the consequences.
+func MayExplain(job *model.Job) bool {
+	return slices.Contains([]model.Cause{model.NoCause, model.BadExit, model.Signalled}, job.Cause)
+}
+
+func agrees(job *model.Job, last *hit) bool {
+	if !MayExplain(job) {
+		return false
+	}
+	if last.Topic == ofTheWholeJob && job.Scheduler == model.Slurm {
+		return false // the record would say so too, so this is from an earlier run
+	}
+	// A script that checks its commands usually exits with 1, whatever they gave.
+	// Slurm's accounting drops the bit that marks a signal.
+	const signalBase = 128
+	status, known := job.ExitCode.Get()
+	if !known || last.Status == 0 {
+		return true
+	}
+	if job.Cause == model.Signalled {
+		return last.Status > signalBase
+	}
+	return status == 1 || status%signalBase == last.Status%signalBase
+}
+
+func find(stderr, stdout string, isCredible func(last *hit) bool) (Finding, bool) {
+	if stdout == stderr {
+		stdout = ""
+	}
+	errs, outs := readEnding(stderr), readEnding(stdout)
+	telling, other := &errs, &outs
+	if outs.weight() > errs.weight() || len(errs.lines) == 0 {
+		telling, other = other, telling
+	}
+	last := telling.last
+	switch {
+	case last == nil && telling.trouble == nil && other.trouble != nil:
+		return other.unrecognised(other.passed), false
+	case last == nil:
+		return telling.unrecognised(telling.passed), false
+	case last.Role == complaint && other.trouble != nil, last.Role == aside && len(other.lines) > 0:
+		return other.unrecognised(last), false
+	case !isCredible(last):
+		return Finding{Lines: telling.tail()}, false
+	}
+	return explain(telling, other), true
+}
+
+func explain(telling, other *ending) Finding {
+	last := telling.last
+	earlier := slices.Concat(telling.earlier(last.at, last), other.earlier(len(other.lines), last))
+	root := rootOf(last, earlier)
+	found := Finding{Cause: root.cause(), root: root, last: last}
+	if root != last {
+		found.Lines = root.quote()
+	}
+	for _, e := range []*ending{other, telling} {
+		if e.trouble != nil && (last.Role == relay || last.Role == fallout) {
+			found.Lines = append(found.Lines, shortened(e.trouble.shown))
 		}
 	}
-	return lines
+	found.Lines = slices.Concat(found.Lines, telling.place(last), last.quote())
+	return found
+}
+
+// unrecognised quotes the end, under the last error that is known but cannot be called the cause.
+func (e *ending) unrecognised(passed *hit) Finding {
+	found := Finding{Lines: e.tail()}
+	if passed == nil || passed.Role == verdict {
+		return found
+	}
+	found.Passed = passed.cause()
+	above := slices.DeleteFunc(passed.quote(), func(quoted string) bool { return slices.Contains(found.Lines, quoted) })
+	found.Lines = append(above, found.Lines...)
+	return found
 }

@@ -1,74 +1,62 @@
 package logcause
 
 import (
-	"regexp"
+	_ "embed"
+	"fmt"
+	"strings"
 	"sync"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
-// signature is a line of error output that gives away why a program failed.
+//go:embed signatures.toml
+var signaturesFile string
+
+// signature is a message that gives away why a program failed. signatures.toml says what each field means.
 type signature struct {
-	pattern *regexp.Regexp
-	cause   string
-	guess   string // $1 stands for the pattern's first group
+	Name    string
+	Match   []pattern
+	Span    int
+	Trail   int
+	Role    role
+	Topic   topic
+	LeadsTo []topic `toml:"leads_to"`
+	Status  int
+	Cause   string
+	Advice  string
+	Sample  string
+	Miss    string
+
+	AfterTraceback bool `toml:"after_traceback"`
 }
 
-// signatures is in order of precedence: a traceback accompanies most of the others.
-var signatures = sync.OnceValue(func() []signature {
-	return []signature{
-		{
-			pattern: regexp.MustCompile(`(?i)CUDA (error: )?out of memory|CUDA_ERROR_OUT_OF_MEMORY`),
-			cause:   "GPU out of memory",
-			guess:   "the GPU ran out of memory. Use a smaller batch or model, or a GPU with more memory",
-		},
-		{
-			pattern: regexp.MustCompile(`(?i)disk quota exceeded|no space left on device`),
-			cause:   "disk full",
-			guess:   "the disk or your quota is full. Free some space, or write to scratch",
-		},
-		{
-			pattern: regexp.MustCompile(`(?:ModuleNotFoundError|ImportError): (?:No module named )?'?([\w.]+)'?$`),
-			cause:   "no module named $1",
-			guess:   "Python cannot find $1. Load the module or activate the environment in the job's script",
-		},
-		{
-			pattern: regexp.MustCompile(`(?i)module\(s\) are unknown|Unable to locate a modulefile`),
-			cause:   "no such environment module",
-			guess:   "an environment module was not found. Check its name with module avail",
-		},
-		{
-			pattern: regexp.MustCompile(`error while loading shared libraries: ([^:]+)`),
-			cause:   "no library $1",
-			guess:   "the library $1 is missing. Load the same modules as when the program was built",
-		},
-		{
-			pattern: regexp.MustCompile(`([^\s:]+): (?:[Cc]ommand )?not found`),
-			cause:   "no command $1",
-			guess:   "$1 is not on the job's PATH. Load its module in the script, or give its full path",
-		},
-		{
-			pattern: regexp.MustCompile(`(?i)oom[-_ ]kill|MemoryError|std::bad_alloc|cannot allocate (memory|vector)`),
-			cause:   "out of memory",
-			guess:   "it ran out of memory. Ask for more",
-		},
-		{
-			pattern: regexp.MustCompile(`(?i)segmentation fault|SIGSEGV`),
-			cause:   "segmentation fault",
-			guess:   "the program crashed on a bad memory access. Try it on a small input, or under a debugger",
-		},
-		{
-			pattern: regexp.MustCompile(`(?i)MPI_ABORT|mpirun (noticed|has exited)`),
-			cause:   "an MPI rank stopped",
-			guess:   "one MPI rank stopped the run. The cause is usually printed before this line",
-		},
-		{
-			pattern: regexp.MustCompile(`^(?:\w+\.)*\w*(?:Error|Exception)\b`),
-			cause:   "an exception",
-			guess:   "the program raised an exception. The last line of the traceback names it",
-		},
-		{
-			pattern: regexp.MustCompile(`^Traceback \(most recent call last\)`),
-			cause:   "an exception",
-			guess:   "Python raised an exception. The last line of the traceback names it",
-		},
+// role is what a message proves about the end of the job.
+type role string
+
+const (
+	verdict   role = "verdict"   // the scheduler ended the job
+	fatal     role = "fatal"     // a program dies with it
+	vague     role = "vague"     // fatal, and known only by its form, as any exception is
+	complaint role = "complaint" // a command failed, and a script may go on after that
+	aside     role = "aside"     // a complaint that scripts often make and ignore
+	fallout   role = "fallout"   // fatal, but it also follows from the death of another process
+	relay     role = "relay"     // only that another process failed
+	hint      role = "hint"      // never the end, though it may explain it
+)
+
+// topic is a kind of failure that an earlier one may lead to.
+type topic string
+
+const (
+	ofTheShell    topic = "script" // an error that says little once its root is known
+	ofTheWholeJob topic = "stop"   // the scheduler stopped the whole job
+)
+
+// signatures is in order of precedence.
+var signatures = sync.OnceValue(func() []*signature {
+	var file struct{ Signature []*signature }
+	if err := toml.NewDecoder(strings.NewReader(signaturesFile)).DisallowUnknownFields().Decode(&file); err != nil {
+		panic(fmt.Sprintf("signatures.toml: %v", err))
 	}
+	return file.Signature
 })

@@ -32,6 +32,10 @@ var Kind = backend.Kind{
 	Scripts:         backend.Scripts{Read: pbs.ReadScript},
 	OutlivesNodes:   true,
 	FateOfDependent: fateOfDependent,
+	Logs: backend.Logs{
+		Sign:  regexp.MustCompile(`=>> PBS: |/mom_priv/jobs/`),
+		Tasks: "ncpus and mpiprocs in its select", Bash: "-S /bin/bash", StartHere: "cd $PBS_O_WORKDIR",
+	},
 }
 
 // TorqueKind declares Torque.
@@ -46,6 +50,7 @@ var TorqueKind = backend.Kind{
 	Open:          func(host backend.Host) backend.Backend { return open(host, model.Torque) },
 	Scripts:       backend.Scripts{Read: pbs.ReadTorqueScript},
 	OutlivesNodes: true,
+	Logs:          backend.Logs{Tasks: "ppn in its nodes", Bash: "-S /bin/bash", StartHere: "cd $PBS_O_WORKDIR"},
 }
 
 // Backend talks to one PBS or Torque server.

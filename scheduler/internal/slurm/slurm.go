@@ -25,6 +25,10 @@ var Kind = backend.Kind{
 	Scripts:       backend.Scripts{Read: slurm.ReadScript, Variables: slurm.ScriptVariables()},
 	ReachesOthers: true,
 	IsFederated:   isFederated,
+	Logs: backend.Logs{
+		Sign:  regexp.MustCompile(`slurmstepd|/slurm_script|srun: `),
+		Tasks: "--ntasks", AvoidNode: "--exclude",
+	},
 }
 
 // isFederated goes by the id, whose bits above the 26th number the cluster that a federated job came from.

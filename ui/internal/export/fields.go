@@ -47,7 +47,12 @@ var Jobs = []Field[*model.Job]{
 	{"peak_memory_bytes", func(j *model.Job) Value { return number(j.PeakMemory) }},
 }
 
-func jobObject(job *model.Job) Value { return rawJSON(appendObject(nil, Jobs, job)) }
+func jobObject(job *model.Job) Value {
+	if job == nil {
+		return Value{}
+	}
+	return rawJSON(appendObject(nil, Jobs, job))
+}
 
 func objects[T any](fields []Field[T], items []T) Value {
 	out := []byte{'['}

@@ -18,7 +18,10 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 			lines = append(lines, "")
 		}
 	}
-	tone := d.Job.State
+	tone := model.Failed // of a log with no job
+	if d.Job != nil {
+		tone = d.Job.State
+	}
 	if tone == model.Pending && d.Outlook == model.Stuck {
 		tone = model.Errored
 	}

@@ -1,0 +1,126 @@
+package logcause
+
+import (
+	"slices"
+	"strings"
+)
+
+// ending is how one output of a job ends.
+type ending struct {
+	lines   []line
+	last    *hit  // the failure that it ends in, if any
+	passed  *hit  // the last failure that the job went on after
+	trouble *line // an error at its end that has no signature
+}
+
+// sequel counts what a job wrote after some line.
+type sequel struct{ work, details int }
+
+// outlives reports whether the job went on after the failure.
+func (s sequel) outlives(failure *hit) bool {
+	if failure.Role == complaint || failure.Role == aside {
+		return s.work+s.details > failure.Trail
+	}
+	const mostDetails = 80
+	return s.work > failure.Trail || s.details > mostDetails+failure.Trail
+}
+
+// readEnding goes back from the last line, past what follows from a failure, to the failure itself.
+func readEnding(log string) ending {
+	lines := readLines(log)
+	markHits(lines)
+	e := ending{lines: lines}
+	var after sequel
+	top := e.firstHit()
+	for i := len(lines) - 1; i >= top; i-- {
+		found := lines[i].hit
+		switch {
+		case found == nil || found.warns:
+			e.note(&lines[i], &after)
+		case e.trouble != nil || after.outlives(found):
+			e.passed = found
+			return e
+		case found.Role == relay || found.Role == fallout:
+			e.noteConsequence(found)
+			after = sequel{}
+		default:
+			e.noteFailure(found)
+			return e
+		}
+	}
+	return e
+}
+
+// firstHit is where going back can stop: at the first signature, or a screenful from the end if that is earlier.
+func (e *ending) firstHit() int {
+	const screenful = 25
+	lastScreen := max(0, len(e.lines)-screenful)
+	if first := slices.IndexFunc(e.lines[:lastScreen], func(l line) bool { return l.hit != nil }); first >= 0 {
+		return first
+	}
+	return lastScreen
+}
+
+func (e *ending) note(l *line, after *sequel) {
+	const linesAfterAnError = 3
+	switch l.remark() {
+	case work:
+		after.work++
+	case detail:
+		after.details++
+	case epilogue:
+		*after = sequel{}
+	case trouble:
+		if e.trouble == nil && after.work <= linesAfterAnError {
+			e.trouble = l
+		}
+		after.work++
+	case filler:
+	}
+}
+
+// noteConsequence keeps the one that says most.
+func (e *ending) noteConsequence(found *hit) {
+	if e.last == nil || found.precedence <= e.last.precedence {
+		e.last = found
+	}
+}
+
+func (e *ending) noteFailure(found *hit) {
+	// No complaint of a script gets a program killed.
+	isSlight := found.Role == aside || found.Role == complaint && e.last != nil && e.last.Role == fallout
+	if e.last == nil || !isSlight {
+		e.last = e.unwrapped(found)
+	}
+}
+
+// unwrapped follows Python's "raise from" to an exception that says more. One that was merely being handled
+// is no cause: the program had caught it.
+func (e *ending) unwrapped(outer *hit) *hit {
+	best := outer
+	isChained := false
+	for i := outer.at - 1; i >= 0; i-- {
+		l := &e.lines[i]
+		switch {
+		case strings.HasPrefix(l.text, "The above exception was the direct cause"):
+			isChained = true
+		case isChained && l.hit != nil:
+			isChained = false
+			if l.hit.Role == fatal {
+				best = l.hit
+			}
+		case !isChained && !l.isCode:
+			return best
+		}
+	}
+	return best
+}
+
+// weight orders the endings of a job's two outputs, between which there is no order in time.
+func (e *ending) weight() int {
+	order := []role{aside, relay, complaint, fallout, vague, fatal, verdict}
+	if e.last == nil {
+		return -1
+	}
+	return slices.Index(order, e.last.Role)
+}
