@@ -44,8 +44,7 @@ func TestTickets(t *testing.T) {
 	matches := func(pattern, text string) bool { return regexp.MustCompile("(?i)" + pattern).MatchString(text) }
 	for _, c := range readTickets(t) {
 		t.Run(c.kind+"/"+c.file, func(t *testing.T) {
-			isSchedulersRecord := c.kind == "ended" && filepath.Ext(c.file) == ".txt"
-			if c.kind != "queue" && !isSchedulersRecord {
+			if c.kind == "paste" {
 				t.Skip("hpcq does not answer this kind yet")
 			}
 			answer := c.answer(t)

@@ -22,7 +22,8 @@ func (s *session) whyCommand() *cobra.Command {
 		Short: "Say why a job is in its state, and what to do",
 		Long: "Say why a job is in its state, and what to do.\n\n" +
 			"A NAME means the jobs of that name that wait or run, or else the last to end.\n" +
-			"* stands for any text. Write name:2024 for a name that looks like an id.",
+			"* stands for any text. Write name:2024 for a name that looks like an id.\n" +
+			"With no ID, --from may also be a job's log.",
 		Example:           "  hpcq why 4211 4215_3\n  hpcq why 'train_*'",
 		ValidArgsFunction: s.completeIDsAndNames,
 		RunE:              s.run(func(ctx context.Context, args []string) error { return s.why(ctx, args, asJSON) }),
@@ -69,11 +70,7 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 
 // whyOne differs from the rest in its JSON, which is the diagnosis alone.
 func (s *session) whyOne(ctx context.Context, args []string, asJSON bool) error {
-	job, err := s.oneJob(ctx, args)
-	if err != nil {
-		return err
-	}
-	diagnosis, _, err := s.fleet.Cluster(job.Cluster).Explain(ctx, job)
+	diagnosis, err := s.explainOne(ctx, args)
 	if err != nil {
 		return err
 	}
@@ -82,6 +79,25 @@ func (s *session) whyOne(ctx context.Context, args []string, asJSON bool) error 
 		return err
 	}
 	return s.print(s.whyLines(diagnosis))
+}
+
+func (s *session) explainOne(ctx context.Context, args []string) (model.Diagnosis, error) {
+	explain := func(job *model.Job, err error) (model.Diagnosis, error) {
+		if err != nil {
+			return model.Diagnosis{}, err
+		}
+		diagnosis, _, err := s.fleet.Cluster(job.Cluster).Explain(ctx, job)
+		return diagnosis, err
+	}
+	if len(args) > 0 || s.from == "" {
+		return explain(s.oneJob(ctx, args))
+	}
+	saved := s.jobs(ctx)
+	if len(saved.failures) == 1 && saved.failures[0].MayBeLog() {
+		kind, _ := model.ParseScheduler(s.schedulerName) // load has checked it
+		return s.fleet.ExplainSavedLog(saved.failures[0], kind)
+	}
+	return explain(s.onlyJobOf(saved))
 }
 
 func (s *session) tooManyToExplain(jobs int) error {
@@ -96,7 +112,9 @@ func (s *session) whyLines(diagnoses ...model.Diagnosis) []string {
 			lines = append(lines, "")
 		}
 		howToFix := "Run " + diagnosis.FixCommand
-		lines = append(lines, whyHeading(diagnosis.Job))
+		if diagnosis.Job != nil {
+			lines = append(lines, whyHeading(diagnosis.Job))
+		}
 		lines = append(lines, listing.Why(s.theme, diagnosis, s.width(), howToFix, true)...)
 	}
 	return lines

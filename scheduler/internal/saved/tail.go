@@ -1,9 +1,8 @@
 package saved
 
 import (
+	"errors"
 	"io"
-
-	"hpcq/parse/model"
 )
 
 // maxStream is how much of a pipe is read to find its end. A file of any size is sought in.
@@ -36,7 +35,7 @@ func (t *Tail) End() (string, error) {
 	}
 	read, err := io.Copy(io.Discard, io.LimitReader(t, maxStream+1))
 	if read > maxStream {
-		return "", &model.LimitError{What: "a log from a pipe is read up to 256 MiB; give its file, or its end"}
+		return "", errors.New("hpcq reads up to 256 MiB of a log from a pipe; give its file, or only its end")
 	}
 	return string(t.last), err
 }
