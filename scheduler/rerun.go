@@ -137,6 +137,8 @@ type RerunOptions struct {
 	Tasks model.TaskSet
 	Like  model.Opt[int]
 	Way   Way
+	// Throttle is how many tasks of a new array may run at once. Zero keeps the first one's.
+	Throttle int
 
 	// These answer a RerunQuestion, or overrule the record. A relative Script is in the folder to submit from.
 	Script, WorkDir string

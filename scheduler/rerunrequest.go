@@ -31,7 +31,7 @@ func (w weighed) neverStarts() bool { return w.ruling.Outlook == model.Stuck && 
 func (d *draft) weigh(today todaysScript, to model.Amendment) (weighed, error) {
 	again := script.Repeat{
 		Submission: today.Submission, Given: today.given, Ended: d.parts, Tasks: d.tasks,
-		Step: d.ends.step(), Throttle: d.kept.Throttle, Edited: !today.unedited,
+		Step: d.ends.step(), Throttle: cmp.Or(d.options.Throttle, d.kept.Throttle), Edited: !today.unedited,
 	}
 	again.Wish = model.Wish{Amendment: to}
 	resubmission, err := d.origin.Repeat(again)
@@ -108,9 +108,10 @@ func (d *draft) enlarge(today todaysScript, base model.Amendment) model.Amendmen
 	}
 	if parts := d.endedBy(model.OutOfMemory); len(parts) > 0 && d.options.To.Memory == 0 {
 		had := cmp.Or(largest(parts).Memory, now.settled.Memory)
-		wanted := 2 * had
+		var wanted model.Bytes
 		for _, part := range parts {
-			wanted = max(wanted, part.MoreMemory())
+			had = max(had, part.MemoryOverrun().Limit.Or(0))
+			wanted = max(wanted, 2*had, part.MemoryOverrun().More().Or(0))
 		}
 		if wanted > 0 && now.settled.Memory <= had {
 			step := func(amount int64) model.Amendment { return model.Amendment{Memory: model.Bytes(amount)} }

@@ -54,8 +54,8 @@ func (d *draft) whyNoRequeue() error {
 		return d.notKept
 	case d.keptParts() == nil:
 		return errors.New("some of it never started, or the scheduler no longer knows it")
-	case d.options.changesLaunch():
-		return errors.New("a requeue keeps the old script, folder and arguments")
+	case d.options.changesLaunch() || d.options.Throttle > 0 && d.options.Throttle != d.kept.Throttle:
+		return errors.New("a requeue keeps the old script, folder, arguments and throttle")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,6 +60,8 @@ func (s *session) rerunCommand() *cobra.Command {
 func (f rerunFlags) options(ids []string) (scheduler.RerunOptions, error) {
 	options := f.RerunOptions
 	tasks, areTasks := model.ParseTasks(f.tasks)
+	_, atOnce, isThrottled := strings.Cut(f.tasks, "%")
+	options.Throttle, _ = strconv.Atoi(atOnce) // what is no number is zero
 	like, notANumber := strconv.Atoi(f.like)
 	switch {
 	case len(ids) == 0:
@@ -67,8 +70,8 @@ func (f rerunFlags) options(ids []string) (scheduler.RerunOptions, error) {
 		return options, errors.New("give either --requeue or --resubmit")
 	case f.tasks != "" && f.like != "":
 		return options, errors.New("give either --tasks or --like")
-	case f.tasks != "" && !areTasks:
-		return options, errors.New("--tasks takes indexes and ranges, such as 2,7-9")
+	case f.tasks != "" && !areTasks && f.tasks != "%"+atOnce, isThrottled && options.Throttle < 1:
+		return options, errors.New("--tasks takes indexes and ranges, such as 2,7-9, and then %4 for 4 at a time")
 	case f.like != "" && notANumber != nil:
 		return options, errors.New("--like takes the index of one failed task")
 	case f.requeue:

@@ -63,8 +63,26 @@ type scriptReader struct {
 }
 
 // ReadScript reads a job script as qsub would, over the defaults. The wish wins over both.
-func ReadScript(submission script.Submission) script.Job {
-	r := scriptReader{Submission: submission, options: script.Options{}, lists: map[string][]string{}}
+func ReadScript(submission script.Submission) script.Job { return readWith(submission, nil) }
+
+// readWith lays the options of a command line over the script's.
+func readWith(submission script.Submission, line []string) script.Job {
+	r := readDirectives(submission)
+	words := make([]script.Word, len(line))
+	for i, word := range line {
+		words[i].Text = word
+	}
+	if slices.Contains(line, "-q") {
+		delete(r.lists, "-q") // it replaces the script's, and does not add to them
+	}
+	r.readLine(words)
+	r.describe()
+	r.job.Parts = []script.Part{r.part()}
+	return r.job
+}
+
+func readDirectives(submission script.Submission) *scriptReader {
+	r := &scriptReader{Submission: submission, options: script.Options{}, lists: map[string][]string{}}
 	dialect := script.DialectOf(model.GridEngine)
 	for line := range strings.Lines(submission.Defaults) {
 		r.readLine(dialect.Words(script.Line{Text: strings.TrimSpace(line)}, &r.job.Findings))
@@ -86,9 +104,7 @@ func ReadScript(submission script.Submission) script.Job {
 			"qsub takes this line for this job's own, though it is in a here-document or a string",
 			"Write the other script's directives with printf, or keep them from the first column.")
 	}
-	r.describe()
-	r.job.Parts = []script.Part{r.part()}
-	return r.job
+	return r
 }
 
 // variableName is what follows the prefix in a command that was commented out, such as #$HOME/bin/tool.

@@ -63,13 +63,3 @@ func (j *Job) MemoryOverrun() Overrun {
 	}
 	return Overrun{Limit: j.Memory, Peak: j.PeakMemory}
 }
-
-// MoreMemory is a request for a job that ran out: twice what it had, or twice its peak if that was higher.
-// It is zero if neither is known.
-func (j *Job) MoreMemory() Bytes {
-	wanted := 2 * max(j.Memory.Or(0), j.PeakMemory.Or(0))
-	if wanted == 2*j.Memory.Or(0) {
-		return wanted
-	}
-	return RoundUp(wanted, 100*MiB)
-}

@@ -32,14 +32,26 @@ type scriptReader struct {
 }
 
 func readScript(submission script.Submission, scheduler model.Scheduler) script.Job {
-	r := scriptReader{
+	return readDirectives(submission, scheduler).finish()
+}
+
+func newScriptReader(submission script.Submission, scheduler model.Scheduler) *scriptReader {
+	return &scriptReader{
 		Submission: submission, scheduler: scheduler,
 		options: script.Options{}, resources: script.Options{}, attributes: script.Options{},
 	}
+}
+
+func readDirectives(submission script.Submission, scheduler model.Scheduler) *scriptReader {
+	r := newScriptReader(submission, scheduler)
 	dialect := script.DialectOf(scheduler)
 	for _, line := range dialect.Directives(submission.Text, &r.job.Findings) {
 		r.readLine(dialect.Words(line, &r.job.Findings))
 	}
+	return r
+}
+
+func (r *scriptReader) finish() script.Job {
 	r.checkResources()
 	r.describe()
 	r.job.Parts = []script.Part{{Ask: r.ask()}}

@@ -71,7 +71,7 @@ type Repeat struct {
 	Ended      []*model.Job  // the job, or those of its tasks that have a record
 	Tasks      model.TaskSet // empty for a job that is no array
 	Step       int           // between the indexes of the first array
-	Throttle   int           // the array's, where the scheduler still has it in its queue
+	Throttle   int           // the user's, or the one that the array has in the queue; zero for neither
 	// Edited says that the script may not be as it was, so that its directives win over the record.
 	Edited bool
 }

@@ -81,13 +81,17 @@ func (b *Backend) earliestStart(query backend.Query) time.Time {
 	return slices.Min(starts).In(time.UTC)
 }
 
-func (b *Backend) accountedDetail(ctx context.Context, job *model.Job) (model.Detail, error) {
+func (b *Backend) accountingRecord(ctx context.Context, job *model.Job) (model.Detail, error) {
 	var out model.Listing
 	read := func(r io.Reader) error { return gridengine.ReadAccounting(r, time.UTC, true, &out) }
 	if err := b.qacct(ctx, backend.Query{Like: []*model.Job{job}}, read); err != nil {
 		return model.Detail{}, err
 	}
-	detail, err := backend.DetailOf(job, out.Details)
+	return backend.DetailOf(job, out.Details)
+}
+
+func (b *Backend) accountedDetail(ctx context.Context, job *model.Job) (model.Detail, error) {
+	detail, err := b.accountingRecord(ctx, job)
 	if err != nil {
 		return detail, err
 	}

@@ -16,18 +16,26 @@ var _ backend.Editor = (*Backend)(nil)
 
 // Records implements backend.Editor.
 func (b *Backend) Records(ctx context.Context, jobs []*model.Job) ([]rules.Record, error) {
-	customs, err := backend.ReadValue(ctx, b.Runner, []string{"qconf", "-sc"}, gridengine.ReadCustoms)
+	customs, err := b.customs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	_, err = b.Text(ctx, "qconf", "-sprjl")
-	if err != nil && !backend.Said(err, "no project list") {
-		return nil, err
-	}
-	customs.HasProjects = err == nil
 	args := []string{"qstat", "-xml", "-j", strings.Join(backend.Bases(jobs), ",")}
 	read := func(r io.Reader) ([]rules.Record, error) { return gridengine.ReadRecords(r, customs) }
 	return backend.ReadValue(ctx, b.Runner, args, read)
+}
+
+func (b *Backend) customs(ctx context.Context) (gridengine.Customs, error) {
+	customs, err := backend.ReadValue(ctx, b.Runner, []string{"qconf", "-sc"}, gridengine.ReadCustoms)
+	if err != nil {
+		return customs, err
+	}
+	_, err = b.Text(ctx, "qconf", "-sprjl")
+	if err != nil && !backend.Said(err, "no project list") {
+		return customs, err
+	}
+	customs.HasProjects = err == nil
+	return customs, nil
 }
 
 // EditSteps implements backend.Editor.

@@ -116,8 +116,10 @@ func (b *Backend) historyOf(ctx context.Context, selection []string, out *model.
 	return historyError(b.qstat(ctx, append([]string{"-x", "-f", "-w", "-t"}, selection...), folded, out))
 }
 
+const noHistory = "not configured to maintain job history"
+
 func historyError(err error) error {
-	if backend.Said(err, "not configured to maintain job history") {
+	if backend.Said(err, noHistory) {
 		return backend.ErrNoHistory
 	}
 	return unlessGone(err)
