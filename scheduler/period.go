@@ -28,6 +28,7 @@ func (c *Cluster) HistoryIn(ctx context.Context, scope Scope, period Period) ([]
 	const delay = time.Minute
 	now := c.now()
 	query := c.query(scope)
+	query.RealExits = true
 	query.Since = max(0, now.Sub(period.From.In(time.UTC))) + delay
 	if period.Until < model.TimeOf(now) {
 		query.Until = period.Until

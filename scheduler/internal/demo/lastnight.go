@@ -9,13 +9,17 @@ import (
 )
 
 // addLastNight adds what the user comes back to in the morning.
-// It has ids and draws of its own, so that it moves none of the day's.
 func addLastNight(c *cluster) {
 	const idsBack = 40
+	c.addApart(idsBack, func() { addFailedSweep(c) })
+}
+
+// addApart gives the jobs that are added earlier ids, and draws of their own, so that they move none of the day's.
+func (c *cluster) addApart(idsBack int, add func()) {
 	daysRandom, daysID := c.random, c.lastID
 	c.random = rand.New(rand.NewPCG(1, 1))
 	c.lastID -= idsBack
-	addFailedSweep(c)
+	add()
 	c.random, c.lastID = daysRandom, daysID
 }
 

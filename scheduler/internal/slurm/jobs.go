@@ -52,11 +52,7 @@ func (b *Backend) squeue(
 func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
 	sep := newSeparator()
 	read := func(r io.Reader) error { return slurm.ReadAccounting(r, sep, out) }
-	args := b.sacctArgs(query, sep, slurm.NoPaths)
-	if query.Until.Known() {
-		args = append(args, "--endtime="+query.Until.In(time.UTC).Format(sacctTime))
-	}
-	err := b.sacct(ctx, args, read)
+	err := b.sacct(ctx, b.sacctArgs(query, sep, slurm.NoPaths), read)
 	if err == nil && query.RealExits {
 		b.settleExits(ctx, out.Jobs)
 	}
@@ -78,11 +74,18 @@ func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.
 }
 
 func (b *Backend) sacctArgs(query backend.Query, sep slurm.Separator, paths slurm.PathSource) []string {
-	which := fmt.Sprintf("--starttime=now-%d", query.Since/time.Second)
+	args := b.sacctOf(query.User, sep, paths)
 	if len(query.Like) > 0 {
-		which = jobsFlag(query.Like)
+		return append(args, jobsFlag(query.Like))
 	}
-	return append(b.sacctOf(query.User, sep, paths), which)
+	until := "now"
+	if query.Until.Known() {
+		until = query.Until.In(time.UTC).Format(sacctTime)
+	}
+	// With no states, sacct leaves out a job that was never eligible, such as one that was cancelled while held.
+	// With only the ended ones, it would give an earlier run of a requeued job as its last.
+	const states = endedStates + ",R,PD"
+	return append(args, "--state="+states, fmt.Sprintf("--starttime=now-%d", query.Since/time.Second), "--endtime="+until)
 }
 
 // sacctOf is the command for a user's records, or everyone's, without the flags that say which.

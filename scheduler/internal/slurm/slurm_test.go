@@ -62,12 +62,12 @@ func TestOnlyANamedJobMayBeUnknown(t *testing.T) {
 }
 
 func TestHistory(t *testing.T) {
+	const since = " --state=CD,CA,F,TO,OOM,NF,BF,PR,DL,R,PD --starttime=now-"
 	for want, query := range map[string]backend.Query{
-		sacct + " --allusers --starttime=now-3600":                             {Since: time.Hour},
-		sacct + " --allusers --starttime=now-60 --endtime=1970-01-01T01:00:00": {Since: time.Minute, Until: 3600},
-
-		sacct + " --user=bob --starttime=now-60": {User: "bob", Since: time.Minute},
-		sacct + " --allusers --jobs=7":           {Like: []*model.Job{seven}},
+		sacct + " --allusers" + since + "3600 --endtime=now":               {Since: time.Hour},
+		sacct + " --allusers" + since + "60 --endtime=1970-01-01T01:00:00": {Since: time.Minute, Until: 3600},
+		sacct + " --user=bob" + since + "60 --endtime=now":                 {User: "bob", Since: time.Minute},
+		sacct + " --allusers --jobs=7":                                     {Like: []*model.Job{seven}},
 	} {
 		script, b := answering(records("", accountedRow))
 		var out model.Listing
