@@ -26,9 +26,7 @@ func (r accountingRecord) use(job *model.Job, requests string) use {
 	return u
 }
 
-func (u use) reachedTime() bool {
-	return reached(u.job.Elapsed, duration(u.asked["h_rt"])) || reached(u.job.Elapsed, duration(u.asked["s_rt"]))
-}
+func (u use) reachedTime(limit string) bool { return reached(u.job.Elapsed, duration(u.asked[limit])) }
 
 func (u use) reachedCPUTime() bool {
 	slots := u.job.CPUs.Or(1)

@@ -77,7 +77,7 @@ func (e ending) outcome() meaning {
 	switch {
 	case e.failed == failedAtMemory:
 		return outOfMemory
-	case e.failed == failedAtTime, killed && e.reachedTime():
+	case e.failed == failedAtTime, killed && e.reachedTime("h_rt"):
 		return outOfTime
 	case e.deletedBy != "" && !byDaemon:
 		return meaning{model.Cancelled, model.NoCause, "deleted by " + e.deletedBy}
@@ -85,6 +85,9 @@ func (e ending) outcome() meaning {
 		return e.rescheduled()
 	case stoppedByScheduler && reachedMemory:
 		return outOfMemory
+	case stoppedByScheduler && e.reachedTime("s_rt"):
+		// More h_rt, which is the cure for OutOfTime, would not help.
+		return meaning{model.Failed, model.OverLimit, "ran out of time at its soft limit, s_rt"}
 	case stoppedByScheduler && e.reachedCPUTime():
 		return meaning{model.Failed, model.OverLimit, "used more CPU time than it asked for"}
 	case byDaemon, e.failed == failedAtSomeLimit:

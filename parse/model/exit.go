@@ -59,6 +59,14 @@ func EitherExitPhrase(code int) string {
 	return ExitPhrase(code) + " or" + strings.TrimPrefix(ExitPhrase(higher), "exit")
 }
 
+// OtherExitCode is what the exit code may have been instead. It is unknown where there is no doubt.
+func (j *Job) OtherExitCode() Opt[int] {
+	if !j.ExitMayBeHigher {
+		return Opt[int]{}
+	}
+	return j.ExitCode.Plus(Some(SignalExit))
+}
+
 // SetExit gives the job an exit code that is sure, and explains it by that unless it has another cause.
 func (j *Job) SetExit(code int) {
 	j.ExitCode = Some(code)

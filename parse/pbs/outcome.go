@@ -65,8 +65,6 @@ func setOutcome(job *model.Job, r *record) {
 	case unrecordedSubjob:
 		withoutRecord(job, substate, comment).apply(job)
 		job.Started = 0
-	case !exited && strings.Contains(comment, "rejected by all"):
-		meaning{model.Failed, model.Rejected, "refused by every queue that it could be routed to"}.apply(job)
 	case deletedWaiting:
 		deletedUnrun.apply(job)
 		job.Started = 0
@@ -119,6 +117,8 @@ func withoutExit(job *model.Job, substate string) meaning {
 	switch {
 	case substate == substateFinished && job.Depends != "":
 		return meaning{model.Cancelled, model.NoCause, "deleted, since its dependency could not be met"}
+	case substate == substateFinished && !job.Started.Known() && job.Shape == model.Single:
+		return meaning{model.Cancelled, model.NoCause, "dropped by the server, as when no queue will take it"}
 	case substate == substateFinished && !job.Started.Known():
 		return deletedUnrun
 	}

@@ -116,6 +116,8 @@ func TestOnlyAUsageLimitIsABudget(t *testing.T) {
 func TestOutcomesOfPBS(t *testing.T) {
 	const (
 		exit       = "1 F|Exit_status = "
+		hadMemory  = "|Resource_List.mem = 100mb|resources_used.mem = "
+		reserved   = exit + "271|substate = 91|queue = R5|reserve_ID = R5.head|comment = run and terminated by "
 		terminated = exit + "271|Resource_List.walltime = 60|resources_used.walltime = "
 	)
 	parsetest.CheckMappings(t, fromPBS,
@@ -140,8 +142,17 @@ func TestOutcomesOfPBS(t *testing.T) {
 		row(exit+"0|Stageout_status = 0", model.Failed, model.BadOutput, "ran, but its output could not be delivered"),
 		row(exit+"1|substate = 93", model.Failed, model.BadExit, "exit 1"),
 
+		row(exit+"137"+hadMemory+"411mb", model.Failed, model.OutOfMemory, noMemory),
+		row(exit+"265"+hadMemory+"100mb", model.Failed, model.OutOfMemory, noMemory),
+		row(exit+"137"+hadMemory+"50mb", model.Failed, model.BadExit, "exit 137 (killed)"),
+		row(exit+"1"+hadMemory+"411mb", model.Failed, model.BadExit, "exit 1"),
+		row(reserved+"root@head",
+			model.Failed, model.ReservationEnded, "stopped by the server, as when its reservation R5 ends"),
+		row(reserved+"alice@head", model.Cancelled, model.NoCause, ""),
+
 		row("1 F|substate = 91", model.Cancelled, model.NoCause, neverRan),
-		row("1 F|substate = 92", model.Cancelled, model.NoCause, neverRan),
+		row("1 F|substate = 92",
+			model.Cancelled, model.NoCause, "dropped by the server, as when no queue will take it"),
 		row("1 F|substate = 92|depend = afterok:4",
 			model.Cancelled, model.NoCause, "deleted, since its dependency could not be met"),
 		row("1 F|substate = 92|stime = 1700000000", model.Unknown, model.Vanished, "finished, with no exit status"),

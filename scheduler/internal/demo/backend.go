@@ -72,7 +72,26 @@ func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error
 	if job.Cause == model.BadWorkDir {
 		detail.Errors = []string{job.Reason}
 	}
+	if job.Name == restartedJob && job.Started.Known() {
+		detail.Earlier = []model.Run{lostRun(job)}
+		detail.Restarts = 1
+	}
 	return detail, nil
+}
+
+// restartedJob is the name of the job that a node failed under.
+const restartedJob = "cluster_cells"
+
+// lostRun makes up the run that came before the job's last.
+func lostRun(job *model.Job) model.Run {
+	const node = "cn17"
+	run := *job
+	run.State = model.Failed
+	run.Cause = model.NodeFailed
+	run.Hosts = node
+	run.Started = job.Started - seconds(26*time.Hour)
+	run.Elapsed = model.Some(12 * time.Minute)
+	return model.Run{Job: &run, FailedNode: node}
 }
 
 // Nodes implements backend.Backend.

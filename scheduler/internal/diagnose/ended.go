@@ -79,7 +79,7 @@ func (r *report) otherEnding() {
 	r.timeRun()
 	// Exit 1 and 2 are so much more common than 129 and 130 that the doubt would only distract.
 	if code := job.ExitCode.Or(0); job.ExitMayBeHigher && code > 2 && job.Shape != model.Whole {
-		r.say("Accounting shows exit %d as %d too, and nothing else tells which it was.", code+model.SignalExit, code)
+		r.say("Accounting shows exit %d as %d, so it may have been either.", code+model.SignalExit, code)
 	}
 	if job.State == model.Cancelled && !job.Started.Known() {
 		r.conditions()

@@ -3,6 +3,7 @@ package slurm
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -15,21 +16,30 @@ var _ backend.RunLister = (*Backend)(nil)
 // maxRealExits keeps the JSON, at 5 KiB for each job, to a megabyte.
 const maxRealExits = 200
 
-// settleExits asks for the real exit codes of the last jobs whose codes are in doubt. Many sites have no --json,
-// and the codes then stay in doubt. Exit 1 is too common to ask about, and 129 too rare.
+// settleExits asks for the real exit codes of the last jobs whose codes are in doubt. Exit 1 is too common to ask
+// about, and 129 too rare. Many sites have no --json, and that of 22.05 gives 0 for every code: the codes then stay
+// in doubt, and it is not asked again.
 func (b *Backend) settleExits(ctx context.Context, jobs []*model.Job) {
-	var ids []string
+	var doubted []*model.Job
 	for _, job := range jobs {
 		if job.ExitMayBeHigher && job.ExitCode != model.Some(1) {
-			ids = append(ids, job.ID)
+			doubted = append(doubted, job)
 		}
 	}
-	if len(ids) == 0 {
+	if len(doubted) == 0 || b.lacksRealExits.Load() {
 		return
 	}
-	ids = ids[max(0, len(ids)-maxRealExits):]
+	doubted = doubted[max(0, len(doubted)-maxRealExits):]
+	ids := make([]string, len(doubted))
+	for i, job := range doubted {
+		ids[i] = job.ID
+	}
 	args := b.args("sacct", "--json", "--allocations", "--allusers", "--jobs="+strings.Join(ids, ","))
-	_, _ = b.Read(ctx, args, func(r io.Reader) error { return slurm.ReadRealExits(r, jobs) })
+	_, _ = b.Read(ctx, args, func(r io.Reader) error { return slurm.ReadRealExits(r, doubted) })
+	helped := slices.ContainsFunc(doubted, func(job *model.Job) bool { return !job.ExitMayBeHigher })
+	if !helped && ctx.Err() == nil {
+		b.lacksRealExits.Store(true)
+	}
 }
 
 // EarlierRuns implements backend.RunLister.

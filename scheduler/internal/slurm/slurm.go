@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"regexp"
 	"strconv"
+	"sync/atomic"
 
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
@@ -41,6 +42,8 @@ func isFederated(job *model.Job) bool {
 type Backend struct {
 	backend.Runner
 	cluster string
+	// lacksRealExits is set once sacct --json has been of no help.
+	lacksRealExits atomic.Bool
 }
 
 var _ interface {

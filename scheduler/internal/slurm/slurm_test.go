@@ -30,9 +30,10 @@ func records(end string, rows ...string) bt.Answer {
 const (
 	queuedRow = "7 name alice acct cpu normal RUNNING None cpu=1 N/A N/A N/A " +
 		"1 cn1 100 200 300 0:01 1:00 (null) 0 /w 1"
-	accountedRow = "7 7 name alice acct cpu normal FAILED None cpu=1 cpu=1 cn1 100 200 300 0:01 1:00 3:0 0:01 0 mem=0 0 /w"
-	squeue       = "squeue --all --states=all --sort=i --Format=…"
-	sacct        = "sacct --parsable --delimiter=¦ --format=…"
+	accountedRow = "7 7 name alice acct cpu normal FAILED None cpu=1 cpu=1 " +
+		"cn1 100 200 300 0:01 1:00 3:0 0:01 0 mem=0 0 /w"
+	squeue = "squeue --all --states=all --sort=i --Format=…"
+	sacct  = "sacct --parsable --delimiter=¦ --format=…"
 )
 
 var (
@@ -182,4 +183,24 @@ func TestEstimate(t *testing.T) {
 		_, refused := errors.AsType[*backend.Refusal](err)
 		bt.Says(t, fmt.Errorf("%t %w", refused, err), want)
 	}
+}
+
+func TestRealExitsAreAskedForOnlyWhileThatHelps(t *testing.T) {
+	const history = sacct + " --allusers --jobs=7"
+	const exits = "sacct --json --allocations --allusers --jobs=7"
+	printing := func(code string) bt.Answer {
+		const format = `{"jobs": [{"job_id": 7, "time": {"end": 300}, "exit_code": {"return_code": %s}}]}`
+		return bt.Answer{Stdout: fmt.Sprintf(format, code)}
+	}
+	row := records("", accountedRow)
+	script, b := answering(row, printing("131"), row, printing("0"), row)
+	var codes []string
+	for range 3 {
+		var out model.Listing
+		query := backend.Query{Like: []*model.Job{seven}, RealExits: true}
+		bt.Same(t, "error", b.History(t.Context(), query, &out), nil)
+		codes = append(codes, out.Jobs[0].ExitCode.String())
+	}
+	bt.Same(t, "codes", strings.Join(codes, " "), "131 3 3")
+	bt.Same(t, "commands", script.Ran(), strings.Join([]string{history, exits, history, exits, history}, "; "))
 }

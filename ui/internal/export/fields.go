@@ -45,6 +45,7 @@ var Jobs = []Field[*model.Job]{
 	{"workdir", func(j *model.Job) Value { return text(j.WorkDir) }},
 	{"cpu_seconds", func(j *model.Job) Value { return seconds(j.CPUTime) }},
 	{"peak_memory_bytes", func(j *model.Job) Value { return number(j.PeakMemory) }},
+	{"other_exit_code", func(j *model.Job) Value { return number(j.OtherExitCode()) }},
 }
 
 func jobObject(job *model.Job) Value {

@@ -88,7 +88,7 @@ func ownFields(detail model.Detail, zone *time.Location) []detailField {
 		{"Time limit", limit},
 		{"CPU time", spanText(job.CPUTime)},
 		{"Peak memory", bytesText(job.PeakMemory)},
-		{"Exit code", job.ExitCode.String()},
+		{"Exit code", joinKnown(job.ExitCode.String(), " or ", job.OtherExitCode().String())},
 		{"Signal", job.Signal.String()},
 		{"Depends on", string(job.Depends)},
 		{"Directory", job.WorkDir},

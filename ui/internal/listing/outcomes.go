@@ -24,7 +24,9 @@ var outcomes = []outcome{
 	{"signal", nil, model.Failed, []model.Cause{model.Signalled}},
 	{"node-fail", []string{"node-failed", "node"}, model.Failed, []model.Cause{model.NodeFailed}},
 	{"preempted", nil, model.Failed, []model.Cause{model.Preempted}},
-	{"launch", nil, model.Failed, []model.Cause{model.LaunchFailed, model.BadWorkDir, model.BadOutput, model.BadInput}},
+	{"launch", nil, model.Failed, []model.Cause{
+		model.LaunchFailed, model.BadWorkDir, model.BadOutput, model.BadInput, model.BadShell, model.Rejected,
+	}},
 	{"failed", nil, model.Failed, nil},
 	{"cancelled", nil, model.Cancelled, nil},
 	{"completed", nil, model.Completed, nil},
