@@ -106,12 +106,18 @@ func (d *draft) enlarge(today todaysScript, base model.Amendment) model.Amendmen
 			base = d.propose(today, base, "time", steps(int64(had), int64(2*had), int64(time.Minute), step))
 		}
 	}
-	if parts := d.endedBy(model.OutOfMemory); len(parts) > 0 && d.options.To.Memory == 0 {
+	starved := d.endedBy(model.OutOfMemory)
+	isApart := func(part *model.Job) bool { return part.Overrun.Apart }
+	if apart := only(starved, isApart); len(apart) > 0 {
+		d.note("It broke its limit on %s, which hpcq does not change. Raise that in its script, or it may do so again.",
+			apart[0].Overrun.Resource)
+	}
+	if parts := slices.DeleteFunc(starved, isApart); len(parts) > 0 && d.options.To.Memory == 0 {
 		had := cmp.Or(largest(parts).Memory, now.settled.Memory)
 		var wanted model.Bytes
 		for _, part := range parts {
 			had = max(had, part.MemoryOverrun().Limit.Or(0))
-			wanted = max(wanted, 2*had, part.MemoryOverrun().More().Or(0))
+			wanted = max(wanted, 2*had, part.MemoryOverrun().More())
 		}
 		if wanted > 0 && now.settled.Memory <= had {
 			step := func(amount int64) model.Amendment { return model.Amendment{Memory: model.Bytes(amount)} }

@@ -124,8 +124,8 @@ func (a *accountingReader) store(detail model.Detail) error {
 	job.Submitted = earlier.Submitted
 	out.Jobs[at] = job
 	if a.details {
-		earlier.Why = strings.TrimSuffix(earlier.Why, noLaterRun)
-		detail.Earlier = append(out.Details[at].Earlier, model.Run{Job: earlier})
+		detail.Earlier = out.Details[at].Earlier
+		detail.Earlier = append(detail.Earlier, asEarlierRun(*earlier))
 		detail.Restarts = len(detail.Earlier)
 		out.Details[at] = detail
 	}

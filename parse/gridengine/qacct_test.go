@@ -61,3 +61,14 @@ func TestARescheduledJobIsOneJob(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryRecordedRunOfALiveJobIsAnEarlierOne(t *testing.T) {
+	var out model.Listing
+	records := attempt("bob", 0, 0, 0) + attempt("alice", 1, 25, 99) + attempt("alice", 11, 25, 137)
+	err := ReadAccounting(strings.NewReader(records), time.UTC, true, &out)
+	running := &model.Job{ID: "1", Base: "1", User: "alice", State: model.Running, Submitted: 1e9 + 21}
+	runs := EarlierRuns(running, out.Details)
+	if err != nil || len(runs) != 2 || runs[1].Job.Why != "rescheduled" {
+		t.Errorf("got %+v, %v", runs, err)
+	}
+}

@@ -62,7 +62,6 @@ type Job struct {
 	Stuck string
 
 	// Overrun is set where Cause is OutOfMemory, and the limit was not the scheduler's usual one on memory.
-	// Asking for more Memory would then not help.
 	Overrun Overrun
 	// PeakIsOfOneTask says that PeakMemory is that of the largest of what may have been several tasks.
 	PeakIsOfOneTask bool

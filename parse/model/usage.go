@@ -44,16 +44,17 @@ func (j *Job) Enough() Request {
 type Overrun struct {
 	Resource    string // the scheduler's name for it, such as "vmem"
 	Limit, Peak Opt[Bytes]
+	// Apart says that the limit stays as it is when the job's Memory is changed.
+	Apart bool
 }
 
-// More is what to ask for next: twice the limit, or more where the job was seen to need more.
-// It is unknown if both amounts are.
-func (o Overrun) More() Opt[Bytes] {
-	more := max(2*o.Limit.Or(0), o.Peak.Or(0)*3/2)
-	if more == 0 {
-		return Opt[Bytes]{}
+// More is what to ask for next: twice the limit, or twice the peak if that was higher.
+// It is zero if neither is known.
+func (o Overrun) More() Bytes {
+	if o.Peak.Or(0) > o.Limit.Or(0) {
+		return RoundUp(2*o.Peak.Or(0), 100*MiB)
 	}
-	return Some(more)
+	return 2 * o.Limit.Or(0)
 }
 
 // MemoryOverrun is the limit that a job which ran out of memory broke. The usual one has no Resource.

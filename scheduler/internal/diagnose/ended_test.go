@@ -13,7 +13,7 @@ func TestAMemoryKillOutweighsTheLog(t *testing.T) {
 	job.Memory = model.Some(100 * model.MiB)
 	job.PeakMemory = model.Some(400 * model.MiB)
 	diagnosis := Explain(&Case{Job: job, Stderr: "ModuleNotFoundError: No module named 'x'\n"})
-	if want := []string{"Submit it again with more memory, such as --mem=600M."}; !slices.Equal(diagnosis.Next, want) {
+	if want := []string{"Submit it again with more memory, such as --mem=800M."}; !slices.Equal(diagnosis.Next, want) {
 		t.Errorf("got %q", diagnosis.Next)
 	}
 }

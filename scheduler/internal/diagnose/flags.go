@@ -21,9 +21,9 @@ func (r *report) memoryFlag(total model.Bytes) string {
 // moreMemoryFlag raises the limit that the job ran into. It is empty if nothing tells by how much.
 func (r *report) moreMemoryFlag() string {
 	overrun := r.job.MemoryOverrun()
-	more, known := overrun.More().Get()
+	more := overrun.More()
 	switch {
-	case !known:
+	case more == 0:
 		return ""
 	case overrun.Resource == "":
 		return r.memoryFlag(more)

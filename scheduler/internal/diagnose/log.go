@@ -37,8 +37,8 @@ func (r *report) logFlags() logcause.Flags {
 		StartHere:  words.StartHere,
 		Bash:       words.Bash,
 	}
-	if asked, known := r.job.Memory.Get(); known {
-		flags.MoreMemory = r.memoryFlag(2 * asked)
+	if r.job.Memory.Known() {
+		flags.MoreMemory = r.moreMemoryFlag()
 	}
 	if limit, known := r.job.Limit.Get(); known {
 		flags.MoreTime = r.timeFlag(2 * limit)

@@ -28,8 +28,7 @@ func (r *report) earlierRuns() {
 	runs := r.Detail.Earlier
 	if len(runs) == 0 {
 		if r.Detail.Restarts > 0 && !r.job.State.Waiting() {
-			r.say("It has been restarted %s; there is no record of the earlier runs.",
-				model.Plural(r.Detail.Restarts, "time"))
+			r.say("It has been restarted %s.", model.Plural(r.Detail.Restarts, "time"))
 		}
 		return
 	}

@@ -3,6 +3,7 @@ package gridengine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"time"
@@ -81,13 +82,22 @@ func (b *Backend) earliestStart(query backend.Query) time.Time {
 	return slices.Min(starts).In(time.UTC)
 }
 
-func (b *Backend) accountingRecord(ctx context.Context, job *model.Job) (model.Detail, error) {
+// accounted reads the records of a job, or of all the tasks of its array.
+func (b *Backend) accounted(ctx context.Context, job *model.Job) ([]model.Detail, error) {
 	var out model.Listing
 	read := func(r io.Reader) error { return gridengine.ReadAccounting(r, time.UTC, true, &out) }
-	if err := b.qacct(ctx, backend.Query{Like: []*model.Job{job}}, read); err != nil {
+	err := b.qacct(ctx, backend.Query{Like: []*model.Job{job}}, read)
+	return out.Details, err
+}
+
+func (b *Backend) accountingRecord(ctx context.Context, job *model.Job) (model.Detail, error) {
+	records, err := b.accounted(ctx, job)
+	if err != nil {
 		return model.Detail{}, err
 	}
-	return backend.DetailOf(job, out.Details)
+	detail, err := backend.DetailOf(job, records)
+	detail.Earlier = gridengine.EarlierRuns(job, records)
+	return detail, err
 }
 
 func (b *Backend) accountedDetail(ctx context.Context, job *model.Job) (model.Detail, error) {
@@ -100,4 +110,13 @@ func (b *Backend) accountedDetail(ctx context.Context, job *model.Job) (model.De
 	detail = own[0]
 	detail.Job = job
 	return detail, nil
+}
+
+// EarlierRuns implements backend.RunLister, for a job that is in the queue again. An ended one's are in its Detail.
+func (b *Backend) EarlierRuns(ctx context.Context, job *model.Job) ([]model.Run, error) {
+	if !job.Live() {
+		return nil, errors.ErrUnsupported
+	}
+	records, err := b.accounted(ctx, job)
+	return gridengine.EarlierRuns(job, records), err
 }

@@ -49,6 +49,7 @@ var _ interface {
 	backend.DepartureLister
 	backend.RecentLister
 	backend.RuleReader
+	backend.RunLister
 	backend.Tester
 } = (*Backend)(nil)
 

@@ -82,6 +82,9 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 		return model.Detail{}, backend.ErrGone
 	}
 	detail := gridengine.ForTask(out.Details[0], job)
+	if gridengine.WasRescheduled(job) {
+		detail.Restarts = max(1, detail.Restarts)
+	}
 	if own := detail.Job; own.State == model.Pending && own.Estimated > model.TimeOf(b.now()) {
 		own.Cause = model.StartsLater
 		own.Why = "set to start later"
