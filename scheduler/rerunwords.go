@@ -30,7 +30,7 @@ func (p RerunProposal) Lines() []string {
 		return nil
 	}
 	lines := []string{p.Again.ID + " " + p.wayWords()}
-	if request := p.requestWords(); request != "" {
+	if request := p.Request(); request != "" {
 		lines = append(lines, "Request: "+request)
 	}
 	return slices.Concat(lines, []string{"Outlook: " + p.Outlook.String()}, p.Notes)
@@ -46,8 +46,8 @@ func (p RerunProposal) wayWords() string {
 	return "is submitted as a new job, with today's " + p.Script + " and environment."
 }
 
-// requestWords reads "time 1h → 2h, memory 4G, queue cpu".
-func (p RerunProposal) requestWords() string {
+// Request reads "time 1h → 2h, memory 4G, queue cpu".
+func (p RerunProposal) Request() string {
 	var words []string
 	for _, aspect := range p.To.Sets() {
 		from, to := p.From.Text(aspect), p.To.Text(aspect)

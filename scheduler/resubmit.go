@@ -14,6 +14,9 @@ import (
 	"hpcq/scheduler/internal/shell"
 )
 
+// ErrNeedsResubmit ends the refusal of a doubtful submission, which is made if BySubmission is asked for.
+var ErrNeedsResubmit = errors.New("if it does not share out its work by that, pass --resubmit")
+
 // resubmission makes new jobs of an ended one.
 type resubmission struct {
 	cluster *Cluster
@@ -43,7 +46,7 @@ func (d *draft) planSubmission(ctx context.Context) error {
 	d.Notes = withNew(d.Notes, final.Notes...)
 	d.noteUnequalTasks()
 	if final.Caveat != "" && d.options.Way != BySubmission {
-		return fmt.Errorf("%s; if it does not share out its work by that, pass --resubmit", final.Caveat)
+		return fmt.Errorf("%s; %w", final.Caveat, ErrNeedsResubmit)
 	}
 	if final.Caveat != "" {
 		d.note("Take care: %s.", final.Caveat)

@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -170,9 +167,8 @@ func (s *session) proposeRerun(
 	ctx context.Context, rerun *scheduler.Rerun, options scheduler.RerunOptions, flags rerunFlags,
 ) (scheduler.RerunProposal, error) {
 	mayAsk := !flags.yes && !flags.dryRun && isTerminal(s.stdin)
-	cluster := s.fleet.Cluster(rerun.Job.Cluster)
 	for {
-		proposal, err := rerun.Propose(ctx, locatePaths(options, cluster))
+		proposal, err := rerun.Propose(ctx, rerun.Locate(options))
 		question, isQuestion := errors.AsType[*scheduler.RerunQuestion](err)
 		switch {
 		case !isQuestion:
@@ -189,21 +185,4 @@ func (s *session) proposeRerun(
 			return proposal, err
 		}
 	}
-}
-
-// locatePaths starts relative paths at hpcq's own folder, where that is on the cluster.
-// A script that is not there is left to be found in the job's folder.
-func locatePaths(options scheduler.RerunOptions, cluster *scheduler.Cluster) scheduler.RerunOptions {
-	here, err := os.Getwd()
-	if err != nil || cluster.IsRemote() || cluster.Origin != scheduler.Live {
-		return options
-	}
-	options.LocalDir = here
-	if options.WorkDir != "" && !path.IsAbs(options.WorkDir) {
-		options.WorkDir = filepath.Join(here, options.WorkDir)
-	}
-	if _, err := os.Stat(options.Script); err == nil && !path.IsAbs(options.Script) {
-		options.Script = filepath.Join(here, options.Script)
-	}
-	return options
 }

@@ -104,13 +104,13 @@ func (a *app) dispatch(s part.State, key keystroke) part.Request {
 	switch front := a.dialogs.Front().(type) {
 	case nil:
 		return a.keyToStage(s, key)
-	case *dialog.Question:
+	case dialog.Asker:
 		return a.keyToQuestion(s, key, front)
 	}
 	return a.keyToEntry(s, key)
 }
 
-func (a *app) keyToQuestion(s part.State, key keystroke, question *dialog.Question) part.Request {
+func (a *app) keyToQuestion(s part.State, key keystroke, question dialog.Asker) part.Request {
 	if !key.alone {
 		return a.gate.hold(key, a.dispatch)
 	}

@@ -183,7 +183,7 @@ func TestANewQuestionIsDeafForAMoment(t *testing.T) {
 // ask opens a question, and returns where its yes is recorded.
 func (d *driver) ask(paragraphs ...string) *bool {
 	answered := new(bool)
-	yes := dialog.Answer{Key: "y", Label: "yes", Chosen: func() part.Request {
+	yes := dialog.Answer{Key: "y", Label: "yes", Chosen: func(part.State) part.Request {
 		*answered = true
 		return nil
 	}}

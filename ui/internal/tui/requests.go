@@ -54,6 +54,8 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 		return a.carryOut(a.changes.Fix(a.state(), request.Selection))
 	case part.Edit:
 		return a.carryOut(a.changes.Edit(a.state(), request.Selection))
+	case part.Again:
+		return a.carryOut(a.changes.Again(a.state(), request))
 	case part.Undo:
 		return a.carryOut(a.changes.Undo())
 	case part.Quit:

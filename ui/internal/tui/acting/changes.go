@@ -17,7 +17,7 @@ import (
 type Changes struct {
 	watch      *scheduler.Watch
 	checking   part.Latest
-	preparing  part.Latest // of a fix or an edit
+	preparing  part.Latest // of a fix, an edit or a rerun
 	countdowns []*countdown
 	inFlight   []*sending
 	quitting   bool
@@ -34,6 +34,9 @@ func (c *Changes) send(plan *scheduler.Plan) part.Request {
 	watch := c.watch
 	return part.Do(func(ctx context.Context) part.Finish {
 		flight.apply(ctx, plan, watch)
+		if slices.ContainsFunc(flight.outcomes, madeJob) {
+			watch.Refresh() // only a poll brings a new job
+		}
 		return func(part.State) part.Request {
 			c.inFlight = slices.DeleteFunc(c.inFlight, func(other *sending) bool { return other == flight })
 			return part.Batch{c.Report(flight.outcomes), c.exitIfDone()}
@@ -74,22 +77,35 @@ func (c *Changes) stopSending() bool {
 	return stopped
 }
 
-// Report tells the results of a change. Of several, it lists each that was not done.
+// Report tells the results of a change. Of several, it lists each that made a job or was not done.
 func (c *Changes) Report(outcomes []model.Outcome) part.Request {
 	if len(outcomes) == 0 {
 		return nil
 	}
 	text, undone := headline(outcomes), scheduler.DescribeUndone(outcomes)
+	notice := part.Notice{Text: text, Tone: pick.If(len(undone) == 0, model.Running, model.Errored)}
+	listed := particulars(outcomes)
 	switch {
 	case c.quitting:
-		c.lastWords = slices.Compact(slices.Concat(c.lastWords, []string{text}, undone))
+		c.lastWords = slices.Compact(slices.Concat(c.lastWords, []string{text}, listed))
 		return nil
-	case len(undone) == 0:
-		return part.Notice{Text: text, Tone: model.Running}
-	case len(outcomes) == 1:
-		return part.Warn(text)
+	case len(outcomes) == 1 || len(listed) == 0:
+		return notice
 	}
-	return part.Batch{part.Warn(text), part.ShowText{Title: text, Paragraphs: undone}}
+	return part.Batch{notice, part.ShowText{Title: text, Paragraphs: listed}}
+}
+
+func madeJob(outcome model.Outcome) bool { return outcome.NewID != "" }
+
+// particulars is what a count of the outcomes would hide: the new ids, and what was not done.
+func particulars(outcomes []model.Outcome) []string {
+	var lines []string
+	for _, outcome := range outcomes {
+		if outcome.Result == model.Done && madeJob(outcome) {
+			lines = append(lines, scheduler.Describe(outcome))
+		}
+	}
+	return append(lines, scheduler.DescribeUndone(outcomes)...)
 }
 
 func headline(outcomes []model.Outcome) string {
@@ -141,7 +157,7 @@ func (c *Changes) Farewell() []string {
 	c.stopSending()
 	for _, flight := range c.inFlight {
 		if flight.end() {
-			words = slices.Concat(words, []string{headline(flight.outcomes)}, scheduler.DescribeUndone(flight.outcomes))
+			words = slices.Concat(words, []string{headline(flight.outcomes)}, particulars(flight.outcomes))
 		} else {
 			jobs := listing.Census(flight.jobs)
 			words = append(words, "outcome unknown for "+jobs+": hpcq was stopped before it could check")

@@ -7,7 +7,6 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/amend"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/dialog"
@@ -32,7 +31,7 @@ type editing struct {
 	changes   *Changes
 	selection part.Selection
 	edits     *scheduler.Edits
-	aspects   []model.Aspect // of the form's fields
+	aspects   formAspects
 }
 
 func (e *editing) openForm(part.State) part.Request {
@@ -45,33 +44,13 @@ func (e *editing) openForm(part.State) part.Request {
 		form.Title += fmt.Sprintf(", and %d more", len(jobs)-1)
 	}
 	now, _ := e.edits.First(model.Amendment{}) // it has the request, even with an error
-	for _, aspect := range model.Aspects() {
-		current := now.From.Text(aspect)
-		if aspect == model.QOSAspect && current == "" {
-			continue // the scheduler, or the site, has none
-		}
-		e.aspects = append(e.aspects, aspect)
-		field := dialog.Field{Label: aspect.String(), Current: cmp.Or(current, "unset"), Example: amend.Example(aspect)}
-		form.Fields = append(form.Fields, field)
-	}
+	e.aspects = aspectsOf(now.From)
+	form.Fields = e.aspects.fields(now.From, model.Amendment{})
 	return part.Batch{part.Notice{}, form.Open()}
 }
 
-func (e *editing) read(texts []string) (model.Amendment, error) {
-	var to model.Amendment
-	for i, text := range texts {
-		if text == "" {
-			continue
-		}
-		if err := amend.Set(&to, e.aspects[i], text); err != nil {
-			return model.Amendment{}, fmt.Errorf("%s: %w", e.aspects[i], err)
-		}
-	}
-	return to, nil
-}
-
 func (e *editing) remark(texts []string) (remarks []dialog.Remark, valid bool) {
-	to, misread := e.read(texts)
+	to, misread := e.aspects.read(texts)
 	forecast, refusal := e.edits.First(to)
 	before := prospectRemark("before", forecast.Before)
 	switch err := cmp.Or(misread, refusal); {
@@ -93,7 +72,7 @@ func prospectRemark(label string, prospect scheduler.Prospect) dialog.Remark {
 }
 
 func (e *editing) confirm(s part.State, texts []string) part.Request {
-	to, _ := e.read(texts) // the form takes only what remark has passed
+	to, _ := e.aspects.read(texts) // the form takes only what remark has passed
 	proposal, forecasts, err := e.edits.Propose(to)
 	if err != nil {
 		return part.Warn(err.Error())

@@ -76,7 +76,8 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 		commands = append(commands, "$ "+theme.Cut(command, 2*canvas.Width-20))
 	}
 	answer := func(key, label string, plan *scheduler.Plan) dialog.Answer {
-		return dialog.Answer{Key: key, Label: label, Chosen: func() part.Request { return c.accept(plan, q.selection) }}
+		accept := func(part.State) part.Request { return c.accept(plan, q.selection) }
+		return dialog.Answer{Key: key, Label: label, Chosen: accept}
 	}
 	answers := []dialog.Answer{answer("y", "yes", q.proposal.Plan)}
 	if unstarted := q.proposal.Unstarted; unstarted != nil {

@@ -92,7 +92,7 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 		return func(part.State) part.Request { return findNext(&p.texts[p.tab], direction) }
 	}
 	hints := []part.Binding{
-		part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"),
+		jobkeys.AgainHint(p), part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"),
 		part.Hint(keys.Refresh, "refresh"),
 	}
 	if p.tab == Output {
@@ -121,6 +121,11 @@ func (p *Pane) Current() (listing.Row, bool) { return p.row, true }
 // Selection implements jobkeys.Subject.
 func (p *Pane) Selection() part.Selection {
 	return part.Selection{Choices: listing.Choices([]listing.Row{p.row})}
+}
+
+// ShowsFailures implements jobkeys.Diagnosed. A row with only some of an array's tasks stands for just those.
+func (p *Pane) ShowsFailures() bool {
+	return len(p.diagnosis.Failures) > 0 && p.row.Fold != nil && !p.row.Fold.Partial
 }
 
 // Move implements part.Part.

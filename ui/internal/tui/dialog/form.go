@@ -22,6 +22,8 @@ type Form struct {
 	// Remark says what would come of the texts, one for each field, and whether they can be submitted.
 	Remark  func(texts []string) (remarks []Remark, valid bool)
 	Entered func(s part.State, texts []string) part.Request
+	// Dismissed, if set, is what follows esc.
+	Dismissed func(part.State) part.Request
 
 	inputs  []textinput.Model
 	focus   int
@@ -30,7 +32,10 @@ type Form struct {
 }
 
 // Field is a value that stays as it is unless another is typed.
-type Field struct{ Label, Current, Example string }
+type Field struct {
+	Label, Current, Example string
+	Text                    string // what has been typed before
+}
 
 // Remark is a line under the fields.
 type Remark struct {
@@ -40,9 +45,10 @@ type Remark struct {
 
 // Open makes the form ready to be shown.
 func (f *Form) Open() part.Ask {
-	for range f.Fields {
+	for _, field := range f.Fields {
 		input := textinput.New()
 		input.SetVirtualCursor(false) // its own cursor would blink, and so never let the program rest
+		input.SetValue(field.Text)
 		input.Focus()
 		f.inputs = append(f.inputs, input)
 	}
@@ -68,6 +74,9 @@ func (f *Form) Handle(s part.State, msg tea.Msg) (request part.Request, ended bo
 			}
 			return f.Entered(s, f.texts()), true
 		case "esc":
+			if f.Dismissed != nil {
+				return f.Dismissed(s), true
+			}
 			return part.Inform("nothing was changed"), true
 		case "tab", "down":
 			f.focus = (f.focus + 1) % len(f.Fields)
@@ -115,7 +124,8 @@ func (f *Form) Draw(c part.Canvas) []string {
 	if f.valid {
 		hint += c.Theme.Bold("enter") + " go on   "
 	}
-	return slices.Concat(lines, theme.Fill(remarks, height), []string{hint + c.Theme.Bold("esc") + " stop"})
+	escape := pick.If(f.Dismissed == nil, " stop", " back")
+	return slices.Concat(lines, theme.Fill(remarks, height), []string{hint + c.Theme.Bold("esc") + escape})
 }
 
 func (f *Form) fieldLine(c part.Canvas, i int) string {

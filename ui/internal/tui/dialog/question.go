@@ -11,6 +11,15 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
+// Asker is a dialog that is answered by one key, which the gate must pass.
+type Asker interface {
+	part.Dialog
+	// IsYes reports whether the key is one of the ways to say yes.
+	IsYes(tea.KeyPressMsg) bool
+	// Fits reports whether all that a yes agrees to has been shown.
+	Fits(part.Canvas) bool
+}
+
 // Question is answered by one key. Enter is never a yes.
 type Question struct {
 	Heading
@@ -20,12 +29,12 @@ type Question struct {
 
 // Answer is one way to say yes.
 type Answer struct {
-	Key, Label string
-	Chosen     func() part.Request
+	Key, Label string // without a label, it is left out of the line of answers
+	Chosen     func(part.State) part.Request
 }
 
-func (q *Question) answerFor(key tea.KeyPressMsg) (Answer, bool) {
-	for _, answer := range q.Answers {
+func answerFor(key tea.KeyPressMsg, answers []Answer) (Answer, bool) {
+	for _, answer := range answers {
 		if strings.EqualFold(answer.Key, key.String()) {
 			return answer, true
 		}
@@ -33,20 +42,25 @@ func (q *Question) answerFor(key tea.KeyPressMsg) (Answer, bool) {
 	return Answer{}, false
 }
 
-// IsYes reports whether the key is one of the ways to say yes.
+// IsYes implements Asker.
 func (q *Question) IsYes(key tea.KeyPressMsg) bool {
-	_, isYes := q.answerFor(key)
+	_, isYes := answerFor(key, q.Answers)
 	return isYes
 }
 
 // Handle implements part.Dialog.
-func (q *Question) Handle(_ part.State, msg tea.Msg) (request part.Request, ended bool) {
+func (q *Question) Handle(s part.State, msg tea.Msg) (request part.Request, ended bool) {
 	key, isKey := msg.(tea.KeyPressMsg)
 	if !isKey {
 		return nil, false
 	}
-	if answer, isYes := q.answerFor(key); isYes {
-		return answer.Chosen(), true
+	return choose(s, key, q.Answers)
+}
+
+// choose takes one of the answers, or a no.
+func choose(s part.State, key tea.KeyPressMsg, answers []Answer) (request part.Request, ended bool) {
+	if answer, found := answerFor(key, answers); found {
+		return answer.Chosen(s), true
 	}
 	if pressed := strings.ToLower(key.String()); pressed == "n" || pressed == "esc" || pressed == "q" {
 		return part.Inform("nothing was changed"), true
@@ -60,7 +74,7 @@ func (q *Question) Fits(c part.Canvas) bool { return len(indented(c, q.Paragraph
 // mostRoom is the lines of text that there can be, if the question covers all else.
 func (q *Question) mostRoom(c part.Canvas) int {
 	const otherLines = 3 // the title, a gap, and one for a word on ignored keys
-	return c.Height - otherLines - len(q.answerLines(c))
+	return c.Height - otherLines - len(answerLines(c, q.Answers))
 }
 
 // Draw implements part.Dialog.
@@ -75,12 +89,15 @@ func (q *Question) Draw(c part.Canvas) []string {
 	}
 	room := min(max(usualRoom(c), len(text)+1), q.mostRoom(c))
 	details := abridge(indented(c, q.Details), room-len(text))
-	return slices.Concat(title, text, details, []string{""}, q.answerLines(c))
+	return slices.Concat(title, text, details, []string{""}, answerLines(c, q.Answers))
 }
 
-func (q *Question) answerLines(c part.Canvas) []string {
+func answerLines(c part.Canvas, answers []Answer) []string {
 	lines := []string{""}
-	for _, answer := range append(slices.Clip(q.Answers), Answer{Key: "n", Label: "no"}) {
+	for _, answer := range append(slices.Clip(answers), Answer{Key: "n", Label: "no"}) {
+		if answer.Label == "" {
+			continue
+		}
 		hint := "   " + c.Theme.Bold(answer.Key) + " " + answer.Label
 		if last := len(lines) - 1; lipgloss.Width(lines[last]+hint) <= c.Width {
 			lines[last] += hint

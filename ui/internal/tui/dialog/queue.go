@@ -25,7 +25,7 @@ type Queue struct {
 // Add opens a dialog. acted is when the user last pressed a key that could have led to a question.
 func (q *Queue) Add(ask part.Ask, now, acted time.Time) {
 	since := now
-	if _, isQuestion := ask.Dialog.(*Question); isQuestion {
+	if _, isQuestion := ask.Dialog.(Asker); isQuestion {
 		ask.DeafFor = max(ask.DeafFor, questionDeafFor)
 		if now.Sub(acted) < promptly {
 			since = acted

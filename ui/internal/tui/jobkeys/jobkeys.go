@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -21,21 +22,42 @@ type Subject interface {
 	Selection() part.Selection
 }
 
+// Diagnosed is a Subject that shows an array's failed tasks, even those that have left the queue.
+type Diagnosed interface{ ShowsFailures() bool }
+
 // Acting binds the keys that do something to jobs.
 func Acting(subject Subject) []part.Binding {
-	change := func(action model.Action) func(part.State) part.Request {
-		return func(part.State) part.Request {
-			return part.Change{Selection: subject.Selection(), Change: model.Change{Action: action}}
-		}
+	cancel := func(part.State) part.Request {
+		return part.Change{Selection: subject.Selection(), Change: model.Change{Action: model.Cancel}}
 	}
 	return []part.Binding{
-		{Action: keys.Cancel, Run: change(model.Cancel)},
-		{Action: keys.Requeue, Run: change(model.Requeue)},
+		{Action: keys.Cancel, Run: cancel},
+		Again(subject),
 		{Action: keys.Hold, Run: func(part.State) part.Request { return holdOrRelease(subject.Selection()) }},
 		{Action: keys.Fix, Run: func(part.State) part.Request { return part.Fix{Selection: subject.Selection()} }},
 		{Action: keys.Edit, Run: func(part.State) part.Request { return part.Edit{Selection: subject.Selection()} }},
 		{Action: keys.Shell, Run: func(s part.State) part.Request { return nodeShell(s, subject) }},
 	}
+}
+
+// Again binds the one acting key that suits an ended job.
+func Again(subject Subject) part.Binding {
+	run := func(part.State) part.Request {
+		return part.Again{Selection: subject.Selection(), ShowsFailures: showsFailures(subject)}
+	}
+	return part.Binding{Action: keys.Requeue, Run: run}
+}
+
+// AgainHint names that key in the footer while the current job is one that failed.
+func AgainHint(subject Subject) part.Binding {
+	row, _ := subject.Current()
+	hasFailed := row.Job != nil && row.Job.State == model.Failed || showsFailures(subject)
+	return part.Hint(keys.Requeue, pick.If(hasFailed, "rerun", ""))
+}
+
+func showsFailures(subject Subject) bool {
+	diagnosed, isDiagnosed := subject.(Diagnosed)
+	return isDiagnosed && diagnosed.ShowsFailures()
 }
 
 // Reading binds the keys that change nothing. The pager shows stdout unless told otherwise.

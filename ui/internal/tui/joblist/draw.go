@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
@@ -29,6 +30,11 @@ const (
 
 // Draw gives a summary, the table and a preview of the current job. empty is the text for a list with no jobs at all.
 func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty string) []string {
+	if len(l.rows) == 0 {
+		l.rowsSince = time.Time{}
+	} else if l.rowsSince.IsZero() {
+		l.rowsSince = f.Now
+	}
 	summary := " " + f.Theme.Faint(l.summary())
 	if f.NeedsGauges {
 		summary, _ = widget.WithGauges(f.Canvas, f.Poll.Capacity, summary)

@@ -19,16 +19,14 @@ func (l *List) Bindings(s part.State) []part.Binding {
 	opening := []part.Binding{
 		{Action: keys.Open, Hint: "open", Run: c.open(detail.Why)},
 		{Action: keys.NextTab, Run: c.open(detail.Details)},
+		jobkeys.AgainHint(l),
 	}
-	var acting, ifRoom []part.Binding
+	marking := []part.Binding{{Action: keys.Mark, Run: c.mark}, {Action: keys.MarkAll, Run: c.markAll}}
+	acting := []part.Binding{jobkeys.Again(l)}
+	var ifRoom []part.Binding
 	if l.inQueue {
 		ifRoom = []part.Binding{part.Hint(keys.Edit, "edit")}
-		acting = append(jobkeys.Acting(l),
-			part.Hint(keys.Cancel, "cancel"),
-			part.Hint(keys.Fix, "fix"),
-			part.Binding{Action: keys.Mark, Run: c.mark},
-			part.Binding{Action: keys.MarkAll, Run: c.markAll},
-		)
+		acting = append(jobkeys.Acting(l), part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"))
 	}
 	arranging := []part.Binding{
 		{Action: keys.Filter, Hint: "filter", Run: c.askFilter},
@@ -42,7 +40,7 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
 		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
 	}
-	return slices.Concat(opening, acting, arranging, jobkeys.Reading(l, false), ifRoom)
+	return slices.Concat(opening, acting, marking, arranging, jobkeys.Reading(l, false), ifRoom)
 }
 
 func allUsersHint(s part.State) string {

@@ -16,7 +16,7 @@ import (
 type Options struct {
 	Sort    listing.Sort // the usual order
 	Filter  string       // to start with
-	InQueue bool         // the jobs are those of the poll, so they can be marked and changed, and can go stale
+	InQueue bool         // the jobs are those of the poll, so they can be changed, and can go stale
 }
 
 // List formats only the rows that are visible, so its speed does not depend on its length.
@@ -41,6 +41,8 @@ type List struct {
 	followsJob bool
 	// slipped is when the job under the cursor last went away, or gave way to another.
 	slipped time.Time
+	// rowsSince is when it was first drawn with rows; zero while it is drawn with none.
+	rowsSince time.Time
 
 	table      listing.Table[listing.Row]
 	tableWidth int // that the table's columns were measured for
@@ -104,7 +106,10 @@ func (l *List) Selection() part.Selection {
 
 // UnsafeToAct is for part.Guarded.
 func (l *List) UnsafeToAct(s part.State) string {
+	drawnBefore := !l.rowsSince.IsZero() && !s.Now.Before(l.rowsSince)
 	switch {
+	case len(l.rows) > 0 && !drawnBefore:
+		return "the jobs were not on the screen yet; nothing was done"
 	case l.outdated:
 		return "the list is still being filtered; nothing was changed"
 	case len(l.marks) == 0 && s.Now.Sub(l.slipped) < time.Second:

@@ -60,7 +60,7 @@ var (
 	Fix           = working.addActing("fix", "apply the offered fix", "f")
 	Edit          = working.addActing("edit", "change what a waiting job asks for", "E")
 	Hold          = working.addActing("hold", "hold or release", "p")
-	Requeue       = working.addActing("requeue", "stop the job and queue it again", "R")
+	Requeue       = working.addActing("requeue", "run an ended job again; requeue a running one", "R")
 	Mark          = working.addDeliberate("mark", "mark or unmark the job", "space")
 	MarkAll       = working.addDeliberate("mark_all", "mark or unmark all that are shown", "*")
 	Filter        = working.add("filter", "filter jobs; search a tab", "/")

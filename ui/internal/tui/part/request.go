@@ -87,6 +87,13 @@ type Fix struct{ Selection }
 // Edit opens a form on what jobs ask for, and proposes the change.
 type Edit struct{ Selection }
 
+// Again runs ended jobs again, or requeues running ones. It asks which, if there are both.
+type Again struct {
+	Selection
+	// ShowsFailures says that the user sees failed tasks of the one chosen array, which its parts may lack.
+	ShowsFailures bool
+}
+
 // Undo takes the last cancel back.
 type Undo struct{}
 
@@ -124,6 +131,7 @@ func (Move) isRequest()        {}
 func (Change) isRequest()      {}
 func (Fix) isRequest()         {}
 func (Edit) isRequest()        {}
+func (Again) isRequest()       {}
 func (Undo) isRequest()        {}
 func (Copy) isRequest()        {}
 func (Emit) isRequest()        {}

@@ -104,6 +104,8 @@ func (v *history) goLessFarBack(s part.State) part.Request {
 	return v.Update(s, part.Polled)
 }
 
+func (v *history) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
+
 func (v *history) Move(by int) { v.list.Move(by) }
 
 func (v *history) Update(s part.State, event part.Event) part.Request {

@@ -3,7 +3,6 @@ package views
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -17,10 +16,7 @@ import (
 )
 
 // jobs is the queue, under what is broken in it.
-type jobs struct {
-	list      *joblist.List
-	rowsSince time.Time // when it was first drawn with rows; zero while it is drawn with none
-}
+type jobs struct{ list *joblist.List }
 
 func newJobs(filter string) Home {
 	return &jobs{list: joblist.New(joblist.Options{Sort: listing.ByState, Filter: filter, InQueue: true})}
@@ -34,14 +30,7 @@ func (v *jobs) Bindings(s part.State) []part.Binding { return v.list.Bindings(s)
 
 func (v *jobs) Move(by int) { v.list.Move(by) }
 
-func (v *jobs) UnsafeToAct(s part.State) string {
-	_, hasRows := v.list.Current()
-	drawnBefore := !v.rowsSince.IsZero() && !s.Now.Before(v.rowsSince)
-	if hasRows && !drawnBefore {
-		return "the jobs were not on the screen yet; nothing was done"
-	}
-	return v.list.UnsafeToAct(s)
-}
+func (v *jobs) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
 
 func (v *jobs) Narrow(s part.State, filter string) part.Request { return v.list.Narrow(s, filter) }
 
@@ -51,11 +40,6 @@ func (v *jobs) FollowPoll(s part.State) part.Request { return v.list.Show(s, s.P
 func (v *jobs) Update(part.State, part.Event) part.Request { return nil }
 
 func (v *jobs) Draw(f part.Frame) []string {
-	if _, hasRows := v.list.Current(); !hasRows {
-		v.rowsSince = time.Time{}
-	} else if v.rowsSince.IsZero() {
-		v.rowsSince = f.Now
-	}
 	var problems []string
 	if f.Scope.All && !v.list.Narrowed() {
 		problems = problemLines(f.State, f.Room/8)
