@@ -69,7 +69,7 @@ func TestAnActionThatLosesItsKeysIsToldOf(t *testing.T) {
 		{chosen{"map": {"x"}}, nil, `cancel has no key in Jobs, since "x" is given to map`},
 		{chosen{"filter": {"q"}}, nil, `quit has no key in Jobs, an open job, History, since "q" is given to filter`},
 		{chosen{"mark": {"k"}, "mark_all": {"up"}}, nil,
-			`up has no key in Jobs, since "up" is given to mark_all and "k" is given to mark`},
+			`up has no key in Jobs, History, since "up" is given to mark_all and "k" is given to mark`},
 		{chosen{"mark": {"D"}}, chosen{"cancel": {"D"}}, `cancel has no key in Jobs, since "D" is given to mark`},
 		{chosen{"sort": {"z"}}, chosen{"stream": {"z"}}, ""},
 		{chosen{"cancel": {"k"}}, nil, ""},
