@@ -34,9 +34,9 @@ type Kind struct {
 type Logs struct {
 	// Sign is text by which a log shows that this scheduler ran the job.
 	Sign *regexp.Regexp
-	// What a next step may name: how to ask for MPI ranks, to keep off a node, to have bash run the script, and
-	// to start in the folder of submission. Each is empty if there is no such thing, or no need.
-	Tasks, AvoidNode, Bash, StartHere string
+	// What a next step may name: how to ask for MPI ranks, to keep off a node, and to start
+	// in the folder of submission. Each is empty if there is no such thing, or no need.
+	Tasks, AvoidNode, StartHere string
 }
 
 // Scripts is how the scheduler's submit command reads a job script.

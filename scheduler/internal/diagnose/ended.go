@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -10,15 +9,9 @@ import (
 	"hpcq/parse/model"
 )
 
-// beyondItsLog are the causes of which whatever the log shows is only a consequence.
-var beyondItsLog = []model.Cause{model.OutOfMemory, model.NodeFailed, model.Preempted, model.ReservationEnded}
-
 func (r *report) ended() {
 	job := r.job
 	r.quoteLog()
-	if slices.Contains(beyondItsLog, job.Cause) {
-		r.Next = nil
-	}
 	switch job.Cause {
 	case model.BadWorkDir, model.BadOutput:
 		r.badPath()

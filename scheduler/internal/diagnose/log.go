@@ -35,7 +35,9 @@ func (r *report) logFlags() logcause.Flags {
 		Tasks:      words.Tasks,
 		AvoidNode:  words.AvoidNode,
 		StartHere:  words.StartHere,
-		Bash:       words.Bash,
+	}
+	if r.flags.Shell != "" {
+		flags.Bash = r.flags.Shell + " /bin/bash"
 	}
 	if r.job.Memory.Known() {
 		flags.MoreMemory = r.moreMemoryFlag()

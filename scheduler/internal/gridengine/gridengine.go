@@ -32,7 +32,7 @@ var Kind = backend.Kind{
 	Scripts: backend.Scripts{Read: gridengine.ReadScript, Defaults: requestFiles},
 	Logs: backend.Logs{
 		Sign:  regexp.MustCompile(`/job_scripts/\d`),
-		Tasks: "-pe", AvoidNode: "-l 'h=!NODE'", Bash: "-S /bin/bash", StartHere: "-cwd",
+		Tasks: "-pe", AvoidNode: "-l 'h=!NODE'", StartHere: "-cwd",
 	},
 }
 

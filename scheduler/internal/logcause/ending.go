@@ -11,6 +11,7 @@ type ending struct {
 	last    *hit  // the failure that it ends in, if any
 	passed  *hit  // the last failure that the job went on after
 	trouble *line // an error at its end that has no signature
+	words   *line // the last that a program said for itself, below any failure
 }
 
 // sequel counts what a job wrote after some line.
@@ -20,6 +21,9 @@ type sequel struct{ work, details int }
 func (s sequel) outlives(failure *hit) bool {
 	if failure.Role == complaint || failure.Role == aside {
 		return s.work+s.details > failure.Trail
+	}
+	if failure.lines[0].isUncaught {
+		return false // what follows was waiting in a buffer
 	}
 	const mostDetails = 80
 	return s.work > failure.Trail || s.details > mostDetails+failure.Trail
@@ -32,15 +36,16 @@ func readEnding(log string) ending {
 	e := ending{lines: lines}
 	var after sequel
 	top := e.firstHit()
+	lastRun := e.lastRunStart(len(lines))
 	for i := len(lines) - 1; i >= top; i-- {
 		found := lines[i].hit
 		switch {
 		case found == nil || found.warns:
 			e.note(&lines[i], &after)
-		case e.trouble != nil || after.outlives(found):
+		case e.trouble != nil || after.outlives(found) || i < lastRun:
 			e.passed = found
 			return e
-		case found.Role == relay || found.Role == fallout:
+		case found.isConsequence():
 			e.noteConsequence(found)
 			after = sequel{}
 		default:
@@ -63,13 +68,18 @@ func (e *ending) firstHit() int {
 
 func (e *ending) note(l *line, after *sequel) {
 	const linesAfterAnError = 3
-	switch l.remark() {
+	remark := l.remark()
+	if e.words == nil && (remark == work || remark == trouble) {
+		e.words = l
+	}
+	switch remark {
 	case work:
 		after.work++
 	case detail:
 		after.details++
 	case epilogue:
 		*after = sequel{}
+		e.words, e.trouble = nil, nil
 	case trouble:
 		if e.trouble == nil && after.work <= linesAfterAnError {
 			e.trouble = l
@@ -114,6 +124,21 @@ func (e *ending) unwrapped(outer *hit) *hit {
 		}
 	}
 	return best
+}
+
+// castsDoubtOn reports whether the job may have ended with this output's last words, and not with the failure
+// at the end of its other output.
+func (e *ending) castsDoubtOn(failure *hit, isInStdout bool) bool {
+	switch {
+	case failure.Role == verdict || failure.isConsequence() || failure.InStdout:
+		return false
+	case failure.Role == aside:
+		return len(e.lines) > 0
+	case isInStdout:
+		return e.words != nil
+	}
+	mayBeSurvived := failure.Role == complaint || failure.lines[0].endsTraceback
+	return mayBeSurvived && e.trouble != nil
 }
 
 // weight orders the endings of a job's two outputs, between which there is no order in time.

@@ -15,6 +15,8 @@ type hit struct {
 	warns      bool     // the program only warns of it
 }
 
+func (h *hit) isConsequence() bool { return h.Role == relay || h.Role == fallout }
+
 // candidate is a pattern whose clues the log has.
 type candidate struct {
 	pattern

@@ -23,6 +23,7 @@ type line struct {
 	isIgnored     bool // an exception that Python says it ignored
 	isBoxed       bool // between the rules that Open MPI draws around a message
 	endsTraceback bool
+	isUncaught    bool // it ends a traceback that starts in Python itself, so no program printed it
 	hit           *hit
 }
 
@@ -64,7 +65,7 @@ func visible(raw string) string {
 
 // markCode finds the lines that quote a program, and the exception that each Python traceback ends in.
 func markCode(lines []line) {
-	inTraceback, isIgnored, followsWarning := false, false, false
+	var inTraceback, isIgnored, isUncaught, followsWarning bool
 	for i := range lines {
 		l := &lines[i]
 		switch {
@@ -74,12 +75,14 @@ func markCode(lines []line) {
 		case strings.HasSuffix(l.text, "Traceback (most recent call last):"), strings.HasPrefix(l.text, `File "`):
 			l.isCode = true
 			inTraceback = true
-		case l.indented && (inTraceback || followsWarning), isTraced(l.text):
+			isUncaught = isUncaught || strings.HasSuffix(l.text, "in _run_module_as_main")
+		case l.indented && (inTraceback || followsWarning), isTraced(l.text), isPerlFrame(l.text):
 			l.isCode = true
 		default:
 			l.endsTraceback = inTraceback
 			l.isIgnored = isIgnored
-			inTraceback, isIgnored = false, false
+			l.isUncaught = isUncaught
+			inTraceback, isIgnored, isUncaught = false, false, false
 		}
 		followsWarning = strings.Contains(l.text, "Warning: ") && strings.Contains(l.text, ".py:")
 	}
@@ -88,6 +91,11 @@ func markCode(lines []line) {
 // isTraced reports whether set -x, or R's echo, printed the line.
 func isTraced(text string) bool {
 	return strings.HasPrefix(text, "+ ") || strings.HasPrefix(text, "++ ") || strings.HasPrefix(text, "> ")
+}
+
+// isPerlFrame reports whether the line only says what Perl was loading when it met the error above.
+func isPerlFrame(text string) bool {
+	return strings.HasPrefix(text, "BEGIN failed--") || strings.HasPrefix(text, "Compilation failed in require")
 }
 
 // markBoxes pairs the rules from the end, since the start of the log may be cut off.

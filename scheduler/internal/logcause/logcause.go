@@ -5,6 +5,7 @@
 package logcause
 
 import (
+	"cmp"
 	"slices"
 
 	"hpcq/parse/model"
@@ -19,7 +20,7 @@ type Finding struct {
 	// Passed is the cause of an earlier error that did not end the job. It is set only where Cause is not.
 	Passed string
 
-	root, last *hit
+	root, last, suspect *hit
 }
 
 // Advice says what seems to have happened, and the next step. It is empty where there is no Cause.
@@ -30,6 +31,9 @@ func (f Finding) Advice(flags Flags) string {
 	advice := "It looks as if " + f.root.advice(flags) + "."
 	if f.last != f.root && f.last.Topic != ofTheShell {
 		advice += " That would explain the later error: " + f.last.cause() + "."
+	}
+	if f.suspect != nil {
+		advice += " An earlier error may have led to it: " + f.suspect.cause() + "."
 	}
 	return advice
 }
@@ -86,7 +90,7 @@ func find(stderr, stdout string, isCredible func(last *hit) bool) (Finding, bool
 		return other.unrecognised(other.passed), false
 	case last == nil:
 		return telling.unrecognised(telling.passed), false
-	case last.Role == complaint && other.trouble != nil, last.Role == aside && len(other.lines) > 0:
+	case other.castsDoubtOn(last, telling == &outs):
 		return other.unrecognised(last), false
 	case !isCredible(last):
 		return Finding{Lines: telling.tail()}, false
@@ -98,14 +102,16 @@ func explain(telling, other *ending) Finding {
 	last := telling.last
 	earlier := slices.Concat(telling.earlier(last.at, last), other.earlier(len(other.lines), last))
 	root := rootOf(last, earlier)
-	found := Finding{Cause: root.cause(), root: root, last: last}
-	if root != last {
-		found.Lines = root.quote()
+	found := Finding{Cause: root.cause(), root: root, last: last, suspect: suspectOf(root, earlier)}
+	if found.suspect != nil {
+		found.Lines = found.suspect.quote()
 	}
-	for _, e := range []*ending{other, telling} {
-		if e.trouble != nil && (last.Role == relay || last.Role == fallout) {
-			found.Lines = append(found.Lines, shortened(e.trouble.shown))
-		}
+	if root != last {
+		found.Lines = append(found.Lines, root.quote()...)
+	}
+	reason := cmp.Or(telling.trouble, other.trouble, telling.words)
+	if reason != nil && last.isConsequence() {
+		found.Lines = append(found.Lines, shortened(reason.shown))
 	}
 	found.Lines = slices.Concat(found.Lines, telling.place(last), last.quote())
 	return found

@@ -41,13 +41,14 @@ var (
 		`^[^a-z]*(?:\S+ ){0,3}\W*(?:WARN|WARNING|INFO|DEBUG|NOTE)\b`,
 		`^\S+ [\d:.]+: [IWE] \S+:\d+\] |^\[?[IW]\d{0,4} [\d:. ]*\S+:\d+\] `, // TensorFlow and PyTorch
 		`\[W::`,
+		`^Use of uninitialized|isn't numeric in|(?:redefined|deprecated|experimental|possible typo) at |^Wide character`,
 		`(?i)\b(?:retrying|will retry|trying again|falling back|fall back to|ignor(?:ing|ed)|skipping|continuing)\b`,
 		`(?i)\bnon-?fatal\b`,
 	)
 	isFrame = anyOf(
 		`^(?:at |#\d+ |@ |\[ *\d+\]:?(?: |$)|\.\.\. \d+ |frame #\d|from \S+:\d|\[\S+:\d+\] |\d+ +\|)`,
 		`^(?:Stacktrace:|Backtrace|Error termination|Calls: |Execution halted|in expression starting|Error in \S+ \(line)`,
-		`^(?:In addition: |In .* :$|BEGIN failed|Compilation failed in|compilation terminated|Exception raised from )`,
+		`^(?:In addition: |In .* :$|compilation terminated|Exception raised from )`,
 		`^(?:Current thread |Extension modules:|Image +PC +Routine|\S+ +[0-9A-F]{16} |[\w./+-]+\(.*\) ?\[0x)`,
 		`^(?:During handling of the above|The above exception was|\S*RemoteTraceback|Node\.js v)`,
 		`^[^\pL]*$`,
@@ -61,8 +62,10 @@ var (
 	// A script's own word that something failed or ended, which tells no cause.
 	isGoodbye = anyOf(
 		`(?i)\b(?:exit(?:ed|ing)?|return(?:ed)?|rc)\b.{0,25}\b\d+\W*$|\b(?:status|code)[ :=]+\d+\W*$`,
-		`(?i)^(?:\S+ ){0,5}failed(?: (?:at|on|for|in) .{1,40}|, \w+)?\W*$|^\W*(?:exiting|aborting|stopping)\W*$`,
-		`(?i)^(?:\S+ ){0,3}\W*(?:done|finished|end(?:ed)?|complete[d]?|elapsed|clean(?:ing)? ?up|runtime)\b`,
+		`(?i)^\W*(?:error:? )?(?:\S+ )?failed\W*$|^\W*(?:exiting|aborting|stopping)\W*$`,
+		`(?i)^(?:\S+ ){0,4}(?:job|step|stage|script|task|run|command|program|pipeline)(?: \S+)? (?:has )?failed[^:]*$`,
+		`(?i)^(?:\S+ ){0,3}\W*(?:done|finished|end(?:ed)?|complete[d]?|elapsed|runtime)\b`,
+		`(?i)^\W*(?:clean(?:ing)? ?up|copying .*(?:back|results)|removing .*(?:te?mp|scratch))`,
 		`(?i)^(?:error|failure) (?:on|at|in) line \d+`,
 		`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .*\d\d:\d\d`,
 	)

@@ -53,3 +53,13 @@ func rootOf(last *hit, earlier []*hit) *hit {
 	}
 	return root
 }
+
+// suspectOf is the latest of the earlier failures that may have led to this one, but as well may not.
+func suspectOf(failure *hit, earlier []*hit) *hit {
+	for _, found := range earlier {
+		if !found.warns && found.cause() != failure.cause() && slices.Contains(found.MayLeadTo, failure.Topic) {
+			return found
+		}
+	}
+	return nil
+}

@@ -27,7 +27,9 @@ type signature struct {
 	Sample  string
 	Miss    string
 
-	AfterTraceback bool `toml:"after_traceback"`
+	MayLeadTo      []topic `toml:"may_lead_to"`
+	InStdout       bool    `toml:"in_stdout"`
+	AfterTraceback bool    `toml:"after_traceback"`
 }
 
 // role is what a message proves about the end of the job.

@@ -111,10 +111,17 @@ func (e *ending) place(failure *hit) []string {
 	return nil
 }
 
-// tail is the last lines, with the error that has no signature if it is above them.
+// tail is the last lines above any stack or launcher's box, with the error that has no signature if it is above them.
 func (e *ending) tail() []string {
+	end := len(e.lines)
+	for end > 0 && (e.lines[end-1].isBoxed || isFrame(&e.lines[end-1])) {
+		end--
+	}
+	if end == 0 {
+		end = len(e.lines)
+	}
 	var quoted []string
-	for _, l := range e.lines[max(0, len(e.lines)-quotedLines):] {
+	for _, l := range e.lines[max(0, end-quotedLines):end] {
 		quoted = append(quoted, shortened(l.shown))
 	}
 	if e.trouble != nil && !slices.Contains(quoted, shortened(e.trouble.shown)) {

@@ -25,7 +25,7 @@ var Kind = backend.Kind{
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "ngpus=%d in its select", Memory: "mem=%sB", Array: "-J %s",
 		WorkDir: "cd", Output: "-o", Probe: "qstat -f %s", OneSpanAtATime: true, NoSingleIndex: true,
-		OtherMemory: "%s=%sB",
+		OtherMemory: "%s=%sB", Shell: "-S",
 	},
 	SplitID:         pbs.SplitID,
 	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
@@ -34,7 +34,7 @@ var Kind = backend.Kind{
 	FateOfDependent: fateOfDependent,
 	Logs: backend.Logs{
 		Sign:  regexp.MustCompile(`=>> PBS: |/mom_priv/jobs/`),
-		Tasks: "ncpus and mpiprocs in its select", Bash: "-S /bin/bash", StartHere: "cd $PBS_O_WORKDIR",
+		Tasks: "ncpus and mpiprocs in its select", StartHere: "cd $PBS_O_WORKDIR",
 	},
 }
 
@@ -45,12 +45,13 @@ var TorqueKind = backend.Kind{
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "gpus=%d in its nodes", Memory: "-l mem=%sB", Array: "-t %s",
 		WorkDir: "-d", Output: "-o", Probe: "qstat -f %s", OtherMemory: "-l %s=%sB", MemoryIsPerJob: true,
+		Shell: "-S",
 	},
 	SplitID:       pbs.SplitID,
 	Open:          func(host backend.Host) backend.Backend { return open(host, model.Torque) },
 	Scripts:       backend.Scripts{Read: pbs.ReadTorqueScript},
 	OutlivesNodes: true,
-	Logs:          backend.Logs{Tasks: "ppn in its nodes", Bash: "-S /bin/bash", StartHere: "cd $PBS_O_WORKDIR"},
+	Logs:          backend.Logs{Tasks: "ppn in its nodes", StartHere: "cd $PBS_O_WORKDIR"},
 }
 
 // Backend talks to one PBS or Torque server.
