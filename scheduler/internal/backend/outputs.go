@@ -10,7 +10,7 @@ import (
 // OutputLister is a scheduler that can tell where many tasks wrote for the price of one.
 type OutputLister interface {
 	// Outputs takes ended tasks of one array, or one job, and runs a fixed number of commands.
-	// It gives a Detail for each, in their order, of which only the Job and what tells of the output are sure to be set.
+	// It gives a Detail for each, in their order, which may hold only the Job and what tells of its output.
 	// Paths that are not known are empty.
 	Outputs(ctx context.Context, jobs []*model.Job) ([]model.Detail, error)
 }

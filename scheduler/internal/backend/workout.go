@@ -105,10 +105,12 @@ var (
 	stderrName = regexp.MustCompile(`(?i)(^|[^a-z])((std)?err|errors?)([^a-z]|$)|\.e(\d+(\.\d+)?)?$`)
 )
 
-// ByNumber is the last resort: it takes the only log, and the only error log, that has the job's number in its name
-// and was last written while the job ran. It reports whether there was one.
-func (f Finds) ByNumber(detail *model.Detail) bool {
-	job := detail.Job
+// Found is what a search gave for a job. Either file, or both, may be empty.
+type Found struct{ Stdout, Stderr, Origin string }
+
+// ByNumber is the last resort: the only log, and the only error log, that has the job's number in its name
+// and was last written while the job ran.
+func (f Finds) ByNumber(job *model.Job) Found {
 	during := Finds{}
 	for file, written := range f {
 		isLate := written.After(job.Ended.In(time.UTC).Add(clockSlack))
@@ -116,21 +118,31 @@ func (f Finds) ByNumber(detail *model.Detail) bool {
 			during[file] = written
 		}
 	}
-	stdout := during.Only(job, func(name string) bool { return !stderrName.MatchString(name) })
-	stderr := during.Only(job, stderrName.MatchString)
-	if stdout == "" && stderr == "" {
-		return false
+	return Found{
+		Stdout: during.Only(job, func(name string) bool { return !stderrName.MatchString(name) }),
+		Stderr: during.Only(job, stderrName.MatchString),
+		Origin: "the job's id in the name and the time of the last write, which are no proof",
 	}
-	detail.Stdout, detail.Stderr = stdout, stderr
-	detail.OutputOrigin = "the job's id in the file's name and the time of its last write, so it may be another file"
-	detail.OutputNote = OneStreamNote(*detail)
-	return true
 }
 
-// OneStreamNote is the OutputNote of a job for which a search found a file for only one of its streams.
-func OneStreamNote(detail model.Detail) string {
-	if detail.Stdout != "" && detail.Stderr != "" {
-		return ""
+// IsEmpty reports whether neither file was found.
+func (f Found) IsEmpty() bool { return f.Stdout == "" && f.Stderr == "" }
+
+// IsWhole reports whether both were.
+func (f Found) IsWhole() bool { return f.Stdout != "" && f.Stderr != "" }
+
+// PutIn sets a detail's paths, unless nothing was found.
+func (f Found) PutIn(detail *model.Detail) {
+	if f.IsEmpty() {
+		return
 	}
-	return "Only " + detail.Stdout + detail.Stderr + " was found, which may hold both stdout and stderr."
+	detail.Stdout, detail.Stderr, detail.OutputOrigin = f.Stdout, f.Stderr, f.Origin
+	detail.OutputNote = ""
+	switch {
+	case f.Stderr == "":
+		detail.Stderr = f.Stdout
+		detail.OutputOrigin += "; no error file was found, so stderr is taken to be in with stdout"
+	case f.Stdout == "":
+		detail.OutputNote = "Only " + f.Stderr + " was found."
+	}
 }

@@ -3,6 +3,7 @@ package gridengine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -61,37 +62,42 @@ func (b *Backend) searchOutputs(ctx context.Context, details []model.Detail) {
 	job := details[0].Job
 	home := "~" + job.User
 	folders := []string{cmp.Or(job.WorkDir, "."), home}
-	note := "Grid Engine keeps no record of where an ended job wrote, and no file with its id was found under " +
-		cmp.Or(job.WorkDir, "the current folder") + " or " + home + ". Run hpcq on the cluster, in the folder that it was submitted from."
+	note := fmt.Sprintf("%s, and no file with its id was found under %s or %s. "+
+		"If it ran elsewhere, run hpcq there.", keepsNone, cmp.Or(job.WorkDir, "the current folder"), home)
 	finds := backend.Finds{}
 	for _, search := range []shell.Search{
 		{Number: job.Base, Folders: folders, Depth: nearDepth},
 		{Number: job.Base, Folders: append(folders, "/scratch/"+job.User), Depth: farDepth},
 	} {
 		written, err := b.Search(ctx, search)
-		maps.Copy(finds, written)
-		for i := range details {
-			takeDefaultNames(&details[i], finds)
-		}
 		if err != nil {
-			note = "Grid Engine keeps no record of where an ended job wrote, and a search of " + home + " " + err.Error()
-		}
-		if err != nil || !slices.ContainsFunc(details, lacksOutput) {
+			note = fmt.Sprintf("%s, and the search for its files did not finish (%v).", keepsNone, err)
 			break
 		}
+		maps.Copy(finds, written)
+		for i, detail := range details {
+			if lacksOutput(detail) {
+				byDefaultNames(detail.Job, finds).PutIn(&details[i])
+			}
+		}
+		if !slices.ContainsFunc(details, lacksOutput) {
+			return
+		}
 	}
-	for i := range details {
-		if lacksOutput(details[i]) && !finds.ByNumber(&details[i]) {
+	for i, detail := range details {
+		if lacksOutput(detail) {
 			details[i].OutputNote = note
+			finds.ByNumber(detail.Job).PutIn(&details[i])
 		}
 	}
 }
 
+const keepsNone = "Grid Engine keeps no record of where an ended job wrote"
+
 func lacksOutput(detail model.Detail) bool { return detail.Stdout == "" && detail.Stderr == "" }
 
-// takeDefaultNames looks for "NAME.o12" and "NAME.e12". If just one is there, the other stream had a name of its own.
-func takeDefaultNames(detail *model.Detail, finds backend.Finds) {
-	job := detail.Job
+// byDefaultNames looks for "NAME.o12" and "NAME.e12". If just one is there, the other may have a name of its own.
+func byDefaultNames(job *model.Job, finds backend.Finds) backend.Found {
 	number := job.Base
 	if job.Task != "" {
 		number += "." + job.Task
@@ -99,19 +105,13 @@ func takeDefaultNames(detail *model.Detail, finds backend.Finds) {
 	named := func(stream string) string {
 		return finds.Only(job, func(name string) bool { return name == job.Name+"."+stream+number })
 	}
-	stdout, stderr := named("o"), named("e")
-	if !lacksOutput(*detail) || stdout == "" && stderr == "" {
-		return
+	found := backend.Found{Stdout: named("o"), Stderr: named("e"), Origin: "a search for Grid Engine's default name"}
+	if found.IsWhole() {
+		return found
 	}
-	detail.OutputOrigin = "a search for Grid Engine's default name"
-	if stdout == "" || stderr == "" {
-		loose := model.Detail{Job: job}
-		finds.ByNumber(&loose)
-		isWhole := loose.Stdout != "" && loose.Stderr != "" && (loose.Stdout == stdout || loose.Stderr == stderr)
-		if isWhole {
-			stdout, stderr, detail.OutputOrigin = loose.Stdout, loose.Stderr, loose.OutputOrigin
-		}
+	loose := finds.ByNumber(job)
+	if loose.IsWhole() && (loose.Stdout == found.Stdout || loose.Stderr == found.Stderr) {
+		return loose
 	}
-	detail.Stdout, detail.Stderr = stdout, stderr
-	detail.OutputNote = backend.OneStreamNote(*detail)
+	return found
 }

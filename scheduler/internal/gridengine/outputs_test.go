@@ -30,9 +30,10 @@ func TestSearchingForTheOutputOfAnEndedTask(t *testing.T) {
 			files{"fit.o3.4": during, "fit.e3.4": during, "fit.o3.40": during, "fit.o33.4": during},
 			"fit.o3.4 fit.e3.4", "default name",
 		},
-		"-j y, further down":  {files{"a/b c/d/fit.o3.4": during}, "a/b c/d/fit.o3.4 ", "default name"},
+		"-j y, further down":  {files{"a/b c/fit.o3.4": during}, "a/b c/fit.o3.4 a/b c/fit.o3.4", "no error file"},
 		"-e with the id":      {files{"fit.o3.4": during, "l/3_4.err": during}, "fit.o3.4 l/3_4.err", "job's id"},
-		"-o with the id":      {files{"l/run.3.4.log": during, "l/run.3.5.log": during}, "l/run.3.4.log ", "job's id"},
+		"-o with the id":      {files{"l/3.4.log": during, "l/3.5.log": during}, "l/3.4.log l/3.4.log", "job's id"},
+		"-o without it":       {files{"log": during, "fit.e3.4": during}, " fit.e3.4", "default name"},
 		"an earlier job's":    {files{"fit.o3.4": before}, " ", ""},
 		"two that fit":        {files{"a/fit.o3.4": during, "b/fit.o3.4": during}, " ", ""},
 		"hidden, or too deep": {files{".snapshot/fit.o3.4": during, "a/b/c/d/e/fit.o3.4": during}, " ", ""},
@@ -50,7 +51,7 @@ func TestSearchingForTheOutputOfAnEndedTask(t *testing.T) {
 			detail := details[0]
 			bt.Same(t, "paths", strings.ReplaceAll(detail.Stdout+" "+detail.Stderr, folder+"/", ""), test.want)
 			bt.Same(t, detail.OutputOrigin, strings.Contains(detail.OutputOrigin, test.origin), true)
-			bt.Same(t, "says what is missing", detail.OutputNote != "", detail.Stderr == "")
+			bt.Same(t, "says what is missing", detail.OutputNote != "", detail.Stdout == "")
 		})
 	}
 }

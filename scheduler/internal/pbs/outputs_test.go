@@ -39,8 +39,8 @@ func TestKeptOutputIsWhereTheJobRan(t *testing.T) {
 
 func TestTheOutputsOfSubjobsTakeOneCommand(t *testing.T) {
 	record := func(task, index string) string {
-		return "Job Id: 6[" + task + "].s\n    Job_Name = a\n    Job_Owner = bob@s\n    job_state = F\n    queue = q\n" +
-			"    Output_Path = s:/w/a.o6." + index + "\n\n"
+		return "Job Id: 6[" + task + "].s\n    Job_Name = a\n    Job_Owner = bob@s\n    job_state = F\n" +
+			"    queue = q\n    Output_Path = s:/w/a.o6." + index + "\n\n"
 	}
 	answer := bt.Answer{Stdout: record("", "^array_index^") + record("1", "1") + record("2", "2")}
 	noHistory := bt.Answer{Stderr: "qstat: PBS is not configured to maintain job history"}

@@ -124,7 +124,7 @@ func (b *Backend) workOut(ctx context.Context, details []*model.Detail, trails m
 	}
 	written, _ = b.Search(ctx, shell.Search{Number: job.Base, Folders: []string{job.WorkDir}, Depth: 2})
 	for _, detail := range unfound {
-		backend.Finds(written).ByNumber(detail)
+		backend.Finds(written).ByNumber(detail.Job).PutIn(detail)
 	}
 }
 

@@ -54,13 +54,15 @@ func TestWorkingOutWhereAForgottenJobWrote(t *testing.T) {
 		want, origin, note                string // want has stdout and stderr, within the folder
 	}{
 		"directives": {line: "sbatch a.sh", directives: "-o l/%x_%04j.out -e l/%j.err",
-			files: files{"l/fit_0007.out": during, "l/7.err": during}, want: "l/fit_0007.out l/7.err", origin: fromScript},
+			files: files{"l/fit_0007.out": during, "l/7.err": during},
+			want:  "l/fit_0007.out l/7.err", origin: fromScript},
 		"the line wins": {line: "sbatch -o b.log a.sh", directives: "-o a.log",
 			files: files{"a.log": during, "b.log": during}, want: "b.log b.log", origin: fromLine},
 		"one from each": {line: "sbatch -o b.log a.sh", directives: "-e a.log",
 			files: files{"a.log": during, "b.log": during}, want: "b.log a.log", origin: fromScript},
 		"the script's own option": {line: "sbatch a.sh -o result.txt",
-			files: files{"result.txt": during, "slurm-7.out": during}, want: "slurm-7.out slurm-7.out", origin: byDefault},
+			files: files{"result.txt": during, "slurm-7.out": during},
+			want:  "slurm-7.out slurm-7.out", origin: byDefault},
 		"a directive that came later": {line: "sbatch a.sh", directives: "-o a.log",
 			files: files{"a.log": after, "slurm-7.out": during}, want: "slurm-7.out slurm-7.out", origin: byDefault},
 		"the stored script": {line: "sbatch a.sh", directives: "-o new.log", stored: "-o old.log",
