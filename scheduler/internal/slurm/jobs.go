@@ -85,7 +85,8 @@ func (b *Backend) sacctArgs(query backend.Query, sep slurm.Separator, paths slur
 	// With no states, sacct leaves out a job that was never eligible, such as one that was cancelled while held.
 	// With only the ended ones, it would give an earlier run of a requeued job as its last.
 	const states = endedStates + ",R,PD"
-	return append(args, "--state="+states, fmt.Sprintf("--starttime=now-%d", query.Since/time.Second), "--endtime="+until)
+	since := fmt.Sprintf("now-%d", query.Since/time.Second)
+	return append(args, "--state="+states, "--starttime="+since, "--endtime="+until)
 }
 
 // sacctOf is the command for a user's records, or everyone's, without the flags that say which.

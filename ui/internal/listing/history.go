@@ -10,9 +10,9 @@ import (
 // HistoryColumns are the columns of ended jobs: what each used, against what it asked for.
 func (tc TableContext) HistoryColumns() []Column[Row] {
 	return append(tc.IdentityColumns(), []Column[Row]{
-		{Title: "ENDED", Drop: 3, Text: tc.endedText, Brief: tc.briefEndedText},
+		{Title: "ENDED", Drop: 2, Text: tc.endedText, Brief: tc.briefEndedText},
 		{Title: "WAITED", Drop: 7, Right: true, Text: unlessFolded(waitedText)},
-		{Title: "TIME", Drop: 2, Text: unlessFolded(timeUseText)},
+		{Title: "TIME", Drop: 3, Text: unlessFolded(timeUseText)},
 		{Title: "CPU USE", Drop: 6, Right: true, Text: unlessFolded(cpuUseText)},
 		{Title: "MEM USE", Drop: 5, Text: unlessFolded(memoryUseText)},
 		{Title: "HOSTS", Drop: 8, Min: 10, Text: unlessFolded(hostsText)},

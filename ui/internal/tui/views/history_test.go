@@ -75,7 +75,8 @@ func TestHistoryTakesNothingOutsideItsScopeOrItsDay(t *testing.T) {
 		"everyone's jobs": {Jobs: jobs, Scope: scheduler.Scope{All: true}},
 		"a day later":     {Jobs: jobs, AsOf: 101 + 24*60*60},
 	} {
-		if got := newRecords(scheduler.Scope{}, day, nil).unrecorded([]scheduler.Snapshot{snapshot}, nil); len(got) > 0 {
+		none := newRecords(scheduler.Scope{}, day, nil)
+		if got := none.unrecorded([]scheduler.Snapshot{snapshot}, nil); len(got) > 0 {
 			t.Errorf("it took a job from a poll of %s", name)
 		}
 	}
