@@ -26,6 +26,7 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	}
 	subject.Detail.Job = subject.Job
 	subject.Suggest = c.suggestEdits(subject.Job)
+	subject.RerunCommand = c.rerunCommand(subject.Job)
 	diagnosis := diagnose.Explain(subject)
 	if fix := diagnosis.Fix; fix != nil && !c.mayFix(fix.Action, subject.Job) {
 		diagnosis.Fix = nil
@@ -37,6 +38,15 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 		diagnosis.Failures[i].LogCommand = c.logCommand(failure)
 	}
 	return diagnosis, subject.Detail, nil
+}
+
+// rerunCommand is empty for a job that hpcq rerun would refuse outright.
+func (c *Cluster) rerunCommand(job *model.Job) string {
+	_, canSubmit := c.backend.(backend.Submitter)
+	if !canSubmit || c.ReadOnly != nil || job.User != c.User {
+		return ""
+	}
+	return c.Suggest("rerun", job.ID)
 }
 
 func (c *Cluster) logCommand(failure model.Failure) string {

@@ -33,7 +33,8 @@ func addFailedSweep(c *cluster) {
 	array := c.submit(each, 11*time.Hour)
 	c.makeArray(array, tasks, throttle)
 	for index := 1; index <= tasks; index++ {
-		run := pastRun{took: 20 * time.Minute, endedAgo: 10*time.Hour - time.Duration(index)*time.Minute, fate: succeeds}
+		endedAgo := 10*time.Hour - time.Duration(index)*time.Minute
+		run := pastRun{took: 20 * time.Minute, endedAgo: endedAgo, fate: succeeds}
 		if failure, fails := fates[index]; fails {
 			run.took = 8 * time.Second
 			run.fate = failure

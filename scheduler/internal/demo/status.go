@@ -41,9 +41,12 @@ type fate struct {
 }
 
 var (
-	succeeds      = fate{status: status{state: model.Completed}, exit: model.Some(0)}
-	cancelled     = fate{status: status{state: model.Cancelled}}
-	timesOut      = fate{status: status{state: model.Failed, cause: model.OutOfTime, why: "ran out of time"}}
+	succeeds  = fate{status: status{state: model.Completed}, exit: model.Some(0)}
+	cancelled = fate{status: status{state: model.Cancelled}}
+	timesOut  = fate{
+		status: status{state: model.Failed, cause: model.OutOfTime, why: "ran out of time"},
+		stderr: "error: *** JOB CANCELLED DUE TO TIME LIMIT ***\n",
+	}
 	exceedsMemory = fate{
 		status: status{state: model.Failed, cause: model.OutOfMemory, why: "ran out of memory"},
 		stderr: "error: Detected 1 oom_kill event in this job\n",

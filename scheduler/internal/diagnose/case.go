@@ -20,6 +20,8 @@ type Case struct {
 	Place   backend.Place
 	// Suggest makes an hpcq command for the cluster. It is nil unless hpcq edit could change the job.
 	Suggest func(args ...string) string
+	// RerunCommand runs the job again, as it can be pasted. It is empty unless hpcq could do that.
+	RerunCommand string
 
 	Detail  model.Detail
 	Parts   []*model.Job // of a whole array, ended ones included
@@ -31,9 +33,8 @@ type Case struct {
 	Path    *shell.PathReport
 	Gaps    []Gap
 
-	// The ends of a failed job's output, and when that last changed. Stdout is empty where both went to one file.
+	// The ends of a failed job's output. Stdout is empty where both went to one file.
 	Stdout, Stderr string
-	Written        model.Time
 	Outputs        map[string]Output // of an array's failed tasks, by index; nil if none was looked for
 }
 

@@ -50,9 +50,6 @@ func Explain(c *Case) model.Diagnosis {
 	r.earlierRuns()
 	r.array()
 	r.failedTasks(failures)
-	if wasWrittenAfter(job, c.Written) {
-		r.say("Its output was written to after it had ended, so that may be another run's.")
-	}
 	r.originOfLogs()
 	r.blockedJobs()
 	for _, note := range c.Detail.Notes {

@@ -35,10 +35,10 @@ func (r *report) failedTasks(groups [][]failedPart) {
 		}
 	}
 	for _, step := range steps {
-		r.advise("%s%s", pick.If(len(groups) > 1, tasksOfStep[step].Sorted().Named()+": ", ""), step)
+		r.advise("%s: %s", tasksOfStep[step].Sorted().Named(), step)
 	}
 	failed := slices.Concat(groups...)
-	r.sourcesOfLogs(failed)
+	r.quoteSharedLog(failed)
 	r.suspectNodes(groups)
 	r.runAgain(tasksOf(failed))
 }
@@ -115,18 +115,8 @@ func noteOnLogs(group []failedPart) string {
 	return ""
 }
 
-// sourcesOfLogs says what there is to doubt about the logs that were read, and quotes one that tasks share.
-func (r *report) sourcesOfLogs(failed []failedPart) {
-	var rewritten []failedPart
-	for _, part := range failed {
-		if len(part.quoted) > 0 && wasWrittenAfter(part.Job, part.output.written()) {
-			rewritten = append(rewritten, part)
-		}
-	}
-	if len(rewritten) > 0 {
-		r.say("%s: the log was written to after the task had ended, so it may be another run's.",
-			tasksOf(rewritten).Named())
-	}
+// quoteSharedLog quotes the first file that several of the tasks wrote to.
+func (r *report) quoteSharedLog(failed []failedPart) {
 	shared := slices.IndexFunc(failed, func(part failedPart) bool { return part.cause.basis == logShared })
 	if shared < 0 {
 		return
@@ -141,12 +131,20 @@ func (r *report) sourcesOfLogs(failed []failedPart) {
 	r.advise("Put the task's index in the output's name, so that each task has a log of its own.")
 }
 
-// runAgain advises how to run the failed tasks again.
+// runAgain advises how to run the failed tasks again: with hpcq, or else in the scheduler's own flags.
 func (r *report) runAgain(tasks model.TaskSet) {
+	if r.RerunCommand != "" {
+		r.advise("To run the tasks that did not complete again: %s", r.RerunCommand)
+		if len(r.Failures) > 1 {
+			r.advise("For one group alone, add --like and one of its tasks, as in --like %d.", tasks[0].First)
+		}
+		return
+	}
 	flags := r.arrayFlags(tasks)
 	how := strings.Join(firstFew(flags, maxSubmissions), ", then ")
 	if more := len(flags) - maxSubmissions; more > 0 {
 		how += ", and so on for " + model.Plural(more, "more range")
 	}
-	r.advise("To run the %s again, %s with %s", model.Plural(tasks.Count(), "failed task"), r.Place.Locate("submit"), how)
+	failed := model.Plural(tasks.Count(), "failed task")
+	r.advise("To run the %s again, %s with %s", failed, r.Place.Locate("submit"), how)
 }

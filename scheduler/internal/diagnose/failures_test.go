@@ -171,14 +171,17 @@ func TestALogThatTasksShareGivesNoTaskItsCause(t *testing.T) {
 	}
 }
 
-func TestALogThatIsNewerThanItsRunIsDoubted(t *testing.T) {
+func TestFailedTasksAreRunAgainWithHpcqWhereItCan(t *testing.T) {
 	var s sweep
-	s.fail(1, lacksX, "")
-	s.fail(2, lacksX, "")
-	s.write("1.err", shell.Tail{Text: lacksX, Written: ended + 30})
-	s.write("2.err", shell.Tail{Text: lacksX, Written: ended + 3600})
-	wantSaid(t, s.gather(t), "[Task 2: the log was written to after the task had ended")
-	wantSaid(t, Case{Job: s.parts[1], Written: ended + 3600}, "may be another run's")
+	s.fail(4, lacksX, "")
+	for index := 17; index <= 19; index++ {
+		s.fail(index, "", "")
+	}
+	c := s.gather(t)
+	c.Job.Scheduler = model.PBS
+	wantSaid(t, c, "submit with -J 4-5:2, then -J 17-19")
+	c.RerunCommand = "hpcq rerun 5"
+	wantSaid(t, c, "again: hpcq rerun 5", "--like 4")
 }
 
 func TestOneJobsCauseIsFoundInItsStdout(t *testing.T) {

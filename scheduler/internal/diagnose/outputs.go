@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
@@ -40,14 +39,6 @@ func (o Output) fault() error {
 	return cmp.Or(o.Stderr.Err, o.Stdout.Err)
 }
 
-// copyingTime allows for a scheduler that copies output back after the job, and for a file server's clock.
-const copyingTime = 5 * time.Minute
-
-// wasWrittenAfter reports whether a job's output changed too late for the job to have done it.
-func wasWrittenAfter(job *model.Job, written model.Time) bool {
-	return written.Since(job.Ended).Or(0) > copyingTime
-}
-
 // mayHaveWrittenWhy reports whether a job failed after it had got as far as its output.
 func mayHaveWrittenWhy(job *model.Job) bool {
 	return job.State == model.Failed && !hasBadPath(job) && !neverRan(job) && !job.IsRange()
@@ -74,13 +65,10 @@ func (g gatherer) fetchOwnOutput(ctx context.Context) {
 	output := outputs[0].withoutDoubted()
 	g.Stdout = output.Stdout.Text
 	g.Stderr = output.Stderr.Text
-	g.Written = output.written()
 	if fault := output.fault(); !errors.Is(fault, errNoPath) {
 		g.noteGap(pick.If(output.Stderr.Err != nil, "its error output", "its output"), fault)
 	}
 }
-
-func (o Output) written() model.Time { return max(o.Stdout.Written, o.Stderr.Written) }
 
 func (g gatherer) fetchTaskOutputs(ctx context.Context) {
 	tasks := tasksToRead(g.Parts)

@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"hpcq/parse/model"
 )
 
 // File names a file to read. Where Path turns out to be a folder, the file is in there under Name, if that is set.
@@ -21,10 +19,9 @@ type File struct{ Path, Name string }
 
 // Tail is the end of a file, or why it was not read.
 type Tail struct {
-	Path    string
-	Text    string
-	Written model.Time // when the file last changed; zero if the host does not tell
-	Err     error      // names the path
+	Path string
+	Text string
+	Err  error // names the path
 }
 
 const (
@@ -35,17 +32,16 @@ const (
 )
 
 // tailsScript reads one file at a time, so that a hung mount holds one process and not hundreds.
-// After each comes a line with the mark, a status, whether the path was a folder, and the file's time.
+// After each comes a line with the mark, a status, and whether the path was a folder.
 const tailsScript = `mark=$1 most=$2; shift 2
 tail_of() {
 ` + expandHome + `	if [ -n "$2" ] && [ -d "$f" ]; then f=$f/$2 folder=true; fi
-` + checkFile + `	written=$(stat -L -c %Y -- "$f") || written=0
-	tail -c "$most" <"$f" || return 1
+` + checkFile + `	tail -c "$most" <"$f" || return 1
 }
 while [ $# -gt 0 ]; do
-	folder=false written=0
+	folder=false
 	tail_of "$1" "$2" 2>/dev/null
-	printf '\n%s %s %s %s\n' "$mark" $? $folder "$written"
+	printf '\n%s %s %s\n' "$mark" $? $folder
 	shift 2
 done`
 
@@ -113,7 +109,7 @@ func newTail(file File, text, ending string) Tail {
 	tail := Tail{Path: file.Path}
 	var status int
 	var wasFolder bool
-	_, err := fmt.Sscan(ending, &status, &wasFolder, &tail.Written)
+	_, err := fmt.Sscan(ending, &status, &wasFolder)
 	if wasFolder {
 		tail.Path = path.Join(file.Path, file.Name)
 	}

@@ -10,9 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
-
-	"hpcq/parse/model"
 )
 
 func writeFile(t testing.TB, path, text string) {
@@ -24,7 +21,7 @@ func writeFile(t testing.TB, path, text string) {
 
 func TestTailsKeepToTheirFilesWhateverTheyAreCalledOrHold(t *testing.T) {
 	const most = 12
-	texts := []string{"", "\n", "no newline", "two\n\n", "\r\n\xff", "x 0 false 0\n", "more than is wanted\n"}
+	texts := []string{"", "\n", "no newline", "two\n\n", "\r\n\xff", "x 0 false\n", "more than is wanted\n"}
 	names := []string{"-n", "a b", "new\nline", "$(touch ran)", "*", `it's "so"\`, "流\xff"}
 	eachShell(t, func(t *testing.T, sh Shell) {
 		folder := t.TempDir()
@@ -49,10 +46,8 @@ func TestTailsKeepToTheirFilesWhateverTheyAreCalledOrHold(t *testing.T) {
 func TestAFileThatCannotBeReadHidesNoOther(t *testing.T) {
 	eachShell(t, func(t *testing.T, sh Shell) {
 		folder := t.TempDir()
-		written := time.Unix(1_700_000_000, 0)
 		writeFile(t, folder+"/job.o1", "\x00\x00\nfound\n")
-		err := errors.Join(syscall.Mkfifo(folder+"/fifo", 0o600), os.Chtimes(folder+"/job.o1", written, written))
-		if err != nil {
+		if err := syscall.Mkfifo(folder+"/fifo", 0o600); err != nil {
 			t.Fatal(err)
 		}
 		files := []File{
@@ -69,8 +64,7 @@ func TestAFileThatCannotBeReadHidesNoOther(t *testing.T) {
 			}
 		}
 		last := tails[len(tails)-1]
-		if last.Path != folder+"/job.o1" || last.Written != model.TimeOf(written) ||
-			!strings.HasSuffix(last.Text, "\nfound\n") {
+		if last.Path != folder+"/job.o1" || !strings.HasSuffix(last.Text, "\nfound\n") {
 			t.Errorf("got %+v", last)
 		}
 	})

@@ -17,6 +17,13 @@ func TestEachGroupOfFailedTasksShowsItsLog(t *testing.T) {
 	})
 }
 
+func TestTheDemosRequeuedJobNamesTheNodeThatFailed(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("2 /cluster_cells enter enter")
+		d.sees("Completed", "Earlier run", "node cn17 failed")
+	})
+}
+
 func TestAJobWithoutFailedTasksHasNoGroupToShow(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("/train_unet enter enter ]")
