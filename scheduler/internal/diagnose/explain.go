@@ -46,6 +46,7 @@ func Explain(c *Case) model.Diagnosis {
 		r.running()
 	case len(failures) == 0: // otherwise each group has an ending of its own
 		r.ended()
+		r.offerRerun()
 	}
 	r.earlierRuns()
 	r.array()

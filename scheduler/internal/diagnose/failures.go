@@ -148,3 +148,11 @@ func (r *report) runAgain(tasks model.TaskSet) {
 	failed := model.Plural(tasks.Count(), "failed task")
 	r.advise("To run the %s again, %s with %s", failed, r.Place.Locate("submit"), how)
 }
+
+// offerRerun names the command for a failed job that is not a whole array. No heterogeneous job can be run again.
+func (r *report) offerRerun() {
+	isOneJob := r.job.Shape == model.Single || r.job.Shape == model.Task
+	if r.RerunCommand != "" && r.job.State == model.Failed && isOneJob {
+		r.advise("To run it again: %s", r.RerunCommand)
+	}
+}

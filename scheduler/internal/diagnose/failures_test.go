@@ -182,6 +182,7 @@ func TestFailedTasksAreRunAgainWithHpcqWhereItCan(t *testing.T) {
 	wantSaid(t, c, "submit with -J 4-5:2, then -J 17-19")
 	c.RerunCommand = "hpcq rerun 5"
 	wantSaid(t, c, "again: hpcq rerun 5", "--like 4")
+	wantSaid(t, Case{Job: s.parts[0], RerunCommand: "hpcq rerun 5_4"}, "To run it again: hpcq rerun 5_4")
 }
 
 func TestOneJobsCauseIsFoundInItsStdout(t *testing.T) {
