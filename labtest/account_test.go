@@ -4,6 +4,7 @@ package labtest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -19,6 +20,7 @@ type account struct {
 	t    testing.TB
 	name string
 	env  []string
+	dir  string // the home folder, unless set
 }
 
 func as(t testing.TB, name string, env ...string) account { return account{t: t, name: name, env: env} }
@@ -29,7 +31,7 @@ func (a account) command(program string, args ...string) *exec.Cmd {
 	uid, _ := strconv.ParseUint(who.Uid, 10, 32)
 	gid, _ := strconv.ParseUint(who.Gid, 10, 32)
 	cmd := exec.Command(program, args...)
-	cmd.Dir = who.HomeDir
+	cmd.Dir = cmp.Or(a.dir, who.HomeDir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Setsid:     true,
 		Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)},

@@ -56,12 +56,13 @@ func TestASweepThatSlurmHasForgottenIsGroupedAndRunAgain(t *testing.T) {
 
 func TestAGridEngineSweepIsGroupedAndRunAgain(t *testing.T) {
 	alice, folder := as(t, "alice"), sweepFolder(t)
-	printed := alice.sh(`cd "$1"; qsub -terse -cwd -S /bin/sh -N morning -t 1-9 sweep.sh`, folder)
+	alice.dir = folder // Grid Engine records no folder, so hpcq looks for the logs in its own
+	printed := alice.sh(`qsub -terse -cwd -S /bin/sh -N morning -t 1-9 sweep.sh`)
 	t.Cleanup(func() { alice.run("qdel", "morning") })
 	id, _, _ := strings.Cut(printed, ".")
 	array := job{alice, "gridengine", id, "morning"}.reaches("")
 	eventually(t, "each task is accounted for", func() bool {
 		return alice.sh(`qacct -j "$1" | grep -c ^taskid || true`, id) == "9"
 	})
-	checkSweep(t, array, folder, "--script", folder+"/sweep.sh", "--workdir", folder)
+	checkSweep(t, array, folder, "--script", "sweep.sh")
 }
