@@ -80,6 +80,11 @@ func TestPBSHistoryCountsAnArrayByItsTasks(t *testing.T) {
 	ended, err := c.History(t.Context(), Scope{}, 48*time.Hour)
 	same(t, "history", fmt.Sprint(rows(ended), err),
 		"18[1].head completed, 18[2].head failed, 18[3].head completed, 18[4].head completed<nil>")
+	for _, task := range ended {
+		if task.Hosts == "" || !task.PeakMemory.Known() || !task.Elapsed.Known() || !task.ExitCode.Known() {
+			t.Errorf("%s lacks its own host, use or exit code: %+v", task.ID, task)
+		}
+	}
 }
 
 func TestWaitCountsTheSubjobsThatHaveNoRecord(t *testing.T) {

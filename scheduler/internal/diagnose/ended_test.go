@@ -51,7 +51,8 @@ func TestEarlierRunsAreTold(t *testing.T) {
 	run.Elapsed = model.Some(5 * time.Minute)
 	run.Hosts = "c[1-2]"
 	detail := model.Detail{Earlier: []model.Run{{Job: run, FailedNode: "c2"}}}
-	wantSaid(t, Case{Job: newJob("1", model.Failed, model.BadExit), Detail: detail}, "for 5m on c[1-2]: node c2 failed.")
+	job := newJob("1", model.Failed, model.BadExit)
+	wantSaid(t, Case{Job: job, Detail: detail}, "for 5m on c[1-2]: node c2 failed.")
 }
 
 func TestADroppedDependentSaysWhatItNeeded(t *testing.T) {
