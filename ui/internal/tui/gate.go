@@ -162,6 +162,8 @@ func (a *app) keyToStage(s part.State, key keystroke) part.Request {
 		return a.changes.UndoAll()
 	case a.changes.CountingDown() && action.Is(keys.Undo):
 		return binding.Run(s)
+	case a.changes.PreparingRerun() && !a.changes.Sending() && action.Is(keys.Back):
+		return a.changes.DropRerun()
 	// A long action goes on for minutes, in which the user must be able to leave a pane.
 	case a.changes.SendingAtLength() && action.Is(keys.Back) && a.stage.viewInFront():
 		return a.changes.Undo()

@@ -104,7 +104,7 @@ func TestFailedAndRunningWorkNeverShareAYes(t *testing.T) {
 		keys string
 		sees []string
 	}{
-		{markedBoth + " R y", []string{"Which do you mean?", "is running: job 7327"}},
+		{markedBoth + " R y", []string{"Which do you mean?", "Running: job 7327"}},
 		{markedBoth + " R e", []string{"$ simulate requeue 48117", "still in the queue: 1 job"}},
 		{markedBoth + " R e y", []string{"48117 run again", "running tractography", "!marked"}},
 		{markedBoth + " R s", []string{"Requeue job 7327 (tractography)"}},

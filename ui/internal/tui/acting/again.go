@@ -1,7 +1,6 @@
 package acting
 
 import (
-	"fmt"
 	"slices"
 
 	"hpcq/parse/model"
@@ -27,15 +26,15 @@ func (c *Changes) Again(s part.State, request part.Again) part.Request {
 	if err != nil { // nothing runs, or nothing may be changed, which the rerun says too
 		return rerun(s)
 	}
-	const both = "Some of this has ended, and some is running: %s. Which do you mean? Either asks again."
+	paragraphs := []string{
+		"Some of this has ended, and some is running. Which do you mean?",
+		"Running: " + listing.Census(running.Plan.Jobs()) + ".",
+	}
 	return part.Ask{Dialog: &dialog.Question{
-		Heading: dialog.Heading{
-			Title:      "Run again",
-			Paragraphs: []string{fmt.Sprintf(both, listing.Census(running.Plan.Jobs()))},
-		},
+		Heading: dialog.Heading{Title: "Run again", Paragraphs: paragraphs},
 		Answers: []dialog.Answer{
-			{Key: "e", Label: "rerun what ended", Chosen: rerun},
-			{Key: "s", Label: "stop and requeue what runs", Chosen: part.Always(requeue)},
+			{Key: "e", Label: "rerun what ended…", Chosen: rerun},
+			{Key: "s", Label: "stop and requeue what runs…", Chosen: part.Always(requeue)},
 		},
 	}}
 }

@@ -10,6 +10,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 )
 
@@ -17,7 +18,8 @@ import (
 type Changes struct {
 	watch      *scheduler.Watch
 	checking   part.Latest
-	preparing  part.Latest // of a fix, an edit or a rerun
+	preparing  part.Latest // of a fix or an edit
+	rerunStep  step
 	countdowns []*countdown
 	inFlight   []*sending
 	quitting   bool
@@ -52,6 +54,8 @@ func (c *Changes) Progress(s part.State) string {
 		text = c.countdowns[len(c.countdowns)-1].progress(s)
 	case c.Sending():
 		text = c.inFlight[max(0, slices.IndexFunc(c.inFlight, (*sending).long))].progress(s)
+	case c.PreparingRerun():
+		text = c.rerunStep.doing + s.Keys.Phrase(" · %s to stop", keys.Back)
 	}
 	if c.quitting && (c.CountingDown() || c.SendingAtLength()) {
 		return "hpcq quits when this is done · " + text

@@ -44,7 +44,7 @@ func (j *rerunJob) propose(ctx context.Context) {
 // rerun reads how the jobs ended, asks for what their records lack, and then for a yes.
 func (c *Changes) rerun(s part.State, selection part.Selection, notEnded int) part.Request {
 	fleet := s.Fleet
-	read := c.preparing.Fetch(func(ctx context.Context) part.Finish {
+	return c.rerunStep.start("reading how it ended…", func(ctx context.Context) part.Finish {
 		reruns, excluded := fleet.PrepareReruns(ctx, selection.Choices)
 		r := &rerunning{changes: c, selection: selection, notEnded: notEnded, excluded: excluded}
 		for _, rerun := range reruns {
@@ -54,18 +54,16 @@ func (c *Changes) rerun(s part.State, selection part.Selection, notEnded int) pa
 		}
 		return r.askNext
 	})
-	return part.Batch{part.Inform("reading how it ended…"), read}
 }
 
 // proposeAgain follows a change to the options of some of the jobs.
 func (r *rerunning) proposeAgain(jobs ...*rerunJob) part.Request {
-	work := r.changes.preparing.Fetch(func(ctx context.Context) part.Finish {
+	return r.changes.rerunStep.start("working it out again…", func(ctx context.Context) part.Finish {
 		for _, job := range jobs {
 			job.propose(ctx)
 		}
 		return r.askNext
 	})
-	return part.Batch{part.Inform("working it out again…"), work}
 }
 
 func (r *rerunning) askNext(s part.State) part.Request {
@@ -74,10 +72,10 @@ func (r *rerunning) askNext(s part.State) part.Request {
 	}
 	for _, job := range r.jobs {
 		if question, isOpen := errors.AsType[*scheduler.RerunQuestion](job.err); isOpen {
-			return part.Batch{part.Notice{}, r.askFor(job, question, question.Error()+".")}
+			return r.askFor(job, question, question.Error()+".")
 		}
 	}
-	return part.Batch{part.Notice{}, part.Ask{Dialog: r.sheet(s)}}
+	return part.Ask{Dialog: r.sheet(s)}
 }
 
 func refusalWords(exclusion scheduler.Exclusion) string {

@@ -123,11 +123,10 @@ func (r *rerunning) groupOption(job *rerunJob) []dialog.Answer {
 		return nil
 	}
 	return option("g", "one group", func(part.State) part.Request {
-		read := r.changes.preparing.Fetch(func(ctx context.Context) part.Finish {
+		return r.changes.rerunStep.start("reading the logs…", func(ctx context.Context) part.Finish {
 			groups, err := job.Groups(ctx)
-			return part.Always(part.Batch{part.Notice{}, part.Ask{Dialog: r.groupSheet(job, groups, err)}})
+			return part.Always(part.Ask{Dialog: r.groupSheet(job, groups, err)})
 		})
-		return part.Batch{part.Inform("reading the logs…"), read}
 	})
 }
 
