@@ -84,8 +84,8 @@ func refusalWords(exclusion scheduler.Exclusion) string {
 
 var missingPrompts = map[scheduler.Missing]struct{ label, hint string }{
 	scheduler.MissingScript:  {"Script:", "its path on the cluster"},
-	scheduler.MissingWorkDir: {"Folder:", "the full path on the cluster to submit it from"},
-	scheduler.MissingArgs:    {"Arguments:", "quote one that has spaces; nothing is expanded"},
+	scheduler.MissingWorkDir: {"Folder:", "the full path to submit it from"},
+	scheduler.MissingArgs:    {"Arguments:", "quote any with spaces; nothing is expanded"},
 }
 
 // askFor starts with the last answer, or else the likeliest. What the line holds is the answer, even if it is empty.

@@ -160,6 +160,7 @@ func (r *rerunning) groupSheet(job *rerunJob, groups []model.Failure, unread err
 		remark += fmt.Sprintf(" For the other %d, unfold the array and mark tasks.", len(groups)-maxGroupsOffered)
 	}
 	sheet.Rows = append(sheet.Rows, dialog.Row{Text: remark})
-	sheet.Options = append(sheet.Options, option("a", fmt.Sprintf("all %d tasks", job.chosen.Count()), take(nil, ""))...)
+	all := dialog.Answer{Key: "a", Label: fmt.Sprintf("all %d tasks", job.chosen.Count()), Chosen: take(nil, "")}
+	sheet.Options = append(sheet.Options, all)
 	return sheet
 }

@@ -30,7 +30,8 @@ func (r *rerunning) rows(s part.State) []dialog.Row {
 		rows = append(rows, dialog.Row{Text: r.selection.Caveat, Tone: new(model.Pending)})
 	}
 	if r.notEnded > 0 {
-		rows = append(rows, dialog.Row{Text: "Left alone, as still in the queue: " + model.Plural(r.notEnded, "job") + "."})
+		jobs := model.Plural(r.notEnded, "job")
+		rows = append(rows, dialog.Row{Text: "Left alone, as still in the queue: " + jobs + "."})
 	}
 	for _, exclusion := range r.excluded {
 		rows = append(rows, refusalRow(exclusion))

@@ -92,8 +92,8 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 		return func(part.State) part.Request { return findNext(&p.texts[p.tab], direction) }
 	}
 	hints := []part.Binding{
-		jobkeys.AgainHint(p), part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"),
-		part.Hint(keys.Refresh, "refresh"),
+		jobkeys.AgainHint(p), part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"),
+		part.Hint(keys.Edit, "edit"), part.Hint(keys.Refresh, "refresh"),
 	}
 	if p.tab == Output {
 		hints = []part.Binding{
