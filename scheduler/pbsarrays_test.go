@@ -61,7 +61,7 @@ func TestWhyOnPBSArraysAndHolds(t *testing.T) {
 		user, id, want string
 	}{
 		{arraysServer{history: "ended-array.txt"}, "alice", "18[].head", "1 failed, 3 completed"},
-		{arraysServer{history: "ended-array.txt"}, "alice", "18", "1 failed task again, submit with -J 2-3:2"},
+		{arraysServer{history: "ended-array.txt"}, "alice", "18", "again: hpcq rerun '18[].head'"},
 		{arraysServer{history: "ended-array.txt"}, "alice", "18[2]", "Failed: exit 4"},
 		{arraysServer{history: "deleted-array.txt"}, "pbsbob", "1081[1]", "Unknown: its array was deleted"},
 		{arraysServer{queue: "throttled-array.txt"}, "alice", "17[7]", "runs only a few tasks at a time"},

@@ -3,6 +3,7 @@ package shell
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -68,7 +69,8 @@ func (f Files) ReadTails(ctx context.Context, files []File, most int64) ([]Tail,
 	case err != nil && !hung:
 		return nil, err
 	case len(tails) < len(files) && !hung:
-		return nil, fmt.Errorf("the files could not be read: exit %d %s", result.Exit, lastLine(result.Stderr))
+		reason := cmp.Or(lastLine(result.Stderr), "the answer was cut off")
+		return nil, fmt.Errorf("the files could not be read: %s", reason)
 	}
 	for _, file := range files[len(tails):] {
 		tails = append(tails, Tail{Path: file.Path, Err: fmt.Errorf("%s %w", file.Path, ErrHung)})
