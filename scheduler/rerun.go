@@ -34,6 +34,8 @@ type Rerun struct {
 	notKept error // why there is nothing to requeue
 	facts   judge.Facts
 	noFacts error
+
+	diagnosis *model.Diagnosis // nil until it is needed
 }
 
 // PrepareReruns reads how each chosen job ended and was submitted. Choices of one array make one Rerun.
@@ -111,8 +113,19 @@ func (r *Rerun) Groups(ctx context.Context) ([]model.Failure, error) {
 	if !r.ends.isArray() {
 		return nil, nil
 	}
-	diagnosis, _, err := r.cluster.Explain(ctx, r.Job)
+	diagnosis, err := r.explain(ctx)
 	return diagnosis.Failures, err
+}
+
+func (r *Rerun) explain(ctx context.Context) (model.Diagnosis, error) {
+	if r.diagnosis == nil {
+		diagnosis, _, err := r.cluster.Explain(ctx, r.Job)
+		if err != nil {
+			return diagnosis, err
+		}
+		r.diagnosis = &diagnosis
+	}
+	return *r.diagnosis, nil
 }
 
 // Way is how a job is run again.
@@ -203,8 +216,11 @@ func (d *draft) work(ctx context.Context) error {
 	if unrequeueable != nil {
 		return fmt.Errorf("it cannot be requeued: %w", unrequeueable)
 	}
-	if hasChanged {
+	switch {
+	case hasChanged:
 		d.note("Its script has changed since it was submitted, and a requeue does not run the change.")
+	case !d.today.isRead && d.today.launch.Command == "":
+		d.note("hpcq found no script file to compare, and a requeue runs no edit of one.")
 	}
 	return d.planRequeue(ctx)
 }

@@ -34,7 +34,7 @@ func (d *draft) planSubmission(ctx context.Context) error {
 		return err
 	}
 	to := d.options.To.Over(d.restated(plain, had, d.today.unedited))
-	final, err := d.weigh(d.today, d.enlarge(d.today, to))
+	final, err := d.weigh(d.today, d.enlarge(ctx, d.today, to))
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (d *draft) planRequeue(ctx context.Context) error {
 	if unjudged == nil {
 		restated = d.restated(plain, d.From, true)
 	}
-	judged := d.enlarge(old, d.options.To.Over(restated))
+	judged := d.enlarge(ctx, old, d.options.To.Over(restated))
 	way, err := d.revive(records, d.options.To.Over(d.Proposed))
 	if err != nil {
 		return err
@@ -112,6 +112,9 @@ func (d *draft) logsOfParts(ctx context.Context) ([]string, error) {
 	var logs []string
 	for _, detail := range details {
 		logs = append(logs, detail.Stdout, detail.Stderr)
+		if detail.Stdout == "" {
+			d.note("Where %s wrote is not known, so the new run may overwrite its log.", detail.Job.ID)
+		}
 	}
 	return logs, err
 }

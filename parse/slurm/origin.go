@@ -74,10 +74,15 @@ func (o *origin) reading(given script.Given) SubmitLine {
 	if line.Wrap != "" {
 		return o.wrapEndingAt(strings.Join(given.Args, " "))
 	}
-	isGivenScript := func(word string) bool { return path.Base(word) == path.Base(given.Script) }
+	// By default a job has the name of its script.
+	wanted := given.Script
+	if wanted == "" && scriptName.MatchString(o.job.Name) {
+		wanted = o.job.Name
+	}
+	isWanted := func(word string) bool { return wanted != "" && path.Base(word) == path.Base(wanted) }
 	// What came before the script's word, and is no option, is the rest of the value before it.
-	for line.InDoubt(LineScript) && len(line.Options) > 0 && !isGivenScript(line.Script) {
-		if !slices.ContainsFunc(line.Arguments, isGivenScript) {
+	for line.InDoubt(LineScript) && len(line.Options) > 0 && !isWanted(line.Script) {
+		if !slices.ContainsFunc(line.Arguments, isWanted) {
 			break
 		}
 		options := slices.Clone(line.Options)

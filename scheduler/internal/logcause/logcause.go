@@ -7,6 +7,7 @@ package logcause
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 )
@@ -36,6 +37,11 @@ func (f Finding) Advice(flags Flags) string {
 		advice += " An earlier error may have led to it: " + f.suspect.cause() + "."
 	}
 	return advice
+}
+
+// WantsMemory reports whether the next step is just to ask for more memory.
+func (f Finding) WantsMemory() bool {
+	return f.root != nil && strings.Contains(f.root.Advice, "Ask for more[, such as {memory}]")
 }
 
 // Find reads the ends of a failed job's two outputs, either of which may be empty. Where it knows no cause,
