@@ -53,8 +53,8 @@ func (s *submitter) write(t *testing.T, name, text string) {
 	}
 }
 
-// timedOut is job 5, which had an hour, and has a log of a fixed name.
-func timedOut(t *testing.T, line string) (*submitter, func() (RerunProposal, error)) {
+// timedOutJob is job 5, which had an hour, and has a log of a fixed name.
+func timedOutJob(t *testing.T, line string) (*submitter, func() (RerunProposal, error)) {
 	ended := job("5", model.Failed)
 	ended.Cluster, ended.Scheduler, ended.WorkDir = "c1", model.Slurm, t.TempDir()
 	ended.Cause, ended.Limit = model.OutOfTime, model.Some(time.Hour)
@@ -73,18 +73,18 @@ func timedOut(t *testing.T, line string) (*submitter, func() (RerunProposal, err
 	}
 }
 
-func applied(t *testing.T, proposal RerunProposal) string {
+func outcomeOfRerun(t *testing.T, proposal RerunProposal) string {
 	return Describe(proposal.Plan.Apply(t.Context(), func(int) {})[0].Outcomes[0])
 }
 
 func TestARerunKeepsTheLogAndTheSecretAndIsSentOnce(t *testing.T) {
-	s, propose := timedOut(t, "sbatch --export=KEY=hunter2 a.sh")
+	s, propose := timedOutJob(t, "sbatch --export=KEY=hunter2 a.sh")
 	proposal, err := propose()
 	same(t, "error", err, nil)
 	commands, _ := proposal.Plan.Commands()
 	same(t, "secret shown", strings.Contains(strings.Join(append(commands, proposal.Lines()...), ""), "hunter2"), false)
-	same(t, "first", applied(t, proposal), "5 run again; its new id is 9")
-	same(t, "second", applied(t, proposal), "5 not run again: it has already been sent")
+	same(t, "first", outcomeOfRerun(t, proposal), "5 run again; its new id is 9")
+	same(t, "second", outcomeOfRerun(t, proposal), "5 not run again: it has already been sent")
 	same(t, "sent", strings.Join(s.sent, "; "), "--export=KEY=hunter2 --time=02:00:00 a.sh")
 	kept, _ := os.ReadFile(filepath.Join(s.dir, "run.log.5-19700101T000500Z"))
 	same(t, "copy", string(kept), "the first run\n")
@@ -95,40 +95,40 @@ func TestARerunIsNotSentIfThingsChangeAfterItWasShown(t *testing.T) {
 		"has changed since it was checked": func(s *submitter) { s.write(t, "a.sh", "#!/bin/sh\nrm -r data\n") },
 		"has been requeued meanwhile":      func(s *submitter) { s.queue = []*model.Job{job("5", model.Running)} },
 	} {
-		s, propose := timedOut(t, "sbatch a.sh")
+		s, propose := timedOutJob(t, "sbatch a.sh")
 		proposal, _ := propose()
 		change(s)
-		same(t, want, strings.Contains(applied(t, proposal), want), true)
+		same(t, want, strings.Contains(outcomeOfRerun(t, proposal), want), true)
 		same(t, "sent", len(s.sent), 0)
 	}
 }
 
 func TestASubmissionWithNoAnswerHasAnUnknownOutcome(t *testing.T) {
-	s, propose := timedOut(t, "sbatch a.sh")
+	s, propose := timedOutJob(t, "sbatch a.sh")
 	proposal, _ := propose()
 	s.fails = errors.New("timed out")
-	same(t, "unknown", strings.HasPrefix(applied(t, proposal), "rerun 5: outcome unknown (timed out;"), true)
+	same(t, "unknown", strings.HasPrefix(outcomeOfRerun(t, proposal), "rerun 5: outcome unknown (timed out;"), true)
 	proposal, _ = propose()
 	s.fails = &backend.Refusal{Words: "no such account"}
-	same(t, "refused", applied(t, proposal), "5 not run again: no such account")
+	same(t, "refused", outcomeOfRerun(t, proposal), "5 not run again: no such account")
 }
 
 func TestARerunAsksWhatTheRecordLeavesOpen(t *testing.T) {
-	_, propose := timedOut(t, "sbatch a.sh x y")
+	_, propose := timedOutJob(t, "sbatch a.sh x y")
 	_, err := propose()
 	question, _ := errors.AsType[*RerunQuestion](err)
 	for typed, want := range map[string]string{"": "x|y", `'x y' "" $z`: "x y||$z"} {
 		options, _ := question.Answer(RerunOptions{}, typed)
 		same(t, "answer "+typed, strings.Join(options.Args, "|"), want)
 	}
-	_, propose = timedOut(t, "sbatch gone.sh")
+	_, propose = timedOutJob(t, "sbatch gone.sh")
 	_, err = propose()
 	question, _ = errors.AsType[*RerunQuestion](err)
 	same(t, "missing", question.Missing, MissingScript)
 }
 
 func TestAnotherUsersJobIsNotRunAgain(t *testing.T) {
-	s, propose := timedOut(t, "sbatch a.sh")
+	s, propose := timedOutJob(t, "sbatch a.sh")
 	s.ended[0].User = "bob"
 	_, err := propose()
 	same(t, "error", err.Error(), "it is bob's job, and only your own can be run again")

@@ -80,22 +80,26 @@ func (o *origin) reading(given script.Given) SubmitLine {
 		wanted = o.job.Name
 	}
 	isWanted := func(word string) bool { return wanted != "" && path.Base(word) == path.Base(wanted) }
-	// What came before the script's word, and is no option, is the rest of the value before it.
-	for line.InDoubt(LineScript) && len(line.Options) > 0 && !isWanted(line.Script) {
-		if !slices.ContainsFunc(line.Arguments, isWanted) {
+	for line.InDoubt(LineScript) && !isWanted(line.Script) && slices.ContainsFunc(line.Arguments, isWanted) {
+		if len(line.Options) == 0 || checkReadable(line) != nil {
 			break
 		}
-		options := slices.Clone(line.Options)
-		last := &options[len(options)-1]
-		last.Value = strings.TrimPrefix(last.Value+" "+line.Script, " ")
-		line = o.readOn(options, strings.Join(line.Arguments, " "))
+		line = o.pastScript(line)
 	}
 	return line
 }
 
+// pastScript reads a line again, taking the word that seemed to be the script for the rest of the value before it.
+func (o *origin) pastScript(line SubmitLine) SubmitLine {
+	options := slices.Clone(line.Options)
+	last := &options[len(options)-1]
+	last.Value = strings.TrimPrefix(last.Value+" "+line.Script, " ")
+	return o.readOn(options, strings.Join(line.Arguments, " "))
+}
+
 // readOn reads the rest of a line, after some options.
 func (o *origin) readOn(options []script.Option, rest string) SubmitLine {
-	line := ReadSubmitLine("sbatch "+rest, Recorded{Name: o.job.Name, WorkDir: o.job.WorkDir})
+	line := ReadSubmitLine(strings.TrimSuffix("sbatch "+rest, " "), Recorded{Name: o.job.Name, WorkDir: o.job.WorkDir})
 	line.Options = slices.Concat(options, line.Options)
 	return line
 }
@@ -103,32 +107,39 @@ func (o *origin) readOn(options []script.Option, rest string) SubmitLine {
 // wrapEndingAt takes what follows the command for sbatch's own options.
 func (o *origin) wrapEndingAt(command string) SubmitLine {
 	rest, follows := strings.CutPrefix(o.line.Wrap, command+" ")
-	if !follows || !areOptions(rest) {
+	options, areOptions := o.optionsIn(rest)
+	if !follows || !areOptions {
 		return o.line
 	}
-	line := o.readOn(o.line.Options, rest)
-	line.Wrap = command
-	return line
+	return SubmitLine{Program: o.line.Program, Options: slices.Concat(o.line.Options, options), Wrap: command}
 }
 
-// areOptions reports whether sbatch could have taken all of the words as its own.
-func areOptions(words string) bool {
-	line := ReadSubmitLine("sbatch "+words, Recorded{})
-	var findings script.Findings
-	isRefused := func(option script.Option) bool {
-		_, isKnown := longOptions[option.Name]
-		lacksValue := longOptions[option.Name].value == takesValue && option.Value == ""
-		return !isKnown || lacksValue || !checkValue(option, &findings)
+// spacedOptions are those whose values may hold spaces.
+var spacedOptions = []string{"job-name", "comment", "extra", "export", "output", "error", "input", "chdir"}
+
+// optionsIn reads words that sbatch could all have taken as its own. It is false for any others.
+func (o *origin) optionsIn(words string) ([]script.Option, bool) {
+	line := o.readOn(nil, words)
+	for line.Script != "" && len(line.Options) > 0 && !line.InDoubt(LineOptions) {
+		if !slices.Contains(spacedOptions, line.Options[len(line.Options)-1].Name) {
+			break
+		}
+		line = o.pastScript(line)
 	}
-	return isOptionWord(words) && line.Script == "" && len(line.Doubts) == 0 &&
-		!slices.ContainsFunc(line.Options, isRefused)
+	isRefused := func(option script.Option) bool {
+		known, isKnown := longOptions[option.Name]
+		lacksValue := known.value == takesValue && option.Value == ""
+		return !isKnown || lacksValue || !checkValue(option, new(script.Findings))
+	}
+	isAllRead := len(line.Options) > 0 && line.Script == "" && len(line.Doubts) == 0
+	return line.Options, isAllRead && !slices.ContainsFunc(line.Options, isRefused)
 }
 
 // surelyWrapped is the start of what follows --wrap, up to where sbatch's own options may begin.
-func surelyWrapped(wrap string) string {
+func (o *origin) surelyWrapped(wrap string) string {
 	words := strings.Split(wrap, " ")
 	for i := max(1, len(words)-maxValueWords); i < len(words); i++ {
-		if isOptionWord(words[i]) && areOptions(strings.Join(words[i:], " ")) {
+		if _, areOptions := o.optionsIn(strings.Join(words[i:], " ")); areOptions {
 			return strings.Join(words[:i], " ")
 		}
 	}
@@ -144,7 +155,7 @@ func (o *origin) Launch(given script.Given) script.Launch {
 		launch.ScriptDoubt = "Slurm has no record of its command line"
 		launch.ArgsUnrecorded = true
 	case line.Wrap != "" && given.Script == "":
-		return wrapLaunch(dir, line, given)
+		return o.wrapLaunch(dir, line, given)
 	case line.Script == "":
 		launch.ScriptDoubt = "its script was piped to sbatch"
 	case !dirIsSure && !path.IsAbs(line.Script):
@@ -168,8 +179,8 @@ func hasUnreadRest(line SubmitLine, given script.Given) bool {
 	return line.InDoubt(LineScript) && given.Script != "" && path.Base(given.Script) != path.Base(line.Script)
 }
 
-func wrapLaunch(dir string, line SubmitLine, given script.Given) script.Launch {
-	launch := script.Launch{Dir: dir, Command: surelyWrapped(line.Wrap)}
+func (o *origin) wrapLaunch(dir string, line SubmitLine, given script.Given) script.Launch {
+	launch := script.Launch{Dir: dir, Command: o.surelyWrapped(line.Wrap)}
 	switch {
 	case len(given.Args) > 0:
 		launch.Command = strings.Join(given.Args, " ")

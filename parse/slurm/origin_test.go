@@ -73,13 +73,15 @@ func TestARepeatKeepsTheCommandLine(t *testing.T) {
 
 func TestALaunchSaysWhatIsInDoubt(t *testing.T) {
 	for line, want := range map[string]string{
-		"sbatch a.sh x":            "/w/run a.sh [x] false false",
-		"sbatch a.sh x y":          "/w/run a.sh [x y] false true",
-		"sbatch -t 1":              "/w/run  [] true false",
-		"sbatch -D run run/a.sh":   "/w run/a.sh [] false false",
-		"sbatch -D /w/run a.sh":    "/w/run  [] true false",
-		"sbatch -D /w/run /s/a.sh": "/w/run /s/a.sh [] false false",
-		"sbatch --wrap go -t 5":    "/w/run  [go] false true",
+		"sbatch a.sh x":                   "/w/run a.sh [x] false false",
+		"sbatch a.sh x y":                 "/w/run a.sh [x y] false true",
+		"sbatch -t 1":                     "/w/run  [] true false",
+		"sbatch -D run run/a.sh":          "/w run/a.sh [] false false",
+		"sbatch -D /w/run a.sh":           "/w/run  [] true false",
+		"sbatch -D /w/run /s/a.sh":        "/w/run /s/a.sh [] false false",
+		"sbatch --wrap go --export=K=a b": "/w/run  [go] false true",
+		"sbatch --wrap go -n 3 file":      "/w/run  [] false false",
+		"sbatch --wrap go -t 5":           "/w/run  [go] false true",
 	} {
 		l := originOfLine(line, "name").Launch(script.Given{})
 		if got := fmt.Sprintln(l.Dir, l.Script, l.Args, l.ScriptDoubt != "", l.ArgsDoubt != ""); got != want+"\n" {

@@ -47,10 +47,11 @@ func (o *origin) Repeat(again script.Repeat) (script.Resubmission, error) {
 	r.dropWaits()
 	r.setTasks(again.Throttle)
 	r.setFolder(o, line)
+	losesWrapsEnd := launch.Command != line.Wrap && o.surelyWrapped(line.Wrap) != line.Wrap
 	switch {
 	case line.Program == "":
 		r.note("Slurm has no record of its command line, so other options that were given there are lost.")
-	case hasUnreadRest(line, again.Given) || line.Wrap != "" && launch.Command == "" && line.InDoubt(LineOptions):
+	case hasUnreadRest(line, again.Given) || losesWrapsEnd:
 		r.note("The end of its command line cannot be read, so any options that were given there are lost.")
 	}
 
