@@ -25,9 +25,9 @@ func (f *Fleet) ExplainSavedLog(failure Failure, scheduler model.Scheduler) (mod
 	if err != nil {
 		return model.Diagnosis{}, Failure{Cluster: failure.Cluster, Err: err}
 	}
-	diagnosis, isKnown := diagnose.ExplainLog(log, scheduler)
-	if !isKnown {
-		return diagnosis, fmt.Errorf("%w. If it is a job's log, hpcq recognises no cause at its end", failure)
+	diagnosis, err := diagnose.ExplainLog(log, scheduler)
+	if err != nil {
+		return diagnosis, fmt.Errorf("%w. If it is a job's log: %w", failure, err)
 	}
 	return diagnosis, nil
 }

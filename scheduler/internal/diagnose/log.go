@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"errors"
 	"fmt"
 
 	"hpcq/parse/model"
@@ -15,11 +16,17 @@ func (r *report) quoteLog() {
 	switch {
 	case isKnown:
 		r.adviseOnCluster("%s", found.Advice(r.logFlags()))
-	case found.Passed != "":
-		r.say("hpcq recognises no cause at the end of its log. An error there (%s) may not be what ended it.", found.Passed)
 	case len(found.Lines) > 0 && logcause.MayExplain(r.job):
-		r.say("hpcq recognises no cause in its log.")
+		r.say("%s.", noCause(found))
 	}
+}
+
+func noCause(found logcause.Finding) string {
+	const words = "hpcq recognises no cause at the end of the log"
+	if found.Passed == "" {
+		return words
+	}
+	return fmt.Sprintf("%s. It has an error, %q, but that may not be what ended the job", words, found.Passed)
 }
 
 // logFlags are the flags that a next step from a log may name.
@@ -50,10 +57,10 @@ func (r *report) logFlags() logcause.Flags {
 
 // ExplainLog explains a log with no job to go with it, if its cause is recognised.
 // Where the scheduler is not given, the log may show it.
-func ExplainLog(log string, scheduler model.Scheduler) (model.Diagnosis, bool) {
+func ExplainLog(log string, scheduler model.Scheduler) (model.Diagnosis, error) {
 	found, isKnown := logcause.Find(log, "")
 	if !isKnown {
-		return model.Diagnosis{}, false
+		return model.Diagnosis{}, errors.New(noCause(found))
 	}
 	for _, kind := range kinds.All {
 		if scheduler == 0 && kind.Logs.Sign != nil && kind.Logs.Sign.MatchString(log) {
@@ -65,5 +72,5 @@ func ExplainLog(log string, scheduler model.Scheduler) (model.Diagnosis, bool) {
 	r.say("This is from the log alone. The scheduler's record of the job may say more.")
 	r.Log = found.Lines
 	r.advise("%s", found.Advice(r.logFlags()))
-	return r.Diagnosis, true
+	return r.Diagnosis, nil
 }

@@ -35,6 +35,13 @@ func markHits(lines []line) {
 		if found == nil {
 			continue
 		}
+		if found.Role == vague && len(found.lines) > 1 {
+			// The message under a heading such as "terminate called" may be known for itself.
+			if message := firstHit(candidates, lines, i+1); message != nil && message.Role != hint {
+				found = message
+				i++
+			}
+		}
 		found.warns = found.Role == hint || found.Role != verdict && onlyWarns(lines, i)
 		lines[i].hit = found
 		for range found.lines[1:] {
@@ -50,10 +57,13 @@ func candidatesFor(lines []line) []candidate {
 		whole.WriteString(lines[i].lower)
 		whole.WriteByte('\n')
 	}
+	log := whole.String()
+	seen := triplesOf(log)
+	isInLog := func(clue string) bool { return seen.mayHold(clue) && strings.Contains(log, clue) }
 	var candidates []candidate
 	for precedence, known := range signatures() {
 		for _, p := range known.Match {
-			if p.mayMatch(whole.String()) {
+			if p.clues == nil || slices.ContainsFunc(p.clues, isInLog) {
 				candidates = append(candidates, candidate{p, known, precedence})
 			}
 		}
@@ -77,7 +87,8 @@ func firstHit(candidates []candidate, lines []line, at int) *hit {
 		}
 		covered := 1 + strings.Count(text[:match[1]], "\n")
 		return &hit{
-			signature: c.signature, precedence: c.precedence, at: at, lines: window[:covered], names: groups(text, match),
+			signature: c.signature, precedence: c.precedence, at: at,
+			lines: window[:covered], names: groups(text, match),
 		}
 	}
 	return nil

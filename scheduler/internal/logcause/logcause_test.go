@@ -16,8 +16,8 @@ const (
 	noScanpy  = traceback + "ModuleNotFoundError: No module named 'scanpy'\n"
 	noBwa     = "job.sh: line 4: bwa: command not found\n"
 	timeLimit = "slurmstepd: error: *** JOB 81 ON c02 CANCELLED AT 2026-03-02T10:15:36 DUE TO TIME LIMIT ***\n"
-	oomKill   = "slurmstepd: error: Detected 1 oom_kill event in StepId=81.0. Some of the step tasks have been OOM Killed.\n"
-	ncclLost  = traceback + "ncclRemoteError: A call failed possibly due to a network error or a remote process exiting.\n"
+	oomKill   = "slurmstepd: error: Detected 1 oom_kill event in StepId=81.0.\n"
+	ncclLost  = traceback + "ncclRemoteError: A call failed possibly due to a network error.\n"
 )
 
 type failure struct{ name, cause, stderr, stdout string }
@@ -53,7 +53,8 @@ func TestAnErrorThatTheJobOutlivedIsNeverTheCause(t *testing.T) {
 		if found, isKnown := Find(c.stderr+"\n"+c.stdout+"\n"+ownEnd, ""); isKnown {
 			t.Errorf("%s, and then an error of the job's own: the cause is %q", c.name, found.Cause)
 		}
-		if found, _ := Find(c.stderr+"\n"+c.stdout+"\n"+traceback+"KeyError: 'lr'\n", ""); found.Cause != "KeyError: 'lr'" {
+		log := c.stderr + "\n" + c.stdout + "\n" + traceback + "KeyError: 'lr'\n"
+		if found, _ := Find(log, ""); found.Cause != "KeyError: 'lr'" {
 			t.Errorf("%s, and then an exception: the cause is %q", c.name, found.Cause)
 		}
 	}
@@ -72,6 +73,13 @@ func TestTheRootBeatsItsConsequences(t *testing.T) {
 	wantCauses(t, []failure{
 		{name: "other ranks", cause: "GPU out of memory", stderr: "[rank2]: " + traceback +
 			"[rank2]: torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB\n" + ncclLost + ncclLost},
+		{name: "a C++ exception", cause: "NCCL timed out",
+			stderr: "terminate called after throwing an instance of 'c10::DistBackendError'\n" +
+				"  what():  [Rank 3] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=18)\n"},
+		{name: "NCCL's last error", cause: "GPU out of memory",
+			stderr: ncclLost + "Last error:\nCuda failure 2 'out of memory'\n"},
+		{name: "wrappers", cause: "no module named scanpy", stderr: noScanpy + "wandb: Find logs at: wandb/run\n" +
+			"ERROR conda.cli.main_run:execute(125): `conda run python run.py` failed. (See above for error)\n"},
 		{name: "a kill", cause: "out of memory", stderr: oomKill + ncclLost + "srun: error: c01: task 1: Killed\n"},
 		{name: "the time limit", cause: "out of time", stderr: timeLimit + traceback + "KeyboardInterrupt\n"},
 		{name: "a quota", cause: "disk quota exceeded",

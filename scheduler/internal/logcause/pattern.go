@@ -43,7 +43,8 @@ func (p *pattern) UnmarshalText(text []byte) error {
 
 // mayMatch takes text in lower case.
 func (p pattern) mayMatch(lower string) bool {
-	return p.clues == nil || slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(lower, clue) })
+	isThere := func(clue string) bool { return strings.Contains(lower, clue) }
+	return p.clues == nil || slices.ContainsFunc(p.clues, isThere)
 }
 
 // cluesOf is nil if a match need hold no particular text.
@@ -82,3 +83,27 @@ func shortest(clues []string) int {
 }
 
 func byLength(a, b string) int { return len(a) - len(b) }
+
+// triples tells which runs of three bytes a text may have. That rules out most clues without a search of the text.
+type triples [1 << 16]bool
+
+func triplesOf(text string) *triples {
+	var seen triples
+	for i := range len(text) - 2 {
+		seen[tripleAt(text, i)] = true
+	}
+	return &seen
+}
+
+func (seen *triples) mayHold(clue string) bool {
+	for i := range len(clue) - 2 {
+		if !seen[tripleAt(clue, i)] {
+			return false
+		}
+	}
+	return true
+}
+
+func tripleAt(text string, i int) uint16 {
+	return uint16(text[i])<<10 ^ uint16(text[i+1])<<5 ^ uint16(text[i+2])
+}

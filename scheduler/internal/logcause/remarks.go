@@ -41,13 +41,15 @@ var (
 		`^[^a-z]*(?:\S+ ){0,3}\W*(?:WARN|WARNING|INFO|DEBUG|NOTE)\b`,
 		`^\S+ [\d:.]+: [IWE] \S+:\d+\] |^\[?[IW]\d{0,4} [\d:. ]*\S+:\d+\] `, // TensorFlow and PyTorch
 		`\[W::`,
-		`^Use of uninitialized|isn't numeric in|(?:redefined|deprecated|experimental|possible typo) at |^Wide character`,
+		`^Use of uninitialized|isn't numeric in|^Wide character`,
+		`(?:redefined|deprecated|experimental|possible typo) at `,
 		`(?i)\b(?:retrying|will retry|trying again|falling back|fall back to|ignor(?:ing|ed)|skipping|continuing)\b`,
 		`(?i)\bnon-?fatal\b`,
 	)
 	isFrame = anyOf(
 		`^(?:at |#\d+ |@ |\[ *\d+\]:?(?: |$)|\.\.\. \d+ |frame #\d|from \S+:\d|\[\S+:\d+\] |\d+ +\|)`,
-		`^(?:Stacktrace:|Backtrace|Error termination|Calls: |Execution halted|in expression starting|Error in \S+ \(line)`,
+		`^(?:Stacktrace:|Backtrace|Error termination|Calls: |Execution halted|in expression starting)`,
+		`^Error in \S+ \(line`,
 		`^(?:In addition: |In .* :$|compilation terminated|Exception raised from )`,
 		`^(?:Current thread |Extension modules:|Image +PC +Routine|\S+ +[0-9A-F]{16} |[\w./+-]+\(.*\) ?\[0x)`,
 		`^(?:During handling of the above|The above exception was|\S*RemoteTraceback|Node\.js v)`,
@@ -57,6 +59,7 @@ var (
 		`^(?:srun|slurmstepd[\w.-]*|mpirun|mpiexec|prterun|make(?:\[\d+\])?|collect2|tar|ninja)[: ]`,
 		`^\[(?:mpiexec|proxy|warn)|^=  |^YOUR APPLICATION|^This typically refers|^Please see the FAQ`,
 		`^\[\S+\] error: |torch[./]distributed[./]elastic|Broken pipe|Terminated|SIGTERM|KeyboardInterrupt`,
+		`^wandb: |conda run .* failed|HYDRA_FULL_ERROR=1|^Last error:$`,
 		`^(?:real|user|sys)\s+\d|^[\d.]+user |^Command (?:exited|terminated) |^logout$`,
 	)
 	// A script's own word that something failed or ended, which tells no cause.
@@ -69,8 +72,10 @@ var (
 		`(?i)^(?:error|failure) (?:on|at|in) line \d+`,
 		`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .*\d\d:\d\d`,
 	)
-	isEpilogue = anyOf(`(?i)^(?:\S+ ){0,4}\W*(?:resources? (?:usage|used)|job (?:stat(?:istic)?s|summary|report)|epilog)`)
-	isTrouble  = anyOf(
+	isEpilogue = anyOf(
+		`(?i)^(?:\S+ ){0,4}\W*(?:resources? (?:usage|used)|job (?:stat(?:istic)?s|summary|report)|epilog)`,
+	)
+	isTrouble = anyOf(
 		`(?i)(?:^|[\s\[:])(?:error|fatal|critical|panic)(?: error)? ?[:\]!]`,
 		`^(?:\S+ ){0,3}\W*(?:ERROR|FATAL|CRITICAL)\b|\[E::`,
 	)

@@ -42,7 +42,7 @@ func withoutDigits(text string) string {
 	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
-// rootOf follows a failure back through those that lead to it, as a module that did not load leads to a missing command.
+// rootOf follows a failure back through those that lead to it, as from a missing command to its module.
 func rootOf(last *hit, earlier []*hit) *hit {
 	root := last
 	for _, found := range earlier {

@@ -53,7 +53,7 @@ func TestEachSignatureIsWhole(t *testing.T) {
 		if !strings.Contains(known.Advice, ". ") {
 			t.Errorf("%s has no next step", known.Name)
 		}
-		for _, later := range known.LeadsTo {
+		for _, later := range slices.Concat(known.LeadsTo, known.MayLeadTo) {
 			if !slices.Contains(topics, later) {
 				t.Errorf("%s leads to %q, which is no signature's topic", known.Name, later)
 			}
