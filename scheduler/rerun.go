@@ -44,7 +44,7 @@ func (f *Fleet) PrepareReruns(ctx context.Context, choices []Choice) ([]*Rerun, 
 	var all []*Rerun
 	for _, choice := range choices {
 		job := choice.Job
-		at := slices.IndexFunc(all, func(r *Rerun) bool { return r.Job.Cluster == job.Cluster && r.Job.Base == job.Base })
+		at := slices.IndexFunc(all, func(r *Rerun) bool { return r.Job.Key() == job.Whole().Key() })
 		if at < 0 {
 			at = len(all)
 			all = append(all, &Rerun{Job: job.Whole(), cluster: f.Cluster(job.Cluster)})
@@ -230,7 +230,8 @@ func (d *draft) noteNamesakes() {
 	lead := d.parts[0]
 	namesakes := only(d.facts.Jobs, func(job *model.Job) bool {
 		sharesTasks := len(d.tasks) == 0 || d.tasks.Overlaps(job.TaskSet())
-		return job.Live() && job.Base != lead.Base && job.Name == lead.Name && job.Submitted >= lead.Ended && sharesTasks
+		isLater := job.Base != lead.Base && job.Submitted >= lead.Ended
+		return job.Live() && isLater && job.Name == lead.Name && sharesTasks
 	})
 	if len(namesakes) > 0 {
 		d.note("A later job of the same name is in the queue: %s.", abridgedIDs(namesakes))

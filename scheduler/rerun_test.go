@@ -33,8 +33,9 @@ func (*submitter) ReadTail(ctx context.Context, path string, from, most int64) (
 }
 
 func (s *submitter) Origin(_ context.Context, job *model.Job) (script.Origin, error) {
-	row := strings.Join([]string{job.ID, "100", "cpu=1", s.line, "\n"}, "~")
-	return slurm.ReadOrigin(strings.NewReader("JobID~Submit~ReqTRES~SubmitLine~\n"+row), "~", job, "")
+	header := strings.ReplaceAll(slurm.OriginFormat, ",", "~") + "~\n"
+	row := strings.Join([]string{job.ID, "100", "cpu=1", "", "", s.line, "\n"}, "~")
+	return slurm.ReadOrigin(strings.NewReader(header+row), "~", job, "")
 }
 
 func (s *submitter) Submit(_ context.Context, _ string, command script.Command) (string, error) {

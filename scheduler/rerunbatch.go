@@ -122,7 +122,9 @@ func (b *rerunBatch) prepare(ctx context.Context) error {
 	shown := backend.IndexParts(b.ended)
 	for _, part := range backend.Overlapping(b.again, listed) {
 		isLater := func(old *model.Job) bool { return old.Started.Known() && part.Started > old.Ended }
-		if part.Live() || part.Task != "" == b.again.InArray() && slices.ContainsFunc(shown.Overlapping(part), isLater) {
+		// Slurm lists an array's own row too, which is none of its tasks.
+		hasRunAgain := part.InArray() == b.again.InArray() && slices.ContainsFunc(shown.Overlapping(part), isLater)
+		if part.Live() || hasRunAgain {
 			return fmt.Errorf("%s has been requeued meanwhile", part.ID)
 		}
 	}

@@ -25,7 +25,9 @@ func (d *draft) shortOfMemory(ctx context.Context) []*model.Job {
 			apart[0].Overrun.Resource)
 	}
 	short = slices.DeleteFunc(short, isApart)
-	failed := only(d.parts, func(part *model.Job) bool { return part.State == model.Failed && logcause.MayExplain(part) })
+	failed := only(d.parts, func(part *model.Job) bool {
+		return part.State == model.Failed && logcause.MayExplain(part)
+	})
 	if len(failed) == 0 {
 		return short
 	}

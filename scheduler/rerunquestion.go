@@ -59,7 +59,8 @@ func (q *RerunQuestion) Flag() string {
 	words := missingWords[q.Missing].flag
 	switch {
 	case len(q.Likely) > 0:
-		return words + ", such as: " + words[strings.LastIndex(words, "--"):] + " " + shell.Command{Args: q.Likely}.String()
+		flag := words[strings.LastIndex(words, "--"):]
+		return words + ", such as: " + flag + " " + shell.Command{Args: q.Likely}.String()
 	case q.Missing == MissingArgs:
 		return words + ", or -- alone for none"
 	}

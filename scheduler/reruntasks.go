@@ -177,7 +177,8 @@ func (d *draft) groupOf(ctx context.Context, index int) (model.TaskSet, error) {
 			return group.Tasks, nil
 		}
 	}
-	return nil, fmt.Errorf("task %d has not failed; %s shows those that have", index, d.cluster.Suggest("why", d.Job.ID))
+	why := d.cluster.Suggest("why", d.Job.ID)
+	return nil, fmt.Errorf("task %d has not failed; %s shows those that have", index, why)
 }
 
 // tasksHave reads "task 4 has" or "tasks 2,7 have".

@@ -74,7 +74,7 @@ func (o *origin) readCategory(words []string) error {
 		case count > 0:
 			o.others = append(append(o.others, name), values...)
 		default:
-			return errors.New("its record has a request that hpcq cannot read, " + script.Clip(name) + "; submit it yourself")
+			return errors.New("hpcq cannot read its recorded " + script.Clip(name) + "; submit it yourself")
 		}
 	}
 	return nil

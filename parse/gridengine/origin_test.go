@@ -52,7 +52,8 @@ func TestARepeatAsksForWhatTheRecordHas(t *testing.T) {
 }
 
 func TestOnlyAFileWithTheJobsNumberTracesItsFolder(t *testing.T) {
-	o := &origin{job: &model.Job{Scheduler: model.GridEngine, Name: "n", ID: "12.3", Base: "12", Task: "3", Shape: model.Task}}
+	job := &model.Job{Scheduler: model.GridEngine, Name: "n", ID: "12.3", Base: "12", Task: "3", Shape: model.Task}
+	o := &origin{job: job}
 	for body, want := range map[string]string{
 		"#$ -cwd -o logs/ -e err.txt": "logs/n.o12.3",
 		"#$ -o /abs/ -e /abs/":        "",

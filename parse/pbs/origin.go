@@ -106,8 +106,9 @@ func (o *origin) reading(given script.Given) submitLine {
 	for i := 0; i < len(words) && rest != ""; i++ {
 		word, last := words[i], len(line.options)-1
 		mayGoOn := last >= 0 && strings.Contains(spacedOptions, line.options[last].Name[1:])
-		isOption := len(word) > 1 && word[0] == '-' && !(mayGoOn && o.goesOn(line.options[last], word))
-		isScript := len(o.command) == 0 && (!mayGoOn || i == len(words)-1 && !o.goesOn(line.options[last], word))
+		goesOn := mayGoOn && o.goesOn(line.options[last], word)
+		isOption := len(word) > 1 && word[0] == '-' && !goesOn
+		isScript := len(o.command) == 0 && (!mayGoOn || i == len(words)-1 && !goesOn)
 		switch {
 		case isOption:
 			i += line.readLetters(o.job.Scheduler, word, words[i+1:])

@@ -29,7 +29,10 @@ func TestARepeatKeepsTheCommandLine(t *testing.T) {
 			line: "j.sh", directives: "-l select=2:ncpus=4:mem=1gb", to: model.Amendment{Memory: 8 * model.GiB},
 			want: "-l|select=2:ncpus=4:mem=4gb|j.sh",
 		},
-		{line: "-l mem=1gb,vmem=2gb j.sh", to: model.Amendment{Memory: 4 * model.GiB}, want: "-l|mem=4gb|-l|vmem=4gb|j.sh"},
+		{
+			line: "-l mem=1gb,vmem=2gb j.sh", to: model.Amendment{Memory: 4 * model.GiB},
+			want: "-l|mem=4gb|-l|vmem=4gb|j.sh",
+		},
 		{line: "-o a -_b j.sh", want: errUnreadableLine.Error()},
 	} {
 		record := "Job Id: 7.s\n    Job_Name = j\n    Job_Owner = me@s\n    job_state = F\n    queue = q\n" +

@@ -151,7 +151,8 @@ func (r *repetition) amend(to model.Amendment) error {
 	}
 	held := heldRequest{model.Detail{Job: r.origin.job}}
 	for _, name := range []string{"select", "nodes", "mem", "pmem", "procs", "ncpus"} {
-		held.detail.Fields = append(held.detail.Fields, model.Field{Name: "Resource_List." + name, Value: r.resource(name)})
+		field := model.Field{Name: "Resource_List." + name, Value: r.resource(name)}
+		held.detail.Fields = append(held.detail.Fields, field)
 	}
 	rewrite := rules.Rewrite{Gives: to.Over(held.Asks())}
 	resources, err := held.sizes(to, &rewrite)

@@ -47,7 +47,8 @@ func (s Series) Notes(scheduler model.Scheduler) []string {
 	if len(s.Spans) < 2 {
 		return nil
 	}
-	notes := []string{fmt.Sprintf("%s takes one range at a time, so this makes %d arrays.", scheduler.Title(), len(s.Spans))}
+	const several = "%s takes one range at a time, so this makes %d arrays."
+	notes := []string{fmt.Sprintf(several, scheduler.Title(), len(s.Spans))}
 	if s.InTurn {
 		const format = "To keep to %d at a time, each waits for the one before, whose id takes the place of %s."
 		notes = append(notes, fmt.Sprintf(format, s.Throttle, Previous))

@@ -16,7 +16,7 @@ import (
 )
 
 // OriginFormat is the argument of sacct -o whose output ReadOrigin reads. It needs Slurm 21.08.
-const OriginFormat = "JobID,Submit,ReqTRES,SubmitLine"
+const OriginFormat = "JobID,Submit,ReqTRES,Constraints,Reservation,SubmitLine"
 
 // origin is a job's command line, beside its record.
 type origin struct {
@@ -24,6 +24,8 @@ type origin struct {
 	line    SubmitLine // without a Program if none was recorded
 	asked   tres
 	cluster string // to submit to; empty for the host's own
+
+	constraint, reservation string
 }
 
 // UnrecordedOrigin is that of a job whose command line is not known.
@@ -34,9 +36,9 @@ func UnrecordedOrigin(job *model.Job, cluster string) script.Origin {
 // ReadOrigin reads the output of sacct --parsable --delimiter with OriginFormat, for a job or one task of an array.
 func ReadOrigin(r io.Reader, sep Separator, job *model.Job, cluster string) (script.Origin, error) {
 	found := &origin{job: job, cluster: cluster}
-	rows := delimited{sep: sep, end: "\n", width: 4, asText: copied}
+	rows := delimited{sep: sep, end: "\n", width: 6, asText: copied}
 	err := rows.read(r, &model.Listing{}, func(cells []string) error {
-		id, submitted, asked, line := cells[0], text.Time(cells[1], time.UTC), cells[2], cells[3]
+		id, submitted, asked, line := cells[0], text.Time(cells[1], time.UTC), cells[2], cells[5]
 		// No number comes round again this fast.
 		const numberLasts = 30 * 24 * time.Hour
 		isOlderJob := job.Submitted.Since(submitted).Or(0) > numberLasts
@@ -45,6 +47,8 @@ func ReadOrigin(r io.Reader, sep Separator, job *model.Job, cluster string) (scr
 		}
 		if id == job.ID {
 			found.asked = readTRES(asked)
+			found.constraint = present(cells[3])
+			found.reservation = present(cells[4])
 		}
 		if line != "" {
 			found.line = ReadSubmitLine(line, Recorded{Name: job.Name, WorkDir: job.WorkDir})
@@ -52,7 +56,7 @@ func ReadOrigin(r io.Reader, sep Separator, job *model.Job, cluster string) (scr
 		return nil
 	})
 	if program := found.line.Program; err == nil && program != "" && !found.line.IsBatch() {
-		return nil, fmt.Errorf("it was started with %s, and only a job of sbatch can be run again", script.Clip(program))
+		return nil, fmt.Errorf("it was started with %s, and hpcq runs only batch jobs again", script.Clip(program))
 	}
 	return found, err
 }

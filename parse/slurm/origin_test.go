@@ -42,7 +42,8 @@ func TestARepeatKeepsTheCommandLine(t *testing.T) {
 			}},
 		},
 		{
-			line: "sbatch a.sh", directives: "-n 2 --mem-per-cpu=1G", to: model.Amendment{CPUs: 4, Memory: 8 * model.GiB},
+			line: "sbatch a.sh", directives: "-n 2 --mem-per-cpu=1G",
+			to:   model.Amendment{CPUs: 4, Memory: 8 * model.GiB},
 			want: "--cpus-per-task=2|--mem-per-cpu=2G|a.sh",
 		},
 		{

@@ -41,9 +41,11 @@ func (o *origin) Repeat(again script.Repeat) (script.Resubmission, error) {
 		r.line = laidOver(r.line, script.Options{option.Name: option})
 	}
 	r.line.Drop(ownOptions...)
-	if err := cmp.Or(checkReadable(line), r.checkDirectives(len(components)), r.amend(again.Wish.Amendment)); err != nil {
+	err := cmp.Or(checkReadable(line), r.checkDirectives(len(components)), r.amend(again.Wish.Amendment))
+	if err != nil {
 		return script.Resubmission{}, err
 	}
+	r.restate(o)
 	r.dropWaits()
 	r.setTasks(again.Throttle)
 	r.setFolder(o, line)
@@ -68,11 +70,27 @@ func (r *repetition) checkDirectives(components int) error {
 	case components > 1:
 		return errors.New("its script makes a heterogeneous job; submit it yourself")
 	case r.directives.Has("wait", "quiet", "test-only"):
-		return errors.New("its script has --wait, --quiet or --test-only, so sbatch would give no id; submit it yourself")
+		return errors.New("its script has --wait, --quiet or --test-only, so it would get no id; submit it yourself")
 	case len(r.Tasks) == 0 && r.inEffect().Has("array"):
 		return errors.New("it was one job, and its script now makes an array; submit it yourself")
 	}
 	return nil
+}
+
+// restate sees to what the record has, and may have come from a variable of that day.
+// A reservation is not asked for again, since Slurm puts jobs in some by itself.
+func (r *repetition) restate(o *origin) {
+	options := r.inEffect()
+	if !options.Has("constraint", "prefer") && o.constraint != "" {
+		if r.Edited {
+			r.note("It had --constraint=" + o.constraint + ", which neither its script nor this command asks for.")
+		} else {
+			r.line.Set("constraint", o.constraint)
+		}
+	}
+	if !options.Has("reservation") && o.reservation != "" {
+		r.note("It ran in the reservation " + o.reservation + ", which neither its script nor this command asks for.")
+	}
 }
 
 // dropWaits leaves out what the first run has already waited for. Slurm refuses a dependency that it has forgotten.
