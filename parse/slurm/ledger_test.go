@@ -56,6 +56,7 @@ func TestRunningOutOfMemory(t *testing.T) {
 		row("1|COMPLETED|0:0|100M| 1.batch|COMPLETED|0:0||411M", model.Completed, model.NoCause, ""),
 		row("1|CANCELLED_by_7|0:9|100M| 1.batch|CANCELLED|0:9||411M", model.Cancelled, model.NoCause, ""),
 		row("1|TIMEOUT|0:9|100M| 1.batch|CANCELLED|0:9||411M", model.Failed, model.OutOfTime, "ran out of time"),
+		row("1|NODE_FAIL|1:0|1G| 1.0|OUT_OF_MEMORY|0:125||1M", model.Failed, model.NodeFailed, "its node failed"),
 	)
 }
 

@@ -74,7 +74,7 @@ func foldSteps(job *model.Job, steps []step) {
 	case !ranOutOfMemory(job, steps):
 	case job.State == model.Completed:
 		job.Why = "one of its steps ran out of memory"
-	case job.State == model.Failed && job.Cause != model.OutOfTime, job.RawState == killedBySlurm:
+	case job.State == model.Failed && !hasOtherCause(job), job.RawState == killedBySlurm:
 		job.State = model.Failed
 		explanation{meaning: outOfMemory}.explain(job)
 	}
@@ -106,8 +106,12 @@ func ranOutOfMemory(job *model.Job, steps []step) bool {
 		return s.state == killedBySlurm && s.signal == sigkill
 	})
 	usedMoreThanAsked := job.Memory.Or(0) > 0 && job.PeakMemory.Or(0) > job.Memory.Or(0)
-	hasOtherCause := job.Cause != model.NoCause && job.Cause != model.BadExit && job.Cause != model.Signalled
-	return usedMoreThanAsked && (scriptWasKilled || stepWasKilled) && !hasOtherCause
+	return usedMoreThanAsked && (scriptWasKilled || stepWasKilled) && !hasOtherCause(job)
+}
+
+// hasOtherCause reports whether Slurm names what ended a job, and not only how its script exited.
+func hasOtherCause(job *model.Job) bool {
+	return job.Cause != model.NoCause && job.Cause != model.BadExit && job.Cause != model.Signalled
 }
 
 // peakOf adds up the steps that ran at the same time. Those whose times are not known are taken to follow each other.
