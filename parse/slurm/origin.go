@@ -90,6 +90,20 @@ func (o *origin) reading(given script.Given) SubmitLine {
 		}
 		line = o.pastScript(line)
 	}
+	return o.narrowedTo(given.Script, line)
+}
+
+// narrowedTo gives back to a value the words that were taken for the start of the script's path, if the file that
+// the user names shows that they are not.
+func (o *origin) narrowedTo(file string, line SubmitLine) SubmitLine {
+	for shorter := line; file != ""; shorter = o.pastScript(shorter) {
+		if strings.HasSuffix("/"+path.Clean(file), path.Clean("/"+shorter.Script)) {
+			return shorter
+		}
+		if !shorter.mayHaveCutValue() || !strings.Contains(shorter.Script, " ") {
+			break
+		}
+	}
 	return line
 }
 
@@ -97,8 +111,31 @@ func (o *origin) reading(given script.Given) SubmitLine {
 func (o *origin) pastScript(line SubmitLine) SubmitLine {
 	options := slices.Clone(line.Options)
 	last := &options[len(options)-1]
-	last.Value = strings.TrimPrefix(last.Value+" "+line.Script, " ")
-	return o.readOn(options, strings.Join(line.Arguments, " "))
+	word, rest, _ := strings.Cut(strings.Join(slices.Concat([]string{line.Script}, line.Arguments), " "), " ")
+	last.Value = strings.TrimPrefix(last.Value+" "+word, " ")
+	return o.readOn(options, rest)
+}
+
+// maxReadings bounds the files that are looked for, for each task of an array.
+const maxReadings = 8
+
+// readings is the ways to read the line, as more and more words are taken for the rest of a value with spaces.
+// Those that end in a likely script come first.
+func (o *origin) readings() []SubmitLine {
+	all := []SubmitLine{o.line}
+	for line := o.line; line.mayHaveCutValue() && len(all) < maxReadings; {
+		line = o.pastScript(line)
+		all = append(all, line)
+	}
+	var likely, unlikely []SubmitLine
+	for _, line := range all {
+		if line.InDoubt(LineScript) {
+			unlikely = append(unlikely, line)
+		} else {
+			likely = append(likely, line)
+		}
+	}
+	return append(likely, unlikely...)
 }
 
 // readOn reads the rest of a line, after some options.
@@ -118,14 +155,11 @@ func (o *origin) wrapEndingAt(command string) SubmitLine {
 	return SubmitLine{Program: o.line.Program, Options: slices.Concat(o.line.Options, options), Wrap: command}
 }
 
-// spacedOptions are those whose values may hold spaces.
-var spacedOptions = []string{"job-name", "comment", "extra", "export", "output", "error", "input", "chdir"}
-
 // optionsIn reads words that sbatch could all have taken as its own. It is false for any others.
 func (o *origin) optionsIn(words string) ([]script.Option, bool) {
 	line := o.readOn(nil, words)
 	for line.Script != "" && len(line.Options) > 0 && !line.InDoubt(LineOptions) {
-		if !slices.Contains(spacedOptions, line.Options[len(line.Options)-1].Name) {
+		if !slices.Contains(spacedOptions, line.lastOption()) {
 			break
 		}
 		line = o.pastScript(line)
@@ -152,7 +186,7 @@ func (o *origin) surelyWrapped(wrap string) string {
 
 func (o *origin) Launch(given script.Given) script.Launch {
 	line := o.reading(given)
-	dir, dirIsSure := o.submittedFrom(line)
+	dir, dirIsSure := line.submittedFrom(o.job.WorkDir)
 	launch := script.Launch{Dir: dir, Script: line.Script, Args: line.Arguments}
 	switch {
 	case line.Program == "":
@@ -165,7 +199,7 @@ func (o *origin) Launch(given script.Given) script.Launch {
 	case !dirIsSure && !path.IsAbs(line.Script):
 		launch.Script = ""
 		launch.ScriptDoubt = "it had --chdir, and Slurm does not keep the folder that its script was named from"
-	case line.InDoubt(LineScript):
+	case line.InDoubt(LineScript), line.mayHaveCutValue():
 		launch.ScriptDoubt = "its command line has lost its quotes, and does not show which word is the script"
 	}
 	switch {
@@ -193,18 +227,6 @@ func (o *origin) wrapLaunch(dir string, line SubmitLine, given script.Given) scr
 		launch.ArgsDoubt = "Slurm has dropped the quotes of --wrap, so the options after it may be the command's own"
 	}
 	return launch.With(script.Given{Dir: given.Dir})
-}
-
-// submittedFrom is the job's working directory, less what a relative --chdir added to it.
-func (o *origin) submittedFrom(line SubmitLine) (dir string, isSure bool) {
-	chdir, hasChdir := line.Option("chdir")
-	if !hasChdir || path.Clean(chdir) == "." {
-		return o.job.WorkDir, true
-	}
-	if above, found := strings.CutSuffix(path.Clean(o.job.WorkDir), "/"+path.Clean(chdir)); found && above != "" {
-		return above, true
-	}
-	return o.job.WorkDir, false
 }
 
 var errUnreadableLine = errors.New("its command line has lost its quotes, and cannot be read; submit it yourself")

@@ -103,3 +103,34 @@ func TestARepeatNamesTheLogsThatItOverwritesAndAScriptThatCountsTasks(t *testing
 		t.Errorf("got %q, %q, %v", result.Overwrites, result.Caveat, err)
 	}
 }
+
+func TestAValueWithSpacesBeforeAScriptInAFolder(t *testing.T) {
+	for given, want := range map[string]string{
+		"/w/run/jobs/a.sh":      "K=se cret",
+		"jobs/a.sh":             "K=se cret",
+		"/w/run/cret jobs/a.sh": "K=se",
+	} {
+		o := originOfLine("sbatch --export=K=se cret jobs/a.sh", "a.sh")
+		if got, _ := o.reading(script.Given{Script: given}).Option("export"); got != want {
+			t.Errorf("with the script %s it exports %q, want %q", given, got, want)
+		}
+		if o.Launch(script.Given{}).ScriptDoubt == "" {
+			t.Error("the script is not in doubt, so a message would quote its name")
+		}
+	}
+}
+
+func TestATrailTakesNoPartOfAValueForTheScript(t *testing.T) {
+	for _, c := range []struct{ line, name, script, stdout string }{
+		{"sbatch -o my job.out a.sh", "a.sh", "/w/a.sh", "/w/my job.out"},
+		{"sbatch --export=K=se cret -o x a.sh", "a.sh", "/w/a.sh", "/w/x"},
+		{"sbatch --export=K=se cret -o x a.sh", "fit", "", "/w/x"},
+		{"sbatch --export=K=se cret jobs/a.sh", "a.sh", "", "/w/slurm-7.out"},
+	} {
+		job := &model.Job{ID: "7", Base: "7", Name: c.name, WorkDir: "/w"}
+		trail := trailOf(job, &record{fieldSubmitLine: c.line, fieldRawID: "7"})
+		if file, stdout := trail.ScriptPath(), trail.Leads(Copy{})[0].Stdout; file != c.script || stdout != c.stdout {
+			t.Errorf("%s gives %q and %q, want %q and %q", c.line, file, stdout, c.script, c.stdout)
+		}
+	}
+}

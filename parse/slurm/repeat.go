@@ -135,7 +135,7 @@ func (r *repetition) setTasks(knownThrottle int) {
 // setFolder names the working directory in full wherever a --chdir could lead to another than the one that is shown.
 func (r *repetition) setFolder(o *origin, line SubmitLine) {
 	chdir := r.inEffect()["chdir"]
-	_, dirIsSure := o.submittedFrom(line)
+	_, dirIsSure := line.submittedFrom(o.job.WorkDir)
 	switch {
 	case chdir.Name == "":
 		return

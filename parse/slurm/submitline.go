@@ -59,6 +59,34 @@ func (l SubmitLine) InDoubt(part LinePart) bool {
 	return slices.ContainsFunc(l.Doubts, func(doubt Doubt) bool { return doubt.About == part })
 }
 
+// spacedOptions are those whose values may hold spaces.
+var spacedOptions = []string{"job-name", "comment", "extra", "export", "output", "error", "input", "chdir"}
+
+func (l SubmitLine) lastOption() string {
+	if len(l.Options) == 0 {
+		return ""
+	}
+	return l.Options[len(l.Options)-1].Name
+}
+
+// mayHaveCutValue reports whether the script's first word may be the rest of the value before it.
+func (l SubmitLine) mayHaveCutValue() bool {
+	isUnsure := l.InDoubt(LineScript) || strings.Contains(l.Script, " ")
+	return isUnsure && slices.Contains(spacedOptions, l.lastOption())
+}
+
+// submittedFrom is the job's working directory, less what a relative --chdir added to it.
+func (l SubmitLine) submittedFrom(workDir string) (dir string, isSure bool) {
+	chdir, hasChdir := l.Option("chdir")
+	if !hasChdir || path.Clean(chdir) == "." {
+		return workDir, true
+	}
+	if above, found := strings.CutSuffix(path.Clean(workDir), "/"+path.Clean(chdir)); found && above != "" {
+		return above, true
+	}
+	return workDir, false
+}
+
 // OptionWords is the options as arguments for sbatch, one for each.
 func (l SubmitLine) OptionWords() []string {
 	words := make([]string, len(l.Options))

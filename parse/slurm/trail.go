@@ -13,9 +13,10 @@ import (
 
 // Trail is what accounting keeps of a job, before Slurm 24.05, from which its output paths can be worked out.
 type Trail struct {
-	Line  SubmitLine
-	job   *model.Job
-	rawID string
+	Line     SubmitLine
+	readings []SubmitLine // all the ways to read it, the likeliest first
+	job      *model.Job
+	rawID    string
 }
 
 // ReadTrails is ReadAccountingDetails that also gives a Trail, by its id, for each job whose paths were not recorded.
@@ -35,22 +36,22 @@ func ReadTrails(r io.Reader, sep Separator, paths PathSource, out *model.Listing
 
 func trailOf(job *model.Job, rec *record) Trail {
 	line := ReadSubmitLine(rec[fieldSubmitLine], Recorded{Name: job.Name, WorkDir: job.WorkDir})
-	return Trail{Line: line, job: job, rawID: rec[fieldRawID]}
+	from := &origin{job: job, line: line}
+	return Trail{Line: from.reading(script.Given{}), readings: from.readings(), job: job, rawID: rec[fieldRawID]}
 }
 
 // ScriptPath is where the script was. It is empty if there was none, or --chdir hides the folder that it was in.
+// So it is if the word may be the rest of an exported value, which may be a secret.
 func (t Trail) ScriptPath() string {
+	if t.Line.mayHaveCutValue() && t.Line.lastOption() == "export" {
+		return ""
+	}
 	file := t.Line.Script
 	if file == "" || path.IsAbs(file) {
 		return file
 	}
-	chdir, _ := t.Line.Option("chdir")
-	chdir = path.Clean(chdir)
-	if chdir == "." {
-		return path.Join(t.job.WorkDir, file)
-	}
-	if submittedFrom, isBelow := strings.CutSuffix(t.job.WorkDir, "/"+chdir); isBelow {
-		return path.Join(submittedFrom, file)
+	if dir, isSure := t.Line.submittedFrom(t.job.WorkDir); isSure {
+		return path.Join(dir, file)
 	}
 	return ""
 }
@@ -75,9 +76,17 @@ func ReadCopy(text, origin string) Copy {
 
 // Leads has the likeliest first. None is sure: a variable such as SBATCH_OUTPUT leaves no trace.
 func (t Trail) Leads(directives Copy) []Lead {
+	var leads []Lead
+	for _, line := range t.readings {
+		leads = append(leads, t.leadsOf(line, directives)...)
+	}
+	return slices.Compact(leads)
+}
+
+func (t Trail) leadsOf(line SubmitLine, directives Copy) []Lead {
 	const fromLine = "the submit line"
-	stdout, _ := t.Line.Option("output")
-	stderr, _ := t.Line.Option("error")
+	stdout, _ := line.Option("output")
+	stderr, _ := line.Option("error")
 	origin := "the working directory and Slurm's default name"
 	if stdout != "" {
 		origin = fromLine
@@ -93,7 +102,7 @@ func (t Trail) Leads(directives Copy) []Lead {
 	leads = append(leads, t.lead(stdout, stderr, origin))
 
 	// These may be the wrapped command's own, so they count only if the files above are not there.
-	late := optionsAfterWrap(t.Line.Wrap)
+	late := optionsAfterWrap(line.Wrap)
 	lateStdout, _ := late.Option("output")
 	lateStderr, _ := late.Option("error")
 	switch lead := t.lead(cmp.Or(lateStdout, stdout), cmp.Or(lateStderr, stderr), fromLine); {
