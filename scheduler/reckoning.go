@@ -94,7 +94,7 @@ func (r *reckoning) outcome(index int, row, record *model.Job) *model.Job {
 func mayRunAgain(record *model.Job) bool {
 	ownFaults := []model.Cause{
 		model.BadExit, model.Signalled, model.OutOfTime, model.OutOfMemory,
-		model.OverLimit, model.Rejected, model.ReservationEnded,
+		model.OutOfSoftTime, model.OverLimit, model.Rejected, model.ReservationEnded,
 	}
 	return record.State == model.Failed && !slices.Contains(ownFaults, record.Cause)
 }

@@ -86,8 +86,7 @@ func (e ending) outcome() meaning {
 	case stoppedByScheduler && reachedMemory:
 		return outOfMemory
 	case stoppedByScheduler && e.reachedTime("s_rt"):
-		// More h_rt, which is the cure for OutOfTime, would not help.
-		return meaning{model.Failed, model.OverLimit, "ran out of time at its soft limit, s_rt"}
+		return meaning{model.Failed, model.OutOfSoftTime, "ran out of time at its soft limit, s_rt"}
 	case stoppedByScheduler && e.reachedCPUTime():
 		return meaning{model.Failed, model.OverLimit, "used more CPU time than it asked for"}
 	case byDaemon, e.failed == failedAtSomeLimit:

@@ -168,7 +168,7 @@ func TestOutcomes(t *testing.T) {
 		row("100|137|deleted_by qmaster@head", model.Failed, model.OverLimit, atLimit),
 		row("0|0|ru_wallclock 60|deleted_by execd@n1", model.Failed, model.OutOfTime, "ran out of time"),
 		row("100|138|category -l s_rt=59,h_rt=99",
-			model.Failed, model.OverLimit, "ran out of time at its soft limit, s_rt"),
+			model.Failed, model.OutOfSoftTime, "ran out of time at its soft limit, s_rt"),
 		row("100|137|cpu 1.86s|category -l h_cpu=2",
 			model.Failed, model.OverLimit, "used more CPU time than it asked for"),
 		row("100|137|arid 3", model.Cancelled, model.NoCause, "killed, as by qdel or at the end of its reservation"),

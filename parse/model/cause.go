@@ -39,6 +39,7 @@ const (
 	ReservationEnded // its reservation ended before it did
 	OverLimit        // it was stopped at a limit that is not known to be its time or its memory
 	BadShell         // the shell that was to run its script is not on the node
+	OutOfSoftTime    // it was stopped by the warning that comes before its time limit
 )
 
 // LimitKind tells apart the usage limits that clear in different ways.

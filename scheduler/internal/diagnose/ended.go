@@ -17,6 +17,10 @@ func (r *report) ended() {
 		r.badPath()
 	case model.OutOfTime:
 		r.outOfTime()
+	case model.OutOfSoftTime:
+		r.timeRun()
+		r.adviseOnCluster("Submit it again with both its soft and its hard time limit raised, " +
+			"or have it catch the warning signal and save its progress.")
 	case model.OutOfMemory:
 		r.outOfMemory()
 	case model.OverLimit:

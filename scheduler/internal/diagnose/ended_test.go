@@ -62,3 +62,7 @@ func TestADroppedDependentSaysWhatItNeeded(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestASoftTimeLimitIsRaisedWithTheHardOne(t *testing.T) {
+	wantSaid(t, Case{Job: newJob("1", model.Failed, model.OutOfSoftTime)}, "both its soft and its hard time limit")
+}

@@ -147,3 +147,11 @@ func TestANamePatternIsItsRegularExpression(t *testing.T) {
 		}
 	})
 }
+
+func TestASoftTimeLimitIsATimeoutAndNoOtherLimitIs(t *testing.T) {
+	for cause, want := range map[model.Cause]bool{model.OutOfSoftTime: true, model.OverLimit: false} {
+		if got := hasOutcome(&model.Job{State: model.Failed, Cause: cause}, "timeout"); got != want {
+			t.Errorf("cause %d is a timeout: %t, want %t", cause, got, want)
+		}
+	}
+}

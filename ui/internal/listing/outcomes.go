@@ -18,7 +18,9 @@ type outcome struct {
 }
 
 var outcomes = []outcome{
-	{"timeout", []string{"timed-out", "out-of-time", "time"}, model.Failed, []model.Cause{model.OutOfTime}},
+	{"timeout", []string{"timed-out", "out-of-time", "time"}, model.Failed, []model.Cause{
+		model.OutOfTime, model.OutOfSoftTime,
+	}},
 	{"oom", []string{"out-of-memory", "memory"}, model.Failed, []model.Cause{model.OutOfMemory}},
 	{"exit", nil, model.Failed, []model.Cause{model.BadExit}},
 	{"signal", nil, model.Failed, []model.Cause{model.Signalled}},
