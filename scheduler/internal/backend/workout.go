@@ -23,10 +23,14 @@ func timeDoubt(job *model.Job, file string, written time.Time) string {
 		return ""
 	case written.Before(job.Started.In(time.UTC).Add(-clockSlack)):
 		return "was last written before the job started"
-	case job.Ended.Known() && written.After(job.Ended.In(time.UTC).Add(clockSlack)) && !namesJob(file, job):
+	case isAfterEnd(job, written) && !namesJob(file, job):
 		return "was written again after the job ended"
 	}
 	return ""
+}
+
+func isAfterEnd(job *model.Job, written time.Time) bool {
+	return job.Ended.Known() && written.After(job.Ended.In(time.UTC).Add(clockSlack))
 }
 
 var number = regexp.MustCompile(`\d+`)
@@ -113,8 +117,7 @@ type Found struct{ Stdout, Stderr, Origin string }
 func (f Finds) ByNumber(job *model.Job) Found {
 	during := Finds{}
 	for file, written := range f {
-		isLate := written.After(job.Ended.In(time.UTC).Add(clockSlack))
-		if job.Started.Known() && !isLate && namesJob(file, job) && logName.MatchString(file) {
+		if job.Started.Known() && !isAfterEnd(job, written) && namesJob(file, job) && logName.MatchString(file) {
 			during[file] = written
 		}
 	}
