@@ -18,6 +18,15 @@ func Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.D
 	return diagnose.Explain(&diagnose.Case{Job: job, Parts: parts, Related: related, Now: now})
 }
 
+// Preview is the function Preview, whose advice for an array's failed tasks is hpcq's own command where that works.
+func (c *Cluster) Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.Diagnosis {
+	subject := &diagnose.Case{Job: job, Parts: parts, Related: related, Now: now}
+	if len(parts) > 0 {
+		subject.RerunCommand = c.rerunCommand(job)
+	}
+	return diagnose.Explain(subject)
+}
+
 // Explain asks the cluster about a job afresh, and says why it is in its state and what to do.
 func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis, model.Detail, error) {
 	subject := &diagnose.Case{Job: job, Now: c.now(), Me: c.User, Contact: c.policy.contact, Place: c.place}

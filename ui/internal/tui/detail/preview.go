@@ -21,7 +21,11 @@ func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {
 	if row.Fold != nil && len(row.Fold.Parts) <= maxPreviewedParts {
 		parts = row.Fold.Parts
 	}
-	return scheduler.Preview(row.Job, parts, s.Poll.Index.Related(row.Job), s.Now)
+	related := s.Poll.Index.Related(row.Job)
+	if cluster := s.Fleet.Cluster(row.Job.Cluster); cluster != nil {
+		return cluster.Preview(row.Job, parts, related, s.Now)
+	}
+	return scheduler.Preview(row.Job, parts, related, s.Now)
 }
 
 func howToFix(s part.State, job *model.Job) string {
