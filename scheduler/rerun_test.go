@@ -89,6 +89,12 @@ func TestARerunKeepsTheLogAndTheSecretAndIsSentOnce(t *testing.T) {
 	same(t, "sent", strings.Join(s.sent, "; "), "--export=KEY=hunter2 --time=02:00:00 a.sh")
 	kept, _ := os.ReadFile(filepath.Join(s.dir, "run.log.5-19700101T000500Z"))
 	same(t, "copy", string(kept), "the first run\n")
+
+	s.write(t, "run.log", "the second run\n")
+	proposal, _ = propose()
+	outcomeOfRerun(t, proposal)
+	kept, _ = os.ReadFile(filepath.Join(s.dir, "run.log.5-19700101T000500Z-2"))
+	same(t, "later copy", string(kept), "the second run\n")
 }
 
 func TestARerunIsNotSentIfThingsChangeAfterItWasShown(t *testing.T) {

@@ -44,16 +44,11 @@ func (d *draft) plan(ctx context.Context, way rerunWay, overwritten []string) er
 	b := &rerunBatch{cluster: d.cluster, again: d.Again, ended: d.parts, way: way}
 	if d.cluster.Origin == Live {
 		var err error
-		b.logs.files, err = d.cluster.files().Filled(ctx, slices.Compact(slices.Sorted(slices.Values(overwritten))))
+		b.logs, err = d.copiesOf(ctx, slices.Compact(slices.Sorted(slices.Values(overwritten))))
 		if err != nil {
 			return fmt.Errorf("its log could not be checked: %w", err)
 		}
 	}
-	var ended model.Time
-	for _, part := range d.parts {
-		ended = max(ended, part.Ended)
-	}
-	b.logs.suffix = "." + d.Again.Base + "-" + ended.In(time.UTC).Format("20060102T150405Z")
 	switch files := b.logs.files; {
 	case len(files) == 1:
 		d.note("The new run overwrites its log, so that is first copied to %s.", files[0]+b.logs.suffix)
@@ -62,6 +57,31 @@ func (d *draft) plan(ctx context.Context, way rerunWay, overwritten []string) er
 	}
 	d.Plan.batches = []batch{b}
 	return nil
+}
+
+// copiesOf finds a suffix that no copy has yet. After an earlier rerun of the same job, the files are that rerun's.
+func (d *draft) copiesOf(ctx context.Context, logs []string) (logCopies, error) {
+	files, err := d.cluster.files().Filled(ctx, logs)
+	if err != nil {
+		return logCopies{}, err
+	}
+	var ended model.Time
+	for _, part := range d.parts {
+		ended = max(ended, part.Ended)
+	}
+	stamp := "." + d.Again.Base + "-" + ended.In(time.UTC).Format("20060102T150405Z")
+	copies := logCopies{files: files, suffix: stamp}
+	for attempt := 2; ; attempt++ {
+		names := make([]string, len(files))
+		for i, file := range files {
+			names[i] = file + copies.suffix
+		}
+		taken, err := d.cluster.files().Filled(ctx, names)
+		if err != nil || len(taken) == 0 {
+			return copies, err
+		}
+		copies.suffix = fmt.Sprintf("%s-%d", stamp, attempt)
+	}
 }
 
 func (b *rerunBatch) jobs() []*model.Job { return []*model.Job{b.again} }

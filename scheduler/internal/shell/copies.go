@@ -36,7 +36,7 @@ func CopyCommand(path, suffix string) Command {
 	return Command{Args: []string{"cp", "-p", "--", path, path + suffix}}
 }
 
-// A copy that exists is of the same run, and the file may have been overwritten since.
+// A copy is never overwritten.
 const copyScript = `s=$1; shift
 for f; do [ -e "$f$s" ] || cp -p -- "$f" "$f$s" || { rm -f -- "$f$s"; exit 1; }; done`
 
