@@ -7,7 +7,6 @@ package logcause
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"hpcq/parse/model"
 )
@@ -40,9 +39,7 @@ func (f Finding) Advice(flags Flags) string {
 }
 
 // WantsMemory reports whether the next step is just to ask for more memory.
-func (f Finding) WantsMemory() bool {
-	return f.root != nil && strings.Contains(f.root.Advice, "Ask for more[, such as {memory}]")
-}
+func (f Finding) WantsMemory() bool { return f.root != nil && f.root.WantsMemory }
 
 // Find reads the ends of a failed job's two outputs, either of which may be empty. Where it knows no cause,
 // the finding still has Lines, which are the last ones.

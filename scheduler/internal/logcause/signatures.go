@@ -30,6 +30,7 @@ type signature struct {
 	MayLeadTo      []topic `toml:"may_lead_to"`
 	InStdout       bool    `toml:"in_stdout"`
 	AfterTraceback bool    `toml:"after_traceback"`
+	WantsMemory    bool    `toml:"wants_memory"`
 }
 
 // role is what a message proves about the end of the job.

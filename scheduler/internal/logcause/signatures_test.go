@@ -65,3 +65,15 @@ func TestEachSignatureIsWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyALackOfTheJobsOwnMemoryWantsMore(t *testing.T) {
+	for log, want := range map[string]bool{
+		"Error: cannot allocate vector of size 7.5 Gb":                             true,
+		`Exception in thread "main" java.lang.OutOfMemoryError: Java heap space`:   false,
+		"torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 20.00 MiB.": false,
+	} {
+		if found, isKnown := Find(log, ""); !isKnown || found.WantsMemory() != want {
+			t.Errorf("%s gives %q, which wants memory: %t", log, found.Cause, found.WantsMemory())
+		}
+	}
+}
