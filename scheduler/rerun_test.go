@@ -155,3 +155,27 @@ func TestASubmitCommandHasTheUsersEnvironmentAndKeepsItsSecrets(t *testing.T) {
 	_, err := submit(`echo "bad $0" >&2; exit 1`)
 	same(t, "message", err.Error(), "sh: bad KEY=…")
 }
+
+func TestALostAnswerToASubmissionIsNoRefusal(t *testing.T) {
+	runner := backend.Runner{Files: shell.Files{Shell: &shell.Local{}}, Timeout: time.Minute}
+	for message, want := range map[string]bool{
+		"Socket timed out on send/recv operation":              false,
+		"Unable to contact slurm controller (receive failure)": false,
+		"Invalid account or account/partition combination":     true,
+	} {
+		var command script.Command
+		command.Add("sh", "-c", `echo "$0" >&2; exit 1`, message)
+		command.AddVariables("", "AXIS=time")
+		_, err := runner.Submit(t.Context(), "/", command, regexp.MustCompile(`(\d+)`))
+		_, isRefusal := errors.AsType[*backend.Refusal](err)
+		same(t, message, isRefusal, want)
+	}
+}
+
+func TestARerunAfterASoftTimeLimitProposesMoreTime(t *testing.T) {
+	s, propose := timedOutJob(t, "sbatch a.sh")
+	s.ended[0].Cause = model.OutOfSoftTime
+	proposal, err := propose()
+	same(t, "error", err, nil)
+	same(t, "time", proposal.Proposed.Time, 2*time.Hour)
+}

@@ -11,9 +11,9 @@ import (
 	"hpcq/scheduler/internal/logcause"
 )
 
-// endedBy picks the parts that ended for a cause.
-func (d *draft) endedBy(cause model.Cause) []*model.Job {
-	return only(d.parts, func(part *model.Job) bool { return part.Cause == cause })
+// endedBy picks the parts that ended for one of the causes.
+func (d *draft) endedBy(causes ...model.Cause) []*model.Job {
+	return only(d.parts, func(part *model.Job) bool { return slices.Contains(causes, part.Cause) })
 }
 
 // shortOfMemory picks the parts that were killed for their memory, or whose logs say that they were refused more.
@@ -56,7 +56,8 @@ func (d *draft) enlarge(ctx context.Context, today todaysScript, base model.Amen
 		return base
 	}
 	if d.options.To.Time == 0 {
-		base = d.propose(today, base, moreTime(d.endedBy(model.OutOfTime), now.settled.Time))
+		timedOut := d.endedBy(model.OutOfTime, model.OutOfSoftTime)
+		base = d.propose(today, base, moreTime(timedOut, now.settled.Time))
 	}
 	if d.options.To.Memory == 0 {
 		base = d.propose(today, base, moreMemory(d.shortOfMemory(ctx), now.settled.Memory))

@@ -53,6 +53,11 @@ type Kept struct {
 	Objection error
 }
 
+// lostAnswers are the words by which a submit command says that it got no answer. The server may have taken the job.
+var lostAnswers = []string{
+	"timed out", "imeout", "failed receiving", "receive failure", "Connection reset", "Zero Bytes", "End of File",
+}
+
 // Submit runs a command in the user's own environment, which the job inherits, and not in the one for parsers.
 // The last match of newID in its output has the id as its first group.
 func (r Runner) Submit(ctx context.Context, dir string, command script.Command, newID *regexp.Regexp) (string, error) {
@@ -62,11 +67,11 @@ func (r Runner) Submit(ctx context.Context, dir string, command script.Command, 
 		return ids[len(ids)-1][1], nil
 	}
 	program := command.Args[0]
-	result.Stderr = withoutSecrets(result.Stderr+"\n"+out, command)
+	result.Stderr += "\n" + out
+	// This comes first, since a value that is hidden may be one of the words that it looks for.
+	mayBeTaken := result.Exit > model.SignalExit || Said(&CommandError{program, result}, lostAnswers...)
+	result.Stderr = withoutSecrets(result.Stderr, command)
 	failure := &CommandError{program, result}
-	// The server may have taken the job, and been too slow to say so.
-	mayBeTaken := result.Exit > 128 ||
-		Said(failure, "timed out", "imeout", "failed receiving", "Zero Bytes", "End of File")
 	switch {
 	case errors.Is(err, shell.ErrInterrupted):
 		return "", withProgram(program, err)
