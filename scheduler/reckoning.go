@@ -56,9 +56,8 @@ func (a *awaited) ownRecords() []*model.Job {
 		}
 	}
 	// A requeue counts as a new submission, so the job's other tasks can be older. No number comes round this fast.
-	const numberLasts = 30 * 24 * time.Hour
 	if !backend.RecordsAttempts(a.cluster.backend) || showsRequeueAt(submitted, records) {
-		submitted -= model.Time(numberLasts / time.Second)
+		submitted -= model.Time(model.NumberLasts / time.Second)
 	}
 	return only(records, func(record *model.Job) bool {
 		isAnothers := owner != "" && record.User != owner

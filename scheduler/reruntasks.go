@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
@@ -42,9 +41,7 @@ func (c *Cluster) readEnds(ctx context.Context, job *model.Job) (ends, error) {
 	if err != nil && !errors.Is(err, ErrNoHistory) {
 		return ends{}, err
 	}
-	// No number comes round again this fast.
-	const numberLasts = 30 * 24 * time.Hour
-	isOfJob := func(record *model.Job) bool { return job.Submitted.Since(record.Submitted).Or(0) < numberLasts }
+	isOfJob := func(record *model.Job) bool { return job.Submitted.Since(record.Submitted).Or(0) < model.NumberLasts }
 	// A record comes last, so that it wins over the queue's row of the same run: it knows what the job used.
 	parts := lastAttempts(only(slices.Concat(listed, only(records, isOfJob)), hasEnded))
 	live := only(listed, isLive)

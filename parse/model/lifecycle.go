@@ -76,7 +76,9 @@ func (j *Job) Concludes(seen *Job) bool {
 // MayFollow reports whether a record may be of a later run of an earlier one's job, whose id it has.
 // A requeue counts as a new submission, and no number comes round as fast as this.
 func (j *Job) MayFollow(earlier *Job) bool {
-	const numberLasts = 30 * 24 * time.Hour
 	lastSeen := max(earlier.Submitted, earlier.Ended)
-	return j.User == earlier.User && j.Submitted >= earlier.Submitted && j.Submitted.Since(lastSeen).Or(0) < numberLasts
+	return j.User == earlier.User && j.Submitted >= earlier.Submitted && j.Submitted.Since(lastSeen).Or(0) < NumberLasts
 }
+
+// NumberLasts is a time within which no scheduler gives a job's number to another.
+const NumberLasts = 30 * 24 * time.Hour

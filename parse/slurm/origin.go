@@ -39,9 +39,7 @@ func ReadOrigin(r io.Reader, sep Separator, job *model.Job, cluster string) (scr
 	rows := delimited{sep: sep, end: "\n", width: 6, asText: copied}
 	err := rows.read(r, &model.Listing{}, func(cells []string) error {
 		id, submitted, asked, line := cells[0], text.Time(cells[1], time.UTC), cells[2], cells[5]
-		// No number comes round again this fast.
-		const numberLasts = 30 * 24 * time.Hour
-		isOlderJob := job.Submitted.Since(submitted).Or(0) > numberLasts
+		isOlderJob := job.Submitted.Since(submitted).Or(0) > model.NumberLasts
 		if model.BaseOf(id) != job.Base || isOlderJob {
 			return nil
 		}
