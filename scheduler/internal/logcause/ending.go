@@ -17,6 +17,16 @@ type ending struct {
 // sequel counts what a job wrote after some line.
 type sequel struct{ work, details int }
 
+func (s *sequel) add(r remark) {
+	switch r {
+	case work, trouble:
+		s.work++
+	case detail:
+		s.details++
+	case filler, epilogue:
+	}
+}
+
 // outlives reports whether the job went on after the failure.
 func (s sequel) outlives(failure *hit) bool {
 	if failure.Role == complaint || failure.Role == aside {
@@ -72,20 +82,13 @@ func (e *ending) note(l *line, after *sequel) {
 	if e.words == nil && (remark == work || remark == trouble) {
 		e.words = l
 	}
-	switch remark {
-	case work:
-		after.work++
-	case detail:
-		after.details++
-	case epilogue:
+	if remark == trouble && e.trouble == nil && after.work <= linesAfterAnError {
+		e.trouble = l
+	}
+	after.add(remark)
+	if remark == epilogue {
 		*after = sequel{}
 		e.words, e.trouble = nil, nil
-	case trouble:
-		if e.trouble == nil && after.work <= linesAfterAnError {
-			e.trouble = l
-		}
-		after.work++
-	case filler:
 	}
 }
 

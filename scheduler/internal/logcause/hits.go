@@ -17,6 +17,9 @@ type hit struct {
 
 func (h *hit) isConsequence() bool { return h.Role == relay || h.Role == fallout }
 
+// isDeath reports whether a program died of it.
+func (h *hit) isDeath() bool { return !h.warns && (h.Role == fatal || h.Role == vague) }
+
 // candidate is a pattern whose clues the log has.
 type candidate struct {
 	pattern

@@ -1,7 +1,7 @@
 // Package logcause finds why a job failed in the end of its output. It does no I/O.
 //
 // A log is full of errors that did not end the job, so a signature counts only at the log's end (ending.go),
-// or where it is known to lead to the one that is there (roots.go). The signatures are in signatures.toml.
+// or where it is known to lead to the one that is there (roots.go, steps.go). The signatures are in signatures.toml.
 package logcause
 
 import (
@@ -98,14 +98,27 @@ func find(stderr, stdout string, isCredible func(last *hit) bool) (Finding, bool
 	case !isCredible(last):
 		return Finding{Lines: telling.tail()}, false
 	}
-	return explain(telling, other), true
+	step := telling.failedStep()
+	if step.trouble != nil {
+		return Finding{Lines: append([]string{shortened(step.trouble.shown)}, last.quote()...), Passed: last.cause()}, false
+	}
+	return explain(telling, other, step), true
 }
 
-func explain(telling, other *ending) Finding {
+func explain(telling, other *ending, step failedStep) Finding {
 	last := telling.last
 	earlier := slices.Concat(telling.earlier(last.at, last), other.earlier(len(other.lines), last))
 	root := rootOf(last, earlier)
-	found := Finding{Cause: root.cause(), root: root, last: last, suspect: suspectOf(root, earlier)}
+	suspect := suspectOf(root, earlier)
+	switch {
+	case root != last || step.failure == nil:
+	case step.isCause:
+		root = rootOf(telling.unwrapped(step.failure), telling.earlier(step.failure.at, step.failure))
+		suspect = nil
+	case suspect == nil:
+		suspect = step.failure
+	}
+	found := Finding{Cause: root.cause(), root: root, last: last, suspect: suspect}
 	if found.suspect != nil {
 		found.Lines = found.suspect.quote()
 	}

@@ -93,6 +93,37 @@ func TestTheRootBeatsItsConsequences(t *testing.T) {
 	})
 }
 
+func TestAFailedStepBeatsTheLackOfItsOutput(t *testing.T) {
+	const noResult = "cp: cannot stat 'result.dat': No such file or directory\n"
+	const noInput = traceback + "FileNotFoundError: [Errno 2] No such file or directory: 'result.dat'\n"
+	const segfault = "job.sh: line 3: 251 Segmentation fault      ./sim\n"
+	wantCauses(t, []failure{
+		{name: "an exception", cause: "no module named scanpy", stderr: noScanpy + noResult},
+		{name: "several steps", cause: "segmentation fault",
+			stderr: segfault + "gzip: a.txt: No such file or directory\n" + noResult},
+		{name: "no command", cause: "no command bwa", stderr: noBwa + noResult},
+		{name: "an error with no signature", stderr: "ERROR: SCF did not converge\n" + noResult},
+		{name: "a caught exception", cause: "no file result.dat",
+			stderr: strings.Replace(noScanpy, "<module>", "load", 1) + noResult},
+		{name: "a crash", cause: "segmentation fault", stderr: segfault + noInput},
+		{name: "tidying", cause: "segmentation fault",
+			stderr: segfault + "rm: cannot remove 'a.tmp': No such file or directory\n"},
+		{name: "the step's own root", cause: "module is not set up",
+			stderr: "job.sh: line 2: module: command not found\n" + noScanpy + noResult},
+		{name: "a build", cause: "cannot link sqrt", stderr: "m.c:(.text+0x23): undefined reference to `sqrt'\n" +
+			"collect2: error: ld returned 1 exit status\nmake: *** [Makefile:2: m] Error 1\n" +
+			"job.sh: line 4: ./m: No such file or directory\n"},
+		{name: "cd", cause: "cd was given several folders", stderr: "job.sh: line 4: cd: too many arguments\n" + noInput},
+	})
+	for _, log := range []string{noScanpy + "using the slow method\nstep 1\n" + noResult, noScanpy + noInput} {
+		found, _ := Find(log, "")
+		isSuspected := strings.Contains(found.Advice(Flags{}), "may have led to it: no module named scanpy")
+		if found.Cause != "no file result.dat" || !isSuspected {
+			t.Errorf("%q gives %q: %s", log, found.Cause, found.Advice(Flags{}))
+		}
+	}
+}
+
 func TestOnlyTheLastRunOfALogCounts(t *testing.T) {
 	const noModule = "job.sh: line 2: module: command not found\n"
 	wantCauses(t, []failure{

@@ -61,6 +61,7 @@ var (
 		`^\[\S+\] error: |torch[./]distributed[./]elastic|Broken pipe|Terminated|SIGTERM|KeyboardInterrupt`,
 		`^wandb: |conda run .* failed|HYDRA_FULL_ERROR=1|^Last error:$`,
 		`^(?:real|user|sys)\s+\d|^[\d.]+user |^Command (?:exited|terminated) |^logout$`,
+		`^rsync error: some files/attrs were not transferred`,
 	)
 	// A script's own word that something failed or ended, which tells no cause.
 	isGoodbye = anyOf(

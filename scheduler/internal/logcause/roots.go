@@ -15,8 +15,8 @@ func (e *ending) earlier(before int, last *hit) []*hit {
 		if found == nil {
 			continue
 		}
-		isDeath := !found.warns && (found.Role == fatal || found.Role == vague) && found.LeadsTo == nil
-		if found.Role == verdict || isDeath && found.cause() != last.cause() {
+		explainsNothing := found.isDeath() && found.LeadsTo == nil
+		if found.Role == verdict || explainsNothing && found.cause() != last.cause() {
 			break
 		}
 		hits = append(hits, found)

@@ -51,8 +51,12 @@ const (
 type topic string
 
 const (
-	ofTheShell    topic = "script" // an error that says little once its root is known
-	ofTheWholeJob topic = "stop"   // the scheduler stopped the whole job
+	ofTheShell    topic = "script"  // an error that says little once its root is known
+	ofAFile       topic = "file"    // a file is missing
+	ofDamage      topic = "damage"  // a file is cut short or empty
+	ofACrash      topic = "crash"   // no program goes on after it
+	ofACommand    topic = "command" // a command is missing
+	ofTheWholeJob topic = "stop"    // the scheduler stopped the whole job
 )
 
 // signatures is in order of precedence.
