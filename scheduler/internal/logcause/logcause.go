@@ -100,7 +100,8 @@ func find(stderr, stdout string, isCredible func(last *hit) bool) (Finding, bool
 	}
 	step := telling.failedStep()
 	if step.trouble != nil {
-		return Finding{Lines: append([]string{shortened(step.trouble.shown)}, last.quote()...), Passed: last.cause()}, false
+		quoted := append([]string{shortened(step.trouble.shown)}, last.quote()...)
+		return Finding{Lines: quoted, Passed: last.cause()}, false
 	}
 	return explain(telling, other, step), true
 }

@@ -17,7 +17,8 @@ const (
 	noBwa     = "job.sh: line 4: bwa: command not found\n"
 	timeLimit = "slurmstepd: error: *** JOB 81 ON c02 CANCELLED AT 2026-03-02T10:15:36 DUE TO TIME LIMIT ***\n"
 	oomKill   = "slurmstepd: error: Detected 1 oom_kill event in StepId=81.0.\n"
-	ncclLost  = traceback + "ncclRemoteError: A call failed possibly due to a network error.\n"
+	ncclLost  = traceback +
+		"ncclRemoteError: A call failed possibly due to a network error.\n"
 )
 
 type failure struct{ name, cause, stderr, stdout string }
@@ -113,7 +114,8 @@ func TestAFailedStepBeatsTheLackOfItsOutput(t *testing.T) {
 		{name: "a build", cause: "cannot link sqrt", stderr: "m.c:(.text+0x23): undefined reference to `sqrt'\n" +
 			"collect2: error: ld returned 1 exit status\nmake: *** [Makefile:2: m] Error 1\n" +
 			"job.sh: line 4: ./m: No such file or directory\n"},
-		{name: "cd", cause: "cd was given several folders", stderr: "job.sh: line 4: cd: too many arguments\n" + noInput},
+		{name: "cd", cause: "cd was given several folders",
+			stderr: "job.sh: line 4: cd: too many arguments\n" + noInput},
 	})
 	for _, log := range []string{noScanpy + "using the slow method\nstep 1\n" + noResult, noScanpy + noInput} {
 		found, _ := Find(log, "")

@@ -48,7 +48,8 @@ var (
 	)
 	isFrame = anyOf(
 		`^(?:at |#\d+ |@ |\[ *\d+\]:?(?: |$)|\.\.\. \d+ |frame #\d|from \S+:\d|\[\S+:\d+\] |\d+ +\|)`,
-		`^(?:Stacktrace:|Backtrace|Error termination|Calls: |Execution halted|in expression starting)`,
+		`^(?:Stacktrace:|Backtrace|Error termination|Calls: |Execution halted)`,
+		`^(?:in expression starting)`,
 		`^Error in \S+ \(line`,
 		`^(?:In addition: |In .* :$|compilation terminated|Exception raised from )`,
 		`^(?:Current thread |Extension modules:|Image +PC +Routine|\S+ +[0-9A-F]{16} |[\w./+-]+\(.*\) ?\[0x)`,
