@@ -49,7 +49,7 @@ func ReadOrigin(r io.Reader, sep Separator, job *model.Job, cluster string) (scr
 			found.reservation = present(cells[4])
 		}
 		if line != "" {
-			found.line = ReadSubmitLine(line, Recorded{Name: job.Name, WorkDir: job.WorkDir})
+			found.line = ReadSubmitLine(line, found.recorded())
 		}
 		return nil
 	})
@@ -70,87 +70,14 @@ func (o *origin) Asks() model.Amendment {
 	return asks
 }
 
-// reading is the line as the user's answers settle it.
-func (o *origin) reading(given script.Given) SubmitLine {
-	line := o.line
-	if line.Wrap != "" {
-		return o.wrapEndingAt(strings.Join(given.Args, " "))
-	}
-	// By default a job has the name of its script.
-	wanted := given.Script
-	if wanted == "" && scriptName.MatchString(o.job.Name) {
-		wanted = o.job.Name
-	}
-	isWanted := func(word string) bool { return wanted != "" && path.Base(word) == path.Base(wanted) }
-	for line.InDoubt(LineScript) && !isWanted(line.Script) && slices.ContainsFunc(line.Arguments, isWanted) {
-		if len(line.Options) == 0 || checkReadable(line) != nil {
-			break
-		}
-		line = o.pastScript(line)
-	}
-	return o.narrowedTo(given.Script, line)
-}
-
-// narrowedTo gives back to a value the words that were taken for the start of the script's path, if the file that
-// the user names shows that they are not.
-func (o *origin) narrowedTo(file string, line SubmitLine) SubmitLine {
-	for shorter := line; file != ""; shorter = o.pastScript(shorter) {
-		if strings.HasSuffix("/"+path.Clean(file), path.Clean("/"+shorter.Script)) {
-			return shorter
-		}
-		if !shorter.mayHaveCutValue() || !strings.Contains(shorter.Script, " ") {
-			break
-		}
-	}
-	return line
-}
-
-// pastScript reads a line again, taking the word that seemed to be the script for the rest of the value before it.
-func (o *origin) pastScript(line SubmitLine) SubmitLine {
-	options := slices.Clone(line.Options)
-	last := &options[len(options)-1]
-	word, rest, _ := strings.Cut(strings.Join(slices.Concat([]string{line.Script}, line.Arguments), " "), " ")
-	last.Value = strings.TrimPrefix(last.Value+" "+word, " ")
-	return o.readOn(options, rest)
-}
-
-// maxReadings bounds the files that are looked for, for each task of an array.
-const maxReadings = 8
-
-// readings is the ways to read the line, as more and more words are taken for the rest of a value with spaces.
-// Those that end in a likely script come first.
-func (o *origin) readings() []SubmitLine {
-	all := []SubmitLine{o.line}
-	for line := o.line; line.mayHaveCutValue() && len(all) < maxReadings; {
-		line = o.pastScript(line)
-		all = append(all, line)
-	}
-	var likely, unlikely []SubmitLine
-	for _, line := range all {
-		if line.InDoubt(LineScript) {
-			unlikely = append(unlikely, line)
-		} else {
-			likely = append(likely, line)
-		}
-	}
-	return append(likely, unlikely...)
-}
-
-// readOn reads the rest of a line, after some options.
-func (o *origin) readOn(options []script.Option, rest string) SubmitLine {
-	line := ReadSubmitLine(strings.TrimSuffix("sbatch "+rest, " "), Recorded{Name: o.job.Name, WorkDir: o.job.WorkDir})
-	line.Options = slices.Concat(options, line.Options)
-	return line
-}
-
 // wrapEndingAt takes what follows the command for sbatch's own options.
-func (o *origin) wrapEndingAt(command string) SubmitLine {
-	rest, follows := strings.CutPrefix(o.line.Wrap, command+" ")
+func (o *origin) wrapEndingAt(line SubmitLine, command string) SubmitLine {
+	rest, follows := strings.CutPrefix(line.Wrap, command+" ")
 	options, areOptions := o.optionsIn(rest)
 	if !follows || !areOptions {
-		return o.line
+		return line
 	}
-	return SubmitLine{Program: o.line.Program, Options: slices.Concat(o.line.Options, options), Wrap: command}
+	return SubmitLine{Program: line.Program, Options: slices.Concat(line.Options, options), Wrap: command}
 }
 
 // optionsIn reads words that sbatch could all have taken as its own. It is false for any others.
@@ -183,7 +110,7 @@ func (o *origin) surelyWrapped(wrap string) string {
 }
 
 func (o *origin) Launch(given script.Given) script.Launch {
-	line := o.reading(given)
+	line, unsettled := o.reading(given)
 	dir, dirIsSure := line.submittedFrom(o.job.WorkDir)
 	launch := script.Launch{Dir: dir, Script: line.Script, Args: line.Arguments}
 	switch {
@@ -197,6 +124,9 @@ func (o *origin) Launch(given script.Given) script.Launch {
 	case !dirIsSure && !path.IsAbs(line.Script):
 		launch.Script = ""
 		launch.ScriptDoubt = "it had --chdir, and Slurm does not keep the folder that its script was named from"
+	case unsettled != nil:
+		launch.Script = ""
+		launch.ScriptDoubt = unsettled.Error()
 	case line.InDoubt(LineScript), line.mayHaveCutValue():
 		launch.ScriptDoubt = "its command line has lost its quotes, and does not show which word is the script"
 	}

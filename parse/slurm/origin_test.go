@@ -111,7 +111,8 @@ func TestAValueWithSpacesBeforeAScriptInAFolder(t *testing.T) {
 		"/w/run/cret jobs/a.sh": "K=se",
 	} {
 		o := originOfLine("sbatch --export=K=se cret jobs/a.sh", "a.sh")
-		if got, _ := o.reading(script.Given{Script: given}).Option("export"); got != want {
+		line, _ := o.reading(script.Given{Script: given})
+		if got, _ := line.Option("export"); got != want {
 			t.Errorf("with the script %s it exports %q, want %q", given, got, want)
 		}
 		if o.Launch(script.Given{}).ScriptDoubt == "" {
@@ -131,6 +132,57 @@ func TestATrailTakesNoPartOfAValueForTheScript(t *testing.T) {
 		trail := trailOf(job, &record{fieldSubmitLine: c.line, fieldRawID: "7"})
 		if file, stdout := trail.ScriptPath(), trail.Leads(Copy{})[0].Stdout; file != c.script || stdout != c.stdout {
 			t.Errorf("%s gives %q and %q, want %q and %q", c.line, file, stdout, c.script, c.stdout)
+		}
+	}
+}
+
+func TestAValueWithSpacesIsReadWholeOrAskedAbout(t *testing.T) {
+	const asks, refuses = "asks", "refuses"
+	const odd = "sbatch -o fixed name.log it's a job.sh a b c"
+	for _, c := range []struct {
+		line, name, script string
+		args               []string
+		want               string
+	}{
+		{odd, "it's a job.sh", "/w/run/it's a job.sh", []string{"a b", "c"},
+			"--output=fixed name.log|/w/run/it's a job.sh|a b|c"},
+		{odd, "it's a job.sh", "new.sh", []string{}, "--output=fixed name.log|new.sh"},
+		{odd, "fit", "it's a job.sh", []string{"x"}, "--output=fixed name.log|it's a job.sh|x"},
+		{odd, "fit", "", nil, asks},
+		{odd, "fit", "new.sh", []string{}, refuses},
+		{"sbatch -o a b -e c d -t 5 run", "run", "run", nil, "--error=c d|--output=a b|--time=5|run"},
+		{"sbatch -o my log", "sbatch", "a.sh", nil, "--output=my log|a.sh"},
+		{"sbatch -J fit -o my log", "fit", "a.sh", nil, refuses},
+		{"sbatch -o my log --wrap ls", "wrap", "", nil, "--output=my log|--wrap=ls"},
+		{"sbatch -o my log ../jobs/a.sh", "a.sh", "/w/jobs/a.sh", nil, "--output=my log|/w/jobs/a.sh"},
+		{"sbatch -o my log jobs/a.sh", "a.sh", "/moved/a.sh", nil, refuses},
+		{"sbatch -o log my jobs/a.sh", "a.sh", "", nil, "--output=log|my jobs/a.sh"},
+		{"sbatch --comment try fit.py a.sh", "a.sh", "", nil, asks},
+		{"sbatch --export=RUN=python fit.py a.sh", "fit", "", nil, asks},
+		{"sbatch --comment try fit.py a.sh", "fit", "a.sh", nil, "--comment=try fit.py|a.sh"},
+		{"sbatch --comment of a.sh a.sh", "a.sh", "a.sh", nil, refuses},
+		{"sbatch --comment of a.sh a.sh", "a.sh", "a.sh", []string{}, "--comment=of a.sh|a.sh"},
+		{"sbatch -w n1 n2 a.sh", "a.sh", "", nil, "--nodelist=n1 n2|a.sh"},
+		{"sbatch --site=a b a.sh", "a.sh", "", nil, "--site=a b|a.sh"},
+		{`sbatch -J say "hi" a.sh`, "say `hi`", "", nil, `--job-name=say "hi"|a.sh`},
+		{"sbatch -o log a.sh fit.py", "fit", "", nil, "--output=log|a.sh|fit.py"},
+		{"sbatch -o log a.sh b.sh", "a.sh", "b.sh", nil, "--output=log|b.sh|b.sh"},
+		{"sbatch -J fit run x", "fit", "", nil, "--job-name=fit|run|x"},
+		{"sbatch --export=ALL a.sh fit.py", "fit", "", nil, "--export=ALL|a.sh|fit.py"},
+	} {
+		o := originOfLine(c.line, c.name)
+		given := script.Given{Script: c.script, Args: c.args}
+		launch := o.Launch(given)
+		result, err := o.Repeat(script.Repeat{Submission: script.Submission{Text: "#!/bin/sh\n"}, Given: given})
+		got := refuses
+		switch {
+		case launch.Script == "" && launch.Command == "":
+			got = asks
+		case err == nil:
+			got = strings.Join(result.Commands[0].Args[2:], "|")
+		}
+		if got != c.want {
+			t.Errorf("%s, named %s, with the script %q gives %s, want %s", c.line, c.name, c.script, got, c.want)
 		}
 	}
 }

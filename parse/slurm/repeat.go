@@ -3,6 +3,7 @@ package slurm
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -31,7 +32,12 @@ func (r *repetition) note(sentence string) { r.result.Notes = append(r.result.No
 func (r *repetition) inEffect() script.Options { return laidOver(r.directives, r.line) }
 
 func (o *origin) Repeat(again script.Repeat) (script.Resubmission, error) {
-	line, launch := o.reading(again.Given), o.Launch(again.Given)
+	line, unsettled := o.reading(again.Given)
+	if unsettled != nil {
+		const next = "give the script and the arguments that it had, or submit it yourself"
+		return script.Resubmission{}, fmt.Errorf("%w; %s", unsettled, next)
+	}
+	launch := o.Launch(again.Given)
 	components := componentWords(again.Text, new(script.Findings))
 	reader := optionReader{words: components[0], options: script.Options{}, findings: new(script.Findings)}
 	reader.read()

@@ -41,6 +41,15 @@ const (
 // Recorded is what accounting has beside the line. It shows where a name or a folder with spaces ends.
 type Recorded struct{ Name, WorkDir string }
 
+// isName allows for accounting, which stores a double quote in a name as a backtick.
+func (r Recorded) isName(name string) bool {
+	return name == r.Name || strings.ReplaceAll(name, `"`, "`") == r.Name
+}
+
+func (r Recorded) isFolder(typed string) bool {
+	return strings.HasSuffix("/"+r.WorkDir, "/"+path.Clean(typed))
+}
+
 // IsBatch reports whether the job was submitted with sbatch.
 func (l SubmitLine) IsBatch() bool { return l.Program == "sbatch" }
 
@@ -60,7 +69,11 @@ func (l SubmitLine) InDoubt(part LinePart) bool {
 }
 
 // spacedOptions are those whose values may hold spaces.
-var spacedOptions = []string{"job-name", "comment", "extra", "export", "output", "error", "input", "chdir"}
+var spacedOptions = []string{
+	"job-name", "comment", "extra", "export", "output", "error", "input", "chdir",
+	"bb", "bbf", "begin", "constraint", "container", "deadline", "exclude", "export-file", "mail-user", "nodefile",
+	"nodelist", "prefer", "wckey",
+}
 
 func (l SubmitLine) lastOption() string {
 	if len(l.Options) == 0 {
@@ -185,11 +198,9 @@ func (r *lineReader) add(name, value string) {
 		r.readWrap(value)
 		return
 	case "job-name":
-		value = r.extended(value, func(longer string) bool { return longer == r.recorded.Name })
+		value = r.extended(value, r.recorded.isName)
 	case "chdir":
-		value = r.extended(value, func(longer string) bool {
-			return strings.HasSuffix("/"+r.recorded.WorkDir, "/"+path.Clean(longer))
-		})
+		value = r.extended(value, r.recorded.isFolder)
 	}
 	r.line.Options = append(r.line.Options, script.Option{Name: name, Value: value})
 }
@@ -228,7 +239,7 @@ func (r *lineReader) readScript() {
 		r.doubt(LineOptions, "the job has several components, each with its own options")
 		return
 	}
-	namesJob := func(file string) bool { return path.Base(file) == r.recorded.Name }
+	namesJob := func(file string) bool { return r.recorded.isName(path.Base(file)) }
 	r.line.Script = r.take()
 	if !scriptName.MatchString(r.line.Script) && !namesJob(r.line.Script) {
 		r.line.Script = r.extended(r.line.Script, namesJob)

@@ -37,7 +37,8 @@ func ReadTrails(r io.Reader, sep Separator, paths PathSource, out *model.Listing
 func trailOf(job *model.Job, rec *record) Trail {
 	line := ReadSubmitLine(rec[fieldSubmitLine], Recorded{Name: job.Name, WorkDir: job.WorkDir})
 	from := &origin{job: job, line: line}
-	return Trail{Line: from.reading(script.Given{}), readings: from.readings(), job: job, rawID: rec[fieldRawID]}
+	likeliest := from.fitting(script.Given{})[0]
+	return Trail{Line: likeliest, readings: from.readings(), job: job, rawID: rec[fieldRawID]}
 }
 
 // ScriptPath is where the script was. It is empty if there was none, or --chdir hides the folder that it was in.
