@@ -69,7 +69,7 @@ func (d *draft) copiesOf(ctx context.Context, logs []string) (logCopies, error) 
 	for _, part := range d.parts {
 		ended = max(ended, part.Ended)
 	}
-	stamp := "." + d.Again.Base + "-" + ended.In(time.UTC).Format("20060102T150405Z")
+	stamp := backend.CopySuffix(d.Again.Base, ended)
 	copies := logCopies{files: files, suffix: stamp}
 	for attempt := 2; ; attempt++ {
 		names := make([]string, len(files))

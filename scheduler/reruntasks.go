@@ -168,13 +168,19 @@ func (d *draft) groupOf(ctx context.Context, index int) (model.TaskSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, group := range groups {
-		if group.Tasks.Has(index) {
-			d.note("Their cause: %s.", group.Cause)
-			return group.Tasks, nil
-		}
-	}
 	why := d.cluster.Suggest("why", d.Job.ID)
+	for _, group := range groups {
+		if !group.Tasks.Has(index) {
+			continue
+		}
+		if group.Unread && group.Tasks.Count() > 1 {
+			const format = "%s no log of their own that hpcq has read, so their causes may differ; " +
+				"%s says more, and --tasks takes any"
+			return nil, fmt.Errorf(format, tasksHave(group.Tasks), why)
+		}
+		d.note("Their cause: %s.", group.Cause)
+		return group.Tasks, nil
+	}
 	return nil, fmt.Errorf("task %d has not failed; %s shows those that have", index, why)
 }
 

@@ -111,7 +111,7 @@ func (d *draft) logsOfParts(ctx context.Context) ([]string, error) {
 	details, err := backend.Outputs(ctx, d.cluster.backend, d.parts)
 	var logs []string
 	for _, detail := range details {
-		logs = append(logs, detail.Stdout, detail.Stderr)
+		logs = append(logs, backend.Original(detail.Stdout), backend.Original(detail.Stderr))
 		if detail.Stdout == "" {
 			d.note("Where %s wrote is not known, so the new run may overwrite its log.", detail.Job.ID)
 		}

@@ -34,6 +34,8 @@ type Failure struct {
 	// LogCommand is the hpcq command that prints Sample's log, as it can be pasted. It is empty without Output.
 	LogCommand string
 	Node       string // the one node that they keep to, where other nodes completed their tasks
+	// Unread says that no log of their own was read, so they ended alike and may have different causes.
+	Unread bool
 }
 
 // Action is a change to a job.

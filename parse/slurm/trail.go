@@ -81,8 +81,17 @@ func (t Trail) Leads(directives Copy) []Lead {
 	for _, line := range t.readings {
 		leads = append(leads, t.leadsOf(line, directives)...)
 	}
+	if name := WithQuotes(t.job.Name); name != t.job.Name {
+		job := *t.job
+		job.Name = name
+		t.job = &job
+		leads = append(t.Leads(directives), leads...)
+	}
 	return slices.Compact(leads)
 }
+
+// WithQuotes is what a job's name in accounting may have been, since that stores a double quote as a backtick.
+func WithQuotes(name string) string { return strings.ReplaceAll(name, "`", `"`) }
 
 func (t Trail) leadsOf(line SubmitLine, directives Copy) []Lead {
 	const fromLine = "the submit line"

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -16,6 +17,8 @@ import (
 // clockSlack allows for a file server's clock, and for what is written as a job is cleaned up.
 const clockSlack = 10 * time.Second
 
+const writtenAgain = "was written again after the job ended"
+
 // timeDoubt says why a file's last write does not suit an ended job. It is empty if it does.
 func timeDoubt(job *model.Job, file string, written time.Time) string {
 	switch {
@@ -24,7 +27,7 @@ func timeDoubt(job *model.Job, file string, written time.Time) string {
 	case written.Before(job.Started.In(time.UTC).Add(-clockSlack)):
 		return "was last written before the job started"
 	case isAfterEnd(job, written) && !namesJob(file, job):
-		return "was written again after the job ended"
+		return writtenAgain
 	}
 	return ""
 }
@@ -49,29 +52,25 @@ func namesJob(file string, job *model.Job) bool {
 
 func sameNumber(a, b string) bool { return strings.TrimLeft(a, "0") == strings.TrimLeft(b, "0") }
 
-// DoubtOutputs marks the files of ended jobs that another run has written since. It runs at most one command,
-// and none for files that are named after their jobs.
+// DoubtOutputs marks the files of ended jobs that another run has written since, or takes the copies that were kept
+// of them. It runs no command for files that are named after their jobs.
 func (r Runner) DoubtOutputs(ctx context.Context, details []model.Detail) {
-	var shared []string
+	var shared []Claim
 	for _, detail := range details {
 		for _, file := range []string{detail.Stdout, detail.Stderr} {
 			if detail.Job.State.Ended() && path.IsAbs(file) && !namesJob(file, detail.Job) {
-				shared = append(shared, file)
+				shared = append(shared, Claim{detail.Job, file})
 			}
 		}
 	}
-	slices.Sort(shared)
-	written, _ := r.Stat(ctx, slices.Compact(shared)) // reading the file will tell what is wrong
-	doubt := func(job *model.Job, file string) string {
-		at, exists := written[file]
-		if !exists || !job.State.Ended() {
-			return ""
-		}
-		return timeDoubt(job, file, at)
-	}
+	finds := r.Look(ctx, shared)
 	for i, detail := range details {
-		details[i].StdoutDoubt = doubt(detail.Job, detail.Stdout)
-		details[i].StderrDoubt = doubt(detail.Job, detail.Stderr)
+		if !detail.Job.State.Ended() {
+			continue
+		}
+		details[i].StdoutDoubt = cmp.Or(detail.StdoutDoubt, finds.Doubt(detail.Job, detail.Stdout))
+		details[i].StderrDoubt = cmp.Or(detail.StderrDoubt, finds.Doubt(detail.Job, detail.Stderr))
+		finds.TakeCopies(&details[i])
 	}
 }
 

@@ -25,6 +25,7 @@ func (r *report) failedTasks(groups [][]failedPart) {
 		failure := describeGroup(group, ending)
 		r.Failures = append(r.Failures, failure)
 		for _, step := range ending.Next {
+			step = group[0].forGroup(step)
 			if tasksOfStep[step] == nil {
 				steps = append(steps, step)
 			}
@@ -74,6 +75,7 @@ func describeGroup(group []failedPart, ending model.Diagnosis) model.Failure {
 		Log:    sample.quoted,
 		Sample: sample.Job,
 		Note:   noteOnLogs(group),
+		Unread: sample.cause.basis.isUnread(),
 	}
 	if sample.cause.basis == toldByScheduler && len(ending.Evidence) > 0 {
 		whose := pick.If(len(group) > 1, sample.TaskSet().Named()+": ", "")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/logcause"
 	"hpcq/scheduler/internal/shell"
@@ -27,6 +28,10 @@ const (
 	logNotSought // as in a preview
 )
 
+func (b basis) isUnread() bool {
+	return slices.Contains([]basis{logShared, logMissing, logUnreadable, logPastLimit, logNotSought}, b)
+}
+
 // taskCause is the same for tasks that failed alike.
 type taskCause struct {
 	basis    basis
@@ -40,6 +45,8 @@ type failedPart struct {
 	cause  taskCause
 	output Output
 	quoted []string
+	// ownWords is its cause with its own index in it, where the group's has "<task>".
+	ownWords string
 }
 
 var numbers = regexp.MustCompile(`[0-9]+`)
@@ -117,9 +124,24 @@ func joinNumberedCauses(failed []failedPart) {
 			continue
 		}
 		for _, part := range parts {
+			part.ownWords = part.cause.words
 			part.cause.words = general
 		}
 	}
+}
+
+// forGroup words a task's next step for all the tasks whose causes differ from its own only by their index.
+func (p failedPart) forGroup(step string) string {
+	for word := range strings.FieldsSeq(p.ownWords) {
+		if general := withoutIndex(word, p.Task); general != word {
+			// A number is matched whole, so that the step's other numbers stay as they are.
+			own := regexp.MustCompile(`[0-9]*` + regexp.QuoteMeta(strings.ToValidUTF8(word, "")) + `[0-9]*`)
+			step = own.ReplaceAllStringFunc(step, func(found string) string {
+				return pick.If(found == word, general, found)
+			})
+		}
+	}
+	return step
 }
 
 func withoutIndex(text, index string) string {

@@ -21,6 +21,16 @@ func (f Files) Stat(ctx context.Context, paths []string) (Written, error) {
 	return readWritten(out), err
 }
 
+// StatCopies looks at the files whose names are one of the paths and then something that a glob matches.
+func (f Files) StatCopies(ctx context.Context, paths []string, glob string) (Written, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	const script = `g=$1; shift; for f; do printf '%s\000' "$f"$g; done | xargs -0 ` + statFiles
+	out, _, err := f.script(ctx, script, append([]string{glob}, paths...)...)
+	return readWritten(out), err
+}
+
 // Search is a look for files whose names hold a number.
 type Search struct {
 	Number string

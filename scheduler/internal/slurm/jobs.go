@@ -114,7 +114,7 @@ func (b *Backend) sacct(ctx context.Context, args []string, parse func(io.Reader
 func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, error) {
 	var trails map[string]slurm.Trail
 	details, err := b.shownDetails(ctx, idToShow(job))
-	if backend.Said(err, "Invalid job id") {
+	if errors.Is(err, backend.ErrGone) {
 		details, trails, err = b.accountedDetails(ctx, job)
 	}
 	if err != nil {

@@ -1,9 +1,10 @@
 package slurm
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"io"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ var _ backend.OutputLister = (*Backend)(nil)
 // Outputs implements backend.OutputLister. The controller forgets an array's tasks one by one.
 func (b *Backend) Outputs(ctx context.Context, jobs []*model.Job) ([]model.Detail, error) {
 	shown, err := b.shownDetails(ctx, jobs[0].Base)
-	if err != nil && !backend.Said(err, "Invalid job id") {
+	if err != nil && !errors.Is(err, backend.ErrGone) {
 		return nil, err
 	}
 	details, forgotten := backend.OwnDetails(jobs, shown)
@@ -41,10 +42,21 @@ func (b *Backend) Outputs(ctx context.Context, jobs []*model.Job) ([]model.Detai
 }
 
 // shownDetails asks the controller about a job, or about all the tasks of an array that it still has.
+// It fails with backend.ErrGone if it has none.
 func (b *Backend) shownDetails(ctx context.Context, id string) ([]model.Detail, error) {
 	var out model.Listing
-	read := func(r io.Reader) error { return slurm.ReadJobDetails(r, time.UTC, &out) }
-	_, err := b.Read(ctx, b.args("scontrol", "show", "job", id), read)
+	// This is said on stdout, of a task whose array is still known.
+	notFound := "Job " + id + " not found"
+	var isNotFound bool
+	_, err := b.Read(ctx, b.args("scontrol", "show", "job", id), func(r io.Reader) error {
+		stdout := bufio.NewReader(r)
+		start, _ := stdout.Peek(len(notFound)) // a shorter answer is not that one
+		isNotFound = string(start) == notFound
+		return slurm.ReadJobDetails(stdout, time.UTC, &out)
+	})
+	if isNotFound || backend.Said(err, "Invalid job id") {
+		return nil, backend.ErrGone
+	}
 	if err != nil || !slices.ContainsFunc(out.Details, slurm.MayBeGarbled) {
 		return out.Details, err
 	}
@@ -78,6 +90,7 @@ func (b *Backend) accountedDetails(
 
 // settleOutputs works out the paths that were not recorded, and checks those that were.
 func (b *Backend) settleOutputs(ctx context.Context, details []model.Detail, trails map[string]slurm.Trail) {
+	b.restoreQuotes(ctx, details)
 	var lost []*model.Detail
 	for i, detail := range details {
 		if _, hasTrail := trails[detail.Job.ID]; hasTrail && detail.OutputOrigin != "" {
@@ -94,6 +107,28 @@ func (b *Backend) settleOutputs(ctx context.Context, details []model.Detail, tra
 	}
 }
 
+// restoreQuotes mends the recorded paths that have a job's name in them, where accounting has changed that.
+func (b *Backend) restoreQuotes(ctx context.Context, details []model.Detail) {
+	quoted := map[*string]string{}
+	var files []string
+	for i, detail := range details {
+		name := detail.Job.Name
+		for _, file := range []*string{&details[i].Stdout, &details[i].Stderr} {
+			other := strings.ReplaceAll(*file, name, slurm.WithQuotes(name))
+			if other != *file && detail.OutputOrigin == "" {
+				quoted[file] = other
+				files = append(files, *file, other)
+			}
+		}
+	}
+	written, _ := b.Stat(ctx, files) // reading the file will tell what is wrong
+	for file, other := range quoted {
+		if written[*file].IsZero() && !written[other].IsZero() {
+			*file = other
+		}
+	}
+}
+
 const forgot = "Slurm no longer knows where this job wrote"
 
 // workOut takes parts of one job, which share a submit line and a script.
@@ -106,23 +141,23 @@ func (b *Backend) workOut(ctx context.Context, details []*model.Detail, trails m
 		return
 	}
 	directives := b.scriptCopy(ctx, details[0].Job, first)
-	files := map[string]bool{}
+	var claims []backend.Claim
 	for _, detail := range details {
 		detail.ScriptPath = first.ScriptPath()
 		for _, lead := range trails[detail.Job.ID].Leads(directives) {
-			files[lead.Stdout] = true
-			files[lead.Stderr] = true
+			claims = append(claims,
+				backend.Claim{Job: detail.Job, File: lead.Stdout}, backend.Claim{Job: detail.Job, File: lead.Stderr})
 		}
 	}
-	written, _ := b.Stat(ctx, slices.Sorted(maps.Keys(files))) // reading the likeliest will tell what is wrong
+	finds := b.Look(ctx, claims)
 	unfound := slices.DeleteFunc(slices.Clone(details), func(detail *model.Detail) bool {
-		return followBest(detail, trails[detail.Job.ID].Leads(directives), backend.Finds(written))
+		return followBest(detail, trails[detail.Job.ID].Leads(directives), finds)
 	})
 	job := details[0].Job
 	if len(unfound) == 0 || !path.IsAbs(job.WorkDir) {
 		return
 	}
-	written, _ = b.Search(ctx, shell.Search{Number: job.Base, Folders: []string{job.WorkDir}, Depth: 2})
+	written, _ := b.Search(ctx, shell.Search{Number: job.Base, Folders: []string{job.WorkDir}, Depth: 2})
 	for _, detail := range unfound {
 		backend.Finds(written).ByNumber(detail.Job).PutIn(detail)
 	}
@@ -152,7 +187,7 @@ func (b *Backend) scriptCopy(ctx context.Context, job *model.Job, trail slurm.Tr
 // Otherwise it takes the likeliest, without any file that is another run's.
 func followBest(detail *model.Detail, leads []slurm.Lead, finds backend.Finds) bool {
 	job := detail.Job
-	suits := func(file string) bool { return finds.Suits(job, file) }
+	suits := func(file string) bool { return finds.Suits(job, finds.Own(job, file)) }
 	at := slices.IndexFunc(leads, func(lead slurm.Lead) bool { return suits(lead.Stdout) && suits(lead.Stderr) })
 	if at < 0 {
 		at = slices.IndexFunc(leads, func(lead slurm.Lead) bool { return suits(lead.Stdout) || suits(lead.Stderr) })
@@ -160,12 +195,13 @@ func followBest(detail *model.Detail, leads []slurm.Lead, finds backend.Finds) b
 	lead := leads[max(0, at)]
 	note := forgot + "."
 	for _, file := range []*string{&lead.Stdout, &lead.Stderr} {
-		if doubt := finds.Doubt(job, *file); doubt != "" {
+		if doubt := finds.Doubt(job, finds.Own(job, *file)); doubt != "" {
 			note = forgot + ". Going by " + lead.Origin + " it was " + *file + ", but that " + doubt + "."
 			*file = ""
 		}
 	}
 	follow(detail, lead, note)
+	finds.TakeCopies(detail)
 	return at >= 0 || lead.Stdout == slurm.Discarded
 }
 

@@ -169,3 +169,61 @@ func TestARecordedFileThatALaterRunWroteIsInDoubt(t *testing.T) {
 		"The file was written again after the job ended, so it may hold another run's output.")
 	bt.Same(t, "stderr", detail.OutputCaveat(true), "")
 }
+
+// forgottenIn is the Detail of job 7, by a sacct that records paths and by one that does not.
+func forgottenIn(t *testing.T, folder, name, stdout, stderr string) []model.Detail {
+	cells := map[string]string{
+		"JobName": name, "WorkDir": folder, "StdOut": stdout, "StdErr": stderr,
+		"SubmitLine": "sbatch -o " + stdout + " -e " + stderr + " --wrap false",
+	}
+	var details []model.Detail
+	for _, answers := range [][]bt.Answer{
+		{unknownJob, accounted(slurm.FromStdOut, cells, "7 7")},
+		{unknownJob, lacksStdOut, accounted(slurm.FromSubmitLine, cells, "7 7")},
+	} {
+		script, b := answering(answers...)
+		script.Files = &shell.Local{}
+		detail, err := b.Detail(t.Context(), failedJobs(t, "7")[0])
+		bt.Same(t, "error", err, nil)
+		details = append(details, detail)
+	}
+	return details
+}
+
+func TestTheCopyThatARerunKeptIsTheOldJobsLog(t *testing.T) {
+	const soonAfter = 1700000203
+	const own = "same.log.7-20231114T221640Z"
+	for _, rewritten := range []int64{soonAfter, after} {
+		folder := t.TempDir()
+		for file, written := range map[string]int64{
+			"same.log": rewritten, "same.err": soonAfter, own: during, own + "-2": soonAfter,
+			"same.log.7-20231114T221500Z": during, "same.log.6-20231114T221640Z": during,
+		} {
+			bt.WriteFile(t, filepath.Join(folder, file), "", written)
+		}
+		for _, detail := range forgottenIn(t, folder, "fit", "same.log", "same.err") {
+			bt.Same(t, "stdout", detail.Stdout, filepath.Join(folder, own))
+			bt.Same(t, "said", strings.Contains(detail.OutputCaveat(false), "copy"), true)
+			bt.Same(t, "doubt of stdout", detail.StdoutDoubt, "")
+			bt.Same(t, "doubt of stderr", detail.StderrDoubt, "was written again after the job ended")
+		}
+	}
+}
+
+func TestALogNamedAfterAJobWithQuotesIsFound(t *testing.T) {
+	for _, file := range []string{`say "hi".log`, "say `hi`.log"} {
+		folder := t.TempDir()
+		bt.WriteFile(t, filepath.Join(folder, file), "", during)
+		for _, detail := range forgottenIn(t, folder, "say `hi`", "%x.log", "%x.log") {
+			bt.Same(t, "stdout", detail.Stdout, filepath.Join(folder, file))
+		}
+	}
+}
+
+func TestAForgottenTaskOfAKnownArrayIsTakenFromAccounting(t *testing.T) {
+	cells := map[string]string{"StdOut": "%A_%a.out", "WorkDir": "/w"}
+	_, b := answering(bt.Answer{Stdout: "Job 7_4 not found\n", Exit: 1}, accounted(slurm.FromStdOut, cells, "7_4 9"))
+	detail, err := b.Detail(t.Context(), failedJobs(t, "7_4")[0])
+	bt.Same(t, "error", err, nil)
+	bt.Same(t, "stdout", detail.Stdout, "/w/7_4.out")
+}
