@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"slices"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -21,6 +22,7 @@ type Finding struct {
 	Passed string
 
 	root, last, suspect *hit
+	mayBeLast           bool // the job may have got over root
 }
 
 // Advice says what seems to have happened, and the next step. It is empty where there is no Cause.
@@ -29,7 +31,10 @@ func (f Finding) Advice(flags Flags) string {
 		return ""
 	}
 	advice := "It looks as if " + f.root.advice(flags) + "."
-	if f.last != f.root && f.last.Topic != ofTheShell {
+	switch {
+	case f.mayBeLast:
+		advice += " If the program got over that error, the cause is the later one: " + f.last.cause() + "."
+	case f.last != f.root && f.last.Topic != ofTheShell:
 		advice += " That would explain the later error: " + f.last.cause() + "."
 	}
 	if f.suspect != nil {
@@ -111,15 +116,20 @@ func explain(telling, other *ending, step failedStep) Finding {
 	earlier := slices.Concat(telling.earlier(last.at, last), other.earlier(len(other.lines), last))
 	root := rootOf(last, earlier)
 	suspect := suspectOf(root, earlier)
+	mayBeLast := false
 	switch {
 	case root != last || step.failure == nil:
-	case step.isCause:
+	case step.blame != isSuspect:
+		mayBeLast = step.blame == isEither
 		root = rootOf(telling.unwrapped(step.failure), telling.earlier(step.failure.at, step.failure))
 		suspect = nil
 	case suspect == nil:
 		suspect = step.failure
 	}
-	found := Finding{Cause: root.cause(), root: root, last: last, suspect: suspect}
+	found := Finding{Cause: root.cause(), root: root, last: last, suspect: suspect, mayBeLast: mayBeLast}
+	if mayBeLast {
+		found.Cause += pick.If(last.Topic == ofAFile, ", then a missing file", ", then damaged input")
+	}
 	if found.suspect != nil {
 		found.Lines = found.suspect.quote()
 	}

@@ -98,8 +98,16 @@ func TestAFailedStepBeatsTheLackOfItsOutput(t *testing.T) {
 	const noResult = "cp: cannot stat 'result.dat': No such file or directory\n"
 	const noInput = traceback + "FileNotFoundError: [Errno 2] No such file or directory: 'result.dat'\n"
 	const segfault = "job.sh: line 3: 251 Segmentation fault      ./sim\n"
+	const either = "no module named scanpy, then a missing file"
 	wantCauses(t, []failure{
-		{name: "an exception", cause: "no module named scanpy", stderr: noScanpy + noResult},
+		{name: "an exception", cause: either, stderr: noScanpy + noResult},
+		{name: "a banner between", cause: either, stderr: noScanpy + "step 2\n" + noResult},
+		{name: "another script", cause: either, stderr: noScanpy + strings.Replace(noInput, "run.py", "plot.py", 1)},
+		{name: "its code names the file", cause: "no module named scanpy",
+			stderr: strings.Replace(noScanpy, "main()", `fit("out/result.dat")`, 1) + "step 2\n" + noResult},
+		{name: "it says that it goes on", cause: "no file result.dat", stderr: noScanpy + "continuing\n" + noResult},
+		{name: "long before", cause: "no file result.dat",
+			stderr: noScanpy + strings.Repeat("epoch 1\n", 9) + noResult},
 		{name: "several steps", cause: "segmentation fault",
 			stderr: segfault + "gzip: a.txt: No such file or directory\n" + noResult},
 		{name: "no command", cause: "no command bwa", stderr: noBwa + noResult},
@@ -109,7 +117,7 @@ func TestAFailedStepBeatsTheLackOfItsOutput(t *testing.T) {
 		{name: "a crash", cause: "segmentation fault", stderr: segfault + noInput},
 		{name: "tidying", cause: "segmentation fault",
 			stderr: segfault + "rm: cannot remove 'a.tmp': No such file or directory\n"},
-		{name: "the step's own root", cause: "module is not set up",
+		{name: "the step's own root", cause: "module is not set up, then a missing file",
 			stderr: "job.sh: line 2: module: command not found\n" + noScanpy + noResult},
 		{name: "a build", cause: "cannot link sqrt", stderr: "m.c:(.text+0x23): undefined reference to `sqrt'\n" +
 			"collect2: error: ld returned 1 exit status\nmake: *** [Makefile:2: m] Error 1\n" +
