@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +17,8 @@ var filterHelp = "A FILTER is words that must all match. A word is part of a nam
 	listing.QualifierList() + "\n" +
 	"with exact values, such as state:errored, user:bob,carol or outcome:timeout,oom.\n" +
 	"partition: is queue:. 'name:run_*' takes * for any text. id:12_3 and\n" +
-	"'id:12[3-9]' pick tasks of an array. '!state:running' leaves jobs out."
+	"'id:12[3-9]' pick tasks of an array. '!state:running' leaves jobs out.\n" +
+	"A name with a space is one argument, as in 'name:my sweep*'."
 
 // jobFormat is how a listing of jobs is written.
 type jobFormat struct {
@@ -50,7 +50,7 @@ func (s *session) listCommand() *cobra.Command {
 
 // filter reads a filter. One that names users widens the scope to them, unless the flags chose one.
 func (s *session) filter(words []string) (listing.Filter, error) {
-	filter, err := listing.ParseFilter(strings.Join(words, " "))
+	filter, err := listing.ParseFilter(listing.FilterText(words))
 	if err != nil {
 		return filter, usage(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -26,7 +25,7 @@ func (s *session) jobsByIDOrName(ctx context.Context, args []string) ([]*model.J
 		if listing.IsID(arg) {
 			ids = append(ids, arg)
 		} else {
-			patterns = append(patterns, strings.TrimPrefix(arg, "name:"))
+			patterns = append(patterns, listing.NamePattern(arg))
 		}
 	}
 	clusters, unreached := s.clusters(ctx)
@@ -114,8 +113,7 @@ func (s *session) noJobNamed(pattern string, jobs []*model.Job) error {
 }
 
 func (s *session) whereToSeeNamed(pattern string) string {
-	// A filter's value ends at a space or a comma.
-	filter := []string{"name:" + strings.NewReplacer(" ", "*", ",", "*").Replace(pattern)}
+	filter := []string{listing.NameWord(pattern)}
 	if pattern == "*" {
 		filter = nil
 	}

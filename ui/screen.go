@@ -2,8 +2,8 @@ package ui
 
 import (
 	"context"
-	"strings"
 
+	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui"
 )
@@ -31,7 +31,7 @@ func (s *session) screen(ctx context.Context, args []string) error {
 		Config: s.config,
 		Theme:  theme.New(themeOptions),
 		Scope:  s.scope,
-		Filter: strings.Join(args, " "),
+		Filter: listing.FilterText(args),
 		Meant:  s.typo.meant,
 		Saved:  s.from != "",
 	})

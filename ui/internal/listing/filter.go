@@ -24,8 +24,12 @@ type Filter struct {
 // ParseFilter reads words and qualifiers such as "state:errored,held".
 // Along with an error it returns a filter that picks nothing. So does one that negates a name, until Confirm.
 func ParseFilter(text string) (Filter, error) {
+	words, err := splitFilter(text)
+	if err != nil {
+		return Filter{err: err}, err
+	}
 	var f Filter
-	for typed := range strings.FieldsSeq(text) {
+	for _, typed := range words {
 		if err := f.add(typed); err != nil {
 			return Filter{err: err}, err
 		}

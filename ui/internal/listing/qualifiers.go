@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -46,7 +47,8 @@ func cutQualifier(typed string) (qualifier Qualifier, list string, found bool) {
 
 // values reads what follows the qualifier's colon.
 func (q Qualifier) values(list string) ([]string, error) {
-	values := commaSeparated(list)
+	split := pick.If(q == NameQualifier, splitNames, commaSeparated)
+	values := split(list)
 	if len(values) == 0 {
 		return nil, fmt.Errorf("%s: needs a value after the colon", q)
 	}
@@ -77,7 +79,12 @@ func QualifierList() string {
 }
 
 // with is the word of a filter that asks for the value.
-func (q Qualifier) with(value string) string { return string(q) + ":" + value }
+func (q Qualifier) with(value string) string {
+	if q == NameQualifier {
+		value = spellName(value)
+	}
+	return string(q) + ":" + value
+}
 
 // field is what a qualifier looks at in a job.
 type field struct {
