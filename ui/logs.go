@@ -86,9 +86,30 @@ func (s *session) logs(ctx context.Context, args []string, flags logFlags) error
 		return s.printLogPath(ctx, log)
 	}
 	if flags.follow && job.State.Active() {
-		return s.followLog(ctx, job, log)
+		err = s.followLog(ctx, job, log)
+	} else {
+		err = s.printMore(ctx, log)
 	}
-	return s.printMore(ctx, log)
+	isEmpty := err == nil && log.printed.Offset == 0 && log.printed.Text == ""
+	if isEmpty || errors.Is(err, scheduler.ErrNoOutputYet) {
+		s.pointToOtherStream(ctx, job, log)
+	}
+	return err
+}
+
+// pointToOtherStream is for a log with nothing in it, where the job wrote to its other file.
+func (s *session) pointToOtherStream(ctx context.Context, job *model.Job, log *jobLog) {
+	if log.detail.Stdout == log.detail.Stderr {
+		return
+	}
+	other, err := log.cluster.Output(ctx, log.detail, !log.stderr, 0, 1)
+	switch {
+	case err != nil || other.Text == "":
+	case log.stderr:
+		s.warn("there is nothing in its stderr; for its stdout, run " + log.cluster.Suggest("logs", job.ID))
+	default:
+		s.warn("there is nothing in its stdout; for its stderr, run " + log.cluster.Suggest("logs", job.ID, "--stderr"))
+	}
 }
 
 // commandToList lists the parts of an array, whoever owns it and however long ago it ended.

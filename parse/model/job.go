@@ -67,6 +67,8 @@ type Job struct {
 	PeakIsOfOneTask bool
 	// ExitMayBeHigher says that the real exit code is either ExitCode or 128 more, and the record does not tell which.
 	ExitMayBeHigher bool
+	// ReasonIsPast says that Reason is only what the job waited for before it ran, and not why it ended.
+	ReasonIsPast bool
 }
 
 // Key identifies a job from one poll to the next.

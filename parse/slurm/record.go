@@ -116,6 +116,7 @@ func (b *builder) build(r *record, job *model.Job) bool {
 	b.setState(r, job)
 	b.setTimes(r, job)
 	correctEnding(job, r)
+	job.ReasonIsPast = hasPastReason(job)
 	b.pool.Detach(job)
 	return true
 }

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,8 +88,34 @@ func (r *report) otherEnding() {
 	case neverRan(job):
 		r.say("It never ran.")
 	default:
-		r.adviseOnCluster("The program itself stopped. Read its error output, mend the cause, and submit it again.")
+		r.adviseOnCluster("%s", adviceOnExit(job))
 	}
+}
+
+// adviceOnExit is for a failure of which only the exit code or the signal is known.
+func adviceOnExit(job *model.Job) string {
+	const (
+		mendIt     = "Read its error output, mend the cause, and submit it again."
+		killed     = 9
+		lastSignal = 31
+	)
+	signal := job.Signal.Or(0)
+	if signal == 0 {
+		signal = job.ExitCode.Or(0) - model.SignalExit
+	}
+	crashes := []int{4, 6, 7, 8, 11} // illegal instruction, abort, bus error, arithmetic error, segmentation fault
+	switch {
+	case signal == killed:
+		return "It looks as if it was killed from outside, most often for using too much memory. " +
+			"Read its error output, and if that shows no other cause, submit it again with more memory."
+	case slices.Contains(crashes, signal):
+		return "It looks as if the program crashed. " + mendIt
+	case job.Signal.Or(0) > 0 || signal > 0 && signal <= lastSignal:
+		return "It looks as if a signal ended it. Its error output may show what sent that."
+	case job.ExitMayBeHigher && job.ExitCode.Or(0) > 2:
+		return mendIt // a signal may have ended it
+	}
+	return "The program itself stopped. " + mendIt
 }
 
 // conditions tells on what outcome of other jobs a job that never ran depended.

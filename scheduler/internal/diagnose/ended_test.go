@@ -66,3 +66,25 @@ func TestADroppedDependentSaysWhatItNeeded(t *testing.T) {
 func TestASoftTimeLimitIsRaisedWithTheHardOne(t *testing.T) {
 	wantSaid(t, Case{Job: newJob("1", model.Failed, model.OutOfSoftTime)}, "both its soft and its hard time limit")
 }
+
+func TestASignalIsNotCalledTheProgramsOwnStop(t *testing.T) {
+	for code, want := range map[int]string{
+		137: "killed from outside", 139: "program crashed", 143: "a signal ended it",
+		3: "program itself stopped", 255: "program itself stopped",
+	} {
+		job := newJob("1", model.Failed, model.BadExit)
+		job.SetExit(code)
+		wantSaid(t, Case{Job: job}, want)
+	}
+	job := newJob("1", model.Failed, model.Signalled)
+	job.Signal = model.Some(9)
+	wantSaid(t, Case{Job: job}, "killed from outside")
+}
+
+func TestAPastReasonIsNotQuoted(t *testing.T) {
+	job := newJob("1", model.Failed, model.BadExit)
+	job.RawState, job.Reason, job.ReasonIsPast = "FAILED", "JobArrayTaskLimit", true
+	if got := Explain(&Case{Job: job}).Source; got != "Slurm: FAILED" {
+		t.Errorf("got %q", got)
+	}
+}

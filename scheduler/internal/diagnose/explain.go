@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/judge"
@@ -64,7 +65,7 @@ func Explain(c *Case) model.Diagnosis {
 
 // schedulersWords reads "Slurm: PENDING, Priority".
 func schedulersWords(job *model.Job) string {
-	words := strings.Trim(job.RawState+", "+job.Reason, ", ")
+	words := strings.Trim(job.RawState+", "+pick.If(job.ReasonIsPast, "", job.Reason), ", ")
 	if words == "" {
 		return ""
 	}

@@ -149,6 +149,9 @@ func (r *report) runAgain(tasks model.TaskSet) {
 	}
 	failed := model.Plural(tasks.Count(), "failed task")
 	r.advise("To run the %s again, %s with %s", failed, r.Place.Locate("submit"), how)
+	if tasks.Count() > 1 {
+		r.advise("If the array had a limit on tasks at a time, give that again too.")
+	}
 }
 
 // offerRerun names the command for a failed job that is not a whole array. No heterogeneous job can be run again.

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 )
@@ -68,7 +69,7 @@ func ownFields(detail model.Detail, zone *time.Location) []detailField {
 		{"ID", job.ID},
 		{"Name", job.Name},
 		{"State", state},
-		{"Reason", job.Reason},
+		{pick.If(job.ReasonIsPast, "Waited for", "Reason"), job.Reason},
 		{"Cluster", job.Cluster + " (" + job.Scheduler.Title() + ")"},
 		{"User", job.User},
 		{"Account", job.Account},

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -158,4 +159,18 @@ func TestPastedOrHastyKeysRerunNothing(t *testing.T) {
 		d.pass(time.Second)
 		d.sees(ignoredBurst, "Run again")
 	})
+}
+
+func TestAnEndedJobIsOfferedOnlyWhatSuitsIt(t *testing.T) {
+	for _, keys := range []string{"2 /integrate enter enter", "2 /grid_search enter enter"} {
+		withScreen(t, nil, func(d *driver) {
+			d.press(keys)
+			d.sees("R rerun", "r refresh")
+			for _, hint := range []string{"x cancel", "f fix", " edit"} {
+				if strings.Contains(d.text(), hint) {
+					t.Errorf("after %q it offers %q", keys, hint)
+				}
+			}
+		})
+	}
 }

@@ -91,10 +91,11 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 	find := func(direction int) func(part.State) part.Request {
 		return func(part.State) part.Request { return findNext(&p.texts[p.tab], direction) }
 	}
-	hints := []part.Binding{
-		jobkeys.AgainHint(p), part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"),
-		part.Hint(keys.Edit, "edit"), part.Hint(keys.Refresh, "refresh"),
+	hints := []part.Binding{jobkeys.AgainHint(p)}
+	if p.isLive() {
+		hints = append(hints, part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"))
 	}
+	hints = append(hints, part.Hint(keys.Refresh, "refresh"))
 	if p.tab == Output {
 		hints = []part.Binding{
 			part.Hint(keys.Stream, "stdout/stderr"), part.Hint(keys.Filter, "search"), part.Hint(keys.Pager, "pager"),
@@ -113,6 +114,14 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 	}
 	reading := jobkeys.Reading(logReader{p}, p.output.stderr)
 	return slices.Concat(own, p.groupBindings(), hints, jobkeys.Acting(p), reading)
+}
+
+// isLive reports whether any of the job is still in the queue.
+func (p *Pane) isLive() bool {
+	if p.row.Fold != nil {
+		return slices.ContainsFunc(p.row.Fold.Parts, (*model.Job).Live)
+	}
+	return p.row.Job != nil && p.row.Job.Live()
 }
 
 // Current implements jobkeys.Subject.
