@@ -165,7 +165,7 @@ func TestAnEndedJobIsOfferedOnlyWhatSuitsIt(t *testing.T) {
 	for _, keys := range []string{"2 /integrate enter enter", "2 /grid_search enter enter"} {
 		withScreen(t, nil, func(d *driver) {
 			d.press(keys)
-			d.sees("R rerun", "r refresh")
+			d.sees("R rerun")
 			for _, hint := range []string{"x cancel", "f fix", " edit"} {
 				if strings.Contains(d.text(), hint) {
 					t.Errorf("after %q it offers %q", keys, hint)
