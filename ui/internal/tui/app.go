@@ -93,8 +93,9 @@ func (a *app) Init() tea.Cmd { return tea.Batch(a.polls.await(a.ctx), a.logins.a
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	defer a.noteBusy(time.Now())
 	cmd := a.route(msg)
+	attention := a.carryOut(a.stage.attend(a.state(), a.dialogs.IsOpen() || tooSmall(a.canvas)))
 	somethingIsTimed := a.polls.inFlight() || a.changes.CountingDown() || a.changes.Sending()
-	return a, tea.Batch(cmd, a.clock.tick(somethingIsTimed))
+	return a, tea.Batch(cmd, attention, a.clock.tick(somethingIsTimed))
 }
 
 func (a *app) noteBusy(since time.Time) { a.gate.rhythm.wasBusy(since, time.Now()) }

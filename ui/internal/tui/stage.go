@@ -137,6 +137,17 @@ func (st *stage) polled(s part.State) part.Request {
 	return requests
 }
 
+// attend tells each view that cares whether it is in front. isCovered says that something else takes its room.
+func (st *stage) attend(s part.State, isCovered bool) part.Request {
+	var requests part.Batch
+	for _, view := range st.views {
+		if attentive, attends := view.(part.Attentive); attends {
+			requests = append(requests, attentive.Attend(s, view == st.view && st.viewInFront() && !isCovered))
+		}
+	}
+	return requests
+}
+
 // offers is what the views have for someone with no jobs, each with its key.
 func (st *stage) offers(keyMap keys.Map) []string {
 	var offers []string

@@ -41,6 +41,12 @@ type Closer interface {
 	Close()
 }
 
+// Attentive is a view that looks further into the row on which its cursor rests.
+type Attentive interface {
+	// Attend is called after every message, so it must be quick. inFront says that nothing covers the view.
+	Attend(s State, inFront bool) Request
+}
+
 // Guarded is a part whose rows can change under a key.
 type Guarded interface {
 	// UnsafeToAct says why a key that acts could hit something that the user did not mean, if it could.

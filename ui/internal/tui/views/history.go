@@ -106,6 +106,8 @@ func (v *history) goLessFarBack(s part.State) part.Request {
 
 func (v *history) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
 
+func (v *history) Attend(s part.State, inFront bool) part.Request { return v.list.Attend(s, inFront) }
+
 func (v *history) Move(by int) { v.list.Move(by) }
 
 func (v *history) Update(s part.State, event part.Event) part.Request {

@@ -28,6 +28,8 @@ func (v *jobs) Info() Info {
 
 func (v *jobs) Bindings(s part.State) []part.Binding { return v.list.Bindings(s) }
 
+func (v *jobs) Attend(s part.State, inFront bool) part.Request { return v.list.Attend(s, inFront) }
+
 func (v *jobs) Move(by int) { v.list.Move(by) }
 
 func (v *jobs) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
