@@ -139,8 +139,11 @@ func TestEachFailureHasItsOwnLine(t *testing.T) {
 	}
 }
 
+// pollCommand tells a poll from the squeue that the judge runs for the other users' jobs.
+const pollCommand = `"squeue --all --states=all`
+
 // shortestGap prints the least time between two polls in a debug log, in whole seconds.
-const shortestGap = `grep '"squeue' "$1" | cut -c 6-29 | date -f - +%s.%N | awk '
+const shortestGap = `grep -F '` + pollCommand + `' "$1" | cut -c 6-29 | date -f - +%s.%N | awk '
 	NR > 1 && (!least || $1 - last < least) { least = $1 - last }
 	{ last = $1 }
 	END { print int(least) }'`
@@ -158,7 +161,7 @@ func TestTheSitesPolicyHoldsHereAndOverSSH(t *testing.T) {
 		args = append(args, "--scheduler", "slurm", "--interval", "1s", "--debug-log", log)
 		screen := as(t, who).screen(args...).sees("running train")
 		screen.strike("x").sees("the site has made hpcq read-only")
-		eventually(t, "three polls", func() bool { return countIn(log, `"squeue`) >= 3 })
+		eventually(t, "three polls", func() bool { return countIn(log, pollCommand) >= 3 })
 		gap := as(t, "root").sh(shortestGap, log)
 		if seconds, _ := strconv.Atoi(gap); seconds < 3 {
 			t.Errorf("%s: polls came %s s apart", who, gap)

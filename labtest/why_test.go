@@ -22,7 +22,7 @@ func TestEachSeededJobGetsItsCause(t *testing.T) {
 		{alice.seeded("slurm", "no-gpu-asked"), "requires at least 1 GPU per job, and this job asks for none"},
 		{alice.seeded("slurm", "too-long"), "allows 2d per job, and this job asks for 5d"},
 		{alice.seeded("slurm", "held"), "held by its owner"},
-		{alice.seeded("slurm", "later"), "expects it to start about"},
+		{alice.seeded("slurm", "later"), "set to start no sooner than"},
 		{ended("bad-output"), "/no does not exist"},
 		{ended("stage1"), "│ ModuleNotFoundError: numpy"},
 		{alice.seeded("slurm", "stage2"), "which failed: exit 3"},
