@@ -37,6 +37,7 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	subject.Suggest = c.suggestEdits(subject.Job)
 	subject.RerunCommand = c.rerunCommand(subject.Job)
 	diagnosis := diagnose.Explain(subject)
+	diagnosis.Use = subject.Use
 	if fix := diagnosis.Fix; fix != nil && !c.mayFix(fix.Action, subject.Job) {
 		diagnosis.Fix = nil
 	}

@@ -101,6 +101,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 		p.snapshot.Warning = warning
 		p.snapshot.HidesOthers = hides
 		p.snapshot.Err = nil
+		p.snapshot.Use = p.trends()
 		p.polled = scope
 		p.took = took
 		p.reports = p.reports[len(seen):]

@@ -31,6 +31,9 @@ type Snapshot struct {
 	Asking  time.Time // when the poll in flight began, if there is one
 	Err     error     // why the last poll failed, which makes Jobs stale
 	NextTry time.Time // zero if only Refresh will try again
+
+	// Use has the running jobs that have been sampled. Read it with UseOf.
+	Use map[model.Key]model.Trend
 }
 
 // Update is what has happened since the last one.

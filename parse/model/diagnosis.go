@@ -18,6 +18,8 @@ type Diagnosis struct {
 	Obstacles []string
 	// Failures has each failed task of an array in one group, in the order of the groups' first tasks.
 	Failures []Failure
+	// Use has the samples of a running job. It is empty where none could be taken.
+	Use Trend
 }
 
 // Failure is the tasks of an array that failed for one cause.

@@ -30,6 +30,7 @@ type Case struct {
 	Rivals  []*model.Job // everyone's jobs in its queue
 	Judge   *judge.Judge // nil if the site's rules were not looked at
 	Down    []model.Node // those of a running job's nodes that are
+	Use     model.Trend  // of a running job
 	Path    *shell.PathReport
 	Gaps    []Gap
 

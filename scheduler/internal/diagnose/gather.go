@@ -56,6 +56,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 	if c.Job.State.Active() && c.Job.Hosts != "" && kinds.Of(c.Job.Scheduler).OutlivesNodes {
 		g.fetchDownNodes(ctx)
 	}
+	g.fetchUse()
 	g.fetchOutputs(ctx)
 	if path.IsAbs(c.Job.Path) {
 		g.checkPath(ctx)
