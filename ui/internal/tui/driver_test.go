@@ -165,10 +165,11 @@ func (d *driver) text() string {
 	return ansi.Strip(d.screen)
 }
 
-// sees checks for each phrase, or for its absence if it starts with "!". Runs of spaces count as one.
+// sees checks for each phrase, or for its absence if it starts with "!". Runs of spaces count as one,
+// and the sides of frames as spaces.
 func (d *driver) sees(phrases ...string) {
 	d.t.Helper()
-	screen := strings.Join(strings.Fields(d.text()), " ")
+	screen := strings.Join(strings.Fields(strings.ReplaceAll(d.text(), "│", " ")), " ")
 	for _, phrase := range phrases {
 		if wanted, absent := strings.CutPrefix(phrase, "!"); strings.Contains(screen, wanted) == absent {
 			d.t.Fatalf("expected %q on:\n%s", phrase, d.text())

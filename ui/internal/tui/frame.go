@@ -47,6 +47,7 @@ func (a *app) draw(s part.State) string {
 		Elsewhere:  a.stage.offers(s.Keys),
 	}
 	info := a.stage.view.Info()
+	frame.Title = info.Title
 	top := []string{titleLine(s, a.stage.views, info)}
 	if a.stage.viewInFront() {
 		line, gaugesFit := widget.WithGauges(s.Canvas, s.Poll.Capacity, countsLine(s, info))
@@ -58,6 +59,10 @@ func (a *app) draw(s part.State) string {
 	frame.Troubled = len(status) > 0
 
 	bottom := a.bottomLines(s, s.Height-len(top)-minRoom)
+	if s.Framed() && !frame.DialogOpen && strings.TrimSpace(bottom[0]) == "" {
+		bottom = bottom[1:] // the frames have the notice's line until there is one
+		frame.Spare = 1
+	}
 	top = top[:min(len(top), s.Height-len(bottom))]
 	frame.Room = s.Height - len(top) - len(bottom)
 

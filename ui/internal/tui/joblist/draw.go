@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
@@ -28,32 +28,54 @@ const (
 	Unanswered = "There is nothing to show until the scheduler answers."
 )
 
-// Draw gives a summary, the table and a preview of the current job. empty is the text for a list with no jobs at all.
+// Draw gives the table, and the panes about the current job. empty is the text for a list with no jobs at all.
 func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty string) []string {
 	if len(l.rows) == 0 {
 		l.rowsSince = time.Time{}
 	} else if l.rowsSince.IsZero() {
 		l.rowsSince = f.Now
 	}
-	summary := " " + f.Theme.Faint(l.summary())
-	if f.NeedsGauges {
-		summary, _ = widget.WithGauges(f.Canvas, f.Poll.Capacity, summary)
-	}
 	if len(l.rows) == 0 {
-		return append([]string{summary, ""}, l.emptyLines(f, empty)...)
+		pane := l.listPane(f, widget.Whole(f))
+		pane.Body = append([]string{""}, l.emptyLines(within(f, pane.Box), empty)...)
+		return pane.Draw(f.Theme)
 	}
-	lines := append([]string{summary}, l.caveatLines(f)...)
-	// The preview gives way to a question, and takes the room that a short list leaves.
-	room := f.Room - len(lines) - 1
-	previewHeight := 0
-	if room >= 8 && !f.DialogOpen {
-		previewHeight = min(max(room/3, room-len(l.rows)-1, 3), 9)
+	layout, remarks := l.arrange(f)
+	table := l.tableLines(within(f, layout.List), columns, layout.List.Lines()-len(remarks)-1)
+	list := l.listPane(f, layout.List)
+	list.Body = slices.Concat(remarks, table)
+	panes := []widget.Pane{list}
+	if layout.Why.Shown() {
+		panes = append(panes, l.whyPane(f, layout.Why))
 	}
-	lines = append(lines, l.tableLines(f, columns, room-previewHeight)...)
-	if previewHeight == 0 {
-		return lines
+	if layout.Log.Shown() {
+		panes = append(panes, l.logPane(f, layout.Log))
 	}
-	return append(theme.Fill(lines, f.Room-previewHeight), l.preview(f)...)
+	return widget.Compose(f.Theme, f.Room, panes...)
+}
+
+// arrange also gives the remarks above the table, which are wrapped to its width and then take from its height.
+func (l *List) arrange(f part.Frame) (layout widget.Layout, remarks []string) {
+	needs := widget.Needs{Rows: len(l.rows), Log: l.logSize(f)}
+	remarks = l.caveatLines(within(f, widget.Arrange(f, needs).List))
+	needs.Remarks = len(remarks)
+	return widget.Arrange(f, needs), remarks
+}
+
+// within narrows a frame to the inside of a box.
+func within(f part.Frame, box widget.Box) part.Frame {
+	f.Width = box.Span()
+	return f
+}
+
+// listPane has its title, and no body yet.
+func (l *List) listPane(f part.Frame, box widget.Box) widget.Pane {
+	position := ""
+	if len(l.rows) > l.cursor.Height {
+		position = fmt.Sprintf("%d of %d", l.cursor.At+1, len(l.rows))
+	}
+	title := widget.Join(" · ", f.Theme.Bold(f.Title), l.summary(), f.Theme.Faint(position))
+	return widget.Pane{Box: box, Title: title, Note: widget.GaugesBeside(f, title, box), Flush: true}
 }
 
 // summary says how the list is narrowed and ordered, if it is.
@@ -125,16 +147,12 @@ func isStale(snapshots []scheduler.Snapshot, cluster string) bool {
 	return slices.ContainsFunc(snapshots, func(s scheduler.Snapshot) bool { return s.Name == cluster && s.Err != nil })
 }
 
-func (l *List) preview(f part.Frame) []string {
+func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 	row, _ := l.Current()
-	position := ""
-	if len(l.rows) > l.cursor.Height {
-		position = fmt.Sprintf("%d of %d", l.cursor.At+1, len(l.rows))
+	return widget.Pane{
+		Box:   box,
+		Title: f.Theme.Bold(listing.Title(row.Job)),
+		Note:  f.Theme.Faint(f.Keys.Phrase("%s for more", keys.Open)),
+		Body:  detail.Preview(f.State, row, box.TextWidth()),
 	}
-	note := widget.Join(" · ", f.Keys.Phrase("%s for more", keys.Open), position)
-	lines := []string{f.Theme.Rule(listing.Title(row.Job), f.Theme.Faint(note), f.Width)}
-	for _, line := range detail.Preview(f.State, row, f.Width-len(gutter)-1) {
-		lines = append(lines, gutter+line)
-	}
-	return lines
 }

@@ -17,6 +17,9 @@ type Canvas struct {
 	Width, Height int
 }
 
+// Framed reports whether the terminal is large enough to spend room on frames.
+func (c Canvas) Framed() bool { return c.Width >= 72 && c.Height >= 20 }
+
 // State is what a part may know, at one moment. It is a copy, and what it points to is never changed.
 type State struct {
 	Canvas
@@ -43,7 +46,9 @@ type Typo struct {
 // Frame is what a part needs to draw itself.
 type Frame struct {
 	State
+	Title       string            // of the open view
 	Room        int               // the lines that it may fill
+	Spare       int               // how many of them a notice would take
 	Troubled    bool              // a line above it says what is wrong with a cluster
 	DialogOpen  bool              // a question or a text entry is below it
 	NeedsGauges bool              // the header had no room for them

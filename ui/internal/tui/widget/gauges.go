@@ -2,7 +2,6 @@ package widget
 
 import (
 	"fmt"
-	"strings"
 
 	"charm.land/lipgloss/v2"
 
@@ -13,20 +12,40 @@ import (
 
 // WithGauges puts the clusters' use at the right of a line. It reports false if there is no room.
 func WithGauges(c part.Canvas, capacity listing.Capacity, left string) (line string, fits bool) {
+	right, fits := gauges(c.Theme, capacity, c.Width-lipgloss.Width(left)-3)
+	if !fits {
+		return left, false
+	}
+	return theme.Spread(left, right+" ", c.Width), true
+}
+
+// GaugesBeside is the note for a pane's title, where the header had no room for the clusters' use.
+func GaugesBeside(f part.Frame, title string, box Box) string {
+	if !f.NeedsGauges {
+		return ""
+	}
+	const edgeAround = 9
+	note, _ := gauges(f.Theme, f.Poll.Capacity, box.Width-lipgloss.Width(title)-edgeAround)
+	return note
+}
+
+// gauges gives up the bars before the numbers.
+func gauges(th theme.Theme, capacity listing.Capacity, room int) (text string, fits bool) {
 	for _, barWidth := range []int{8, 0} {
-		right := gauge(c.Theme, "CPU", capacity.Used.CPUs, capacity.Total.CPUs, barWidth) +
-			gauge(c.Theme, "GPU", capacity.Used.GPUs, capacity.Total.GPUs, barWidth)
-		if lipgloss.Width(left+right) < c.Width {
-			return theme.Spread(left, right, c.Width), true
+		text = Join("  ",
+			gauge(th, "CPU", capacity.Used.CPUs, capacity.Total.CPUs, barWidth),
+			gauge(th, "GPU", capacity.Used.GPUs, capacity.Total.GPUs, barWidth))
+		if lipgloss.Width(text) <= room {
+			return text, true
 		}
 	}
-	return left, false
+	return "", false
 }
 
 func gauge(th theme.Theme, name string, used, total, barWidth int) string {
 	if total <= 0 {
 		return ""
 	}
-	bar := strings.TrimSpace(name + " " + theme.Bar(float64(used), float64(total), barWidth))
-	return fmt.Sprintf(" %s %d/%d ", th.Faint(bar), used, total)
+	bar := theme.Bar(float64(used), float64(total), barWidth)
+	return Join(" ", th.Faint(name), th.Faint(bar), fmt.Sprintf("%d/%d", used, total))
 }
