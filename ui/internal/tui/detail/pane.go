@@ -93,7 +93,8 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 	}
 	hints := []part.Binding{jobkeys.AgainHint(p)}
 	if p.isLive() {
-		hints = append(hints, part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"))
+		hints = append(hints,
+			part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"))
 	}
 	hints = append(hints, part.Hint(keys.Refresh, "refresh"))
 	if p.tab == Output {
