@@ -43,10 +43,15 @@ func (c *lineCount) Set(text string) error {
 func (s *session) logsCommand() *cobra.Command {
 	var flags logFlags
 	command := &cobra.Command{
-		Use:               "logs ID",
-		Short:             "Print the end of a job's output",
+		Use:   "logs ID|NAME",
+		Short: "Print the end of a job's output",
+		Long: "Print the end of a job's output.\n\n" +
+			"A NAME means the job of that name that waits or runs, or else the last to end.\n" +
+			"If it could mean several, they are listed. * stands for any text.\n" +
+			"Write name:2024 for a name that looks like an id.",
+		Example:           "  hpcq logs 4215_3 --stderr\n  hpcq logs -f train",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: s.completeIDs,
+		ValidArgsFunction: s.completeIDsAndNames,
 		RunE:              s.run(func(ctx context.Context, args []string) error { return s.logs(ctx, args, flags) }),
 	}
 	command.Flags().BoolVarP(&flags.follow, "follow", "f", false, "go on printing until the job ends")
@@ -59,7 +64,7 @@ func (s *session) logsCommand() *cobra.Command {
 }
 
 func (s *session) logs(ctx context.Context, args []string, flags logFlags) error {
-	job, err := s.oneJob(ctx, args)
+	job, err := s.oneJobByIDOrName(ctx, args[0])
 	if err != nil {
 		return err
 	}
