@@ -43,6 +43,7 @@ type Cluster struct {
 	askPrivacy sync.Once
 	private    bool
 	cancelling atomic.Int32 // the cancels that are being sent or verified
+	loan       loan
 }
 
 // Scope says whose jobs to list. The zero Scope is the user's own.

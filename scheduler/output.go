@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/diagnose"
 	"hpcq/scheduler/internal/shell"
 )
@@ -21,6 +23,8 @@ type Output struct {
 	Caveat string
 	// Replaced says that the file is no longer the one that was read before, so Text does not follow on from that.
 	Replaced bool
+	// Written is when the file was last written, by the clock of its file system.
+	Written model.Time
 
 	last string // the bytes up to the end of Text, by which the file is known again
 }
@@ -43,7 +47,19 @@ func (c *Cluster) Output(ctx context.Context, detail model.Detail, stderr bool, 
 	case detail.OutputNote+caveat != "":
 		err = fmt.Errorf("%w. %s", err, strings.TrimSpace(detail.OutputNote+" "+caveat))
 	}
-	return Output{Path: path, Text: chunk.Text, Offset: chunk.Offset, Caveat: caveat, last: lastBytes(chunk.Text)}, err
+	return Output{
+		Path: path, Text: chunk.Text, Offset: chunk.Offset, Caveat: caveat, Written: model.Time(chunk.Written),
+		last: lastBytes(chunk.Text),
+	}, err
+}
+
+// CaveatFor is the Caveat or, without one, what the time of the last write says against the file being the job's.
+// A job that has yet to open its file, or whose output is delivered at its end, may find an earlier run's there.
+func (o Output) CaveatFor(job *model.Job) string {
+	if o.Caveat != "" || !o.Written.Known() {
+		return o.Caveat
+	}
+	return model.Detail{StdoutDoubt: backend.TimeDoubt(job, o.Path, o.Written.In(time.UTC))}.OutputCaveat(false)
 }
 
 // OutputAfter reads what follows an earlier Output, or at most its last most bytes. If the file has been replaced or

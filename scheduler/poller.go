@@ -47,7 +47,9 @@ func (p *poller) run(ctx context.Context) {
 	for {
 		scope, current := p.begin()
 		p.round = current
+		p.tracker.cluster.loan.settle(&p.budget)
 		p.budget.earn(time.Now(), current.leftAlone())
+		p.tracker.cluster.loan.offer(&p.budget)
 		err := p.poll(ctx, scope)
 		p.finish(err)
 		// Saved output may hold nodes and no jobs.

@@ -67,7 +67,7 @@ func (f Finds) Own(job *model.Job, file string) string {
 	var copies []string
 	for name, written := range f {
 		isOfJob := strings.HasPrefix(name, file+"."+job.Base+"-") && len(name) == len(earliest)
-		if isOfJob && name >= earliest && timeDoubt(job, file, written) == "" {
+		if isOfJob && name >= earliest && TimeDoubt(job, file, written) == "" {
 			copies = append(copies, name)
 		}
 	}

@@ -19,8 +19,8 @@ const clockSlack = 10 * time.Second
 
 const writtenAgain = "was written again after the job ended"
 
-// timeDoubt says why a file's last write does not suit an ended job. It is empty if it does.
-func timeDoubt(job *model.Job, file string, written time.Time) string {
+// TimeDoubt says why a file's last write does not suit a job. It is empty if it does.
+func TimeDoubt(job *model.Job, file string, written time.Time) string {
 	switch {
 	case !job.Started.Known():
 		return ""
@@ -80,7 +80,7 @@ type Finds shell.Written
 // Suits reports whether a file exists, and was last written when the job could have done so.
 func (f Finds) Suits(job *model.Job, file string) bool {
 	written, exists := f[file]
-	return exists && timeDoubt(job, file, written) == ""
+	return exists && TimeDoubt(job, file, written) == ""
 }
 
 // Doubt says why a file that exists does not suit the job.
@@ -89,7 +89,7 @@ func (f Finds) Doubt(job *model.Job, file string) string {
 	if !exists {
 		return ""
 	}
-	return timeDoubt(job, file, written)
+	return TimeDoubt(job, file, written)
 }
 
 // Only is the one file that suits the job and has a name that is wanted. It is empty if there are none, or several.

@@ -27,32 +27,35 @@ func (b *Backend) Script(_ context.Context, detail model.Detail) (string, error)
 	return "#!/bin/bash\n" + directives + "\nmodule load python\npython " + job.Name + ".py\n", nil
 }
 
-// contents makes up a job's output file.
-func (b *Backend) contents(file string) (string, error) {
+// contents makes up a job's output file, and the time of its last write.
+func (b *Backend) contents(file string) (text string, written model.Time, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.cluster.advanceTo(b.now())
 	if text, isScript := b.scriptAt(file); isScript {
-		return text, nil
+		return text, 0, nil
 	}
 	id := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	at := slices.IndexFunc(b.cluster.jobs, func(j *job) bool { return j.ID == id && j.Started.Known() })
 	if at < 0 {
-		return "", fmt.Errorf("%s %w", file, shell.ErrNoFile)
+		return "", 0, fmt.Errorf("%s %w", file, shell.ErrNoFile)
 	}
 	j := b.cluster.jobs[at]
 	switch {
 	case path.Ext(file) != ".err":
-		return trainingLog(j), nil
+		return trainingLog(j), j.Started + seconds(j.Elapsed.Or(0).Truncate(stepTime)), nil
 	case j.State.Ended():
-		return j.fate.stderr, nil
+		return j.fate.stderr, j.Ended, nil
 	}
-	return "", nil
+	return "", j.Started, nil
 }
+
+// stepTime is how often a job writes to its log.
+const stepTime = 2 * time.Second
 
 // trainingLog is a progress bar that is redrawn in place, for as long as the job has run.
 func trainingLog(j *job) string {
-	const stepTime, stepsPerEpoch = 2 * time.Second, 5
+	const stepsPerEpoch = 5
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s started on %s\n", j.Name, j.Hosts)
 	for step := range int(j.Elapsed.Or(0) / stepTime) {
@@ -68,12 +71,12 @@ func trainingLog(j *job) string {
 
 // ReadTail implements backend.Files.
 func (b *Backend) ReadTail(_ context.Context, file string, from, most int64) (shell.Chunk, error) {
-	text, err := b.contents(file)
+	text, written, err := b.contents(file)
 	size := int64(len(text))
 	if from > size || size-from > most {
 		from = max(0, size-most)
 	}
-	return shell.Chunk{Text: text[from:], Offset: from, Size: size}, err
+	return shell.Chunk{Text: text[from:], Offset: from, Size: size, Written: int64(written)}, err
 }
 
 // ReadTails implements backend.Files.

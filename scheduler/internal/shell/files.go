@@ -19,6 +19,8 @@ type Chunk struct {
 	Text   string
 	Offset int64 // where Text starts
 	Size   int64 // of the whole file
+	// Written is when the file was last written, in epoch seconds. It is zero if the host cannot tell.
+	Written int64
 }
 
 // Ways in which a file cannot be read.
@@ -48,7 +50,7 @@ check() {
 check || exit
 size=$(wc -c <"$f") || exit
 if [ "$from" -gt $size ] || [ $((size - from)) -gt "$most" ]; then from=$((size > most ? size - most : 0)); fi
-echo $size $from
+echo $size $from "$(date -r "$f" +%s 2>/dev/null || echo 0)"
 tail -c +$((from + 1)) <"$f" | head -c $((size - from)) | tr '\000' '\001'`
 
 // readFailures explains the statuses of checkFile.
@@ -66,7 +68,7 @@ func (f Files) ReadTail(ctx context.Context, path string, from, most int64) (Chu
 	}
 	var chunk Chunk
 	header, text, _ := strings.Cut(out, "\n")
-	_, err = fmt.Sscan(header, &chunk.Size, &chunk.Offset)
+	_, err = fmt.Sscan(header, &chunk.Size, &chunk.Offset, &chunk.Written)
 	if err != nil || result.Stderr != "" {
 		return Chunk{}, fmt.Errorf("%s could not be read: %s", path, strings.TrimSpace(result.Stderr))
 	}

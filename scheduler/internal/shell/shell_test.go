@@ -173,11 +173,15 @@ func TestOnlyTheTailOfAFileIsRead(t *testing.T) {
 		if err = errors.Join(err, file.Close(), syscall.Mkfifo(folder+"/fifo", 0o600)); err != nil {
 			t.Fatal(err)
 		}
+		const written = 1_700_000_000
+		if err := os.Chtimes(file.Name(), time.Time{}, time.Unix(written, 0)); err != nil {
+			t.Fatal(err)
+		}
 		files := Files{sh}
 		for from, want := range map[int64]Chunk{
-			0:        {Text: "the end\n", Offset: size - 8, Size: size},
-			size - 4: {Text: "end\n", Offset: size - 4, Size: size},
-			size:     {Text: "", Offset: size, Size: size},
+			0:        {Text: "the end\n", Offset: size - 8, Size: size, Written: written},
+			size - 4: {Text: "end\n", Offset: size - 4, Size: size, Written: written},
+			size:     {Text: "", Offset: size, Size: size, Written: written},
 		} {
 			if got, err := files.ReadTail(t.Context(), file.Name(), from, 8); got != want {
 				t.Errorf("from %d: got %+v, %v", from, got, err)
