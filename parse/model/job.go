@@ -69,6 +69,9 @@ type Job struct {
 	ExitMayBeHigher bool
 	// ReasonIsPast says that Reason is only what the job waited for before it ran, and not why it ended.
 	ReasonIsPast bool
+
+	// Comment is the note that the job was given by its owner, or by a workflow manager. Only Slurm has one.
+	Comment string
 }
 
 // Key identifies a job from one poll to the next.

@@ -65,6 +65,8 @@ type delimited struct {
 	end    string // what follows a record's last separator
 	width  int    // cells in a record
 	asText func(record []byte) string
+	// endsInComment lets the last column be absent, as it is from output that was kept from an earlier hpcq's format.
+	endsInComment bool
 }
 
 // read calls each for every record after the header. The header proves that an empty answer is an empty queue.
@@ -73,9 +75,13 @@ func (d delimited) read(r io.Reader, out *model.Listing, each func(cells []strin
 	if !scanner.Scan() {
 		return cmp.Or(text.ScanError(scanner), errNoHeader)
 	}
-	cells := make([]string, 0, d.width)
+	cells := d.sep.split(make([]string, 0, d.width), scanner.Text())
+	lacksComment := d.endsInComment && len(cells) < d.width
 	for scanner.Scan() {
 		cells = d.sep.split(cells[:0], d.asText(scanner.Bytes()))
+		if lacksComment {
+			cells = append(cells, "")
+		}
 		var err error
 		if len(cells) == d.width {
 			err = each(cells)

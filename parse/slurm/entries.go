@@ -35,7 +35,7 @@ func wishOf(r *record, c []string) wish {
 
 // EntriesFormat is the argument of squeue --noconvert -O whose output ReadEntries reads.
 func (s Separator) EntriesFormat() string {
-	return s.format(slices.Concat(optionsOf(queueColumns), wishColumns))
+	return s.format(slices.Concat(optionsOf(queueColumns), wishColumns, []string{commentOption}))
 }
 
 // ReadEntries is ReadQueue for EntriesFormat. It also returns each job with what it asks for or holds.
@@ -45,11 +45,13 @@ func ReadEntries(r io.Reader, sep Separator, out *model.Listing) ([]rules.Entry,
 	var entries []rules.Entry
 	var rec record
 	var job model.Job
-	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(queueColumns) + len(wishColumns), asText: copied}
+	width := len(queueColumns) + len(wishColumns) + 1
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, endsInComment: true, asText: copied}
 	err := rows.read(r, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]
 		}
+		rec[fieldComment] = cells[len(cells)-1]
 		if !b.build(&rec, &job) {
 			return out.Skip(strings.Join(cells, " "))
 		}

@@ -85,7 +85,8 @@ var jobHeadings = []heading{
 	{"NTASKS", fieldTasks, optional},
 	{"TRESUSAGEINTOT", fieldTotalUse, list},
 	{"RESERVATION RESERVATIONID", fieldReservation, optional},
-	{"COMMAND COMMENT SUBMITLINE", ignored, phrase},
+	{"COMMENT", fieldComment, phrase},
+	{"COMMAND SUBMITLINE", ignored, phrase},
 	{"TIME_LEFT CPUTIME", ignored, period},
 	{"MIN_CPUS MIN_MEMORY CPUS_PER_TASK UID", ignored, number},
 }

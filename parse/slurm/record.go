@@ -58,6 +58,7 @@ const (
 	fieldStdout
 	fieldStderr
 	fieldSubmitLine
+	fieldComment
 	fieldCount
 )
 
@@ -101,6 +102,7 @@ func (b *builder) build(r *record, job *model.Job) bool {
 		Reason:   present(r[fieldReason]),
 		WorkDir:  present(r[fieldWorkDir]),
 		Hosts:    model.HostList(present(r[fieldHosts])),
+		Comment:  comment(r[fieldComment]),
 		Depends:  model.Depends(present(r[fieldDependency])),
 	}
 	if !SplitID(r.id(), job) {
@@ -119,6 +121,14 @@ func (b *builder) build(r *record, job *model.Job) bool {
 	job.ReasonIsPast = hasPastReason(job)
 	b.pool.Detach(job)
 	return true
+}
+
+// comment is free text, so of Slurm's words for nothing only the one that it prints for a comment is taken as such.
+func comment(cell string) string {
+	if cell == "(null)" {
+		return ""
+	}
+	return cell
 }
 
 // id is the id that users know. Some outputs give only the raw number, with the array or component beside it.

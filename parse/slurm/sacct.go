@@ -50,7 +50,9 @@ var pathColumns = [...][]column{
 	FromStdOut:     {{"StdOut", fieldStdout}, {"StdErr", fieldStderr}},
 }
 
-func (p PathSource) columns() []column { return slices.Concat(pathColumns[p], accountingColumns) }
+func (p PathSource) columns() []column {
+	return slices.Concat(pathColumns[p], accountingColumns, []column{{commentOption, fieldComment}})
+}
 
 // AccountingFormat is the argument of sacct -o whose output ReadAccounting reads.
 func AccountingFormat(paths PathSource) string { return strings.Join(optionsOf(paths.columns()), ",") }
@@ -99,7 +101,8 @@ func defaultOutput(job *model.Job) string {
 // readAccounting calls added with the record of each job that it adds.
 func readAccounting(r io.Reader, sep Separator, columns []column, out *model.Listing, added func(*record)) error {
 	jobs := ledger{builder: newBuilder(time.UTC), out: out, fromSacct: true}
-	rows := delimited{sep: sep, end: "\n", width: len(columns), asText: copied}
+	endsInComment := columns[len(columns)-1].field == fieldComment
+	rows := delimited{sep: sep, end: "\n", width: len(columns), endsInComment: endsInComment, asText: copied}
 	err := rows.read(r, out, func(cells []string) error {
 		var rec record
 		for i, column := range columns {

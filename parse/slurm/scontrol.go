@@ -48,6 +48,7 @@ var jobAttributes = map[string]field{
 	"priority":     fieldPriority,
 	"stdout":       fieldStdout,
 	"stderr":       fieldStderr,
+	"comment":      fieldComment,
 }
 
 var (

@@ -21,7 +21,7 @@ func queueOutput(records ...record) string {
 		for _, column := range queueColumns {
 			out.WriteString(rec[column.field] + string(sep))
 		}
-		out.WriteString(recordEnd + "\n")
+		out.WriteString(rec[fieldComment] + string(sep) + recordEnd + "\n")
 	}
 	return out.String()
 }
@@ -36,11 +36,23 @@ func TestANameCannotForgeARow(t *testing.T) {
 	}
 }
 
+func TestACommentMayHoldAnyText(t *testing.T) {
+	const forged = "a|b.\n99|x|RUNNING\n\x1b[2J "
+	for printed, want := range map[string]string{forged: forged, "None": "None", "N/A": "N/A", "(null)": ""} {
+		var out model.Listing
+		input := queueOutput(record{fieldID: "1", fieldState: "PENDING", fieldComment: printed})
+		err := ReadQueue(strings.NewReader(input), sep, &out)
+		if err != nil || len(out.Jobs) != 1 || out.Jobs[0].Comment != want {
+			t.Errorf("%q: got %v, %v", printed, out.Jobs, err)
+		}
+	}
+}
+
 func TestNoTextOfAJobIsLeftInTheReadBuffer(t *testing.T) {
 	rec := record{
 		fieldID: "7_[1-9%2]", fieldName: "a", fieldUser: "u", fieldAccount: "b", fieldPartition: "p", fieldQOS: "q",
 		fieldState: "PENDING", fieldReason: "odd", fieldPerNode: "gpu:a100:1", fieldHosts: "n1",
-		fieldDependency: "afterok:1", fieldWorkDir: "/w",
+		fieldDependency: "afterok:1", fieldWorkDir: "/w", fieldComment: "c",
 	}
 	var alone, followed model.Listing
 	others := slices.Repeat([]record{{fieldID: "8", fieldName: strings.Repeat("x", 999)}}, 200)

@@ -34,19 +34,25 @@ var queueColumns = []column{
 	{"PriorityLong", fieldPriority},
 }
 
+// commentOption ends the formats that list jobs.
+const commentOption = "Comment"
+
 // QueueFormat is the argument of squeue -O whose output ReadQueue reads.
-func (s Separator) QueueFormat() string { return s.format(optionsOf(queueColumns)) }
+func (s Separator) QueueFormat() string {
+	return s.format(append(optionsOf(queueColumns), commentOption))
+}
 
 // ReadQueue reads the output of squeue -O with QueueFormat, header included, with times as epoch seconds.
 func ReadQueue(r io.Reader, sep Separator, out *model.Listing) error {
 	b := newBuilder(time.UTC)
 	var rec record
 	var job model.Job
-	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(queueColumns), asText: borrowed}
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(queueColumns) + 1, endsInComment: true, asText: borrowed}
 	err := rows.read(r, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]
 		}
+		rec[fieldComment] = cells[len(cells)-1]
 		if !b.build(&rec, &job) {
 			return out.Skip(strings.Join(cells, " "))
 		}

@@ -46,6 +46,7 @@ var Jobs = []Field[*model.Job]{
 	{"cpu_seconds", func(j *model.Job) Value { return seconds(j.CPUTime) }},
 	{"peak_memory_bytes", func(j *model.Job) Value { return number(j.PeakMemory) }},
 	{"other_exit_code", func(j *model.Job) Value { return number(j.OtherExitCode()) }},
+	{"comment", func(j *model.Job) Value { return text(j.Comment) }},
 }
 
 func jobObject(job *model.Job) Value {

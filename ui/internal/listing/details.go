@@ -68,6 +68,7 @@ func ownFields(detail model.Detail, zone *time.Location) []detailField {
 	return []detailField{
 		{"ID", job.ID},
 		{"Name", job.Name},
+		{"Comment", job.Comment},
 		{"State", state},
 		{pick.If(job.ReasonIsPast, "Waited for", "Reason"), job.Reason},
 		{"Cluster", job.Cluster + " (" + job.Scheduler.Title() + ")"},
