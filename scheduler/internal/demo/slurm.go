@@ -42,6 +42,7 @@ func newSlurm(clock func() time.Time) *Backend {
 	addStuckJobs(c)
 	addRareStates(c)
 	c.startTasks(sweep)
+	addWastefulJobs(c)
 	c.addCrowd(60, 290)
 	wholeNode := habit{user: User, name: "four_gpus", queue: "gpu", cpus: 32, gpus: 4, gigs: 256, limit: 6 * time.Hour}
 	c.submit(wholeNode, 5*time.Minute)

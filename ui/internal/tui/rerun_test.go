@@ -36,7 +36,7 @@ func TestRerunTakesTwoKeysWhereverTheJobIsShown(t *testing.T) {
 
 func TestTheNewJobIsListedAtOnce(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
-		d.press("2 /load_atlas enter R y 1")
+		d.press("2 /load_atlas enter R y 1 /load_atlas")
 		d.sees("pending load_atlas")
 	})
 }
