@@ -72,6 +72,8 @@ type Job struct {
 
 	// Comment is the note that the job was given by its owner, or by a workflow manager. Only Slurm has one.
 	Comment string
+	// Throttle is how many tasks of its array may run at once, where the row of a waiting range tells. Otherwise zero.
+	Throttle int32
 }
 
 // Key identifies a job from one poll to the next.

@@ -80,6 +80,7 @@ func (a *arrayWait) explain(job *model.Job) {
 		job.LimitKind = model.OtherLimit
 	case atLimit && job.State == model.Pending:
 		throttled.apply(job)
+		job.Throttle = int32(a.limit)
 	}
 }
 

@@ -3,6 +3,7 @@ package slurm
 import (
 	"strings"
 
+	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
@@ -104,6 +105,7 @@ func detailWait(job *model.Job, r *record) {
 		_, throttle, _ := strings.Cut(r.id(), "%")
 		if limit, whole := strings.CutSuffix(throttle, "]"); whole {
 			job.Why = "runs " + limit + " at a time"
+			job.Throttle = int32(text.Int(limit).Or(0))
 		}
 	}
 }

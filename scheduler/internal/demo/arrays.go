@@ -13,6 +13,7 @@ import (
 func (c *cluster) makeArray(j *job, tasks, throttle int) {
 	j.throttle = throttle
 	c.setTasks(j, model.Unstarted, "1-"+strconv.Itoa(tasks), tasks)
+	j.indexes = j.TaskSet()
 	c.putInLine(j)
 }
 

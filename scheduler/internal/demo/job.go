@@ -12,7 +12,8 @@ type job struct {
 	model.Job
 	runTime  time.Duration
 	fate     fate
-	throttle int // how many of an array's tasks may run at once
+	throttle int           // how many of an array's tasks may run at once
+	indexes  model.TaskSet // that its array was submitted with
 }
 
 // habit is the kind of job that someone submits.

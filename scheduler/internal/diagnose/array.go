@@ -4,7 +4,19 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 )
+
+// progress says how far a whole array has come.
+func (r *report) progress() {
+	if r.Past == nil {
+		return
+	}
+	measured, isKnown := r.Past.Measure(backend.ByBase(r.Related)[r.job.Base], model.TimeOf(r.Now))
+	if sentences := measured.Sentences(); isKnown && sentences != "" {
+		r.say("%s", sentences)
+	}
+}
 
 // array tells of the waiting tasks that the array's own state does not.
 func (r *report) array() {

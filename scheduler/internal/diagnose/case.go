@@ -8,6 +8,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/judge"
+	"hpcq/scheduler/internal/progress"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -33,6 +34,8 @@ type Case struct {
 	Use     model.Trend  // of a running job
 	Path    *shell.PathReport
 	Gaps    []Gap
+
+	Past *progress.Past // of a whole array that is still going; nil if it was not looked into
 
 	// The ends of a failed job's output. Stdout is empty where both went to one file.
 	Stdout, Stderr string

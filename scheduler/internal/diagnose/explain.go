@@ -36,6 +36,7 @@ func Explain(c *Case) model.Diagnosis {
 		r.judge = judge.New(judge.Facts{Now: c.Now, Jobs: c.Related})
 	}
 	r.summarize(job.State, job.Why)
+	r.progress()
 	for _, message := range c.Detail.Errors {
 		r.say("Error: %s", message)
 	}

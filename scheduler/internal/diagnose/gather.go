@@ -12,6 +12,7 @@ import (
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/kinds"
+	"hpcq/scheduler/internal/progress"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -87,10 +88,21 @@ func (g gatherer) refreshJob(ctx context.Context) error {
 	if mayHaveRecords {
 		records, err := g.source.Ended(ctx, backend.Query{Like: []*model.Job{asked}, RealExits: true})
 		g.noteGap("the accounting records", err)
+		if asked.Shape == model.Whole && slices.ContainsFunc(parts, isLiveInArray) {
+			g.fetchPast(ctx, records)
+		}
 		parts = withRecords(parts, backend.Overlapping(asked, records), asked)
 	}
 	g.replaceJob(parts)
 	return nil
+}
+
+func isLiveInArray(part *model.Job) bool { return part.Live() && part.InArray() }
+
+// fetchPast adds an array's extent to its records. Without one, less is said of its progress.
+func (g gatherer) fetchPast(ctx context.Context, records []*model.Job) {
+	extents, _ := backend.Extents(ctx, g.backend, []*model.Job{g.Job})
+	g.Past = new(progress.Past{Extent: extents[g.Job.Base]}.WithRecords(g.Job, records))
 }
 
 func (g gatherer) fetchDetail(ctx context.Context) {

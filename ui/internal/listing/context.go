@@ -15,6 +15,7 @@ type TableContext struct {
 	ShowUsers    bool     // the jobs may be anyone's
 	ShowClusters bool     // there are several
 	Chosen       []string // the columns of jobs that the config file chose, of ColumnKeys
+	Progress     ArrayProgress
 }
 
 // ClusterColumn names each row's cluster. It is empty, and so left out, where there is only one.

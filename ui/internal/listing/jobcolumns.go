@@ -140,6 +140,8 @@ func (tc TableContext) timeText(row Row) string {
 	switch {
 	case text == "":
 		return ""
+	case tc.tasksDoneText(row) != "":
+		return tc.tasksDoneBar(row) + " " + text
 	case job.State.Waiting():
 		return "waiting " + text
 	case runsAgainstLimit(job):
@@ -148,11 +150,13 @@ func (tc TableContext) timeText(row Row) string {
 	return text
 }
 
-// briefTimeText is how long the job has waited, or else run.
+// briefTimeText is how many of an array's tasks are done, or how long the job has waited, or else run.
 func (tc TableContext) briefTimeText(row Row) string {
 	job := row.Job
 	neverRan := job.State.Ended() && !job.Started.Known() && job.Elapsed.Or(0) == 0
 	switch {
+	case tc.tasksDoneText(row) != "":
+		return tc.tasksDoneText(row)
 	case job.State.Waiting():
 		return spanText(tc.AsOf[job.Cluster].Since(job.Submitted))
 	case row.Fold != nil:
@@ -169,7 +173,9 @@ func runsAgainstLimit(job *model.Job) bool {
 	return job.State.Active() && job.Elapsed.Known() && job.Limit.Or(0) > 0
 }
 
-func (tc TableContext) whereOrWhy(row Row) string {
+func (tc TableContext) whereOrWhy(row Row) string { return tc.withProgress(row, tc.reason(row)) }
+
+func (tc TableContext) reason(row Row) string {
 	job := row.Job
 	hasEstimate := job.State == model.Pending && job.Shape != model.Whole && job.Estimated > model.TimeOf(tc.Now)
 	switch {

@@ -14,8 +14,15 @@ import (
 // One yes never does both.
 func (c *Changes) Again(s part.State, request part.Again) part.Request {
 	ended := request.Selection
-	if !request.ShowsFailures {
-		ended.Choices = slices.DeleteFunc(slices.Clone(request.Choices), hasNothingToRerun)
+	ended.Choices = nil
+	for _, choice := range request.Choices {
+		switch {
+		case request.ShowsFailures(choice):
+			choice.Job = choice.Job.Whole() // its row may be that of its last task
+			ended.Choices = append(ended.Choices, choice)
+		case !hasNothingToRerun(choice):
+			ended.Choices = append(ended.Choices, choice)
+		}
 	}
 	requeue := part.Change{Selection: request.Selection, Change: model.Change{Action: model.Requeue}}
 	if len(ended.Choices) == 0 {

@@ -134,7 +134,7 @@ func (p *Pane) Selection() part.Selection {
 }
 
 // ShowsFailures implements jobkeys.Diagnosed. A row with only some of an array's tasks stands for just those.
-func (p *Pane) ShowsFailures() bool {
+func (p *Pane) ShowsFailures(scheduler.Choice) bool {
 	return len(p.diagnosis.Failures) > 0 && p.row.Fold != nil && !p.row.Fold.Partial
 }
 

@@ -21,11 +21,11 @@ func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {
 	if row.Fold != nil && len(row.Fold.Parts) <= maxPreviewedParts {
 		parts = row.Fold.Parts
 	}
-	related := s.Poll.Index.Related(row.Job)
+	preview := scheduler.Preview
 	if cluster := s.Fleet.Cluster(row.Job.Cluster); cluster != nil {
-		return cluster.Preview(row.Job, parts, related, s.Now)
+		preview = cluster.Preview
 	}
-	return scheduler.Preview(row.Job, parts, related, s.Now)
+	return s.Tables.Progress.AddTo(preview(row.Job, parts, s.Poll.Index.Related(row.Job), s.Now), row)
 }
 
 func howToFix(s part.State, job *model.Job) string {

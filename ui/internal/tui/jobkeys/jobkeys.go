@@ -23,7 +23,7 @@ type Subject interface {
 }
 
 // Diagnosed is a Subject that shows an array's failed tasks, even those that have left the queue.
-type Diagnosed interface{ ShowsFailures() bool }
+type Diagnosed interface{ ShowsFailures(scheduler.Choice) bool }
 
 // Acting binds the keys that do something to jobs.
 func Acting(subject Subject) []part.Binding {
@@ -51,13 +51,16 @@ func Again(subject Subject) part.Binding {
 // AgainHint names that key in the footer while the current job is one that failed.
 func AgainHint(subject Subject) part.Binding {
 	row, _ := subject.Current()
-	hasFailed := row.Job != nil && row.Job.State == model.Failed || showsFailures(subject)
+	hasFailed := row.Job != nil && row.Job.State == model.Failed
+	if row.Job != nil && (row.Fold == nil || row.Fold.OneJob) {
+		hasFailed = hasFailed || showsFailures(subject)(listing.Choices([]listing.Row{row})[0])
+	}
 	return part.Hint(keys.Requeue, pick.If(hasFailed, "rerun", ""))
 }
 
-func showsFailures(subject Subject) bool {
+func showsFailures(subject Subject) func(scheduler.Choice) bool {
 	diagnosed, isDiagnosed := subject.(Diagnosed)
-	return isDiagnosed && diagnosed.ShowsFailures()
+	return func(choice scheduler.Choice) bool { return isDiagnosed && diagnosed.ShowsFailures(choice) }
 }
 
 // Reading binds the keys that change nothing. The pager shows stdout unless told otherwise.

@@ -90,8 +90,8 @@ type Edit struct{ Selection }
 // Again runs ended jobs again, or requeues running ones. It asks which, if there are both.
 type Again struct {
 	Selection
-	// ShowsFailures says that the user sees failed tasks of the one chosen array, which its parts may lack.
-	ShowsFailures bool
+	// ShowsFailures reports whether the user sees failed tasks of a chosen array, which its parts may lack.
+	ShowsFailures func(scheduler.Choice) bool
 }
 
 // Undo takes the last cancel back.

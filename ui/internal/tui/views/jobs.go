@@ -28,7 +28,9 @@ func (v *jobs) Info() Info {
 
 func (v *jobs) Bindings(s part.State) []part.Binding { return v.list.Bindings(s) }
 
-func (v *jobs) Attend(s part.State, inFront bool) part.Request { return v.list.Attend(s, inFront) }
+func (v *jobs) Attend(s part.State, inFront bool) part.Request {
+	return part.Batch{v.list.Attend(s, inFront), v.list.FollowArrays(s)}
+}
 
 func (v *jobs) Move(by int) { v.list.Move(by) }
 
@@ -42,6 +44,7 @@ func (v *jobs) FollowPoll(s part.State) part.Request { return v.list.Show(s, s.P
 func (v *jobs) Update(part.State, part.Event) part.Request { return nil }
 
 func (v *jobs) Draw(f part.Frame) []string {
+	f.Tables.Progress = v.list.Progress()
 	var problems []string
 	if f.Scope.All && !v.list.Narrowed() {
 		problems = problemLines(f.State, f.Room/8)
