@@ -25,7 +25,8 @@ func (a account) sbatch(args ...string) job {
 func (a account) qsub(args ...string) job {
 	a.t.Helper()
 	id, _, _ := strings.Cut(a.sh(`qsub -terse -b y "$@"`, args...), ".")
-	a.t.Cleanup(func() { a.run("qdel", id) })
+	// Unless forced, a job that has only just started keeps its slot for another minute.
+	a.t.Cleanup(func() { as(a.t, "root").run("qdel", "-f", id) })
 	return job{a, "gridengine", id, args[slices.Index(args, "-N")+1]}
 }
 

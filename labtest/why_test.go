@@ -64,6 +64,7 @@ func TestAnArraysFailedTasks(t *testing.T) {
 }
 
 func TestATimeoutIsToldFromACancel(t *testing.T) {
+	t.Parallel() // Slurm's shortest time limit is a minute
 	alice := as(t, "alice")
 	sleep := func(options ...string) job {
 		return alice.qsub(append(options, "-N", "z", "-o", "/dev/null", "-e", "/dev/null", "/bin/sleep", "600")...)
