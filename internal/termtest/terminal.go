@@ -135,9 +135,10 @@ func (term *Terminal) watchFor(phrases []string, meanwhile func()) {
 	}
 }
 
-// Shows reports whether the screen has each phrase, or lacks it if it starts with "!". Runs of spaces count as one.
+// Shows reports whether the screen has each phrase, or lacks it if it starts with "!". Runs of spaces count as one,
+// and the sides of frames as spaces.
 func (term *Terminal) Shows(phrases ...string) bool {
-	screen := strings.Join(strings.Fields(term.Text()), " ")
+	screen := strings.Join(strings.Fields(strings.ReplaceAll(term.Text(), "│", " ")), " ")
 	for _, phrase := range phrases {
 		text, forbidden := strings.CutPrefix(phrase, "!")
 		if strings.Contains(screen, text) == forbidden {

@@ -26,6 +26,7 @@ type Config struct {
 	CommandTimeout Duration `toml:"command_timeout"`
 	ReadOnly       bool     `toml:"read_only"`
 	ASCII          bool     `toml:"ascii"`
+	Mouse          bool     `toml:"mouse"`
 	Columns        []string `toml:"columns"`
 	Bell           bool     `toml:"bell"`
 	Desktop        bool     `toml:"desktop_notifications"`

@@ -33,11 +33,11 @@ func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 		Interval:       "20s",
 		CommandTimeout: "1m",
 		ReadOnly:       true,
-		ASCII:          true,
-		Columns:        []string{"id", "state", "name", "account", "why"},
-		Bell:           true,
-		Desktop:        true,
-		NotifyCommand:  "cat >> ~/events",
+		ASCII:          true, Mouse: true,
+		Columns:       []string{"id", "state", "name", "account", "why"},
+		Bell:          true,
+		Desktop:       true,
+		NotifyCommand: "cat >> ~/events",
 		Clusters: map[string]Cluster{
 			"east": {
 				Host:      "login.example.org",

@@ -33,6 +33,7 @@ func UserFile() string {
 func Load(siteFile, userFile string, actions []string) (Config, error) {
 	site := Config{
 		CommandTimeout: Duration(scheduler.DefaultTimeout.String()),
+		Mouse:          true,
 		Columns:        slices.Clone(listing.DefaultColumns),
 	}
 	if _, err := site.overlay(siteFile, actions); err != nil {

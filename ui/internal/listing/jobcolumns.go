@@ -104,7 +104,7 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 			key: memoryKey, Title: "MEM", Drop: 8, Right: true,
 			Text: func(r Row) string { return bytesText(r.Job.Memory) },
 		},
-		{key: timeKey, Title: "TIME", Drop: 3, Text: tc.timeText, Brief: tc.briefTimeText},
+		{key: timeKey, Title: "TIME", Drop: 3, Text: tc.timeText, Brief: tc.briefTimeText, Style: theme.Theme.Meter},
 		{key: whyKey, Title: "WHERE / WHY", Min: 40, Text: tc.whereOrWhy},
 	}
 }

@@ -37,9 +37,9 @@ func (tc TableContext) NodeColumns() []Column[*model.Node] {
 			State: func(n *model.Node) model.State { return NodeTone(n.State) },
 		},
 		{Title: "QUEUES", Drop: 6, Min: 10, Text: func(n *model.Node) string { return strings.Join(n.Queues, ",") }},
-		gaugeColumn("CPU", 0, cpuGauge),
-		gaugeColumn("GPU", 1, gpuGauge),
-		gaugeColumn("MEMORY", 2, memoryGauge),
+		gaugeColumn("CPU", 0, barWidth, cpuGauge),
+		gaugeColumn("GPU", 1, barWidth, gpuGauge),
+		gaugeColumn("MEMORY", 2, barWidth, memoryGauge),
 		{Title: "LOAD", Drop: 5, Right: true, Text: loadText},
 		{Title: "REASON", Min: 16, Text: tc.NodeReason},
 	}
@@ -77,19 +77,20 @@ func (g gauge) brief() string {
 	return g.used + "/" + g.total
 }
 
-func (g gauge) withBar() string {
+func (g gauge) withBar(width int) string {
 	if !g.known() {
 		return g.total
 	}
-	return theme.Bar(g.share, 1, barWidth) + " " + g.used + "/" + g.total
+	return theme.Bar(g.share, 1, width) + " " + g.used + "/" + g.total
 }
 
-func gaugeColumn(title string, drop int, read func(*model.Node) gauge) Column[*model.Node] {
-	return Column[*model.Node]{
+func gaugeColumn[T any](title string, drop, width int, read func(T) gauge) Column[T] {
+	return Column[T]{
 		Title: title,
 		Drop:  drop,
-		Text:  func(n *model.Node) string { return read(n).withBar() },
-		Brief: func(n *model.Node) string { return read(n).brief() },
+		Text:  func(row T) string { return read(row).withBar(width) },
+		Brief: func(row T) string { return read(row).brief() },
+		Style: theme.Theme.Meter,
 	}
 }
 

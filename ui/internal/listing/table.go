@@ -15,6 +15,8 @@ type Column[T any] struct {
 	Text  func(T) string
 	// State, if set, colours the cell.
 	State func(T) model.State
+	// Style, if set, styles parts of what is shown of the cell.
+	Style func(th theme.Theme, shown string) string
 	// Brief, if set, is a shorter Text for a narrow table, and BriefTitle a shorter Title.
 	Brief      func(T) string
 	BriefTitle string
@@ -74,6 +76,9 @@ func (t *Table[T]) Lines(rows []T, width int, th theme.Theme) []string {
 		for i := range columns {
 			column := &columns[i]
 			text, padding := column.cut(column.cells[at])
+			if column.Style != nil {
+				text = column.Style(th, text)
+			}
 			if column.State != nil {
 				text = th.Paint(column.State(row), text)
 			}

@@ -57,7 +57,7 @@ func (tc TableContext) UserColumns() []Column[*UserLoad] {
 		stateCountColumn(model.Held, 6),
 		{Title: "CPU", Right: true, Text: func(u *UserLoad) string { return countText(u.CPUs) }},
 		{Title: "GPU", Drop: 2, Right: true, Text: func(u *UserLoad) string { return countText(u.GPUs) }},
-		{Title: "SHARE", Drop: 3, Text: shareText, Brief: briefShareText},
+		{Title: "SHARE", Drop: 3, Text: shareText, Brief: briefShareText, Style: theme.Theme.Meter},
 		{Title: "OLDEST WAIT", Drop: 5, Right: true, Text: func(u *UserLoad) string { return spanText(u.OldestWait) }},
 		{Title: "FAIR SHARE", Drop: 8, Right: true, Text: fairShareText},
 	}

@@ -24,4 +24,4 @@ func (t Theme) Edge(left, title, note, right string, width int) string {
 }
 
 // Border is for the lines of a frame.
-func (t Theme) Border(text string) string { return t.faint.apply(text) }
+func (t Theme) Border(text string) string { return t.border.apply(text) }

@@ -30,6 +30,8 @@ var toASCII = strings.NewReplacer(
 	"↑", "^", "↓", "v", "→", ">", "←", "<",
 )
 
+const barFilled, barEmpty = "━", "─"
+
 // Bar shows a part of a whole. It is empty only for nothing, and full only for all.
 func Bar(part, whole float64, width int) string {
 	filled := 0
@@ -40,5 +42,5 @@ func Bar(part, whole float64, width int) string {
 		filled = min(filled, width-1)
 	}
 	filled = max(0, min(filled, width))
-	return strings.Repeat("━", filled) + strings.Repeat("─", width-filled)
+	return strings.Repeat(barFilled, filled) + strings.Repeat(barEmpty, width-filled)
 }

@@ -56,5 +56,5 @@ func (t Theme) Rule(title, right string, width int) string {
 	}
 	title = Cut(title, max(8, width-lipgloss.Width(right)-8))
 	stretch := strings.Repeat("─", max(1, width-lipgloss.Width(title)-lipgloss.Width(right)-6))
-	return t.Faint(" ─ ") + t.Bold(title) + " " + t.Faint(stretch) + right + t.Faint("─")
+	return t.Border(" ─ ") + t.Title(title) + " " + t.Border(stretch) + right + t.Border("─")
 }

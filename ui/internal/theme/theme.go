@@ -38,6 +38,10 @@ type Theme struct {
 	bold     escapes
 	faint    escapes
 	reversed escapes
+	accent   escapes
+	match    escapes
+	border   escapes
+	band     escapes // behind the current row; empty until the terminal has told its background
 	states   map[model.State]escapes
 	help     *help.Styles
 }
@@ -49,10 +53,14 @@ func New(options Options) Theme {
 		return t
 	}
 	bold, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
-	t.help = &help.Styles{ShortKey: bold, ShortDesc: faint, FullKey: bold}
+	key := bold.Foreground(lipgloss.Cyan)
+	t.help = &help.Styles{ShortKey: key, ShortDesc: faint, FullKey: key}
 	t.bold = escapesOf(bold)
 	t.faint = escapesOf(faint)
 	t.reversed = escapesOf(lipgloss.NewStyle().Reverse(true))
+	t.accent = escapesOf(lipgloss.NewStyle().Foreground(lipgloss.Cyan))
+	t.match = escapes(ansi.Style{}.Bold().Underline(true).ForegroundColor(ansi.Magenta).String())
+	t.border = t.faint
 	t.states = map[model.State]escapes{}
 	for state, colour := range options.Colours {
 		t.states[state] = escapesOf(lipgloss.NewStyle().Foreground(colour))

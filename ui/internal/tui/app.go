@@ -6,6 +6,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -27,6 +28,7 @@ type app struct {
 	terminalSize func() (width, height int, err error)
 
 	canvas  part.Canvas
+	mouse   bool            // is hpcq's, and not the terminal's
 	scope   scheduler.Scope // as the user chose it
 	polls   polls
 	stage   stage
@@ -55,6 +57,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		terminalGone: func() bool { return false },
 		terminalSize: func() (int, int, error) { return 0, 0, errors.ErrUnsupported },
 		canvas:       part.Canvas{Theme: options.Theme},
+		mouse:        options.Config.Mouse,
 		scope:        options.Scope,
 		polls:        newPolls(watch, options),
 		stage:        newStage(options.Filter),
@@ -111,10 +114,16 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 	case tea.PasteMsg:
 		return a.carryOut(a.paste(msg))
 	case tea.MouseWheelMsg:
-		a.noteUser()
-		if !a.dialogs.IsOpen() {
-			a.gate.dropHeld(time.Now()) // it was meant for the row that the cursor now leaves
-			return a.carryOut(part.Move{By: wheelRows[msg.Button]})
+		return a.carryOut(a.point(msg.Mouse()))
+	case tea.MouseClickMsg:
+		return a.carryOut(a.point(msg.Mouse()))
+	case tea.ColorProfileMsg:
+		if msg.Profile >= colorprofile.ANSI256 { // with fewer colours there is no shade of the background
+			return tea.RequestBackgroundColor
+		}
+	case tea.BackgroundColorMsg:
+		if msg.Color != nil {
+			a.canvas.Theme = a.canvas.Theme.On(msg.Color, msg.IsDark())
 		}
 	case part.Result:
 		return a.carryOut(msg.Deliver(a.state()))
@@ -132,8 +141,6 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 	}
 	return nil
 }
-
-var wheelRows = map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown: 3}
 
 // noteUser records that someone is at the keys.
 func (a *app) noteUser() {

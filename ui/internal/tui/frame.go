@@ -27,7 +27,7 @@ func (a *app) View() tea.View {
 	s := a.state()
 	view := tea.NewView(s.Theme.Finish(a.draw(s)))
 	view.AltScreen = true
-	view.MouseMode = tea.MouseModeCellMotion
+	view.MouseMode = a.mouseMode()
 	view.WindowTitle = "hpcq"
 	if counts := s.Poll.Index.Counts; counts.Total() > 0 {
 		view.WindowTitle += ": " + counts.String()
@@ -48,7 +48,8 @@ func (a *app) draw(s part.State) string {
 	}
 	info := a.stage.view.Info()
 	frame.Title = info.Title
-	top := []string{titleLine(s, a.stage.views, info)}
+	title, _ := titleLine(s, a.stage.views, info)
+	top := []string{title}
 	if a.stage.viewInFront() {
 		line, gaugesFit := widget.WithGauges(s.Canvas, s.Poll.Capacity, countsLine(s, info))
 		top = append(top, line)
@@ -64,6 +65,7 @@ func (a *app) draw(s part.State) string {
 		frame.Spare = 1
 	}
 	top = top[:min(len(top), s.Height-len(bottom))]
+	frame.Top = len(top)
 	frame.Room = s.Height - len(top) - len(bottom)
 
 	lines := slices.Concat(top, theme.Fill(a.stage.front().Draw(frame), frame.Room), bottom)

@@ -18,39 +18,45 @@ import (
 )
 
 // titleLine has the tabs, and whose jobs these are, from where and when. It shortens them until they fit.
-func titleLine(s part.State, all []views.View, open views.Info) string {
+func titleLine(s part.State, all []views.View, open views.Info) (line string, shown widget.Tabs) {
 	full, brief := tabs(s, all, open)
+	lead := func(shown widget.Tabs) string { return s.Theme.Title(brand) + strings.Join(shown.Labels, "") }
 	who, where, age := whoText(s), whereText(s), ageText(s, open)
 	join := func(phrases ...string) string { return widget.Join(" · ", phrases...) + " " }
 	// The names of the views matter more to a newcomer than their own name does.
 	whoIfOthers := pick.If(s.PolledScope.All || s.Scope.User != "", who, "")
-	for _, attempt := range []struct{ left, right string }{
+	for _, attempt := range []struct {
+		tabs  widget.Tabs
+		right string
+	}{
 		{full, join(who, where, age)},
 		{full, join(whoIfOthers, where, age)},
 		{brief, join(who, where, age)},
 	} {
-		if lipgloss.Width(attempt.left+attempt.right) < s.Width {
-			return theme.Spread(attempt.left, attempt.right, s.Width)
+		if left := lead(attempt.tabs); lipgloss.Width(left+attempt.right) < s.Width {
+			return theme.Spread(left, attempt.right, s.Width), attempt.tabs
 		}
 	}
-	return theme.Spread(brief, theme.Cut(join(who, age, where), s.Width-lipgloss.Width(brief)-1), s.Width)
+	left := lead(brief)
+	return theme.Spread(left, theme.Cut(join(who, age, where), s.Width-lipgloss.Width(left)-1), s.Width), brief
 }
 
+const brand = " hpcq "
+
 // tabs names every view, or briefly only the open one.
-func tabs(s part.State, all []views.View, open views.Info) (full, brief string) {
-	full = " " + s.Theme.Bold("hpcq") + " "
-	brief = full
+func tabs(s part.State, all []views.View, open views.Info) (full, brief widget.Tabs) {
+	full.X, brief.X = len(brand), len(brand)
 	for i, view := range all {
 		info := view.Info()
 		key := s.Keys.Label(numberKey(i, info))
-		named := " " + widget.Join(" ", key, info.Title) + " "
+		named := " " + widget.Join(" ", s.Theme.Accent(key), s.Theme.Faint(info.Title)) + " "
+		short := " " + s.Theme.Accent(key) + " "
 		if info.Name == open.Name {
-			full += s.Theme.Reversed(named)
-			brief += s.Theme.Reversed(named)
-		} else {
-			full += s.Theme.Faint(named)
-			brief += s.Theme.Faint(" " + key + " ")
+			named = s.Theme.Reversed(s.Theme.Title(" " + widget.Join(" ", key, info.Title) + " "))
+			short = named
 		}
+		full.Labels = append(full.Labels, named)
+		brief.Labels = append(brief.Labels, short)
 	}
 	return full, brief
 }

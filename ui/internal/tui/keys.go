@@ -33,6 +33,7 @@ func newSharedBindings(all []views.View) sharedBindings {
 		{Action: keys.Bottom, Run: part.Always(part.Move{By: math.MaxInt32})},
 		{Action: keys.Back, Run: part.Always(part.Back{})},
 		{Action: keys.Undo, Run: part.Always(part.Undo{})},
+		{Action: keys.Mouse, Run: part.Always(part.ToggleMouse{})},
 		{Action: keys.Help, Run: part.Always(part.ToggleHelp{})},
 		{Action: keys.Quit, Run: part.Always(part.Quit{})},
 	}

@@ -33,6 +33,9 @@ func (p *page) Bindings(part.State) []part.Binding {
 func (p *page) Move(by int) { p.text.Scroll(by) }
 
 func (p *page) Draw(f part.Frame) []string {
-	body := p.text.Draw(f.Canvas, f.Room-1, func(width int) []string { return p.content(f.State, width) })
-	return append([]string{f.Theme.Rule(p.title, f.Theme.Faint(p.text.Position()), f.Width)}, body...)
+	pane := widget.Pane{Box: widget.Whole(f), Title: f.Theme.Title(p.title), Flush: true}
+	f = pane.Inside(f)
+	pane.Body = p.text.Draw(f.Canvas, f.Room, func(width int) []string { return p.content(f.State, width) })
+	pane.Note = f.Theme.Faint(p.text.Position())
+	return pane.Draw(f.Theme)
 }

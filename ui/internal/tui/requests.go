@@ -34,6 +34,8 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 		a.stage.page = textPage(request)
 	case part.ToggleHelp:
 		a.stage.toggleHelp(a.state().Keys)
+	case part.ToggleMouse:
+		return a.carryOut(a.toggleMouse())
 	case part.Back:
 		return a.carryOut(a.stage.back())
 	case part.ShowView:

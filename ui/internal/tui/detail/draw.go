@@ -2,11 +2,13 @@ package detail
 
 import (
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
 )
 
 var tabNames = [tabCount]string{Why: "Why", Details: "Details", Output: "Output", Script: "Script"}
@@ -18,12 +20,27 @@ const (
 
 // Draw implements part.Part.
 func (p *Pane) Draw(f part.Frame) []string {
-	if p.tab != Output || p.group == nil {
-		return p.drawTab(f)
+	pane := widget.Pane{Box: widget.Whole(f), Flush: true, Sideless: p.tab == Output || p.tab == Script}
+	labels := tabLabels(f.Theme, p.tab)
+	pane.Note = strings.Join(labels, "")
+	pane.Title = f.Theme.Title(theme.Cut(listing.Title(p.row.Job), max(8, pane.RoomForTitle())))
+	p.tabBar, p.tabBarLine = widget.Tabs{X: pane.NoteX(), Labels: labels}, f.Top
+	f = pane.Inside(f)
+	if p.tab == Output && p.group != nil {
+		pane.Body = []string{f.Theme.Bold(indent + p.groupHeading())}
+		f.Room--
 	}
-	f.Room--
-	heading := theme.Spread("   "+p.groupHeading(), "", f.Width)
-	return slices.Insert(p.drawTab(f), 1, f.Theme.Bold(heading))
+	pane.Body = append(pane.Body, p.drawTab(f)...)
+	return pane.Draw(f.Theme)
+}
+
+// Click implements part.Clickable.
+func (p *Pane) Click(_ part.State, at part.Point) part.Request {
+	tab, isOnTab := p.tabBar.At(at.X)
+	if !isOnTab || at.Y != p.tabBarLine {
+		return nil
+	}
+	return p.turnTab(tab - int(p.tab))
 }
 
 func (p *Pane) drawTab(f part.Frame) []string {
@@ -33,29 +50,28 @@ func (p *Pane) drawTab(f part.Frame) []string {
 		for _, line := range p.output.caveat(f.Width - len(indent)) {
 			caveat = append(caveat, indent+f.Theme.Bold(line))
 		}
-		caveat = caveat[:min(len(caveat), max(0, f.Room-3))]
+		caveat = caveat[:min(len(caveat), max(0, f.Room-2))]
 	}
-	body := text.Draw(f.Canvas, f.Room-2-len(caveat), func(width int) []string { return p.content(f.State, width) })
+	body := text.Draw(f.Canvas, f.Room-1-len(caveat), func(width int) []string { return p.content(f.State, width) })
 	subtitle := ""
 	if p.tab == Output {
 		subtitle = p.output.title(text.Follow && p.row.Job.State.Active() && p.group == nil)
 	}
 	return slices.Concat([]string{
-		f.Theme.Rule(listing.Title(p.row.Job), tabBar(f.Theme, p.tab), f.Width),
 		f.Theme.Faint(theme.Spread(indent+subtitle, text.Position()+" ", f.Width)),
 	}, caveat, body)
 }
 
-func tabBar(th theme.Theme, open Tab) string {
-	bar := ""
+func tabLabels(th theme.Theme, open Tab) []string {
+	var labels []string
 	for tab, name := range tabNames {
 		if Tab(tab) == open {
-			bar += th.Reversed("[" + name + "]")
+			labels = append(labels, th.Reversed(th.Title("["+name+"]")))
 		} else {
-			bar += th.Faint(" " + name + " ")
+			labels = append(labels, th.Faint(" "+name+" "))
 		}
 	}
-	return bar
+	return labels
 }
 
 func (p *Pane) content(s part.State, width int) []string {

@@ -35,6 +35,9 @@ type Pane struct {
 	tab      Tab
 	texts    [tabCount]widget.Text
 
+	tabBar     widget.Tabs // as last drawn
+	tabBarLine int
+
 	explaining part.Serial
 	explained  bool // the scheduler has answered, or failed to
 	err        error

@@ -37,11 +37,12 @@ func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty s
 	}
 	if len(l.rows) == 0 {
 		pane := l.listPane(f, widget.Whole(f))
-		pane.Body = append([]string{""}, l.emptyLines(within(f, pane.Box), empty)...)
+		pane.Body = append([]string{""}, l.emptyLines(pane.Inside(f), empty)...)
 		return pane.Draw(f.Theme)
 	}
 	layout, remarks := l.arrange(f)
-	table := l.tableLines(within(f, layout.List), columns, layout.List.Lines()-len(remarks)-1)
+	table := l.tableLines(layout.List.Inside(f), columns, layout.List.Lines()-len(remarks)-1)
+	l.cursor.Place(f, layout.List, len(remarks)+1)
 	list := l.listPane(f, layout.List)
 	list.Body = slices.Concat(remarks, table)
 	panes := []widget.Pane{list}
@@ -51,30 +52,29 @@ func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty s
 	if layout.Log.Shown() {
 		panes = append(panes, l.logPane(f, layout.Log))
 	}
+	if layout.Cluster.Shown() {
+		panes = append(panes, widget.ClusterPane(f, layout.Cluster))
+	}
 	return widget.Compose(f.Theme, f.Room, panes...)
 }
 
 // arrange also gives the remarks above the table, which are wrapped to its width and then take from its height.
 func (l *List) arrange(f part.Frame) (layout widget.Layout, remarks []string) {
-	needs := widget.Needs{Rows: len(l.rows), Log: l.logSize(f)}
-	remarks = l.caveatLines(within(f, widget.Arrange(f, needs).List))
+	needs := widget.Needs{Rows: len(l.rows), Log: l.logSize(f), Cluster: len(f.Poll.Nodes) > 0}
+	remarks = l.caveatLines(widget.Arrange(f, needs).List.Inside(f))
 	needs.Remarks = len(remarks)
 	return widget.Arrange(f, needs), remarks
 }
 
-// within narrows a frame to the inside of a box.
-func within(f part.Frame, box widget.Box) part.Frame {
-	f.Width = box.Span()
-	return f
+// Click implements part.Clickable.
+func (l *List) Click(_ part.State, at part.Point) part.Request {
+	return l.cursor.Click(at, len(l.rows))
 }
 
 // listPane has its title, and no body yet.
 func (l *List) listPane(f part.Frame, box widget.Box) widget.Pane {
-	position := ""
-	if len(l.rows) > l.cursor.Height {
-		position = fmt.Sprintf("%d of %d", l.cursor.At+1, len(l.rows))
-	}
-	title := widget.Join(" · ", f.Theme.Bold(f.Title), l.summary(), f.Theme.Faint(position))
+	position := l.cursor.Position(len(l.rows))
+	title := widget.Join(" · ", f.Theme.Title(f.Title), l.summary(), f.Theme.Faint(position))
 	return widget.Pane{Box: box, Title: title, Note: widget.GaugesBeside(f, title, box), Flush: true}
 }
 
@@ -108,21 +108,20 @@ func (l *List) tableLines(f part.Frame, columns []listing.Column[listing.Row], h
 		l.tableWidth = f.Width
 		l.table.Forget()
 	}
-	l.table.Columns = columns
+	l.table.Columns = listing.MarkMatches(columns, l.applied)
 	from, to := l.cursor.Window(len(l.rows), height)
 	table := l.table.Lines(l.rows[from:to], f.Width-len(gutter), f.Theme)
 	lines := []string{gutter + table[0]}
 	for i, row := range l.rows[from:to] {
 		isCurrent := from+i == l.cursor.At
-		line := signs(row, isCurrent, l.marks[row.Key()]) + table[i+1]
+		line := f.Theme.Accent(signs(row, isCurrent, l.marks[row.Key()])) + table[i+1]
 		if seconds, cancelling := f.Countdowns[row.Job.Key()]; cancelling {
 			line = withCountdown(f, line, seconds)
 		}
-		switch {
-		case l.inQueue && isStale(f.Snapshots, row.Job.Cluster):
+		if l.inQueue && isStale(f.Snapshots, row.Job.Cluster) {
 			line = f.Theme.Faint(ansi.Strip(line))
-		case isCurrent:
-			line = f.Theme.Bold(line)
+		} else if isCurrent {
+			line = f.Theme.Current(line, f.Width)
 		}
 		lines = append(lines, line)
 	}
@@ -151,7 +150,7 @@ func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 	row, _ := l.Current()
 	return widget.Pane{
 		Box:   box,
-		Title: f.Theme.Bold(listing.Title(row.Job)),
+		Title: f.Theme.Title(listing.Title(row.Job)),
 		Note:  f.Theme.Faint(f.Keys.Phrase("%s for more", keys.Open)),
 		Body:  detail.Preview(f.State, row, box.TextWidth()),
 	}

@@ -78,6 +78,7 @@ var (
 	Shell         = working.addActing("shell", "shell on the job's node", "t")
 
 	Refresh = closing.add("refresh", "refresh now; log in again", "r")
+	Mouse   = closing.add("mouse", "mouse off, to select and copy text; or on", "M")
 	Help    = closing.add("help", "this help", "?")
 	Quit    = closing.addDeliberate("quit", "quit, sending any cancel first", "q")
 )

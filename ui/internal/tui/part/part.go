@@ -3,6 +3,8 @@
 package part
 
 import (
+	"image"
+
 	tea "charm.land/bubbletea/v2"
 
 	"hpcq/ui/internal/tui/keys"
@@ -45,6 +47,14 @@ type Closer interface {
 type Attentive interface {
 	// Attend is called after every message, so it must be quick. inFront says that nothing covers the view.
 	Attend(s State, inFront bool) Request
+}
+
+// Point is a cell of the screen.
+type Point = image.Point
+
+// Clickable is a part in which a click selects something. It must never start or confirm an action.
+type Clickable interface {
+	Click(State, Point) Request
 }
 
 // Guarded is a part whose rows can change under a key.

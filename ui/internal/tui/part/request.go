@@ -49,6 +49,9 @@ type ShowText struct {
 // ToggleHelp opens the help, or closes the text that is open.
 type ToggleHelp struct{}
 
+// ToggleMouse leaves the mouse to the terminal, which can then select text, or takes it back.
+type ToggleMouse struct{}
+
 // Back closes the text or the pane in front or, with neither, goes to the first view.
 type Back struct{}
 
@@ -122,6 +125,7 @@ func (Ask) isRequest()         {}
 func (Open) isRequest()        {}
 func (ShowText) isRequest()    {}
 func (ToggleHelp) isRequest()  {}
+func (ToggleMouse) isRequest() {}
 func (Back) isRequest()        {}
 func (ShowView) isRequest()    {}
 func (ListJobs) isRequest()    {}

@@ -47,6 +47,7 @@ type Typo struct {
 type Frame struct {
 	State
 	Title       string            // of the open view
+	Top         int               // the line of the screen on which it starts
 	Room        int               // the lines that it may fill
 	Spare       int               // how many of them a notice would take
 	Troubled    bool              // a line above it says what is wrong with a cluster
@@ -89,6 +90,7 @@ type Poll struct {
 	Nodes        []*model.Node // those out of service first
 	NodesInOrder []*model.Node // as the schedulers list them
 	Capacity     listing.Capacity
+	Queues       []listing.QueueUse
 	Problems     []*listing.Problem
 }
 
@@ -105,6 +107,7 @@ func NewPoll(snapshots []scheduler.Snapshot) *Poll {
 		Index:    index,
 		Nodes:    listing.SortNodes(nodes),
 		Capacity: listing.CapacityOf(nodes),
+		Queues:   listing.QueueUses(nodes),
 		Problems: listing.Problems(index.Jobs, nodes),
 	}
 	for i := range nodes {

@@ -188,6 +188,8 @@ func (v *history) merge(s part.State) part.Request {
 	})
 }
 
+func (v *history) Click(s part.State, at part.Point) part.Request { return v.list.Click(s, at) }
+
 func (v *history) Draw(f part.Frame) []string {
 	tables := f.Tables
 	tables.ShowUsers = f.Scope.All || f.Saved

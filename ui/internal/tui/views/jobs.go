@@ -34,6 +34,8 @@ func (v *jobs) Attend(s part.State, inFront bool) part.Request {
 
 func (v *jobs) Move(by int) { v.list.Move(by) }
 
+func (v *jobs) Click(s part.State, at part.Point) part.Request { return v.list.Click(s, at) }
+
 func (v *jobs) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
 
 func (v *jobs) Narrow(s part.State, filter string) part.Request { return v.list.Narrow(s, filter) }
@@ -49,6 +51,7 @@ func (v *jobs) Draw(f part.Frame) []string {
 	if f.Scope.All && !v.list.Narrowed() {
 		problems = problemLines(f.State, f.Room/8)
 	}
+	f.Top += len(problems)
 	f.Room -= len(problems)
 	return append(problems, v.list.Draw(f, f.Tables.JobColumns(), emptyQueueText(f))...)
 }

@@ -2,7 +2,7 @@ package views
 
 import (
 	"errors"
-	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -21,7 +21,8 @@ var mapKey = keys.Action{Name: "map", Help: "map of the nodes", Defaults: []stri
 type nodes struct {
 	table    widget.Table[*model.Node]
 	mapped   bool
-	mapWidth int // in nodes
+	mapWidth int             // in nodes
+	mapAt    image.Rectangle // on the screen
 }
 
 func (v *nodes) Info() Info {
@@ -102,14 +103,32 @@ func (v *nodes) Draw(f part.Frame) []string {
 		return v.table.Draw(f, f.Tables.NodeColumns(), noRowsYet(f))
 	}
 	v.table.Move(0) // there may be fewer nodes than there were
-	lines := append([]string{mapLegend(f.Theme, v.table.Rows), ""}, v.mapLines(f, f.Room-4)...)
-	lines = theme.Fill(lines, max(len(lines), f.Room-2))
+	pane := widget.Pane{Box: widget.Whole(f), Title: f.Theme.Title(f.Title), Flush: true}
+	f = pane.Inside(f)
+	legend := []string{" " + widget.NodeLegend(f.Theme, v.table.Rows), ""}
+	v.mapAt.Min = part.Point{X: (pane.Width-pane.Span())/2 + 1, Y: f.Top + 1 + len(legend)}
+	lines := slices.Concat(legend, v.mapLines(f, f.Room-4))
+	pane.Body = theme.Fill(lines, max(len(lines), f.Room-2))
 	current, _ := v.table.Current()
 	table := listing.Table[*model.Node]{Columns: f.Tables.NodeColumns()}
 	for _, line := range table.Lines([]*model.Node{current}, f.Width-2, f.Theme) {
-		lines = append(lines, " "+line)
+		pane.Body = append(pane.Body, " "+line)
 	}
-	return lines
+	return pane.Draw(f.Theme)
+}
+
+func (v *nodes) Click(s part.State, at part.Point) part.Request {
+	if !v.mapped {
+		return v.table.Click(s, at)
+	}
+	if !at.In(v.mapAt) {
+		return nil
+	}
+	at = at.Sub(v.mapAt.Min)
+	if node := (v.table.Cursor.Top+at.Y)*v.mapWidth + at.X*v.mapWidth/v.mapAt.Dx(); node < len(v.table.Rows) {
+		v.table.Cursor.At = node
+	}
+	return nil
 }
 
 func (v *nodes) mapLines(f part.Frame, height int) []string {
@@ -121,8 +140,9 @@ func (v *nodes) mapLines(f part.Frame, height int) []string {
 	lineCursor := widget.Cursor{At: cursor.At / v.mapWidth, Top: cursor.Top}
 	from, to := lineCursor.Window((len(all)+v.mapWidth-1)/v.mapWidth, height)
 	cursor.Top = lineCursor.Top
+	v.mapAt.Max = v.mapAt.Min.Add(part.Point{X: v.mapWidth * (1 + len(gap)), Y: to - from})
 
-	cells := mapCells(f.Theme)
+	cells := widget.NodeSigns(f.Theme)
 	var lines []string
 	for row := from; row < to; row++ {
 		var line strings.Builder
@@ -136,28 +156,4 @@ func (v *nodes) mapLines(f part.Frame, height int) []string {
 		lines = append(lines, " "+line.String())
 	}
 	return lines
-}
-
-const nodeStateCount = model.NodeDown + 1
-
-func mapCells(th theme.Theme) [nodeStateCount]string {
-	var cells [nodeStateCount]string
-	for state := range nodeStateCount {
-		cells[state] = th.Paint(listing.NodeTone(state), listing.NodeGlyph(state))
-	}
-	return cells
-}
-
-func mapLegend(th theme.Theme, all []*model.Node) string {
-	var counts [nodeStateCount]int
-	for _, node := range all {
-		counts[node.State]++
-	}
-	cells, legend := mapCells(th), ""
-	for state := range nodeStateCount {
-		if counts[state] > 0 {
-			legend += fmt.Sprintf(" %s %d %s ", cells[state], counts[state], state)
-		}
-	}
-	return legend
 }

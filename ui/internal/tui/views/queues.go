@@ -34,6 +34,8 @@ func (v *queues) Bindings(part.State) []part.Binding {
 
 func (v *queues) Move(by int) { v.sums.table.Move(by) }
 
+func (v *queues) Click(s part.State, at part.Point) part.Request { return v.sums.table.Click(s, at) }
+
 func (v *queues) Update(s part.State, event part.Event) part.Request {
 	return v.sums.update(s, event, v)
 }

@@ -31,6 +31,8 @@ func (v *users) Bindings(part.State) []part.Binding {
 
 func (v *users) Move(by int) { v.sums.table.Move(by) }
 
+func (v *users) Click(s part.State, at part.Point) part.Request { return v.sums.table.Click(s, at) }
+
 func (v *users) Update(s part.State, event part.Event) part.Request {
 	return v.sums.update(s, event, v)
 }

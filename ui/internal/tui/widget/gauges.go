@@ -24,14 +24,13 @@ func GaugesBeside(f part.Frame, title string, box Box) string {
 	if !f.NeedsGauges {
 		return ""
 	}
-	const edgeAround = 9
 	note, _ := gauges(f.Theme, f.Poll.Capacity, box.Width-lipgloss.Width(title)-edgeAround)
 	return note
 }
 
 // gauges gives up the bars before the numbers.
 func gauges(th theme.Theme, capacity listing.Capacity, room int) (text string, fits bool) {
-	for _, barWidth := range []int{8, 0} {
+	for _, barWidth := range []int{20, 8, 0} {
 		text = Join("  ",
 			gauge(th, "CPU", capacity.Used.CPUs, capacity.Total.CPUs, barWidth),
 			gauge(th, "GPU", capacity.Used.GPUs, capacity.Total.GPUs, barWidth))
@@ -47,5 +46,5 @@ func gauge(th theme.Theme, name string, used, total, barWidth int) string {
 		return ""
 	}
 	bar := theme.Bar(float64(used), float64(total), barWidth)
-	return Join(" ", th.Faint(name), th.Faint(bar), fmt.Sprintf("%d/%d", used, total))
+	return Join(" ", th.Faint(name), th.Meter(bar), fmt.Sprintf("%d/%d", used, total))
 }

@@ -48,6 +48,7 @@ func Arrange(f part.Frame, needs Needs) Layout {
 		minRows = 2 * minListRows
 	}
 	if rowRoom < minRows || f.DialogOpen && !roomy {
+		whole.openBelow = needs.Rows >= rowRoom // a job matters more than the edge
 		return Layout{List: whole}
 	}
 	listHeight := func(rows int) int {
@@ -71,6 +72,20 @@ func Arrange(f part.Frame, needs Needs) Layout {
 	}
 	if !roomy {
 		layout.shareEdges(whole)
+	}
+	return layout
+}
+
+// ArrangeTable shares the room of a view that is one table. The cluster has what the rows leave.
+func ArrangeTable(f part.Frame, rows int) Layout {
+	layout := Layout{List: Whole(f)}
+	height := max(rows, minListRows) + 3
+	switch {
+	case len(f.Poll.Nodes) == 0 || !f.Framed():
+	case f.Room-f.Spare-height >= minClusterHeight:
+		layout.List, layout.Cluster = layout.List.splitDown(height)
+	case f.Width >= besideWidth:
+		layout.List, layout.Cluster = layout.List.splitAcross(f.Width * 5 / 8)
 	}
 	return layout
 }

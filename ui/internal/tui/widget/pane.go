@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"hpcq/internal/pick"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
@@ -34,14 +36,31 @@ func (b Box) TextWidth() int { return max(0, b.Width-4) }
 // Span is the room for a line that goes from edge to edge.
 func (b Box) Span() int { return max(0, b.Width-pick.If(b.Framed, 2, 0)) }
 
+// Inside narrows a frame to the Span and the Lines.
+func (b Box) Inside(f part.Frame) part.Frame {
+	f.Width, f.Room = b.Span(), b.Lines()
+	return f
+}
+
 // Pane is a box with a title and lines in it. Other people's text in them must have been made printable.
 type Pane struct {
 	Box
 	Title string
 	Note  string // at the right of the title, if there is room
 	Body  []string
-	Flush bool // the body has margins of its own, and may fill the Span
+	// Sideless leaves the sides blank, so that lines can be copied without them.
+	Sideless bool
+	Flush    bool // the body has margins of its own, and may fill the Span
 }
+
+// The cells of the top edge that its corners, lines and spaces take at the least, and those of them after the Note.
+const edgeAround, edgeAfterNote = 9, 3
+
+// RoomForTitle is how wide the Title may be without the Note giving way.
+func (p Pane) RoomForTitle() int { return p.Width - ansi.StringWidth(p.Note) - edgeAround }
+
+// NoteX is the column at which the Note starts.
+func (p Pane) NoteX() int { return p.X + p.Width - ansi.StringWidth(p.Note) - edgeAfterNote }
 
 // Draw gives exactly the box's lines, each of its width. A body that is too long or too wide is cut.
 func (p Pane) Draw(th theme.Theme) []string {
@@ -51,6 +70,9 @@ func (p Pane) Draw(th theme.Theme) []string {
 	left, right, side := " ", " ", ""
 	if p.Framed {
 		left, right, side = pick.If(p.joinsLeft, "├", "╭"), pick.If(p.joinsRight, "┤", "╮"), th.Border("│")
+	}
+	if p.Framed && p.Sideless {
+		side = " "
 	}
 	lines := make([]string, 0, p.Height)
 	lines = append(lines, th.Edge(left, p.Title, p.Note, right, p.Width))

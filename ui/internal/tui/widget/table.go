@@ -1,10 +1,7 @@
 package widget
 
 import (
-	"fmt"
-
 	"hpcq/ui/internal/listing"
-	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
 )
 
@@ -29,22 +26,30 @@ func (t *Table[Row]) Current() (row Row, ok bool) {
 // Draw formats only the rows that are visible. With no rows it shows the text for that.
 func (t *Table[Row]) Draw(f part.Frame, columns []listing.Column[Row], empty string) []string {
 	if len(t.Rows) == 0 {
-		return []string{"", "", "   " + empty}
+		return Pane{Box: Whole(f), Title: f.Theme.Title(f.Title), Body: []string{"", "  " + empty}}.Draw(f.Theme)
 	}
-	from, to := t.Cursor.Window(len(t.Rows), f.Room-2)
-	position := ""
-	if len(t.Rows) > to-from {
-		position = f.Theme.Faint(fmt.Sprintf("%d of %d ", t.Cursor.At+1, len(t.Rows)))
-	}
+	layout := ArrangeTable(f, len(t.Rows))
+	box := layout.List
+	from, to := t.Cursor.Window(len(t.Rows), box.Lines()-1)
+	t.Cursor.Place(f, box, 1)
 	t.layout.Columns = columns
-	table := t.layout.Lines(t.Rows[from:to], f.Width-3, f.Theme)
-	lines := []string{theme.Spread("", position, f.Width), "  " + table[0]}
-	for i, line := range table[1:] {
-		if from+i == t.Cursor.At {
-			lines = append(lines, f.Theme.Bold("▌ "+line))
+	lines := t.layout.Lines(t.Rows[from:to], box.Span()-3, f.Theme)
+	for i, line := range lines {
+		if from+i-1 == t.Cursor.At {
+			lines[i] = f.Theme.Current(f.Theme.Accent("▌")+" "+line, box.Span())
 		} else {
-			lines = append(lines, "  "+line)
+			lines[i] = "  " + line
 		}
 	}
-	return lines
+	title := Join(" · ", f.Theme.Title(f.Title), f.Theme.Faint(t.Cursor.Position(len(t.Rows))))
+	panes := []Pane{{Box: box, Title: title, Note: GaugesBeside(f, title, box), Body: lines, Flush: true}}
+	if layout.Cluster.Shown() {
+		panes = append(panes, ClusterPane(f, layout.Cluster))
+	}
+	return Compose(f.Theme, f.Room, panes...)
+}
+
+// Click implements part.Clickable.
+func (t *Table[Row]) Click(_ part.State, at part.Point) part.Request {
+	return t.Cursor.Click(at, len(t.Rows))
 }
