@@ -25,6 +25,7 @@ func (c *Config) firstMistake(actions []string) *mistake {
 		checkDuration("command_timeout", c.CommandTimeout),
 		checkDuration("min_interval", c.MinInterval),
 		checkColumns(c.Columns),
+		checkLogPane(c.LogPane),
 		checkClusters(c.Clusters),
 		checkKeys(c.Keys, actions),
 		checkColours(c.Colours),

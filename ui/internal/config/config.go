@@ -31,6 +31,7 @@ type Config struct {
 	Bell           bool     `toml:"bell"`
 	Desktop        bool     `toml:"desktop_notifications"`
 	NotifyCommand  string   `toml:"notify_command"`
+	LogPane        LogPane  `toml:"log_pane"`
 
 	// Only the site's file may set these.
 	MinInterval    Duration `toml:"min_interval,omitempty"`

@@ -38,6 +38,7 @@ func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 		Bell:          true,
 		Desktop:       true,
 		NotifyCommand: "cat >> ~/events",
+		LogPane:       LogNormal,
 		Clusters: map[string]Cluster{
 			"east": {
 				Host:      "login.example.org",

@@ -35,6 +35,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 		CommandTimeout: Duration(scheduler.DefaultTimeout.String()),
 		Mouse:          true,
 		Columns:        slices.Clone(listing.DefaultColumns),
+		LogPane:        LogNormal,
 	}
 	if _, err := site.overlay(siteFile, actions); err != nil {
 		return site, err

@@ -10,6 +10,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/config"
 	"hpcq/ui/internal/tui/acting"
 	"hpcq/ui/internal/tui/dialog"
 	"hpcq/ui/internal/tui/keys"
@@ -24,6 +25,7 @@ type app struct {
 	keys         keys.Map
 	saved        bool
 	typo         part.Typo
+	logPane      config.LogPane
 	terminalGone func() bool
 	terminalSize func() (width, height int, err error)
 
@@ -54,6 +56,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		keys:         keyMap,
 		saved:        options.Saved,
 		typo:         part.Typo{Filter: options.Filter, Meant: options.Meant},
+		logPane:      options.Config.LogPane,
 		terminalGone: func() bool { return false },
 		terminalSize: func() (int, int, error) { return 0, 0, errors.ErrUnsupported },
 		canvas:       part.Canvas{Theme: options.Theme},
@@ -81,6 +84,7 @@ func (a *app) state() part.State {
 		Attended:    a.clock.attended(now),
 		Saved:       a.saved,
 		Typo:        a.typo,
+		LogPane:     a.logPane,
 		Scope:       a.scope,
 		PolledScope: a.stage.polledScope(a.scope),
 		Snapshots:   a.polls.snapshots,

@@ -49,6 +49,7 @@ func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty s
 	if layout.Why.Shown() {
 		panes = append(panes, l.whyPane(f, layout.Why))
 	}
+	l.log.crowdedOut = l.logSize(f) != widget.LogHidden && !layout.Log.Shown()
 	if layout.Log.Shown() {
 		panes = append(panes, l.logPane(f, layout.Log))
 	}

@@ -40,7 +40,7 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
 		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
 	}
-	return slices.Concat(opening, acting, marking, arranging, jobkeys.Reading(l, false), ifRoom)
+	return slices.Concat(opening, acting, marking, arranging, jobkeys.Reading(l, false), ifRoom, l.logBindings(s))
 }
 
 func allUsersHint(s part.State) string {

@@ -39,6 +39,7 @@ type List struct {
 	cursor widget.Cursor
 	rest   rest
 	arrays arrays
+	log    logView
 	// followsJob keeps the cursor on its job. Until every cluster has answered once, it stays at the top.
 	followsJob bool
 	// slipped is when the job under the cursor last went away, or gave way to another.

@@ -41,11 +41,12 @@ func (l *List) Resting() (listing.Row, bool) {
 }
 
 // Attend implements part.Attentive.
-func (l *List) Attend(_ part.State, inFront bool) part.Request {
+func (l *List) Attend(s part.State, inFront bool) part.Request {
 	var on listing.RowKey
 	row, hasRow := l.Current()
 	if hasRow {
 		on = row.Key()
 	}
-	return l.rest.follow(on, hasRow && inFront)
+	wait := l.rest.follow(on, hasRow && inFront)
+	return part.Batch{wait, l.followLog(s)}
 }

@@ -74,6 +74,9 @@ var (
 	Reverse       = working.add("reverse", "reverse the order", "O")
 	AllUsers      = working.add("all_users", "your jobs or everyone's", "a")
 	Copy          = working.addDeliberate("copy", "copy the id", "y")
+	LogSize       = working.add("log_size", "enlarge the log, or shrink it", "L")
+	LogHide       = working.add("log_hide", "hide the log, or show it", "H")
+	LogStream     = working.add("log_stream", "the log's stdout or stderr", "S")
 	Pager         = working.addDeliberate("pager", "output in $PAGER", "e")
 	Shell         = working.addActing("shell", "shell on the job's node", "t")
 

@@ -6,6 +6,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/config"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/keys"
@@ -29,6 +30,7 @@ type State struct {
 	Attended bool // someone has pressed a key lately
 	Saved    bool // there is one listing, of everyone's jobs
 	Typo     Typo
+	LogPane  config.LogPane
 
 	Scope       scheduler.Scope // whose jobs the user chose to see
 	PolledScope scheduler.Scope // whose are asked for, which the open view may have widened

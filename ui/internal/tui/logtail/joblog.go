@@ -1,0 +1,129 @@
+package logtail
+
+import (
+	"context"
+	"time"
+
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+	"hpcq/ui/internal/tui/part"
+)
+
+// The most that is read at once.
+const maxRead = 32 << 10
+
+// jobLog is the output of one run of one job or task.
+type jobLog struct {
+	job            *model.Job // as it was last listed
+	detail         model.Detail
+	isLocated      bool
+	locateErr      error
+	stdout, stderr file
+
+	showsStderr bool
+	userChose   bool // which of the two is shown
+	pace        pace
+	lastShown   time.Time
+}
+
+func newJobLog(s part.State, job *model.Job) *jobLog {
+	log := &jobLog{job: job, showsStderr: job.State == model.Failed}
+	if !job.Live() {
+		log.pace.ended = pick.If(job.Ended.Known(), job.Ended.In(time.UTC), s.Now)
+	}
+	return log
+}
+
+// isOf tells a job from its earlier runs, and from another that had its id. The records may differ by a moment.
+func (l *jobLog) isOf(job *model.Job) bool {
+	const slack = 10
+	bothStarted := job.Started.Known() && l.job.Started.Known()
+	startedApart := bothStarted && max(job.Started-l.job.Started, l.job.Started-job.Started) > slack
+	runsAgain := l.job.State.Ended() && job.State.Active()
+	return !startedApart && !runsAgain
+}
+
+// see takes the job as it is now listed.
+func (l *jobLog) see(s part.State, job *model.Job) {
+	if l.job.Live() && !job.Live() {
+		l.pace.end(s.Now)
+	}
+	hasJustFailed := job.State == model.Failed && l.job.State != model.Failed
+	l.job, l.lastShown = job, s.Now
+	if hasJustFailed && !l.userChose {
+		l.show(true)
+	}
+}
+
+func (l *jobLog) hasTwoFiles() bool {
+	return l.detail.Stdout != l.detail.Stderr || l.detail.StdoutName != l.detail.StderrName
+}
+
+func (l *jobLog) file(stderr bool) *file {
+	return pick.If(stderr && l.hasTwoFiles(), &l.stderr, &l.stdout)
+}
+
+func (l *jobLog) shown() *file { return l.file(l.showsStderr) }
+
+// show turns to a stream, which is then read at once.
+func (l *jobLog) show(stderr bool) {
+	l.showsStderr = stderr
+	l.pace.hurry()
+}
+
+// locate asks the scheduler where the job writes. Nothing else here asks it anything.
+func (l *jobLog) locate(cluster *scheduler.Cluster) part.Work {
+	job := l.job
+	return func(ctx context.Context) part.Finish {
+		detail, err := cluster.Detail(ctx, job)
+		return func(s part.State) part.Request {
+			l.detail, l.locateErr, l.isLocated = detail, err, err == nil
+			if err == nil {
+				l.pace.hurry()
+			} else {
+				l.pace.fail(s.Now)
+			}
+			return nil
+		}
+	}
+}
+
+// read gets what is new. While the shown file has nothing, it tries the other too, and turns to that if it has text.
+func (l *jobLog) read(cluster *scheduler.Cluster) part.Work {
+	detail, stderr := l.detail, l.showsStderr
+	first, other := l.file(stderr), l.file(!stderr)
+	firstSoFar, otherSoFar := first.latest, other.latest
+	mayTurn := first != other && first.lines.isEmpty() && !l.userChose
+	return func(ctx context.Context) part.Finish {
+		chunk, err := cluster.OutputAfter(ctx, detail, stderr, firstSoFar, maxRead)
+		triesOther := mayTurn && chunk.Text == ""
+		var otherChunk scheduler.Output
+		var otherErr error
+		if triesOther {
+			otherChunk, otherErr = cluster.OutputAfter(ctx, detail, !stderr, otherSoFar, maxRead)
+		}
+		return func(s part.State) part.Request {
+			grew := first.take(chunk, err)
+			if triesOther {
+				grew = other.take(otherChunk, otherErr)
+			}
+			if l.shown() != first {
+				return nil // it was turned meanwhile, and that file is still to be read
+			}
+			if triesOther && !other.lines.isEmpty() {
+				l.showsStderr = !stderr
+			}
+			l.noteRead(s.Now, grew)
+			return nil
+		}
+	}
+}
+
+func (l *jobLog) noteRead(now time.Time, grew bool) {
+	if err := l.shown().err; err != nil && !isMissing(err) {
+		l.pace.fail(now)
+	} else {
+		l.pace.succeed(now, grew)
+	}
+}

@@ -1,0 +1,60 @@
+package logtail
+
+import (
+	"time"
+
+	"hpcq/internal/pick"
+)
+
+// Each read starts processes, so a log is read less often when nobody is at the keys, and as it stays quiet.
+const (
+	attendedPause, longestAttendedPause = time.Second, 5 * time.Second
+	idlePause, longestIdlePause         = 10 * time.Second, time.Minute
+
+	// The pause doubles with each failure, since every try on a hung mount leaves a process stuck there.
+	pauseAfterFailure = 15 * time.Second
+	maxDoublings      = 10
+
+	// The last of a job's output may arrive after its end, as when it is copied back from the node.
+	lateOutput = 2 * time.Minute
+)
+
+// pace says when a log is next looked at. The zero pace is due at once.
+type pace struct {
+	tried    time.Time
+	grew     time.Time
+	ended    time.Time // of the job; zero while it lives
+	failures int       // in a row
+}
+
+func (p *pace) hurry() { *p = pace{ended: p.ended} }
+
+func (p *pace) end(now time.Time) { *p = pace{ended: now} }
+
+func (p *pace) fail(now time.Time) {
+	p.tried = now
+	p.failures++
+}
+
+func (p *pace) succeed(now time.Time, grew bool) {
+	p.tried, p.failures = now, 0
+	if grew || p.grew.IsZero() {
+		p.grew = now
+	}
+}
+
+// next is when the log is due, if ever. After a failure it waits for a good poll, which shows that the link is up.
+func (p *pace) next(attended bool, polled time.Time) (due time.Time, isWanted bool) {
+	switch {
+	case p.tried.IsZero():
+		return time.Time{}, true
+	case p.failures > 0:
+		return p.tried.Add(pauseAfterFailure << min(p.failures-1, maxDoublings)), polled.After(p.tried)
+	case !p.ended.IsZero() && p.tried.Sub(p.ended) > lateOutput:
+		return time.Time{}, false
+	}
+	shortest := pick.If(attended, attendedPause, idlePause)
+	longest := pick.If(attended, longestAttendedPause, longestIdlePause)
+	quiet := p.tried.Sub(p.grew)
+	return p.tried.Add(min(max(quiet/4, shortest), longest)), true
+}
