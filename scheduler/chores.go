@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"hpcq/scheduler/internal/warn"
 )
 
 // chore is one request that a poller makes beside the poll, when it is due and the budget allows.
@@ -28,6 +30,7 @@ func (p *poller) chores() []*chore {
 		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
 		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
 		periodic(time.Minute, 5*time.Minute, p.fetchNodes),
+		{urgency: canWait, due: p.wantsDetail, run: p.fetchDetail},
 		{urgency: canWait, due: p.wantsRules, run: p.fetchRules},
 		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks},
 		{urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes},
@@ -94,12 +97,17 @@ func (p *poller) fetchOthersOutcomes(ctx context.Context) {
 }
 
 func (p *poller) fetchNodes(ctx context.Context) {
-	nodes, err := p.tracker.cluster.Nodes(ctx)
+	c := p.tracker.cluster
+	asked := c.Now()
+	nodes, err := c.Nodes(ctx)
 	p.watch.change(func() {
 		p.snapshot.NodesErr = err
 		if unlessIncomplete(err) == nil {
 			p.snapshot.Nodes = nodes
+			p.warner.lost = warn.LostAmong(c.Scheduler, nodes)
+			p.warner.lostAt = asked
 		}
+		p.warn()
 		p.snapshot.Version++
 	})
 }

@@ -40,6 +40,9 @@ type Cluster struct {
 	invocation Invocation    // that reaches it alone
 	place      backend.Place // where its own commands are run
 
+	warningsOff []model.WarningKind
+	runs        runNotes
+
 	askPrivacy sync.Once
 	private    bool
 	cancelling atomic.Int32 // the cancels that are being sent or verified

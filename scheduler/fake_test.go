@@ -109,6 +109,11 @@ func (f *fake) Nodes(context.Context, *model.Listing) error {
 	return nil
 }
 
+func (f *fake) Detail(context.Context, *model.Job) (model.Detail, error) {
+	f.note("detail")
+	return model.Detail{}, backend.ErrGone
+}
+
 // Book has one queue, on one node that takes any job.
 func (f *fake) Book(context.Context, string) (rules.Book, error) {
 	f.note("book")

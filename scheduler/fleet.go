@@ -45,6 +45,8 @@ type Options struct {
 	DebugLog io.Writer
 
 	Invocation Invocation // for the commands that messages suggest
+
+	WarningsOff []model.WarningKind
 }
 
 // DefaultTimeout is how long a scheduler command may take.

@@ -52,6 +52,7 @@ func (f *Fleet) open(ctx context.Context, h *host) ([]*Cluster, error) {
 	for _, c := range found {
 		names = append(names, c.Name)
 		c.invocation = f.invocationFor(h, c, found)
+		c.warningsOff = f.options.WarningsOff
 		if c.ReadOnly == nil && f.options.ReadOnly {
 			c.ReadOnly = errors.New("hpcq is running read-only")
 		}

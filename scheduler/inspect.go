@@ -38,6 +38,7 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	subject.RerunCommand = c.rerunCommand(subject.Job)
 	diagnosis := diagnose.Explain(subject)
 	diagnosis.Use = subject.Use
+	diagnosis.Warnings = c.warningsOf(ctx, subject)
 	if fix := diagnosis.Fix; fix != nil && !c.mayFix(fix.Action, subject.Job) {
 		diagnosis.Fix = nil
 	}
@@ -83,7 +84,11 @@ func (c *Cluster) suggestEdits(job *model.Job) func(args ...string) string {
 
 // Detail is what the scheduler tells of a job beyond its row.
 func (c *Cluster) Detail(ctx context.Context, job *model.Job) (model.Detail, error) {
-	return c.backend.Detail(ctx, job)
+	detail, err := c.backend.Detail(ctx, job)
+	if err == nil {
+		c.runs.learn(job, detail)
+	}
+	return detail, err
 }
 
 // Script is the job's batch script.

@@ -39,6 +39,7 @@ func (c *Cluster) Output(ctx context.Context, detail model.Detail, stderr bool, 
 		return Output{}, fmt.Errorf("no file is known for the job's %s. %s", stream, detail.OutputNote)
 	}
 	chunk, path, err := diagnose.ReadOutput(ctx, c.backend, detail, stderr, from, most)
+	c.runs.sawWrite(detail.Job, model.Time(chunk.Written))
 	caveat := detail.OutputCaveat(stderr)
 	switch {
 	case !errors.Is(err, shell.ErrNoFile):

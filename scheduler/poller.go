@@ -32,12 +32,14 @@ type poller struct {
 	ended    time.Time
 	took     time.Duration
 	failures int
+	warner   warner
 }
 
 func (w *Watch) newPoller(h *host, first Snapshot) *poller {
 	return &poller{
 		watch: w, host: h, wake: make(chan struct{}, 1), snapshot: first,
 		tracker: newTracker(first.Cluster), stuck: newStuckMarks(first.Cluster),
+		warner: warner{told: map[toldWarning]bool{}},
 	}
 }
 
@@ -92,6 +94,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	seen := p.reportsBefore(start)
 	t.takeListing(ctx, out, start, seen, &p.budget)
 	p.stuck.follow(t.listed, query)
+	p.lookAtLogs(ctx)
 	hides := scope.All && c.HidesOthers(ctx, t.listed)
 	warning := out.Warning
 	if err := out.Incomplete(); err != nil {
@@ -108,6 +111,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 		p.took = took
 		p.reports = p.reports[len(seen):]
 		p.watch.pending.Settled = append(p.watch.pending.Settled, settled(seen, out, query)...)
+		p.forgetEnded()
 		p.publish()
 	})
 	return nil
@@ -143,6 +147,7 @@ func (p *poller) compose() {
 	for _, report := range p.reports {
 		s.Jobs = report.layOver(s.Jobs, s.Cluster.query(s.Scope))
 	}
+	p.warn()
 	s.Version++
 }
 

@@ -34,13 +34,16 @@ type Snapshot struct {
 
 	// Use has the running jobs that have been sampled. Read it with UseOf.
 	Use map[model.Key]model.Trend
+	// Warnings has those of the user's running jobs, or of the one user's whose jobs are listed.
+	Warnings map[model.Key][]model.JobWarning
 }
 
 // Update is what has happened since the last one.
 type Update struct {
 	Snapshots []Snapshot
-	Changed   []*model.Job    // the user's jobs that started, ended or became errored
-	Settled   []model.Outcome // actions whose outcome was unknown until now
+	Changed   []*model.Job       // the user's jobs that started, ended or became errored
+	Settled   []model.Outcome    // actions whose outcome was unknown until now
+	Warned    []model.JobWarning // of the user's jobs, once for each job or array and each kind
 
 	invocation Invocation
 }

@@ -53,6 +53,7 @@ func (s *session) open(prompter scheduler.Prompter) error {
 	options.Targets = s.targets()
 	options.Invocation = s.invocation()
 	options.Prompter = prompter
+	options.WarningsOff = s.config.WarningsOff()
 	options.ReadOnly = s.config.ReadOnly
 	options.Timeout = s.config.CommandTimeout.Value()
 	if s.from == stdinName {

@@ -17,8 +17,11 @@ func request(job *model.Job, name, value string) {
 	case name == "s_rt":
 		job.Limit = cmp.Or(job.Limit, duration(value))
 	case isMemory(name):
-		if total := memory(value).Times(job.CPUs.Or(1)); total.Or(0) > job.Memory.Or(0) {
+		total := memory(value).Times(job.CPUs.Or(1))
+		isVirtual := name == "h_vmem" || name == "s_vmem"
+		if total.Or(0) > job.Memory.Or(0) || isVirtual && total.Or(0) > 0 && total == job.Memory {
 			job.Memory = total
+			job.MemoryIsVirtual = isVirtual
 		}
 	case isGPU(name):
 		amount, _, _ := strings.Cut(value, "(")

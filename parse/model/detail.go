@@ -28,6 +28,8 @@ type Detail struct {
 	StdoutDoubt, StderrDoubt string
 	// Earlier has the runs before this one, oldest first, where the scheduler keeps a record of each.
 	Earlier []Run
+	// Interactive says that the job is attached to a terminal or a command of its owner's, and has no script.
+	Interactive bool
 }
 
 // Run is one of the times that a job was started.

@@ -20,6 +20,8 @@ type Diagnosis struct {
 	Failures []Failure
 	// Use has the samples of a running job. It is empty where none could be taken.
 	Use Trend
+	// Warnings has those of a running job, the most pressing first.
+	Warnings []JobWarning
 }
 
 // Failure is the tasks of an array that failed for one cause.

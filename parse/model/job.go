@@ -74,6 +74,8 @@ type Job struct {
 	Comment string
 	// Throttle is how many tasks of its array may run at once, where the row of a waiting range tells. Otherwise zero.
 	Throttle int32
+	// MemoryIsVirtual says that Memory is a limit on the job's address space.
+	MemoryIsVirtual bool
 }
 
 // Key identifies a job from one poll to the next.

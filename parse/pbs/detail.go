@@ -16,6 +16,7 @@ var variableOption = regexp.MustCompile(`(?s)((?:^|\s)-v).*`)
 func buildDetail(job *model.Job, r *record) model.Detail {
 	runs := text.Int(cmp.Or(r.get("run_count"), r.get("start_count"))).Or(0)
 	detail := model.Detail{Job: job, Restarts: max(0, runs-1)}
+	detail.Interactive = strings.EqualFold(r.get("interactive"), "true")
 	_, detail.Blocks = dependencies(r.get("depend"))
 	detail.Indexes, _ = model.ParseTasks(cmp.Or(r.get("array_indices_submitted"), r.get("job_array_request")))
 	for _, field := range r.fields {

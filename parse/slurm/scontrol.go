@@ -68,11 +68,12 @@ func ReadJobDetails(r io.Reader, zone *time.Location, out *model.Listing) error 
 		}
 		a.hideExportedVariables()
 		detail := model.Detail{
-			Job:        job,
-			Fields:     a,
-			Restarts:   text.Int(a.get("Restarts")).Or(0),
-			ScriptPath: present(a.get("Command")),
-			Schedule:   strings.Trim(a.get("CrontabSpec"), `"`),
+			Job:         job,
+			Fields:      a,
+			Restarts:    text.Int(a.get("Restarts")).Or(0),
+			ScriptPath:  present(a.get("Command")),
+			Schedule:    strings.Trim(a.get("CrontabSpec"), `"`),
+			Interactive: a.get("BatchFlag") == "0",
 		}
 		setOutputs(&detail, rec[fieldID], rec[fieldStdout], rec[fieldStderr])
 		return out.AddDetail(detail)

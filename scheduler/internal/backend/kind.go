@@ -21,8 +21,10 @@ type Kind struct {
 	Logs    Logs
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
-	// OutlivesNodes says that a job stays listed as running after its node has gone down.
-	OutlivesNodes bool
+	// IsLost reports whether a node is down in a way that may have killed its jobs. It is nil if every way may.
+	IsLost func(node *model.Node) bool
+	// ExtendsRunning says that an admin can give a running job more time.
+	ExtendsRunning bool
 	// IsFederated reports whether other clusters may list the job too, under the same id. It is nil if none ever does.
 	IsFederated func(job *model.Job) bool
 	// FateOfDependent says what the scheduler does with a job that waits, in the given way, for one that is cancelled.
@@ -89,6 +91,8 @@ type Flags struct {
 	OtherMemory string
 	// Shell names the script's interpreter, where the scheduler may go by that and not by the #! line.
 	Shell string
+	// OneCPU is what a job of one CPU is submitted with.
+	OneCPU string
 	// Flags that take a path.
 	WorkDir, Output string
 	// Probe is the command that says most of why a job waits, as a format that takes the job's number.

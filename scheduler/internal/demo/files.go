@@ -43,7 +43,7 @@ func (b *Backend) contents(file string) (text string, written model.Time, err er
 	j := b.cluster.jobs[at]
 	switch {
 	case path.Ext(file) != ".err":
-		return trainingLog(j), j.Started + seconds(j.Elapsed.Or(0).Truncate(stepTime)), nil
+		return trainingLog(j), j.Started + seconds(wroteFor(j).Truncate(stepTime)), nil
 	case j.State.Ended():
 		return j.fate.stderr, j.Ended, nil
 	}
@@ -58,7 +58,7 @@ func trainingLog(j *job) string {
 	const stepsPerEpoch = 5
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s started on %s\n", j.Name, j.Hosts)
-	for step := range int(j.Elapsed.Or(0) / stepTime) {
+	for step := range int(wroteFor(j) / stepTime) {
 		epoch := step/stepsPerEpoch + 1
 		done := step%stepsPerEpoch + 1
 		fmt.Fprintf(&text, "\repoch %d [%-10s]", epoch, strings.Repeat("##", done))

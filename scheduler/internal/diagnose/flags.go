@@ -15,7 +15,7 @@ func (r *report) gpusFlag(count int64) string { return fmt.Sprintf(r.flags.GPUs,
 
 // memoryFlag asks for a job's total memory.
 func (r *report) memoryFlag(total model.Bytes) string {
-	return fmt.Sprintf(r.flags.Memory, r.memorySize(total))
+	return r.flags.MemoryFor(r.job, total)
 }
 
 // moreMemoryFlag raises the limit that the job ran into. It is empty if nothing tells by how much.
@@ -28,23 +28,7 @@ func (r *report) moreMemoryFlag() string {
 	case overrun.Resource == "":
 		return r.memoryFlag(more)
 	}
-	return fmt.Sprintf(r.flags.OtherMemory, overrun.Resource, r.memorySize(more))
-}
-
-// memorySize divides a job's total as the scheduler wants it, and rounds up to whole units.
-func (r *report) memorySize(total model.Bytes) string {
-	shares := r.job.Nodes.Or(1)
-	switch {
-	case r.flags.MemoryIsPerCPU:
-		shares = r.job.CPUs.Or(1)
-	case r.flags.MemoryIsPerJob:
-		shares = 1
-	}
-	each := total / model.Bytes(max(1, shares))
-	if each >= model.GiB {
-		return fmt.Sprintf("%dG", (each+model.GiB-1)/model.GiB)
-	}
-	return fmt.Sprintf("%dM", (each+model.MiB-1)/model.MiB)
+	return fmt.Sprintf(r.flags.OtherMemory, overrun.Resource, r.flags.MemorySize(r.job, more))
 }
 
 // arrayFlags asks for some tasks, with one flag for each submission that this takes.

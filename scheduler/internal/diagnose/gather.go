@@ -14,6 +14,7 @@ import (
 	"hpcq/scheduler/internal/kinds"
 	"hpcq/scheduler/internal/progress"
 	"hpcq/scheduler/internal/shell"
+	"hpcq/scheduler/internal/warn"
 )
 
 // Source is the cluster as Gather sees it: listings are filtered, and errored jobs have their causes.
@@ -54,7 +55,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 		g.fetchRules(ctx)
 		g.fetchRivals(ctx)
 	}
-	if c.Job.State.Active() && c.Job.Hosts != "" && kinds.Of(c.Job.Scheduler).OutlivesNodes {
+	if c.Job.State.Active() && c.Job.Hosts != "" {
 		g.fetchDownNodes(ctx)
 	}
 	g.fetchUse()
@@ -203,12 +204,7 @@ func (g gatherer) fetchRivals(ctx context.Context) {
 func (g gatherer) fetchDownNodes(ctx context.Context) {
 	var out model.Listing
 	g.noteGap("its nodes", g.backend.Nodes(ctx, &out))
-	names := g.Job.Hosts.Names()
-	for _, node := range out.Nodes {
-		if node.State == model.NodeDown && slices.Contains(names, node.Name) {
-			g.Down = append(g.Down, node)
-		}
-	}
+	g.Down = warn.LostAmong(g.Job.Scheduler, out.Nodes).Under(g.Job)
 }
 
 func (g gatherer) checkPath(ctx context.Context) {

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/warn"
 )
 
 func (r *report) running() {
@@ -43,8 +44,7 @@ func (r *report) onDownNodes() {
 	if first := r.Down[0]; first.Reason != "" {
 		r.say("The scheduler says of %s: %s.", first.Name, first.Reason)
 	}
-	r.advise("The job may have died with its node, and is listed as running until the node is back "+
-		"or the scheduler gives up on it. Ask %s.", r.admins())
+	r.advise("%s", warn.DownNodeAdvice(r.Contact))
 }
 
 func (r *report) timeUsed() {

@@ -4,6 +4,7 @@ package gridengine
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,16 +25,23 @@ var Kind = backend.Kind{
 	Flags: backend.Flags{
 		Time: "-l h_rt=%s", GPUs: "-l gpu=%d", Memory: "-l h_vmem=%s", Array: "-t %s", WorkDir: "-wd", Output: "-o",
 		Probe:       "qalter -w p %s",
-		OtherMemory: "-l %s=%s", Shell: "-S",
+		OtherMemory: "-l %s=%s", Shell: "-S", OneCPU: "no -pe",
 		MemoryIsPerCPU: true, OneSpanAtATime: true,
 	},
 	SplitID: gridengine.SplitID,
 	Open:    func(host backend.Host) backend.Backend { return New(host.Runner, host.Now) },
+	IsLost:  isLost,
 	Scripts: backend.Scripts{Read: gridengine.ReadScript, Defaults: requestFiles},
 	Logs: backend.Logs{
 		Sign:  regexp.MustCompile(`/job_scripts/\d`),
 		Tasks: "-pe", AvoidNode: "-l 'h=!NODE'", StartHere: "-cwd",
 	},
+}
+
+// isLost leaves out a host whose queues are only in error, on which jobs go on.
+func isLost(node *model.Node) bool {
+	isUnreachable := func(instance model.Instance) bool { return strings.Contains(instance.RawState, "u") }
+	return len(node.Instances) == 0 || slices.ContainsFunc(node.Instances, isUnreachable)
 }
 
 // Backend talks to one Grid Engine cell.

@@ -25,12 +25,12 @@ var Kind = backend.Kind{
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "ngpus=%d in its select", Memory: "mem=%sB", Array: "-J %s",
 		WorkDir: "cd", Output: "-o", Probe: "qstat -f %s", OneSpanAtATime: true, NoSingleIndex: true,
-		OtherMemory: "%s=%sB", Shell: "-S",
+		OtherMemory: "%s=%sB", Shell: "-S", OneCPU: "ncpus=1 in its select",
 	},
 	SplitID:         pbs.SplitID,
 	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
 	Scripts:         backend.Scripts{Read: pbs.ReadScript},
-	OutlivesNodes:   true,
+	ExtendsRunning:  true,
 	FateOfDependent: fateOfDependent,
 	Logs: backend.Logs{
 		Sign:  regexp.MustCompile(`=>> PBS: |/mom_priv/jobs/`),
@@ -45,13 +45,13 @@ var TorqueKind = backend.Kind{
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "gpus=%d in its nodes", Memory: "-l mem=%sB", Array: "-t %s",
 		WorkDir: "-d", Output: "-o", Probe: "qstat -f %s", OtherMemory: "-l %s=%sB", MemoryIsPerJob: true,
-		Shell: "-S",
+		Shell: "-S", OneCPU: "ppn=1 in its nodes",
 	},
-	SplitID:       pbs.SplitID,
-	Open:          func(host backend.Host) backend.Backend { return open(host, model.Torque) },
-	Scripts:       backend.Scripts{Read: pbs.ReadTorqueScript},
-	OutlivesNodes: true,
-	Logs:          backend.Logs{Tasks: "ppn in its nodes", StartHere: "cd $PBS_O_WORKDIR"},
+	SplitID:        pbs.SplitID,
+	Open:           func(host backend.Host) backend.Backend { return open(host, model.Torque) },
+	Scripts:        backend.Scripts{Read: pbs.ReadTorqueScript},
+	ExtendsRunning: true,
+	Logs:           backend.Logs{Tasks: "ppn in its nodes", StartHere: "cd $PBS_O_WORKDIR"},
 }
 
 // Backend talks to one PBS or Torque server.

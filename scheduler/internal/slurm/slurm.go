@@ -20,17 +20,25 @@ var Kind = backend.Kind{
 	Flags: backend.Flags{
 		Time: "--time=%s", GPUs: "--gpus=%d", Memory: "--mem=%s", Array: "--array=%s",
 		WorkDir: "--chdir", Output: "--output", Probe: "scontrol show job %s",
+		OneCPU: "--ntasks=1 --cpus-per-task=1",
 	},
-	SplitID:       slurm.SplitID,
-	Open:          func(host backend.Host) backend.Backend { return New(host.Runner, host.Cluster) },
-	Scripts:       backend.Scripts{Read: slurm.ReadScript, Variables: slurm.ScriptVariables()},
-	ReachesOthers: true,
-	IsFederated:   isFederated,
+	SplitID:        slurm.SplitID,
+	Open:           func(host backend.Host) backend.Backend { return New(host.Runner, host.Cluster) },
+	Scripts:        backend.Scripts{Read: slurm.ReadScript, Variables: slurm.ScriptVariables()},
+	ReachesOthers:  true,
+	IsFederated:    isFederated,
+	IsLost:         isLost,
+	ExtendsRunning: true,
 	Logs: backend.Logs{
 		Sign:  regexp.MustCompile(`slurmstepd|/slurm_script|srun: `),
 		Tasks: "--ntasks", AvoidNode: "--exclude",
 	},
 }
+
+// isLost leaves out the states, such as "fail", in which a node's jobs go on.
+func isLost(node *model.Node) bool { return lostState.MatchString(node.RawState) }
+
+var lostState = regexp.MustCompile(`(?i)^down|\*|not_responding|no_respond`)
 
 // isFederated goes by the id, whose bits above the 26th number the cluster that a federated job came from.
 func isFederated(job *model.Job) bool {

@@ -29,6 +29,7 @@ func (c *Config) firstMistake(actions []string) *mistake {
 		checkClusters(c.Clusters),
 		checkKeys(c.Keys, actions),
 		checkColours(c.Colours),
+		checkWarnings(c.Warnings),
 	)
 }
 

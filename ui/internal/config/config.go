@@ -40,6 +40,7 @@ type Config struct {
 	Clusters map[string]Cluster  `toml:"clusters,omitempty"`
 	Keys     map[string][]string `toml:"keys,omitempty"`
 	Colours  map[string]string   `toml:"colours,omitempty"`
+	Warnings map[string]bool     `toml:"warnings,omitempty"`
 
 	sitesKeys map[string][]string
 }

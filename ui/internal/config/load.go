@@ -93,6 +93,7 @@ func (c *Config) overlay(file string, actions []string) (string, error) {
 		return "", errorAt(file, lineOf(text, found.trail...), found.message)
 	}
 	c.lowerNames()
+	c.lowerWarnings()
 	return text, nil
 }
 

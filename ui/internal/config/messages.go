@@ -16,6 +16,7 @@ func errorAt(file string, line int, message string) error {
 // formsByType says how a value of each of Config's types is written.
 var formsByType = map[string]string{
 	"bool":            "true or false",
+	"map[string]bool": "a [section] with lines such as quiet_log = false",
 	"string":          "text in quotes",
 	"[]string":        `a list such as ["a", "b"]`,
 	"config.Duration": `a time in quotes, such as "30s"`,

@@ -85,6 +85,7 @@ var Diagnosis = []Field[model.Diagnosis]{
 	{"outlook", func(d model.Diagnosis) Value { return text(string(d.Outlook)) }},
 	{"obstacles", func(d model.Diagnosis) Value { return list(d.Obstacles) }},
 	{"failures", func(d model.Diagnosis) Value { return objects(Failures, d.Failures) }},
+	{"warnings", func(d model.Diagnosis) Value { return list(model.Names(d.Warnings)) }},
 }
 
 // Failures are the fields of a group of failed tasks.
@@ -103,6 +104,7 @@ var Failures = []Field[model.Failure]{
 type Notification struct {
 	Event, Summary string
 	Jobs           []*model.Job
+	Warnings       []model.JobWarning
 }
 
 // Notifications are the fields of a Notification.
@@ -110,6 +112,14 @@ var Notifications = []Field[Notification]{
 	{"event", func(n Notification) Value { return text(n.Event) }},
 	{"summary", func(n Notification) Value { return text(n.Summary) }},
 	{"jobs", func(n Notification) Value { return objects(Jobs, n.Jobs) }},
+	{"warnings", func(n Notification) Value { return objects(warnings, n.Warnings) }},
+}
+
+var warnings = []Field[model.JobWarning]{
+	{"cluster", func(w model.JobWarning) Value { return text(w.Job.Cluster) }},
+	{"id", func(w model.JobWarning) Value { return text(w.Job.ID) }},
+	{"kind", func(w model.JobWarning) Value { return text(w.Kind.String()) }},
+	{"text", func(w model.JobWarning) Value { return text(w.String()) }},
 }
 
 // Nodes are the fields of a node.

@@ -16,6 +16,7 @@ type TableContext struct {
 	ShowClusters bool     // there are several
 	Chosen       []string // the columns of jobs that the config file chose, of ColumnKeys
 	Progress     ArrayProgress
+	Warnings     Warnings
 }
 
 // ClusterColumn names each row's cluster. It is empty, and so left out, where there is only one.

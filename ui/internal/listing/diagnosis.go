@@ -29,6 +29,9 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 		lines = append(lines, th.Bold(th.Paint(tone, line)))
 	}
 
+	startSection(len(d.Warnings) > 0)
+	lines = append(lines, warningLines(th, d, width)...)
+
 	log := d.Log
 	if slices.ContainsFunc(d.Failures, func(f model.Failure) bool { return slices.Equal(f.Log, log) }) {
 		log = nil // it is quoted with its group

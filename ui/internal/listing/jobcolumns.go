@@ -105,7 +105,10 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 			Text: func(r Row) string { return bytesText(r.Job.Memory) },
 		},
 		{key: timeKey, Title: "TIME", Drop: 3, Text: tc.timeText, Brief: tc.briefTimeText, Style: theme.Theme.Meter},
-		{key: whyKey, Title: "WHERE / WHY", Min: 40, Text: tc.whereOrWhy},
+		{
+			key: whyKey, Title: "WHERE / WHY", Min: 40, Warns: tc.Warnings.concern,
+			Text: func(r Row) string { return tc.Warnings.addTo(r, tc.whereOrWhy(r)) },
+		},
 	}
 }
 

@@ -17,6 +17,8 @@ type Column[T any] struct {
 	State func(T) model.State
 	// Style, if set, styles parts of what is shown of the cell.
 	Style func(th theme.Theme, shown string) string
+	// Warns, if set, says which cells are drawn as warnings.
+	Warns func(T) bool
 	// Brief, if set, is a shorter Text for a narrow table, and BriefTitle a shorter Title.
 	Brief      func(T) string
 	BriefTitle string
@@ -81,6 +83,9 @@ func (t *Table[T]) Lines(rows []T, width int, th theme.Theme) []string {
 			}
 			if column.State != nil {
 				text = th.Paint(column.State(row), text)
+			}
+			if column.Warns != nil && column.Warns(row) {
+				text = th.Warning(text)
 			}
 			line = column.appendCell(line, text, padding)
 		}

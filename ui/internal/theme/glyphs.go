@@ -18,6 +18,9 @@ var glyphs = map[model.State]string{
 	model.Unknown:   "?",
 }
 
+// WarningGlyph goes with the colour of a warning.
+const WarningGlyph = "!"
+
 // Glyph is the sign that goes with a state's colour.
 func Glyph(state model.State) string { return glyphs[state] }
 

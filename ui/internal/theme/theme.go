@@ -42,6 +42,7 @@ type Theme struct {
 	match    escapes
 	border   escapes
 	band     escapes // behind the current row; empty until the terminal has told its background
+	warning  escapes
 	states   map[model.State]escapes
 	help     *help.Styles
 }
@@ -57,6 +58,7 @@ func New(options Options) Theme {
 	t.help = &help.Styles{ShortKey: key, ShortDesc: faint, FullKey: key}
 	t.bold = escapesOf(bold)
 	t.faint = escapesOf(faint)
+	t.warning = escapesOf(bold.Foreground(lipgloss.Yellow))
 	t.reversed = escapesOf(lipgloss.NewStyle().Reverse(true))
 	t.accent = escapesOf(lipgloss.NewStyle().Foreground(lipgloss.Cyan))
 	t.match = escapes(ansi.Style{}.Bold().Underline(true).ForegroundColor(ansi.Magenta).String())
@@ -98,6 +100,9 @@ func (t Theme) Bold(text string) string { return t.bold.apply(text) }
 
 // Faint is for what matters less, or is stale.
 func (t Theme) Faint(text string) string { return t.faint.apply(text) }
+
+// Warning is for trouble with a job that still runs.
+func (t Theme) Warning(text string) string { return t.warning.apply(text) }
 
 // Reversed marks the chosen one of several.
 func (t Theme) Reversed(text string) string { return t.reversed.apply(text) }

@@ -162,7 +162,7 @@ func (a *app) receivePoll(msg pollMsg) tea.Cmd {
 
 func (a *app) showPoll(msg pollMsg) tea.Cmd {
 	a.polls.take(msg)
-	requests := part.Batch{a.changes.Report(msg.update.Settled), a.news.gather(msg.update.Changed)}
+	requests := part.Batch{a.changes.Report(msg.update.Settled), a.news.gather(msg.update.Changed, msg.update.Warned)}
 	if msg.poll != nil {
 		requests = append(requests, a.stage.polled(a.state()))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/ui/internal/config"
+	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/notify"
 	"hpcq/ui/internal/tui/part"
 )
@@ -18,12 +19,14 @@ const gatherFor = 1500 * time.Millisecond
 type news struct {
 	config    config.Config
 	digest    notify.Digest
+	warned    []model.JobWarning
 	gathering bool
 }
 
-func (n *news) gather(changed []*model.Job) part.Request {
+func (n *news) gather(changed []*model.Job, warned []model.JobWarning) part.Request {
 	n.digest.Add(changed)
-	if len(changed) == 0 || n.gathering {
+	n.warned = append(n.warned, warned...)
+	if len(changed)+len(warned) == 0 || n.gathering {
 		return nil
 	}
 	n.gathering = true
@@ -32,17 +35,24 @@ func (n *news) gather(changed []*model.Job) part.Request {
 
 func (n *news) announce(s part.State) part.Request {
 	n.gathering = false
-	told, hasNews := n.digest.Take(s.Poll.Index.Jobs)
-	if !hasNews {
-		return nil
+	var requests part.Batch
+	if told, hasNews := n.digest.Take(s.Poll.Index.Jobs); hasNews {
+		worst := told.Jobs[0].State
+		requests = n.tell(s, told, part.Notice{Tone: worst, Insists: worst == model.Failed || worst == model.Errored})
 	}
-	worst := told.Jobs[0].State
-	requests := part.Batch{part.Notice{
-		Text:      s.Now.Format("15:04 ") + told.Summary,
-		Tone:      worst,
-		Insists:   worst == model.Failed || worst == model.Errored,
-		YieldsFor: 2 * gatherFor, // the result of an action that the user has just taken matters more
-	}}
+	// The notice of a warning gives way to that of a change, since the row goes on showing it.
+	if told, hasWarnings := notify.Warned(n.warned); hasWarnings {
+		requests = append(requests, n.tell(s, told, part.Notice{Tone: model.Pending})...)
+	}
+	n.warned = nil
+	return requests
+}
+
+// tell sends a notification by every way that the user chose.
+func (n *news) tell(s part.State, told export.Notification, notice part.Notice) part.Batch {
+	notice.Text = s.Now.Format("15:04 ") + told.Summary
+	notice.YieldsFor = 2 * gatherFor // the result of an action that the user has just taken matters more
+	requests := part.Batch{notice}
 	if n.config.Bell {
 		requests = append(requests, part.Emit{Sequence: "\a"})
 	}

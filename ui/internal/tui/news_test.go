@@ -18,7 +18,7 @@ func TestOnlyNewsOfTroubleJoinsANoticeThatIsStillBeingRead(t *testing.T) {
 		var shown notice
 		shown.show(part.Inform("6 held"), now.Add(-time.Second))
 		var n news
-		n.gather([]*model.Job{{ID: "7", Base: "7", Name: "train", State: state}})
+		n.gather([]*model.Job{{ID: "7", Base: "7", Name: "train", State: state}}, nil)
 		requests, _ := n.announce(part.State{Now: now, Poll: part.NewPoll(nil)}).(part.Batch)
 		told, _ := requests[0].(part.Notice)
 		shown.show(told, now)

@@ -71,6 +71,7 @@ func (p *polls) take(msg pollMsg) {
 	if msg.poll != nil {
 		p.poll = msg.poll
 	}
+	p.tables.Warnings = p.poll.Warnings
 	p.tables.AsOf = map[string]model.Time{}
 	for _, snapshot := range p.snapshots {
 		p.tables.AsOf[snapshot.Name] = snapshot.AsOf

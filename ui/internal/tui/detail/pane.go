@@ -183,8 +183,11 @@ func (p *Pane) explain() part.Request {
 	cluster, job := p.cluster, p.row.Job
 	return p.explaining.Fetch(func(ctx context.Context) part.Finish {
 		diagnosis, detail, err := cluster.Explain(ctx, job)
-		return func(part.State) part.Request {
+		return func(s part.State) part.Request {
 			p.explained, p.err = true, err
+			if sampled := s.Poll.Warnings.Of(p.row); p.row.Fold != nil && len(sampled) > 0 {
+				diagnosis.Warnings = sampled // only the watch has samples of an array's tasks
+			}
 			if err == nil {
 				p.diagnosis, p.detail = diagnosis, keepingPaths(detail, p.detail)
 				p.chooseFirstGroup()

@@ -17,6 +17,12 @@ func Preview(s part.State, row listing.Row, width int) []string {
 }
 
 func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {
+	diagnosis := explainFromPoll(s, row)
+	diagnosis.Warnings = s.Poll.Warnings.Of(row)
+	return diagnosis
+}
+
+func explainFromPoll(s part.State, row listing.Row) model.Diagnosis {
 	var parts []*model.Job
 	if row.Fold != nil && len(row.Fold.Parts) <= maxPreviewedParts {
 		parts = row.Fold.Parts

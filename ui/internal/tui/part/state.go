@@ -1,6 +1,7 @@
 package part
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -94,6 +95,7 @@ type Poll struct {
 	Capacity     listing.Capacity
 	Queues       []listing.QueueUse
 	Problems     []*listing.Problem
+	Warnings     listing.Warnings
 }
 
 // NewPoll takes long for a big queue, so it is called off the screen's goroutine.
@@ -111,6 +113,10 @@ func NewPoll(snapshots []scheduler.Snapshot) *Poll {
 		Capacity: listing.CapacityOf(nodes),
 		Queues:   listing.QueueUses(nodes),
 		Problems: listing.Problems(index.Jobs, nodes),
+	}
+	poll.Warnings = listing.Warnings{}
+	for _, snapshot := range snapshots {
+		maps.Copy(poll.Warnings, snapshot.Warnings)
 	}
 	for i := range nodes {
 		poll.NodesInOrder = append(poll.NodesInOrder, &nodes[i])

@@ -1,0 +1,90 @@
+package warn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/kinds"
+)
+
+const nearMemoryPercent = 85
+
+// nearMemory holds for several nodes too: if their sum is near the total, one of them is near its share.
+func nearMemory(f *Facts) model.JobWarning {
+	use, tells := f.lastWith(func(use model.Use) bool { return use.Memory.Known() })
+	percent := use.MemoryPercent(f.Job).Or(0)
+	isComparable := use.MemoryKind != model.VirtualMemory || f.Job.MemoryIsVirtual
+	if !tells || !isComparable || percent < nearMemoryPercent {
+		return model.JobWarning{}
+	}
+	used, asked := use.Memory.Or(0), f.Job.Memory.Or(0)
+	verb := pick.If(use.MemoryKind == model.PeakResident, "has used up to", "uses")
+	memory := pick.If(use.MemoryKind == model.VirtualMemory, "virtual memory", "memory")
+	fact := fmt.Sprintf("It is near its %s limit: it %s %s of %s (%d%%).", memory, verb, used, asked, percent)
+	risk := "It may be killed if it needs more"
+	if used > asked {
+		fact = fmt.Sprintf("It is over its %s limit: it %s %s, and asked for %s.", memory, verb, used, asked)
+		risk = "It may be killed"
+	}
+	more := f.flags().MemoryFor(f.Job, max(used, asked)*3/2)
+	return model.JobWarning{
+		Brief:  fmt.Sprintf("memory %s %d%%", pick.If(use.MemoryKind == model.PeakResident, "peaked at", "at"), percent),
+		Fact:   fact,
+		Advice: fmt.Sprintf("%s, so save its work if you can. Next time ask for %s.", risk, more),
+	}
+}
+
+// lastWith is the newest sample that has a figure, if that is fresh.
+func (f *Facts) lastWith(hasFigure func(model.Use) bool) (model.Use, bool) {
+	for _, use := range slices.Backward(f.Use) {
+		if hasFigure(use) {
+			return use, f.isFresh(use.Sampled)
+		}
+	}
+	return model.Use{}, false
+}
+
+// notice is how long before its time limit a job is warned of: a tenth of it, within bounds that leave time to act.
+func notice(limit time.Duration) time.Duration {
+	const least, most = 10 * time.Minute, 12 * time.Hour
+	return min(max(limit/10, min(least, limit/4)), most)
+}
+
+func nearTimeLimit(f *Facts) model.JobWarning {
+	elapsed, isTimed := f.Job.Elapsed.Get()
+	limit := f.Job.Limit.Or(0)
+	left := limit - elapsed
+	if !isTimed || limit <= 0 || left > notice(limit) {
+		return model.JobWarning{}
+	}
+	advice := "Save its work if it will not finish"
+	if kinds.Of(f.Job.Scheduler).ExtendsRunning {
+		advice += ", or ask " + f.admins() + " for more time"
+	}
+	longer := (limit*3/2 + time.Minute - 1).Truncate(time.Minute)
+	advice += ". Next time ask for " + fmt.Sprintf(f.flags().Time, model.Clock(longer)) + ", if its queue allows."
+	if left <= 0 {
+		return model.JobWarning{
+			Brief:  "out of time",
+			Fact:   fmt.Sprintf("It has reached its time limit of %s, and may be stopped at any moment.", model.Span(limit)),
+			Advice: advice,
+		}
+	}
+	return model.JobWarning{
+		Brief:  pick.If(left < time.Minute, "", "only ") + minutes(left) + " left",
+		Fact:   fmt.Sprintf("It is near its time limit: %s left of %s%s.", minutes(left), model.Span(limit), f.until(left)),
+		Advice: advice,
+	}
+}
+
+func (f *Facts) until(left time.Duration) string {
+	if !f.Now.Known() {
+		return ""
+	}
+	now := f.Now.In(cmp.Or(f.Zone, time.UTC))
+	return ", until " + model.Moment(model.TimeOf(now.Add(left)), now)
+}
