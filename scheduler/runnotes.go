@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
@@ -23,9 +24,11 @@ type runNotes struct {
 // runNote is about one run of a job.
 type runNote struct {
 	started model.Time
-	isBatch bool
-	files   []shell.File
-	log     warn.Log
+	// askAgain is when the details may next be asked for. It is zero once they are known.
+	askAgain time.Time
+	isBatch  bool
+	files    []shell.File
+	log      warn.Log
 }
 
 func (r *runNotes) of(job *model.Job) (runNote, bool) {
@@ -36,6 +39,11 @@ func (r *runNotes) of(job *model.Job) (runNote, bool) {
 		return runNote{}, false
 	}
 	return note, true
+}
+
+func (r *runNotes) lacksDetail(job *model.Job, now time.Time) bool {
+	note, isNoted := r.of(job)
+	return !isNoted || !note.askAgain.IsZero() && now.After(note.askAgain)
 }
 
 func (r *runNotes) change(job *model.Job, edit func(*runNote)) {
@@ -57,6 +65,7 @@ func (r *runNotes) learn(job *model.Job, detail model.Detail) {
 		return
 	}
 	r.change(job, func(note *runNote) {
+		note.askAgain = time.Time{}
 		note.isBatch = !detail.Interactive
 		note.files = backend.LogFiles(detail)
 	})

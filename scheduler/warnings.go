@@ -22,6 +22,7 @@ const (
 	maxLookedLogs = 100 // jobs
 	// The details of a job that gives no cause for worry are fetched this seldom, while the user is there or away.
 	describeEvery, describeEveryAway = time.Minute, 10 * time.Minute
+	describeAgainAfter               = time.Hour
 )
 
 // warner is what a poller keeps for the warnings of its jobs. The Watch's lock guards it.
@@ -151,7 +152,7 @@ func (p *poller) undescribed(now time.Time, current pace) *model.Job {
 	c := p.snapshot.Cluster
 	var oldest *model.Job
 	for _, job := range p.warner.running {
-		if _, isNoted := c.runs.of(job); isNoted || !warn.HasSettled(job) {
+		if !warn.HasSettled(job) || !c.runs.lacksDetail(job, now) {
 			continue
 		}
 		if warn.LooksIdle(p.warningFacts(job), c.warningsOff) {
@@ -172,14 +173,14 @@ func (p *poller) wantsDetail(now time.Time, current pace) bool {
 	return p.undescribed(now, current) != nil
 }
 
-// fetchDetail asks once for each run of a job, even if it gets no answer.
+// fetchDetail asks once for each run of a job, unless it gets no answer.
 func (p *poller) fetchDetail(ctx context.Context) {
 	job := p.undescribed(time.Now(), p.round)
 	if job == nil {
 		return
 	}
 	c := p.tracker.cluster
-	c.runs.change(job, func(*runNote) {})
+	c.runs.change(job, func(note *runNote) { note.askAgain = time.Now().Add(describeAgainAfter) })
 	_, _ = c.Detail(ctx, job)
 	_ = c.lookAtLogs(ctx, []*model.Job{job})
 	p.watch.change(func() {

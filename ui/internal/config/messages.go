@@ -35,7 +35,7 @@ func explainDecoding(err error) (line int, message string) {
 	}
 	message = strings.TrimPrefix(err.Error(), "toml: ")
 	// The decoder names the type that it wanted only in its message.
-	_, wantedType, _ := strings.Cut(message, " of type ")
+	wantedType := message[strings.LastIndex(message, " ")+1:]
 	if form, known := formsByType[wantedType]; known {
 		message = "this value must be " + form
 	}
