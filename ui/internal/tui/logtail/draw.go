@@ -71,7 +71,7 @@ func (l *jobLog) stream() string {
 	if !l.hasTwoFiles() {
 		return ""
 	}
-	return pick.If(l.showsStderr, "stderr", "stdout")
+	return pick.If(l.showsStderr(), "stderr", "stdout")
 }
 
 // age is a time of day where a count of seconds would go stale, since an unattended screen is seldom drawn.
@@ -106,14 +106,14 @@ func (l *jobLog) body(th theme.Theme, box widget.Box) []string {
 func (l *jobLog) whyNoText() string {
 	file := l.shown()
 	switch {
-	case file.path == "/dev/null":
+	case file.path == discarded:
 		return "The job throws this output away, to /dev/null."
 	case isMissing(file.err) && l.job.Live():
 		return widget.Join(" ", "There is no file yet.", l.detail.OutputNote, "It will be", file.path)
 	case file.err != nil:
 		return file.err.Error()
 	}
-	return strings.TrimSpace(pick.If(l.job.Live(), "Nothing is written yet. ", "The file is empty. ") + file.latest.Caveat)
+	return widget.Join(" ", pick.If(l.job.Live(), "Nothing is written yet.", "The file is empty."), file.latest.Caveat)
 }
 
 // remark is words of hpcq's own, cut to the box.

@@ -43,4 +43,12 @@ func (f *file) take(chunk scheduler.Output, err error) bool {
 	return chunk.Text != ""
 }
 
+// hasFailed reports whether reading it again soon would be in vain, or do harm.
+func (f *file) hasFailed() bool { return f.err != nil && !isMissing(f.err) && !f.isNowhere() }
+
+// isNowhere reports whether the job has no such file, as when it is interactive or throws the output away.
+func (f *file) isNowhere() bool { return f.isRead && (f.path == "" || f.path == discarded) }
+
+const discarded = "/dev/null"
+
 func isMissing(err error) bool { return errors.Is(err, scheduler.ErrNoOutputYet) }

@@ -31,6 +31,8 @@ type Follower struct {
 	writer *model.Job // of that row; nil if it has no log
 	// last is the log that was last read for that row. It stays on show while the next member's waits to be looked up.
 	last *jobLog
+	// isNewRow has the log tried at once, so that coming back to a job is a way to try again after a failure.
+	isNewRow bool
 
 	isBusy     bool
 	alarm      part.Latest
@@ -49,8 +51,8 @@ func (f *Follower) turnTo(row listing.Row) {
 	if row == f.row {
 		return
 	}
-	if f.last != nil && row.Key() != f.row.Key() {
-		f.last = nil
+	if f.row.Job == nil || row.Key() != f.row.Key() {
+		f.last, f.isNewRow = nil, true
 	}
 	f.row = row
 	f.writer = writerOf(row, func(job *model.Job) bool { return f.known(job) != nil })
@@ -87,6 +89,10 @@ func (f *Follower) Follow(s part.State, row listing.Row) part.Request {
 		f.remember(log)
 	}
 	log.see(s, f.writer)
+	if f.isNewRow && s.Attended {
+		log.pace.hurry()
+	}
+	f.isNewRow = false
 	at := slices.IndexFunc(s.Snapshots, func(one scheduler.Snapshot) bool { return one.Name == log.job.Cluster })
 	if f.isBusy || at < 0 || s.Snapshots[at].Cluster == nil {
 		return nil
@@ -155,7 +161,7 @@ func (f *Follower) SwitchStream(s part.State, row listing.Row) part.Request {
 	case !log.hasTwoFiles():
 		return part.Inform("job " + log.job.ID + " has no separate file for its stderr")
 	}
+	log.want(!log.showsStderr())
 	log.userChose = true
-	log.show(!log.showsStderr)
 	return nil
 }

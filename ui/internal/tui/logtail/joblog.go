@@ -21,14 +21,14 @@ type jobLog struct {
 	locateErr      error
 	stdout, stderr file
 
-	showsStderr bool
-	userChose   bool // which of the two is shown
+	wantsStderr bool
+	userChose   bool // which of the two is wanted
 	pace        pace
 	lastShown   time.Time
 }
 
 func newJobLog(s part.State, job *model.Job) *jobLog {
-	log := &jobLog{job: job, showsStderr: job.State == model.Failed}
+	log := &jobLog{job: job, wantsStderr: job.State == model.Failed}
 	if !job.Live() {
 		log.pace.ended = pick.If(job.Ended.Known(), job.Ended.In(time.UTC), s.Now)
 	}
@@ -52,7 +52,7 @@ func (l *jobLog) see(s part.State, job *model.Job) {
 	hasJustFailed := job.State == model.Failed && l.job.State != model.Failed
 	l.job, l.lastShown = job, s.Now
 	if hasJustFailed && !l.userChose {
-		l.show(true)
+		l.want(true)
 	}
 }
 
@@ -64,11 +64,23 @@ func (l *jobLog) file(stderr bool) *file {
 	return pick.If(stderr && l.hasTwoFiles(), &l.stderr, &l.stdout)
 }
 
-func (l *jobLog) shown() *file { return l.file(l.showsStderr) }
+// mayStandIn reports whether the other file is to be shown if it has text, since the wanted one is empty or missing.
+func (l *jobLog) mayStandIn() bool {
+	return l.hasTwoFiles() && !l.userChose && l.file(l.wantsStderr).lines.isEmpty()
+}
 
-// show turns to a stream, which is then read at once.
-func (l *jobLog) show(stderr bool) {
-	l.showsStderr = stderr
+func (l *jobLog) showsStderr() bool {
+	if l.mayStandIn() && !l.file(!l.wantsStderr).lines.isEmpty() {
+		return !l.wantsStderr
+	}
+	return l.wantsStderr
+}
+
+func (l *jobLog) shown() *file { return l.file(l.showsStderr()) }
+
+// want turns to a stream, which is then read at once.
+func (l *jobLog) want(stderr bool) {
+	l.wantsStderr = stderr
 	l.pace.hurry()
 }
 
@@ -89,41 +101,33 @@ func (l *jobLog) locate(cluster *scheduler.Cluster) part.Work {
 	}
 }
 
-// read gets what is new. While the shown file has nothing, it tries the other too, and turns to that if it has text.
+// read gets what is new of the wanted file and, while that has nothing, of the other.
 func (l *jobLog) read(cluster *scheduler.Cluster) part.Work {
-	detail, stderr := l.detail, l.showsStderr
-	first, other := l.file(stderr), l.file(!stderr)
-	firstSoFar, otherSoFar := first.latest, other.latest
-	mayTurn := first != other && first.lines.isEmpty() && !l.userChose
+	detail, stderr := l.detail, l.wantsStderr
+	wanted, other := l.file(stderr), l.file(!stderr)
+	wantedSoFar, otherSoFar := wanted.latest, other.latest
+	lacksText := l.mayStandIn()
 	return func(ctx context.Context) part.Finish {
-		chunk, err := cluster.OutputAfter(ctx, detail, stderr, firstSoFar, maxRead)
-		triesOther := mayTurn && chunk.Text == ""
+		chunk, err := cluster.OutputAfter(ctx, detail, stderr, wantedSoFar, maxRead)
+		triesOther := lacksText && chunk.Text == ""
 		var otherChunk scheduler.Output
 		var otherErr error
 		if triesOther {
 			otherChunk, otherErr = cluster.OutputAfter(ctx, detail, !stderr, otherSoFar, maxRead)
 		}
 		return func(s part.State) part.Request {
-			grew := first.take(chunk, err)
+			grew := wanted.take(chunk, err)
 			if triesOther {
 				grew = other.take(otherChunk, otherErr)
 			}
-			if l.shown() != first {
-				return nil // it was turned meanwhile, and that file is still to be read
+			switch {
+			case stderr != l.wantsStderr: // it was turned meanwhile, and that file is still due
+			case wanted.hasFailed() || triesOther && other.hasFailed():
+				l.pace.fail(s.Now)
+			default:
+				l.pace.succeed(s.Now, grew)
 			}
-			if triesOther && !other.lines.isEmpty() {
-				l.showsStderr = !stderr
-			}
-			l.noteRead(s.Now, grew)
 			return nil
 		}
-	}
-}
-
-func (l *jobLog) noteRead(now time.Time, grew bool) {
-	if err := l.shown().err; err != nil && !isMissing(err) {
-		l.pace.fail(now)
-	} else {
-		l.pace.succeed(now, grew)
 	}
 }

@@ -35,7 +35,7 @@ func (l *lines) add(text string) {
 	pieces := strings.Split(l.open+text, "\n")
 	last := len(pieces) - 1
 	for _, line := range pieces[max(0, last-maxLines):last] {
-		l.close(readable(lastState(line)))
+		l.close(l.readable(lastState(line)))
 	}
 	l.open = lastState(pieces[last])
 	l.width = 0
@@ -51,9 +51,12 @@ func (l *lines) addAfterGap(skipped model.Bytes, text string) {
 	l.add(strings.TrimPrefix(text[brokenLine:], "\n"))
 }
 
+func (l *lines) endsInBinary() bool {
+	return len(l.closed) > 0 && l.closed[len(l.closed)-1] == binaryMark
+}
+
 func (l *lines) close(line string) {
-	repeatsMark := line == binaryMark && len(l.closed) > 0 && l.closed[len(l.closed)-1] == binaryMark
-	if !repeatsMark {
+	if line != binaryMark || !l.endsInBinary() {
 		l.closed = append(l.closed[max(0, len(l.closed)+1-maxLines):], line)
 	}
 }
@@ -74,7 +77,7 @@ func lastState(line string) string {
 func isBroken(r rune) bool { return r == utf8.RuneError }
 
 // readable puts a mark for a line that is not text. Text in another encoding has no controls, and is left.
-func readable(line string) string {
+func (l *lines) readable(line string) string {
 	var controls, broken int
 	for _, r := range line {
 		switch {
@@ -84,7 +87,8 @@ func readable(line string) string {
 			broken++
 		}
 	}
-	if controls > 0 && 4*(controls+broken) > len(line) {
+	isMostlyOdd := controls > 0 && 4*(controls+broken) > len(line)
+	if isMostlyOdd || l.endsInBinary() && controls+broken > 0 {
 		return binaryMark
 	}
 	return line
@@ -97,7 +101,7 @@ func (l *lines) last(width, height int) []string {
 	}
 	var shown []string
 	if l.open != "" {
-		shown = listing.LogLines(readable(l.open), width)
+		shown = listing.LogLines(l.readable(l.open), width)
 	}
 	for _, line := range slices.Backward(l.closed) {
 		if len(shown) >= height {

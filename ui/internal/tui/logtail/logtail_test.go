@@ -25,7 +25,7 @@ func TestWhatIsShownOfALog(t *testing.T) {
 		"escapes":          {"\x1b]52;c;eA==\a\x1b[2J\x1b[Ha\x1b]0;open\nb\n", []string{"a", "b"}},
 		"colours":          {"\x1b[31mred\n", []string{"\x1b[31mred\x1b[m"}},
 		"a wide line":      {"a\n" + strings.Repeat("é", 25) + "\n", []string{"a", strings.Repeat("é", 20), "ééééé"}},
-		"binary":           {"a\n\x7fELF\x02\x01\x01\x01\xff\n\x01\x01\x9b\x03\nb", []string{"a", binaryMark, "b"}},
+		"binary":           {"a\n\x7fELF\x02\x01\x01\x01\xff\n\x01\x01\x9b\x03\nj\xfeq\nb", []string{"a", binaryMark, "b"}},
 		"a hole":           {strings.Repeat("\x01", 3000) + "after\n", []string{"after"}},
 		"another encoding": {"\xe9t\xe9\n", []string{"\ufffdt\ufffd"}},
 	} {
