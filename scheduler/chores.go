@@ -106,6 +106,7 @@ func (p *poller) fetchNodes(ctx context.Context) {
 			p.snapshot.Nodes = nodes
 			p.warner.lost = warn.LostAmong(c.Scheduler, nodes)
 			p.warner.lostAt = asked
+			p.snapshot.NodesPolled = time.Now()
 		}
 		p.warn()
 		p.snapshot.Version++

@@ -25,8 +25,9 @@ type Snapshot struct {
 	Warning     string     // about a poll that worked
 	HidesOthers bool
 
-	Nodes    []model.Node
-	NodesErr error
+	Nodes       []model.Node
+	NodesErr    error
+	NodesPolled time.Time // when Nodes were fetched, which is less often than Jobs
 
 	Asking  time.Time // when the poll in flight began, if there is one
 	Err     error     // why the last poll failed, which makes Jobs stale

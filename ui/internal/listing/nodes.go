@@ -33,7 +33,7 @@ func (tc TableContext) NodeColumns() []Column[*model.Node] {
 		ClusterColumn(tc, func(n *model.Node) string { return n.Cluster }),
 		{
 			Title: "STATE",
-			Text:  func(n *model.Node) string { return NodeGlyph(n.State) + " " + n.State.String() },
+			Text:  nodeStateText,
 			State: func(n *model.Node) model.State { return NodeTone(n.State) },
 		},
 		{Title: "QUEUES", Drop: 6, Min: 10, Text: func(n *model.Node) string { return strings.Join(n.Queues, ",") }},
@@ -44,6 +44,8 @@ func (tc TableContext) NodeColumns() []Column[*model.Node] {
 		{Title: "REASON", Min: 16, Text: tc.NodeReason},
 	}
 }
+
+func nodeStateText(n *model.Node) string { return NodeGlyph(n.State) + " " + n.State.String() }
 
 // gauge is how much of a resource is in use. A text is empty where the amount is unknown.
 type gauge struct {

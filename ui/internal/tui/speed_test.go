@@ -12,6 +12,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/tui/dialog"
 )
@@ -67,6 +69,29 @@ func pressAndDraw(a *app, name string) {
 	}
 	_, cmd := a.Update(msg)
 	finish(a, cmd)
+}
+
+// BenchmarkMoveBesideNodes times a move on a large terminal, where a short list leaves room to draw every node.
+func BenchmarkMoveBesideNodes(b *testing.B) {
+	a, update := bigQueue(b)
+	a.canvas.Width, a.canvas.Height = 250, 70
+	for _, count := range []int{0, 150, 5000} {
+		snapshots := slices.Clone(update.Snapshots)
+		for i := range count {
+			snapshots[0].Nodes = append(snapshots[0].Nodes, model.Node{
+				Name: fmt.Sprintf("cn%04d", i), Queues: []string{"cpu"}, State: model.NodeMixed + model.NodeState(i%2),
+				CPUs: model.Some(64), CPUsUsed: model.Some(i % 64),
+			})
+		}
+		a.stage = newStage(pick.If(count == 0, "", "sample_7777"))
+		finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(snapshots)}))
+		b.Run(fmt.Sprintf("nodes=%d", count), func(b *testing.B) {
+			for b.Loop() {
+				a.stage.view.Move(1)
+				a.View()
+			}
+		})
+	}
 }
 
 // BenchmarkKeyToFrame times a key up to the frame that has its rows. Nothing is cached from one try to the next.

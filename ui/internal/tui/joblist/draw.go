@@ -147,12 +147,21 @@ func isStale(snapshots []scheduler.Snapshot, cluster string) bool {
 	return slices.ContainsFunc(snapshots, func(s scheduler.Snapshot) bool { return s.Name == cluster && s.Err != nil })
 }
 
+// An explanation that leaves this many lines is followed by the job's facts, if all of them fit.
+const minFactLines = 4
+
 func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 	row, _ := l.Current()
+	body := detail.Preview(f.State, row, box.TextWidth())
+	if spare := box.Lines() - len(body); spare >= minFactLines && row.Fold == nil {
+		if facts := listing.Facts(f.Theme, row.Job, box.TextWidth(), f.Now); len(facts) < spare {
+			body = slices.Concat(body, []string{""}, facts)
+		}
+	}
 	return widget.Pane{
 		Box:   box,
 		Title: f.Theme.Title(listing.Title(row.Job)),
 		Note:  f.Theme.Faint(f.Keys.Phrase("%s for more", keys.Open)),
-		Body:  detail.Preview(f.State, row, box.TextWidth()),
+		Body:  body,
 	}
 }

@@ -2,9 +2,9 @@ package widget
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/charmbracelet/x/ansi"
+	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
@@ -17,7 +17,7 @@ import (
 func ClusterPane(f part.Frame, box Box) Pane {
 	width, nodes := box.TextWidth(), f.Poll.NodesInOrder
 	body := queueMeters(f.State, width, box.Lines())
-	if len(body) > 0 {
+	if len(body) > 0 && box.Lines()-len(body) > 1 {
 		body = append(body, "")
 	}
 	room := box.Lines() - len(body)
@@ -26,64 +26,71 @@ func ClusterPane(f part.Frame, box Box) Pane {
 	} else if len(nodes) <= width*room {
 		body = append(body, nodeCells(f.Theme, nodes, width, room)...)
 	}
-	return Pane{Box: box, Title: f.Theme.Title("Cluster"), Note: NodeLegend(f.Theme, nodes), Body: body}
+	title := Join(" · ", f.Theme.Title("Cluster"), nodesAge(f.State))
+	return Pane{Box: box, Title: title, Note: NodeLegend(f.Theme, nodes), Body: body}
 }
+
+// nodesAge gives the time of the oldest list of nodes, since those can be much older than the jobs beside them.
+func nodesAge(s part.State) string {
+	var oldest time.Time
+	for _, snapshot := range s.Snapshots {
+		if polled := snapshot.NodesPolled; len(snapshot.Nodes) > 0 && (oldest.IsZero() || polled.Before(oldest)) {
+			oldest = polled
+		}
+	}
+	if oldest.IsZero() || s.Saved {
+		return ""
+	}
+	return s.Theme.Faint("as of " + model.Moment(model.TimeOf(oldest), s.Now))
+}
+
+// A site can have dozens of queues, and the Queues view has them all.
+const maxQueueLines = 12
 
 func queueMeters(s part.State, width, height int) []string {
 	queues := s.Poll.Queues
 	if len(queues) == 0 || height < 3 {
 		return nil
 	}
+	height = min(height, maxQueueLines)
 	shown := queues
 	if len(queues) >= height {
 		shown = queues[:height-2]
 	}
-	table := listing.Table[listing.QueueUse]{Columns: s.Tables.QueueUseColumns(min(max(8, (width-56)/2), 32))}
+	table := listing.Table[listing.QueueUse]{Columns: s.Tables.QueueUseColumns(min(max(8, (width-60)/2), 32))}
 	lines := table.Lines(shown, width, s.Theme)
 	if more := len(queues) - len(shown); more > 0 {
-		lines = append(lines, s.Theme.Faint(fmt.Sprintf("and %d more", more)))
+		lines = append(lines, s.Theme.Faint(fmt.Sprintf("and %d more queues", more)))
 	}
 	return lines
 }
 
-const (
-	minNodeBar, maxNodeBar = 5, 24
-	nodeGap                = "   "
-)
+const flowGap = 4
 
-// nodeMeters flows every node down columns, with a bar of its CPUs, or else reports that they do not fit.
+// nodeMeters flows the nodes down as few columns as it can, or else reports that they do not fit.
 func nodeMeters(th theme.Theme, nodes []*model.Node, width, height int) (lines []string, fit bool) {
-	if height <= 0 || len(nodes) == 0 || len(nodes) > height*width/minNodeBar {
+	const minWidth = 24 // of a name, a bar and its numbers
+	if height < 2 || len(nodes) == 0 {
 		return nil, false
 	}
-	nameWidth := 0
-	for _, node := range nodes {
-		nameWidth = max(nameWidth, ansi.StringWidth(model.Printable(node.Name)))
-	}
-	beforeBar := nameWidth + len(" x ")
-	needed := (len(nodes) + height - 1) / height
-	columns := max(needed, (width+len(nodeGap))/(beforeBar+maxNodeBar+len(nodeGap)))
-	barWidth := (width+len(nodeGap))/columns - beforeBar - len(nodeGap)
-	if barWidth < minNodeBar {
+	count := (len(nodes) + height - 2) / (height - 1)
+	each := (width+flowGap)/count - flowGap
+	if each < minWidth {
 		return nil, false
 	}
-	lines = make([]string, (len(nodes)+columns-1)/columns)
-	signs := NodeSigns(th)
-	for i, node := range nodes {
-		name := theme.Pad(model.Printable(node.Name), nameWidth)
-		gap := pick.If(i < len(lines), "", nodeGap)
-		lines[i%len(lines)] += gap + name + " " + nodeMeter(th, node, signs[node.State], barWidth+2)
+	table := listing.Table[*model.Node]{Columns: listing.NodeUseColumns()}
+	all := table.Lines(nodes, each, th)
+	for column := range slices.Chunk(all[1:], (len(nodes)+count-1)/count) {
+		column = slices.Concat(all[:1], column)
+		lines = theme.Fill(lines, max(len(lines), len(column)))
+		for i, line := range column {
+			lines[i] += theme.Pad(line, each) + strings.Repeat(" ", flowGap)
+		}
+	}
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
 	}
 	return lines, true
-}
-
-// nodeMeter has the state in place of the bar for a node that takes no jobs, or whose use is unknown.
-func nodeMeter(th theme.Theme, node *model.Node, sign string, width int) string {
-	tone := listing.NodeTone(node.State)
-	if !node.State.Usable() || !node.CPUsUsed.Known() || !node.CPUs.Known() {
-		return theme.Pad(sign+" "+th.Paint(tone, node.State.String()), width)
-	}
-	return th.Meter(theme.Bar(float64(node.CPUsUsed.Or(0)), float64(node.CPUs.Or(0)), width))
 }
 
 // nodeCells has a cell for each node, spaced if there is room.

@@ -1,6 +1,9 @@
 package widget
 
-import "hpcq/ui/internal/tui/part"
+import (
+	"hpcq/internal/pick"
+	"hpcq/ui/internal/tui/part"
+)
 
 // LogSize is how much of the screen the log of the current job takes.
 type LogSize uint8
@@ -37,7 +40,7 @@ const (
 	minClusterHeight  = 8
 )
 
-// Arrange shares a part's room. Only the Log depends on the current job, and the List does not move with that.
+// Arrange shares a part's room. Whether the current job has a log moves neither the List nor the Cluster.
 func Arrange(f part.Frame, needs Needs) Layout {
 	whole := Whole(f)
 	roomy := f.Room >= roomyHeight
@@ -92,39 +95,33 @@ func ArrangeTable(f part.Frame, rows int) Layout {
 
 // arrangeBeside has the table and the cluster at the left, and the explanation and the log at the right.
 func arrangeBeside(whole Box, listHeight int, needs Needs) Layout {
-	left, right := whole.splitAcross(whole.Width * 5 / 8)
-	layout := Layout{List: left, Why: right}
-	topHeight := max(whyHeight, whole.Height/4)
-	clusterFitsLeft := needs.Cluster && whole.Height-max(listHeight, topHeight) >= minClusterHeight
-	if clusterFitsLeft {
-		topHeight = max(listHeight, topHeight)
-		layout.List, layout.Cluster = left.splitDown(topHeight)
+	var layout Layout
+	layout.List, layout.Why = whole.splitAcross(whole.Width * 5 / 8)
+	topHeight := max(listHeight, whole.Height/3)
+	if needs.Cluster && whole.Height-topHeight >= minClusterHeight {
+		layout.List, layout.Cluster = layout.List.splitDown(topHeight)
 	}
-	switch {
-	case needs.Log != LogHidden:
-		layout.Why, layout.Log = right.splitDown(min(topHeight, whole.Height/2))
-	case clusterFitsLeft:
-		layout.Why.Height = topHeight
-		layout.Cluster.Width = whole.Width
-	case needs.Cluster:
-		layout.Why, layout.Cluster = right.splitDown(topHeight)
+	if needs.Log != LogHidden {
+		layout.Why, layout.Log = layout.Why.splitDown(min(topHeight, whole.Height/2))
 	}
 	return layout
 }
 
 // arrangeBelow shares what the table leaves under it.
 func arrangeBelow(rest Box, needs Needs) Layout {
-	layout := Layout{Why: rest}
-	canStack := rest.Height >= minStackedHeight
+	var layout Layout
+	pairsUp := rest.Width >= roomyPairWidth || rest.Width >= pairWidth && rest.Height < minStackedHeight
+	forJob := max(pick.If(pairsUp, whyHeight, 2*whyHeight), rest.Height/2)
+	if needs.Cluster && rest.Height-forJob >= minClusterHeight {
+		rest, layout.Cluster = rest.splitDown(forJob)
+	}
+	layout.Why = rest
 	switch {
 	case needs.Log == LogHidden:
-	case rest.Width >= roomyPairWidth || rest.Width >= pairWidth && !canStack:
+	case pairsUp:
 		layout.Why, layout.Log = rest.splitAcross(rest.Width / 2)
-	case canStack || !rest.Framed && rest.Height >= minRowsForPreview:
+	case rest.Height >= minStackedHeight || !rest.Framed && rest.Height >= minRowsForPreview:
 		layout.Why, layout.Log = rest.splitDown(min(rest.Height/2, whyHeight))
-	}
-	if needs.Cluster && layout.Why.Height >= whyHeight+minClusterHeight {
-		layout.Why, layout.Cluster = layout.Why.splitDown(whyHeight)
 	}
 	return layout
 }

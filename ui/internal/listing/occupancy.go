@@ -1,6 +1,9 @@
 package listing
 
-import "hpcq/parse/model"
+import (
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+)
 
 // QueueUse is how full a queue's nodes are, as far as the list of nodes tells.
 type QueueUse struct {
@@ -50,5 +53,27 @@ func (tc TableContext) QueueUseColumns(width int) []Column[QueueUse] {
 			Title: "NODES UP", Drop: 4, Right: true,
 			Text: func(q QueueUse) string { return outOf(q.Nodes-q.NodesDown, q.Nodes+q.Down) },
 		},
+	}
+}
+
+// NodeUseColumns are few enough for several tables to stand side by side.
+func NodeUseColumns() []Column[*model.Node] {
+	// An empty bar would make a node that takes no jobs look free.
+	meter := func(title string, drop int, read func(*model.Node) gauge) Column[*model.Node] {
+		return gaugeColumn(title, drop, barWidth, func(n *model.Node) gauge {
+			return pick.If(n.State.Usable(), read(n), gauge{})
+		})
+	}
+	cpus := meter("CPU", 0, cpuGauge)
+	orState := func(text func(*model.Node) string) func(*model.Node) string {
+		return func(n *model.Node) string { return pick.If(n.State.Usable(), text(n), nodeStateText(n)) }
+	}
+	cpus.Text, cpus.Brief = orState(cpus.Text), orState(cpus.Brief)
+	cpus.State = func(n *model.Node) model.State { return pick.If(n.State.Usable(), model.Unknown, NodeTone(n.State)) }
+	return []Column[*model.Node]{
+		{Title: "NODE", Text: func(n *model.Node) string { return n.Name }},
+		cpus,
+		meter("MEMORY", dropBeforeBrief+1, memoryGauge),
+		meter("GPU", dropBeforeBrief, gpuGauge),
 	}
 }
