@@ -41,9 +41,19 @@ func (d *departure) ends(records backend.Parts) []*model.Job {
 		if record.IsRange() && d.row.InArray() {
 			record = within(record, d.row)
 		}
-		ends = append(ends, record)
+		ends = append(ends, withCommentOf(d.row, record))
 	}
 	return ends
+}
+
+// withCommentOf gives a record the comment that its job had in the queue, which few sites keep in their accounting.
+func withCommentOf(listed, record *model.Job) *model.Job {
+	if record.Comment != "" || listed.Comment == "" {
+		return record
+	}
+	commented := *record
+	commented.Comment = listed.Comment
+	return &commented
 }
 
 // departures is those that are asked about together.

@@ -122,6 +122,7 @@ func gatherFrom[T any](
 			Now:          time.Now(),
 			AsOf:         asOf,
 			Chosen:       s.config.Columns,
+			ShowRules:    s.width() > 0,
 			ShowUsers:    s.scope.All || s.from != "",
 			ShowClusters: len(clusters)+len(unreached) > 1,
 		},

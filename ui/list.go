@@ -127,10 +127,20 @@ func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) e
 		records: jobs.records,
 		table: func() []string {
 			view := listing.View{Filter: jobs.filter, Sort: jobs.rowOrder, Reverse: f.order.reversed}
-			return drawTable(s, jobs.columns, jobs.index.Rows(ctx, view))
+			view.FoldWorkflows = s.config.FoldWorkflows && s.width() > 0 // a pipe gets a line for each job
+			return s.jobTable(jobs.columns, jobs.index.Rows(ctx, view))
 		},
 		failures: jobs.failures,
 	}.write(s, f.format)
+}
+
+// jobTable ends by saying how to see the jobs in a fold, if there is one.
+func (s *session) jobTable(columns []listing.Column[listing.Row], rows []listing.Row) []string {
+	lines := drawTable(s, columns, rows)
+	if slices.ContainsFunc(rows, func(row listing.Row) bool { return row.Workflow() != nil }) {
+		lines = append(lines, s.theme.Faint("Jobs with like names share a row. To list each, add | cat"))
+	}
+	return lines
 }
 
 func (l jobListing) summary() string {

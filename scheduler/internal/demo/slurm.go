@@ -46,6 +46,7 @@ func newSlurm(clock func() time.Time) *Backend {
 	c.addCrowd(60, 290)
 	wholeNode := habit{user: User, name: "four_gpus", queue: "gpu", cpus: 32, gpus: 4, gigs: 256, limit: 6 * time.Hour}
 	c.submit(wholeNode, 5*time.Minute)
+	addWorkflows(c)
 
 	oneGPU := model.Limit{Resource: model.GPUs, Per: model.PerJob, Minimum: true, Value: 1}
 	cpu := timedQueue("cpu", 2*day)
@@ -137,10 +138,7 @@ func addStuckJobs(c *cluster) {
 	secondTraining := c.addStuck(
 		habit{user: User, name: "train_vit", queue: "gpu", cpus: 16, gpus: 2, gigs: 96, limit: 8 * time.Hour},
 		55*time.Minute,
-		status{
-			state: model.Pending, cause: model.UsageLimit,
-			reason: "QOSMaxJobsPerUserLimit", why: "at the limit on running jobs per user",
-		})
+		atJobLimit)
 	secondTraining.QOS = oneJobQOS
 }
 

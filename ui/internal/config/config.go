@@ -28,6 +28,7 @@ type Config struct {
 	ASCII          bool     `toml:"ascii"`
 	Mouse          bool     `toml:"mouse"`
 	Columns        []string `toml:"columns"`
+	FoldWorkflows  bool     `toml:"fold_workflows"`
 	Bell           bool     `toml:"bell"`
 	Desktop        bool     `toml:"desktop_notifications"`
 	NotifyCommand  string   `toml:"notify_command"`

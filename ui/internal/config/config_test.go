@@ -35,6 +35,7 @@ func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 		ReadOnly:       true,
 		ASCII:          true, Mouse: true,
 		Columns:       []string{"id", "state", "name", "account", "why"},
+		FoldWorkflows: true,
 		Bell:          true,
 		Desktop:       true,
 		NotifyCommand: "cat >> ~/events",

@@ -36,6 +36,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 		Mouse:          true,
 		Columns:        slices.Clone(listing.DefaultColumns),
 		LogPane:        LogNormal,
+		FoldWorkflows:  true,
 	}
 	if _, err := site.overlay(siteFile, actions); err != nil {
 		return site, err

@@ -17,6 +17,7 @@ type TableContext struct {
 	Chosen       []string // the columns of jobs that the config file chose, of ColumnKeys
 	Progress     ArrayProgress
 	Warnings     Warnings
+	ShowRules    bool // a person is reading, so names are those of ShownName
 }
 
 // ClusterColumn names each row's cluster. It is empty, and so left out, where there is only one.

@@ -16,8 +16,8 @@ type Filter struct {
 	words      []word // all must be found
 	negations  []negation
 	err        error // why it cannot be read
-	// Fuzzy lets a word that no job holds match a name that has its letters in order. It is for the screen alone,
-	// where the user sees what matched before anything is done to it.
+	// Fuzzy lets a word that no job holds match a name that has its letters in order, and any word match a comment.
+	// It is for the screen alone, where the user sees what matched before anything is done to it.
 	Fuzzy bool
 }
 
@@ -138,19 +138,20 @@ func (f *Filter) pick(job *model.Job) *model.Job {
 
 func (f *Filter) lessNegated(job *model.Job) *model.Job {
 	for i := 0; i < len(f.negations) && job != nil; i++ {
-		if !f.negations[i].confirmed {
+		n := &f.negations[i]
+		if !n.confirmed || f.negatesComment(n, job) {
 			return nil
 		}
-		job = f.negations[i].rest(job)
+		job = n.rest(job)
 	}
 	return job
 }
 
 func (f *Filter) finds(w *word, job *model.Job) bool {
 	if f.Fuzzy && w.mayBeFuzzy {
-		return holdsInOrder(job.Name, w.lower)
+		return holdsInOrder(ShownName(job), w.lower)
 	}
-	return w.isIn(job)
+	return f.holds(w, job)
 }
 
 // Apply returns the jobs that the filter picks, reusing the slice. A range is cut down to the tasks that it names.

@@ -9,11 +9,11 @@ import (
 	"unicode"
 )
 
-// Within name:, double quotes keep spaces and commas in a value.
+// Within name: and comment:, double quotes keep spaces and commas in a value.
 const quote = `"`
 
 var (
-	filterWord = regexp.MustCompile(`!?(?i:name):(?:"[^"]*"?|[^\s\pZ"])*|[^\s\pZ]+`)
+	filterWord = regexp.MustCompile(`!?(?i:name|comment):(?:"[^"]*"?|[^\s\pZ"])*|[^\s\pZ]+`)
 	nameValue  = regexp.MustCompile(`(?:"[^"]*"|[^,"])+`)
 )
 
@@ -68,10 +68,10 @@ func NamePattern(arg string) string {
 	return arg
 }
 
-// cutName splits "!name:a,b" after its colon.
+// cutName splits "!name:a,b", or the same of comment:, after its colon.
 func cutName(typed string) (prefix, list string, isName bool) {
 	qualifier, list, isQualified := cutQualifier(strings.TrimPrefix(typed, Not))
-	return strings.TrimSuffix(typed, list), list, isQualified && qualifier == NameQualifier
+	return strings.TrimSuffix(typed, list), list, isQualified && qualifier.takesText()
 }
 
 func leadingPlainWords(words []string) []string {

@@ -31,6 +31,16 @@ func (w *word) isIn(job *model.Job) bool {
 	return w.mayBeInID && idHolds(job.ID, w.lower) || nameHolds(job.Name, w.lower)
 }
 
+// holds reports whether the job has the word as it is. Only the screen looks in comments, since a command's ids may
+// be fed to another, unseen.
+func (f *Filter) holds(w *word, job *model.Job) bool {
+	return w.isIn(job) || f.holdsInComment(w, job)
+}
+
+func (f *Filter) holdsInComment(w *word, job *model.Job) bool {
+	return f.Fuzzy && job.Comment != "" && nameHolds(job.Comment, w.lower)
+}
+
 // idHolds passes over what lies wholly within a server's name, which every job of a cluster has.
 func idHolds(id, lower string) bool {
 	at := indexFoldingASCII(id, lower)
@@ -89,7 +99,7 @@ func (f *Filter) exactRowsFirst(rows []Row) {
 		if row.Fold == nil {
 			return f.namesExactly(row.Job)
 		}
-		return slices.ContainsFunc(row.Fold.Parts, f.namesExactly)
+		return row.Fold.OneJob && slices.ContainsFunc(row.Fold.Parts, f.namesExactly)
 	})
 }
 

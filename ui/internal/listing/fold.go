@@ -2,6 +2,7 @@ package listing
 
 import (
 	"iter"
+	"slices"
 
 	"hpcq/parse/model"
 )
@@ -15,6 +16,7 @@ type Fold struct {
 	Open    bool
 
 	summarize func(parts []*model.Job) *model.Job
+	workflow  *Workflow
 }
 
 // row shows the fold. A group of one is shown as that job.
@@ -70,13 +72,20 @@ func inOneArray(a, b *model.Job) bool {
 	return a.Shape != model.Single && b.Shape != model.Single && ArrayKey(a) == ArrayKey(b)
 }
 
-// Find is where an earlier row is among new ones or, failing that, the first row of the same array.
-// It is -1 if there is neither.
+// Find is where an earlier row is among new ones or, failing that, the first row of the same array, or the fold that
+// has taken it in. A fold of like-named jobs that has come apart is found by its lead. It is -1 if there is none.
 func Find(rows []Row, earlier Row) int {
 	if earlier.Job == nil {
 		return -1
 	}
 	key := earlier.Key()
+	if workflow := earlier.Workflow(); workflow != nil {
+		isSame := func(row Row) bool { return row.Fold != nil && row.Fold.Key == key }
+		if at := slices.IndexFunc(rows, isSame); at >= 0 {
+			return at
+		}
+		return Find(rows, Row{Job: workflow.Lead})
+	}
 	array := ArrayKey(earlier.Job)
 	relative := -1
 	for i, row := range rows {
@@ -90,5 +99,11 @@ func Find(rows []Row, earlier Row) int {
 			relative = i
 		}
 	}
-	return relative
+	if relative >= 0 {
+		return relative
+	}
+	isEarlier := func(job *model.Job) bool { return ArrayKey(job) == array }
+	return slices.IndexFunc(rows, func(row Row) bool {
+		return row.Workflow() != nil && slices.ContainsFunc(row.Fold.Parts, isEarlier)
+	})
 }

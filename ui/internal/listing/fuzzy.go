@@ -37,7 +37,8 @@ func (f Filter) settledOn(jobs []*model.Job) Filter {
 	f.words = slices.Clone(f.words)
 	for i := range f.words {
 		w := &f.words[i]
-		w.mayBeFuzzy = w.mayBeFuzzy && !slices.ContainsFunc(jobs, w.isIn)
+		holdsIt := func(job *model.Job) bool { return f.holds(w, job) }
+		w.mayBeFuzzy = w.mayBeFuzzy && !slices.ContainsFunc(jobs, holdsIt)
 	}
 	return f
 }
@@ -64,7 +65,7 @@ func rankByMatch(rows []Row, filter *Filter) {
 	}
 	names := make([]string, len(rows))
 	for i, row := range rows {
-		names[i] = strings.ReplaceAll(row.Job.Name, "\x00", " ") // the library takes a NUL for the end of the name
+		names[i] = strings.ReplaceAll(ShownName(row.Job), "\x00", " ") // the library takes a NUL for the end of the name
 	}
 	scores := map[*model.Job]int{}
 	for _, match := range fuzzy.FindNoSort(strings.ToLower(words[0]), names) {

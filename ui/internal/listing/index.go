@@ -16,6 +16,8 @@ type Index struct {
 	entries []Row // the jobs in that order, with each array folded
 	// For each array or job that something waits for: its parts, and what waits for it.
 	parts, dependents map[model.Key][]*model.Job
+	clusters          []string
+	kindred           func() *kindred // worked out when a layout first folds by name
 
 	mu     sync.Mutex
 	orders map[Sort][]int32 // indexes of entries
@@ -33,6 +35,9 @@ func NewIndex(jobs []*model.Job) *Index {
 	}
 	for _, job := range jobs {
 		x.Counts.Add(job)
+		if len(x.clusters) == 0 || x.clusters[len(x.clusters)-1] != job.Cluster {
+			x.clusters = append(x.clusters, job.Cluster)
+		}
 		if job.Depends != "" && job.State.Waiting() {
 			for _, key := range dependencyKeys(job) {
 				x.dependents[key] = append(x.dependents[key], job)
@@ -45,6 +50,7 @@ func NewIndex(jobs []*model.Job) *Index {
 			x.parts[key] = parts
 		}
 	}
+	x.kindred = sync.OnceValue(func() *kindred { return findKindred(x.entries) })
 	return x
 }
 
@@ -85,11 +91,7 @@ func (x *Index) Related(job *model.Job) []*model.Job {
 
 // Row finds the job, or the fold of its array, in the index. Tasks that lie within a range are found by themselves.
 func (x *Index) Row(job *model.Job) (Row, bool) {
-	at, found := slices.BinarySearchFunc(x.entries, ArrayKey(job), func(row Row, array model.Key) int {
-		entry := model.Job{Cluster: row.Job.Cluster, Base: row.Job.Base}
-		wanted := model.Job{Cluster: array.Cluster, Base: array.Base}
-		return byClusterAndID(&entry, &wanted)
-	})
+	at, found := x.entryOf(ArrayKey(job))
 	if !found {
 		return Row{}, false
 	}
@@ -106,6 +108,14 @@ func (x *Index) Row(job *model.Job) (Row, bool) {
 		}
 	}
 	return Row{}, false
+}
+
+func (x *Index) entryOf(key model.Key) (at int, found bool) {
+	return slices.BinarySearchFunc(x.entries, key, func(row Row, array model.Key) int {
+		entry := model.Job{Cluster: row.Job.Cluster, Base: row.Job.Base}
+		wanted := model.Job{Cluster: array.Cluster, Base: array.Base}
+		return byClusterAndID(&entry, &wanted)
+	})
 }
 
 // onlyTasksOf is the row of an array, cut down to the tasks of a job.

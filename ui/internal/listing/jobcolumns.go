@@ -26,6 +26,7 @@ const (
 	memoryKey  columnKey = "memory"
 	timeKey    columnKey = "time"
 	whyKey     columnKey = "why"
+	commentKey columnKey = "comment"
 )
 
 // RequiredColumn is the one that the config file may not leave out.
@@ -89,7 +90,7 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 			Text:  func(r Row) string { return stateText(r.Job) },
 			State: func(r Row) model.State { return toneOf(r.Job) },
 		},
-		{key: nameKey, Title: "NAME", Min: 21, Text: func(r Row) string { return r.Job.Name }},
+		{key: nameKey, Title: "NAME", Min: 21, Text: tc.nameText, tellsApart: true},
 		{key: userKey, Title: "USER", Drop: 1, Min: 8, Text: func(r Row) string { return r.Job.User }},
 		{key: accountKey, Title: "ACCOUNT", Drop: 9, Min: 8, Text: func(r Row) string { return r.Job.Account }},
 		{key: qosKey, Title: "QOS", Drop: 9, Min: 8, Text: func(r Row) string { return r.Job.QOS }},
@@ -109,7 +110,18 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 			key: whyKey, Title: "WHERE / WHY", Min: 40, Warns: tc.Warnings.concern,
 			Text: func(r Row) string { return tc.Warnings.addTo(r, tc.whereOrWhy(r)) },
 		},
+		{
+			key: commentKey, Title: "COMMENT", Drop: 9, Min: 16, tellsApart: true,
+			Text: func(r Row) string { return r.Job.Comment },
+		},
 	}
+}
+
+func (tc TableContext) nameText(row Row) string {
+	if tc.ShowRules {
+		return ShownName(row.Job)
+	}
+	return row.Job.Name
 }
 
 func indentedID(row Row) string {

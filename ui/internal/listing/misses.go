@@ -130,8 +130,11 @@ func MissedValues(qualifier Qualifier, values []string, jobs []*model.Job, sourc
 			continue
 		}
 		meant, _ := spell.Nearest(value, slices.Concat(inUse, names.Known))
-		if qualifier == NameQualifier {
+		switch qualifier {
+		case NameQualifier:
 			meant = MeantByName(value, jobs)
+		case CommentQualifier:
+			meant = meantByComment(value, jobs)
 		}
 		misses = append(misses, Miss{Qualifier: qualifier, Value: value, Absent: names.Complete, Meant: meant})
 	}

@@ -1,6 +1,32 @@
 package listing
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+// commentMatches reports whether the pattern spells all of the job's comment, or the Snakemake rule in it.
+func commentMatches(job *model.Job, pattern string) bool {
+	if job.Comment == "" {
+		return false
+	}
+	if NameMatches(job.Comment, pattern) {
+		return true
+	}
+	rule, _, isRule := snakemakeRule(job)
+	return isRule && NameMatches(rule, strings.TrimPrefix(pattern, rulePrefix))
+}
+
+// meantByComment is the pattern that finds the text within a comment, if some job's holds it.
+func meantByComment(text string, jobs []*model.Job) string {
+	within := "*" + strings.Trim(text, "*") + "*"
+	if slices.ContainsFunc(jobs, func(job *model.Job) bool { return commentMatches(job, within) }) {
+		return within
+	}
+	return ""
+}
 
 // NameMatches reports whether the pattern spells all of the name. A * stands for any text, and nothing else is special.
 func NameMatches(name, pattern string) bool {

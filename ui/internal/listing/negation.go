@@ -17,6 +17,7 @@ const Not = "!"
 type negation struct {
 	qualifier Qualifier // empty for a plain word
 	value     string
+	word      *word // set for a plain word
 	confirmed bool
 	// names reports whether the value is that of the job, or of some of its tasks.
 	names func(*model.Job) bool
@@ -59,7 +60,11 @@ func negateWord(w word) ([]negation, error) {
 	if w.asID != nil {
 		return nil, fmt.Errorf("!%[1]s could mean an id or a name; write !id:%[1]s or !name:*%[1]s*", w.typed)
 	}
-	return []negation{{value: w.typed, names: w.isIn, rest: unless(w.isIn)}}, nil
+	return []negation{{value: w.typed, word: &w, names: w.isIn, rest: unless(w.isIn)}}, nil
+}
+
+func (f *Filter) negatesComment(n *negation, job *model.Job) bool {
+	return n.word != nil && f.holdsInComment(n.word, job)
 }
 
 func negateValue(qualifier Qualifier, value string) negation {
@@ -118,7 +123,8 @@ func (f *Filter) Confirm(jobs []*model.Job, source NameSource) error {
 	var errs []error
 	for i := range f.negations {
 		n := &f.negations[i]
-		n.confirmed = n.confirmed || slices.ContainsFunc(jobs, n.names)
+		isNamed := func(job *model.Job) bool { return n.names(job) || f.negatesComment(n, job) }
+		n.confirmed = n.confirmed || slices.ContainsFunc(jobs, isNamed)
 		if n.confirmed {
 			continue
 		}

@@ -25,6 +25,7 @@ const (
 	NameQualifier    Qualifier = "name"
 	QOSQualifier     Qualifier = "qos"
 	OutcomeQualifier Qualifier = "outcome"
+	CommentQualifier Qualifier = "comment"
 )
 
 // partition is Slurm's word for a queue, and a filter takes either.
@@ -32,8 +33,11 @@ const partition = "partition"
 
 var qualifiers = []Qualifier{
 	IDQualifier, NameQualifier, StateQualifier, OutcomeQualifier, UserQualifier, QueueQualifier,
-	QOSQualifier, AccountQualifier, HostQualifier, ClusterQualifier, ReasonQualifier,
+	QOSQualifier, AccountQualifier, HostQualifier, ClusterQualifier, ReasonQualifier, CommentQualifier,
 }
+
+// takesText reports whether the values are patterns of free text, which may be quoted.
+func (q Qualifier) takesText() bool { return q == NameQualifier || q == CommentQualifier }
 
 // cutQualifier splits a word at its colon. A job's name may hold a colon, so what is no qualifier is a plain word.
 func cutQualifier(typed string) (qualifier Qualifier, list string, found bool) {
@@ -47,14 +51,14 @@ func cutQualifier(typed string) (qualifier Qualifier, list string, found bool) {
 
 // values reads what follows the qualifier's colon.
 func (q Qualifier) values(list string) ([]string, error) {
-	split := pick.If(q == NameQualifier, splitNames, commaSeparated)
+	split := pick.If(q.takesText(), splitNames, commaSeparated)
 	values := split(list)
 	if len(values) == 0 {
 		return nil, fmt.Errorf("%s: needs a value after the colon", q)
 	}
 	read := fields[q].read
 	for i, value := range values {
-		if negated, isNegated := strings.CutPrefix(value, Not); isNegated && q != NameQualifier {
+		if negated, isNegated := strings.CutPrefix(value, Not); isNegated && !q.takesText() {
 			return nil, fmt.Errorf("! goes before the qualifier; write %s", Not+q.with(negated))
 		}
 		if read == nil {
@@ -80,7 +84,7 @@ func QualifierList() string {
 
 // with is the word of a filter that asks for the value.
 func (q Qualifier) with(value string) string {
-	if q == NameQualifier {
+	if q.takesText() {
 		value = spellName(value)
 	}
 	return string(q) + ":" + value
@@ -116,6 +120,7 @@ var fields = map[Qualifier]field{
 		matches: func(job *model.Job, pattern string) bool { return NameMatches(job.Name, pattern) },
 		unknown: func(job *model.Job) bool { return job.Name == "" },
 	},
+	CommentQualifier: {matches: commentMatches},
 	QOSQualifier: {
 		matches: func(job *model.Job, qos string) bool { return listHas(job.QOS, qos) },
 		listed:  func(job *model.Job) string { return job.QOS },

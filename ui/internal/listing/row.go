@@ -4,7 +4,8 @@ import "hpcq/parse/model"
 
 // RowKey identifies a row from one poll, filter or sort to the next.
 type RowKey struct {
-	job model.Key
+	job      model.Key
+	likeness string // of a fold of like-named jobs
 }
 
 // Row is one line of a table of jobs.

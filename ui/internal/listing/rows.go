@@ -13,6 +13,8 @@ type View struct {
 	Sort    Sort
 	Reverse bool
 	Open    map[RowKey]bool // the folds that are open, by Row.Group
+	// FoldWorkflows makes one row of many jobs with like names.
+	FoldWorkflows bool
 }
 
 const (
@@ -38,26 +40,22 @@ func (x *Index) LayOut(ctx context.Context, view View) Layout {
 func (x *Index) Rows(ctx context.Context, view View) []Row { return x.LayOut(ctx, view).Rows }
 
 func (x *Index) rows(ctx context.Context, view View) []Row {
-	order := x.order(view.Sort)
-	roomForParts := min(len(x.Jobs)-len(x.entries), roomPerOpenFold*len(view.Open))
-	var rows []Row
-	if view.Filter.Empty() {
-		rows = make([]Row, len(order), len(order)+roomForParts)
-		for i, entry := range order {
-			rows[i] = x.entries[entry]
-		}
-	} else {
-		matched := matches{shown: make([]bool, len(x.entries)), narrowed: map[int32]Row{}}
-		if err := matched.find(ctx, x.entries, &view.Filter); err != nil {
-			return nil
-		}
-		rows = make([]Row, 0, matched.count+roomForParts)
-		for _, entry := range order {
-			if matched.shown[entry] {
-				rows = append(rows, matched.row(entry, x.entries[entry]))
-			}
+	var matched matches
+	if err := matched.find(ctx, x.entries, &view.Filter); err != nil {
+		return nil
+	}
+	folds := &gatherer{}
+	if view.FoldWorkflows {
+		folds = x.newGatherer(&view.Filter, &matched)
+	}
+	roomForParts := min(len(x.Jobs)-len(x.entries)+folds.spared, roomPerOpenFold*len(view.Open))
+	rows := make([]Row, 0, matched.count-folds.spared+roomForParts)
+	for _, entry := range x.order(view.Sort) {
+		if matched.shows(entry) {
+			rows = folds.add(rows, entry, matched.row(entry, x.entries[entry]))
 		}
 	}
+	folds.finish(rows, view.Reverse)
 	if view.Reverse {
 		slices.Reverse(rows)
 	} else if view.Sort == ByState {
@@ -69,10 +67,12 @@ func (x *Index) rows(ctx context.Context, view View) []Row {
 
 // matches is what a filter leaves of an index, by entry.
 type matches struct {
-	shown    []bool
+	shown    []bool // nil if all are
 	count    int
 	narrowed map[int32]Row // the folds and ranges of which only some tasks match
 }
+
+func (m *matches) shows(entry int32) bool { return m.shown == nil || m.shown[entry] }
 
 // row is the entry, less the parts that do not match.
 func (m *matches) row(entry int32, whole Row) Row {
@@ -87,6 +87,12 @@ func (m *matches) row(entry int32, whole Row) Row {
 
 // find goes in the order of memory, which is several times faster than that of the screen.
 func (m *matches) find(ctx context.Context, entries []Row, filter *Filter) error {
+	if filter.Empty() {
+		m.count = len(entries)
+		return nil
+	}
+	m.shown = make([]bool, len(entries))
+	m.narrowed = map[int32]Row{}
 	for i, row := range entries {
 		if i%rowsBetweenContextChecks == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -132,7 +138,11 @@ func unfold(rows []Row, open map[RowKey]bool) []Row {
 		opened := *fold // the index's own is shared with other layouts
 		opened.Open = true
 		children := make([]Row, len(fold.Parts))
-		for j, part := range Sorted(fold.Parts) {
+		parts := fold.Parts // like-named jobs are in the order of the view
+		if fold.OneJob {
+			parts = Sorted(parts)
+		}
+		for j, part := range parts {
 			children[j] = Row{Job: part, Under: &opened}
 		}
 		rows[i].Fold = &opened

@@ -56,7 +56,11 @@ func (s Sort) appendKey(key []byte, job *model.Job) []byte {
 	case ByState:
 		return append(key, byte(toneOf(job).Rank()))
 	case ByName:
-		return append(key, strings.ToLower(job.Name)...)
+		key = append(key, strings.ToLower(job.Name)...)
+		if runID(job.Name) != "" { // it is the comment that tells the jobs of one run apart
+			key = append(key, strings.ToLower(job.Comment)...)
+		}
+		return key
 	case ByUser:
 		return append(key, job.User...)
 	case ByQueue:

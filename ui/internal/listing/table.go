@@ -29,6 +29,8 @@ type Column[T any] struct {
 	Drop int
 
 	key columnKey // for a column that the config file may choose
+	// tellsApart cuts a text so as to keep what differs from those near it, and not just its start.
+	tellsApart bool
 }
 
 // Table lays rows out in columns.
@@ -77,7 +79,7 @@ func (t *Table[T]) Lines(rows []T, width int, th theme.Theme) []string {
 		line = line[:0]
 		for i := range columns {
 			column := &columns[i]
-			text, padding := column.cut(column.cells[at])
+			text, padding := column.cut(column.shortened(at))
 			if column.Style != nil {
 				text = column.Style(th, text)
 			}
@@ -118,6 +120,14 @@ func (t *Table[T]) fill(column Column[T], form columnForm, rows []T) filledColum
 		width = max(width, len(column.Title))
 	}
 	return filledColumn[T]{Column: column, cells: cells, width: width}
+}
+
+// shortened is a cell, cut to the width if the column has a way of its own to do that.
+func (c *filledColumn[T]) shortened(at int) string {
+	if !c.tellsApart || ansi.StringWidth(c.cells[at]) <= c.width {
+		return c.cells[at]
+	}
+	return shorten(c.cells[at], neighboursOf(c.cells, at), c.width)
 }
 
 // cut returns as much of the text as the column has room for, and the room that this leaves.

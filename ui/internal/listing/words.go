@@ -12,7 +12,7 @@ import (
 
 // Title reads "12 train".
 func Title(job *model.Job) string {
-	return model.Printable(cmp.Or(strings.TrimSpace(job.ID+" "+job.Name), "this job"))
+	return model.Printable(cmp.Or(strings.TrimSpace(job.ID+" "+ShownName(job)), "this job"))
 }
 
 // Census reads "3 jobs, 502 tasks, of alice and bob", for a question before an action.

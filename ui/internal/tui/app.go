@@ -91,6 +91,7 @@ func (a *app) state() part.State {
 		Poll:        a.polls.poll,
 		Tables:      tables,
 	}
+	s.FoldWorkflows = a.polls.foldWorkflows
 	s.Keys = a.keys.Among(actionsOf(a.stage.bindings(s)))
 	return s
 }

@@ -41,6 +41,7 @@ func colourful() theme.Theme {
 func withScreen(t *testing.T, setUp func(*scheduler.Options, *Options), story func(*driver)) {
 	synctest.Test(t, func(t *testing.T) {
 		fleetOptions, options := scheduler.Options{Demo: true}, Options{Theme: colourful()}
+		options.Config.FoldWorkflows = true
 		if setUp != nil {
 			setUp(&fleetOptions, &options)
 		}

@@ -157,7 +157,7 @@ func TestACancelIsTakenBackHoweverHastily(t *testing.T) {
 
 func TestAKeyThatIsHeldDownScrolls(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
-		d.press("a")
+		d.press("a w")
 		d.pass(5 * time.Second)
 		d.pressEvery(15*time.Millisecond, strings.Repeat("j", 30)+"kkk")
 		d.sees("28 of", "!ignored")

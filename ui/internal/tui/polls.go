@@ -19,6 +19,8 @@ type polls struct {
 	snapshots []scheduler.Snapshot
 	poll      *part.Poll
 	tables    listing.TableContext
+
+	foldWorkflows bool
 }
 
 func newPolls(watch *scheduler.Watch, options Options) polls {
@@ -26,7 +28,9 @@ func newPolls(watch *scheduler.Watch, options Options) polls {
 		watch:  watch,
 		saved:  options.Saved,
 		poll:   part.NewPoll(nil),
-		tables: listing.TableContext{Chosen: options.Config.Columns},
+		tables: listing.TableContext{Chosen: options.Config.Columns, ShowRules: true},
+
+		foldWorkflows: options.Config.FoldWorkflows,
 	}
 }
 

@@ -27,7 +27,7 @@ func (c *Changes) Propose(s part.State, request part.Change) part.Request {
 	if words.Warning != "" {
 		question.notes = []string{words.Warning}
 	}
-	routine := proposal.Plan.Routine()
+	routine := proposal.Plan.Routine() && !request.MustAsk
 	cancels := request.Change.Action == model.Cancel
 	switch {
 	case routine && cancels:

@@ -13,7 +13,7 @@ const maxPreviewedParts = 1000
 
 // Preview explains a row from the last poll alone. It asks the scheduler nothing.
 func Preview(s part.State, row listing.Row, width int) []string {
-	return listing.Why(s.Theme, diagnoseFromPoll(s, row), width, howToFix(s, row.Job), false)
+	return listing.Why(s.Theme, withComment(diagnoseFromPoll(s, row), row.Job), width, howToFix(s, row.Job), false)
 }
 
 func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {
@@ -23,6 +23,9 @@ func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {
 }
 
 func explainFromPoll(s part.State, row listing.Row) model.Diagnosis {
+	if row.Workflow() != nil {
+		return explainWorkflow(s, row)
+	}
 	var parts []*model.Job
 	if row.Fold != nil && len(row.Fold.Parts) <= maxPreviewedParts {
 		parts = row.Fold.Parts

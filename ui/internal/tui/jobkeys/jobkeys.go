@@ -94,6 +94,9 @@ func pager(s part.State, subject Subject, stderr bool) part.Request {
 	if !ok {
 		return nil
 	}
+	if row.Workflow() != nil {
+		return chooseOne(s, row)
+	}
 	cluster := s.Fleet.Cluster(row.Job.Cluster)
 	return part.Do(func(ctx context.Context) part.Finish {
 		path, err := readablePath(ctx, cluster, row.Job, stderr)
@@ -102,6 +105,12 @@ func pager(s part.State, subject Subject, stderr bool) part.Request {
 		}
 		return part.Always(part.RunProgram{Program: cluster.Pager(path), Name: "$PAGER"})
 	})
+}
+
+// chooseOne refuses, for a fold of like-named jobs, a key that needs a single job.
+func chooseOne(s part.State, row listing.Row) part.Request {
+	text := "this row is " + model.Plural(len(row.Fold.Parts), "job")
+	return part.Warn(text + s.Keys.Phrase("; press %s and choose one", keys.Unfold))
 }
 
 // readablePath tries the job's output first, since a pager on a pipe or a hung mount would never come back.
@@ -118,6 +127,9 @@ func nodeShell(s part.State, subject Subject) part.Request {
 	row, ok := subject.Current()
 	if !ok {
 		return nil
+	}
+	if row.Workflow() != nil {
+		return chooseOne(s, row)
 	}
 	job := row.Job
 	if row.Fold != nil {

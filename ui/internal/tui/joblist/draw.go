@@ -115,7 +115,7 @@ func (l *List) tableLines(f part.Frame, columns []listing.Column[listing.Row], h
 	lines := []string{gutter + table[0]}
 	for i, row := range l.rows[from:to] {
 		isCurrent := from+i == l.cursor.At
-		line := f.Theme.Accent(signs(row, isCurrent, l.marks[row.Key()])) + table[i+1]
+		line := f.Theme.Accent(signs(row, isCurrent, l.isMarked(row))) + table[i+1]
 		if seconds, cancelling := f.Countdowns[row.Job.Key()]; cancelling {
 			line = withCountdown(f, line, seconds)
 		}

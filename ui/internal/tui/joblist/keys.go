@@ -36,6 +36,7 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.Reverse, Run: c.reverse},
 		{Action: keys.Unfold, Run: c.setOpen(true)},
 		{Action: keys.Fold, Run: c.setOpen(false)},
+		{Action: keys.Workflows, Run: c.toggleWorkflows},
 		{Action: keys.Back, Run: c.back},
 		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
 		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
@@ -59,6 +60,9 @@ func (c controls) open(tab detail.Tab) func(part.State) part.Request {
 		if !ok {
 			return nil
 		}
+		if row.Workflow() != nil { // it is no job, so its members are all that there is to show
+			return c.setOpen(!row.Fold.Open)(s)
+		}
 		c.list.followsJob = true
 		return part.Open{Pane: detail.New(s, row, tab, c.list.inQueue)}
 	}
@@ -79,6 +83,7 @@ func (c controls) back(s part.State) part.Request {
 func (c controls) mark(part.State) part.Request {
 	if row, ok := c.list.Current(); ok {
 		c.list.marks.toggle(row)
+		c.list.findMarkedFolds()
 		c.list.Move(1)
 	}
 	return nil
@@ -89,6 +94,7 @@ func (c controls) markAll(part.State) part.Request {
 		return part.Warn("the list is still being filtered; try again")
 	}
 	c.list.marks.toggleAll(c.list.rows)
+	c.list.findMarkedFolds()
 	return nil
 }
 

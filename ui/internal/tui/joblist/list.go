@@ -36,6 +36,8 @@ type List struct {
 	outdated bool            // the rows do not answer the query yet
 	marks    marks
 
+	markedFolds marks // those of like-named jobs that have a marked member
+
 	cursor widget.Cursor
 	rest   rest
 	arrays arrays
@@ -104,7 +106,12 @@ func (l *List) Selection() part.Selection {
 	if l.query.narrowed() {
 		listing.BindTo(l.applied, choices)
 	}
-	return part.Selection{Choices: choices, Caveat: l.fuzzyCaveat(), Accepted: func() { clear(l.marks) }}
+	return part.Selection{
+		Choices:  choices,
+		Caveat:   widget.Join(" ", workflowCaveat(rows), l.fuzzyCaveat()),
+		MustAsk:  takesWorkflow(rows),
+		Accepted: func() { clear(l.marks) },
+	}
 }
 
 // UnsafeToAct is for part.Guarded.
@@ -129,6 +136,7 @@ func (l *List) layOut(s part.State) part.Request {
 		return nil
 	}
 	index, view := l.index, l.query.view()
+	view.FoldWorkflows = l.foldsWorkflows(s)
 	// When the last job of some name leaves the queue, fuzzy matches must not take its place.
 	if l.applied != nil && !l.outdated {
 		view.Filter = *l.applied
@@ -185,6 +193,7 @@ func (l *List) setRows(s part.State, rows []listing.Row) {
 	before, hadRow := l.Current()
 	userAsked := l.outdated
 	l.rows = rows
+	l.findMarkedFolds()
 	l.outdated = false
 	l.table.Forget()
 	if !l.followsJob {

@@ -15,6 +15,8 @@ type query struct {
 	sort     listing.Sort
 	reversed bool
 	open     map[listing.RowKey]bool
+
+	foldingToggled bool // like-named jobs are folded, or not, against the setting
 }
 
 func (q *query) narrowed() bool { return q.filter != "" || q.state != nil }

@@ -74,6 +74,7 @@ type Move struct{ By int }
 type Selection struct {
 	Choices []scheduler.Choice
 	Caveat  string // what any question about them must add, such as that they match only fuzzily
+	MustAsk bool   // no change of them is routine, since the row does not name its jobs
 	// Accepted, if set, is called at the moment when the user commits to a change of them.
 	Accepted func()
 }

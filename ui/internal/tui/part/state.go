@@ -33,6 +33,8 @@ type State struct {
 	Typo     Typo
 	LogPane  config.LogPane
 
+	FoldWorkflows bool // the setting, which a key can reverse in each list
+
 	Scope       scheduler.Scope // whose jobs the user chose to see
 	PolledScope scheduler.Scope // whose are asked for, which the open view may have widened
 	Snapshots   []scheduler.Snapshot

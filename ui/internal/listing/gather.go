@@ -1,0 +1,121 @@
+package listing
+
+import (
+	"fmt"
+	"slices"
+
+	"hpcq/parse/model"
+)
+
+// gathering is one family's fold, as a layout fills it.
+type gathering struct {
+	Workflow
+	parts []*model.Job
+	first [len(model.Counts{})]*model.Job // by state
+	at    int                             // its place among the rows
+}
+
+// gatherer puts the like-named jobs of one layout into folds. Each stands where its first member would.
+type gatherer struct {
+	*kindred
+	gatherings []gathering // by family
+	named      map[int32]bool
+	spared     int // rows
+}
+
+// newGatherer counts the entries that are shown. One that the filter names by its very id keeps its row.
+func (x *Index) newGatherer(filter *Filter, matched *matches) *gatherer {
+	g := &gatherer{kindred: x.kindred(), named: x.namedExactly(filter)}
+	g.gatherings = make([]gathering, len(g.families))
+	for entry, kin := range g.of {
+		switch {
+		case kin.family == noFamily || !matched.shows(int32(entry)) || g.isNamed(int32(entry)):
+		case kin.apart:
+			g.gatherings[kin.family].Apart[kin.state]++
+		default:
+			g.gatherings[kin.family].Counts[kin.state]++
+		}
+	}
+	for i := range g.gatherings {
+		if size := g.gatherings[i].Counts.Total(); size >= minWorkflowJobs {
+			g.gatherings[i].parts = make([]*model.Job, 0, size)
+			g.spared += size - 1
+		}
+	}
+	return g
+}
+
+// namedExactly is the entries whose base id is a word of the filter.
+func (x *Index) namedExactly(filter *Filter) map[int32]bool {
+	named := map[int32]bool{}
+	for _, w := range filter.words {
+		if w.asID == nil {
+			continue
+		}
+		for _, cluster := range x.clusters {
+			if at, found := x.entryOf(model.Key{Cluster: cluster, Base: w.asID.base}); found {
+				named[int32(at)] = true
+			}
+		}
+	}
+	return named
+}
+
+func (g *gatherer) isNamed(entry int32) bool { return len(g.named) > 0 && g.named[entry] }
+
+// add appends the row, unless its fold takes it. A fold's own place is left blank until finish.
+func (g *gatherer) add(rows []Row, entry int32, row Row) []Row {
+	if len(g.gatherings) == 0 {
+		return append(rows, row)
+	}
+	kin := g.of[entry]
+	if kin.family == noFamily || kin.apart || g.gatherings[kin.family].parts == nil || g.isNamed(entry) {
+		return append(rows, row)
+	}
+	fold := &g.gatherings[kin.family]
+	if len(fold.parts) == 0 {
+		fold.at = len(rows)
+		rows = append(rows, Row{})
+	}
+	fold.parts = append(fold.parts, row.Job)
+	if fold.first[kin.state] == nil {
+		fold.first[kin.state] = row.Job
+	}
+	return rows
+}
+
+func (g *gatherer) finish(rows []Row, reverse bool) {
+	for i := range g.gatherings {
+		fold := &g.gatherings[i]
+		if fold.parts == nil {
+			continue
+		}
+		if reverse {
+			slices.Reverse(fold.parts)
+		}
+		rows[fold.at] = fold.row(&g.families[i])
+	}
+}
+
+func (g *gathering) row(of *family) Row {
+	firsts := slices.DeleteFunc(g.first[:], func(job *model.Job) bool { return job == nil })
+	state := summarizeArray(firsts).State // as with an array, what is still going decides
+	g.Lead = firsts[slices.IndexFunc(firsts, func(job *model.Job) bool { return job.State == state })]
+	if at := slices.IndexFunc(firsts, func(job *model.Job) bool { return job.State.Waiting() }); at >= 0 {
+		g.Waiting = firsts[at]
+	}
+	summary := of.shared
+	summary.ID = fmt.Sprint(len(g.parts), "×")
+	summary.State = state
+	summary.Submitted = g.Lead.Submitted
+	summary.Ended = g.Lead.Ended
+	summary.Why = g.Counts.String()
+	allWait := g.Counts[model.Pending]+g.Counts[model.Held] == len(g.parts)
+	if allWait {
+		summary.Why = joinKnown(summary.Why, ": ", of.shared.Why)
+	}
+	if apart := g.ApartText(); apart != "" {
+		summary.Why += "; " + apart + " listed apart"
+	}
+	return Row{Job: &summary, Fold: &Fold{Key: of.key, Parts: g.parts, workflow: &g.Workflow}}
+}
