@@ -34,6 +34,7 @@ func (p *poller) chores() []*chore {
 		{urgency: canWait, due: p.wantsRules, run: p.fetchRules},
 		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks},
 		{urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes},
+		{urgency: canWait, due: p.wantsSample, run: p.sampleInTurn},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/meter"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -42,6 +43,7 @@ type Cluster struct {
 
 	warningsOff []model.WarningKind
 	runs        runNotes
+	meter       meter.Meter
 
 	askPrivacy sync.Once
 	private    bool

@@ -20,6 +20,7 @@ type poller struct {
 	tracker *tracker
 	stuck   *stuckMarks
 	budget  budget
+	turns   turns
 	round   pace // as it was when the poll began
 
 	// The Watch's lock guards the rest.
@@ -86,6 +87,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	t.setQuery(query)
 	out := c.newListing()
 	out.Previous = t.index
+	out.Readings = map[model.Key]model.Reading{}
 	start := time.Now()
 	if err := c.poll(ctx, query, out); err != nil {
 		return err
@@ -95,6 +97,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	t.takeListing(ctx, out, start, seen, &p.budget)
 	p.stuck.follow(t.listed, query)
 	p.lookAtLogs(ctx)
+	use := p.followUse(out.Readings)
 	hides := scope.All && c.HidesOthers(ctx, t.listed)
 	warning := out.Warning
 	if err := out.Incomplete(); err != nil {
@@ -106,7 +109,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 		p.snapshot.Warning = warning
 		p.snapshot.HidesOthers = hides
 		p.snapshot.Err = nil
-		p.snapshot.Use = p.trends()
+		p.snapshot.Use = use
 		p.polled = scope
 		p.took = took
 		p.reports = p.reports[len(seen):]
@@ -209,6 +212,8 @@ func (p *poller) rest(ctx context.Context) bool {
 		select {
 		case <-alarm:
 			return true
+		case <-p.focusAlarm():
+			p.sampleFocus(ctx)
 		case <-p.wake:
 		case <-ctx.Done():
 		}

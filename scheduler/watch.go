@@ -59,6 +59,7 @@ type Watch struct {
 	pollers [][]*poller // by host
 	scope   Scope
 	touched time.Time
+	focus   model.Key // the job that the user looks at
 	pending Update
 	crash   error
 

@@ -22,6 +22,9 @@ func ReadQueueXML(r io.Reader, zone *time.Location, out *model.Listing) error {
 			if !ok {
 				return true, out.Skip("job " + e.Get("JB_job_number"))
 			}
+			if used := e.Get("cpu_usage"); used != "" {
+				out.Note(&job, readingOf(used))
+			}
 			return true, jobs.add(&job, slots)
 		case "Queue-List":
 			host := nodes.instance(e.Get("name"), e.Get("slots_used"), e.Get("slots_total"), e.Get("state"))

@@ -30,6 +30,8 @@ type Listing struct {
 	FirstUnreadable string
 	// Warning is what the scheduler said beside output that was whole.
 	Warning string
+	// Readings, unless it is nil, gains those that the output has of running jobs.
+	Readings map[Key]Reading
 }
 
 // Add stores a copy of the job.

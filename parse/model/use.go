@@ -8,9 +8,8 @@ import (
 
 // Use is one sample of what a running job uses, summed over its tasks and steps. What was not measured is unknown.
 type Use struct {
-	Sampled Time               // on the cluster's clock; unknown for saved output
-	Ran     Opt[time.Duration] // how long the job had run when its CPUTime was counted
-	CPUTime Opt[time.Duration] // since the job started
+	Sampled Time               // on the cluster's clock
+	Ran     Opt[time.Duration] // how long the job had run when its CPU time was counted
 
 	CPU  Opt[int] // percent of the CPUs that the job was given
 	Load Opt[int] // the same in percent of one CPU, as top has it
@@ -76,13 +75,37 @@ func (t Trend) Last() Use {
 	return t[len(t)-1]
 }
 
+// LastWith is the newest sample that has a figure, or the zero Use. Not every sample has them all.
+func (t Trend) LastWith(hasFigure func(Use) bool) Use {
+	for _, sample := range slices.Backward(t) {
+		if hasFigure(sample) {
+			return sample
+		}
+	}
+	return Use{}
+}
+
+// HasCPU reports whether the sample has that figure.
+func (u Use) HasCPU() bool { return u.CPU.Known() }
+
+// HasMemory reports whether the sample has that figure.
+func (u Use) HasMemory() bool { return u.Memory.Known() }
+
+// HasGPU reports whether the sample has that figure.
+func (u Use) HasGPU() bool { return u.GPU.Known() }
+
 // trendStep is the least time between the samples that a Trend keeps, so that a full one spans over 20 minutes.
 const trendStep = 30
 
 // With is a new Trend that ends in the sample. That takes the place of the last, if the last came soon after another.
 func (t Trend) With(sample Use) Trend {
 	if n := len(t); n >= 2 && t[n-1].Sampled-t[n-2].Sampled < trendStep {
-		t = t[:n-1]
+		if !sample.HasMemory() && sample.Sampled-t[n-1].Sampled < trendStep {
+			sample.Memory, sample.MemoryKind = t[n-1].Memory, t[n-1].MemoryKind
+		}
+		if sample.HasMemory() || !t[n-1].HasMemory() {
+			t = t[:n-1]
+		}
 	}
 	return slices.Concat(t[max(0, len(t)+1-MaxTrend):], Trend{sample})
 }

@@ -62,6 +62,9 @@ func (s *jobSet) add(r *record) error {
 		}
 	}
 	s.pool.Detach(&job)
+	if job.State == model.Running {
+		s.out.Note(&job, readingOf(r, s.out.Scheduler))
+	}
 	s.wait.note(&job, r)
 	if !folds {
 		s.wait.explain(&job)

@@ -24,6 +24,8 @@ type Source interface {
 	Entries(ctx context.Context, query backend.Query) ([]rules.Entry, error)
 	// ToJudge gathers the rules, and the requests of the jobs' owner.
 	ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts
+	// Use samples a running job, and gives its trend.
+	Use(ctx context.Context, job *model.Job) (model.Trend, error)
 }
 
 // How often a chain of dependencies may lead to another user's jobs.
@@ -58,7 +60,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 	if c.Job.State.Active() && c.Job.Hosts != "" {
 		g.fetchDownNodes(ctx)
 	}
-	g.fetchUse()
+	g.fetchUse(ctx)
 	g.fetchOutputs(ctx)
 	if path.IsAbs(c.Job.Path) {
 		g.checkPath(ctx)

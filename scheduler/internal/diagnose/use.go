@@ -1,9 +1,16 @@
 package diagnose
 
-import "hpcq/scheduler/internal/backend"
+import (
+	"context"
 
-func (g gatherer) fetchUse() {
-	if keeper, isKeeper := g.backend.(backend.TrendKeeper); isKeeper {
-		g.Use = keeper.Trend(g.Job)
+	"hpcq/parse/model"
+)
+
+func (g gatherer) fetchUse(ctx context.Context) {
+	if g.Job.State != model.Running {
+		return
 	}
+	trend, err := g.source.Use(ctx, g.Job)
+	g.noteGap("what it uses", err)
+	g.Use = trend
 }

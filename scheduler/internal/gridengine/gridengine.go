@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"hpcq/parse/gridengine"
@@ -48,6 +49,8 @@ func isLost(node *model.Node) bool {
 type Backend struct {
 	backend.Runner
 	now func() time.Time
+	// extHidesTimes is set once a poll with useFlags has come without start times.
+	extHidesTimes atomic.Bool
 }
 
 var _ interface {
@@ -58,6 +61,7 @@ var _ interface {
 	backend.RecentLister
 	backend.RuleReader
 	backend.RunLister
+	backend.Sampler
 	backend.Tester
 } = (*Backend)(nil)
 

@@ -20,8 +20,12 @@ func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.List
 	// "-s a" overrides a state filter in the user's .sge_qstat.
 	args := []string{"qstat", "-xml", "-r", "-s", "a", "-u", cmp.Or(query.User, "*")}
 	read := func(r io.Reader) error { return gridengine.ReadQueueXML(r, time.UTC, out) }
-	if err := b.List(ctx, args, out, read); err != nil {
+	forUse := b.useFlags(query, out)
+	if err := b.List(ctx, append(args, forUse...), out, read); err != nil {
 		return err
+	}
+	if len(forUse) > 0 && slices.ContainsFunc(out.Jobs, lacksItsStart) {
+		b.extHidesTimes.Store(true)
 	}
 	now := model.TimeOf(b.now())
 	for i, job := range out.Jobs {

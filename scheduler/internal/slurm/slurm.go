@@ -52,6 +52,7 @@ type Backend struct {
 	cluster string
 	// lacksRealExits is set once sacct --json has been of no help.
 	lacksRealExits atomic.Bool
+	sampler        sampler
 }
 
 var _ interface {
@@ -60,6 +61,7 @@ var _ interface {
 	backend.PrivacyChecker
 	backend.Estimator
 	backend.Trier
+	backend.Sampler
 	backend.RecentLister
 	backend.NodeEnterer
 	backend.RecurrenceLister

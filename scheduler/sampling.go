@@ -1,0 +1,205 @@
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+)
+
+const (
+	// The job that the user looks at is sampled this often, and any other no more often than turnEvery.
+	focusEvery = activeInterval
+	turnEvery  = time.Minute
+	// However the cursor moves, samples are this far apart.
+	leastSampleGap = 2 * time.Second
+	// No job has its turn until the keys have been still for this long.
+	stillFor = 5 * time.Second
+	// A job that is younger than this has little to tell, and may soon be gone.
+	leastAgeForTurn = 15 * time.Second
+	// While requests are being saved up for the site's rules, turns are this far apart.
+	turnWhileSaving = 15 * time.Minute
+	// Trends are kept for so many running jobs, the user's own first.
+	maxFollowed = 2000
+	// After this many failures in a row, sampling rests.
+	maxFailedSamples = 3
+	failedSampleRest = 10 * time.Minute
+)
+
+// turns is what a poller knows of whose use to ask for next. Only its own goroutine uses it.
+type turns struct {
+	followed  []*model.Job
+	asked     map[model.Key]time.Time // when each was last asked about
+	last      time.Time               // when any was
+	restUntil time.Time
+	failures  int
+}
+
+// Focus names the job that the user looks at, or nil. It is sampled often while someone is at the keys.
+func (w *Watch) Focus(job *model.Job) {
+	var key model.Key
+	if job != nil {
+		key = job.Key()
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if key != w.focus {
+		w.focus = key
+		w.each(func(*poller) {})
+	}
+}
+
+// attention is the running job of this cluster that the user looks at, if any, and when they were last there.
+func (p *poller) attention() (focus *model.Job, touched time.Time) {
+	p.watch.mu.Lock()
+	defer p.watch.mu.Unlock()
+	if job := p.tracker.index[p.watch.focus]; job != nil && isOneRun(job) {
+		focus = job
+	}
+	return focus, p.watch.touched
+}
+
+// followUse takes in the readings that came with a poll, and gives the trends for its snapshot.
+func (p *poller) followUse(readings map[model.Key]model.Reading) map[model.Key]model.Trend {
+	t, c := p.tracker, p.tracker.cluster
+	var own, others []*model.Job
+	for _, job := range t.listed {
+		switch {
+		case !isOneRun(job):
+		case t.isOwn(job) && len(own) < maxFollowed:
+			own = append(own, job)
+		case len(others) < maxFollowed:
+			others = append(others, job)
+		}
+	}
+	followed := append(own, others[:min(len(others), maxFollowed-len(own))]...)
+	if focus, _ := p.attention(); focus != nil && !slices.Contains(followed, focus) {
+		followed = append(followed, focus)
+	}
+	p.turns.followed = followed
+	c.record(followed, readings, t.listedAt, t.listedAt)
+	if len(t.unseen) == 0 {
+		c.meter.KeepOnly(t.index)
+		maps.DeleteFunc(p.turns.asked, func(key model.Key, _ time.Time) bool { return t.index[key] == nil })
+	}
+	return p.trends()
+}
+
+func (p *poller) trends() map[model.Key]model.Trend {
+	c := p.tracker.cluster
+	trends := c.meter.Trends()
+	if keeper, isKeeper := c.backend.(backend.TrendKeeper); isKeeper {
+		for _, job := range p.turns.followed {
+			if p.tracker.isOwn(job) {
+				trends[job.Key()] = keeper.Trend(job)
+			}
+		}
+	}
+	return trends
+}
+
+// isWorthAsking is false while polls fail, since the job may be gone and the scheduler in trouble.
+func (p *poller) isWorthAsking(job *model.Job) bool {
+	c := p.tracker.cluster
+	return p.failures == 0 && c.maySample(job) && !backend.SamplingOf(c.backend).IsInPoll
+}
+
+// focusDue is when to sample the job that the user looks at. The job is nil if they will have gone by then.
+func (p *poller) focusDue() (*model.Job, time.Time) {
+	job, touched := p.attention()
+	if job == nil || !p.isWorthAsking(job) {
+		return nil, time.Time{}
+	}
+	// Like the poll, it eases off as the user stays away, and keeps to the site's floor.
+	floor := p.tracker.cluster.policy.minInterval
+	asked := p.turns.asked[job.Key()]
+	every := max(focusEvery, pace{fixed: p.watch.interval, idle: max(0, asked.Sub(touched))}.interval())
+	due := slices.MaxFunc([]time.Time{
+		time.Now(), p.turns.restUntil, asked.Add(every), p.turns.last.Add(floor),
+	}, time.Time.Compare)
+	if due.Sub(touched) >= idleAfter {
+		return nil, time.Time{}
+	}
+	return job, due
+}
+
+// focusAlarm is nil, and so never rings, if there is no job to sample.
+func (p *poller) focusAlarm() <-chan time.Time {
+	job, due := p.focusDue()
+	if job == nil {
+		return nil
+	}
+	return time.After(time.Until(due))
+}
+
+func (p *poller) sampleFocus(ctx context.Context) {
+	if job, due := p.focusDue(); job != nil && !due.After(time.Now()) {
+		p.sample(ctx, []*model.Job{job})
+	}
+}
+
+func (p *poller) wantsSample(now time.Time, current pace) bool {
+	_, touched := p.attention()
+	isSaving := current.leftAlone() && !p.budget.hasSaved(rulesRequests-1) && p.stuck.wantsRules(now)
+	mustWait := now.Before(p.turns.restUntil) || now.Sub(touched) < stillFor ||
+		isSaving && now.Sub(p.turns.last) < turnWhileSaving
+	return !mustWait && len(p.nextInTurn(now)) > 0
+}
+
+// nextInTurn is the user's jobs for one request, those that have waited longest. An array has one turn, as a job does.
+func (p *poller) nextInTurn(now time.Time) []*model.Job {
+	asked := p.turns.asked
+	baseAsked := map[string]time.Time{}
+	var waiting []*model.Job
+	for _, job := range p.turns.followed {
+		if asked[job.Key()].After(baseAsked[job.Base]) {
+			baseAsked[job.Base] = asked[job.Key()]
+		}
+		isDue := job.Elapsed.Or(0) >= leastAgeForTurn && now.Sub(asked[job.Key()]) >= turnEvery
+		if isDue && p.tracker.isOwn(job) && p.isWorthAsking(job) {
+			waiting = append(waiting, job)
+		}
+	}
+	slices.SortStableFunc(waiting, func(a, b *model.Job) int {
+		return cmp.Or(baseAsked[a.Base].Compare(baseAsked[b.Base]), asked[a.Key()].Compare(asked[b.Key()]))
+	})
+	return waiting[:min(len(waiting), backend.SamplingOf(p.tracker.cluster.backend).AtOnce)]
+}
+
+func (p *poller) sampleInTurn(ctx context.Context) {
+	if jobs := p.nextInTurn(time.Now()); len(jobs) > 0 {
+		p.budget.charge(p.sample(ctx, jobs) - 1)
+	}
+}
+
+// sample shows the use of the jobs, and counts the requests that this took.
+func (p *poller) sample(ctx context.Context, jobs []*model.Job) int {
+	start := time.Now()
+	requests, err := p.tracker.cluster.sample(ctx, jobs, p.tracker.listedAt)
+	p.turns.note(jobs, start, err)
+	trends := p.trends()
+	p.watch.change(func() { p.snapshot.Use = trends })
+	return requests
+}
+
+func (t *turns) note(jobs []*model.Job, start time.Time, err error) {
+	if t.asked == nil {
+		t.asked = map[model.Key]time.Time{}
+	}
+	for _, job := range jobs {
+		t.asked[job.Key()] = start
+	}
+	t.last = start
+	t.failures++
+	if err == nil {
+		t.failures = 0
+	}
+	t.restUntil = restAfter(start, restFactor).Add(leastSampleGap)
+	if t.failures >= maxFailedSamples {
+		t.restUntil = t.restUntil.Add(failedSampleRest)
+	}
+}
