@@ -44,6 +44,7 @@ type Cluster struct {
 	warningsOff []model.WarningKind
 	runs        runNotes
 	meter       meter.Meter
+	looking     atomic.Bool // at a node
 
 	askPrivacy sync.Once
 	private    bool

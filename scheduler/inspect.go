@@ -39,6 +39,7 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	diagnosis := diagnose.Explain(subject)
 	diagnosis.Use = subject.Use
 	diagnosis.Warnings = c.warningsOf(ctx, subject)
+	diagnosis.UseAsOf = c.Now()
 	if fix := diagnosis.Fix; fix != nil && !c.mayFix(fix.Action, subject.Job) {
 		diagnosis.Fix = nil
 	}

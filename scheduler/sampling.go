@@ -182,8 +182,18 @@ func (p *poller) sample(ctx context.Context, jobs []*model.Job) int {
 	requests, err := p.tracker.cluster.sample(ctx, jobs, p.tracker.listedAt)
 	p.turns.note(jobs, start, err)
 	trends := p.trends()
-	p.watch.change(func() { p.snapshot.Use = trends })
+	p.watch.change(func() { p.showUse(trends) })
 	return requests
+}
+
+// showUse makes a new version only for a change in the warnings, since a long queue is then sorted afresh.
+func (p *poller) showUse(trends map[model.Key]model.Trend) {
+	before := p.snapshot.Warnings
+	p.snapshot.Use = trends
+	p.warn()
+	if !maps.EqualFunc(before, p.snapshot.Warnings, slices.Equal) {
+		p.snapshot.Version++
+	}
 }
 
 func (t *turns) note(jobs []*model.Job, start time.Time, err error) {

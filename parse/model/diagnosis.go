@@ -22,6 +22,8 @@ type Diagnosis struct {
 	Use Trend
 	// Warnings has those of a running job, the most pressing first.
 	Warnings []JobWarning
+	// UseAsOf is the time, on the cluster's clock, from which the age of those samples is counted.
+	UseAsOf Time
 }
 
 // Failure is the tasks of an array that failed for one cause.

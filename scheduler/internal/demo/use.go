@@ -1,6 +1,8 @@
 package demo
 
 import (
+	"context"
+	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
 	"time"
@@ -89,4 +91,23 @@ func (b *Backend) sample(job *model.Job, at model.Time, back int) model.Use {
 		use.GPU = model.Some(does.gpu + wobble*min(1, does.gpu))
 	}
 	return use
+}
+
+// LookAtNode implements backend.NodeLooker.
+func (b *Backend) LookAtNode(_ context.Context, job *model.Job) ([]string, error) {
+	use := b.Trend(job).Last()
+	lines := []string{"GPUs on " + string(job.Hosts), "There is no nvidia-smi or rocm-smi on this node."}
+	if use.HasGPU() {
+		lines[1] = "index, name, utilization.gpu [%], memory.used [MiB], memory.total [MiB]"
+	}
+	for index := range job.GPUs.Or(0) {
+		busy := use.GPU.Or(0)
+		lines = append(lines, fmt.Sprintf("%d, NVIDIA A100, %d %%, %d MiB, 40960 MiB", index, busy, 350*busy))
+	}
+	return append(lines,
+		"",
+		"Your busiest processes there, with %CPU since each began and RSS in KiB",
+		"    PID %CPU       RSS COMMAND",
+		fmt.Sprintf("  31407 %4d %9d python", use.Load.Or(0), use.Memory.Or(0)/1024),
+	), nil
 }

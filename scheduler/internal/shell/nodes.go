@@ -18,6 +18,9 @@ const (
 	onNode = `printf %s "$2" | ssh -T -o BatchMode=yes -o ConnectTimeout=5 -- "$1" exec sh`
 )
 
+// OnNode is the command that runs an sh script on a node, over ssh from the host.
+func OnNode(node, script string) []string { return scriptArgs(onNode, node, script) }
+
 // folderScript takes a quoted folder and its number.
 // df asks the file server, where a test alone could be answered from the node's cache.
 const folderScript = `{
@@ -28,7 +31,7 @@ const folderScript = `{
 // CheckOnNode looks for folders on a node, over ssh from the host.
 // Each is tried apart, so one that hangs hides no other.
 func (f Files) CheckOnNode(ctx context.Context, node string, folders []string) []model.PathCheck {
-	cmd := Command{Args: scriptArgs(onNode, node, nodeScript(folders)), Timeout: nodeDeadline}
+	cmd := Command{Args: OnNode(node, nodeScript(folders)), Timeout: nodeDeadline}
 	out, result, err := Output(ctx, f.Shell, cmd)
 	said := func(word string) bool { return strings.Contains(out, "\nhpcq:"+word+"\n") }
 	checks := make([]model.PathCheck, len(folders))

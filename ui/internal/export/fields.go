@@ -85,6 +85,7 @@ var Diagnosis = []Field[model.Diagnosis]{
 	{"outlook", func(d model.Diagnosis) Value { return text(string(d.Outlook)) }},
 	{"obstacles", func(d model.Diagnosis) Value { return list(d.Obstacles) }},
 	{"failures", func(d model.Diagnosis) Value { return objects(Failures, d.Failures) }},
+	{"usage", usageObject},
 	{"warnings", func(d model.Diagnosis) Value { return list(model.Names(d.Warnings)) }},
 }
 

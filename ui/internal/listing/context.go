@@ -18,6 +18,7 @@ type TableContext struct {
 	Progress     ArrayProgress
 	Warnings     Warnings
 	ShowRules    bool // a person is reading, so names are those of ShownName
+	Use          UseSource
 }
 
 // ClusterColumn names each row's cluster. It is empty, and so left out, where there is only one.

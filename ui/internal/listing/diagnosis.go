@@ -31,6 +31,8 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 
 	startSection(len(d.Warnings) > 0)
 	lines = append(lines, warningLines(th, d, width)...)
+	startSection(len(d.Use) > 0)
+	lines = append(lines, useLines(th, d, width)...)
 
 	log := d.Log
 	if slices.ContainsFunc(d.Failures, func(f model.Failure) bool { return slices.Equal(f.Log, log) }) {

@@ -25,6 +25,7 @@ const (
 	gpusKey    columnKey = "gpus"
 	memoryKey  columnKey = "memory"
 	timeKey    columnKey = "time"
+	useKey     columnKey = "use"
 	whyKey     columnKey = "why"
 	commentKey columnKey = "comment"
 )
@@ -34,7 +35,7 @@ const RequiredColumn = string(idKey)
 
 // DefaultColumns are those shown unless the config file chooses.
 var DefaultColumns = keyNames(
-	idKey, clusterKey, stateKey, nameKey, userKey, queueKey, cpusKey, gpusKey, memoryKey, timeKey, whyKey,
+	idKey, clusterKey, stateKey, nameKey, userKey, queueKey, cpusKey, gpusKey, memoryKey, timeKey, useKey, whyKey,
 )
 
 func keyNames(keys ...columnKey) []string {
@@ -106,6 +107,7 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 			Text: func(r Row) string { return bytesText(r.Job.Memory) },
 		},
 		{key: timeKey, Title: "TIME", Drop: 3, Text: tc.timeText, Brief: tc.briefTimeText, Style: theme.Theme.Meter},
+		{key: useKey, Title: "USE", Drop: 4, Text: tc.useText},
 		{
 			key: whyKey, Title: "WHERE / WHY", Min: 40, Warns: tc.Warnings.concern,
 			Text: func(r Row) string { return tc.Warnings.addTo(r, tc.whereOrWhy(r)) },

@@ -102,6 +102,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	defer a.noteBusy(time.Now())
 	cmd := a.route(msg)
 	attention := a.carryOut(a.stage.attend(a.state(), a.dialogs.IsOpen() || tooSmall(a.canvas)))
+	a.polls.watch.Focus(a.stage.focus())
 	somethingIsTimed := a.polls.inFlight() || a.changes.CountingDown() || a.changes.Sending()
 	return a, tea.Batch(cmd, attention, a.clock.tick(somethingIsTimed))
 }

@@ -76,6 +76,7 @@ func (p *polls) take(msg pollMsg) {
 		p.poll = msg.poll
 	}
 	p.tables.Warnings = p.poll.Warnings
+	p.tables.Use = useIn(p.snapshots)
 	p.tables.AsOf = map[string]model.Time{}
 	for _, snapshot := range p.snapshots {
 		p.tables.AsOf[snapshot.Name] = snapshot.AsOf

@@ -79,7 +79,7 @@ func (p *Pane) content(s part.State, width int) []string {
 	var lines []string
 	switch {
 	case p.tab == Why:
-		lines = listing.Why(s.Theme, p.diagnosis, width, howToFix(s, p.row.Job), true)
+		lines = listing.Why(s.Theme, s.Tables.Use.AddTo(p.diagnosis, p.row), width, howToFix(s, p.row.Job), true)
 	case p.tab == Details:
 		lines = listing.Details(s.Theme, p.detail, width, s.Now)
 	case p.tab == Output && answered:

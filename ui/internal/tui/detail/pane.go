@@ -163,6 +163,9 @@ func (p *Pane) Update(s part.State, event part.Event) part.Request {
 	return p.explain()
 }
 
+// Focus implements part.Focused.
+func (p *Pane) Focus() *model.Job { return p.row.Running() }
+
 func rowAfterPoll(poll *part.Poll, job *model.Job) listing.Row {
 	if row, found := poll.Index.Row(job); found {
 		return row

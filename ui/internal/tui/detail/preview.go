@@ -13,7 +13,9 @@ const maxPreviewedParts = 1000
 
 // Preview explains a row from the last poll alone. It asks the scheduler nothing.
 func Preview(s part.State, row listing.Row, width int) []string {
-	return listing.Why(s.Theme, withComment(diagnoseFromPoll(s, row), row.Job), width, howToFix(s, row.Job), false)
+	diagnosis := s.Tables.Use.AddTo(withComment(diagnoseFromPoll(s, row), row.Job), row)
+	lines := listing.Why(s.Theme, diagnosis, width, howToFix(s, row.Job), false)
+	return append(lines, s.Tables.Use.PartLines(s.Theme, row, width)...)
 }
 
 func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {

@@ -37,6 +37,7 @@ func Acting(subject Subject) []part.Binding {
 		{Action: keys.Fix, Run: func(part.State) part.Request { return part.Fix{Selection: subject.Selection()} }},
 		{Action: keys.Edit, Run: func(part.State) part.Request { return part.Edit{Selection: subject.Selection()} }},
 		{Action: keys.Shell, Run: func(s part.State) part.Request { return nodeShell(s, subject) }},
+		{Action: keys.LookAtNode, Run: func(s part.State) part.Request { return lookAtNode(s, subject) }},
 	}
 }
 

@@ -80,6 +80,7 @@ var (
 	LogStream     = working.add("log_stream", "the log's stdout or stderr", "S")
 	Pager         = working.addDeliberate("pager", "output in $PAGER", "e")
 	Shell         = working.addActing("shell", "shell on the job's node", "t")
+	LookAtNode    = working.addActing("look_at_node", "GPUs and processes on its node", "i")
 
 	Refresh = closing.add("refresh", "refresh now; log in again", "r")
 	Mouse   = closing.add("mouse", "mouse off, to select and copy text; or on", "M")

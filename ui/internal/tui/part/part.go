@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"hpcq/parse/model"
 	"hpcq/ui/internal/tui/keys"
 )
 
@@ -55,6 +56,12 @@ type Point = image.Point
 // Clickable is a part in which a click selects something. It must never start or confirm an action.
 type Clickable interface {
 	Click(State, Point) Request
+}
+
+// Focused is a part in which the user looks at one job, whose use is then sampled often.
+type Focused interface {
+	// Focus is that job if it is running, and otherwise nil. It is called after every message.
+	Focus() *model.Job
 }
 
 // Guarded is a part whose rows can change under a key.

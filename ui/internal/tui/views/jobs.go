@@ -32,6 +32,8 @@ func (v *jobs) Attend(s part.State, inFront bool) part.Request {
 	return part.Batch{v.list.Attend(s, inFront), v.list.FollowArrays(s)}
 }
 
+func (v *jobs) Focus() *model.Job { return v.list.Focus() }
+
 func (v *jobs) Move(by int) { v.list.Move(by) }
 
 func (v *jobs) Click(s part.State, at part.Point) part.Request { return v.list.Click(s, at) }

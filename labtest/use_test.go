@@ -1,0 +1,140 @@
+//go:build lab
+
+package labtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// workProgram holds memory, and works for a share of each second.
+const workProgram = `my $share = shift;
+my $held = "x" x (64 << 20);
+while (1) {
+	my $until = (times)[0] + $share;
+	while ((times)[0] < $until) { for (1 .. 10000) {} }
+	select undef, undef, undef, 1 - $share;
+}`
+
+// workload is a job whose processes can be found by their command line.
+type workload struct {
+	name  string
+	share string
+	tasks int
+}
+
+var workloads = []workload{{"busy", "1", 1}, {"idle", "0", 1}, {"two_tasks", "0.4", 2}}
+
+// command gives one task's, and a word by which ps finds it.
+func (w workload) command(t *testing.T) (line, mark string) {
+	file := script(t, workProgram)
+	mark = filepath.Base(filepath.Dir(file))
+	return fmt.Sprintf(`perl -e "$(sed 1d %s)" %s %s`, file, w.share, mark), mark
+}
+
+// processes is what ps says of a job's tasks.
+type processes struct{ count, seconds, cpuPercent, resident, virtual float64 }
+
+func (a account) processes(mark string) (found processes) {
+	const sum = `ps -ww -C perl -o etimes=,pcpu=,rss=,vsz=,args= | grep -F "$1" |
+		awk '{ age = $1; cpu += $2; rss += $3; vsz += $4 } END { print NR, age + 0, cpu + 0, rss + 0, vsz + 0 }'`
+	_, err := fmt.Sscan(a.sh(sum, mark), &found.count, &found.seconds, &found.cpuPercent, &found.resident, &found.virtual)
+	must(a.t, err)
+	return found
+}
+
+type usage struct {
+	CPU        *float64 `json:"cpu_percent"`
+	Memory     *float64 `json:"memory_bytes"`
+	GPU        *float64 `json:"gpu_percent"`
+	MemoryKind string   `json:"memory_kind"`
+}
+
+func (j job) usage() usage {
+	var diagnosis struct{ Usage usage }
+	must(j.owner.t, json.Unmarshal([]byte(j.hpcq("why", "--json").exits(0).stdout), &diagnosis))
+	return diagnosis.Usage
+}
+
+// agrees allows 15%, or a little more where that is less than the schedulers' rounding.
+func agrees(t *testing.T, what string, ours *float64, theirs, rounding float64) {
+	t.Helper()
+	if ours == nil {
+		t.Errorf("%s is unknown; ps has %.0f", what, theirs)
+		return
+	}
+	t.Logf("%s: %.0f, and ps has %.0f", what, *ours, theirs)
+	if math.Abs(*ours-theirs) > max(0.15*theirs, rounding) {
+		t.Errorf("%s is not within 15%% of ps", what)
+	}
+}
+
+func TestUseOnSlurmIsThatOfPs(t *testing.T) {
+	t.Parallel()
+	alice := as(t, "alice")
+	var jobs []job
+	var marks []string
+	for _, w := range workloads {
+		line, mark := w.command(t)
+		if w.tasks > 1 {
+			line = "srun true; srun " + line // sstat has forgotten the first step
+		}
+		marks = append(marks, mark)
+		submitted := alice.sbatch("-J", "use_"+w.name, "-n", fmt.Sprint(w.tasks), "--mem=500", "-t", "10",
+			"-o", "/dev/null", "--array=1", "--wrap", line)
+		submitted.id += "_1"
+		jobs = append(jobs, submitted)
+	}
+	for i, w := range workloads {
+		eventually(t, w.name+" has run for a while", func() bool { return alice.processes(marks[i]).seconds >= 45 })
+		ours, theirs := jobs[i].usage(), alice.processes(marks[i])
+		agrees(t, w.name+" CPU", ours.CPU, theirs.cpuPercent/float64(w.tasks), 3)
+		agrees(t, w.name+" memory", ours.Memory, theirs.resident*1024, 0)
+		if ours.GPU != nil || ours.MemoryKind != "resident" {
+			t.Errorf("%s: GPU %v, and %q memory", w.name, ours.GPU, ours.MemoryKind)
+		}
+	}
+	others := jobs[0]
+	others.owner = as(t, "bob")
+	if seen := others.usage(); seen != (usage{}) {
+		t.Errorf("bob is shown %+v of a job that he may not measure", seen)
+	}
+}
+
+// addQueueForUse adds slots that take only jobs which are to start now, so that no other test's job gets or lacks one.
+func addQueueForUse(t *testing.T) {
+	root := as(t, "root")
+	root.sh(`qconf -sq all.q | sed -e 's/^qname.*/qname use.q/' -e 's/^qtype.*/qtype INTERACTIVE/' >"$1/queue"
+		qconf -Aq "$1/queue"`, scratch(t))
+	t.Cleanup(func() {
+		eventually(t, "use.q is empty, and removed", func() bool { return root.run("qconf", "-dq", "use.q").exit == 0 })
+	})
+	eventually(t, "use.q is up", func() bool { return root.run("qselect", "-q", "use.q", "-qs", "u").stdout == "" })
+}
+
+func TestUseOnGridEngineIsThatOfPs(t *testing.T) {
+	t.Parallel()
+	addQueueForUse(t)
+	alice := as(t, "alice")
+	var jobs []job
+	var marks []string
+	for _, w := range workloads {
+		line, mark := w.command(t)
+		marks = append(marks, mark)
+		file := script(t, strings.Repeat(line+" &\n", w.tasks)+"wait")
+		jobs = append(jobs, alice.qsub("-N", "use_"+w.name, "-q", "use.q", "-now", "y", "-o", "/dev/null", "-j", "y", file))
+	}
+	for i, w := range workloads {
+		eventually(t, w.name+" runs", func() bool { return alice.processes(marks[i]).count > 0 })
+		// Its figures are up to 40 s old, so hpcq gives no load until that matters little.
+		eventually(t, w.name+" has run for a while", func() bool { return alice.processes(marks[i]).seconds >= 160 })
+		ours, theirs := jobs[i].usage(), alice.processes(marks[i])
+		agrees(t, w.name+" CPU", ours.CPU, theirs.cpuPercent, 3)
+		agrees(t, w.name+" memory", ours.Memory, theirs.virtual*1024, 0)
+		jobs[i].hpcq("why").exits(0, "virtual")
+	}
+}
