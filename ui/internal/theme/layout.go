@@ -10,7 +10,7 @@ import (
 
 // Cut shortens a line that is wider than a width, and shows that it did.
 func Cut(line string, width int) string {
-	if len(line) <= width { // no byte takes more than a cell, and measuring every line of a frame is slow
+	if len(line) <= width || widthOf(line) <= width { // no byte takes more than a cell
 		return line
 	}
 	return ansi.Truncate(line, max(0, width), "…")
@@ -19,7 +19,7 @@ func Cut(line string, width int) string {
 // Pad cuts or extends a line to a width.
 func Pad(line string, width int) string {
 	line = Cut(line, width)
-	return line + strings.Repeat(" ", max(0, width-lipgloss.Width(line)))
+	return line + strings.Repeat(" ", max(0, width-widthOf(line)))
 }
 
 // Spread puts two texts at the ends of a line. The left one gives way.
