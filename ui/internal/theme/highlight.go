@@ -42,6 +42,9 @@ func (t Theme) Accent(text string) string { return t.accent.apply(text) }
 // Title names a pane.
 func (t Theme) Title(text string) string { return t.Bold(t.Accent(text)) }
 
+// Key is one that can be pressed, as in the footer.
+func (t Theme) Key(text string) string { return t.Title(text) }
+
 // Matched marks the letters whose bytes were found. They are underlined too, for where there is no colour.
 func (t Theme) Matched(text string, found []bool) string {
 	var marked strings.Builder

@@ -57,8 +57,7 @@ func finish(a *app, cmd tea.Cmd) {
 			finish(a, cmd)
 		}
 	default:
-		_, next := a.Update(msg)
-		finish(a, next)
+		finish(a, updateWithoutResting(a, msg))
 	}
 }
 
@@ -67,8 +66,14 @@ func pressAndDraw(a *app, name string) {
 	if !named {
 		msg = tea.KeyPressMsg{Code: rune(name[0]), Text: name}
 	}
-	_, cmd := a.Update(msg)
-	finish(a, cmd)
+	finish(a, updateWithoutResting(a, msg))
+}
+
+// updateWithoutResting is Update, less the timer for the cursor to rest, which no frame waits for.
+func updateWithoutResting(a *app, msg tea.Msg) tea.Cmd {
+	cmd := a.route(msg)
+	a.stage.attend(a.state(), false)
+	return cmd
 }
 
 // BenchmarkMoveBesideNodes times a move on a large terminal, where a short list leaves room to draw every node.

@@ -120,12 +120,12 @@ func (f *Form) Draw(c part.Canvas) []string {
 	for i := first; i < first+shown; i++ {
 		lines = append(lines, f.fieldLine(c, i))
 	}
-	hint := "   " + c.Theme.Bold("↑↓") + " field   "
+	hint := "   " + c.Theme.Key("↑↓") + " field   "
 	if f.valid {
-		hint += c.Theme.Bold("enter") + " go on   "
+		hint += c.Theme.Key("enter") + " go on   "
 	}
 	escape := pick.If(f.Dismissed == nil, " stop", " back")
-	return slices.Concat(lines, theme.Fill(remarks, height), []string{hint + c.Theme.Bold("esc") + escape})
+	return slices.Concat(lines, theme.Fill(remarks, height), []string{hint + c.Theme.Key("esc") + escape})
 }
 
 func (f *Form) fieldLine(c part.Canvas, i int) string {

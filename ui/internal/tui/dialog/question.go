@@ -83,7 +83,7 @@ func (q *Question) Draw(c part.Canvas) []string {
 	if !q.Fits(c) {
 		refusal := []string{
 			"   " + c.Theme.Paint(model.Errored, "This question does not fit."),
-			"   Enlarge the window, or press " + c.Theme.Bold("n") + ".",
+			"   Enlarge the window, or press " + c.Theme.Key("n") + ".",
 		}
 		return slices.Concat(title, abridge(text, usualRoom(c)), []string{""}, refusal)
 	}
@@ -98,7 +98,7 @@ func answerLines(c part.Canvas, answers []Answer) []string {
 		if answer.Label == "" {
 			continue
 		}
-		hint := "   " + c.Theme.Bold(answer.Key) + " " + answer.Label
+		hint := "   " + c.Theme.Key(answer.Key) + " " + answer.Label
 		if last := len(lines) - 1; lipgloss.Width(lines[last]+hint) <= c.Width {
 			lines[last] += hint
 		} else {

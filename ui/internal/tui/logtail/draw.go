@@ -16,7 +16,7 @@ import (
 
 // Pane shows what is known of the row's log. It reads nothing.
 func (f *Follower) Pane(s part.State, row listing.Row, box widget.Box) widget.Pane {
-	pane := widget.Pane{Box: box, Title: s.Theme.Bold("Log")}
+	pane := widget.Pane{Box: box, Title: s.Theme.Title("Log")}
 	say := func(text string) widget.Pane {
 		pane.Body = remark(s.Theme.Faint, text, box)
 		return pane
@@ -44,7 +44,7 @@ func (f *Follower) Pane(s part.State, row listing.Row, box widget.Box) widget.Pa
 	case !log.shown().isRead:
 		return say("…")
 	}
-	pane.Title = widget.Join(" · ", member, s.Theme.Bold(log.name()))
+	pane.Title = widget.Join(" · ", member, s.Theme.Title(log.name()))
 	pane.Note = s.Theme.Faint(widget.Join(" · ", log.stream(), age(s, log.shown().latest.Written)))
 	pane.Body = log.body(s.Theme, box)
 	return pane
