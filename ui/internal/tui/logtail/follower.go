@@ -2,6 +2,7 @@
 package logtail
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -37,6 +38,7 @@ type Follower struct {
 	isBusy     bool
 	alarm      part.Latest
 	alarmAt    time.Time
+	idleSince  time.Time // zero while someone is at the keys
 	idleLookUp time.Time
 }
 
@@ -89,6 +91,7 @@ func (f *Follower) Follow(s part.State, row listing.Row) part.Request {
 		f.remember(log)
 	}
 	log.see(s, f.writer)
+	f.idleSince = pick.If(s.Attended, time.Time{}, cmp.Or(f.idleSince, s.Now))
 	if f.isNewRow && s.Attended {
 		log.pace.hurry()
 	}
@@ -98,7 +101,7 @@ func (f *Follower) Follow(s part.State, row listing.Row) part.Request {
 		return nil
 	}
 	snapshot := s.Snapshots[at]
-	due, isWanted := log.pace.next(s.Attended, snapshot.Polled)
+	due, isWanted := log.pace.next(f.idleSince, snapshot.Polled)
 	switch {
 	case !isWanted:
 		return nil

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -25,7 +26,7 @@ func TestWhatIsShownOfALog(t *testing.T) {
 		"escapes":          {"\x1b]52;c;eA==\a\x1b[2J\x1b[Ha\x1b]0;open\nb\n", []string{"a", "b"}},
 		"colours":          {"\x1b[31mred\n", []string{"\x1b[31mred\x1b[m"}},
 		"a wide line":      {"a\n" + strings.Repeat("é", 25) + "\n", []string{"a", strings.Repeat("é", 20), "ééééé"}},
-		"binary":           {"a\n\x7fELF\x02\x01\x01\x01\xff\n\x01\x01\x9b\x03\nj\xfeq\nb", []string{"a", binaryMark, "b"}},
+		"binary":           {"a\nELF\x02\x01\x01\xff\n\x01\x9b\x03\nj\xfeq\nb", []string{"a", binaryMark, "b"}},
 		"a hole":           {strings.Repeat("\x01", 3000) + "after\n", []string{"after"}},
 		"another encoding": {"\xe9t\xe9\n", []string{"\ufffdt\ufffd"}},
 	} {
@@ -88,9 +89,9 @@ func TestHowOftenALogIsReadInTenMinutes(t *testing.T) {
 	}{
 		"watched":             {attended: true, grows: true, want: 600},
 		"watched, and quiet":  {attended: true, want: 128},
-		"left alone":          {grows: true, want: 60},
-		"left alone, quiet":   {want: 19},
-		"after the job's end": {ended: true, want: 10},
+		"left alone":          {grows: true, want: 37},
+		"left alone, quiet":   {want: 22},
+		"after the job's end": {ended: true, want: 13},
 		"hung":                {attended: true, fails: true, want: 6},
 		"no link":             {attended: true, fails: true, linkDown: true, want: 1},
 	} {
@@ -103,7 +104,7 @@ func TestHowOftenALogIsReadInTenMinutes(t *testing.T) {
 			if !c.linkDown {
 				polled = now
 			}
-			due, isWanted := p.next(c.attended, polled)
+			due, isWanted := p.next(pick.If(c.attended, time.Time{}, start), polled)
 			switch {
 			case !isWanted || due.After(now):
 				continue

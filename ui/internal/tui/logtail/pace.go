@@ -1,15 +1,13 @@
 package logtail
 
-import (
-	"time"
-
-	"hpcq/internal/pick"
-)
+import "time"
 
 // Each read starts processes, so a log is read less often when nobody is at the keys, and as it stays quiet.
 const (
 	attendedPause, longestAttendedPause = time.Second, 5 * time.Second
-	idlePause, longestIdlePause         = 10 * time.Second, time.Minute
+	idlePause, longestIdlePause         = 20 * time.Second, time.Minute
+	// The pause reaches idlePause over this time, since someone may well watch for a while without a key.
+	easing = 90 * time.Second
 
 	// The pause doubles with each failure, since every try on a hung mount leaves a process stuck there.
 	pauseAfterFailure = 15 * time.Second
@@ -44,7 +42,8 @@ func (p *pace) succeed(now time.Time, grew bool) {
 }
 
 // next is when the log is due, if ever. After a failure it waits for a good poll, which shows that the link is up.
-func (p *pace) next(attended bool, polled time.Time) (due time.Time, isWanted bool) {
+// idleSince is zero while someone is at the keys.
+func (p *pace) next(idleSince, polled time.Time) (due time.Time, isWanted bool) {
 	switch {
 	case p.tried.IsZero():
 		return time.Time{}, true
@@ -53,8 +52,12 @@ func (p *pace) next(attended bool, polled time.Time) (due time.Time, isWanted bo
 	case !p.ended.IsZero() && p.tried.Sub(p.ended) > lateOutput:
 		return time.Time{}, false
 	}
-	shortest := pick.If(attended, attendedPause, idlePause)
-	longest := pick.If(attended, longestAttendedPause, longestIdlePause)
+	shortest, longest := attendedPause, longestAttendedPause
+	if !idleSince.IsZero() {
+		eased := min(p.tried.Sub(idleSince).Seconds()/easing.Seconds(), 1)
+		shortest = max(time.Duration(eased*float64(idlePause)), longestAttendedPause)
+		longest = longestIdlePause
+	}
 	quiet := p.tried.Sub(p.grew)
 	return p.tried.Add(min(max(quiet/4, shortest), longest)), true
 }
