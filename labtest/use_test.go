@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -137,4 +138,21 @@ func TestUseOnGridEngineIsThatOfPs(t *testing.T) {
 		agrees(t, w.name+" memory", ours.Memory, theirs.virtual*1024, 0)
 		jobs[i].hpcq("why").exits(0, "virtual")
 	}
+}
+
+func TestALookAtTheNodeLeavesTheJobsExitCodeAlone(t *testing.T) {
+	// The job's node has this nvidia-smi, since a step takes the PATH of whoever starts it.
+	tools, done := scratch(t), scratch(t)+"/done"
+	must(t, os.WriteFile(tools+"/nvidia-smi", []byte("#!/bin/sh\necho the driver is broken\nexit 9\n"), 0o755))
+	alice := as(t, "alice", "PATH="+tools+":/usr/bin:/bin")
+	looked := alice.sbatch("-J", "looked_at", "-o", "/dev/null", "--array=1-2", "--mem=100",
+		"--wrap", "until [ -e "+done+" ]; do sleep 0.2; done").reaches("R")
+	screen := looked.on().sees("One that is running", "Memory")
+	screen.strike("i").sees("the driver is broken", "busiest processes")
+	must(t, os.WriteFile(done, nil, 0o644))
+	looked.reaches("")
+	const recorded = `sacct -n -P -j "$1" -o JobName,State,ExitCode,DerivedExitCode | grep -v ^batch | sort -u`
+	eventually(t, "accounting has the look, and no failure", func() bool {
+		return alice.sh(recorded, looked.id) == "hpcq|COMPLETED|0:0|\nlooked_at|COMPLETED|0:0|0:0"
+	})
 }

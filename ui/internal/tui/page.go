@@ -19,7 +19,8 @@ func textPage(request part.ShowText) *page {
 	wrap := func(_ part.State, width int) []string {
 		var lines []string
 		for _, paragraph := range request.Paragraphs {
-			lines = append(lines, theme.Wrap(model.Printable(paragraph), width, "  ")...)
+			wrapped := theme.Wrap(model.Printable(paragraph), width, "  ")
+			lines = append(lines, theme.Fill(wrapped, max(1, len(wrapped)))...)
 		}
 		return lines
 	}
