@@ -7,7 +7,7 @@ import (
 	"hpcq/ui/internal/theme"
 )
 
-const factWidth, factNameWidth = 36, 11
+const factWidth, factNameWidth = 36, 12
 
 // Facts has what a row may leave out of a job's request and times, one line each, in as many columns as fit.
 func Facts(th theme.Theme, job *model.Job, width int, now time.Time) []string {

@@ -32,7 +32,7 @@ func TestFramesCostNoJobsAt80By24(t *testing.T) {
 }
 
 func TestFramesAreWholeAtEverySize(t *testing.T) {
-	sizes := [][2]int{{72, 20}, {80, 24}, {81, 60}, {119, 31}, {160, 45}, {199, 33}, {200, 24}, {201, 32}, {250, 70}}
+	sizes := [][2]int{{72, 20}, {80, 24}, {81, 60}, {119, 31}, {160, 45}, {209, 33}, {210, 24}, {211, 32}, {250, 70}}
 	withScreen(t, nil, func(d *driver) {
 		for _, keys := range []string{"", "jjjjjj", "enter", "? ", "esc 2", "3", "m", "4", "5", "1 a"} {
 			d.press(keys)

@@ -22,6 +22,9 @@ import (
 // The cursor, the mark and the fold each have a cell before the id.
 const gutter = "   "
 
+// A narrower table needs even the cell before the frame.
+const marginFromWidth = 100
+
 // What a list says when it has no jobs, and cannot tell yet whether there are any.
 const (
 	Asking     = "Asking the scheduler…"
@@ -111,7 +114,8 @@ func (l *List) tableLines(f part.Frame, columns []listing.Column[listing.Row], h
 	}
 	l.table.Columns = listing.MarkMatches(columns, l.applied)
 	from, to := l.cursor.Window(len(l.rows), height)
-	table := l.table.Lines(l.rows[from:to], f.Width-len(gutter), f.Theme)
+	margin := pick.If(f.Width >= marginFromWidth, 1, 0)
+	table := l.table.Lines(l.rows[from:to], f.Width-len(gutter)-margin, f.Theme)
 	lines := []string{gutter + table[0]}
 	for i, row := range l.rows[from:to] {
 		isCurrent := from+i == l.cursor.At
@@ -157,6 +161,9 @@ func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 		if facts := listing.Facts(f.Theme, row.Job, box.TextWidth(), f.Now); len(facts) < spare {
 			body = slices.Concat(body, []string{""}, facts)
 		}
+	}
+	if last := box.Lines() - 1; len(body) > last+1 {
+		body[last] = theme.Cut(body[last]+" …", box.TextWidth())
 	}
 	return widget.Pane{
 		Box:   box,

@@ -51,11 +51,22 @@ func (v *jobs) Draw(f part.Frame) []string {
 	f.Tables.Progress = v.list.Progress()
 	var problems []string
 	if f.Scope.All && !v.list.Narrowed() {
-		problems = problemLines(f.State, f.Room/8)
+		problems = problemsPane(f)
 	}
 	f.Top += len(problems)
 	f.Room -= len(problems)
 	return append(problems, v.list.Draw(f, f.Tables.JobColumns(), emptyQueueText(f))...)
+}
+
+// problemsPane has a frame only where that takes no rows that would be missed.
+func problemsPane(f part.Frame) []string {
+	pane := widget.Pane{Box: widget.Whole(f), Title: f.Theme.Title("Problems"), Flush: true}
+	if !pane.Framed || !widget.IsRoomy(f) || len(f.Poll.Problems) == 0 {
+		return problemLines(f.State, f.Room/8)
+	}
+	pane.Body = problemLines(pane.Inside(f).State, f.Room/8)
+	pane.Height = len(pane.Body) + 2
+	return pane.Draw(f.Theme)
 }
 
 func problemLines(s part.State, most int) []string {

@@ -27,7 +27,7 @@ type Needs struct {
 type Layout struct{ List, Why, Log, Cluster Box }
 
 const (
-	besideWidth    = 200 // from here, the other panes stand beside the table
+	besideWidth    = 210 // from here, the other panes stand beside the table
 	pairWidth      = 72  // from here, the explanation and the log can share their lines
 	roomyPairWidth = 120 // from here, they do so even if there is room to stack them
 	roomyHeight    = 28  // from here, each pane has a frame of its own, and stays while a dialog is open
@@ -40,10 +40,13 @@ const (
 	minClusterHeight  = 8
 )
 
+// IsRoomy reports whether there are lines enough for each pane to have a frame of its own.
+func IsRoomy(f part.Frame) bool { return f.Room >= roomyHeight }
+
 // Arrange shares a part's room. Whether the current job has a log moves neither the List nor the Cluster.
 func Arrange(f part.Frame, needs Needs) Layout {
 	whole := Whole(f)
-	roomy := f.Room >= roomyHeight
+	roomy := IsRoomy(f)
 	// The rows are counted as if there were a notice, so that the table does not jump when one comes.
 	rowRoom := f.Room - f.Spare - needs.Remarks - 2
 	minRows := minRowsForPreview
@@ -88,7 +91,7 @@ func ArrangeTable(f part.Frame, rows int) Layout {
 	case f.Room-f.Spare-height >= minClusterHeight:
 		layout.List, layout.Cluster = layout.List.splitDown(height)
 	case f.Width >= besideWidth:
-		layout.List, layout.Cluster = layout.List.splitAcross(f.Width * 5 / 8)
+		layout.List, layout.Cluster = layout.List.splitAcross(f.Width * 2 / 3)
 	}
 	return layout
 }
@@ -96,7 +99,7 @@ func ArrangeTable(f part.Frame, rows int) Layout {
 // arrangeBeside has the table and the cluster at the left, and the explanation and the log at the right.
 func arrangeBeside(whole Box, listHeight int, needs Needs) Layout {
 	var layout Layout
-	layout.List, layout.Why = whole.splitAcross(whole.Width * 5 / 8)
+	layout.List, layout.Why = whole.splitAcross(whole.Width * 2 / 3)
 	topHeight := max(listHeight, whole.Height/3)
 	if needs.Cluster && whole.Height-topHeight >= minClusterHeight {
 		layout.List, layout.Cluster = layout.List.splitDown(topHeight)
