@@ -106,8 +106,8 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 			key: memoryKey, Title: "MEM", Drop: 8, Right: true,
 			Text: func(r Row) string { return bytesText(r.Job.Memory) },
 		},
-		{key: timeKey, Title: "TIME", Drop: 3, Text: tc.timeText, Brief: tc.briefTimeText, Style: theme.Theme.Meter},
-		{key: useKey, Title: "USE", Drop: 4, Text: tc.useText},
+		{key: timeKey, Title: "TIME", Drop: 2, Text: tc.timeText, Brief: tc.briefTimeText, Style: theme.Theme.Meter},
+		{key: useKey, Title: "USE", Drop: 3, Text: tc.useText, Brief: tc.briefUseText, BriefFirst: true},
 		{
 			key: whyKey, Title: "WHERE / WHY", Min: 40, Warns: tc.Warnings.concern,
 			Text: func(r Row) string { return tc.Warnings.addTo(r, tc.whereOrWhy(r)) },

@@ -22,6 +22,7 @@ type Column[T any] struct {
 	// Brief, if set, is a shorter Text for a narrow table, and BriefTitle a shorter Title.
 	Brief      func(T) string
 	BriefTitle string
+	BriefFirst bool // it is made brief before the others are
 	Right      bool
 	// Min is how far the column may be cut. One without is never cut.
 	Min int

@@ -83,6 +83,19 @@ func (tc TableContext) useText(row Row) string {
 	return joinKnown(strings.Join(figures, "  "), "  ", ageIfOld(oldest, now))
 }
 
+// briefUseText is the CPU alone, which best tells whether a job is working.
+func (tc TableContext) briefUseText(row Row) string {
+	if tc.Use == nil || row.Fold != nil {
+		return ""
+	}
+	trend, now := tc.Use(row.Job)
+	cpu := trend.LastWith(model.Use.HasCPU)
+	if !cpu.HasCPU() {
+		return ""
+	}
+	return joinKnown(fmt.Sprintf("cpu %3s", percentText(cpu.CPU)), "  ", ageIfOld(cpu.Sampled, now))
+}
+
 var memoryWords = map[model.MemoryKind]struct{ brief, note string }{
 	model.ResidentMemory: {"mem", ""},
 	model.VirtualMemory:  {"vmem", "virtual"},

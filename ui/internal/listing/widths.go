@@ -11,13 +11,16 @@ const dropBeforeBrief = 4
 // narrow drops columns, and makes others brief, until the least of each fits the width.
 func (t *Table[T]) narrow(columns []filledColumn[T], rows []T, width int) []filledColumn[T] {
 	columns = dropToFit(columns, width, dropBeforeBrief)
-	if spareWidth(columns, width) >= 0 {
-		return columns
-	}
-	for i, c := range columns {
-		if c.Brief != nil {
-			columns[i] = t.fill(c.Column, columnForm{title: cmp.Or(c.BriefTitle, c.Title), brief: true}, rows)
+	for _, first := range []bool{true, false} {
+		if spareWidth(columns, width) >= 0 {
+			return columns
 		}
+		for i, c := range columns {
+			if c.Brief != nil && c.BriefFirst == first {
+				columns[i] = t.fill(c.Column, columnForm{title: cmp.Or(c.BriefTitle, c.Title), brief: true}, rows)
+			}
+		}
+		columns = slices.DeleteFunc(columns, func(c filledColumn[T]) bool { return c.width == 0 })
 	}
 	return dropToFit(columns, width, 1)
 }

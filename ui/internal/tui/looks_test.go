@@ -127,7 +127,7 @@ func TestMatchedLettersAreMarked(t *testing.T) {
 		withScreen(t, nil, func(d *driver) {
 			d.press("/" + filter)
 			var runs []string
-			for _, match := range marked.FindAllStringSubmatch(d.styledLine("48106 slurm"), -1) {
+			for _, match := range marked.FindAllStringSubmatch(d.styledLine("train_unet"), -1) {
 				runs = append(runs, match[1])
 			}
 			if got := strings.Join(runs, " "); got != want {
@@ -135,4 +135,14 @@ func TestMatchedLettersAreMarked(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestANarrowerTableKeepsTheUseOfCPUs(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.send(tea.WindowSizeMsg{Width: 100, Height: 30})
+		d.pass(time.Minute)
+		if row := ansi.Strip(d.styledLine("train_unet")); !strings.Contains(row, "cpu") || strings.Contains(row, "mem") {
+			t.Errorf("got %q", row)
+		}
+	})
 }
