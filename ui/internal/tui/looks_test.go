@@ -98,7 +98,8 @@ func TestTheCursorRowSuitsTheBackground(t *testing.T) {
 		if line := d.styledLine("▌"); !strings.Contains(line, reversed) {
 			t.Errorf("with no background known: %q", line)
 		}
-		for background, band := range map[color.Gray16]string{color.Black: "48;2;30;30;30", color.White: "48;2;226;226;226"} {
+		bands := map[color.Gray16]string{color.Black: "48;2;30;30;30", color.White: "48;2;226;226;226"}
+		for background, band := range bands {
 			d.send(tea.BackgroundColorMsg{Color: background})
 			if line := d.styledLine("▌"); !strings.Contains(line, band) || strings.Contains(line, reversed) {
 				t.Errorf("on %v: %q", background, line)
@@ -141,7 +142,8 @@ func TestANarrowerTableKeepsTheUseOfCPUs(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.send(tea.WindowSizeMsg{Width: 100, Height: 30})
 		d.pass(time.Minute)
-		if row := ansi.Strip(d.styledLine("train_unet")); !strings.Contains(row, "cpu") || strings.Contains(row, "mem") {
+		row := ansi.Strip(d.styledLine("train_unet"))
+		if !strings.Contains(row, "cpu") || strings.Contains(row, "mem") {
 			t.Errorf("got %q", row)
 		}
 	})

@@ -50,7 +50,8 @@ func (a *app) toggleMouse() part.Request {
 	if a.mouse {
 		return part.Inform("the mouse is on: a click selects, and the wheel scrolls")
 	}
-	return part.Inform("the mouse is off, so you can select text" + a.state().Keys.Phrase("; %s turns it on", keys.Mouse))
+	wayBack := a.state().Keys.Phrase("; %s turns it on", keys.Mouse)
+	return part.Inform("the mouse is off, so you can select text" + wayBack)
 }
 
 func (a *app) mouseMode() tea.MouseMode {

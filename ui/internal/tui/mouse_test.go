@@ -33,7 +33,8 @@ func (d *driver) click(phrase string) {
 }
 
 func TestAClickSelectsARowAViewOrATab(t *testing.T) {
-	for _, size := range []tea.WindowSizeMsg{{Width: 60, Height: 15}, {Width: 80, Height: 24}, {Width: 250, Height: 70}} {
+	sizes := []tea.WindowSizeMsg{{Width: 60, Height: 15}, {Width: 80, Height: 24}, {Width: 250, Height: 70}}
+	for _, size := range sizes {
 		withScreen(t, nil, func(d *driver) {
 			d.send(size)
 			d.click("long_md")
