@@ -129,8 +129,18 @@ const maxTiedAtOnce = 200
 // ReadTies asks what the dependencies of a listing's waiting jobs leave open, which is usually nothing.
 // Along with an error, it returns what it did learn.
 func ReadTies(ctx context.Context, b Backend, listing []*model.Job) (Ties, error) {
-	ties := Ties{Aliases: map[string]*model.Job{}, Extents: map[string]Extent{}}
 	numbers, arrays := looseEnds(listing)
+	return readTies(ctx, b, numbers, arrays)
+}
+
+// ReadFirstTies is ReadTies for as many jobs as one command can name.
+func ReadFirstTies(ctx context.Context, b Backend, listing []*model.Job) (Ties, error) {
+	numbers, arrays := looseEnds(listing)
+	return readTies(ctx, b, numbers[:min(len(numbers), maxTiedAtOnce)], arrays[:min(len(arrays), maxTiedAtOnce)])
+}
+
+func readTies(ctx context.Context, b Backend, numbers, arrays []*model.Job) (Ties, error) {
+	ties := Ties{Aliases: map[string]*model.Job{}, Extents: map[string]Extent{}}
 	var failure error
 	for batch := range slices.Chunk(numbers, maxTiedAtOnce) {
 		failure = cmp.Or(failure, ties.ReadAliases(ctx, b, batch, false))

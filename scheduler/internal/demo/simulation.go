@@ -77,9 +77,8 @@ func (c *cluster) runJobs() {
 
 func (c *cluster) schedule() {
 	for _, j := range slices.Clone(c.jobs) {
-		if j.Cause == model.WaitsForJob && !c.isLive(j.Depends.List()[0].ID) {
-			j.Depends = ""
-			c.putInLine(j)
+		if j.Cause == model.WaitsForJob {
+			c.dropMetDependencies(j)
 		}
 		if j.Cause == model.UsageLimit && !c.isQOSInUse(j.QOS) {
 			c.putInLine(j)

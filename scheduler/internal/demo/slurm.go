@@ -37,6 +37,7 @@ func newSlurm(clock func() time.Time) *Backend {
 	unet := c.addRunning(training, 3*time.Hour+12*time.Minute, 4*time.Hour)
 	unet.QOS = oneJobQOS
 	sweep := addSweep(c)
+	addPipeline(c, sweep, unet)
 	addRecentWork(c)
 	addBrokenPipeline(c)
 	addStuckJobs(c)

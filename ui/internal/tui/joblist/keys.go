@@ -19,6 +19,7 @@ func (l *List) Bindings(s part.State) []part.Binding {
 	opening := []part.Binding{
 		{Action: keys.Open, Hint: "open", Run: c.open(detail.Why)},
 		{Action: keys.NextTab, Run: c.open(detail.Details)},
+		{Action: keys.Dependencies, Run: c.openTree},
 		jobkeys.AgainHint(l),
 	}
 	marking := []part.Binding{{Action: keys.Mark, Run: c.mark}, {Action: keys.MarkAll, Run: c.markAll}}
@@ -66,6 +67,12 @@ func (c controls) open(tab detail.Tab) func(part.State) part.Request {
 		c.list.followsJob = true
 		return part.Open{Pane: detail.New(s, row, tab, c.list.inQueue)}
 	}
+}
+
+func (c controls) openTree(part.State) part.Request {
+	row, _ := c.list.Current()
+	c.list.followsJob = true
+	return detail.OpenTree(row)
 }
 
 // back undoes the innermost thing.

@@ -56,6 +56,7 @@ var (
 	Unfold        = working.add("unfold", "unfold an array or workflow", "right", "l")
 	Fold          = working.add("fold", "fold an array or workflow", "left", "h")
 	Workflows     = working.add("workflows", "fold like-named jobs, or list each", "w")
+	Dependencies  = working.add("dependencies", "what it waits for, and what waits for it", "d")
 	Cancel        = working.addActing("cancel", "cancel the job, or the marked ones", "x")
 	Undo          = working.addDeliberate("undo", "take a cancel back; stop sending", "u")
 	Fix           = working.addActing("fix", "apply the offered fix", "f")
