@@ -8,24 +8,28 @@ import (
 	"hpcq/parse/model"
 )
 
-// addPipeline adds the jobs that follow the sweep, of which the last needs the training too.
-func addPipeline(c *cluster, sweep, training *job) {
+// addPipeline adds the jobs that follow a training: an array, and three that gather its results.
+func addPipeline(c *cluster, training *job) {
 	add := func(name, depends string) *job {
 		j := c.submit(habit{user: User, name: name, queue: "cpu", cpus: 2, gigs: 8, limit: time.Hour}, 39*time.Minute)
-		j.Estimated = 0
 		c.setDepends(j, model.Depends(depends))
 		return j
 	}
 	const idsBack = 30
 	c.addApart(idsBack, func() {
-		pool := add("pool_runs", "afterany:"+sweep.Base)
+		const tasks, throttle = 20, 4
+		score := add("score_runs", "afterok:"+training.ID)
+		c.makeArray(score, tasks, throttle)
+		c.setDepends(score, score.Depends)
+		pool := add("pool_runs", "afterany:"+score.Base)
 		rank := add("rank_runs", "afterok:"+pool.ID)
-		add("write_up", "afterok:"+pool.ID+",afterok:"+rank.ID+",afterok:"+training.ID)
+		add("write_up", "afterok:"+pool.ID+",afterok:"+rank.ID)
 	})
 }
 
 func (c *cluster) setDepends(j *job, depends model.Depends) {
 	j.Depends = depends
+	j.Estimated = 0
 	c.setStatus(j, status{state: model.Pending, cause: model.WaitsForJob, reason: "Dependency", why: depends.Phrase()})
 }
 

@@ -37,7 +37,6 @@ func newSlurm(clock func() time.Time) *Backend {
 	unet := c.addRunning(training, 3*time.Hour+12*time.Minute, 4*time.Hour)
 	unet.QOS = oneJobQOS
 	sweep := addSweep(c)
-	addPipeline(c, sweep, unet)
 	addRecentWork(c)
 	addBrokenPipeline(c)
 	addStuckJobs(c)
@@ -141,6 +140,7 @@ func addStuckJobs(c *cluster) {
 		55*time.Minute,
 		atJobLimit)
 	secondTraining.QOS = oneJobQOS
+	addPipeline(c, secondTraining)
 }
 
 // addRareStates gives other users the states that the user's own jobs lack.

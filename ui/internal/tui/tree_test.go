@@ -12,12 +12,12 @@ func TestTheTreeShowsBothSidesOfAJob(t *testing.T) {
 		withScreen(t, filtered("rank_runs"), func(d *driver) {
 			d.send(size)
 			d.press("d")
-			d.sees("It waits for", "pending pool_runs on success", "running sweep on any end",
+			d.sees("It waits for", "pending pool_runs on success", "pending score_runs on any end",
 				"Waiting for it", "pending write_up on success")
 			d.press("G d")
-			d.sees("running train_unet", "!Waiting for it", "No job of alice's waits for it.")
+			d.sees("pending train_vit", "!Waiting for it", "No job of alice's waits for it.")
 			d.press("enter")
-			d.sees("train_unet", "[Why]")
+			d.sees("_runs", "[Why]")
 		})
 	}
 }

@@ -41,6 +41,11 @@ func (l *List) Draw(f part.Frame, columns []listing.Column[listing.Row], empty s
 	if len(l.rows) == 0 {
 		pane := l.listPane(f, widget.Whole(f))
 		pane.Body = append([]string{""}, l.emptyLines(pane.Inside(f), empty)...)
+		if l.InPlaceOfRows != nil {
+			below := pane.Inside(f)
+			below.Room = pane.Lines() - len(pane.Body) - 1
+			pane.Body = slices.Concat(pane.Body, []string{""}, l.InPlaceOfRows(below))
+		}
 		return pane.Draw(f.Theme)
 	}
 	layout, remarks := l.arrange(f)

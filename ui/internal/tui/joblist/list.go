@@ -22,6 +22,8 @@ type Options struct {
 // List formats only the rows that are visible, so its speed does not depend on its length.
 type List struct {
 	Caption string // says which jobs these are, before any filter
+	// InPlaceOfRows, if it is set, gives lines for the room under the text of a list that has no rows.
+	InPlaceOfRows func(part.Frame) []string
 
 	usualSort listing.Sort
 	inQueue   bool

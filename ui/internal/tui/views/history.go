@@ -219,12 +219,7 @@ func spanWords(span time.Duration) string {
 	return model.Plural(int(span/day), "day")
 }
 
-// accountingFailed leaves out the clusters that have none.
-func (v *history) accountingFailed() bool {
-	return slices.ContainsFunc(v.failures, func(f scheduler.Failure) bool {
-		return !errors.Is(f, scheduler.ErrNoHistory)
-	})
-}
+func (v *history) accountingFailed() bool { return accountingFailed(v.failures) }
 
 func (v *history) emptyText(s part.State) string {
 	switch {

@@ -16,10 +16,15 @@ import (
 )
 
 // jobs is the queue, under what is broken in it.
-type jobs struct{ list *joblist.List }
+type jobs struct {
+	list  *joblist.List
+	ended lastEnded
+}
 
 func newJobs(filter string) Home {
-	return &jobs{list: joblist.New(joblist.Options{Sort: listing.ByState, Filter: filter, InQueue: true})}
+	v := &jobs{list: joblist.New(joblist.Options{Sort: listing.ByState, Filter: filter, InQueue: true})}
+	v.list.InPlaceOfRows = v.ended.lines
+	return v
 }
 
 func (v *jobs) Info() Info {
@@ -29,7 +34,11 @@ func (v *jobs) Info() Info {
 func (v *jobs) Bindings(s part.State) []part.Binding { return v.list.Bindings(s) }
 
 func (v *jobs) Attend(s part.State, inFront bool) part.Request {
-	return part.Batch{v.list.Attend(s, inFront), v.list.FollowArrays(s)}
+	requests := part.Batch{v.list.Attend(s, inFront), v.list.FollowArrays(s)}
+	if inFront {
+		requests = append(requests, v.ended.attend(s))
+	}
+	return requests
 }
 
 func (v *jobs) Focus() *model.Job { return v.list.Focus() }
@@ -42,10 +51,17 @@ func (v *jobs) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
 
 func (v *jobs) Narrow(s part.State, filter string) part.Request { return v.list.Narrow(s, filter) }
 
-func (v *jobs) FollowPoll(s part.State) part.Request { return v.list.Show(s, s.Poll.Index) }
+func (v *jobs) FollowPoll(s part.State) part.Request {
+	return part.Batch{v.list.Show(s, s.Poll.Index), v.ended.followPoll(s)}
+}
 
-// Update has nothing to do, since all that it shows comes with the poll.
-func (v *jobs) Update(part.State, part.Event) part.Request { return nil }
+// Update has little to do, since the rows come with the poll.
+func (v *jobs) Update(_ part.State, event part.Event) part.Request {
+	if event == part.Refreshed {
+		v.ended.refresh()
+	}
+	return nil
+}
 
 func (v *jobs) Draw(f part.Frame) []string {
 	f.Tables.Progress = v.list.Progress()
