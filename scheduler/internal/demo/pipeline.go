@@ -15,7 +15,7 @@ func addPipeline(c *cluster, training *job) {
 		c.setDepends(j, model.Depends(depends))
 		return j
 	}
-	const idsBack = 30
+	const idsBack = 50
 	c.addApart(idsBack, func() {
 		const tasks, throttle = 20, 4
 		score := add("score_runs", "afterok:"+training.ID)
