@@ -8,7 +8,7 @@ import (
 	"hpcq/parse/model"
 )
 
-// addPipeline adds the jobs that follow a training: an array, and three that gather its results.
+// addPipeline adds the jobs that follow a training, of which the last needs two of the others.
 func addPipeline(c *cluster, training *job) {
 	add := func(name, depends string) *job {
 		j := c.submit(habit{user: User, name: name, queue: "cpu", cpus: 2, gigs: 8, limit: time.Hour}, 39*time.Minute)
@@ -17,11 +17,8 @@ func addPipeline(c *cluster, training *job) {
 	}
 	const idsBack = 50
 	c.addApart(idsBack, func() {
-		const tasks, throttle = 20, 4
 		score := add("score_runs", "afterok:"+training.ID)
-		c.makeArray(score, tasks, throttle)
-		c.setDepends(score, score.Depends)
-		pool := add("pool_runs", "afterany:"+score.Base)
+		pool := add("pool_runs", "afterany:"+score.ID)
 		rank := add("rank_runs", "afterok:"+pool.ID)
 		add("write_up", "afterok:"+pool.ID+",afterok:"+rank.ID)
 	})
