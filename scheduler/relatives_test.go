@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/progress"
 )
 
 // sketch reads "2 held on success (3 running on start) +4".
@@ -120,4 +122,28 @@ func TestABigTreeIsCountedAndTakesNoCommand(t *testing.T) {
 		same(t, "few are shown", shown <= 100, true)
 		same(t, "commands", len(f.calls), 0)
 	}
+}
+
+func TestProgressAndTreesOnRecordedPBS(t *testing.T) {
+	c := arraysServer{queue: "own-poll.txt"}.fleet("pbsbob").hosts[0].clusters[0]
+	jobs, _, err := c.Jobs(t.Context(), Scope{})
+	same(t, "error", err, nil)
+	poll, parts := Snapshot{Cluster: c, Jobs: jobs}, backend.ByBase(jobs)
+	waiter, leader := parts["1084"][0].Whole(), parts["1081"][0].Whole()
+	same(t, "awaited", sketch(c.Relatives(t.Context(), waiter, poll).Tree(waiter, poll).Awaited),
+		"1081[].pbs01 running on success")
+	same(t, "waiting", sketch(c.Relatives(t.Context(), leader, poll).Tree(leader, poll).Waiting),
+		"1084[].pbs01 held on success")
+
+	// This recording has the array's parent and only some of its subjobs, which is too little to count by.
+	throttled := arraysServer{queue: "throttled-array.txt"}.fleet("alice")
+	same(t, "progress is told", strings.Contains(explained(t, throttled, "17[].head"), "Done:"), false)
+
+	whole := recordedPBS(t, busy)
+	all, _, _ := whole.Jobs(t.Context(), Scope{All: true})
+	array := backend.ByBase(all)["12"]
+	past := ArrayPast{past: progress.Past{Extent: backend.Extent{Tasks: tasksIn(array), Sure: true}}}
+	_, measured := past.Following(array, whole.Now())
+	holds(t, "progress", measured.Sentences(), "Done: 2 of 6 tasks")
+	same(t, "the poll has every outcome", measured.Unrecorded, 0)
 }

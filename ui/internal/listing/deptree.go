@@ -3,6 +3,7 @@ package listing
 import (
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/ui/internal/theme"
 )
 
 // The headings of a tree's two sides.
@@ -46,6 +47,11 @@ func appendBranches(rows []TreeRow, branches model.Branches, trunk string) []Tre
 		rows = append(rows, TreeRow{Text: trunk + "╰ " + count})
 	}
 	return rows
+}
+
+// TreeHeadline is the state of the tree's own job, as its row has it.
+func (tc TableContext) TreeHeadline(th theme.Theme, job *model.Job) string {
+	return joinKnown(th.Paint(toneOf(job), stateText(job)), gap, model.Printable(tc.reason(Row{Job: job})))
 }
 
 // TreeColumns are blank for a row that is no job, whose text may be wider than any of them.

@@ -100,6 +100,11 @@ func (t *Tree) Move(by int) {
 	}
 }
 
+// Click implements part.Clickable.
+func (t *Tree) Click(_ part.State, at part.Point) part.Request {
+	return t.cursor.Click(at, len(t.rows))
+}
+
 // Update implements part.Pane.
 func (t *Tree) Update(s part.State, event part.Event) part.Request {
 	if event == part.Polled {

@@ -20,8 +20,7 @@ func (t *Tree) Draw(f part.Frame) []string {
 		pane.Body = []string{"", indent + f.Theme.Faint(asking)}
 		return pane.Draw(f.Theme)
 	}
-	state := widget.Join(": ", t.job.State.String(), model.Printable(t.job.Why))
-	pane.Body = []string{"  " + f.Theme.Paint(t.job.State, state)}
+	pane.Body = []string{"  " + f.Tables.TreeHeadline(f.Theme, t.job)}
 	var remarks []string
 	for _, line := range paragraph(widget.Join(" ", t.remarks(f.State)...), pane.TextWidth()) {
 		remarks = append(remarks, "  "+f.Theme.Faint(line))
@@ -29,6 +28,7 @@ func (t *Tree) Draw(f part.Frame) []string {
 	remarks = remarks[:min(len(remarks), pane.Lines()/2)]
 	if len(t.rows) > 0 {
 		pane.Body = append(pane.Body, t.tableLines(f, pane.Span(), pane.Lines()-len(remarks)-3)...)
+		t.cursor.Place(f, pane.Box, 2)
 	}
 	if len(t.rows) > t.cursor.Height {
 		pane.Note = f.Theme.Faint(fmt.Sprintf("dependencies · line %d of %d", t.cursor.At+1, len(t.rows)))
@@ -47,6 +47,7 @@ func (t *Tree) tableLines(f part.Frame, width, height int) []string {
 	if isOnLastJob := !slices.ContainsFunc(t.rows[t.cursor.At+1:], isJob); isOnLastJob {
 		from = min(t.cursor.At, max(0, len(t.rows)-t.cursor.Height)) // nor to the counts after it
 		to = min(len(t.rows), from+t.cursor.Height)
+		t.cursor.Top = from
 	}
 	t.table.Columns = f.Tables.TreeColumns(t.job.User)
 	table := t.table.Lines(t.rows[from:to], width-3, f.Theme)
@@ -56,7 +57,7 @@ func (t *Tree) tableLines(f part.Frame, width, height int) []string {
 		case row.Link.Job == nil:
 			lines = append(lines, "  "+row.Text)
 		case from+i == t.cursor.At:
-			lines = append(lines, f.Theme.Bold("▌ "+table[i+1]))
+			lines = append(lines, f.Theme.Current(f.Theme.Accent("▌ ")+table[i+1], width))
 		default:
 			lines = append(lines, "  "+table[i+1])
 		}
