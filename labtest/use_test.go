@@ -106,20 +106,20 @@ func TestUseOnSlurmIsThatOfPs(t *testing.T) {
 	}
 }
 
-// addQueueForUse adds slots that take only jobs which are to start now, so that no other test's job gets or lacks one.
-func addQueueForUse(t *testing.T) {
+// addSpareQueue adds slots that take only jobs which are to start now, so that no other test's job gets or lacks one.
+func addSpareQueue(t *testing.T, name string) {
 	root := as(t, "root")
-	root.sh(`qconf -sq all.q | sed -e 's/^qname.*/qname use.q/' -e 's/^qtype.*/qtype INTERACTIVE/' >"$1/queue"
-		qconf -Aq "$1/queue"`, scratch(t))
+	root.sh(`qconf -sq all.q | sed -e "s/^qname.*/qname $2/" -e 's/^qtype.*/qtype INTERACTIVE/' >"$1/queue"
+		qconf -Aq "$1/queue"`, scratch(t), name)
 	t.Cleanup(func() {
-		eventually(t, "use.q is empty, and removed", func() bool { return root.run("qconf", "-dq", "use.q").exit == 0 })
+		eventually(t, name+" is empty, and removed", func() bool { return root.run("qconf", "-dq", name).exit == 0 })
 	})
-	eventually(t, "use.q is up", func() bool { return root.run("qselect", "-q", "use.q", "-qs", "u").stdout == "" })
+	eventually(t, name+" is up", func() bool { return root.run("qselect", "-q", name, "-qs", "u").stdout == "" })
 }
 
 func TestUseOnGridEngineIsThatOfPs(t *testing.T) {
 	t.Parallel()
-	addQueueForUse(t)
+	addSpareQueue(t, "use.q")
 	alice := as(t, "alice")
 	var jobs []job
 	var marks []string
