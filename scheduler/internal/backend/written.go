@@ -14,8 +14,8 @@ type FileDater interface {
 
 // LogFiles is the files that a running job writes its output to. It is empty unless all of them are certain.
 func LogFiles(detail model.Detail) []shell.File {
-	isCertain := detail.Stdout != "" && detail.Stderr != "" && detail.OutputCaveat(false)+detail.OutputCaveat(true) == ""
-	if !isCertain {
+	isInDoubt := detail.OutputCaveat(false) != "" || detail.OutputCaveat(true) != ""
+	if detail.Stdout == "" || detail.Stderr == "" || isInDoubt {
 		return nil
 	}
 	stdout := shell.File{Path: detail.Stdout, Name: detail.StdoutName}

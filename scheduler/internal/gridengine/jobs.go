@@ -86,7 +86,8 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 		return model.Detail{}, backend.ErrGone
 	}
 	detail := gridengine.ForTask(out.Details[0], job)
-	detail.Interactive = !slices.ContainsFunc(detail.Fields, func(f model.Field) bool { return f.Name == "script_file" })
+	namesScript := func(f model.Field) bool { return f.Name == "script_file" }
+	detail.Interactive = !slices.ContainsFunc(detail.Fields, namesScript)
 	if gridengine.WasRescheduled(job) {
 		detail.Restarts = max(1, detail.Restarts)
 	}

@@ -73,7 +73,7 @@ func (f *Facts) allWorkIsMeasured() bool {
 func idleCPUs(f *Facts) model.JobWarning {
 	idle := f.spellBelow(idleLoad)
 	gpu, _ := f.lastWith(hasGPU)
-	stillWrites := f.Log.wroteWithin(min(idle.lasted, quietAfter), f.Now)
+	stillWrites := f.wroteWithin(min(idle.lasted, quietAfter))
 	// A small job that still writes is at work on something else, such as a download or the jobs of a workflow.
 	isOtherwiseBusy := f.Job.CPUs.Or(0) < manyCPUs && stillWrites
 	if idle.lasted == 0 || gpu.GPU.Or(0) >= idleGPUPercent || isOtherwiseBusy {

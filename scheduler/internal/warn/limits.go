@@ -22,7 +22,8 @@ func nearMemory(f *Facts) model.JobWarning {
 		return model.JobWarning{}
 	}
 	used, asked := use.Memory.Or(0), f.Job.Memory.Or(0)
-	verb := pick.If(use.MemoryKind == model.PeakResident, "has used up to", "uses")
+	isPeak := use.MemoryKind == model.PeakResident
+	verb := pick.If(isPeak, "has used up to", "uses")
 	memory := pick.If(use.MemoryKind == model.VirtualMemory, "virtual memory", "memory")
 	fact := fmt.Sprintf("It is near its %s limit: it %s %s of %s (%d%%).", memory, verb, used, asked, percent)
 	risk := "It may be killed if it needs more"
@@ -32,7 +33,7 @@ func nearMemory(f *Facts) model.JobWarning {
 	}
 	more := f.flags().MemoryFor(f.Job, max(used, asked)*3/2)
 	return model.JobWarning{
-		Brief:  fmt.Sprintf("memory %s %d%%", pick.If(use.MemoryKind == model.PeakResident, "peaked at", "at"), percent),
+		Brief:  fmt.Sprintf("memory %s %d%%", pick.If(isPeak, "peaked at", "at"), percent),
 		Fact:   fact,
 		Advice: fmt.Sprintf("%s, so save its work if you can. Next time ask for %s.", risk, more),
 	}
@@ -70,13 +71,14 @@ func nearTimeLimit(f *Facts) model.JobWarning {
 	if left <= 0 {
 		return model.JobWarning{
 			Brief:  "out of time",
-			Fact:   fmt.Sprintf("It has reached its time limit of %s, and may be stopped at any moment.", model.Span(limit)),
+			Fact:   "It has reached its time limit of " + model.Span(limit) + ", and may be stopped at any moment.",
 			Advice: advice,
 		}
 	}
+	ofLimit := model.Span(limit) + f.until(left)
 	return model.JobWarning{
 		Brief:  pick.If(left < time.Minute, "", "only ") + minutes(left) + " left",
-		Fact:   fmt.Sprintf("It is near its time limit: %s left of %s%s.", minutes(left), model.Span(limit), f.until(left)),
+		Fact:   fmt.Sprintf("It is near its time limit: %s left of %s.", minutes(left), ofLimit),
 		Advice: advice,
 	}
 }

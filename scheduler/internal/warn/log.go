@@ -38,8 +38,10 @@ func (l Log) With(written, now model.Time) Log {
 	return l
 }
 
-func (l Log) wroteWithin(span time.Duration, now model.Time) bool {
-	return l.Written.Known() && between(l.Written, now) < span
+// wroteWithin does not count the job's greeting.
+func (f *Facts) wroteWithin(span time.Duration) bool {
+	written := f.Log.Written
+	return written.Known() && between(f.Job.Started, written) >= greeting && between(written, f.Now) < span
 }
 
 func quietLog(f *Facts) model.JobWarning {

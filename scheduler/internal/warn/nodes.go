@@ -56,5 +56,6 @@ func onDownNode(f *Facts) model.JobWarning {
 		noun, verb = "nodes", "are"
 	}
 	which := fmt.Sprintf("%s %s down", model.JoinHosts(names), verb)
-	return model.JobWarning{Brief: which, Fact: fmt.Sprintf("Its %s %s.", noun, which), Advice: DownNodeAdvice(f.Contact)}
+	fact := fmt.Sprintf("Its %s %s.", noun, which)
+	return model.JobWarning{Brief: which, Fact: fact, Advice: DownNodeAdvice(f.Contact)}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// A sample, a list of nodes or a look at a log that is older than this says nothing of now.
+	// StaleAfter is the age past which a sample, a list of nodes or a look at a log says nothing of now.
 	StaleAfter = 15 * time.Minute
 	// A job may be idle this long, as it is while it starts up or reads its input.
 	patience = 10 * time.Minute

@@ -4,15 +4,18 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"hpcq/parse/model"
 )
 
 func TestEachKindOfWarningCanBeTurnedOff(t *testing.T) {
-	c, err := load(t, "[warnings]\nquiet_log = false\none_core = false\n", "[warnings]\nOne_Core = true\nmemory = false\n")
-	if got := fmt.Sprint(c.WarningsOff()); err != nil || got != "[memory quiet_log]" {
+	const site = "[warnings]\nquiet_log = false\none_core = false\n"
+	c, err := load(t, site, "[warnings]\nOne_Core = true\nmemory = false\n")
+	if got := fmt.Sprint(model.Names(c.WarningsOff())); err != nil || got != "[memory quiet_log]" {
 		t.Errorf("got %s, %v", got, err)
 	}
 	again, err := load(t, "", printed(t, c))
-	if got := fmt.Sprint(again.WarningsOff()); err != nil || got != "[memory quiet_log]" {
+	if got := fmt.Sprint(model.Names(again.WarningsOff())); err != nil || got != "[memory quiet_log]" {
 		t.Errorf("as printed: got %s, %v", got, err)
 	}
 	for text, want := range map[string]string{

@@ -13,7 +13,8 @@ func TestAFoldCountsTheWarningsOfItsRunningParts(t *testing.T) {
 		task := string(rune('1' + i))
 		part := &model.Job{ID: "7_" + task, Base: "7", Task: task, Shape: model.Task, State: state}
 		parts = append(parts, part)
-		warnings[part.Key()] = []model.JobWarning{{Job: part, Kind: model.NearMemory, Brief: "memory at 90%", Fact: "Full."}}
+		full := model.JobWarning{Job: part, Kind: model.NearMemory, Brief: "memory at 90%", Fact: "Full."}
+		warnings[part.Key()] = []model.JobWarning{full}
 	}
 	fold := Row{Job: parts[0], Fold: &Fold{Parts: parts}}
 	for got, want := range map[string]string{
