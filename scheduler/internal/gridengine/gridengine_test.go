@@ -86,7 +86,7 @@ func TestDetail(t *testing.T) {
 }
 
 func TestScriptIsFoundFromWhereItWasSubmitted(t *testing.T) {
-	script, b := answering(bt.Answer{Stdout: "0 0\n"})
+	script, b := answering(bt.Answer{Stdout: "0 0 0\n"})
 	fields := []model.Field{{Name: "sge_o_workdir", Value: "/w"}}
 	_, err := b.Script(t.Context(), model.Detail{ScriptPath: "run.sh", Fields: fields})
 	bt.Same(t, "command", fmt.Sprint(script.Ran(), " ", err), "read /w/run.sh <nil>")

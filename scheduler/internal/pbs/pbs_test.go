@@ -111,7 +111,7 @@ func TestDetail(t *testing.T) {
 }
 
 func TestScriptNeedsAFullPath(t *testing.T) {
-	script, b := answering(model.PBS, bt.Answer{Stdout: "0 0\n"})
+	script, b := answering(model.PBS, bt.Answer{Stdout: "0 0 0\n"})
 	_, err := b.Script(t.Context(), model.Detail{ScriptPath: "/w/run.sh"})
 	bt.Same(t, "command", fmt.Sprint(script.Ran(), " ", err), "read /w/run.sh <nil>")
 	_, err = b.Script(t.Context(), model.Detail{ScriptPath: "run.sh"})

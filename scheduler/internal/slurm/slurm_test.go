@@ -115,7 +115,7 @@ func TestDetailOfAForgottenJobTriesOlderFields(t *testing.T) {
 func TestScript(t *testing.T) {
 	ended := model.Detail{Job: &model.Job{Base: "7", State: model.Failed}, ScriptPath: "/w/run.sh"}
 	failed := bt.Answer{Stderr: "job script retrieval failed: Invalid job id specified"}
-	script, b := answering(bt.Answer{Stdout: "#!/bin/sh\n"}, failed, bt.Answer{Stdout: "5 0\nnow.\n"},
+	script, b := answering(bt.Answer{Stdout: "#!/bin/sh\n"}, failed, bt.Answer{Stdout: "5 0 0\nnow.\n"},
 		failed, bt.Answer{Stderr: "Invalid user id"})
 	text, _ := b.Script(t.Context(), ended)
 	bt.Same(t, "Slurm's copy", script.Ran()+": "+text, "scontrol write batch_script 7 -: #!/bin/sh\n")
