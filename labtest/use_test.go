@@ -43,7 +43,8 @@ type processes struct{ count, seconds, cpuPercent, resident, virtual float64 }
 func (a account) processes(mark string) (found processes) {
 	const sum = `ps -ww -C perl -o etimes=,pcpu=,rss=,vsz=,args= | grep -F "$1" |
 		awk '{ age = $1; cpu += $2; rss += $3; vsz += $4 } END { print NR, age + 0, cpu + 0, rss + 0, vsz + 0 }'`
-	_, err := fmt.Sscan(a.sh(sum, mark), &found.count, &found.seconds, &found.cpuPercent, &found.resident, &found.virtual)
+	said := a.sh(sum, mark)
+	_, err := fmt.Sscan(said, &found.count, &found.seconds, &found.cpuPercent, &found.resident, &found.virtual)
 	must(a.t, err)
 	return found
 }
@@ -127,7 +128,8 @@ func TestUseOnGridEngineIsThatOfPs(t *testing.T) {
 		line, mark := w.command(t)
 		marks = append(marks, mark)
 		file := script(t, strings.Repeat(line+" &\n", w.tasks)+"wait")
-		jobs = append(jobs, alice.qsub("-N", "use_"+w.name, "-q", "use.q", "-now", "y", "-o", "/dev/null", "-j", "y", file))
+		submitted := alice.qsub("-N", "use_"+w.name, "-q", "use.q", "-now", "y", "-o", "/dev/null", "-j", "y", file)
+		jobs = append(jobs, submitted)
 	}
 	for i, w := range workloads {
 		eventually(t, w.name+" runs", func() bool { return alice.processes(marks[i]).count > 0 })

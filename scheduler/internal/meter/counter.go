@@ -70,7 +70,7 @@ func (c *counter) withLoad(sample model.Use, cpus model.Opt[int]) model.Use {
 	last := c.counts[len(c.counts)-1]
 	sample.Ran = model.Some(max(0, last.ran))
 	for _, earlier := range slices.Backward(c.counts) {
-		span := count{used: max(0, last.used-earlier.used), ran: last.ran - earlier.ran, doubt: last.doubt + earlier.doubt}
+		span := last.since(earlier)
 		if span.ran >= shortestSpan && span.tells() {
 			return sample.WithLoad(span.used, span.ran, cpus)
 		}
@@ -84,9 +84,14 @@ func (c *counter) withLoad(sample model.Use, cpus model.Opt[int]) model.Use {
 	return sample.WithLoad(whole.used, whole.ran, cpus)
 }
 
+// since is the span between two counts.
+func (c count) since(earlier count) count {
+	return count{used: max(0, c.used-earlier.used), ran: c.ran - earlier.ran, doubt: c.doubt + earlier.doubt}
+}
+
 // tells reports whether a span's load is within the error that is allowed.
-func (span count) tells() bool {
-	surelyRan := span.ran - span.doubt
-	isIdle := surelyRan >= shortestSpan && span.used.Seconds() < idleShare*surelyRan.Seconds()
-	return isIdle || span.doubt.Seconds() <= mostError*span.ran.Seconds()
+func (c count) tells() bool {
+	surelyRan := c.ran - c.doubt
+	isIdle := surelyRan >= shortestSpan && c.used.Seconds() < idleShare*surelyRan.Seconds()
+	return isIdle || c.doubt.Seconds() <= mostError*c.ran.Seconds()
 }

@@ -12,7 +12,8 @@ func (b *Backend) Sampling() backend.Sampling { return backend.Sampling{AtOnce: 
 
 // Sample implements backend.Sampler.
 func (b *Backend) Sample(ctx context.Context, jobs []*model.Job) (map[model.Key]model.Reading, int, error) {
-	out := model.Listing{Cluster: jobs[0].Cluster, Scheduler: jobs[0].Scheduler, Readings: map[model.Key]model.Reading{}}
+	out := model.Listing{Cluster: jobs[0].Cluster, Scheduler: jobs[0].Scheduler}
+	out.Readings = map[model.Key]model.Reading{}
 	err := b.Jobs(ctx, backend.Query{Like: jobs}, &out)
 	return out.Readings, 1, err
 }
