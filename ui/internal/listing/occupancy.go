@@ -1,6 +1,8 @@
 package listing
 
 import (
+	"strconv"
+
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
@@ -10,6 +12,8 @@ type QueueUse struct {
 	Cluster, Name string
 	Capacity      // of the nodes that are not down
 	Down          int
+
+	cpusUntold, gpusUntold bool // some node does not say how many are in use
 }
 
 // QueueUses adds nodes up by queue, in the order in which they name them. A node counts in each of its queues.
@@ -29,26 +33,38 @@ func QueueUses(nodes []model.Node) []QueueUse {
 			if node.State == model.NodeDown {
 				uses[at].Down++
 			} else {
-				uses[at].Add(node, queue)
+				uses[at] = uses[at].with(node)
 			}
 		}
 	}
 	return uses
 }
 
+func (q QueueUse) with(node *model.Node) QueueUse {
+	q.Add(node, q.Name)
+	q.cpusUntold = q.cpusUntold || !node.CPUsUsed.Known()
+	q.gpusUntold = q.gpusUntold || node.GPUs.Or(0) > 0 && !node.GPUsUsed.Known()
+	return q
+}
+
+func (q QueueUse) cpuGauge() gauge { return sumGauge(q.Used.CPUs, q.Total.CPUs, q.cpusUntold) }
+
+func (q QueueUse) gpuGauge() gauge { return sumGauge(q.Used.GPUs, q.Total.GPUs, q.gpusUntold) }
+
+func sumGauge(used, total int, isUntold bool) gauge {
+	if isUntold && total > 0 {
+		return gauge{total: "?/" + countText(total)}
+	}
+	return gauge{used: strconv.Itoa(used), total: countText(total), share: float64(used) / float64(max(1, total))}
+}
+
 // QueueUseColumns have bars of a width.
 func (tc TableContext) QueueUseColumns(width int) []Column[QueueUse] {
-	meter := func(title string, drop int, read func(model.Resources) int) Column[QueueUse] {
-		return gaugeColumn(title, drop, width, func(q QueueUse) gauge {
-			used, total := model.Some(read(q.Used)), model.Some(read(q.Total))
-			return gauge{used: used.String(), total: positiveText(total), share: shareOf(used, total)}
-		})
-	}
 	return []Column[QueueUse]{
 		{Title: "QUEUE", Min: 12, Text: func(q QueueUse) string { return q.Name }},
 		ClusterColumn(tc, func(q QueueUse) string { return q.Cluster }),
-		meter("CPU IN USE", 0, func(r model.Resources) int { return r.CPUs }),
-		meter("GPU IN USE", 1, func(r model.Resources) int { return r.GPUs }),
+		gaugeColumn("CPU IN USE", 0, width, QueueUse.cpuGauge),
+		gaugeColumn("GPU IN USE", 1, width, QueueUse.gpuGauge),
 		{
 			Title: "NODES UP", Drop: 4, Right: true,
 			Text: func(q QueueUse) string { return outOf(q.Nodes-q.NodesDown, q.Nodes+q.Down) },
