@@ -7,7 +7,8 @@ func TestAnEmptyQueueShowsWhatEndedAndNoKeyActsOnIt(t *testing.T) {
 	c := slurmCluster(t, single(101, "train", running))
 	c.edit(func(tb *table) { tb.finish(named("train"), failed) })
 	screen := c.screen()
-	screen.Sees("You have no jobs in the queue", "Ended lately, the latest first", "101 ✗ failed train")
+	screen.Sees("You have no jobs in the queue", "Ended lately, the latest first", "101 ✗ failed train",
+		"!x cancel")
 	for _, key := range []string{"x", "p", "R", "\r", "d"} {
 		screen.Press(key)
 	}

@@ -57,8 +57,10 @@ func TestEachTaskIsCountedOnce(t *testing.T) {
 	}{
 		"the poll alone":                         {Past{}, append(ends, rest...), noTotal, "at least 1 failed"},
 		"an extent that may have been overruled": {extent("1-10", false), rest, noTotal, ""},
-		"no accounting":                          {extent("1-10", true), rest, "Done: 4 of 10 tasks (4 with no known outcome).", ""},
-		"accounting that shows nothing":          {Past{}.WithRecords(array, nil), rest, noTotal, ""},
+		"no accounting": {
+			extent("1-10", true), rest, "Done: 4 of 10 tasks (4 with no known outcome).", "",
+		},
+		"accounting that shows nothing": {Past{}.WithRecords(array, nil), rest, noTotal, ""},
 		"accounting alone": {
 			Past{}.WithRecords(array, ends), rest, "Done: 2 of 8 tasks (1 completed, 1 failed).", "1 failed",
 		},

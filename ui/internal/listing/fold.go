@@ -49,6 +49,11 @@ func foldArray(parts []*model.Job) Row {
 
 func summarizeArray(parts []*model.Job) *model.Job {
 	whole, _ := model.Summarize(parts)
+	if whole.State.Ended() {
+		for _, part := range parts {
+			whole.Ended = max(whole.Ended, part.Ended) // an array ends with its last task
+		}
+	}
 	return whole
 }
 

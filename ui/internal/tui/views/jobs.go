@@ -31,7 +31,19 @@ func (v *jobs) Info() Info {
 	return Info{Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: detail.Blank}
 }
 
-func (v *jobs) Bindings(s part.State) []part.Binding { return v.list.Bindings(s) }
+// Bindings names no key for a job in an empty queue, where it could seem to be for the ended ones.
+func (v *jobs) Bindings(s part.State) []part.Binding {
+	bindings := v.list.Bindings(s)
+	if !isQueueEmpty(s) {
+		return bindings
+	}
+	for i, binding := range bindings {
+		if binding.Action.Acts || binding.Action.Is(keys.Open) {
+			bindings[i].Hint = ""
+		}
+	}
+	return bindings
+}
 
 func (v *jobs) Attend(s part.State, inFront bool) part.Request {
 	requests := part.Batch{v.list.Attend(s, inFront), v.list.FollowArrays(s)}
