@@ -18,10 +18,10 @@ import (
 )
 
 var (
-	columns = flag.Int("columns", 150, "the terminal's width")
-	rows    = flag.Int("rows", 42, "the terminal's height")
+	columns = flag.Int("columns", 160, "the terminal's width")
+	rows    = flag.Int("rows", 45, "the terminal's height")
 	isLight = flag.Bool("light", false, "a light terminal")
-	keys    = flag.String("keys", "j j j j j j", "what to type first, with spaces where to pause")
+	keys    = flag.String("keys", "jjjjjjj rest k", `what to type first: letters, "enter", or "rest" to wait`)
 	output  = flag.String("o", "docs/demo.svg", "the file to write")
 )
 
@@ -67,6 +67,10 @@ func capture(colours palette) (*vt.SafeEmulator, error) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	for key := range strings.FieldsSeq(*keys) {
+		if key == "rest" {
+			time.Sleep(toSettle)
+			continue
+		}
 		if _, err := terminal.WriteString(strings.ReplaceAll(key, "enter", "\r")); err != nil {
 			return nil, err
 		}

@@ -14,7 +14,7 @@ import (
 
 // Draw implements part.Part.
 func (t *Tree) Draw(f part.Frame) []string {
-	pane := widget.Pane{Box: widget.Whole(f), Title: f.Theme.Bold(listing.Title(t.job)), Flush: true}
+	pane := widget.Pane{Box: widget.Whole(f), Title: f.Theme.Title(listing.Title(t.job)), Flush: true}
 	pane.Note = f.Theme.Faint("dependencies")
 	if !t.isLaidOut {
 		pane.Body = []string{"", indent + f.Theme.Faint(asking)}
