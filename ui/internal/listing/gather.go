@@ -20,12 +20,13 @@ type gatherer struct {
 	*kindred
 	gatherings []gathering // by family
 	named      map[int32]bool
+	warnings   Warnings
 	spared     int // rows
 }
 
 // newGatherer counts the entries that are shown. One that the filter names by its very id keeps its row.
-func (x *Index) newGatherer(filter *Filter, matched *matches) *gatherer {
-	g := &gatherer{kindred: x.kindred(), named: x.namedExactly(filter)}
+func (x *Index) newGatherer(view *View, matched *matches) *gatherer {
+	g := &gatherer{kindred: x.kindred(), named: x.namedExactly(&view.Filter), warnings: view.Warnings}
 	g.gatherings = make([]gathering, len(g.families))
 	for entry, kin := range g.of {
 		switch {
@@ -81,7 +82,20 @@ func (g *gatherer) add(rows []Row, entry int32, row Row) []Row {
 	if fold.first[kin.state] == nil {
 		fold.first[kin.state] = row.Job
 	}
+	if kin.state == model.Running && len(g.warnings) > 0 {
+		fold.warn(g.warnings.ofJob(row.Job))
+	}
 	return rows
+}
+
+func (g *gathering) warn(warnings []model.JobWarning) {
+	if len(warnings) == 0 {
+		return
+	}
+	if g.warnings == nil {
+		g.warnings = &model.WarningGroups{}
+	}
+	g.warnings.Add(warnings)
 }
 
 func (g *gatherer) finish(rows []Row, reverse bool) {

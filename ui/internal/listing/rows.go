@@ -15,6 +15,7 @@ type View struct {
 	Open    map[RowKey]bool // the folds that are open, by Row.Group
 	// FoldWorkflows makes one row of many jobs with like names.
 	FoldWorkflows bool
+	Warnings      Warnings // for those folds to count, since no frame has the time
 }
 
 const (
@@ -46,7 +47,7 @@ func (x *Index) rows(ctx context.Context, view View) []Row {
 	}
 	folds := &gatherer{}
 	if view.FoldWorkflows {
-		folds = x.newGatherer(&view.Filter, &matched)
+		folds = x.newGatherer(&view, &matched)
 	}
 	roomForParts := min(len(x.Jobs)-len(x.entries)+folds.spared, roomPerOpenFold*len(view.Open))
 	rows := make([]Row, 0, matched.count-folds.spared+roomForParts)

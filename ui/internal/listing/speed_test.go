@@ -33,6 +33,13 @@ func BenchmarkNewIndex(b *testing.B) {
 	}
 }
 
+func BenchmarkFindKindred(b *testing.B) {
+	index := NewIndex(bigQueue())
+	for b.Loop() {
+		findKindred(index.entries)
+	}
+}
+
 func BenchmarkSort(b *testing.B) {
 	index := NewIndex(bigQueue())
 	for b.Loop() {

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ func (w Warnings) ofJob(job *model.Job) []model.JobWarning {
 
 func (w Warnings) inFold(fold *Fold) *model.WarningGroups {
 	var groups model.WarningGroups
+	if fold.workflow != nil {
+		return cmp.Or(fold.workflow.warnings, &groups)
+	}
 	if len(w) == 0 {
 		return &groups
 	}

@@ -18,6 +18,8 @@ type Workflow struct {
 	Lead, Waiting *model.Job
 	// Apart counts the like-named jobs that need attention, and so have rows of their own. The pending ones are stuck.
 	Apart model.Counts
+
+	warnings *model.WarningGroups // nil if no member has one
 }
 
 // Workflow is nil unless the row is a fold of like-named jobs.

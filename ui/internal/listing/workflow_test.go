@@ -125,6 +125,19 @@ func TestAFoldShowsOnlyWhatHoldsForAllItsMembers(t *testing.T) {
 	}
 }
 
+func TestAFoldCountsItsMembersWarnings(t *testing.T) {
+	jobs := batch(1, 10, "run_#", "")
+	warnings := Warnings{}
+	for _, job := range jobs[:2] {
+		job.State = model.Running
+		warnings[job.Key()] = []model.JobWarning{{Job: job, Kind: model.NearMemory}}
+	}
+	rows := NewIndex(jobs).Rows(t.Context(), View{FoldWorkflows: true, Warnings: warnings})
+	if got := warnings.briefs(rows[0]); !slices.Equal(got, []string{"2 short of memory"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheCursorFollowsAJobIntoAndOutOfAFold(t *testing.T) {
 	jobs := slices.Concat(batch(1, 1, "alone", ""), batch(2, 10, "run_#", ""))
 	folded := foldedRows(t, "", jobs)

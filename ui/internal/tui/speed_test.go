@@ -31,8 +31,15 @@ func bigQueue(b *testing.B) (*app, scheduler.Update) {
 			fmt.Fprintf(&text, "%d_[2-9]|sweep|user1|PD|1|0:00|(Priority)\n", i/1000)
 		}
 	}
-	fleet := scheduler.Open(scheduler.Options{Saved: strings.NewReader(text.String()), SavedName: "big"})
-	a, err := newApp(b.Context(), fleet, Options{Saved: true, Theme: colourful()})
+	return screenOn(b, text.String())
+}
+
+// screenOn is the screen on saved output, with like-named jobs folded.
+func screenOn(b *testing.B, saved string) (*app, scheduler.Update) {
+	fleet := scheduler.Open(scheduler.Options{Saved: strings.NewReader(saved), SavedName: "big"})
+	options := Options{Saved: true, Theme: colourful()}
+	options.Config.FoldWorkflows = true
+	a, err := newApp(b.Context(), fleet, options)
 	var update scheduler.Update
 	for err == nil && (len(update.Snapshots) == 0 || len(update.Snapshots[0].Jobs) == 0) {
 		update, err = a.polls.watch.Next(b.Context())
@@ -120,26 +127,70 @@ func BenchmarkKeyToFrame(b *testing.B) {
 			{"fold", "", "right"},
 		} {
 			b.Run(fmt.Sprintf("%s/polling=%t", c.name, polling), func(b *testing.B) {
-				var times []time.Duration
-				for range 41 {
-					a.stage, a.dialogs = newStage(""), dialog.Queue{}
-					finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(update.Snapshots)}))
-					if !polling {
-						runtime.GC() // or the key would pay for this set-up
-					}
-					for name := range strings.FieldsSeq(c.before) {
-						pressAndDraw(a, name)
-					}
-					start := time.Now()
-					pressAndDraw(a, c.key)
-					times = append(times, time.Since(start))
-				}
-				slices.Sort(times)
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(times[20].Seconds()*1000, "median-ms")
-				b.ReportMetric(times[36].Seconds()*1000, "p90-ms")
+				timeKey(b, a, update, c.before, c.key, polling)
 			})
 		}
 		stop()
+	}
+}
+
+// timeKey times one key, after the keys before it.
+func timeKey(b *testing.B, a *app, update scheduler.Update, before, key string, polling bool) {
+	var times []time.Duration
+	for range 41 {
+		a.stage, a.dialogs = newStage(""), dialog.Queue{}
+		finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(update.Snapshots)}))
+		if !polling {
+			runtime.GC() // or the key would pay for this set-up
+		}
+		for name := range strings.FieldsSeq(before) {
+			pressAndDraw(a, name)
+		}
+		start := time.Now()
+		pressAndDraw(a, key)
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[20].Seconds()*1000, "median-ms")
+	b.ReportMetric(times[36].Seconds()*1000, "p90-ms")
+}
+
+// inLetters spells a number with no digit, so that names which hold it are not alike.
+func inLetters(n int) string {
+	return strings.Map(func(digit rune) rune { return digit - '0' + 'g' }, fmt.Sprint(n))
+}
+
+// BenchmarkKeyToFrameWithFolds is the same for 100,000 jobs of one user, in one fold, in the most folds, and in none.
+func BenchmarkKeyToFrameWithFolds(b *testing.B) {
+	for _, queue := range []struct {
+		name           string
+		nameAndComment func(i int) string
+	}{
+		{"alike", func(i int) string { return fmt.Sprintf("nf-NFCORE_RNASEQ_STAR_ALIGN_(sample%d)|", i) }},
+		{"one-rule", func(i int) string {
+			return fmt.Sprint("3f2b8c1e-7d4a-4e69-b0c5-91a6e2d7f8b3|rule_align_wildcards_sample", i)
+		}},
+		{"eights", func(i int) string { return fmt.Sprintf("sample_%d_align_%s|", i, inLetters(i%12_500)) }},
+		{"unlike", func(i int) string { return "sample_" + inLetters(i) + "_align|" }},
+	} {
+		var text strings.Builder
+		text.WriteString("JOBID|NAME|COMMENT|USER|ST|CPUS|TIME|NODELIST(REASON)\n")
+		for i := range 100_000 {
+			state := []string{"R|4|1:00|cn01", "PD|1|0:00|(Priority)", "PD|8|0:00|(JobHeldUser)"}[i%3]
+			fmt.Fprintf(&text, "%d|%s|alice|%s\n", 1000+i, queue.nameAndComment(i), state)
+		}
+		for _, c := range []struct{ name, before, key string }{
+			{"move", "right j", "k"},
+			{"filter-letter", "/", "a"},
+			{"filter-third-letter", "/ a l", "i"},
+			{"filter-no-match", "/ z", "z"},
+			{"filter-digit", "/", "1"},
+		} {
+			b.Run(queue.name+"/"+c.name, func(b *testing.B) {
+				a, update := screenOn(b, text.String())
+				timeKey(b, a, update, c.before, c.key, false)
+			})
+		}
 	}
 }

@@ -139,6 +139,7 @@ func (l *List) layOut(s part.State) part.Request {
 	}
 	index, view := l.index, l.query.view()
 	view.FoldWorkflows = l.foldsWorkflows(s)
+	view.Warnings = s.Tables.Warnings
 	// When the last job of some name leaves the queue, fuzzy matches must not take its place.
 	if l.applied != nil && !l.outdated {
 		view.Filter = *l.applied
