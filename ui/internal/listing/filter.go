@@ -149,7 +149,7 @@ func (f *Filter) lessNegated(job *model.Job) *model.Job {
 
 func (f *Filter) finds(w *word, job *model.Job) bool {
 	if f.Fuzzy && w.mayBeFuzzy {
-		return holdsInOrder(ShownName(job), w.lower)
+		return showsInOrder(job, w.lower)
 	}
 	return f.holds(w, job)
 }

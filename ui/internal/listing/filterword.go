@@ -56,8 +56,16 @@ func nameHolds(name, lower string) bool {
 
 // indexFoldingASCII spares a lower-case copy of each of 100,000 names at every key.
 func indexFoldingASCII(text, lower string) int {
-	for at := range len(text) - len(lower) + 1 {
-		same := 0
+	if lower == "" {
+		return 0
+	}
+	for at := 0; at+len(lower) <= len(text); at++ {
+		skip := indexLetter(text[at:len(text)-len(lower)+1], lower[0])
+		if skip < 0 {
+			break
+		}
+		at += skip
+		same := 1
 		for same < len(lower) && lowerASCII(text[at+same]) == lower[same] {
 			same++
 		}
@@ -66,6 +74,21 @@ func indexFoldingASCII(text, lower string) int {
 		}
 	}
 	return -1
+}
+
+// indexLetter finds a lower-case byte in either case. Two of the library's searches are faster than one loop.
+func indexLetter(text string, lower byte) int {
+	at := strings.IndexByte(text, lower)
+	if lower < 'a' || lower > 'z' {
+		return at
+	}
+	if at >= 0 {
+		text = text[:at]
+	}
+	if capital := strings.IndexByte(text, lower-('a'-'A')); capital >= 0 {
+		return capital
+	}
+	return at
 }
 
 func lowerASCII(c byte) byte {

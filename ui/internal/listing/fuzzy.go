@@ -19,13 +19,23 @@ func canBeFuzzy(lower string) bool {
 
 // holdsInOrder reports whether the name has the letters of a lower-case ASCII word, in that order.
 func holdsInOrder(name, lower string) bool {
-	found := 0
-	for i := 0; i < len(name) && found < len(lower); i++ {
-		if lowerASCII(name[i]) == lower[found] {
-			found++
+	for i := range len(lower) {
+		at := indexLetter(name, lower[i])
+		if at < 0 {
+			return false
 		}
+		name = name[at+1:]
 	}
-	return found == len(lower)
+	return true
+}
+
+// showsInOrder is holdsInOrder for the name that is shown, which it works out only if the letters may be there.
+func showsInOrder(job *model.Job, lower string) bool {
+	if job.Comment == "" {
+		return holdsInOrder(job.Name, lower)
+	}
+	mayHold := holdsInOrder(job.Name, lower) || holdsInOrder(job.Comment, lower)
+	return mayHold && holdsInOrder(ShownName(job), lower)
 }
 
 // settledOn makes literal each word that one of the jobs holds, even a job that the rest of the filter hides:

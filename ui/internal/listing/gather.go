@@ -1,8 +1,8 @@
 package listing
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 
 	"hpcq/parse/model"
 )
@@ -119,17 +119,22 @@ func (g *gathering) row(of *family) Row {
 		g.Waiting = firsts[at]
 	}
 	summary := of.shared
-	summary.ID = fmt.Sprint(len(g.parts), "×")
+	summary.ID = strconv.Itoa(len(g.parts)) + "×"
 	summary.State = state
 	summary.Submitted = g.Lead.Submitted
 	summary.Ended = g.Lead.Ended
-	summary.Why = g.Counts.String()
-	allWait := g.Counts[model.Pending]+g.Counts[model.Held] == len(g.parts)
-	if allWait {
-		summary.Why = joinKnown(summary.Why, ": ", of.shared.Why)
-	}
-	if apart := g.ApartText(); apart != "" {
-		summary.Why += "; " + apart + " listed apart"
-	}
+	summary.Why = g.why(of.shared.Why)
 	return Row{Job: &summary, Fold: &Fold{Key: of.key, Parts: g.parts, workflow: &g.Workflow}}
+}
+
+// why is the counts, and then what was left out or else the reason that all the members share.
+func (w *Workflow) why(sharedReason string) string {
+	counts := w.Counts.String()
+	switch {
+	case w.Apart.Total() > 0:
+		return counts + "; " + w.ApartText() + " listed apart"
+	case w.Counts[model.Pending]+w.Counts[model.Held] == w.Counts.Total():
+		return joinKnown(counts, ": ", sharedReason)
+	}
+	return counts
 }

@@ -21,9 +21,9 @@ func commentMatches(job *model.Job, pattern string) bool {
 
 // meantByComment is the pattern that finds the text within a comment, if some job's holds it.
 func meantByComment(text string, jobs []*model.Job) string {
-	within := "*" + strings.Trim(text, "*") + "*"
-	if slices.ContainsFunc(jobs, func(job *model.Job) bool { return commentMatches(job, within) }) {
-		return within
+	text = strings.Trim(text, "*")
+	if text != "" && slices.ContainsFunc(jobs, func(job *model.Job) bool { return strings.Contains(job.Comment, text) }) {
+		return "*" + text + "*"
 	}
 	return ""
 }

@@ -14,6 +14,8 @@ const (
 	neighbourCount = 40
 	// Around a place where names differ, up to this many characters of the word are kept each way.
 	contextLength = 8
+	// After those places, this much of the start comes first, and then the end.
+	shortestStart = 3
 )
 
 // neighboursOf is the texts around one of them, itself included.
@@ -36,8 +38,10 @@ func shorten(name string, neighbours []string, width int) string {
 		}
 	}
 	e.closeShortGaps()
+	e.keepStart(shortestStart)
+	e.keepEnd(width / 2)
 	e.keepStart(width / 3)
-	e.keepEnd()
+	e.keepEnd(width)
 	e.keepStart(width)
 	return e.String()
 }
@@ -145,9 +149,9 @@ func (e *elision) keepStart(most int) {
 	}
 }
 
-func (e *elision) keepEnd() {
-	for at := range slices.Backward(e.characters) {
-		if !e.keep(at) {
+func (e *elision) keepEnd(most int) {
+	for fromEnd := range min(most, len(e.characters)) {
+		if !e.keep(len(e.characters) - 1 - fromEnd) {
 			return
 		}
 	}

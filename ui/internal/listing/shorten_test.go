@@ -18,7 +18,7 @@ func TestALongNameKeepsWhatTellsItFromItsNeighbours(t *testing.T) {
 		align + next:                    "nf-NFCO…GN_(sample12)",
 		align + next + trim:             "nf-N…ALIGN_(sample12)",
 
-		"experiment_2026_seed1234_long_suffix experiment_2026_seed1294": "experim…seed1234…ffix",
+		"experiment_2026_seed1234_long_suffix experiment_2026_seed1294": "exp…seed1234…g_suffix",
 	} {
 		all := strings.Fields(names)
 		if got := shorten(all[0], all, 21); got != want {

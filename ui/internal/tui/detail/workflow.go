@@ -23,8 +23,11 @@ func explainWorkflow(s part.State, row listing.Row) model.Diagnosis {
 	if job := workflow.Waiting; job != nil {
 		d.Evidence = append(d.Evidence, widget.Join(": ", "Job "+job.ID+" is "+job.State.String(), job.Why)+".")
 	}
-	offers := widget.Join(", or ",
-		s.Keys.Phrase("%s to list them", keys.Unfold), s.Keys.Phrase("%s to fold nothing by name", keys.Workflows))
+	turn := s.Keys.Phrase("%s to list them", keys.Open)
+	if row.Fold.Open {
+		turn = s.Keys.Phrase("%s to fold them", keys.Open)
+	}
+	offers := widget.Join(", or ", turn, s.Keys.Phrase("%s to give every job a row", keys.Workflows))
 	if offers != "" {
 		d.Next = []string{"Press " + offers + "."}
 	}

@@ -32,12 +32,18 @@ func merit(job *model.Job) int {
 	return endedLog
 }
 
+// Looking at more of a workflow's jobs than this would hold up the cursor. Its lead runs, if any of them does.
+const maxCompared = 1000
+
 // writerOf is the job whose log stands for a row, or nil. Of a fold's members it takes one that runs, or else one
 // that failed. Among equals it keeps to one whose log is known, so that a new poll costs no look-up.
 func writerOf(row listing.Row, isKnown func(*model.Job) bool) *model.Job {
 	members := []*model.Job{row.Job}
 	if row.Fold != nil {
 		members = row.Fold.Parts
+	}
+	if workflow := row.Workflow(); workflow != nil && len(members) > maxCompared {
+		members = append(members[:maxCompared:maxCompared], workflow.Lead)
 	}
 	var best *model.Job
 	bestMerit, bestIsKnown := noLog, false
