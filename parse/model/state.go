@@ -1,7 +1,10 @@
 // Package model holds the types that cross hpcq's layers: jobs, nodes, queues and diagnoses.
 package model
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // State is what a job is doing, in the same words on every scheduler.
 type State uint8
@@ -78,11 +81,16 @@ func (c *Counts) Total() int {
 
 // String reads "3 running, 497 pending".
 func (c *Counts) String() string {
-	var parts []string
+	text := make([]byte, 0, 64)
 	for _, state := range States() {
-		if c[state] > 0 {
-			parts = append(parts, Some(c[state]).String()+" "+state.String())
+		if c[state] <= 0 {
+			continue
 		}
+		if len(text) > 0 {
+			text = append(text, ", "...)
+		}
+		text = strconv.AppendInt(text, int64(c[state]), 10)
+		text = append(text, " "+state.String()...)
 	}
-	return strings.Join(parts, ", ")
+	return string(text)
 }

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -111,16 +112,19 @@ func (g *gatherer) finish(rows []Row, reverse bool) {
 	}
 }
 
+// leadingStates decide a fold's own, as they do an array's: what is still going comes first.
+var leadingStates = [...]model.State{
+	model.Running, model.Suspended, model.Pending, model.Held, model.Unknown, model.Cancelled, model.Completed,
+}
+
 func (g *gathering) row(of *family) Row {
-	firsts := slices.DeleteFunc(g.first[:], func(job *model.Job) bool { return job == nil })
-	state := summarizeArray(firsts).State // as with an array, what is still going decides
-	g.Lead = firsts[slices.IndexFunc(firsts, func(job *model.Job) bool { return job.State == state })]
-	if at := slices.IndexFunc(firsts, func(job *model.Job) bool { return job.State.Waiting() }); at >= 0 {
-		g.Waiting = firsts[at]
+	for _, state := range leadingStates {
+		g.Lead = cmp.Or(g.Lead, g.first[state])
 	}
+	g.Waiting = cmp.Or(g.first[model.Pending], g.first[model.Held])
 	summary := of.shared
 	summary.ID = strconv.Itoa(len(g.parts)) + "×"
-	summary.State = state
+	summary.State = g.Lead.State
 	summary.Submitted = g.Lead.Submitted
 	summary.Ended = g.Lead.Ended
 	summary.Why = g.why(of.shared.Why)

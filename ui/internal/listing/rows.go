@@ -46,7 +46,7 @@ func (x *Index) rows(ctx context.Context, view View) []Row {
 		return nil
 	}
 	folds := &gatherer{}
-	if view.FoldWorkflows {
+	if view.FoldWorkflows && matched.count >= minWorkflowJobs {
 		folds = x.newGatherer(&view, &matched)
 	}
 	roomForParts := min(len(x.Jobs)-len(x.entries)+folds.spared, roomPerOpenFold*len(view.Open))
