@@ -47,7 +47,8 @@ func ReadQueue(r io.Reader, sep Separator, out *model.Listing) error {
 	b := newBuilder(time.UTC)
 	var rec record
 	var job model.Job
-	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(queueColumns) + 1, endsInComment: true, asText: borrowed}
+	width := len(queueColumns) + 1
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, endsInComment: true, asText: borrowed}
 	err := rows.read(r, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]

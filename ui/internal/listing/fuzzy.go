@@ -75,7 +75,7 @@ func rankByMatch(rows []Row, filter *Filter) {
 	}
 	names := make([]string, len(rows))
 	for i, row := range rows {
-		names[i] = strings.ReplaceAll(ShownName(row.Job), "\x00", " ") // the library takes a NUL for the end of the name
+		names[i] = strings.ReplaceAll(ShownName(row.Job), "\x00", " ") // the library ends a name at a NUL
 	}
 	scores := map[*model.Job]int{}
 	for _, match := range fuzzy.FindNoSort(strings.ToLower(words[0]), names) {

@@ -122,13 +122,28 @@ func (g *gathering) row(of *family) Row {
 		g.Lead = cmp.Or(g.Lead, g.first[state])
 	}
 	g.Waiting = cmp.Or(g.first[model.Pending], g.first[model.Held])
-	summary := of.shared
-	summary.ID = strconv.Itoa(len(g.parts)) + "×"
-	summary.State = g.Lead.State
-	summary.Submitted = g.Lead.Submitted
-	summary.Ended = g.Lead.Ended
-	summary.Why = g.why(of.shared.Why)
-	return Row{Job: &summary, Fold: &Fold{Key: of.key, Parts: g.parts, workflow: &g.Workflow}}
+	return Row{Job: of.summarize(&g.Workflow), Fold: &Fold{Key: of.key, Parts: g.parts, workflow: &g.Workflow}}
+}
+
+// summary is the job of a fold's row, with what it was made from.
+type summary struct {
+	job  model.Job
+	from Workflow
+}
+
+func (f *family) summarize(w *Workflow) *model.Job {
+	last := f.last.Load()
+	if last != nil && last.from.Lead == w.Lead && last.from.Counts == w.Counts && last.from.Apart == w.Apart {
+		return &last.job
+	}
+	made := &summary{job: f.shared, from: *w}
+	made.job.ID = strconv.Itoa(w.Counts.Total()) + "×"
+	made.job.State = w.Lead.State
+	made.job.Submitted = w.Lead.Submitted
+	made.job.Ended = w.Lead.Ended
+	made.job.Why = w.why(f.shared.Why)
+	f.last.Store(made)
+	return &made.job
 }
 
 // why is the counts, and then what was left out or else the reason that all the members share.

@@ -22,7 +22,8 @@ func commentMatches(job *model.Job, pattern string) bool {
 // meantByComment is the pattern that finds the text within a comment, if some job's holds it.
 func meantByComment(text string, jobs []*model.Job) string {
 	text = strings.Trim(text, "*")
-	if text != "" && slices.ContainsFunc(jobs, func(job *model.Job) bool { return strings.Contains(job.Comment, text) }) {
+	holdsText := func(job *model.Job) bool { return strings.Contains(job.Comment, text) }
+	if text != "" && slices.ContainsFunc(jobs, holdsText) {
 		return "*" + text + "*"
 	}
 	return ""

@@ -82,7 +82,8 @@ func (e *elision) departures(name string, others []string) []int {
 		for same < min(len(name), len(other)) && name[same] == other[same] {
 			same++
 		}
-		after, _ := slices.BinarySearchFunc(e.characters, same+1, func(c character, at int) int { return c.offset - at })
+		byOffset := func(c character, offset int) int { return c.offset - offset }
+		after, _ := slices.BinarySearchFunc(e.characters, same+1, byOffset)
 		places = append(places, after-1)
 	}
 	slices.Sort(places)

@@ -3,6 +3,7 @@ package listing
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"hpcq/parse/model"
 )
@@ -54,6 +55,8 @@ func (w *Workflow) ApartText() string {
 type family struct {
 	key    RowKey
 	shared model.Job // what holds for all that may be folded. Its Why is that of those that wait
+	// last is kept for the next layout, since a key seldom changes most of the folds, and there may be thousands.
+	last atomic.Pointer[summary]
 }
 
 // kinship is an entry's place in a family. It repeats the state, so that a layout need not reach each job.
@@ -126,7 +129,8 @@ func (k *kindred) keepLarge(entries []Row, sizes []int32) {
 	}
 	k.families = make([]family, len(members))
 	for i, jobs := range members {
-		k.families[i] = family{key: RowKey{likeness: string(appendLikeness(nil, jobs[0]))}, shared: sharedFacts(jobs)}
+		k.families[i].key = RowKey{likeness: string(appendLikeness(nil, jobs[0]))}
+		k.families[i].shared = sharedFacts(jobs)
 	}
 }
 

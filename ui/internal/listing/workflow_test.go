@@ -72,7 +72,8 @@ func TestThreeKindsOfLikeNamedJobsTakeThreeRows(t *testing.T) {
 func TestStepsThatDifferByANumberAreNotOneKind(t *testing.T) {
 	jobs := slices.Concat(
 		batch(10, 10, "nf-STEP1_(#)", ""), batch(20, 10, "nf-STEP2_(#)", ""),
-		batch(30, 10, someRun, "rule_pass1"), batch(40, 10, someRun, "rule_pass2"), batch(50, 10, otherRun, "rule_pass2"))
+		batch(30, 10, someRun, "rule_pass1"), batch(40, 10, someRun, "rule_pass2"),
+		batch(50, 10, otherRun, "rule_pass2"))
 	wantTitles(t, foldedRows(t, "", jobs),
 		"10× nf-STEP1_(*), 10× nf-STEP2_(*), 10× pass1 (*), 10× pass2 (*), 10× pass2 (*)")
 }
