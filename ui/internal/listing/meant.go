@@ -30,9 +30,6 @@ func meantByWord(w *word, jobs []*model.Job) string {
 	if name, value, hasColon := strings.Cut(w.typed, ":"); hasColon {
 		return meantByQualifier(name, value)
 	}
-	if pattern := meantByComment(w.typed, jobs); pattern != "" {
-		return CommentQualifier.with(pattern)
-	}
 	return meantByValue(w.typed, jobs)
 }
 

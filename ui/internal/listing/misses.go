@@ -85,10 +85,27 @@ func (f *Filter) Misses(jobs []*model.Job, source NameSource) []Miss {
 	for i := range f.words {
 		w := &f.words[i]
 		if !slices.ContainsFunc(jobs, func(job *model.Job) bool { return f.finds(w, job) }) {
-			misses = append(misses, Miss{Value: w.typed, Meant: meantByWord(w, jobs)})
+			misses = append(misses, f.missOf(w, jobs))
 		}
 	}
 	return misses
+}
+
+// MissesOfNone is Misses for a filter that is known to pick none of the jobs. A lone word needs no second search.
+func (f *Filter) MissesOfNone(jobs []*model.Job, source NameSource) []Miss {
+	if len(f.words) == 1 && len(f.conditions)+len(f.ids)+len(f.negations) == 0 {
+		return []Miss{f.missOf(&f.words[0], jobs)}
+	}
+	return f.Misses(jobs, source)
+}
+
+func (f *Filter) missOf(w *word, jobs []*model.Job) Miss {
+	if !f.Fuzzy { // the screen has looked in the comments
+		if pattern := meantByComment(w.typed, jobs); pattern != "" {
+			return Miss{Value: w.typed, Meant: CommentQualifier.with(pattern)}
+		}
+	}
+	return Miss{Value: w.typed, Meant: meantByWord(w, jobs)}
 }
 
 // UnmatchedNumbers is the values of id: that are bare numbers, and the id of none of the jobs.

@@ -20,7 +20,7 @@ func findMisses(s part.State, filter *listing.Filter, jobs []*model.Job) []listi
 	if len(jobs) == 0 {
 		misses = listing.MissedQueues(s.Scope, source)
 	}
-	return append(misses, filter.Misses(jobs, source)...)
+	return append(misses, filter.MissesOfNone(jobs, source)...)
 }
 
 func polledSource(s part.State) listing.NameSource {
