@@ -14,14 +14,15 @@ type ArrayProgress map[model.Key]ArrayStatus
 // ArrayStatus is the progress of one array.
 type ArrayStatus struct {
 	model.Progress
-	// IsOneRow says that the queue lists only one task or range of it, whose row then stands for the array.
-	IsOneRow bool
+	// OnlyPart is the id of the one task or range that the queue lists of it, if there is no other.
+	// A row with just that id then stands for the array.
+	OnlyPart string
 }
 
 // Of is the progress of the array that a row stands for. A row of only some of its tasks has none.
 func (known ArrayProgress) Of(row Row) (model.Progress, bool) {
 	status, isKnown := known[ArrayKey(row.Job)]
-	standsForArray := status.IsOneRow
+	standsForArray := status.OnlyPart == row.Job.ID
 	if row.Fold != nil {
 		standsForArray = row.Fold.OneJob && !row.Fold.Partial
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -126,7 +127,7 @@ func (a *arrays) measure(s part.State, one *array, asksCluster bool) part.Reques
 				one.asked, one.took = s.Now, took
 			}
 			if a.followed[key] == one {
-				a.show(key, progress, len(parts) == 1)
+				a.show(key, progress, parts)
 			}
 			if asksCluster {
 				one.unanswered = [2]int{one.unanswered[1], a.progress[key].Unrecorded}
@@ -136,12 +137,12 @@ func (a *arrays) measure(s part.State, one *array, asksCluster bool) part.Reques
 	})
 }
 
-func (a *arrays) show(key model.Key, progress *model.Progress, isOneRow bool) {
+func (a *arrays) show(key model.Key, progress *model.Progress, parts []*model.Job) {
 	shown := listing.ArrayProgress{}
 	maps.Copy(shown, a.progress)
 	delete(shown, key)
 	if progress != nil {
-		shown[key] = listing.ArrayStatus{Progress: *progress, IsOneRow: isOneRow}
+		shown[key] = listing.ArrayStatus{Progress: *progress, OnlyPart: pick.If(len(parts) == 1, parts[0].ID, "")}
 	}
 	a.progress = shown
 }
