@@ -107,7 +107,7 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 			Text: func(r Row) string { return bytesText(r.Job.Memory) },
 		},
 		{key: timeKey, Title: "TIME", Drop: 2, Text: tc.timeText, Brief: tc.briefTimeText, Style: theme.Theme.Meter},
-		{key: useKey, Title: "USE", Drop: 3, Text: tc.useText, Brief: tc.briefUseText, BriefFirst: true},
+		{key: useKey, Title: "USE", Drop: 3, Text: tc.UseText, Brief: tc.briefUseText, BriefFirst: true},
 		{
 			key: whyKey, Title: "WHERE / WHY", Min: 40, Warns: tc.Warnings.concern,
 			Text: func(r Row) string { return tc.Warnings.addTo(r, tc.whereOrWhy(r)) },

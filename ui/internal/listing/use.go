@@ -47,6 +47,9 @@ func (r Row) Running() *model.Job {
 	if r.Fold == nil {
 		return pick.If(r.Job.State == model.Running, r.Job, nil)
 	}
+	if workflow := r.Workflow(); workflow != nil {
+		return Row{Job: workflow.Lead}.Running()
+	}
 	const mostSearched = 1000 // it is asked at every key
 	for _, part := range r.Fold.Parts[:min(len(r.Fold.Parts), mostSearched)] {
 		if part.State == model.Running {
@@ -56,8 +59,8 @@ func (r Row) Running() *model.Job {
 	return nil
 }
 
-// useText reads "cpu 96%  mem 71%".
-func (tc TableContext) useText(row Row) string {
+// UseText reads "cpu 96%  mem 71%".
+func (tc TableContext) UseText(row Row) string {
 	if tc.Use == nil || row.Fold != nil {
 		return ""
 	}

@@ -39,7 +39,7 @@ func TestUseShowsOnlyWhatWasMeasuredAndItsAge(t *testing.T) {
 		tc := TableContext{Use: func(*model.Job) (model.Trend, model.Time) { return c.trend, now }}
 		row := Row{Job: job}
 		lines := useLines(theme.New(theme.Options{}), tc.Use.AddTo(model.Diagnosis{Job: job}, row), 80)
-		if cell, text := tc.useText(row), ansi.Strip(strings.Join(lines, "\n")); cell != c.cell || text != c.lines {
+		if cell, text := tc.UseText(row), ansi.Strip(strings.Join(lines, "\n")); cell != c.cell || text != c.lines {
 			t.Errorf("got %q and %q, want %q and %q", cell, text, c.cell, c.lines)
 		}
 	}

@@ -19,8 +19,8 @@ import (
 var jobRow = regexp.MustCompile(`(?m)^│.* (slurm|GE) +\S [a-z]+ `)
 
 func TestFramesCostNoJobsAt80By24(t *testing.T) {
-	// What the release before the frames showed, in the demo. The filter's hint has since taken a second line.
-	for keys, before := range map[string]int{"": 12, "a": 11, "a /": 16 - 1, "a /e enter": 12, "y": 12} {
+	// What the release before the frames showed, in the demo.
+	for keys, before := range map[string]int{"": 12, "a": 11, "a /": 16, "a /e enter": 12, "y": 12} {
 		withScreen(t, nil, func(d *driver) {
 			d.press(keys)
 			d.pass(time.Second)

@@ -300,7 +300,7 @@ func TestAnyKeysAtAnySizeStayOnTheScreen(t *testing.T) {
 		t.Fatal(err)
 	}
 	keys := strings.Fields(`enter enter esc esc tab right left space j j k G g x u f p R * / s o O a y m
-		1 1 2 3 4 5 r ? n N`)
+		1 1 2 3 4 5 r ? n N d d w i L H S M`)
 	ascii := func(_ *scheduler.Options, o *Options) {
 		o.Theme = theme.New(theme.Options{Styled: true, ASCII: true, Colours: theme.DefaultColours()})
 	}
@@ -310,8 +310,9 @@ func TestAnyKeysAtAnySizeStayOnTheScreen(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(i), 9))
 			for step := range 500 {
 				if step%10 == 0 {
-					d.send(tea.WindowSizeMsg{Width: 30 + random.IntN(150), Height: 8 + random.IntN(40)})
+					d.send(tea.WindowSizeMsg{Width: 30 + random.IntN(200), Height: 8 + random.IntN(50)})
 					d.pass(time.Second)
+					d.send(tea.MouseClickMsg{X: random.IntN(100), Y: random.IntN(20), Button: tea.MouseLeft})
 				}
 				d.press(keys[random.IntN(len(keys))])
 				lines, canvas := strings.Split(d.text(), "\n"), d.app.canvas

@@ -111,7 +111,7 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 		{Action: keys.PreviousTab, Run: turn(-1)},
 		{Action: keys.Unfold, Run: turn(1)},
 		{Action: keys.Fold, Run: turn(-1)},
-		{Action: keys.Dependencies, Run: func(part.State) part.Request { return OpenTree(p.row) }},
+		{Action: keys.Dependencies, Run: func(s part.State) part.Request { return OpenTree(s, p.row) }},
 		{Action: keys.Stream, Run: p.switchStream},
 		{Action: keys.Filter, Run: p.askSearch},
 		{Action: keys.NextMatch, Run: find(1)},

@@ -11,11 +11,23 @@ import (
 // An array with more parts than this is previewed by its counts alone.
 const maxPreviewedParts = 1000
 
-// Preview explains a row from the last poll alone. It asks the scheduler nothing.
-func Preview(s part.State, row listing.Row, width int) []string {
+// Preview explains a row from the last poll alone. It asks the scheduler nothing. It may be longer than the height.
+func Preview(s part.State, row listing.Row, width, height int) []string {
 	diagnosis := s.Tables.Use.AddTo(withComment(diagnoseFromPoll(s, row), row.Job), row)
+	if warningsCrowdOutUse(s, diagnosis, width, height) {
+		diagnosis.Summary = s.Tables.UseText(row) // the row already says that it runs
+		diagnosis.Use = nil
+	}
 	lines := listing.Why(s.Theme, diagnosis, width, howToFix(s, row.Job), false)
 	return append(lines, s.Tables.Use.PartLines(s.Theme, row, width)...)
+}
+
+func warningsCrowdOutUse(s part.State, d model.Diagnosis, width, height int) bool {
+	if len(d.Warnings) == 0 || len(d.Use) == 0 {
+		return false
+	}
+	upToUse := model.Diagnosis{Job: d.Job, Summary: d.Summary, Warnings: d.Warnings, Use: d.Use, UseAsOf: d.UseAsOf}
+	return len(listing.Why(s.Theme, upToUse, width, "", false)) > height
 }
 
 func diagnoseFromPoll(s part.State, row listing.Row) model.Diagnosis {

@@ -8,6 +8,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/jobkeys"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 	"hpcq/ui/internal/tui/widget"
@@ -32,12 +33,12 @@ type Tree struct {
 }
 
 // OpenTree is the request for the tree of a row's job. The row may be missing.
-func OpenTree(row listing.Row) part.Request {
+func OpenTree(s part.State, row listing.Row) part.Request {
 	switch {
 	case row.Job == nil:
 		return nil
-	case row.Fold != nil && !row.Fold.OneJob:
-		return part.Inform("this row is several jobs; unfold it, and choose one")
+	case row.Workflow() != nil:
+		return jobkeys.ChooseOne(s, row)
 	}
 	return part.Open{Pane: &Tree{named: row.Job, job: row.Job}}
 }
@@ -75,12 +76,12 @@ func (t *Tree) openCurrent(s part.State) part.Request {
 	return part.Open{Pane: New(s, row, Why, isPolled)}
 }
 
-func (t *Tree) turnToCurrent(part.State) part.Request {
+func (t *Tree) turnToCurrent(s part.State) part.Request {
 	job := t.current()
 	if job != nil && job.User == "" {
 		return part.Warn("nothing more is known of job " + job.ID)
 	}
-	return OpenTree(listing.Row{Job: job})
+	return OpenTree(s, listing.Row{Job: job})
 }
 
 // Move implements part.Part. The cursor stops only on a job.

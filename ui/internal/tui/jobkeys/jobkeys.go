@@ -3,7 +3,6 @@ package jobkeys
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"hpcq/internal/pick"
@@ -36,8 +35,8 @@ func Acting(subject Subject) []part.Binding {
 		{Action: keys.Hold, Run: func(part.State) part.Request { return holdOrRelease(subject.Selection()) }},
 		{Action: keys.Fix, Run: func(part.State) part.Request { return part.Fix{Selection: subject.Selection()} }},
 		{Action: keys.Edit, Run: func(part.State) part.Request { return part.Edit{Selection: subject.Selection()} }},
-		{Action: keys.Shell, Run: func(s part.State) part.Request { return nodeShell(s, subject) }},
-		{Action: keys.LookAtNode, Run: func(s part.State) part.Request { return lookAtNode(s, subject) }},
+		{Action: keys.Shell, Run: onNode(subject, nodeShell)},
+		{Action: keys.LookAtNode, Run: onNode(subject, lookAtNode)},
 	}
 }
 
@@ -96,7 +95,7 @@ func pager(s part.State, subject Subject, stderr bool) part.Request {
 		return nil
 	}
 	if row.Workflow() != nil {
-		return chooseOne(s, row)
+		return ChooseOne(s, row)
 	}
 	cluster := s.Fleet.Cluster(row.Job.Cluster)
 	return part.Do(func(ctx context.Context) part.Finish {
@@ -108,8 +107,8 @@ func pager(s part.State, subject Subject, stderr bool) part.Request {
 	})
 }
 
-// chooseOne refuses, for a fold of like-named jobs, a key that needs a single job.
-func chooseOne(s part.State, row listing.Row) part.Request {
+// ChooseOne refuses, for a fold of like-named jobs, a key that needs a single job.
+func ChooseOne(s part.State, row listing.Row) part.Request {
 	text := "this row is " + model.Plural(len(row.Fold.Parts), "job")
 	return part.Warn(text + s.Keys.Phrase("; press %s and choose one", keys.Unfold))
 }
@@ -122,26 +121,4 @@ func readablePath(ctx context.Context, cluster *scheduler.Cluster, job *model.Jo
 	}
 	file, err := cluster.Output(ctx, detail, stderr, 0, 1)
 	return file.Path, err
-}
-
-func nodeShell(s part.State, subject Subject) part.Request {
-	row, ok := subject.Current()
-	if !ok {
-		return nil
-	}
-	if row.Workflow() != nil {
-		return chooseOne(s, row)
-	}
-	job := row.Job
-	if row.Fold != nil {
-		isRunning := func(part *model.Job) bool { return part.State == model.Running }
-		if at := slices.IndexFunc(row.Fold.Parts, isRunning); at >= 0 && isRunning(job) {
-			job = row.Fold.Parts[at]
-		}
-	}
-	program, err := s.Fleet.Cluster(job.Cluster).NodeShell(job)
-	if err != nil {
-		return part.Warn(err.Error())
-	}
-	return part.RunProgram{Program: program, Name: "the shell"}
 }

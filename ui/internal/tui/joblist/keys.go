@@ -69,10 +69,10 @@ func (c controls) open(tab detail.Tab) func(part.State) part.Request {
 	}
 }
 
-func (c controls) openTree(part.State) part.Request {
+func (c controls) openTree(s part.State) part.Request {
 	row, _ := c.list.Current()
 	c.list.followsJob = true
-	return detail.OpenTree(row)
+	return detail.OpenTree(s, row)
 }
 
 // back undoes the innermost thing.
@@ -136,14 +136,24 @@ func (c controls) setOpen(open bool) func(part.State) part.Request {
 	}
 }
 
-func (c controls) askFilter(part.State) part.Request {
+func (c controls) askFilter(s part.State) part.Request {
 	before := c.list.query.filter
 	entry := dialog.NewEntry("/", before)
-	entry.Hint = "a name or id, or " + listing.QualifierList() + " (name: takes *, and ! leaves out)"
+	entry.Hint = filterHint(s.Canvas)
 	entry.Changed = c.list.setFilter
 	entry.Entered = widenToUsers
 	entry.Dismissed = func(s part.State) part.Request { return c.list.setFilter(s, before) }
 	return part.Ask{Dialog: entry}
+}
+
+// filterHint names only the commonest qualifiers where a second line would cost a job that is missed.
+func filterHint(c part.Canvas) string {
+	const spareLineFromHeight = 30
+	full := "a name or id, or " + listing.QualifierList() + " (name: takes *, and ! leaves out)"
+	if len(full)+2 <= c.Width || c.Height >= spareLineFromHeight {
+		return full
+	}
+	return "a name or id, or state: user: queue: host: name:a* comment: … (! leaves out)"
 }
 
 // widenToUsers turns to everyone's jobs for a filter that names a user.
