@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/scheduler/internal/warn"
 )
 
@@ -13,15 +14,18 @@ type chore struct {
 	urgency urgency
 	due     func(now time.Time, current pace) bool
 	run     func(context.Context)
+	// givesWay makes it wait longer while samples are behind.
+	givesWay bool
 
 	waitingSince time.Time // when the budget first refused it
 }
 
 // A chore that has waited this long is urgent and goes first, so that a busy queue starves none.
-const longestWait = 5 * time.Minute
+const longestWait, longestGivingWay = 5 * time.Minute, 20 * time.Minute
 
-func (c *chore) overdue(now time.Time) bool {
-	return !c.waitingSince.IsZero() && now.Sub(c.waitingSince) >= longestWait
+func (c *chore) overdue(now time.Time, turnsAreBehind bool) bool {
+	longest := pick.If(c.givesWay && turnsAreBehind, longestGivingWay, longestWait)
+	return !c.waitingSince.IsZero() && now.Sub(c.waitingSince) >= longest
 }
 
 // chores lists them with the most important first.
@@ -29,12 +33,14 @@ func (p *poller) chores() []*chore {
 	return []*chore{
 		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
 		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
+		{urgency: canWait, due: p.wantsIdlersDetail, run: p.fetchDetail},
+		{urgency: canWait, due: p.wantsLateSample, run: p.sampleInTurn},
 		periodic(time.Minute, 5*time.Minute, p.fetchNodes),
-		{urgency: canWait, due: p.wantsDetail, run: p.fetchDetail},
+		{urgency: canWait, due: p.wantsDetail, run: p.fetchDetail, givesWay: true},
 		{urgency: canWait, due: p.wantsRules, run: p.fetchRules},
-		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks},
-		{urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes},
-		{urgency: canWait, due: p.wantsSample, run: p.sampleInTurn},
+		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks, givesWay: true},
+		{urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes, givesWay: true},
+		{urgency: canWait, due: p.wantsTimelySample, run: p.sampleInTurn},
 	}
 }
 
@@ -42,7 +48,7 @@ func (p *poller) chores() []*chore {
 func periodic(active, idle time.Duration, run func(context.Context)) *chore {
 	var last time.Time
 	return &chore{
-		urgency: canWait,
+		urgency: canWait, givesWay: true,
 		due: func(now time.Time, current pace) bool {
 			if current.leftAlone() {
 				return now.Sub(last) >= idle
@@ -59,7 +65,7 @@ func periodic(active, idle time.Duration, run func(context.Context)) *chore {
 func (p *poller) doChores(ctx context.Context, chores []*chore, current pace) {
 	var overdue, others []*chore
 	for _, next := range chores {
-		if next.overdue(time.Now()) {
+		if next.overdue(time.Now(), p.turns.areBehind) {
 			overdue = append(overdue, next)
 		} else {
 			others = append(others, next)

@@ -13,7 +13,7 @@ func TestBorrowedRequestsStayWithinTheBudget(t *testing.T) {
 	for minute := range minutes {
 		c.loan.settle(&b)
 		b.earn(time.Unix(int64(60*minute), 0), true)
-		c.loan.offer(&b)
+		c.loan.offer(&b, false)
 		for c.BorrowRequests(atOnce) {
 			borrowed += atOnce
 		}

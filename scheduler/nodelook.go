@@ -16,7 +16,7 @@ func (c *Cluster) LookAtNode(ctx context.Context, job *model.Job) ([]string, err
 	switch {
 	case c.ReadOnly != nil:
 		return nil, c.ReadOnly
-	case !isOneRun(job):
+	case !job.IsOneRun():
 		return nil, fmt.Errorf("job %s is %s, so it has no node", job.ID, job.State)
 	case job.User != c.User:
 		return nil, fmt.Errorf("job %s is %s's, and only its owner may run a command on its node", job.ID, job.User)

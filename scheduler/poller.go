@@ -41,6 +41,7 @@ func (w *Watch) newPoller(h *host, first Snapshot) *poller {
 		watch: w, host: h, wake: make(chan struct{}, 1), snapshot: first,
 		tracker: newTracker(first.Cluster), stuck: newStuckMarks(first.Cluster),
 		warner: warner{told: map[toldWarning]bool{}},
+		turns:  turns{asked: map[model.Key]time.Time{}, began: time.Now()},
 	}
 }
 
@@ -52,7 +53,8 @@ func (p *poller) run(ctx context.Context) {
 		p.round = current
 		p.tracker.cluster.loan.settle(&p.budget)
 		p.budget.earn(time.Now(), current.leftAlone())
-		p.tracker.cluster.loan.offer(&p.budget)
+		p.turns.areBehind = p.turnsAreBehind(time.Now(), current)
+		p.tracker.cluster.loan.offer(&p.budget, p.turns.areBehind)
 		err := p.poll(ctx, scope)
 		p.finish(err)
 		// Saved output may hold nodes and no jobs.

@@ -26,6 +26,7 @@ type runNote struct {
 	started model.Time
 	// askAgain is when the details may next be asked for. It is zero once they are known.
 	askAgain time.Time
+	detail   model.Detail // without its fields
 	isBatch  bool
 	files    []shell.File
 	log      warn.Log
@@ -66,6 +67,8 @@ func (r *runNotes) learn(job *model.Job, detail model.Detail) {
 	}
 	r.change(job, func(note *runNote) {
 		note.askAgain = time.Time{}
+		note.detail = detail
+		note.detail.Fields = nil
 		note.isBatch = !detail.Interactive
 		note.files = backend.LogFiles(detail)
 	})
@@ -79,6 +82,18 @@ func (r *runNotes) sawWrite(job *model.Job, written model.Time) {
 	if note, _ := r.of(job); note.log.Written.Known() && written > note.log.Written {
 		r.change(job, func(note *runNote) { note.log = note.log.With(written, written) })
 	}
+}
+
+// KnownOutputs is enough of a running job's Detail to read its output, if that has been fetched. It runs no command.
+func (c *Cluster) KnownOutputs(job *model.Job) (model.Detail, bool) {
+	note, _ := c.runs.of(job)
+	return note.detail, note.detail.Job != nil && warn.Concerns(job)
+}
+
+func (r *runNotes) count() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.notes)
 }
 
 func (r *runNotes) keepOnly(listed map[model.Key]*model.Job) {

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,17 +11,10 @@ import (
 )
 
 const (
-	// The job that the user looks at is sampled this often, and any other no more often than turnEvery.
+	// The job that the user looks at is sampled this often.
 	focusEvery = activeInterval
-	turnEvery  = time.Minute
 	// However the cursor moves, samples are this far apart.
 	leastSampleGap = 2 * time.Second
-	// No job has its turn until the keys have been still for this long.
-	stillFor = 5 * time.Second
-	// A job that is younger than this has little to tell, and may soon be gone.
-	leastAgeForTurn = 15 * time.Second
-	// While requests are being saved up for the site's rules, turns are this far apart.
-	turnWhileSaving = 15 * time.Minute
 	// Trends are kept for so many running jobs, the user's own first.
 	maxFollowed = 2000
 	// After this many failures in a row, sampling rests.
@@ -35,6 +27,8 @@ type turns struct {
 	followed  []*model.Job
 	asked     map[model.Key]time.Time // when each was last asked about
 	last      time.Time               // when any was
+	began     time.Time               // no job has waited for longer than since then
+	areBehind bool                    // as the round began
 	restUntil time.Time
 	failures  int
 }
@@ -57,7 +51,7 @@ func (w *Watch) Focus(job *model.Job) {
 func (p *poller) attention() (focus *model.Job, touched time.Time) {
 	p.watch.mu.Lock()
 	defer p.watch.mu.Unlock()
-	if job := p.tracker.index[p.watch.focus]; job != nil && isOneRun(job) {
+	if job := p.tracker.index[p.watch.focus]; job != nil && job.IsOneRun() {
 		focus = job
 	}
 	return focus, p.watch.touched
@@ -69,7 +63,7 @@ func (p *poller) followUse(readings map[model.Key]model.Reading) map[model.Key]m
 	var own, others []*model.Job
 	for _, job := range t.listed {
 		switch {
-		case !isOneRun(job):
+		case !job.IsOneRun():
 		case t.isOwn(job) && len(own) < maxFollowed:
 			own = append(own, job)
 		case len(others) < maxFollowed:
@@ -142,40 +136,6 @@ func (p *poller) sampleFocus(ctx context.Context) {
 	}
 }
 
-func (p *poller) wantsSample(now time.Time, current pace) bool {
-	_, touched := p.attention()
-	isSaving := current.leftAlone() && !p.budget.hasSaved(rulesRequests-1) && p.stuck.wantsRules(now)
-	mustWait := now.Before(p.turns.restUntil) || now.Sub(touched) < stillFor ||
-		isSaving && now.Sub(p.turns.last) < turnWhileSaving
-	return !mustWait && len(p.nextInTurn(now)) > 0
-}
-
-// nextInTurn is the user's jobs for one request, those that have waited longest. An array has one turn, as a job does.
-func (p *poller) nextInTurn(now time.Time) []*model.Job {
-	asked := p.turns.asked
-	baseAsked := map[string]time.Time{}
-	var waiting []*model.Job
-	for _, job := range p.turns.followed {
-		if asked[job.Key()].After(baseAsked[job.Base]) {
-			baseAsked[job.Base] = asked[job.Key()]
-		}
-		isDue := job.Elapsed.Or(0) >= leastAgeForTurn && now.Sub(asked[job.Key()]) >= turnEvery
-		if isDue && p.tracker.isOwn(job) && p.isWorthAsking(job) {
-			waiting = append(waiting, job)
-		}
-	}
-	slices.SortStableFunc(waiting, func(a, b *model.Job) int {
-		return cmp.Or(baseAsked[a.Base].Compare(baseAsked[b.Base]), asked[a.Key()].Compare(asked[b.Key()]))
-	})
-	return waiting[:min(len(waiting), backend.SamplingOf(p.tracker.cluster.backend).AtOnce)]
-}
-
-func (p *poller) sampleInTurn(ctx context.Context) {
-	if jobs := p.nextInTurn(time.Now()); len(jobs) > 0 {
-		p.budget.charge(p.sample(ctx, jobs) - 1)
-	}
-}
-
 // sample shows the use of the jobs, and counts the requests that this took.
 func (p *poller) sample(ctx context.Context, jobs []*model.Job) int {
 	start := time.Now()
@@ -197,9 +157,6 @@ func (p *poller) showUse(trends map[model.Key]model.Trend) {
 }
 
 func (t *turns) note(jobs []*model.Job, start time.Time, err error) {
-	if t.asked == nil {
-		t.asked = map[model.Key]time.Time{}
-	}
 	for _, job := range jobs {
 		t.asked[job.Key()] = start
 	}

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -17,6 +18,7 @@ type sampled struct {
 	*fake
 	requests int // for each sample
 	fails    bool
+	full     string // the id of a job that holds 90% of its memory, where the others hold 10%
 }
 
 func (s *sampled) Sampling() backend.Sampling { return backend.Sampling{AtOnce: 1, OwnOnly: true} }
@@ -29,7 +31,8 @@ func (s *sampled) Sample(_ context.Context, jobs []*model.Job) (map[model.Key]mo
 	if s.fails {
 		return nil, s.requests, errors.New("no answer")
 	}
-	return map[model.Key]model.Reading{jobs[0].Key(): {Memory: model.Some(model.GiB)}}, s.requests, nil
+	held := pick.If(jobs[0].ID == s.full, 9*model.GiB, model.GiB)
+	return map[model.Key]model.Reading{jobs[0].Key(): {Memory: model.Some(held)}}, s.requests, nil
 }
 
 func (s *sampled) Detail(_ context.Context, job *model.Job) (model.Detail, error) {
@@ -41,7 +44,8 @@ func (s *sampled) run(ids ...string) {
 	for _, id := range ids {
 		running := job(id, model.Running)
 		running.Cluster = "c1"
-		running.Elapsed = model.Some(time.Hour)
+		running.Memory = model.Some(10 * model.GiB)
+		running.Elapsed = model.Some(24 * time.Hour)
 		s.queue = append(s.queue, running)
 	}
 }
@@ -85,6 +89,49 @@ func TestLeftAloneWithTwentyRunningJobsAllRequestsKeepToTheBudget(t *testing.T) 
 			}
 		})
 	}
+}
+
+func TestLeftAloneSamplesGetMostOfWhatThePollsLeave(t *testing.T) {
+	for _, screenBorrows := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			s := withRunningJobs(20)
+			w := s.watch(t, policy{}, Scope{})
+			c := pass(t, w, 3*time.Minute).Snapshots[0].Cluster
+			before := s.count("sample")
+			const hours = 6
+			for minute := range hours * 60 {
+				pass(t, w, time.Minute)
+				if screenBorrows {
+					c.BorrowRequests(1)
+				}
+				if minute == 60 && !screenBorrows {
+					same(t, "the last job has had a turn in an hour", s.count("use of 20") > 0, true)
+				}
+			}
+			samples := s.count("sample") - before
+			t.Logf("in %d hours: %d samples, %d lists of nodes, %d of history, %d details",
+				hours, samples, s.count("nodes"), s.count("history"), s.count("detail"))
+			same(t, "samples have over half of 30 an hour", samples > 15*hours, true)
+			same(t, "nodes are listed twice an hour", s.count("nodes") >= 2*hours, true)
+		})
+	}
+}
+
+func TestAJobAtRiskHasMoreTurnsAndItsWarningStandsBetweenThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := withRunningJobs(40)
+		s.full = "2"
+		w := s.watch(t, policy{}, Scope{})
+		same(t, "told", warned(pass(t, w, 3*time.Minute).Warned), "2 memory")
+		for minute := range 8 * 60 {
+			update := pass(t, w, time.Minute)
+			if len(update.Snapshots[0].Warnings) != 1 || len(update.Warned) > 0 {
+				t.Fatalf("minute %d: rows have %v, and told %v", minute, update.Snapshots[0].Warnings, update.Warned)
+			}
+		}
+		same(t, "a healthy job's turns go on", s.count("use of 40") >= 2, true)
+		same(t, "it has thrice as many", s.count("use of 2") >= 3*s.count("use of 40"), true)
+	})
 }
 
 func TestTheJobInFocusIsSampledAtOnceAndWhileTheUserIsThere(t *testing.T) {

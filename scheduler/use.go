@@ -16,14 +16,10 @@ func (s Snapshot) UseOf(job *model.Job) model.Trend {
 	return s.Use[job.Key()]
 }
 
-func isOneRun(job *model.Job) bool {
-	return job.State == model.Running && job.Shape != model.Whole && !job.IsRange()
-}
-
 func (c *Cluster) maySample(job *model.Job) bool {
 	sampling := backend.SamplingOf(c.backend)
 	isAllowed := !sampling.OwnOnly || job.User == c.User || c.User == "root"
-	return sampling.AtOnce > 0 && isAllowed && isOneRun(job)
+	return sampling.AtOnce > 0 && isAllowed && job.IsOneRun()
 }
 
 // sample asks what jobs use that were listed at that time, and counts the requests that this took.

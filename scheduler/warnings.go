@@ -23,6 +23,8 @@ const (
 	// The details of a job that gives no cause for worry are fetched this seldom, while the user is there or away.
 	describeEvery, describeEveryAway = time.Minute, 10 * time.Minute
 	describeAgainAfter               = time.Hour
+	// This outlasts the wait for the next list, so that a warning does not go in between.
+	nodesStaleAfter = 2 * longestGivingWay
 )
 
 // warner is what a poller keeps for the warnings of its jobs. The Watch's lock guards it.
@@ -31,10 +33,11 @@ type warner struct {
 	lost      warn.Lost
 	lostAt    model.Time // when the nodes were asked for
 	told      map[toldWarning]bool
-	hasOpened bool      // a first listing has been looked through
-	described time.Time // when a job's details were last fetched
+	hasOpened bool // a first listing has been looked through
 
-	nextLook time.Time // at the logs; only the poller's goroutine uses it
+	// Only the poller's goroutine uses these.
+	described time.Time // when a job's details were last fetched
+	nextLook  time.Time // at the logs
 }
 
 // toldWarning stands for an array as for one job.
@@ -82,7 +85,7 @@ func (p *poller) warningFacts(job *model.Job) warn.Facts {
 	s, w := &p.snapshot, &p.warner
 	facts := s.Cluster.warningFacts(job, s.UseOf(job), s.AsOf)
 	// A job that started after the nodes were listed shows that its own have come back.
-	nodesTell := job.Started < w.lostAt && s.AsOf-w.lostAt <= seconds(warn.StaleAfter)
+	nodesTell := job.Started < w.lostAt && s.AsOf-w.lostAt <= seconds(nodesStaleAfter)
 	if nodesTell {
 		facts.Down = w.lost.Under(job)
 	}
@@ -129,11 +132,11 @@ func (p *poller) tell(warnings []model.JobWarning) {
 func (p *poller) forgetEnded() {
 	t := p.tracker
 	listsAllOwn := t.query.Queue == "" && cmp.Or(t.query.User, t.cluster.User) == t.cluster.User
-	if !listsAllOwn || len(t.unseen) > 0 {
-		return
+	isComplete := listsAllOwn && len(t.unseen) == 0
+	if isComplete || t.cluster.runs.count() > maxFollowed {
+		t.cluster.runs.keepOnly(t.index)
 	}
-	t.cluster.runs.keepOnly(t.index)
-	if len(p.warner.told) == 0 {
+	if !isComplete || len(p.warner.told) == 0 {
 		return
 	}
 	live := map[string]bool{}
@@ -145,37 +148,44 @@ func (p *poller) forgetEnded() {
 	maps.DeleteFunc(p.warner.told, func(key toldWarning, _ bool) bool { return !live[key.base] })
 }
 
-// undescribed is the job whose details are worth a request now, or nil. One that looks idle need not wait its turn.
-func (p *poller) undescribed(now time.Time, current pace) *model.Job {
+// undescribed is the job whose details are most worth a request, or nil: one that looks idle, or else the oldest.
+func (p *poller) undescribed(now time.Time) (oldest *model.Job, looksIdle bool) {
 	p.watch.mu.Lock()
 	defer p.watch.mu.Unlock()
 	c := p.snapshot.Cluster
-	var oldest *model.Job
 	for _, job := range p.warner.running {
 		if !warn.HasSettled(job) || !c.runs.lacksDetail(job, now) {
 			continue
 		}
 		if warn.LooksIdle(p.warningFacts(job), c.warningsOff) {
-			return job
+			return job, true
 		}
 		if oldest == nil || job.Started < oldest.Started {
 			oldest = job
 		}
 	}
-	rest := pick.If(current.leftAlone(), describeEveryAway, describeEvery)
-	if now.Sub(p.warner.described) < rest || slices.Contains(c.warningsOff, model.QuietLog) {
-		return nil
-	}
-	return oldest
+	return oldest, false
 }
 
+// wantsIdlersDetail reports whether a warning waits only for a job's details.
+func (p *poller) wantsIdlersDetail(now time.Time, _ pace) bool {
+	_, looksIdle := p.undescribed(now)
+	return looksIdle
+}
+
+// wantsDetail is for the place of a job's log.
 func (p *poller) wantsDetail(now time.Time, current pace) bool {
-	return p.undescribed(now, current) != nil
+	rest := pick.If(current.leftAlone(), describeEveryAway, describeEvery)
+	if now.Sub(p.warner.described) < rest || slices.Contains(p.tracker.cluster.warningsOff, model.QuietLog) {
+		return false
+	}
+	job, _ := p.undescribed(now)
+	return job != nil
 }
 
 // fetchDetail asks once for each run of a job, unless it gets no answer.
 func (p *poller) fetchDetail(ctx context.Context) {
-	job := p.undescribed(time.Now(), p.round)
+	job, _ := p.undescribed(time.Now())
 	if job == nil {
 		return
 	}
@@ -183,10 +193,8 @@ func (p *poller) fetchDetail(ctx context.Context) {
 	c.runs.change(job, func(note *runNote) { note.askAgain = time.Now().Add(describeAgainAfter) })
 	_, _ = c.Detail(ctx, job)
 	_ = c.lookAtLogs(ctx, []*model.Job{job})
-	p.watch.change(func() {
-		p.warner.described = time.Now()
-		p.compose()
-	})
+	p.warner.described = time.Now()
+	p.watch.change(p.compose)
 }
 
 // lookAtLogs is for the longest-running jobs, when it is due. The next snapshot shows what it found.

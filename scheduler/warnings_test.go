@@ -106,6 +106,22 @@ func TestAQuietLogIsFoundUnlessTheJobIsInteractive(t *testing.T) {
 	})
 }
 
+func TestTheLogPaneAndTheWarningsShareOneLookUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, w := watchTroubled(t, Scope{}, startedNow("1", 9*time.Hour), startedNow("2", 9*time.Hour))
+		snapshot := pass(t, w, time.Minute).Snapshots[0]
+		_, isKnown := snapshot.Cluster.KnownOutputs(snapshot.Jobs[0])
+		same(t, "known at first", isKnown, false)
+		_, err := snapshot.Cluster.Detail(t.Context(), snapshot.Jobs[0])
+		same(t, "error", err, nil)
+		for _, job := range pass(t, w, time.Hour).Snapshots[0].Jobs {
+			detail, _ := snapshot.Cluster.KnownOutputs(job)
+			same(t, "the log of "+job.ID, detail.Stdout, "/log")
+		}
+		same(t, "details", f.count("detail"), 2)
+	})
+}
+
 func TestWarningsKeepToTheIdleBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var jobs []*model.Job

@@ -100,6 +100,9 @@ func (j *Job) InArray() bool { return j.Shape == Task || j.IsRange() }
 // IsRange reports whether Task is a range of indexes.
 func (j *Job) IsRange() bool { return j.Shape == Unstarted || j.Shape == Subrange }
 
+// IsOneRun reports whether the job is running, and stands for no group of jobs.
+func (j *Job) IsOneRun() bool { return j.State == Running && j.Shape != Whole && !j.IsRange() }
+
 // Whole is the array or heterogeneous job that the job is part of.
 func (j *Job) Whole() *Job {
 	whole := *j

@@ -21,8 +21,7 @@ type Reading struct {
 
 // Note keeps a running job's reading, if readings are wanted.
 func (l *Listing) Note(job *Job, reading Reading) {
-	isOneRun := job.State == Running && job.Shape != Whole && !job.IsRange()
-	if l.Readings != nil && isOneRun {
+	if l.Readings != nil && job.IsOneRun() {
 		l.Readings[Key{l.Cluster, job.Base, job.Task}] = reading
 	}
 }

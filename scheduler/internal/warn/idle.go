@@ -34,9 +34,10 @@ type spell struct {
 	isMean bool
 }
 
+func hasLoad(use model.Use) bool { return use.Load.Known() }
+
 // spellBelow is the zero spell unless that has lasted long enough to warn of.
 func (f *Facts) spellBelow(load int) spell {
-	hasLoad := func(use model.Use) bool { return use.Load.Known() }
 	last, tells := f.lastWith(hasLoad)
 	if !tells || !f.mayNotIdle() || !f.allWorkIsMeasured() {
 		return spell{}
@@ -72,7 +73,7 @@ func (f *Facts) allWorkIsMeasured() bool {
 
 func idleCPUs(f *Facts) model.JobWarning {
 	idle := f.spellBelow(idleLoad)
-	gpu, _ := f.lastWith(hasGPU)
+	gpu, _ := f.lastWith(model.Use.HasGPU)
 	stillWrites := f.wroteWithin(min(idle.lasted, quietAfter))
 	// A small job that still writes is at work on something else, such as a download or the jobs of a workflow.
 	isOtherwiseBusy := f.Job.CPUs.Or(0) < manyCPUs && stillWrites
@@ -84,20 +85,21 @@ func idleCPUs(f *Facts) model.JobWarning {
 		advice = "It still writes its log, so it may be running many short commands, which can go uncounted. " +
 			"If not, next time ask for one CPU, with " + f.flags().OneCPU + "."
 	}
+	last := f.Use.LastWith(hasLoad)
 	if idle.isMean {
-		return model.JobWarning{
+		return f.dated(model.JobWarning{
 			Brief: "mostly idle",
 			Fact: fmt.Sprintf("It has been mostly idle: over its first %s it used under %d%% of one CPU.",
 				minutes(idle.lasted), idleLoad),
 			Advice: advice,
-		}
+		}, last)
 	}
 	its := pick.If(f.Job.CPUs.Or(0) == 1, "Its CPU has", "Its CPUs have")
-	return model.JobWarning{
+	return f.dated(model.JobWarning{
 		Brief:  "idle for " + minutes(idle.lasted),
 		Fact:   fmt.Sprintf("%s been idle for at least %s.", its, minutes(idle.lasted)),
 		Advice: advice,
-	}
+	}, last)
 }
 
 // oneCoreBusy spares a job with GPUs, which often keeps them busy with one core.
@@ -106,27 +108,25 @@ func oneCoreBusy(f *Facts) model.JobWarning {
 	if cpus < manyCPUs || f.Job.GPUs.Or(0) > 0 {
 		return model.JobWarning{}
 	}
-	last, _ := f.lastWith(func(use model.Use) bool { return use.Load.Known() })
+	last, _ := f.lastWith(hasLoad)
 	serial := f.spellBelow(oneCoreLoad)
 	if serial.lasted == 0 || last.Load.Or(0) < idleLoad {
 		return model.JobWarning{}
 	}
 	when := pick.If(serial.isMean, "on average over its first ", "for at least ") + minutes(serial.lasted)
-	return model.JobWarning{
+	return f.dated(model.JobWarning{
 		Brief: fmt.Sprintf("uses 1 of %d CPUs", cpus),
 		Fact:  fmt.Sprintf("It has used no more than about one of its %d CPUs, %s.", cpus, when),
 		Advice: "Tell the program how many threads or processes to start, or next time ask for one CPU, with " +
 			f.flags().OneCPU + ".",
-	}
+	}, last)
 }
-
-func hasGPU(use model.Use) bool { return use.GPU.Known() }
 
 // isGPUSlice matches a part of a GPU, such as "1g.5gb", whose use drivers report as 0.
 var isGPUSlice = regexp.MustCompile(`\dg\.\d+gb`).MatchString
 
 func idleGPU(f *Facts) model.JobWarning {
-	last, tells := f.lastWith(hasGPU)
+	last, tells := f.lastWith(model.Use.HasGPU)
 	gpus := f.Job.GPUs.Or(0)
 	if !tells || gpus == 0 || isGPUSlice(f.Job.GPUType) || !f.mayNotIdle() || !f.allWorkIsMeasured() {
 		return model.JobWarning{}
@@ -136,7 +136,7 @@ func idleGPU(f *Facts) model.JobWarning {
 		if use.GPU.Or(0) >= idleGPUPercent {
 			break
 		}
-		if hasGPU(use) {
+		if use.HasGPU() {
 			samples++
 			lasted = between(use.Sampled, last.Sampled)
 		}
@@ -148,10 +148,10 @@ func idleGPU(f *Facts) model.JobWarning {
 	if gpus > 1 {
 		its, it = "GPUs were", "them"
 	}
-	return model.JobWarning{
+	return f.dated(model.JobWarning{
 		Brief: "GPU idle for " + minutes(lasted),
 		Fact:  fmt.Sprintf("Its %s idle in every sample of the last %s.", its, minutes(lasted)),
 		Advice: fmt.Sprintf("Check that the program finds %s, and was built for GPUs. "+
 			"If it needs none, next time leave out %s.", it, fmt.Sprintf(f.flags().GPUs, gpus)),
-	}
+	}, last)
 }

@@ -3,7 +3,6 @@ package warn
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"hpcq/internal/pick"
@@ -15,10 +14,9 @@ const nearMemoryPercent = 85
 
 // nearMemory holds for several nodes too: if their sum is near the total, one of them is near its share.
 func nearMemory(f *Facts) model.JobWarning {
-	use, tells := f.lastWith(func(use model.Use) bool { return use.Memory.Known() })
-	percent := use.MemoryPercent(f.Job).Or(0)
-	isComparable := use.MemoryKind != model.VirtualMemory || f.Job.MemoryIsVirtual
-	if !tells || !isComparable || percent < nearMemoryPercent {
+	use := f.Use.LastWith(model.Use.HasMemory)
+	percent := memoryPercent(f.Job, use)
+	if percent < nearMemoryPercent {
 		return model.JobWarning{}
 	}
 	used, asked := use.Memory.Or(0), f.Job.Memory.Or(0)
@@ -32,21 +30,17 @@ func nearMemory(f *Facts) model.JobWarning {
 		risk = "It may be killed"
 	}
 	more := f.flags().MemoryFor(f.Job, max(used, asked)*3/2)
-	return model.JobWarning{
+	return f.dated(model.JobWarning{
 		Brief:  fmt.Sprintf("memory %s %d%%", pick.If(isPeak, "peaked at", "at"), percent),
 		Fact:   fact,
 		Advice: fmt.Sprintf("%s, so save its work if you can. Next time ask for %s.", risk, more),
-	}
+	}, use)
 }
 
-// lastWith is the newest sample that has a figure, if that is fresh.
-func (f *Facts) lastWith(hasFigure func(model.Use) bool) (model.Use, bool) {
-	for _, use := range slices.Backward(f.Use) {
-		if hasFigure(use) {
-			return use, f.isFresh(use.Sampled)
-		}
-	}
-	return model.Use{}, false
+// memoryPercent is 0 where the sample cannot be held against the request.
+func memoryPercent(job *model.Job, use model.Use) int {
+	isComparable := use.MemoryKind != model.VirtualMemory || job.MemoryIsVirtual
+	return pick.If(isComparable, use.MemoryPercent(job).Or(0), 0)
 }
 
 // notice is how long before its time limit a job is warned of: a tenth of it, within bounds that leave time to act.

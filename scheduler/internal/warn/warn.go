@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// StaleAfter is the age past which a sample, a list of nodes or a look at a log says nothing of now.
-	StaleAfter = 15 * time.Minute
+	// Past this age a look at a log says nothing of now, and a warning that rests on a sample tells its age.
+	staleAfter = 15 * time.Minute
 	// A job may be idle this long, as it is while it starts up or reads its input.
 	patience = 10 * time.Minute
 )
@@ -65,9 +65,7 @@ func Of(f Facts, off []model.WarningKind) []model.JobWarning {
 }
 
 // Concerns reports whether the job is one that runs, and not a group of them or one that is on its way out.
-func Concerns(job *model.Job) bool {
-	return job.State == model.Running && job.Cause != model.Leaving && job.Shape != model.Whole && !job.IsRange()
-}
+func Concerns(job *model.Job) bool { return job.IsOneRun() && job.Cause != model.Leaving }
 
 // HasSettled reports whether the job has run for long enough that idleness or silence would mean something.
 func HasSettled(job *model.Job) bool { return job.Elapsed.Or(0) >= patience }
@@ -84,7 +82,25 @@ func (f *Facts) mayNotIdle() bool { return f.IsBatch && HasSettled(f.Job) && !is
 
 // isFresh takes saved output, which has no clock, as of the moment when it was saved.
 func (f *Facts) isFresh(at model.Time) bool {
-	return !f.Now.Known() || at.Known() && between(at, f.Now) <= StaleAfter
+	return !f.Now.Known() || at.Known() && between(at, f.Now) <= staleAfter
+}
+
+// dated adds the age of a stale sample. Its warning stands until a newer one says otherwise, since with many jobs
+// that may take an hour, and a warning that went in the meantime would say that all is well.
+func (f *Facts) dated(warning model.JobWarning, sample model.Use) model.JobWarning {
+	if f.isFresh(sample.Sampled) {
+		return warning
+	}
+	age := minutes(between(sample.Sampled, f.Now))
+	warning.Brief += ", " + age + " ago"
+	warning.Fact += " That was measured " + age + " ago."
+	return warning
+}
+
+// lastWith is the newest sample that has a figure, unless the samples have long gone on without one.
+func (f *Facts) lastWith(hasFigure func(model.Use) bool) (model.Use, bool) {
+	use := f.Use.LastWith(hasFigure)
+	return use, hasFigure(use) && between(use.Sampled, f.Use.Last().Sampled) <= staleAfter
 }
 
 func (f *Facts) flags() backend.Flags { return kinds.Of(f.Job.Scheduler).Flags }

@@ -88,7 +88,7 @@ func TestWhatIsWarnedOf(t *testing.T) {
 		"memory at 84%":       {func(f *Facts) { f.holds(84, resident) }, ""},
 		"memory's peak":       {func(f *Facts) { f.holds(90, model.PeakResident) }, "memory peaked at 90%"},
 		"no memory asked for": {func(f *Facts) { f.holds(90, resident); f.Job.Memory = model.Opt[model.Bytes]{} }, ""},
-		"stale memory":        {func(f *Facts) { f.holds(90, resident); f.Use[0].Sampled = ago(16) }, ""},
+		"stale memory":        {func(f *Facts) { f.holds(90, resident); f.Now += 16 * 60 }, "memory at 90%, 16m ago"},
 		"virtual against not": {func(f *Facts) { f.holds(300, virtual) }, ""},
 		"virtual against it":  {func(f *Facts) { f.holds(90, virtual); f.Job.MemoryIsVirtual = true }, "memory at 90%"},
 		"one node's share":    {func(f *Facts) { f.onTwoNodes(); f.holds(48, resident) }, ""},
@@ -99,11 +99,16 @@ func TestWhatIsWarnedOf(t *testing.T) {
 		"no limit":        {func(f *Facts) { f.hasRun(481); f.Job.Limit = model.Opt[time.Duration]{} }, ""},
 		"a new short one": {func(f *Facts) { f.hasRun(1); f.Job.Limit = model.Some(2 * time.Minute) }, ""},
 
-		"idle":              {func(f *Facts) { f.loads(1500, 0, 1, 0) }, "idle for 15m"},
-		"a short rest":      {func(f *Facts) { f.loads(0, 0, 1500, 0) }, ""},
-		"back at work":      {func(f *Facts) { f.loads(0, 0, 0, 1500) }, ""},
-		"unseen between":    {func(f *Facts) { f.loads(0, 0); f.Use[0].Sampled = ago(30) }, ""},
-		"idle long ago":     {func(f *Facts) { f.loads(0, 0, 0); f.Now += 16 * 60 }, ""},
+		"idle":           {func(f *Facts) { f.loads(1500, 0, 1, 0) }, "idle for 15m"},
+		"a short rest":   {func(f *Facts) { f.loads(0, 0, 1500, 0) }, ""},
+		"back at work":   {func(f *Facts) { f.loads(0, 0, 0, 1500) }, ""},
+		"unseen between": {func(f *Facts) { f.loads(0, 0); f.Use[0].Sampled = ago(30) }, ""},
+		"idle long ago":  {func(f *Facts) { f.loads(0, 0, 0); f.Now += 16 * 60 }, "idle for 15m, 16m ago"},
+		"no load since": {func(f *Facts) {
+			f.loads(0, 0, 0)
+			f.Now += 16 * 60
+			f.Use = append(f.Use, model.Use{Sampled: f.Now, Memory: model.Some(model.GiB)})
+		}, ""},
 		"idle on average":   {func(f *Facts) { f.meanLoad(1) }, "mostly idle"},
 		"maybe interactive": {func(f *Facts) { f.loads(0, 0, 0); f.IsBatch = false }, ""},
 		"a notebook":        {func(f *Facts) { f.loads(0, 0, 0); f.Job.Name = "sys/dashboard/sys/bc_desktop" }, ""},
@@ -193,6 +198,28 @@ func TestOnlyANodeThatMayHaveLostItsJobsCounts(t *testing.T) {
 		lost := LostAmong(c.scheduler, []model.Node{c.node, {Name: "cn01", State: model.NodeDraining}})
 		if under := lost.Under(&model.Job{Hosts: "cn[01-02]"}); (len(under) == 1) != c.isLost || len(under) > 1 {
 			t.Errorf("%s %+v: got %v", c.scheduler, c.node, under)
+		}
+	}
+}
+
+func TestWhichJobsAreAtRisk(t *testing.T) {
+	for name, c := range map[string]struct {
+		gigs []model.Bytes
+		gpu  model.Opt[int]
+		want bool
+	}{
+		"never sampled": {},
+		"steady":        {gigs: []model.Bytes{60, 60}, gpu: model.Some(90)},
+		"high":          {gigs: []model.Bytes{70}, want: true},
+		"growing":       {gigs: []model.Bytes{20, 55}, want: true},
+		"idle GPU":      {gigs: []model.Bytes{20}, gpu: model.Some(0), want: true},
+	} {
+		var use model.Trend
+		for _, gigs := range c.gigs {
+			use = append(use, model.Use{Memory: model.Some(gigs * model.GiB), GPU: c.gpu})
+		}
+		if got := IsAtRisk(healthy().Job, use); got != c.want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }

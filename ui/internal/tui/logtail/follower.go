@@ -101,6 +101,9 @@ func (f *Follower) Follow(s part.State, row listing.Row) part.Request {
 		return nil
 	}
 	snapshot := s.Snapshots[at]
+	if !log.isLocated {
+		log.takeKnown(snapshot.Cluster)
+	}
 	due, isWanted := log.pace.next(f.idleSince, snapshot.Polled)
 	switch {
 	case !isWanted:

@@ -84,6 +84,13 @@ func (l *jobLog) want(stderr bool) {
 	l.pace.hurry()
 }
 
+// takeKnown spares the look-up if the cluster has the job's details, as it has for its warnings.
+func (l *jobLog) takeKnown(cluster *scheduler.Cluster) {
+	if detail, isKnown := cluster.KnownOutputs(l.job); isKnown {
+		l.detail, l.locateErr, l.isLocated = detail, nil, true
+	}
+}
+
 // locate asks the scheduler where the job writes. Nothing else here asks it anything.
 func (l *jobLog) locate(cluster *scheduler.Cluster) part.Work {
 	job := l.job
