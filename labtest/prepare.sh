@@ -34,6 +34,8 @@ CGO_ENABLED=0 go build -buildvcs=false -o "$folder/hpcq" ..
 for user in alice bob carol; do scancel -Q -u $user; done
 qdel -u alice,bob,carol || true
 within_a_minute queues_are_empty || true
+# A run that was killed leaves its spare queues behind.
+for queue in use.q warn.q; do qconf -dq $queue 2>/dev/null || true; done
 "$lab" seed
 
 # Once alice has used more than her share, bob's job can take the GPUs before hers does, and be over.

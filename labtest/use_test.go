@@ -108,6 +108,7 @@ func TestUseOnSlurmIsThatOfPs(t *testing.T) {
 }
 
 // addSpareQueue adds slots that take only jobs which are to start now, so that no other test's job gets or lacks one.
+// It is for a test that has called t.Parallel, and so runs after those that list the queues. prepare.sh has its name.
 func addSpareQueue(t *testing.T, name string) {
 	root := as(t, "root")
 	root.sh(`qconf -sq all.q | sed -e "s/^qname.*/qname $2/" -e 's/^qtype.*/qtype INTERACTIVE/' >"$1/queue"

@@ -40,9 +40,10 @@ func (c *counter) add(reading model.Reading, ran time.Duration) bool {
 	}
 	sinceLook := ran - c.looked
 	c.looked = ran
+	stepsChanged := reading.Steps != c.steps || reading.EndedCPUTime != c.ended
 	c.ended = reading.EndedCPUTime
 	next := count{used: used, ran: reading.Ran.Or(ran - reading.Lag/2), doubt: max(rounding, reading.Lag/2)}
-	if len(c.counts) == 0 || reading.Steps != c.steps {
+	if len(c.counts) == 0 || stepsChanged {
 		c.steps = reading.Steps
 		c.counts = []count{next}
 		return true

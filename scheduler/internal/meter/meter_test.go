@@ -41,11 +41,12 @@ func TestALoadIsOfTheLatestSpanThatCanBeTold(t *testing.T) {
 		{"too soon after the last", 10, counted(20, "0", seconds(0)), "100", true},
 		{"busy", 100, counted(200, "0", seconds(0)), "100", false},
 		{"gone idle", 200, counted(200, "0", seconds(0)), "0", false},
+		{"a step came and went", 300, counted(200, "0", seconds(100)), "50", true},
 		{"a new step, with the last in accounting", 400, counted(200, "1", seconds(200)), "50", true},
 		{"a new step, with no accounting", 500, counted(10, "2", unknown), "", false},
 		{"the same step again", 600, counted(110, "2", unknown), "50", false},
-		{"a count that fell", 700, counted(5, "2", seconds(0)), "", false},
-		{"after the fall", 800, counted(205, "2", seconds(0)), "100", false},
+		{"a count that fell", 700, counted(5, "2", unknown), "", false},
+		{"after the fall", 800, counted(205, "2", unknown), "100", false},
 	} {
 		got := record(&m, job, step.at, step.reading)
 		if got.CPU.String() != step.cpu || got.CPUIsAverage != step.isAverage {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,21 +21,41 @@ const (
 	// One task has the number of its array, for which sstat asks the nodes of all the tasks that run.
 	maxTasksBesideIt = 10
 	maxRemembered    = 4096
+	// Accounting is asked again this often about a job whose running steps keep fewer CPUs than this busy.
+	recountAfter = 5 * time.Minute
+	littleCPUs   = 1.5
 )
 
 // sampler is what a Backend has learnt in sampling, so as not to ask again. Its lock is held through a sample.
 type sampler struct {
 	mu          sync.Mutex
 	rawIDs      map[string]string // of tasks and components
-	ended       map[stepsOfRun]model.Opt[time.Duration]
+	ended       map[run]endedSteps
 	gathersGPUs bool // some job has shown a figure above 0
 	version     string
 }
 
-// stepsOfRun is a job while certain of its steps are running.
-type stepsOfRun struct {
-	raw, steps string
-	started    model.Time
+// run is one of the times that a job was started.
+type run struct {
+	raw     string
+	started model.Time
+}
+
+// endedSteps is the CPU time of a run's ended steps, and how the run stood when that was found.
+type endedSteps struct {
+	cpuTime model.Opt[time.Duration]
+	running slurm.RunningSteps
+	elapsed time.Duration
+}
+
+// holdsFor is false once other steps run. While the same ones do little, others may have come and gone unseen, and
+// the job would be called idle for want of their time.
+func (e endedSteps) holdsFor(running slurm.RunningSteps, elapsed time.Duration) bool {
+	since := elapsed - e.elapsed
+	used := running.CPUTime.Or(0) - e.running.CPUTime.Or(0)
+	doLittle := used.Seconds() < littleCPUs*since.Seconds()
+	mayHideWork := e.cpuTime.Known() && since >= recountAfter && doLittle
+	return slices.Equal(running.Names, e.running.Names) && !mayHideWork
 }
 
 // Sampling implements backend.Sampler. sstat cannot ask another cluster.
@@ -50,7 +71,7 @@ func (b *Backend) Sample(ctx context.Context, jobs []*model.Job) (map[model.Key]
 	s.runner.Timeout = sampleTimeout
 	if s.rawIDs == nil || len(s.rawIDs)+len(s.ended) > maxRemembered {
 		s.rawIDs = map[string]string{}
-		s.ended = map[stepsOfRun]model.Opt[time.Duration]{}
+		s.ended = map[run]endedSteps{}
 	}
 	reading, err := s.take(ctx)
 	return map[model.Key]model.Reading{s.job.Key(): reading}, s.requests, err
@@ -74,14 +95,15 @@ func (s *sample) take(ctx context.Context) (model.Reading, error) {
 	if err != nil || !steps.Memory.Known() {
 		return model.Reading{}, err
 	}
-	run := stepsOfRun{raw: raw, steps: strings.Join(steps.Names, ","), started: s.job.Started}
-	ended, isKnown := s.ended[run]
-	if !isKnown {
-		ended = s.endedCPUTime(ctx, raw, steps)
-		s.ended[run] = ended
+	thisRun, elapsed := run{raw: raw, started: s.job.Started}, s.job.Elapsed.Or(0)
+	ended := s.ended[thisRun]
+	if !ended.holdsFor(steps, elapsed) {
+		ended = endedSteps{cpuTime: s.endedCPUTime(ctx, raw, steps), running: steps, elapsed: elapsed}
+		s.ended[thisRun] = ended
 	}
 	return model.Reading{
-		CPUTime: steps.CPUTime, Steps: run.steps, EndedCPUTime: ended, Memory: steps.Memory, GPU: s.gpuUse(ctx, steps),
+		CPUTime: steps.CPUTime, Steps: strings.Join(steps.Names, ","), EndedCPUTime: ended.cpuTime,
+		Memory: steps.Memory, GPU: s.gpuUse(ctx, steps),
 	}, nil
 }
 

@@ -82,6 +82,35 @@ func TestASecondSampleTakesOneRequest(t *testing.T) {
 		"squeue --all --states=RUNNING --Format=… --jobs=7; "+sstatOf+"8; "+sacctOf+"8; "+sstatOf+"8")
 }
 
+func TestStepsThatRanBetweenTwoSamplesAreCounted(t *testing.T) {
+	out := func(text string) bt.Answer { return bt.Answer{Stdout: text} }
+	const script = "7.batch|cpu=00:00:01,mem=100\n"
+	_, runner := bt.Answering(
+		out(script), out(""),
+		out(script+"7.0|cpu=00:01:00,mem=100\n"),
+		out(script), out("7.0|02:00.000\n"),
+		out(script), out("7.0|02:00.000\n7.1|50:00.000\n"),
+		out("7.batch|cpu=01:40:00,mem=100\n"),
+	)
+	b := New(runner, "")
+	for _, step := range []struct {
+		what                 string
+		minute, endedMinutes time.Duration
+	}{
+		{"before any step", 60, 0},
+		{"in a step", 61, 0},
+		{"just after it", 62, 2},
+		{"after one that no sample saw", 120, 52},
+		{"with the script itself at work", 180, 52},
+	} {
+		job := runningJob(t, "7", 0)
+		job.Elapsed = model.Some(step.minute * time.Minute)
+		readings, _, err := b.Sample(t.Context(), []*model.Job{job})
+		bt.Same(t, step.what+": error", err, nil)
+		bt.Same(t, step.what, readings[job.Key()].EndedCPUTime.Or(-1), step.endedMinutes*time.Minute)
+	}
+}
+
 func TestASumThatLacksANodeIsNoSample(t *testing.T) {
 	_, runner := bt.Answering(bt.Answer{
 		Stdout: "7.0|cpu=00:01:00,mem=100\n", Stderr: "sstat: error: slurm_job_step_stat: cn2: Socket timed out",
