@@ -70,7 +70,7 @@ func (p *poller) followUse(readings map[model.Key]model.Reading) map[model.Key]m
 			others = append(others, job)
 		}
 	}
-	followed := append(own, others[:min(len(others), maxFollowed-len(own))]...)
+	followed := slices.Concat(own, others[:min(len(others), maxFollowed-len(own))])
 	if focus, _ := p.attention(); focus != nil && !slices.Contains(followed, focus) {
 		followed = append(followed, focus)
 	}

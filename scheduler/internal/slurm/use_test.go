@@ -50,7 +50,7 @@ func TestASampleIsTheSumOverAJobsOwnSteps(t *testing.T) {
 			out("8.0|cpu=09:00:00,mem=999\n" + step + "\n77.0|cpu=09:00:00,mem=999\n")}, "2 60 0 100 "},
 		"a task that has ended": {"7_3", 0, []bt.Answer{rawIDs("8", "7_1")}, "1 -1 -1  "},
 		"nothing gathered":      {"7", 0, []bt.Answer{out("7.0|cpu=00:00:00,mem=0\n7.batch|\n")}, "1 -1 -1  "},
-		"no steps":              {"7", 0, []bt.Answer{{Stderr: "sstat: error: No steps running for job 7"}}, "1 -1 -1  "},
+		"no steps":              {"7", 0, []bt.Answer{{Stderr: "sstat: error: No steps running"}}, "1 -1 -1  "},
 		"a GPU":                 {"7", 1, []bt.Answer{out(step + ",gres/gpumem=9,gres/gpuutil=80\n")}, "1 60 0 100 80"},
 		"an idle GPU":           {"7", 1, []bt.Answer{out(step + ",gres/gpumem=9,gres/gpuutil=0\n")}, "1 60 0 100 0"},
 		"GPUs not gathered":     {"7", 1, []bt.Answer{out(step + ",gres/gpumem=0,gres/gpuutil=0\n")}, "1 60 0 100 "},
