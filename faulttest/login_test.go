@@ -65,6 +65,8 @@ func (c *cluster) listenForKeys(maxSessions int, others ...ssh.PublicKey) *login
 }
 
 // overSSH puts the cluster behind a login, with any more settings as ssh -G prints them. It needs no OpenSSH.
+//
+//nolint:unparam // the test of a slow link, which is skipped, has a setting
 func (c *cluster) overSSH(settings ...string) *loginNode {
 	node := c.listenForKeys(1)
 	node.WriteSSH(c.t, c.path("bin"), settings...)
