@@ -55,6 +55,9 @@ func timeUseText(job *model.Job) string {
 }
 
 func memoryUseText(job *model.Job) string {
+	if job.PeakMemory.Or(0) == 0 {
+		return "" // it ended before the node had measured it
+	}
 	return usedOfAsked(bytesText(job.PeakMemory), bytesText(job.Memory))
 }
 

@@ -15,7 +15,7 @@ func IsID(text string) bool { return idSyntax.MatchString(text) }
 func (x *Index) Named(pattern string) (meant []*model.Job, others int) {
 	var matched []*model.Job
 	for _, row := range x.entries {
-		if NameMatches(row.Job.Name, pattern) {
+		if goesBy(row.Job, pattern) {
 			whole := row.Job.Whole()
 			whole.Ended = row.lastEnd()
 			matched = append(matched, whole)
@@ -31,6 +31,14 @@ func (x *Index) Named(pattern string) (meant []*model.Job, others int) {
 		taken[job.Name] = true
 	}
 	return meant, len(matched) - len(meant)
+}
+
+// goesBy takes the job's own name, or the name or Snakemake rule that the screen shows for it.
+func goesBy(job *model.Job, pattern string) bool {
+	shown := ShownName(job)
+	isShownOtherwise := shown != job.Name
+	return NameMatches(job.Name, pattern) ||
+		isShownOtherwise && (NameMatches(shown, pattern) || commentMatches(job, pattern))
 }
 
 // lastEnd is when the last of the row's jobs ended. It is unknown while one is in the queue.
