@@ -30,7 +30,11 @@ type runNote struct {
 	isBatch  bool
 	files    []shell.File
 	log      warn.Log
+	// hasHadLook says that the files have been looked for, whether or not they were found.
+	hasHadLook bool
 }
+
+func (n runNote) awaitsFirstLook() bool { return len(n.files) > 0 && !n.hasHadLook }
 
 func (r *runNotes) of(job *model.Job) (runNote, bool) {
 	r.mu.Lock()
@@ -74,6 +78,14 @@ func (r *runNotes) learn(job *model.Job, detail model.Detail) {
 	})
 }
 
+func (r *runNotes) markLooked(jobs []*model.Job) {
+	for _, job := range jobs {
+		if note, _ := r.of(job); note.awaitsFirstLook() {
+			r.change(job, func(note *runNote) { note.hasHadLook = true })
+		}
+	}
+}
+
 // sawWrite takes the time of one of a job's streams, which can end a silence but cannot show one.
 func (r *runNotes) sawWrite(job *model.Job, written model.Time) {
 	if job == nil {
@@ -104,6 +116,7 @@ func (r *runNotes) keepOnly(listed map[model.Key]*model.Job) {
 
 // lookAtLogs notes when the jobs last wrote, with one command that asks the scheduler nothing.
 func (c *Cluster) lookAtLogs(ctx context.Context, jobs []*model.Job) error {
+	defer c.runs.markLooked(jobs)
 	var paths []string
 	for _, job := range jobs {
 		note, _ := c.runs.of(job)

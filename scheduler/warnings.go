@@ -37,7 +37,8 @@ type warner struct {
 
 	// Only the poller's goroutine uses these.
 	described time.Time // when a job's details were last fetched
-	nextLook  time.Time // at the logs
+	nextLook  time.Time // at all the logs
+	hungUntil time.Time // no log is looked at before then
 }
 
 // toldWarning stands for an array as for one job.
@@ -50,7 +51,7 @@ func (c *Cluster) warningFacts(job *model.Job, use model.Trend, now model.Time) 
 	note, _ := c.runs.of(job)
 	return warn.Facts{
 		Job: job, Now: now, Zone: time.Local, Contact: c.policy.contact,
-		Use: use, Log: note.log, IsBatch: note.isBatch,
+		Use: use, Log: note.log, LogAwaitsLook: note.awaitsFirstLook(), IsBatch: note.isBatch,
 	}
 }
 
@@ -197,25 +198,32 @@ func (p *poller) fetchDetail(ctx context.Context) {
 	p.watch.change(p.compose)
 }
 
-// lookAtLogs is for the longest-running jobs, when it is due. The next snapshot shows what it found.
+// lookAtLogs is for the longest-running jobs when it is due, and for a log that has had no look at once.
+// The next snapshot shows what it found.
 func (p *poller) lookAtLogs(ctx context.Context) {
-	if time.Now().Before(p.warner.nextLook) {
+	if time.Now().Before(p.warner.hungUntil) {
 		return
 	}
+	isDue := !time.Now().Before(p.warner.nextLook)
 	c := p.tracker.cluster
 	var jobs []*model.Job
 	for _, job := range p.tracker.listed {
 		if !warn.Concerns(job) || !warn.HasSettled(job) {
 			continue
 		}
-		if c.Origin == Simulated && p.tracker.isOwn(job) {
+		if isDue && c.Origin == Simulated && p.tracker.isOwn(job) {
 			_, _ = c.Detail(ctx, job) // it costs nobody anything
 		}
-		if note, _ := c.runs.of(job); len(note.files) > 0 {
+		if note, _ := c.runs.of(job); note.awaitsFirstLook() || isDue && len(note.files) > 0 {
 			jobs = append(jobs, job)
 		}
 	}
 	slices.SortStableFunc(jobs, func(a, b *model.Job) int { return cmp.Compare(a.Started, b.Started) })
 	err := c.lookAtLogs(ctx, jobs[:min(len(jobs), maxLookedLogs)])
-	p.warner.nextLook = time.Now().Add(pick.If(errors.Is(err, shell.ErrHung), hungLogsRest, lookAtLogsEvery))
+	if isDue {
+		p.warner.nextLook = time.Now().Add(lookAtLogsEvery)
+	}
+	if errors.Is(err, shell.ErrHung) {
+		p.warner.hungUntil = time.Now().Add(hungLogsRest)
+	}
 }

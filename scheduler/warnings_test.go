@@ -106,6 +106,23 @@ func TestAQuietLogIsFoundUnlessTheJobIsInteractive(t *testing.T) {
 	})
 }
 
+func TestALogIsLookedAtAsSoonAsItsJobCouldBeCalledIdle(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queued := startedNow("1", 9*time.Hour)
+		queued.Started -= 9 * 60
+		_, w := watchTroubled(t, Scope{}, queued)
+		snapshot := pass(t, w, time.Second).Snapshots[0]
+		cluster, old := snapshot.Cluster, snapshot.Jobs[0]
+		_, err := cluster.Detail(t.Context(), old)
+		same(t, "error", err, nil)
+		same(t, "awaits a look", cluster.warningFacts(old, nil, 0).LogAwaitsLook, true)
+		pass(t, w, 2*time.Minute)
+		facts := cluster.warningFacts(old, nil, 0)
+		same(t, "still awaits one", facts.LogAwaitsLook, false)
+		same(t, "its last write is known", facts.Log.Written.Known(), true)
+	})
+}
+
 func TestTheLogPaneAndTheWarningsShareOneLookUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, w := watchTroubled(t, Scope{}, startedNow("1", 9*time.Hour), startedNow("2", 9*time.Hour))

@@ -17,6 +17,8 @@ const (
 	// Over a shorter time than this, a steady job would seem to flicker.
 	shortestSpan = 15 * time.Second
 	maxCounts    = 64
+	// A mean since the start needs a run of this many times the doubt.
+	firstReportDoubts = 4
 )
 
 // count is a job's CPU time when it had run for so long, give or take a doubt.
@@ -78,7 +80,9 @@ func (c *counter) withLoad(sample model.Use, cpus model.Opt[int]) model.Use {
 	}
 	ended, reachesStart := c.ended.Get()
 	whole := count{used: last.used + ended, ran: last.ran, doubt: last.doubt}
-	if !reachesStart || c.hasLost || !whole.tells() {
+	// A node's first report may be of the moment when the job started, and the second may be late.
+	mayBeFirstReport := whole.ran < firstReportDoubts*whole.doubt
+	if !reachesStart || c.hasLost || mayBeFirstReport || !whole.tells() {
 		return sample
 	}
 	sample.CPUIsAverage = true

@@ -77,6 +77,19 @@ func TestLateReportsNeverPutALoadFarOut(t *testing.T) {
 	}
 }
 
+func TestAFirstReportOfNothingIsNoSignOfIdleness(t *testing.T) {
+	var m Meter
+	job := running(1)
+	reading := counted(0, "", seconds(0))
+	reading.Lag = 40 * time.Second
+	if got := record(&m, job, 60, reading); got.CPU.Known() {
+		t.Errorf("after a minute it has %s%%", got.CPU)
+	}
+	if got := record(&m, job, 110, reading); got.CPU != model.Some(0) {
+		t.Errorf("after two reports it has %q%%", got.CPU)
+	}
+}
+
 func TestADatedReportAgesUntilThereIsAnother(t *testing.T) {
 	var m Meter
 	job := running(1)

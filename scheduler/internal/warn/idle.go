@@ -76,7 +76,7 @@ func idleCPUs(f *Facts) model.JobWarning {
 	gpu, _ := f.lastWith(model.Use.HasGPU)
 	stillWrites := f.wroteWithin(min(idle.lasted, quietAfter))
 	// A small job that still writes is at work on something else, such as a download or the jobs of a workflow.
-	isOtherwiseBusy := f.Job.CPUs.Or(0) < manyCPUs && stillWrites
+	isOtherwiseBusy := f.Job.CPUs.Or(0) < manyCPUs && (stillWrites || f.LogAwaitsLook)
 	if idle.lasted == 0 || gpu.GPU.Or(0) >= idleGPUPercent || isOtherwiseBusy {
 		return model.JobWarning{}
 	}

@@ -30,6 +30,9 @@ func nearMemory(f *Facts) model.JobWarning {
 		risk = "It may be killed"
 	}
 	more := f.flags().MemoryFor(f.Job, max(used, asked)*3/2)
+	if count, each := f.flags().MemoryShares(f.Job); count > 1 {
+		more += ", which is for each " + each
+	}
 	return f.dated(model.JobWarning{
 		Brief:  fmt.Sprintf("memory %s %d%%", pick.If(isPeak, "peaked at", "at"), percent),
 		Fact:   fact,

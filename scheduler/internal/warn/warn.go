@@ -28,6 +28,8 @@ type Facts struct {
 	Use  model.Trend
 	Down []model.Node // those of its nodes that are lost
 	Log  Log
+	// LogAwaitsLook says that its log is about to be looked at for the first time.
+	LogAwaitsLook bool
 	// IsBatch says that the job is known to run a script with nobody attached, so it has no excuse to be idle.
 	IsBatch bool
 }

@@ -113,6 +113,9 @@ func TestWhatIsWarnedOf(t *testing.T) {
 		"maybe interactive": {func(f *Facts) { f.loads(0, 0, 0); f.IsBatch = false }, ""},
 		"a notebook":        {func(f *Facts) { f.loads(0, 0, 0); f.Job.Name = "sys/dashboard/sys/bc_desktop" }, ""},
 		"a workflow's head": {func(f *Facts) { f.Job.CPUs = model.Some(1); f.loads(0, 0, 0) }, ""},
+		"its log not yet seen": {
+			func(f *Facts) { f.Job.CPUs = model.Some(1); f.meanLoad(0); f.wrote(); f.LogAwaitsLook = true }, "",
+		},
 		"idle since a greeting": {
 			func(f *Facts) { f.Job.CPUs = model.Some(1); f.hasRun(12); f.meanLoad(0); f.wrote(11) }, "mostly idle",
 		},
@@ -160,7 +163,7 @@ func TestWhatIsWarnedOf(t *testing.T) {
 func TestAdviceIsInTheSchedulersFlags(t *testing.T) {
 	for scheduler, wants := range map[model.Scheduler][]string{
 		model.Slurm:      {"--mem=150G", "until 12:40", "for more time", "--time=12:00:00", "--cpus-per-task=1"},
-		model.GridEngine: {"-l h_vmem=10G", "will not finish. Next time ask for -l h_rt=12:00:00", "no -pe"},
+		model.GridEngine: {"-l h_vmem=10G, which is for each CPU", "will not finish. Next time ask for -l h_rt=12:00:00", "no -pe"},
 		model.PBS:        {"mem=150GB", "-l walltime=12:00:00", "ncpus=1"},
 		model.Torque:     {"-l mem=150GB", "-l walltime=12:00:00", "ppn=1"},
 	} {
@@ -175,6 +178,15 @@ func TestAdviceIsInTheSchedulersFlags(t *testing.T) {
 				t.Errorf("%s: no %q in\n%s", scheduler, want, said)
 			}
 		}
+	}
+}
+
+func TestMemoryAdviceSaysWhatItIsForEachOf(t *testing.T) {
+	f := healthy()
+	f.onTwoNodes()
+	f.holds(90, model.ResidentMemory)
+	if advice := Of(f, nil)[0].Advice; !strings.HasSuffix(advice, "--mem=75G, which is for each node.") {
+		t.Error(advice)
 	}
 }
 

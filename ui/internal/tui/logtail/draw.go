@@ -108,6 +108,8 @@ func (l *jobLog) whyNoText() string {
 	switch {
 	case file.path == discarded:
 		return "The job throws this output away, to /dev/null."
+	case isMissing(file.err) && l.job.State == model.Running && l.detail.OutputNote == "":
+		return "There is no file yet, or it was moved or deleted: " + file.path
 	case isMissing(file.err) && l.job.Live():
 		return widget.Join(" ", "There is no file yet.", l.detail.OutputNote, "It will be", file.path)
 	case file.err != nil:

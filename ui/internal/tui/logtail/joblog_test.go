@@ -21,6 +21,14 @@ func TestStderrStandsInOnlyUntilStdoutHasText(t *testing.T) {
 	}
 }
 
+func TestARunningJobsMissingLogIsNotPromised(t *testing.T) {
+	log := jobLog{job: &model.Job{State: model.Running}}
+	log.stdout.take(scheduler.Output{Path: "/a/out"}, scheduler.ErrNoOutputYet)
+	if got := log.whyNoText(); got != "There is no file yet, or it was moved or deleted: /a/out" {
+		t.Error(got)
+	}
+}
+
 func TestWhyALogHasNoText(t *testing.T) {
 	const note = "By default the file is delivered only when the job ends."
 	missing := fmt.Errorf("/a/out %w", scheduler.ErrNoOutputYet)
