@@ -43,7 +43,7 @@ func (c *Cluster) ReadArrayPast(ctx context.Context, known ArrayPast, parts []*m
 	array, _ := model.Summarize(parts)
 	if !known.hasExtent {
 		extents, err := backend.Extents(ctx, c.backend, []*model.Job{array})
-		known.past.Extent = extents[array.Base]
+		known.past = known.past.WithExtent(array, extents[array.Base])
 		known.hasExtent = err == nil || errors.Is(err, errors.ErrUnsupported)
 	}
 	measured, isKnown := known.past.Measure(parts, c.Now())

@@ -32,6 +32,7 @@ func (c *chore) overdue(now time.Time, turnsAreBehind bool) bool {
 func (p *poller) chores() []*chore {
 	return []*chore{
 		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
+		{urgency: urgent, due: p.tracker.wantsArrayEnds, run: p.fetchArrayEnds},
 		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
 		{urgency: canWait, due: p.wantsIdlersDetail, run: p.fetchDetail},
 		{urgency: canWait, due: p.wantsLateSample, run: p.sampleInTurn},
@@ -95,6 +96,11 @@ func (p *poller) doChore(ctx context.Context, c *chore, need urgency, current pa
 func (p *poller) fetchOwnOutcomes(ctx context.Context) {
 	requests := p.tracker.fetchOwnOutcomes(ctx, p.round)
 	p.budget.charge(requests - 1)
+	p.watch.change(p.publish)
+}
+
+func (p *poller) fetchArrayEnds(ctx context.Context) {
+	p.tracker.fetchArrayEnds(ctx)
 	p.watch.change(p.publish)
 }
 

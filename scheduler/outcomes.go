@@ -32,6 +32,7 @@ func (t *tracker) giveUpWithoutAccounting(now time.Time) {
 	if t.sweeps.knownAbsent(now) {
 		t.tell(t.own.countTry(now, true)...)
 		t.other.countTry(now, true)
+		t.closeArrays(t.arraysToClose(), nil)
 	}
 }
 
@@ -43,12 +44,17 @@ func (t *tracker) fetchOwnOutcomes(ctx context.Context, current pace) int {
 	sweeping := t.wantsSweep(now, current)
 	var records []*model.Job
 	var err error
+	var readWhole []*model.Job
 	requests := 1
 	switch {
 	case sweeping:
 		records, requests, err = t.cluster.endedLately(ctx, t.sweepWindow())
 	case t.bestNamed(due):
-		records, err = t.cluster.ended(ctx, backend.Query{User: t.cluster.User, Like: rowsOf(due)})
+		named := t.withEndedArraysWhole(rowsOf(due))
+		records, err = t.cluster.ended(ctx, backend.Query{User: t.cluster.User, Like: named})
+		if err == nil {
+			readWhole = named
+		}
 	default:
 		records, requests, err = t.cluster.endedLately(ctx, t.window(t.listedAt, due))
 	}
@@ -56,6 +62,8 @@ func (t *tracker) fetchOwnOutcomes(ctx context.Context, current pace) int {
 	t.own.restUntil = restAfter(now, restFactor)
 	t.takeOwnRecords(records, time.Now())
 	t.tell(t.own.countTry(now, errors.Is(err, ErrNoHistory))...)
+	t.followArrays(time.Now()) // the records may have brought one that no poll saw
+	t.closeArrays(narrowToBases(t.arraysToClose(), readWhole), records)
 	if sweeping {
 		t.sweeps.done(now, t.listedAt)
 	}

@@ -532,6 +532,7 @@ func (s *timed) disturb(random *rand.Rand, w *Watch) {
 }
 
 func checkNoTaskIsShownTwice(t *testing.T, seed uint64, shown []*model.Job) {
+	shown = only(shown, func(row *model.Job) bool { return row.Tasks != model.Some(0) })
 	parts := backend.IndexParts(shown)
 	for _, row := range shown {
 		if same := parts.Overlapping(row); len(same) > 1 {

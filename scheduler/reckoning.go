@@ -227,9 +227,8 @@ func (r *reckoning) addUnseen(known model.TaskSet) {
 
 // sawItsStart reports whether the first listing came before any task could have run and been forgotten.
 func (r *reckoning) sawItsStart() bool {
-	const remembered = 30 * time.Second // few sites have a shorter MinJobAge
 	age := r.cluster.Now().In(time.UTC).Sub(r.seen.submitted.In(time.UTC))
-	return age-time.Since(r.firstListed) <= remembered
+	return age-time.Since(r.firstListed) <= shortestMemory
 }
 
 // gapsIn is the indexes that an array lacks to be one even run. With fromOne, that run starts as near to 1 as it can.

@@ -44,18 +44,27 @@ func (t *tracker) takeChanged(cancelling bool) []*model.Job {
 	return ready
 }
 
-// unsettledArrays is the base ids of the arrays that have left the queue, and of which some end is awaited.
-func (t *tracker) unsettledArrays() map[string]bool {
+// awaitedTasks is the parts of the user's jobs that have left the queue, and whose end is being looked up.
+func (t *tracker) awaitedTasks() []*model.Job {
 	var awaited []*model.Job
 	for _, d := range t.own.all {
 		if d.awaited() && d.row.Shape != model.Single {
 			awaited = append(awaited, d.row)
 		}
 	}
+	return awaited
+}
+
+// unsettledArrays is the base ids of the arrays that have left the queue, and of which some end is awaited.
+func (t *tracker) unsettledArrays() map[string]bool {
+	awaited := t.awaitedTasks()
 	going := t.stillGoing(awaited)
 	unsettled := map[string]bool{}
 	for _, row := range awaited {
 		unsettled[row.Base] = !going[row.Base]
+	}
+	for base, array := range t.arrays {
+		unsettled[base] = unsettled[base] || array.outcomeIsOpen()
 	}
 	return unsettled
 }

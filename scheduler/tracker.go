@@ -37,6 +37,9 @@ type tracker struct {
 	kept       map[model.Key]keptRow // the user's jobs that have ended
 	keptOthers map[model.Key]keptRow // other users' jobs that have failed
 
+	arrays          ownArrays
+	arraysRestUntil time.Time // reading their records takes at most a tenth of the time
+
 	sweeps   sweeps
 	failures toldFailures
 	cancels  ownCancels
@@ -52,7 +55,7 @@ type keptRow struct {
 // newTracker takes a nil cluster for a host that has not been reached.
 func newTracker(c *Cluster) *tracker {
 	t := &tracker{
-		cluster: c, causes: causes{}, splits: splits{}, failures: toldFailures{},
+		cluster: c, causes: causes{}, splits: splits{}, failures: toldFailures{}, arrays: ownArrays{},
 		kept: map[model.Key]keptRow{}, keptOthers: map[model.Key]keptRow{},
 	}
 	if c != nil {
@@ -108,6 +111,7 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, start tim
 	t.causes.explain(out.Jobs)
 	t.listed = out.Jobs
 	t.noteChanges(before, now)
+	t.followArrays(now)
 	t.giveUpWithoutAccounting(now)
 	t.comparable = t.comparable || out.Unreadable == 0
 }
@@ -254,7 +258,13 @@ func (t *tracker) keep(job *model.Job, now time.Time) {
 
 // rows is the listing, and the jobs that have lately gone from it.
 func (t *tracker) rows() []*model.Job {
-	now := time.Now()
+	gone := t.gone(time.Now())
+	gone = append(gone, t.restOfArrays(gone)...)
+	slices.SortFunc(gone, model.CompareIDs)
+	return append(slices.Clip(t.listed), narrow(gone, t.query)...)
+}
+
+func (t *tracker) gone(now time.Time) []*model.Job {
 	gone := slices.Concat(t.own.rows(now), t.other.rows(now))
 	for _, kept := range []map[model.Key]keptRow{t.kept, t.keptOthers} {
 		for key, row := range kept {
@@ -263,8 +273,7 @@ func (t *tracker) rows() []*model.Job {
 			}
 		}
 	}
-	slices.SortFunc(gone, model.CompareIDs)
-	return append(slices.Clip(t.listed), narrow(gone, t.query)...)
+	return gone
 }
 
 func seconds(d time.Duration) model.Time { return model.Time(d / time.Second) }

@@ -50,7 +50,7 @@ func (d *description) finish(out *model.Listing) error {
 	// An array with running tasks may have waiting ones too, which the info is about.
 	runningArray := job.State == model.Running && job.Shape == model.Whole
 	if job.State == model.Pending || runningArray {
-		explainWait(job, d.info)
+		explainWait(job, d.currentInfo())
 	}
 	if runningArray && d.mostAtOnce > 0 && d.started >= d.mostAtOnce {
 		job.Cause = model.Throttled
@@ -60,6 +60,15 @@ func (d *description) finish(out *model.Listing) error {
 		d.setOutputs()
 	}
 	return out.AddDetail(d.detail)
+}
+
+// currentInfo leaves out that an array is at its cap when it is not: the scheduler goes on saying so.
+func (d *description) currentInfo() []string {
+	if d.started >= d.mostAtOnce {
+		return d.info
+	}
+	isAboutCap := func(line string) bool { return strings.Contains(line, taskConcurrency) }
+	return slices.DeleteFunc(slices.Clone(d.info), isAboutCap)
 }
 
 const erroredLetters = "Eqw"

@@ -9,7 +9,10 @@ import (
 	"hpcq/parse/model"
 )
 
-const fewAtATime = "runs only a few tasks at a time"
+const (
+	fewAtATime      = "runs only a few tasks at a time"
+	taskConcurrency = "task concurrency"
+)
 
 // waitCauses is in order of precedence: the notes on full or disabled queues are the same for every job.
 var waitCauses = []struct {
@@ -18,7 +21,7 @@ var waitCauses = []struct {
 	why    string
 }{
 	{"max_aj_instances", model.Throttled, fewAtATime},
-	{"task concurrency", model.Throttled, fewAtATime},
+	{taskConcurrency, model.Throttled, fewAtATime},
 	{"execution time not reached", model.StartsLater, "set to start later"},
 	{"exceeds limit", model.UsageLimit, "at a resource quota"},
 	{"user limitations", model.UsageLimit, "at the limit on running jobs per user"},

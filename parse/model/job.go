@@ -157,6 +157,8 @@ func Summarize(parts []*Job) (*Job, Counts) {
 			whole.Why = lead.Why + "; " + whole.Why
 		case mixed >= 0:
 			whole.Why += "; " + parts[mixed].Why
+		case lead.Cause == Vanished && lead.Tasks == Some(0): // it stands for tasks that may exist
+			whole.Why += "; " + lead.Why
 		}
 	}
 	return whole, counts

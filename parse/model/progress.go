@@ -33,6 +33,9 @@ func (p Progress) InQueue() Counts {
 	return counts
 }
 
+// IsOver reports whether no task is in the queue any more.
+func (p Progress) IsOver() bool { return p.Done() > 0 && p.Done() == p.Total() }
+
 // FailedPhrase reads "13 failed", or "at least 13 failed". It is empty if none is known to have.
 func (p Progress) FailedPhrase() string {
 	switch {

@@ -9,7 +9,7 @@ import (
 
 // progress says how far a whole array has come.
 func (r *report) progress() {
-	if r.Past == nil {
+	if r.Past == nil || !r.job.Live() {
 		return
 	}
 	measured, isKnown := r.Past.Measure(backend.ByBase(r.Related)[r.job.Base], model.TimeOf(r.Now))

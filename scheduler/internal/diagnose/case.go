@@ -35,7 +35,8 @@ type Case struct {
 	Path    *shell.PathReport
 	Gaps    []Gap
 
-	Past *progress.Past // of a whole array that is still going; nil if it was not looked into
+	Past *progress.Past // of a whole array; nil if it was not looked into
+	Lost model.TaskSet  // those tasks of an ended array that left no trace
 
 	// The ends of a failed job's output. Stdout is empty where both went to one file.
 	Stdout, Stderr string

@@ -37,6 +37,7 @@ func Explain(c *Case) model.Diagnosis {
 	}
 	r.summarize(job.State, job.Why)
 	r.progress()
+	r.lostTasks()
 	for _, message := range c.Detail.Errors {
 		r.say("Error: %s", message)
 	}
@@ -46,6 +47,7 @@ func Explain(c *Case) model.Diagnosis {
 		r.waiting()
 	case job.State.Active():
 		r.running()
+	case len(r.Lost) > 0 && job.State == model.Unknown: // lostTasks has said all that is known
 	case len(failures) == 0: // otherwise each group has an ending of its own
 		r.ended()
 		r.offerRerun()

@@ -45,6 +45,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 		return err
 	}
 	g.fetchDetail(ctx)
+	c.dropSpentThrottle()
 	g.fetchEarlierRuns(ctx)
 	hasPredecessors := c.Job.State.Waiting() && c.Job.Depends != ""
 	if hasPredecessors || mayBlock(c.Job) && c.Job.Shape != model.Single {
@@ -65,6 +66,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 	if path.IsAbs(c.Job.Path) {
 		g.checkPath(ctx)
 	}
+	c.countLostTasks()
 	return ctx.Err()
 }
 
@@ -91,21 +93,19 @@ func (g gatherer) refreshJob(ctx context.Context) error {
 	if mayHaveRecords {
 		records, err := g.source.Ended(ctx, backend.Query{Like: []*model.Job{asked}, RealExits: true})
 		g.noteGap("the accounting records", err)
-		if asked.Shape == model.Whole && slices.ContainsFunc(parts, isLiveInArray) {
+		parts = withRecords(parts, backend.Overlapping(asked, records), asked)
+		if asked.Shape == model.Whole && slices.ContainsFunc(parts, (*model.Job).InArray) {
 			g.fetchPast(ctx, records)
 		}
-		parts = withRecords(parts, backend.Overlapping(asked, records), asked)
 	}
 	g.replaceJob(parts)
 	return nil
 }
 
-func isLiveInArray(part *model.Job) bool { return part.Live() && part.InArray() }
-
 // fetchPast adds an array's extent to its records. Without one, less is said of its progress.
 func (g gatherer) fetchPast(ctx context.Context, records []*model.Job) {
 	extents, _ := backend.Extents(ctx, g.backend, []*model.Job{g.Job})
-	g.Past = new(progress.Past{Extent: extents[g.Job.Base]}.WithRecords(g.Job, records))
+	g.Past = new(progress.Past{}.WithExtent(g.Job, extents[g.Job.Base]).WithRecords(g.Job, records))
 }
 
 func (g gatherer) fetchDetail(ctx context.Context) {

@@ -21,6 +21,15 @@ type Past struct {
 	accounted bool               // accounting has told of the array, and so of all its tasks that ran
 }
 
+// WithExtent takes in how the array was submitted. What is told of an ended one may lack tasks, but invents none.
+func (p Past) WithExtent(array *model.Job, extent backend.Extent) Past {
+	p.Extent = extent
+	if !array.Live() {
+		p.waited = p.waited.Union(extent.Tasks)
+	}
+	return p
+}
+
 // WithRecords takes in what accounting says of the array's number, which an older job may have had too.
 func (p Past) WithRecords(array *model.Job, records []*model.Job) Past {
 	isAnothers := func(record *model.Job) bool {

@@ -88,8 +88,8 @@ func (tc TableContext) allJobColumns() []Column[Row] {
 		ClusterColumn(tc, func(r Row) string { return r.Job.Cluster }),
 		{
 			key: stateKey, Title: "STATE",
-			Text:  func(r Row) string { return stateText(r.Job) },
-			State: func(r Row) model.State { return toneOf(r.Job) },
+			Text:  func(r Row) string { return stateText(tc.Progress.withOutcome(r)) },
+			State: func(r Row) model.State { return toneOf(tc.Progress.withOutcome(r)) },
 		},
 		{key: nameKey, Title: "NAME", Min: 21, Text: tc.nameText, tellsApart: true},
 		{key: userKey, Title: "USER", Drop: 1, Min: 8, Text: func(r Row) string { return r.Job.User }},

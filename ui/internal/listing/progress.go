@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 )
@@ -46,15 +47,70 @@ func (x *Index) ArrayParts(job *model.Job) []*model.Job {
 // tasksDoneText reads "139/200". It is empty for a row of which that is not known, or that has not begun.
 func (tc TableContext) tasksDoneText(row Row) string {
 	progress, isKnown := tc.Progress.Of(row)
-	if !isKnown || !progress.HasTotal || progress.Done() == 0 && row.Job.State.Waiting() {
+	isLastTask := row.Fold == nil && progress.IsOver() // whose state is its own, and not the array's
+	if !isKnown || !progress.HasTotal || isLastTask || progress.Done() == 0 && row.Job.State.Waiting() {
 		return ""
 	}
-	return fmt.Sprintf("%d/%d", progress.Done(), progress.Total())
+	return fmt.Sprintf("%d/%d", tasksMetered(progress), progress.Total())
+}
+
+// tasksMetered is the tasks that are done. Once all are, it is those that completed, so a full meter means success.
+func tasksMetered(progress model.Progress) int {
+	if progress.IsOver() {
+		return progress.Counts[model.Completed]
+	}
+	return progress.Done()
+}
+
+// withOutcome is a row's job. For an array that is over, it has the state and the counts of all the tasks, of which
+// the fold has only those that the queue remembers.
+func (known ArrayProgress) withOutcome(row Row) *model.Job {
+	if row.Fold == nil || row.Job.Live() {
+		return row.Job
+	}
+	progress, isKnown := known.Of(row)
+	if !isKnown || !progress.IsOver() {
+		return row.Job
+	}
+	job := *row.Job
+	switch {
+	case progress.Counts[model.Failed] > 0:
+		job.State = model.Failed
+	case job.State == model.Failed || job.State == model.Cancelled: // by a row with no indexes, which is not counted
+		return row.Job
+	case progress.Unrecorded > 0:
+		job = *job.Vanished()
+	case progress.Counts[model.Cancelled] > 0:
+		job.State = model.Cancelled
+	case progress.HasTotal:
+		job.State = model.Completed
+	default:
+		return row.Job
+	}
+	if job.State != row.Job.State {
+		job.RawState, job.Reason = "", ""
+		job.Cause = pick.If(job.State == model.Unknown, model.Vanished, model.NoCause)
+	}
+	job.Why = outcomesText(progress)
+	return &job
+}
+
+// WithOutcome is the row, with the outcome of all its array's tasks if that is over.
+func (known ArrayProgress) WithOutcome(row Row) Row {
+	row.Job = known.withOutcome(row)
+	return row
+}
+
+// outcomesText reads "1 failed, 8 completed, 3 unknown".
+func outcomesText(progress model.Progress) string {
+	counts := progress.Counts
+	counts[model.Unknown] += progress.Unrecorded
+	return counts.String()
 }
 
 func (tc TableContext) tasksDoneBar(row Row) string {
 	progress, _ := tc.Progress.Of(row)
-	return theme.Bar(float64(progress.Done()), float64(progress.Total()), barWidth)
+	return theme.Bar(float64(tasksMetered(progress)), float64(progress.Total()), barWidth)
 }
 
 // withProgress leads a row's reason with its array's failures and time left. A fold's own reason counts only the
@@ -64,16 +120,17 @@ func (tc TableContext) withProgress(row Row, why string) string {
 	if !isKnown {
 		return why
 	}
+	switch {
+	case progress.IsOver() && row.Fold != nil:
+		return tc.Progress.withOutcome(row).Why
+	case progress.IsOver() && progress.Total() > row.Job.Tasks.Or(1):
+		return joinKnown("its array: "+outcomesText(progress), "; ", why)
+	}
 	news := joinKnown(progress.FailedPhrase(), "; ", progress.LeftPhrase())
 	if row.Fold == nil {
 		return joinKnown(news, "; ", why)
 	}
-	rest := progress.InQueue()
-	if rest.Total() == 0 {
-		rest = progress.Counts
-		rest[model.Failed] = 0
-	}
-	return strings.TrimSuffix(joinKnown(news, "; ", recounted(why, row.Fold, rest)), "; ")
+	return strings.TrimSuffix(joinKnown(news, "; ", recounted(why, row.Fold, progress.InQueue())), "; ")
 }
 
 // recounted puts other counts in the place of a fold's own, in a text that has them.
@@ -91,7 +148,7 @@ func (known ArrayProgress) AddTo(d model.Diagnosis, row Row) model.Diagnosis {
 	if !isKnown {
 		return d
 	}
-	if row.Fold != nil {
+	if row.Fold != nil && !progress.IsOver() {
 		d.Summary = recounted(d.Summary, row.Fold, progress.Counts)
 	}
 	if sentences := progress.Sentences(); sentences != "" {

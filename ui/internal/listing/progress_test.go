@@ -29,3 +29,31 @@ func TestSomeTasksOfAnArraysOnlyRangeDoNotStandForIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndedArraysRowHasTheOutcomeOfAllItsTasks(t *testing.T) {
+	task := func(index string) *model.Job {
+		return &model.Job{
+			ID: "7_" + index, Base: "7", Task: index, Shape: model.Task, Scheduler: model.Slurm, State: model.Completed,
+		}
+	}
+	two, one := []*model.Job{task("2"), task("3")}, []*model.Job{task("3")}
+	for _, c := range []struct {
+		listed             []*model.Job
+		failed, unrecorded int
+		want               string
+	}{
+		{two, 0, 0, "completed|2/2|2 completed"},
+		{two, 1, 0, "failed|2/3|1 failed, 2 completed"},
+		{two, 0, 4, "unknown|2/6|2 completed, 4 unknown"},
+		{one, 1, 0, "completed||its array: 1 failed, 2 completed"},
+	} {
+		row := foldArray(c.listed)
+		status := ArrayStatus{Progress: model.Progress{HasTotal: true, Unrecorded: c.unrecorded}, OnlyPart: "7_3"}
+		status.Counts[model.Completed], status.Counts[model.Failed] = 2, c.failed
+		tc := TableContext{Progress: ArrayProgress{ArrayKey(row.Job): status}}
+		state := tc.jobColumnsNamed(keyNames(stateKey))[0].State(row)
+		if got := state.String() + "|" + tc.tasksDoneText(row) + "|" + tc.whereOrWhy(row); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}

@@ -27,9 +27,17 @@ func (s *story) note(job *model.Job) {
 // summarize describes the array by its listed parts, and by the tasks that were seen to end and are listed no more.
 func (s *story) summarize(listed []*model.Job) *model.Job {
 	forgotten := maps.Clone(s.ends)
+	var inRanges model.TaskSet
 	for _, part := range listed {
 		delete(forgotten, part.Task)
+		if part.IsRange() {
+			inRanges = append(inRanges, part.TaskSet()...)
+		}
 	}
+	maps.DeleteFunc(forgotten, func(task string, _ model.State) bool {
+		index, _ := model.ParseTasks(task)
+		return inRanges.Overlaps(index)
+	})
 	var counts model.Counts
 	for _, state := range forgotten {
 		counts[state]++

@@ -40,6 +40,7 @@ func explainFromPoll(s part.State, row listing.Row) model.Diagnosis {
 	if row.Workflow() != nil {
 		return explainWorkflow(s, row)
 	}
+	row = s.Tables.Progress.WithOutcome(row)
 	var parts []*model.Job
 	if row.Fold != nil && len(row.Fold.Parts) <= maxPreviewedParts {
 		parts = row.Fold.Parts
