@@ -20,6 +20,8 @@ type ownArray struct {
 	ends     map[string]*model.Job // by task: the rows that it has had, of tasks that left the queue
 	isOver   bool
 	past     *progress.Past // nil until it is over, and has been asked about
+
+	wantsExtent bool // its records have just been read, and show nothing but success
 }
 
 // ownArrays has, by base id, those that have a row.
@@ -137,6 +139,32 @@ func (t *tracker) closeArrays(wholes, records []*model.Job) {
 		array := t.arrays[whole.Base]
 		seen := progress.Past{}.WithRows(slices.Collect(maps.Values(array.ends)))
 		array.past = new(seen.WithRecords(whole, byBase[whole.Base]))
+		array.wantsExtent = array.past.Accounted() && array.past.AllCompleted()
+	}
+}
+
+// Slurm may take this many requests to tell how an array was submitted.
+const extentRequests = 3
+
+// fetchExtents looks for tasks that were cancelled before a poll saw them, which leave no record. None of them can
+// have failed, so it is done only as far as the budget has room now.
+func (t *tracker) fetchExtents(ctx context.Context, spare *budget) {
+	_, canTell := t.cluster.backend.(backend.ExtentLister)
+	var wholes []*model.Job
+	for _, array := range t.arrays {
+		if array.wantsExtent && array.past != nil && canTell && spare.hasSaved(extentRequests) {
+			spare.spendSaved(extentRequests)
+			wholes = append(wholes, array.whole.Vanished())
+		}
+		array.wantsExtent = false
+	}
+	if len(wholes) == 0 {
+		return
+	}
+	extents, _ := backend.Extents(ctx, t.cluster.backend, wholes) // what cannot be read adds no task
+	for _, whole := range wholes {
+		array := t.arrays[whole.Base]
+		array.past = new(array.past.WithExtent(whole, extents[whole.Base]))
 	}
 }
 

@@ -78,14 +78,27 @@ func TestAnArraySeenFromItsStartCompletesWithoutAccounting(t *testing.T) {
 	})
 }
 
-// submittedAs is a fake that tells of one extent for any array.
+// submittedAs is a scheduler that tells of one extent for any array.
 type submittedAs struct {
-	*fake
+	backend.Backend
 	extent backend.Extent
 }
 
 func (s submittedAs) Extents(_ context.Context, arrays []*model.Job) (map[string]backend.Extent, error) {
 	return map[string]backend.Extent{arrays[0].Base: s.extent}, nil
+}
+
+func TestAnArrayIsNotCompletedIfTasksWereCancelledUnseen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newTimed()
+		s.listsEnded = 5 * time.Minute
+		s.run("3_1", -time.Hour, -time.Hour, 5*time.Second, model.Completed)
+		four, _ := model.ParseTasks("1-4")
+		fleet := s.fleet()
+		fleet.Cluster("c1").backend = submittedAs{s, backend.Extent{Tasks: four, Sure: true}}
+		update := pass(t, fleet.Watch(t.Context(), Scope{}, 10*time.Second), 11*time.Second)
+		same(t, "outcome", arrayOutcome(update), "unknown: 1 completed, 3 unknown")
+	})
 }
 
 func TestWhyCountsTheTasksThatLeftNoRecord(t *testing.T) {

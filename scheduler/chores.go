@@ -96,11 +96,13 @@ func (p *poller) doChore(ctx context.Context, c *chore, need urgency, current pa
 func (p *poller) fetchOwnOutcomes(ctx context.Context) {
 	requests := p.tracker.fetchOwnOutcomes(ctx, p.round)
 	p.budget.charge(requests - 1)
+	p.tracker.fetchExtents(ctx, &p.budget)
 	p.watch.change(p.publish)
 }
 
 func (p *poller) fetchArrayEnds(ctx context.Context) {
 	p.tracker.fetchArrayEnds(ctx)
+	p.tracker.fetchExtents(ctx, &p.budget)
 	p.watch.change(p.publish)
 }
 

@@ -46,7 +46,8 @@ func (r *report) ended() {
 		r.adviseOnCluster("The script never ran. Check its folders and submit it again; if that fails too, tell %s.",
 			r.admins())
 	case model.Vanished:
-		r.say("The scheduler has no record of how it ended, so hpcq does not guess.")
+		what := pick.If(job.Shape == model.Whole, "every part of it", "it")
+		r.say("The scheduler has no record of how %s ended, so hpcq does not guess.", what)
 		r.advise("Look at its output to see whether it finished.")
 	default:
 		r.otherEnding()

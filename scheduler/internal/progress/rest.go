@@ -41,12 +41,19 @@ func standsForCancelledTasks(part *model.Job) bool {
 // Accounted reports whether accounting has told of the array, and so of all its tasks that ran.
 func (p Past) Accounted() bool { return p.accounted }
 
+// AllCompleted reports whether every task that it knows of did.
+func (p Past) AllCompleted() bool {
+	measured, _ := p.Measure(nil, 0)
+	return measured.Counts[model.Completed] == measured.Total()
+}
+
 // Traceless is the array of a part, with no outcome and nothing of that part's own run.
 func Traceless(part *model.Job) *model.Job {
 	array := &model.Job{
 		Cluster: part.Cluster, Scheduler: part.Scheduler, ID: part.ID, Base: part.Base, Shape: part.Shape,
 		Name: part.Name, User: part.User, Account: part.Account, Queue: part.Queue, QOS: part.QOS,
 		Comment: part.Comment, Submitted: part.Submitted,
+		CPUs: part.CPUs, GPUs: part.GPUs, Nodes: part.Nodes, Memory: part.Memory,
 	}
 	return array.Whole().Vanished()
 }
