@@ -67,7 +67,9 @@ func (d *description) currentInfo() []string {
 	if d.started >= d.mostAtOnce {
 		return d.info
 	}
-	isAboutCap := func(line string) bool { return strings.Contains(line, taskConcurrency) }
+	isAboutCap := func(line string) bool {
+		return strings.Contains(line, taskConcurrency) || strings.Contains(line, mostInstances)
+	}
 	return slices.DeleteFunc(slices.Clone(d.info), isAboutCap)
 }
 

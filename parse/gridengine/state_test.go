@@ -90,7 +90,7 @@ func TestTheStateOfADetailIsInferred(t *testing.T) {
 		row(failure+`can't open output file "/o": Denied`, model.Errored, model.BadOutput, "can't write to /o"),
 		row("job-array tasks: 1-9:1\nusage 1: cpu=0\nscheduling info: task concurrency",
 			model.Running, model.Throttled, "runs only a few tasks at a time"),
-		row("job-array tasks: 1-9:1\nmaximum concurrency: 1\nscheduling info: task concurrency\n"+
+		row("job-array tasks: 1-9:1\nmaximum concurrency: 1\nscheduling info: due to 'max_aj_instances'\n"+
 			`  queue instance "a.q@n1" dropped because it is full`,
 			model.Pending, model.NoRoom, "waits for a free slot"),
 	)

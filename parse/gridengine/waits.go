@@ -12,6 +12,7 @@ import (
 const (
 	fewAtATime      = "runs only a few tasks at a time"
 	taskConcurrency = "task concurrency"
+	mostInstances   = "max_aj_instances"
 )
 
 // waitCauses is in order of precedence: the notes on full or disabled queues are the same for every job.
@@ -20,7 +21,7 @@ var waitCauses = []struct {
 	cause  model.Cause
 	why    string
 }{
-	{"max_aj_instances", model.Throttled, fewAtATime},
+	{mostInstances, model.Throttled, fewAtATime},
 	{taskConcurrency, model.Throttled, fewAtATime},
 	{"execution time not reached", model.StartsLater, "set to start later"},
 	{"exceeds limit", model.UsageLimit, "at a resource quota"},
