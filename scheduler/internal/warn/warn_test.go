@@ -162,10 +162,12 @@ func TestWhatIsWarnedOf(t *testing.T) {
 
 func TestAdviceIsInTheSchedulersFlags(t *testing.T) {
 	for scheduler, wants := range map[model.Scheduler][]string{
-		model.Slurm:      {"--mem=150G", "until 12:40", "for more time", "--time=12:00:00", "--cpus-per-task=1"},
-		model.GridEngine: {"-l h_vmem=10G, which is for each CPU", "will not finish. Next time ask for -l h_rt=12:00:00", "no -pe"},
-		model.PBS:        {"mem=150GB", "-l walltime=12:00:00", "ncpus=1"},
-		model.Torque:     {"-l mem=150GB", "-l walltime=12:00:00", "ppn=1"},
+		model.Slurm: {"--mem=150G", "until 12:40", "for more time", "--time=12:00:00", "--cpus-per-task=1"},
+		model.GridEngine: {
+			"-l h_vmem=10G, which is for each CPU", "will not finish. Next time ask for -l h_rt=12:00:00", "no -pe",
+		},
+		model.PBS:    {"mem=150GB", "-l walltime=12:00:00", "ncpus=1"},
+		model.Torque: {"-l mem=150GB", "-l walltime=12:00:00", "ppn=1"},
 	} {
 		f := healthy()
 		f.Job.Scheduler = scheduler
