@@ -36,12 +36,22 @@ type timed struct {
 
 func newTimed() *timed { return &timed{fake: &fake{}, recentCosts: 1} }
 
+// trait changes a life before the poller can see it.
+type trait func(*life)
+
+func ofUser(name string) trait              { return func(l *life) { l.user = name } }
+func sentTo(name string) trait              { return func(l *life) { l.queue = name } }
+func recordedAfter(lag time.Duration) trait { return func(l *life) { l.lag = lag } }
+
 // run adds a job of the user's, with its times counted from now.
-func (s *timed) run(id string, submitted, started, ended time.Duration, state model.State) *life {
+func (s *timed) run(id string, submitted, started, ended time.Duration, state model.State, traits ...trait) *life {
 	now := time.Now()
 	l := &life{
 		id: id, user: "alice", queue: "cpu", state: state,
 		submitted: now.Add(submitted), started: now.Add(started), ended: now.Add(ended),
+	}
+	for _, give := range traits {
+		give(l)
 	}
 	s.edit(func() { s.lives = append(s.lives, l) })
 	return l
@@ -147,7 +157,7 @@ func TestAFailureIsToldHoweverManyJobsLeaveWithIt(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			s := newTimed()
 			for i := range 5000 {
-				s.run(strconv.Itoa(10_000+i), -time.Hour, -time.Hour, 5*time.Second, model.Failed).user = "bob"
+				s.run(strconv.Itoa(10_000+i), -time.Hour, -time.Hour, 5*time.Second, model.Failed, ofUser("bob"))
 				s.run(fmt.Sprintf(idFormat, i), -time.Hour, -time.Hour, 5*time.Second, model.Completed)
 			}
 			s.run("9000", -time.Hour, -time.Hour, 5*time.Second, model.Failed)
@@ -189,8 +199,8 @@ func TestJobsThatCameAndWentAreToldIfTheyFailed(t *testing.T) {
 		s.run("3", 0, 0, 0, model.Completed)
 		s.run("4_1", 0, 0, 0, model.Completed)
 		s.run("4_2", 0, 0, 0, model.Failed)
-		s.run("5", 0, 0, 0, model.Failed).user = "bob"
-		s.run("6", 0, 0, 0, model.Failed).queue = "gpu"
+		s.run("5", 0, 0, 0, model.Failed, ofUser("bob"))
+		s.run("6", 0, 0, 0, model.Failed, sentTo("gpu"))
 		var update Update
 		for waited := time.Duration(0); len(update.Changed) == 0 && waited <= idleSweep; waited += time.Minute {
 			update = pass(t, w, time.Minute)
@@ -234,7 +244,7 @@ func TestAFailedJobStaysThoughTheControllerForgetsIt(t *testing.T) {
 		s := newTimed()
 		s.listsEnded = 30 * time.Second
 		s.run("1", -time.Hour, -time.Hour, 5*time.Second, model.Failed)
-		s.run("2", -time.Hour, -time.Hour, 5*time.Second, model.Failed).user = "bob"
+		s.run("2", -time.Hour, -time.Hour, 5*time.Second, model.Failed, ofUser("bob"))
 		s.run("3", -time.Hour, -time.Hour, 5*time.Second, model.Failed)
 		w := s.fleet().Watch(t.Context(), Scope{All: true}, 10*time.Second)
 		same(t, "changes", rows(pass(t, w, time.Minute).Changed), "1 failed, 3 failed")
@@ -252,8 +262,8 @@ func TestAFailedJobStaysThoughTheControllerForgetsIt(t *testing.T) {
 func TestALateRecordTakesThePlaceOfUnknown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newTimed()
-		s.run("1", -48*time.Hour, -48*time.Hour, 5*time.Second, model.Failed).lag = 25 * time.Minute
-		s.run("2", -48*time.Hour, -48*time.Hour, 5*time.Second, model.Failed).lag = 2 * time.Minute
+		s.run("1", -48*time.Hour, -48*time.Hour, 5*time.Second, model.Failed, recordedAfter(25*time.Minute))
+		s.run("2", -48*time.Hour, -48*time.Hour, 5*time.Second, model.Failed, recordedAfter(2*time.Minute))
 		w := s.fleet().Watch(t.Context(), Scope{}, 10*time.Second)
 		same(t, "at first", rows(pass(t, w, 100*time.Second).Changed), "1 unknown, 2 unknown")
 		update := pass(t, w, 3*time.Minute)
@@ -285,14 +295,14 @@ func TestAChangeOfScopeLosesNoFailureAndInventsNone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newTimed()
 		s.listsEnded = 5 * time.Minute
-		s.run("1", -time.Hour, -time.Hour, -time.Second, model.Failed).queue = "gpu"
+		s.run("1", -time.Hour, -time.Hour, -time.Second, model.Failed, sentTo("gpu"))
 		s.run("2", 2*time.Second, 2*time.Second, 3*time.Second, model.Failed)
 		w := s.fleet().Watch(t.Context(), Scope{Queue: "cpu"}, 10*time.Second)
 		pass(t, w, 5*time.Second)
 		w.SetScope(Scope{All: true})
 		same(t, "in the first listing of everyone's", rows(pass(t, w, time.Second).Changed), "2 failed")
 		s.edit(func() { s.listsEnded = 0 })
-		s.run("3", 0, 0, 15*time.Second, model.Failed).lag = 15 * time.Second
+		s.run("3", 0, 0, 15*time.Second, model.Failed, recordedAfter(15*time.Second))
 		pass(t, w, 20*time.Second)
 		w.SetScope(Scope{User: "bob"})
 		update := pass(t, w, time.Minute)
@@ -306,7 +316,7 @@ func TestTheUsersOwnCancelIsNotToldWhateverItsRecordSays(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newTimed()
 		single := s.run("1", -time.Hour, -time.Hour, time.Hour, model.Failed)
-		s.run("2_1", -time.Hour, time.Second, 2*time.Second, model.Failed).lag = 15 * time.Second
+		s.run("2_1", -time.Hour, time.Second, 2*time.Second, model.Failed, recordedAfter(15*time.Second))
 		waiting := s.run("2_2", -time.Hour, time.Hour, time.Hour, model.Failed)
 		s.do = func(backend.Step) ([]string, error) {
 			single.ended = time.Now()
@@ -374,7 +384,7 @@ func TestAnArraysLastEndsAreToldTogether(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newTimed()
 		s.run("1_1", -time.Hour, -time.Hour, time.Second, model.Failed)
-		s.run("1_2", -time.Hour, -time.Hour, time.Second, model.Completed).lag = 20 * time.Second
+		s.run("1_2", -time.Hour, -time.Hour, time.Second, model.Completed, recordedAfter(20*time.Second))
 		w := s.fleet().Watch(t.Context(), Scope{}, 10*time.Second)
 		same(t, "with one record", rows(pass(t, w, 11*time.Second).Changed), "")
 		same(t, "with both", rows(pass(t, w, 20*time.Second).Changed), "1_1 failed, 1_2 completed")
@@ -385,7 +395,7 @@ func TestAnEarlierAttemptIsNoFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newTimed()
 		s.run("1", time.Second, time.Second, 2*time.Second, model.Failed)
-		s.run("1", time.Second, 3*time.Second, 115*time.Second, model.Completed).lag = 15 * time.Second
+		s.run("1", time.Second, 3*time.Second, 115*time.Second, model.Completed, recordedAfter(15*time.Second))
 		w := s.fleet().Watch(t.Context(), Scope{}, 10*time.Second)
 		same(t, "changes", rows(pass(t, w, time.Hour).Changed), "1 running, 1 completed")
 	})
