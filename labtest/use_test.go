@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"hpcq/internal/await"
 )
 
 // workProgram holds memory, and works for a share of each second.
@@ -62,7 +64,11 @@ func (j job) usage() usage {
 	return diagnosis.Usage
 }
 
-// agrees allows 15%, or a little more where that is less than the schedulers' rounding.
+// isClose allows 15%, or a little more where that is less than the schedulers' rounding.
+func isClose(ours *float64, theirs, rounding float64) bool {
+	return ours != nil && math.Abs(*ours-theirs) <= max(0.15*theirs, rounding)
+}
+
 func agrees(t *testing.T, what string, ours *float64, theirs, rounding float64) {
 	t.Helper()
 	if ours == nil {
@@ -70,7 +76,7 @@ func agrees(t *testing.T, what string, ours *float64, theirs, rounding float64) 
 		return
 	}
 	t.Logf("%s: %.0f, and ps has %.0f", what, *ours, theirs)
-	if math.Abs(*ours-theirs) > max(0.15*theirs, rounding) {
+	if !isClose(ours, theirs, rounding) {
 		t.Errorf("%s is not within 15%% of ps", what)
 	}
 }
@@ -136,7 +142,13 @@ func TestUseOnGridEngineIsThatOfPs(t *testing.T) {
 		eventually(t, w.name+" runs", func() bool { return alice.processes(marks[i]).count > 0 })
 		// Its figures are up to 40 s old, so hpcq gives no load until that matters little.
 		eventually(t, w.name+" has run for a while", func() bool { return alice.processes(marks[i]).seconds >= 160 })
-		ours, theirs := jobs[i].usage(), alice.processes(marks[i])
+		// While other work comes and goes, a report can differ from what ps has by now; a later one must agree.
+		var ours usage
+		var theirs processes
+		await.Within(await.Patience, func() bool {
+			ours, theirs = jobs[i].usage(), alice.processes(marks[i])
+			return isClose(ours.CPU, theirs.cpuPercent, 3)
+		})
 		agrees(t, w.name+" CPU", ours.CPU, theirs.cpuPercent, 3)
 		agrees(t, w.name+" memory", ours.Memory, theirs.virtual*1024, 0)
 		jobs[i].hpcq("why").exits(0, "virtual")
