@@ -37,10 +37,12 @@ const (
 // Measured reports whether the sample has anything to show.
 func (u Use) Measured() bool { return u.CPU.Known() || u.Memory.Known() || u.GPU.Known() }
 
-// MemoryPercent is the sample's memory as a part of what the job asked for.
+// MemoryPercent is the sample's memory as a part of what the job asked for. It is unknown for a virtual size where
+// the request is for real memory, since those do not compare.
 func (u Use) MemoryPercent(job *Job) Opt[int] {
 	asked := job.Memory.Or(0)
-	if asked <= 0 || !u.Memory.Known() {
+	isComparable := u.MemoryKind != VirtualMemory || job.MemoryIsVirtual
+	if asked <= 0 || !u.Memory.Known() || !isComparable {
 		return Opt[int]{}
 	}
 	return Some(int(math.Round(100 * float64(u.Memory.Or(0)) / float64(asked))))

@@ -15,7 +15,7 @@ const nearMemoryPercent = 85
 // nearMemory holds for several nodes too: if their sum is near the total, one of them is near its share.
 func nearMemory(f *Facts) model.JobWarning {
 	use := f.Use.LastWith(model.Use.HasMemory)
-	percent := memoryPercent(f.Job, use)
+	percent := use.MemoryPercent(f.Job).Or(0)
 	if percent < nearMemoryPercent {
 		return model.JobWarning{}
 	}
@@ -38,12 +38,6 @@ func nearMemory(f *Facts) model.JobWarning {
 		Fact:   fact,
 		Advice: fmt.Sprintf("%s, so save its work if you can. Next time ask for %s.", risk, more),
 	}, use)
-}
-
-// memoryPercent is 0 where the sample cannot be held against the request.
-func memoryPercent(job *model.Job, use model.Use) int {
-	isComparable := use.MemoryKind != model.VirtualMemory || job.MemoryIsVirtual
-	return pick.If(isComparable, use.MemoryPercent(job).Or(0), 0)
 }
 
 // notice is how long before its time limit a job is warned of: a tenth of it, within bounds that leave time to act.

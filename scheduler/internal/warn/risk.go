@@ -16,8 +16,8 @@ func IsAtRisk(job *model.Job, use model.Trend) bool {
 	if first < 0 {
 		return false
 	}
-	held := memoryPercent(job, use.LastWith(model.Use.HasMemory))
-	growth := held - memoryPercent(job, use[first])
+	held := use.LastWith(model.Use.HasMemory).MemoryPercent(job).Or(0)
+	growth := held - use[first].MemoryPercent(job).Or(0)
 	gpu, hasGPU := use.Last().GPU.Get()
 	return held >= riskyMemoryPercent || held+growth >= nearMemoryPercent || hasGPU && gpu < idleGPUPercent
 }

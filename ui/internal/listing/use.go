@@ -79,7 +79,7 @@ func (tc TableContext) UseText(row Row) string {
 	cpu := trend.LastWith(model.Use.HasCPU)
 	add(cpu, "cpu", percentText(cpu.CPU))
 	memory := trend.LastWith(model.Use.HasMemory)
-	share := memoryShare(row.Job, memory)
+	share := memory.MemoryPercent(row.Job)
 	amount := pick.If(share.Known(), percentText(share), bytesText(memory.Memory))
 	add(memory, memoryWords[memory.MemoryKind].brief, amount)
 	gpu := trend.LastWith(model.Use.HasGPU)
@@ -108,14 +108,6 @@ var memoryWords = map[model.MemoryKind]struct{ brief, note string }{
 
 func percentText(percent model.Opt[int]) string { return percent.String() + "%" }
 
-// memoryShare is unknown for a virtual size where the request is for real memory, since those do not compare.
-func memoryShare(job *model.Job, sample model.Use) model.Opt[int] {
-	if sample.MemoryKind == model.VirtualMemory && !job.MemoryIsVirtual {
-		return model.Opt[int]{}
-	}
-	return sample.MemoryPercent(job)
-}
-
 func ageIfOld(sampled, now model.Time) string {
 	age := now.Since(sampled).Or(0)
 	if age <= oldSample {
@@ -128,14 +120,14 @@ func ageIfOld(sampled, now model.Time) string {
 type useGauge struct {
 	name    string
 	has     func(model.Use) bool
-	percent func(*model.Job, model.Use) model.Opt[int]
+	percent func(model.Use, *model.Job) model.Opt[int]
 	words   func(*model.Job, model.Use) string
 }
 
 var useGauges = []useGauge{
-	{"CPU", model.Use.HasCPU, func(_ *model.Job, u model.Use) model.Opt[int] { return u.CPU }, cpuUseWords},
-	{"Memory", model.Use.HasMemory, memoryShare, memoryUseWords},
-	{"GPU", model.Use.HasGPU, func(_ *model.Job, u model.Use) model.Opt[int] { return u.GPU }, gpuUseWords},
+	{"CPU", model.Use.HasCPU, func(u model.Use, _ *model.Job) model.Opt[int] { return u.CPU }, cpuUseWords},
+	{"Memory", model.Use.HasMemory, model.Use.MemoryPercent, memoryUseWords},
+	{"GPU", model.Use.HasGPU, func(u model.Use, _ *model.Job) model.Opt[int] { return u.GPU }, gpuUseWords},
 }
 
 func cpuUseWords(job *model.Job, u model.Use) string {
@@ -152,7 +144,7 @@ func cpuUseWords(job *model.Job, u model.Use) string {
 
 func memoryUseWords(job *model.Job, u model.Use) string {
 	words := bytesText(u.Memory)
-	if share := memoryShare(job, u); share.Known() {
+	if share := u.MemoryPercent(job); share.Known() {
 		words += fmt.Sprintf(" of %s (%s)", bytesText(job.Memory), percentText(share))
 	}
 	return joinKnown(words, ", ", memoryWords[u.MemoryKind].note)
@@ -198,7 +190,7 @@ func useLines(th theme.Theme, d model.Diagnosis, width int) []string {
 func (g useGauge) trend(d model.Diagnosis, most int) []int {
 	var percents []int
 	for _, sample := range d.Use {
-		if percent, isKnown := g.percent(d.Job, sample).Get(); isKnown {
+		if percent, isKnown := g.percent(sample, d.Job).Get(); isKnown {
 			percents = append(percents, percent)
 		}
 	}
