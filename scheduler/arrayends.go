@@ -192,18 +192,15 @@ func (a *ownArray) rest(parts []*model.Job) []*model.Job {
 	}
 	rest := a.past.Rest(parts)
 	all := slices.Concat(parts, rest)
-	if a.past.Accounted() || a.sawStart && isOneRun(all) {
+	if a.past.Accounted() || a.sawStart && leaveNoGap(all) {
 		return rest
 	}
 	return append(rest, doubtAbout(all, "other tasks may have ended unseen, and accounting does not tell")...)
 }
 
-// isOneRun reports whether the parts' indexes leave no gap.
-func isOneRun(parts []*model.Job) bool {
-	var tasks model.TaskSet
-	for _, part := range parts {
-		tasks = append(tasks, part.TaskSet()...)
-	}
+// leaveNoGap reports whether the parts' indexes leave no gap.
+func leaveNoGap(parts []*model.Job) bool {
+	tasks := model.TasksOf(parts)
 	return len(tasks) > 0 && len(gapsIn(tasks.Sorted(), true)) == 0
 }
 

@@ -23,10 +23,7 @@ func (e ends) isArray() bool { return e.parts[0].InArray() }
 
 // tasks is those of the ended parts that keep picks.
 func (e ends) tasks(keep func(*model.Job) bool) model.TaskSet {
-	var tasks model.TaskSet
-	for _, part := range only(e.parts, keep) {
-		tasks = append(tasks, part.TaskSet()...)
-	}
+	tasks := model.TasksOf(only(e.parts, keep))
 	return tasks.Sorted()
 }
 

@@ -164,3 +164,12 @@ func (s sortedSpans) near(span TaskSpan) iter.Seq[TaskSpan] {
 		}
 	}
 }
+
+// TasksOf is the tasks of some parts of an array, in the order of the parts.
+func TasksOf(parts []*Job) TaskSet {
+	var tasks TaskSet
+	for _, part := range parts {
+		tasks = append(tasks, part.TaskSet()...)
+	}
+	return tasks
+}

@@ -59,10 +59,7 @@ func (t Ties) Waiting(waiter *model.Job, dep model.Dependency, leaders []*model.
 	if !dep.IsTaskwise() || named.Task != "" || len(own) == 0 || slices.ContainsFunc(leaders, namesNoTasks) {
 		return waiter
 	}
-	var theirs model.TaskSet
-	for _, leader := range leaders {
-		theirs = append(theirs, leader.TaskSet()...)
-	}
+	theirs := model.TasksOf(leaders)
 	tied := own.Intersect(t.corresponding(dep, theirs, named.Base, waiter.Base))
 	switch tied.Count() {
 	case 0:

@@ -86,10 +86,7 @@ func (g *graph) waitsOf(parts []*model.Job) []wait {
 
 // nameOf is one job that names some parts of an array: the whole, if no other part is live.
 func (g *graph) nameOf(parts []*model.Job) *model.Job {
-	var tasks model.TaskSet
-	for _, part := range parts {
-		tasks = append(tasks, part.TaskSet()...)
-	}
+	tasks := model.TasksOf(parts)
 	if len(tasks) == 0 || len(live(parts)) > 0 && len(live(parts)) >= len(live(g.parts.Of(parts[0].Base))) {
 		return parts[0].Whole()
 	}
@@ -197,10 +194,7 @@ func (g *graph) waitingFor(job *model.Job) []step {
 
 // withLiveTasks spells out the tasks of an array as a whole.
 func (g *graph) withLiveTasks(job *model.Job) *model.Job {
-	var tasks model.TaskSet
-	for _, part := range live(g.parts.Of(job.Base)) {
-		tasks = append(tasks, part.TaskSet()...)
-	}
+	tasks := model.TasksOf(live(g.parts.Of(job.Base)))
 	if job.Task != "" || len(tasks) == 0 {
 		return job
 	}

@@ -31,10 +31,7 @@ func (b *Backend) Extents(ctx context.Context, arrays []*model.Job) (map[string]
 		if extents[array.Base].Sure {
 			continue
 		}
-		var tasks model.TaskSet
-		for _, part := range parts[array.Base] {
-			tasks = append(tasks, part.TaskSet()...)
-		}
+		tasks := model.TasksOf(parts[array.Base])
 		if len(tasks) > 0 {
 			extents[array.Base] = backend.Extent{Tasks: tasks}
 		}

@@ -9,11 +9,7 @@ import (
 // Rest has rows for the tasks of an ended array that its parts leave out: each one's end where that is known, and
 // one row for those that are only known to have existed. parts must not be empty.
 func (p Past) Rest(parts []*model.Job) []*model.Job {
-	var counted model.TaskSet
-	for _, part := range parts {
-		counted = append(counted, part.TaskSet()...)
-	}
-	counted = counted.Sorted()
+	counted := model.TasksOf(parts).Sorted()
 	rest, endedTasks := p.endsAmong(p.indexes().Without(counted))
 	counted = counted.Union(endedTasks)
 	for _, together := range p.ranges {

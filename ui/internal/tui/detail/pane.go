@@ -74,10 +74,7 @@ func (p *Pane) follow(row listing.Row) {
 		p.followed = row.Job
 		return
 	}
-	var tasks model.TaskSet
-	for _, shown := range row.Fold.Parts {
-		tasks = append(tasks, shown.TaskSet()...)
-	}
+	tasks := model.TasksOf(row.Fold.Parts)
 	if len(tasks) > 0 {
 		p.followed = row.Job.WithTasks(tasks.Sorted())
 	}
