@@ -31,6 +31,7 @@ type Problem struct {
 	Jobs    []string
 	Users   []string
 	Nodes   []string
+	Members []*model.Job // the jobs that Jobs names
 }
 
 // Tone is the state whose colour and glyph the problem is shown with.
@@ -93,6 +94,7 @@ func (p *jobProblem) add(job *model.Job, folder string) {
 	p.Folder = sharedFolder(p.Folder, folder)
 	p.Tasks += job.Tasks.Or(1)
 	p.Jobs = append(p.Jobs, job.ID)
+	p.Members = append(p.Members, job)
 	p.users[job.User] = true
 	for _, node := range job.Hosts.Names() {
 		p.nodes[node] = true

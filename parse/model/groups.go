@@ -1,0 +1,88 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"regexp"
+	"strings"
+)
+
+// WaitKind is the kind of obstacle that waiting jobs share. Its values are a promise, since they are written in JSON.
+type WaitKind string
+
+// The kinds of wait.
+const (
+	WaitLicence     WaitKind = "licence"     // or anything else of which the cluster has a stock
+	WaitLimit       WaitKind = "limit"       // on what may run at once, or a budget
+	WaitReservation WaitKind = "reservation" // of others
+	WaitMaintenance WaitKind = "maintenance"
+	WaitNodes       WaitKind = "nodes"  // that are out of service
+	WaitWaking      WaitKind = "waking" // nodes that have to be started first
+	WaitBusy        WaitKind = "busy"   // running jobs have the room
+	WaitTurn        WaitKind = "turn"   // there is room, and the scheduler has not given it to them
+	WaitClosed      WaitKind = "closed" // the queue starts no jobs
+	WaitRequest     WaitKind = "request"
+	WaitDependency  WaitKind = "dependency"
+	WaitThrottle    WaitKind = "throttle"
+	WaitLater       WaitKind = "later"
+	WaitHold        WaitKind = "held"
+	WaitError       WaitKind = "errored"
+	WaitUnknown     WaitKind = "unknown"
+)
+
+// WaitGroup is the waiting jobs of one cluster that have the same obstacle.
+type WaitGroup struct {
+	Cluster string
+	ID      string // see GroupID
+	Kind    WaitKind
+	// Name is the bare name of the licence, account, QOS, reservation or queue, if the obstacle has one.
+	Name string
+	// Outlook is the gloomiest of its jobs'.
+	Outlook Outlook
+	// Summary reads "120 tasks of 4 users wait for licence matlab, 2 of 2 in use by alice".
+	Summary string
+	Jobs    []*Job
+	Tasks   int
+	Users   []string // sorted
+	Oldest  Time     // when the first of its jobs was submitted
+	Nodes   []string // that are out of service, waking or reserved
+}
+
+// IdleKind is why nobody gets some idle room. Its values are a promise, since they are written in JSON.
+type IdleKind string
+
+// IdleGroup is the idle room of one cluster that nobody gets for the same reason.
+type IdleGroup struct {
+	Cluster string
+	ID      string // see GroupID
+	Kind    IdleKind
+	// Name is the bare name of the reservation, or the id of the job, that the room is kept for, if there is one.
+	Name    string
+	Summary string
+	Nodes   []string
+	Free    Resources
+}
+
+var plainName = regexp.MustCompile(`^[\w.-]{1,24}$`)
+
+// GroupID names a group in a word that needs no quotes, and that stays the same while its cause does:
+// "licence:matlab". An identity that would make no such word is given as a checksum.
+func GroupID(kind string, identity ...string) string {
+	id := kind
+	for _, part := range identity {
+		switch {
+		case part == "":
+		case plainName.MatchString(part):
+			id += ":" + part
+		default:
+			return fmt.Sprintf("%s:%08x", kind, crc32.ChecksumIEEE([]byte(strings.Join(identity, "\x00"))))
+		}
+	}
+	return id
+}
+
+// CompareWaits puts first the group that costs more: the one with more tasks, and then the one that has waited longer.
+func CompareWaits(a, b *WaitGroup) int {
+	return cmp.Or(cmp.Compare(b.Tasks, a.Tasks), cmp.Compare(a.Oldest, b.Oldest))
+}

@@ -1,0 +1,59 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/judge"
+	"hpcq/scheduler/internal/waits"
+)
+
+// Survey is what there is to say of why one cluster's queue is not moving.
+type Survey struct {
+	Cluster string
+	Jobs    []*model.Job // those in the scope, in any state
+	Nodes   []model.Node
+	// Waiting has each waiting task of Jobs in exactly one group, the group with the most tasks first.
+	Waiting []*model.WaitGroup
+	// Idle has the group with the most room first.
+	Idle    []*model.IdleGroup
+	Warning string // the scheduler's
+}
+
+// Survey asks every cluster that can be reached.
+func (f *Fleet) Survey(ctx context.Context, scope Scope) ([]*Survey, []Failure) {
+	clusters, unreached := f.Clusters(ctx)
+	surveys, failures := Gather(clusters, func(c *Cluster) ([]*Survey, error) {
+		survey, err := c.Survey(ctx, scope)
+		if err != nil {
+			return nil, err
+		}
+		return []*Survey{survey}, nil
+	})
+	return surveys, slices.Concat(unreached, failures)
+}
+
+// Survey takes a fixed number of commands, whatever the number of jobs and users. It reads everyone's jobs, whatever
+// the scope, since those of others are what is in the way. Saved output may lack the jobs or the nodes.
+func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {
+	out := c.newListing()
+	everyones, err := c.listInto(ctx, backend.Query{}, out)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return nil, err
+	}
+	nodes, err := c.Nodes(ctx)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return nil, err
+	}
+	found := c.facts().ofUser(ctx, "")
+	found.Jobs = everyones
+	bench := judge.New(found)
+
+	survey := &Survey{Cluster: c.Name, Nodes: nodes, Warning: out.Warning}
+	survey.Jobs = narrow(slices.Clone(everyones), c.query(scope))
+	survey.Waiting = waits.Groups(bench, survey.Jobs, found.Now)
+	return survey, ctx.Err()
+}
