@@ -44,6 +44,8 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 	case part.ListJobs:
 		a.scope.All, a.scope.User = true, ""
 		return a.carryOut(a.stage.listJobs(a.state(), request.Filter))
+	case part.ListNodes:
+		return a.carryOut(a.stage.listNodes(a.state(), request.Filter))
 	case part.SetAllUsers:
 		return a.setAllUsers(request.All)
 	case part.Refresh:

@@ -82,6 +82,15 @@ func (st *stage) listJobs(s part.State, filter string) part.Request {
 	return part.Batch{st.home.Narrow(s, filter), st.showHome()}
 }
 
+func (st *stage) listNodes(s part.State, filter string) part.Request {
+	for _, view := range st.views {
+		if lister, lists := view.(views.NodeLister); lists {
+			return lister.NarrowNodes(s, filter)
+		}
+	}
+	return nil
+}
+
 func (st *stage) open(s part.State, pane part.Pane) part.Request {
 	st.closePane()
 	st.pane = pane

@@ -61,6 +61,9 @@ type ShowView struct{ Name string }
 // ListJobs shows everyone's jobs that match a filter.
 type ListJobs struct{ Filter string }
 
+// ListNodes shows the nodes that match a filter, such as that of listing.NodesFilter.
+type ListNodes struct{ Filter string }
+
 // SetAllUsers chooses between everyone's jobs and the user's own.
 type SetAllUsers struct{ All bool }
 
@@ -130,6 +133,7 @@ func (ToggleMouse) isRequest() {}
 func (Back) isRequest()        {}
 func (ShowView) isRequest()    {}
 func (ListJobs) isRequest()    {}
+func (ListNodes) isRequest()   {}
 func (SetAllUsers) isRequest() {}
 func (Refresh) isRequest()     {}
 func (Move) isRequest()        {}

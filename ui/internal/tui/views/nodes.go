@@ -8,6 +8,7 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/keys"
@@ -19,10 +20,15 @@ var mapKey = keys.Action{Name: "map", Help: "map of the nodes", Defaults: []stri
 
 // nodes is the clusters' nodes, as a table or as a map with a cell for each.
 type nodes struct {
-	table    widget.Table[*model.Node]
+	list     *roster[*model.Node]
 	mapped   bool
 	mapWidth int             // in nodes
 	mapAt    image.Rectangle // on the screen
+}
+
+func newNodes() *nodes {
+	orders := []string{"name", "state", "queues", "cpus_used", "gpus_used", "memory_used_bytes", "load", "reason_since"}
+	return &nodes{list: newRoster(listing.NodeKind, export.Nodes, orders...)}
 }
 
 func (v *nodes) Info() Info {
@@ -35,27 +41,37 @@ func (v *nodes) Info() Info {
 }
 
 func (v *nodes) Bindings(part.State) []part.Binding {
-	return []part.Binding{
+	own := []part.Binding{
 		{Action: keys.Open, Hint: "its jobs", Run: v.listJobs},
 		{Action: mapKey, Hint: pick.If(v.mapped, "list", "map"), Run: v.setMapped(!v.mapped)},
 		{Action: keys.Unfold, Run: v.moveSideways(1)},
 		{Action: keys.Fold, Run: v.moveSideways(-1)},
-		part.Hint(keys.Back, "back"),
 	}
+	return slices.Concat(own, v.list.markBindings(), v.list.bindings())
+}
+
+// UnsafeToAct implements part.Guarded.
+func (v *nodes) UnsafeToAct(s part.State) string { return v.list.unsafeToAct(s) }
+
+// NarrowNodes implements NodeLister.
+func (v *nodes) NarrowNodes(s part.State, filter string) part.Request {
+	v.list.clearMarks()
+	v.list.table.Cursor.At = 0
+	return part.Batch{v.list.setFilter(s, filter), v.setMapped(false)(s)}
 }
 
 func (v *nodes) Move(by int) {
 	if v.mapped {
 		by *= max(1, v.mapWidth)
 	}
-	v.table.Move(by)
+	v.list.move(by)
 }
 
 // FollowPoll also comes to the front for saved output that lists only nodes.
 func (v *nodes) FollowPoll(s part.State) part.Request {
-	hadNone := len(v.table.Rows) == 0
-	v.takeRows(s.Poll)
-	if hadNone && len(v.table.Rows) > 0 && errors.Is(s.Snapshots[0].Err, errors.ErrUnsupported) {
+	hadNone := len(v.list.given) == 0
+	v.takeRows(s)
+	if hadNone && len(v.list.given) > 0 && errors.Is(s.Snapshots[0].Err, errors.ErrUnsupported) {
 		return part.ShowView{Name: v.Info().Name}
 	}
 	return nil
@@ -65,18 +81,15 @@ func (v *nodes) FollowPoll(s part.State) part.Request {
 func (v *nodes) Update(part.State, part.Event) part.Request { return nil }
 
 // takeRows keeps the scheduler's order on the map, so that a rack that is down shows as a streak.
-func (v *nodes) takeRows(poll *part.Poll) {
-	v.table.Rows = pick.If(v.mapped, poll.NodesInOrder, poll.Nodes)
+func (v *nodes) takeRows(s part.State) {
+	v.list.show(s, pick.If(v.mapped, s.Poll.NodesInOrder, s.Poll.Nodes))
 }
 
 func (v *nodes) setMapped(mapped bool) func(part.State) part.Request {
 	return func(s part.State) part.Request {
-		node, ok := v.table.Current()
 		v.mapped = mapped
-		v.takeRows(s.Poll)
-		if ok {
-			v.table.Cursor.At = slices.Index(v.table.Rows, node)
-		}
+		v.list.followsRow = true
+		v.takeRows(s)
 		return part.ShowView{Name: v.Info().Name}
 	}
 }
@@ -84,14 +97,14 @@ func (v *nodes) setMapped(mapped bool) func(part.State) part.Request {
 func (v *nodes) moveSideways(by int) func(part.State) part.Request {
 	return func(part.State) part.Request {
 		if v.mapped {
-			v.table.Move(by)
+			v.list.move(by)
 		}
 		return nil
 	}
 }
 
 func (v *nodes) listJobs(s part.State) part.Request {
-	node, ok := v.table.Current()
+	node, ok := v.list.table.Current()
 	if !ok {
 		return nil
 	}
@@ -99,17 +112,18 @@ func (v *nodes) listJobs(s part.State) part.Request {
 }
 
 func (v *nodes) Draw(f part.Frame) []string {
-	if !v.mapped || len(v.table.Rows) == 0 {
-		return v.table.Draw(f, f.Tables.NodeColumns(), noRowsYet(f))
+	if !v.mapped || len(v.list.table.Rows) == 0 {
+		return v.list.draw(f, f.Tables.NodeColumns(), noRowsYet(f))
 	}
-	v.table.Move(0) // there may be fewer nodes than there were
-	pane := widget.Pane{Box: widget.Whole(f), Title: f.Theme.Title(f.Title), Flush: true}
+	v.list.table.Move(0) // there may be fewer nodes than there were
+	title := widget.Join(" · ", f.Theme.Title(f.Title), v.list.summary())
+	pane := widget.Pane{Box: widget.Whole(f), Title: title, Flush: true}
 	f = pane.Inside(f)
-	legend := []string{" " + widget.NodeLegend(f.Theme, v.table.Rows), ""}
+	legend := []string{" " + widget.NodeLegend(f.Theme, v.list.table.Rows), ""}
 	v.mapAt.Min = part.Point{X: (pane.Width-pane.Span())/2 + 1, Y: f.Top + 1 + len(legend)}
 	lines := slices.Concat(legend, v.mapLines(f, f.Room-4))
 	pane.Body = theme.Fill(lines, max(len(lines), f.Room-2))
-	current, _ := v.table.Current()
+	current, _ := v.list.table.Current()
 	table := listing.Table[*model.Node]{Columns: f.Tables.NodeColumns()}
 	for _, line := range table.Lines([]*model.Node{current}, f.Width-2, f.Theme) {
 		pane.Body = append(pane.Body, " "+line)
@@ -119,20 +133,20 @@ func (v *nodes) Draw(f part.Frame) []string {
 
 func (v *nodes) Click(s part.State, at part.Point) part.Request {
 	if !v.mapped {
-		return v.table.Click(s, at)
+		return v.list.table.Click(s, at)
 	}
 	if !at.In(v.mapAt) {
 		return nil
 	}
 	at = at.Sub(v.mapAt.Min)
-	if node := (v.table.Cursor.Top+at.Y)*v.mapWidth + at.X*v.mapWidth/v.mapAt.Dx(); node < len(v.table.Rows) {
-		v.table.Cursor.At = node
+	if node := (v.list.table.Cursor.Top+at.Y)*v.mapWidth + at.X*v.mapWidth/v.mapAt.Dx(); node < len(v.list.table.Rows) {
+		v.list.table.Cursor.At = node
 	}
 	return nil
 }
 
 func (v *nodes) mapLines(f part.Frame, height int) []string {
-	all, cursor := v.table.Rows, &v.table.Cursor
+	all, cursor := v.list.table.Rows, &v.list.table.Cursor
 	roomy := 2*len(all) < (f.Width-2)*height/2
 	gap := pick.If(roomy, " ", "")
 	v.mapWidth = (f.Width - 2) / (1 + len(gap))
@@ -148,6 +162,9 @@ func (v *nodes) mapLines(f part.Frame, height int) []string {
 		var line strings.Builder
 		for i := row * v.mapWidth; i < min(len(all), (row+1)*v.mapWidth); i++ {
 			cell := cells[all[i].State]
+			if v.list.isMarked(all[i]) {
+				cell = f.Theme.Accent("■")
+			}
 			if i == cursor.At {
 				cell = f.Theme.Reversed(f.Theme.Bold("@"))
 			}

@@ -14,7 +14,7 @@ func All(filter string) []View {
 	return []View{
 		newJobs(filter),
 		newHistory(),
-		&nodes{},
+		newNodes(),
 		&queues{},
 		&users{},
 	}
@@ -54,6 +54,11 @@ type OwnJobs struct {
 type Home interface {
 	View
 	Narrow(s part.State, filter string) part.Request
+}
+
+// NodeLister is the view that answers part.ListNodes.
+type NodeLister interface {
+	NarrowNodes(s part.State, filter string) part.Request
 }
 
 // Follower is a view that takes in every poll, whether it is open or not. It must not ask a cluster anything for that.
