@@ -45,8 +45,8 @@ func TestAUsersKeyWinsOverADefault(t *testing.T) {
 }
 
 func TestAKeyIsTakenOnlyWhereItsNewActionIsOnOffer(t *testing.T) {
-	withScreen(t, withKeys(map[string][]string{"cancel": {"enter"}, "filter": {"q"}}), func(d *driver) {
-		d.sees("enter cancel", "q filter", "!enter open", "!q quit")
+	withScreen(t, withKeys(map[string][]string{"cancel": {"enter"}, "all_users": {"q"}}), func(d *driver) {
+		d.sees("enter cancel", "q all users", "!enter open", "!q quit")
 		d.press("5")
 		d.pass(5 * time.Second)
 		d.sees("enter its jobs", "q quit")
@@ -67,9 +67,9 @@ func TestAnActionThatLosesItsKeysIsToldOf(t *testing.T) {
 		want         string
 	}{
 		{chosen{"map": {"x"}}, nil, `cancel has no key in Jobs, since "x" is given to map`},
-		{chosen{"filter": {"q"}}, nil, `quit has no key in Jobs, an open job, History, since "q" is given to filter`},
+		{chosen{"state": {"q"}}, nil, `quit has no key in Jobs, History, since "q" is given to state`},
 		{chosen{"mark": {"k"}, "mark_all": {"up"}}, nil,
-			`up has no key in Jobs, History, since "up" is given to mark_all and "k" is given to mark`},
+			`up has no key in Jobs, History, Nodes, since "up" is given to mark_all and "k" is given to mark`},
 		{chosen{"mark": {"D"}}, chosen{"cancel": {"D"}}, `cancel has no key in Jobs, since "D" is given to mark`},
 		{chosen{"sort": {"z"}}, chosen{"stream": {"z"}}, ""},
 		{chosen{"cancel": {"k"}}, nil, ""},

@@ -5,6 +5,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
@@ -13,6 +14,13 @@ import (
 // queues is each queue's limits and load.
 type queues struct {
 	sums sums[[]model.Queue, *listing.QueueLoad]
+}
+
+func newQueues() *queues {
+	v := &queues{}
+	v.sums.list = newRoster(listing.QueueKind, export.Queues,
+		"name", "state", "cpus_free", "gpus_free", "running", "waiting")
+	return v
 }
 
 func (v *queues) Info() Info {
@@ -25,16 +33,15 @@ func (v *queues) Info() Info {
 }
 
 func (v *queues) Bindings(part.State) []part.Binding {
-	return []part.Binding{
-		{Action: keys.Open, Hint: "its jobs", Run: v.listJobs},
-		part.Hint(keys.Refresh, "refresh"),
-		part.Hint(keys.Back, "back"),
-	}
+	own := []part.Binding{{Action: keys.Open, Hint: "its jobs", Run: v.listJobs}, part.Hint(keys.Refresh, "refresh")}
+	return append(own, v.sums.list.bindings()...)
 }
 
-func (v *queues) Move(by int) { v.sums.table.Move(by) }
+func (v *queues) Move(by int) { v.sums.list.move(by) }
 
-func (v *queues) Click(s part.State, at part.Point) part.Request { return v.sums.table.Click(s, at) }
+func (v *queues) Click(s part.State, at part.Point) part.Request {
+	return v.sums.list.table.Click(s, at)
+}
 
 func (v *queues) Update(s part.State, event part.Event) part.Request {
 	return v.sums.update(s, event, v)
@@ -49,7 +56,7 @@ func (*queues) AddUp(s scheduler.Snapshot, declared []model.Queue) []*listing.Qu
 }
 
 func (v *queues) listJobs(s part.State) part.Request {
-	queue, ok := v.sums.table.Current()
+	queue, ok := v.sums.list.table.Current()
 	if !ok {
 		return nil
 	}
@@ -57,5 +64,5 @@ func (v *queues) listJobs(s part.State) part.Request {
 }
 
 func (v *queues) Draw(f part.Frame) []string {
-	return v.sums.table.Draw(f, f.Tables.QueueColumns(), noRowsYet(f))
+	return v.sums.list.draw(f, f.Tables.QueueColumns(), noRowsYet(f))
 }

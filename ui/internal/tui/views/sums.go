@@ -6,7 +6,6 @@ import (
 
 	"hpcq/scheduler"
 	"hpcq/ui/internal/tui/part"
-	"hpcq/ui/internal/tui/widget"
 )
 
 // summer says how a view adds up everyone's jobs. Both methods run in the background.
@@ -19,7 +18,7 @@ type summer[Facts, Row any] interface {
 
 // sums is a table that is added up again at each poll, with facts that are fetched when its view is opened.
 type sums[Facts, Row any] struct {
-	table  widget.Table[Row]
+	list   *roster[Row]
 	adding part.Latest
 
 	fetching part.Serial
@@ -74,8 +73,8 @@ func (t *sums[Facts, Row]) addUp(s part.State, how summer[Facts, Row]) part.Requ
 				rows = append(rows, how.AddUp(snapshot, facts[snapshot.Name])...)
 			}
 		}
-		return func(part.State) part.Request {
-			t.table.Rows = rows
+		return func(s part.State) part.Request {
+			t.list.show(s, rows)
 			return nil
 		}
 	})

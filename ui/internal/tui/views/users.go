@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"hpcq/scheduler"
+	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
@@ -17,21 +18,27 @@ type users struct {
 	sums sums[fairShares, *listing.UserLoad]
 }
 
+func newUsers() *users {
+	v := &users{}
+	v.sums.list = newRoster(listing.UserKind, export.Users,
+		"name", "running", "pending", "gpus", "oldest_wait_seconds", "fair_share")
+	return v
+}
+
 func (v *users) Info() Info {
 	return Info{Name: "users", Title: "Users", Help: "Users", NeedsEveryone: true, Failures: v.sums.failures}
 }
 
 func (v *users) Bindings(part.State) []part.Binding {
-	return []part.Binding{
-		{Action: keys.Open, Hint: "its jobs", Run: v.listJobs},
-		part.Hint(keys.Refresh, "refresh"),
-		part.Hint(keys.Back, "back"),
-	}
+	own := []part.Binding{{Action: keys.Open, Hint: "its jobs", Run: v.listJobs}, part.Hint(keys.Refresh, "refresh")}
+	return append(own, v.sums.list.bindings()...)
 }
 
-func (v *users) Move(by int) { v.sums.table.Move(by) }
+func (v *users) Move(by int) { v.sums.list.move(by) }
 
-func (v *users) Click(s part.State, at part.Point) part.Request { return v.sums.table.Click(s, at) }
+func (v *users) Click(s part.State, at part.Point) part.Request {
+	return v.sums.list.table.Click(s, at)
+}
 
 func (v *users) Update(s part.State, event part.Event) part.Request {
 	return v.sums.update(s, event, v)
@@ -46,7 +53,7 @@ func (*users) AddUp(s scheduler.Snapshot, shares fairShares) []*listing.UserLoad
 }
 
 func (v *users) listJobs(s part.State) part.Request {
-	user, ok := v.sums.table.Current()
+	user, ok := v.sums.list.table.Current()
 	if !ok {
 		return nil
 	}
@@ -58,5 +65,5 @@ func (v *users) Draw(f part.Frame) []string {
 	if !f.AwaitingScope() && len(f.Poll.Index.Jobs) == 0 {
 		empty = "Nobody has a job in the queue."
 	}
-	return v.sums.table.Draw(f, f.Tables.UserColumns(), empty)
+	return v.sums.list.draw(f, f.Tables.UserColumns(), empty)
 }

@@ -15,8 +15,8 @@ func All(filter string) []View {
 		newJobs(filter),
 		newHistory(),
 		newNodes(),
-		&queues{},
-		&users{},
+		newQueues(),
+		newUsers(),
 	}
 }
 
