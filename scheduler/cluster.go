@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -46,8 +45,7 @@ type Cluster struct {
 	meter       meter.Meter
 	looking     atomic.Bool // at a node
 
-	askPrivacy sync.Once
-	private    bool
+	secrets    secrets
 	cancelling atomic.Int32 // the cancels that are being sent or verified
 	loan       loan
 }
@@ -82,15 +80,6 @@ func (c *Cluster) Jobs(ctx context.Context, scope Scope) (jobs []*model.Job, war
 		return jobs, "", err
 	}
 	return jobs, out.Warning, nil
-}
-
-// HidesOthers reports whether jobs, a listing of everyone's, lacks other users' because the site keeps them private.
-func (c *Cluster) HidesOthers(ctx context.Context, jobs []*model.Job) bool {
-	if slices.ContainsFunc(jobs, func(job *model.Job) bool { return job.User != c.User }) {
-		return false
-	}
-	c.askPrivacy.Do(func() { c.private, _ = backend.HidesOthers(ctx, c.backend) })
-	return c.private
 }
 
 // HasUser reports whether the cluster's host is known to have an account of that name. It asks the scheduler nothing.

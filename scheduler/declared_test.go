@@ -41,7 +41,7 @@ func TestALackingAbilityIsNotAnEmptyAnswer(t *testing.T) {
 	_, causesErr := backend.Causes(t.Context(), plain, nil)
 	_, limitsErr := backend.Limits(t.Context(), plain, "alice")
 	_, sharesErr := backend.Shares(t.Context(), plain)
-	_, privacyErr := backend.HidesOthers(t.Context(), plain)
+	_, privacyErr := backend.SecretsOf(t.Context(), plain, "alice", model.OthersJobs)
 	_, estimateErr := backend.Estimate(t.Context(), plain, model.Wish{})
 	for _, err := range []error{causesErr, limitsErr, sharesErr, privacyErr, estimateErr} {
 		same(t, "error", err, errors.ErrUnsupported)

@@ -64,8 +64,10 @@ func (f *fake) count(call string) (n int) {
 	return n
 }
 
-func (f *fake) HistoryLag() time.Duration                 { return 20 * time.Second }
-func (f *fake) HidesOthers(context.Context) (bool, error) { return true, nil }
+func (f *fake) HistoryLag() time.Duration { return 20 * time.Second }
+func (f *fake) Secrets(context.Context, string, model.Subject) (backend.Secrets, error) {
+	return backend.Secrets{model.OthersJobs: true}, nil
+}
 
 func (f *fake) Jobs(ctx context.Context, _ backend.Query, out *model.Listing) (err error) {
 	f.note("jobs")

@@ -27,6 +27,7 @@ type poller struct {
 	snapshot Snapshot
 	rows     []*model.Job // as polled
 	polled   Scope        // what they answer
+	secret   secret       // whether they lack other users'
 	reports  []Report     // of actions that no poll has seen yet
 	forced   bool
 	tried    Scope
@@ -49,7 +50,10 @@ func (p *poller) run(ctx context.Context) {
 	defer p.watch.survivePanic()
 	chores := p.chores()
 	for {
-		scope, current := p.begin()
+		scope, current, forced := p.begin()
+		if forced {
+			p.tracker.cluster.secrets.forgetDoubts()
+		}
 		p.round = current
 		p.tracker.cluster.loan.settle(&p.budget)
 		p.budget.earn(time.Now(), current.leftAlone())
@@ -67,7 +71,7 @@ func (p *poller) run(ctx context.Context) {
 	}
 }
 
-func (p *poller) begin() (scope Scope, current pace) {
+func (p *poller) begin() (scope Scope, current pace, forced bool) {
 	p.watch.change(func() {
 		scope = p.watch.scope
 		current = p.pace()
@@ -76,10 +80,11 @@ func (p *poller) begin() (scope Scope, current pace) {
 			clear(p.tracker.splits)
 			p.stuck.doubt()
 		}
+		forced = p.forced
 		p.forced = false
 		p.tried = scope
 	})
-	return scope, current
+	return scope, current, forced
 }
 
 func (p *poller) poll(ctx context.Context, scope Scope) error {
@@ -100,7 +105,10 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	p.stuck.follow(t.listed, query)
 	p.lookAtLogs(ctx)
 	use := p.followUse(out.Readings)
-	hides := scope.All && c.HidesOthers(ctx, t.listed)
+	var known secret
+	if !c.isOwn(scope) {
+		known = c.secretOf(ctx, model.OthersJobs)
+	}
 	warning := out.Warning
 	if err := out.Incomplete(); err != nil {
 		warning = err.Error()
@@ -109,7 +117,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 		p.snapshot.Polled = time.Now()
 		p.snapshot.AsOf = c.Now()
 		p.snapshot.Warning = warning
-		p.snapshot.HidesOthers = hides
+		p.secret = known
 		p.snapshot.Err = nil
 		p.snapshot.Use = use
 		p.polled = scope
@@ -152,6 +160,8 @@ func (p *poller) compose() {
 	for _, report := range p.reports {
 		s.Jobs = report.layOver(s.Jobs, s.Cluster.query(s.Scope))
 	}
+	s.Hidden = s.Cluster.hiddenFrom(s.Scope, model.OthersJobs, p.secret)
+	s.HidesOthers = s.Hidden.isCertain()
 	p.warn()
 	s.Version++
 }

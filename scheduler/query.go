@@ -61,6 +61,7 @@ func (c *Cluster) poll(ctx context.Context, query backend.Query, out *model.List
 	if err := c.backend.Jobs(ctx, widened(query), out); err != nil {
 		return err
 	}
+	c.noteShown(model.OthersJobs, out.Jobs)
 	out.Jobs = narrow(out.Jobs, query)
 	separateRanges(out.Jobs)
 	return nil
@@ -116,6 +117,7 @@ func (c *Cluster) ended(ctx context.Context, query backend.Query) ([]*model.Job,
 	if err := c.backend.History(ctx, asked, out); err != nil {
 		return nil, err
 	}
+	c.noteShown(model.OthersHistory, out.Jobs)
 	return slices.DeleteFunc(narrow(out.Jobs, query), isLive), incompleteness(out)
 }
 

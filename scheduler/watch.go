@@ -23,7 +23,7 @@ type Snapshot struct {
 	Polled      time.Time  // when Jobs were fetched; zero before the first good poll
 	AsOf        model.Time // the same, on the cluster's clock
 	Warning     string     // about a poll that worked
-	HidesOthers bool
+	HidesOthers bool       // Hidden is certain
 
 	Nodes       []model.Node
 	NodesErr    error
@@ -37,6 +37,8 @@ type Snapshot struct {
 	Use map[model.Key]model.Trend
 	// Warnings has those of the user's running jobs, or of the one user's whose jobs are listed.
 	Warnings map[model.Key][]model.JobWarning
+	// Hidden says whether Jobs lacks other users' because the site keeps them private.
+	Hidden Hidden
 }
 
 // Update is what has happened since the last one.

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -138,8 +139,8 @@ func (s *session) jobs(ctx context.Context) answers[*model.Job] {
 
 func (s *session) jobsOf(ctx context.Context, cluster *scheduler.Cluster) ([]*model.Job, error) {
 	jobs, warning, err := cluster.Jobs(ctx, s.scope)
-	if err == nil && s.scope.All && cluster.HidesOthers(ctx, jobs) {
-		warning = "this site hides other users' jobs, so only yours are shown"
+	if err == nil || errors.Is(err, scheduler.ErrIncomplete) {
+		s.noteHidden(ctx, cluster, model.OthersJobs)
 	}
 	if warning != "" {
 		s.warn(cluster.Name + ": " + warning)

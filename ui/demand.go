@@ -11,6 +11,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/export"
 )
 
 type demandFlags struct {
@@ -48,7 +49,9 @@ func (s *session) demand(ctx context.Context, flags demandFlags) error {
 		return err
 	}
 	if flags.json {
-		return json.NewEncoder(s.stdout).Encode(totalsOf(plan))
+		totals := totalsOf(plan)
+		totals.Hidden = export.HiddenJSON(s.hidden.all())
+		return json.NewEncoder(s.stdout).Encode(totals)
 	}
 	return s.print(printable(demandLines(plan)))
 }
@@ -76,17 +79,24 @@ func (s *session) liveDemand(ctx context.Context, nodeTypesFile string) (model.D
 	}
 	s.scope.All = !s.me
 	plan, err := scheduler.Demand(ctx, clusters, problem, s.scope)
-	if err == nil && len(plan.Groups)+len(plan.Unplaced) == 0 {
+	if err != nil {
+		return plan, err
+	}
+	for _, cluster := range clusters {
+		s.noteHidden(ctx, cluster, model.OthersJobs)
+	}
+	if len(plan.Groups)+len(plan.Unplaced) == 0 {
 		s.checkScope(ctx)
 	}
-	return plan, err
+	return plan, nil
 }
 
 // demandTotals is the JSON of hpcq demand. Its keys are a promise.
 type demandTotals struct {
-	Add      map[string]int `json:"add"`
-	Cost     float64        `json:"cost"`
-	Unplaced int            `json:"unplaced"`
+	Add      map[string]int  `json:"add"`
+	Cost     float64         `json:"cost"`
+	Unplaced int             `json:"unplaced"`
+	Hidden   json.RawMessage `json:"hidden,omitempty"`
 }
 
 func totalsOf(plan model.DemandPlan) demandTotals {

@@ -55,7 +55,11 @@ func (s *session) history(ctx context.Context, args []string, edges period.Edges
 		}
 	}
 	ended := gatherFrom(s, clusters, unreached, func(cluster *scheduler.Cluster) ([]*model.Job, error) {
-		return cluster.HistoryIn(ctx, s.scope, periods[cluster])
+		jobs, err := cluster.HistoryIn(ctx, s.scope, periods[cluster])
+		if err == nil || errors.Is(err, scheduler.ErrIncomplete) {
+			s.noteHidden(ctx, cluster, model.OthersHistory)
+		}
+		return jobs, err
 	})
 	ended.records = scheduler.OneOfEach(ended.records)
 	// A cluster without accounting has not failed, so long as another has something to tell.

@@ -117,7 +117,7 @@ func (s *session) writeJobs(ctx context.Context, f jobFormat, jobs jobListing) e
 	jobs.filter.ExactFirst(jobs.records)
 	switch {
 	case f.summary:
-		return cmp.Or(s.print([]string{jobs.summary()}), s.failed(jobs.failures))
+		return cmp.Or(s.print([]string{jobs.summary(s.hidden.all())}), s.failed(jobs.failures))
 	case f.ids:
 		return cmp.Or(s.printIDs(jobs.records), s.failed(jobs.failures))
 	}
@@ -143,15 +143,17 @@ func (s *session) jobTable(columns []listing.Column[listing.Row], rows []listing
 	return lines
 }
 
-func (l jobListing) summary() string {
+func (l jobListing) summary(hidden []scheduler.Hidden) string {
 	counts := cmp.Or(l.index.Counts.String(), "no jobs")
 	switch {
-	case len(l.failures) == 0:
-		return counts
-	case len(l.records) == 0:
+	case len(l.failures) > 0 && len(l.records) == 0:
 		return "no answer"
+	case len(l.failures) > 0:
+		return counts + " (incomplete)"
+	case len(hidden) > 0:
+		return counts + " (" + hidden[0].Brief() + ")"
 	}
-	return counts + " (incomplete)"
+	return counts
 }
 
 func (s *session) printIDs(jobs []*model.Job) error {

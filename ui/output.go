@@ -42,7 +42,7 @@ func (r report[T]) write(s *session, f format) error {
 func (r report[T]) writeRecords(s *session, f format) error {
 	switch {
 	case f.json:
-		return export.JSON(s.stdout, r.name, r.fields, r.records, exportedFailures(r.failures))
+		return export.JSON(s.stdout, r.name, r.fields, r.records, exportedFailures(r.failures), s.hidden.all()...)
 	case len(r.records) == 0 && len(r.failures) > 0:
 		return nil // anything printed would look like an empty queue
 	case f.csv:

@@ -26,7 +26,8 @@ type session struct {
 	theme        theme.Theme
 	themeOptions theme.Options
 
-	fleet *scheduler.Fleet // set by open
+	fleet  *scheduler.Fleet // set by open
+	hidden hiddenNotes
 }
 
 // load reads the config files and lays the flags over them.

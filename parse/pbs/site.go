@@ -80,15 +80,6 @@ func ReadBook(scheduler model.Scheduler, user string, fetch Fetch) (rules.Book, 
 	return s, nil
 }
 
-// HidesOthers reads from qstat -B -f whether users see only their own jobs, as they do unless the site says otherwise.
-func HidesOthers(r io.Reader) (bool, error) {
-	s := &site{server: &level{}}
-	if err := s.readServer(r); err != nil {
-		return false, err
-	}
-	return !s.server.is("query_other_jobs"), nil
-}
-
 func (s *site) makeHosts() {
 	for _, v := range s.vnodes {
 		v.alone = hostOf([]*vnode{v}, false)

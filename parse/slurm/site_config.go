@@ -47,14 +47,20 @@ func (a attributes) memoryRule(prefix string) memoryRule {
 	}
 }
 
-func (s *Site) readConfig(r io.Reader) error {
+// readSettings reads lines such as "PrivateData = jobs".
+func readSettings(lines *text.Lines) attributes {
 	var settings attributes
-	lines := text.NewLines(r)
 	for lines.NextContent() {
 		if name, value, ok := strings.Cut(lines.Text, "="); ok {
 			settings = append(settings, model.Field{Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
 		}
 	}
+	return settings
+}
+
+func (s *Site) readConfig(r io.Reader) error {
+	lines := text.NewLines(r)
+	settings := readSettings(lines)
 	if !settings.has("AccountingStorageEnforce") {
 		return cmp.Or(lines.Err(), errors.New("its output has no AccountingStorageEnforce"))
 	}

@@ -122,18 +122,21 @@ func Shares(ctx context.Context, b Backend) (map[string]float64, error) {
 	return nil, errors.ErrUnsupported
 }
 
-// PrivacyChecker is a scheduler that can show users only their own jobs.
+// PrivacyChecker is a scheduler that can keep what is other users' from a user.
 type PrivacyChecker interface {
-	// HidesOthers reports whether the site has it do so.
-	HidesOthers(ctx context.Context) (bool, error)
+	// Secrets answers for the subject, and for any others that the same requests settle.
+	Secrets(ctx context.Context, user string, subject model.Subject) (Secrets, error)
 }
 
-// HidesOthers asks a PrivacyChecker.
-func HidesOthers(ctx context.Context, b Backend) (bool, error) {
+// Secrets says of each subject whether the site keeps it from a user.
+type Secrets map[model.Subject]bool
+
+// SecretsOf asks a PrivacyChecker.
+func SecretsOf(ctx context.Context, b Backend, user string, subject model.Subject) (Secrets, error) {
 	if able, ok := b.(PrivacyChecker); ok {
-		return able.HidesOthers(ctx)
+		return able.Secrets(ctx, user, subject)
 	}
-	return false, errors.ErrUnsupported
+	return nil, errors.ErrUnsupported
 }
 
 // Estimator is a scheduler that says when a request would start, without taking it as a job.

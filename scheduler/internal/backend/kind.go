@@ -21,6 +21,8 @@ type Kind struct {
 	Logs    Logs
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
+	// ShowsAllOrOwn says that a user who is shown one job of another user is shown them all.
+	ShowsAllOrOwn bool
 	// IsLost reports whether a node is down in a way that may have killed its jobs. It is nil if every way may.
 	IsLost func(node *model.Node) bool
 	// ExtendsRunning says that an admin can give a running job more time.

@@ -31,6 +31,7 @@ var Kind = backend.Kind{
 	Open:            func(host backend.Host) backend.Backend { return open(host, model.PBS) },
 	Scripts:         backend.Scripts{Read: pbs.ReadScript},
 	ExtendsRunning:  true,
+	ShowsAllOrOwn:   true,
 	FateOfDependent: fateOfDependent,
 	Logs: backend.Logs{
 		Sign:  regexp.MustCompile(`=>> PBS: |/mom_priv/jobs/`),
@@ -51,6 +52,7 @@ var TorqueKind = backend.Kind{
 	Open:           func(host backend.Host) backend.Backend { return open(host, model.Torque) },
 	Scripts:        backend.Scripts{Read: pbs.ReadTorqueScript},
 	ExtendsRunning: true,
+	ShowsAllOrOwn:  true,
 	Logs:           backend.Logs{Tasks: "ppn in its nodes", StartHere: "cd $PBS_O_WORKDIR"},
 }
 

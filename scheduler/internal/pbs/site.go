@@ -3,6 +3,7 @@ package pbs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"hpcq/parse/model"
@@ -95,9 +96,16 @@ func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
 	return backend.ReadValue(ctx, b.Runner, b.commandToPrint(pbs.QueuesPart, ""), pbs.ReadQueues)
 }
 
-// HidesOthers implements backend.PrivacyChecker.
-func (b *Backend) HidesOthers(ctx context.Context) (bool, error) {
-	return backend.ReadValue(ctx, b.Runner, b.commandToPrint(pbs.ServerPart, ""), pbs.HidesOthers)
+// Secrets implements backend.PrivacyChecker. One setting hides both the jobs that are live and those that have ended.
+func (b *Backend) Secrets(ctx context.Context, user string, subject model.Subject) (backend.Secrets, error) {
+	if subject != model.OthersJobs && subject != model.OthersHistory {
+		return nil, errors.ErrUnsupported
+	}
+	hides, err := pbs.HidesOthers(user, func(part pbs.Part, parse func(io.Reader) error) error {
+		_, err := b.readPart(ctx, part, user, parse)
+		return err
+	})
+	return backend.Secrets{model.OthersJobs: hides, model.OthersHistory: hides}, err
 }
 
 // Book implements backend.RuleReader.

@@ -3,7 +3,6 @@ package slurm
 import (
 	"context"
 	"io"
-	"regexp"
 
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
@@ -27,12 +26,4 @@ func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
 func (b *Backend) Shares(ctx context.Context) (map[string]float64, error) {
 	args := b.args("sshare", "--all", "--parsable2", "--format=User,FairShare")
 	return backend.ReadValue(ctx, b.Runner, args, slurm.ReadShares)
-}
-
-var privateJobs = regexp.MustCompile(`(?m)^PrivateData\s*=.*\bjobs\b`)
-
-// HidesOthers implements backend.PrivacyChecker.
-func (b *Backend) HidesOthers(ctx context.Context) (bool, error) {
-	config, err := b.Text(ctx, b.args("scontrol", "show", "config")...)
-	return privateJobs.MatchString(config), err
 }

@@ -143,15 +143,6 @@ func TestTheSite(t *testing.T) {
 		"squeue --version; sinfo --all --Node --Format=…")
 }
 
-func TestHidesOthers(t *testing.T) {
-	for config, want := range map[string]bool{"PrivateData  = accounts,jobs\n": true, "PrivateData  = none\n": false} {
-		_, b := answering(bt.Answer{Stdout: config})
-		hides, err := b.HidesOthers(t.Context())
-		bt.Same(t, config, hides, want)
-		bt.Same(t, "error", err, nil)
-	}
-}
-
 func TestATrialTellsARefusalFromABusyCluster(t *testing.T) {
 	for said, want := range map[string]backend.Refusal{
 		"allocation failure: Requested nodes are busy":     {Words: "Requested nodes are busy", Busy: true},

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 )
 
 // Failure is an entry of "errors".
@@ -21,9 +22,19 @@ var failureFields = []Field[Failure]{
 	{"message", func(f Failure) Value { return text(f.Message) }},
 }
 
-// JSON writes {"name": [records], "errors": [failures]}, a record on each line.
-func JSON[T any](w io.Writer, name string, fields []Field[T], records []T, failures []Failure) error {
-	out := openJSON(w, name, fields, records, failures)
+// JSON writes {"name": [records], "errors": [failures]}, a record on each line, and then what is "hidden", if anything.
+func JSON[T any](
+	w io.Writer, name string, fields []Field[T], records []T, failures []Failure, hidden ...scheduler.Hidden,
+) error {
+	return closeJSON(openJSON(w, name, fields, records, failures), hidden)
+}
+
+// closeJSON ends the object that openJSON began.
+func closeJSON(out *bufio.Writer, hidden []scheduler.Hidden) error {
+	if len(hidden) > 0 {
+		_, _ = out.WriteString(",\n \"hidden\": ")
+		_, _ = out.Write(HiddenJSON(hidden))
+	}
 	_, _ = out.WriteString("}\n")
 	return out.Flush()
 }

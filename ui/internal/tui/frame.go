@@ -31,6 +31,9 @@ func (a *app) View() tea.View {
 	view.WindowTitle = "hpcq"
 	if counts := s.Poll.Index.Counts; counts.Total() > 0 {
 		view.WindowTitle += ": " + counts.String()
+		if hidden := s.Hidden(); len(hidden) > 0 {
+			view.WindowTitle += " (" + hidden[0].Brief() + ")"
+		}
 	}
 	return view
 }
@@ -56,8 +59,9 @@ func (a *app) draw(s part.State) string {
 		frame.NeedsGauges = !gaugesFit
 	}
 	status := statusLines(s, info, frame.DialogOpen)
-	top = append(top, status[:min(len(status), s.Height/3)]...)
 	frame.Troubled = len(status) > 0
+	status = append(status, hiddenLines(s, info)...)
+	top = append(top, status[:min(len(status), s.Height/3)]...)
 
 	bottom := a.bottomLines(s, s.Height-len(top)-minRoom)
 	if s.Framed() && !frame.DialogOpen && strings.TrimSpace(bottom[0]) == "" {

@@ -20,13 +20,7 @@ const slowPoll = 3 * time.Second
 // statusLines says what is wrong with each cluster, in its own words.
 func statusLines(s part.State, open views.Info, dialogOpen bool) []string {
 	var lines []string
-	add := func(tone model.State, cluster, text string) {
-		wrapped := theme.Wrap(model.Printable(cluster+": "+text), s.Width-4, "")
-		for i, line := range wrapped[:min(len(wrapped), maxMessageLines)] {
-			lead := pick.If(i == 0, " "+theme.Glyph(tone)+" ", "   ")
-			lines = append(lines, s.Theme.Paint(tone, lead+line))
-		}
-	}
+	add := func(tone model.State, cluster, text string) { lines = append(lines, remark(s, tone, cluster, text)...) }
 	for _, snapshot := range s.Snapshots {
 		if snapshot.Err != nil {
 			irrelevant := open.NeedsNoJobs && errors.Is(snapshot.Err, errors.ErrUnsupported)
@@ -49,6 +43,34 @@ func statusLines(s part.State, open views.Info, dialogOpen bool) []string {
 	return lines
 }
 
+// remark is some words on one cluster.
+func remark(s part.State, tone model.State, cluster, text string) []string {
+	var lines []string
+	wrapped := theme.Wrap(model.Printable(cluster+": "+text), s.Width-4, "")
+	for i, line := range wrapped[:min(len(wrapped), maxMessageLines)] {
+		lead := pick.If(i == 0, " "+theme.Glyph(tone)+" ", "   ")
+		lines = append(lines, s.Theme.Paint(tone, lead+line))
+	}
+	return lines
+}
+
+// hiddenFrom is what the sites keep from the open view and from the counts above it.
+func hiddenFrom(s part.State, open views.Info) []scheduler.Hidden {
+	var notes []scheduler.Hidden
+	if open.OwnJobs == nil {
+		notes = s.Hidden()
+	}
+	return append(notes, open.Hidden...)
+}
+
+func hiddenLines(s part.State, open views.Info) []string {
+	var lines []string
+	for _, note := range hiddenFrom(s, open) {
+		lines = append(lines, remark(s, model.Pending, note.Cluster, note.String())...)
+	}
+	return lines
+}
+
 // caveat is what there is to say of a cluster whose last poll did not fail, if anything.
 func caveat(s part.State, snapshot scheduler.Snapshot, dialogOpen bool) string {
 	asking := !snapshot.Asking.IsZero()
@@ -62,8 +84,6 @@ func caveat(s part.State, snapshot scheduler.Snapshot, dialogOpen bool) string {
 		return snapshot.Warning
 	case otherScope && heldBack:
 		return "to spare the scheduler, the view changes at " + snapshot.NextTry.Format(time.TimeOnly)
-	case snapshot.HidesOthers && snapshot.Scope.All:
-		return "this site hides other users' jobs, so only yours are shown"
 	}
 	return ""
 }

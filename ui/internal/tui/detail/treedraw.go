@@ -82,7 +82,7 @@ func (t *Tree) remarks(s part.State) []string {
 		remarks = append(remarks, "It waits for no other job now.")
 	}
 	scope := t.poll(s).Scope
-	seesEveryone := s.Saved || scope.All && scope.User == "" && scope.Queue == "" && !t.poll(s).HidesOthers
+	seesEveryone := s.Saved || scope.All && scope.User == "" && scope.Queue == "" && !t.poll(s).Hidden.Any()
 	switch {
 	case hasSide(listing.WaitingHeading) && seesEveryone:
 	case hasSide(listing.WaitingHeading):

@@ -74,6 +74,17 @@ func (s State) Clusters() []*scheduler.Cluster {
 	return clusters
 }
 
+// Hidden is what the sites keep from the poll.
+func (s State) Hidden() []scheduler.Hidden {
+	var notes []scheduler.Hidden
+	for _, snapshot := range s.Snapshots {
+		if snapshot.Hidden.Any() {
+			notes = append(notes, snapshot.Hidden)
+		}
+	}
+	return notes
+}
+
 // ReadOnly reports whether no cluster allows actions.
 func (s State) ReadOnly() bool {
 	clusters := s.Clusters()

@@ -76,6 +76,16 @@ func (r *records) renewed(
 	return next, failures
 }
 
+// hidden is what the clusters that answered keep from the records.
+func (r *records) hidden(ctx context.Context, clusters []*scheduler.Cluster) []scheduler.Hidden {
+	return hiddenOn(clusters, func(c *scheduler.Cluster) scheduler.Hidden {
+		if !r.answered[c.Name].Known() && len(r.of(c, r.scope)) == 0 {
+			return scheduler.Hidden{}
+		}
+		return c.Hidden(ctx, model.OthersHistory, r.scope)
+	})
+}
+
 // answeredAt is unknown unless the records hold all that the cluster then had of the scope and the span.
 func (r *records) answeredAt(cluster string, scope scheduler.Scope, span time.Duration) model.Time {
 	if r == nil || r.scope != scope || r.span < span {

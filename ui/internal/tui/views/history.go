@@ -45,6 +45,7 @@ type history struct {
 	fetched  time.Time
 	took     time.Duration
 	failures []scheduler.Failure
+	hidden   []scheduler.Hidden
 	records  *records // nil until the first answer
 
 	merging    part.Latest
@@ -61,6 +62,7 @@ func (v *history) Info() Info {
 		Opens:    detail.Blank,
 		Offers:   "those that ended",
 		Failures: v.failures,
+		Hidden:   v.hidden,
 		OwnJobs:  &OwnJobs{Index: v.list.Index(), Fetched: v.fetched},
 	}
 }
@@ -150,10 +152,12 @@ func (v *history) fetch(s part.State) part.Request {
 		start := time.Now()
 		answer, failures := earlier.renewed(ctx, clusters, scope, span)
 		took := time.Since(start)
+		hidden := answer.hidden(ctx, clusters)
 		return func(s part.State) part.Request {
 			v.fetched = s.Now
 			v.took = took
 			v.failures = failures
+			v.hidden = hidden
 			v.records = answer
 			return v.merge(s)
 		}
@@ -232,6 +236,8 @@ func (v *history) emptyText(s part.State) string {
 		return joblist.Asking
 	case s.Saved:
 		return "No job in the saved output has ended."
+	case len(v.hidden) > 0:
+		return "No job that you may see has ended in the last " + spanWords(v.span) + "."
 	case len(v.failures) == v.clusters:
 		return "With no accounting, only the jobs that end while hpcq runs are listed here."
 	}

@@ -123,6 +123,8 @@ func emptyQueueText(f part.Frame) string {
 		return joblist.Unanswered
 	case f.AwaitingScope():
 		return joblist.Asking
+	case len(f.Hidden()) > 0:
+		return "There is no job that you may see."
 	case f.Scope.All || f.Saved:
 		return "The queue is empty."
 	case f.Scope.User != "":

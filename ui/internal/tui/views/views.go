@@ -41,6 +41,7 @@ type Info struct {
 	NeedsNoJobs   bool // that a cluster cannot list jobs is not told
 
 	Failures []scheduler.Failure // of what it fetched itself
+	Hidden   []scheduler.Hidden  // from that
 	OwnJobs  *OwnJobs            // set if the header is to describe these, and not the poll
 }
 

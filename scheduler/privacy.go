@@ -1,0 +1,159 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
+)
+
+// Hidden says that an answer is partial, or may be, because a site keeps something of other users private.
+// The zero Hidden says that nothing is missing for that reason.
+type Hidden struct {
+	Cluster string
+	Subject model.Subject
+	// Doubt is why it is not known whether the site hides the subject. It is empty if the site does.
+	Doubt string
+
+	user      string // the one other user who was asked about
+	showsSome bool   // of other users' jobs, as it does to the coordinator of an account
+}
+
+// Any reports whether something is hidden, or may be.
+func (h Hidden) Any() bool { return h.Subject != "" }
+
+// String says what is hidden, and what that means for the answer.
+func (h Hidden) String() string {
+	what := map[model.Subject]string{
+		model.OthersJobs:         "other users' jobs",
+		model.OthersHistory:      "other users' ended jobs",
+		model.OthersUsage:        "other users' usage",
+		model.OthersReservations: "the reservations that you may not use",
+	}[h.Subject]
+	hides := "this site hides " + what
+	switch {
+	case !h.Any():
+		return ""
+	case h.Doubt != "":
+		return "this site may hide " + what + ", so this may be partial: " + h.Doubt
+	case h.Subject == model.OthersReservations:
+		return hides + ", so there may be more"
+	case h.Subject == model.OthersUsage:
+		return hides + ", so their shares and limits, and those of whole accounts, may be missing"
+	case h.user != "":
+		return hides + ", so " + h.user + " may have jobs that you cannot see"
+	case h.showsSome:
+		return hides + ", so only those that you may see are shown and counted"
+	}
+	return hides + ", so only yours are shown and counted"
+}
+
+// Brief is a few words to stand beside a total.
+func (h Hidden) Brief() string {
+	switch {
+	case !h.Any():
+		return ""
+	case h.Doubt != "":
+		return "some may be hidden"
+	}
+	return "some hidden"
+}
+
+// Hidden says whether the site keeps some of the subject from an answer for the scope. Ask once that answer is in,
+// since it may settle the matter. The user's own scope costs no request, and the site is asked only once.
+func (c *Cluster) Hidden(ctx context.Context, subject model.Subject, scope Scope) Hidden {
+	if c.isOwn(scope) {
+		return Hidden{}
+	}
+	return c.hiddenFrom(scope, subject, c.secretOf(ctx, subject))
+}
+
+// HidesOthers reports whether jobs, a listing of everyone's, is known to lack other users' because the site keeps
+// them private. Hidden also tells when that is not known.
+func (c *Cluster) HidesOthers(ctx context.Context, jobs []*model.Job) bool {
+	c.noteShown(model.OthersJobs, jobs)
+	return c.Hidden(ctx, model.OthersJobs, Scope{All: true}).isCertain()
+}
+
+func (h Hidden) isCertain() bool { return h.Any() && h.Doubt == "" }
+
+func (c *Cluster) isOwn(scope Scope) bool { return c.query(scope).User == c.User }
+
+// noteShown remembers that the scheduler has shown another user's job, if it has.
+func (c *Cluster) noteShown(subject model.Subject, jobs []*model.Job) {
+	isOthers := func(job *model.Job) bool { return job.User != c.User && job.User != "" }
+	if slices.ContainsFunc(jobs, isOthers) {
+		c.secrets.shown.Store(subject, true)
+	}
+}
+
+func (s *secrets) hasShown(subject model.Subject) bool {
+	_, shown := s.shown.Load(subject)
+	return shown
+}
+
+// hiddenFrom asks nothing.
+func (c *Cluster) hiddenFrom(scope Scope, subject model.Subject, known secret) Hidden {
+	if known == (secret{}) || c.isOwn(scope) {
+		return Hidden{}
+	}
+	return Hidden{
+		Cluster: c.Name, Subject: subject, Doubt: known.doubt,
+		user: scope.User, showsSome: c.secrets.hasShown(subject),
+	}
+}
+
+// secret is what a site has said of one subject. The zero secret is none.
+type secret struct {
+	kept  bool
+	doubt string // why it could not be told
+}
+
+// secrets is what a cluster has said so far.
+type secrets struct {
+	shown sync.Map // has the subjects of which it has shown another user's job
+
+	mu    sync.Mutex // held while it is asked
+	known map[model.Subject]secret
+}
+
+func (c *Cluster) secretOf(ctx context.Context, subject model.Subject) secret {
+	s := &c.secrets
+	if kinds.Of(c.Scheduler).ShowsAllOrOwn && s.hasShown(subject) {
+		return secret{}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known = map[model.Subject]secret{}
+	}
+	if known, asked := s.known[subject]; asked {
+		return known
+	}
+	told, err := backend.SecretsOf(ctx, c.backend, c.User, subject)
+	switch {
+	case ctx.Err() != nil:
+		return secret{doubt: ctx.Err().Error()} // which says nothing of the site, and is not kept
+	case errors.Is(err, errors.ErrUnsupported):
+		s.known[subject] = secret{}
+	case err != nil:
+		s.known[subject] = secret{doubt: err.Error()}
+	default:
+		for subject, kept := range told {
+			s.known[subject] = secret{kept: kept}
+		}
+	}
+	return s.known[subject]
+}
+
+// forgetDoubts lets the site be asked again for what it failed to tell.
+func (s *secrets) forgetDoubts() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.known, func(_ model.Subject, known secret) bool { return known.doubt != "" })
+}

@@ -1,0 +1,46 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler"
+)
+
+// hiddenNotes is what the sites have kept from the answers of this run. Clusters answer side by side.
+type hiddenNotes struct {
+	mu    sync.Mutex
+	notes []scheduler.Hidden
+}
+
+// add reports whether the note is news.
+func (h *hiddenNotes) add(note scheduler.Hidden) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	isSame := func(old scheduler.Hidden) bool { return old.Cluster == note.Cluster && old.Subject == note.Subject }
+	if !note.Any() || slices.ContainsFunc(h.notes, isSame) {
+		return false
+	}
+	h.notes = append(h.notes, note)
+	return true
+}
+
+func (h *hiddenNotes) all() []scheduler.Hidden {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.SortedStableFunc(slices.Values(h.notes), func(a, b scheduler.Hidden) int {
+		return cmp.Compare(a.Cluster, b.Cluster)
+	})
+}
+
+// noteHidden says on stderr that the cluster keeps some of the subject from an answer for the flags' scope,
+// and keeps the note for JSON.
+func (s *session) noteHidden(ctx context.Context, cluster *scheduler.Cluster, of model.Subject) {
+	note := cluster.Hidden(ctx, of, s.scope)
+	if s.hidden.add(note) {
+		s.warn(note.Cluster + ": " + note.String())
+	}
+}
