@@ -100,6 +100,11 @@ func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.
 	if err := c.poll(ctx, query, out); err != nil {
 		return nil, err
 	}
+	return c.explained(ctx, out)
+}
+
+// explained splits the mixed rows of a listing, and gives its errored jobs their causes.
+func (c *Cluster) explained(ctx context.Context, out *model.Listing) ([]*model.Job, error) {
 	splits{}.apply(ctx, c.backend, out, &budget{})
 	known := causes{}
 	known.update(ctx, c.backend, out.Jobs, &budget{})

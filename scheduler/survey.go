@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
-	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/waits"
 )
@@ -40,7 +39,7 @@ func (f *Fleet) Survey(ctx context.Context, scope Scope) ([]*Survey, []Failure) 
 // the scope, since those of others are what is in the way. Saved output may lack the jobs or the nodes.
 func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {
 	out := c.newListing()
-	everyones, err := c.listInto(ctx, backend.Query{}, out)
+	found, err := c.census(ctx, out)
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, err
 	}
@@ -48,12 +47,13 @@ func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, err
 	}
-	found := c.facts().ofUser(ctx, "")
-	found.Jobs = everyones
 	bench := judge.New(found)
 
 	survey := &Survey{Cluster: c.Name, Nodes: nodes, Warning: out.Warning}
-	survey.Jobs = narrow(slices.Clone(everyones), c.query(scope))
+	survey.Jobs = narrow(slices.Clone(found.Jobs), c.query(scope))
 	survey.Waiting = waits.Groups(bench, survey.Jobs, found.Now)
+	for _, group := range survey.Waiting {
+		group.Waited = c.Now().Since(group.Oldest)
+	}
 	return survey, ctx.Err()
 }

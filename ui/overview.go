@@ -103,15 +103,3 @@ func (s *session) usersCommand() *cobra.Command {
 		},
 	}.command(s)
 }
-
-func (s *session) problemsCommand() *cobra.Command {
-	return overview[*listing.Problem]{
-		name:    "problems",
-		help:    "Group errored and failed jobs, and broken nodes, by cause",
-		fields:  export.Problems,
-		columns: listing.TableContext.ProblemColumns,
-		addUp: func(_ context.Context, load clusterLoad) ([]*listing.Problem, error) {
-			return listing.Problems(listing.NewIndex(load.jobs).Jobs, load.nodes), nil
-		},
-	}.command(s)
-}

@@ -78,6 +78,7 @@ func describe(e *text.Element) *description {
 		Submitted: text.Time(e.Get("JB_submission_time"), time.UTC),
 		Started:   text.Time(tasks.FirstText("JAT_start_time"), time.UTC),
 		Queue:     strings.Join(queues.Texts("QR_name"), ","),
+		Estimated: text.Time(e.Get("JB_execution_time"), time.UTC),
 		CPUs:      text.Int(e.Child("JB_pe_range").FirstText("RN_min")),
 		Depends:   depends(numbersIn("JB_jid_predecessor_list"), numbersIn("JB_ja_ad_predecessor_list")),
 	}
@@ -98,6 +99,7 @@ func describe(e *text.Element) *description {
 			Blocks:     numbersIn("JB_jid_successor_list"),
 		},
 	}
+	d.mostAtOnce = text.Int(e.Get("JB_ja_task_concurrency")).Or(0)
 	for _, home := range e.Child("JB_env_list").Find("VA_variable") {
 		d.home = home.Parent.Get("VA_value")
 	}

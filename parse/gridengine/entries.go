@@ -27,21 +27,19 @@ const (
 
 // ReadEntries reads qstat -xml -r -ext.
 func ReadEntries(r io.Reader, zone *time.Location) ([]rules.Entry, error) {
+	return ReadQueueWithEntries(r, zone, &model.Listing{})
+}
+
+// ReadQueueWithEntries is ReadQueueXML and ReadEntries in one.
+func ReadQueueWithEntries(r io.Reader, zone *time.Location, out *model.Listing) ([]rules.Entry, error) {
 	var entries []rules.Entry
 	var pool text.Pool
 	asks := map[string]*rules.Ask{}
-	root, err := text.ReadXML(r, func(e *text.Element) (bool, error) {
-		if e.Name != "job_list" {
-			return false, nil
-		}
-		job, _, ok := listedJob(e, zone)
-		if !ok {
-			return true, nil
-		}
+	err := readQueueXML(r, zone, out, func(job model.Job, e *text.Element) {
 		pool.Detach(&job)
 		if !job.State.Waiting() {
 			entries = append(entries, rules.Entry{Job: &job, Holds: holdsOf(&job, listedRequests(e))})
-			return true, nil
+			return
 		}
 		ask := listedAsk(&job, e)
 		key := fmt.Sprint(ask)
@@ -49,9 +47,8 @@ func ReadEntries(r io.Reader, zone *time.Location) ([]rules.Entry, error) {
 			asks[key] = &ask
 		}
 		entries = append(entries, rules.Entry{Job: &job, Ask: asks[key]})
-		return true, nil
 	})
-	return entries, cmp.Or(err, expectRoot(root, "job_info"))
+	return entries, err
 }
 
 func listedRequests(e *text.Element) map[string]string {

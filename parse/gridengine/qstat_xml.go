@@ -14,6 +14,13 @@ import (
 
 // ReadQueueXML reads qstat -xml, with or without -f, -F, -r, -ext or -g. Queue instances, if listed, become nodes.
 func ReadQueueXML(r io.Reader, zone *time.Location, out *model.Listing) error {
+	return readQueueXML(r, zone, out, func(model.Job, *text.Element) {})
+}
+
+// readQueueXML shows each job to observe, with its element.
+func readQueueXML(
+	r io.Reader, zone *time.Location, out *model.Listing, observe func(model.Job, *text.Element),
+) error {
 	jobs, nodes := newJobSet(out), newNodeSet()
 	root, err := text.ReadXML(r, func(e *text.Element) (bool, error) {
 		switch e.Name {
@@ -25,6 +32,7 @@ func ReadQueueXML(r io.Reader, zone *time.Location, out *model.Listing) error {
 			if used := e.Get("cpu_usage"); used != "" {
 				out.Note(&job, readingOf(used))
 			}
+			observe(job, e)
 			return true, jobs.add(&job, slots)
 		case "Queue-List":
 			host := nodes.instance(e.Get("name"), e.Get("slots_used"), e.Get("slots_total"), e.Get("state"))

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"regexp"
 	"strings"
+	"time"
 )
 
 // WaitKind is the kind of obstacle that waiting jobs share. Its values are a promise, since they are written in JSON.
@@ -44,9 +45,10 @@ type WaitGroup struct {
 	Summary string
 	Jobs    []*Job
 	Tasks   int
-	Users   []string // sorted
-	Oldest  Time     // when the first of its jobs was submitted
-	Nodes   []string // that are out of service, waking or reserved
+	Users   []string           // sorted
+	Oldest  Time               // when the first of its jobs was submitted
+	Waited  Opt[time.Duration] // since then; unknown for saved output
+	Nodes   []string           // that are out of service, waking or reserved
 }
 
 // IdleKind is why nobody gets some idle room. Its values are a promise, since they are written in JSON.
@@ -64,7 +66,10 @@ type IdleGroup struct {
 	Free    Resources
 }
 
-var plainName = regexp.MustCompile(`^[\w.-]{1,24}$`)
+var (
+	plainName = regexp.MustCompile(`^[\w.: -]{1,24}$`)
+	hyphenate = strings.NewReplacer(": ", "-", ":", "-", " ", "-")
+)
 
 // GroupID names a group in a word that needs no quotes, and that stays the same while its cause does:
 // "licence:matlab". An identity that would make no such word is given as a checksum.
@@ -74,7 +79,7 @@ func GroupID(kind string, identity ...string) string {
 		switch {
 		case part == "":
 		case plainName.MatchString(part):
-			id += ":" + part
+			id += ":" + hyphenate.Replace(part)
 		default:
 			return fmt.Sprintf("%s:%08x", kind, crc32.ChecksumIEEE([]byte(strings.Join(identity, "\x00"))))
 		}

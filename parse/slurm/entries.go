@@ -66,6 +66,7 @@ func ReadEntries(r io.Reader, sep Separator, out *model.Listing) ([]rules.Entry,
 		entries = append(entries, known.entry(out.Jobs[listed], asked))
 		return nil
 	})
+	dropEmptied(out)
 	return entries, err
 }
 

@@ -27,6 +27,11 @@ func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.List
 	if len(forUse) > 0 && slices.ContainsFunc(out.Jobs, lacksItsStart) {
 		b.extHidesTimes.Store(true)
 	}
+	b.setElapsed(out)
+	return nil
+}
+
+func (b *Backend) setElapsed(out *model.Listing) {
 	now := model.TimeOf(b.now())
 	for i, job := range out.Jobs {
 		if job.State.Active() {
@@ -35,7 +40,6 @@ func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.List
 			out.Jobs[i] = &timed
 		}
 	}
-	return nil
 }
 
 // Departures implements backend.DepartureLister. The master keeps as many as its finished_jobs says.

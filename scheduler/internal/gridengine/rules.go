@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hpcq/parse/gridengine"
+	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
 )
@@ -107,4 +108,23 @@ func (b *Backend) Entries(ctx context.Context, query backend.Query) ([]rules.Ent
 	args := []string{"qstat", "-xml", "-r", "-ext", "-s", states, "-u", cmp.Or(query.User, "*")}
 	read := func(r io.Reader) ([]rules.Entry, error) { return gridengine.ReadEntries(r, time.UTC) }
 	return backend.ReadValue(ctx, b.Runner, args, read)
+}
+
+// Census implements backend.CensusTaker. It takes a second listing only of a version whose -ext leaves out the times.
+func (b *Backend) Census(ctx context.Context, out *model.Listing) (entries []rules.Entry, err error) {
+	args := []string{"qstat", "-xml", "-r", "-ext", "-urg", "-s", "a", "-u", "*"}
+	err = b.List(ctx, args, out, func(r io.Reader) (err error) {
+		entries, err = gridengine.ReadQueueWithEntries(r, time.UTC, out)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	lacksTimes := func(job *model.Job) bool { return !job.Started.Known() && !job.Submitted.Known() }
+	if slices.ContainsFunc(out.Jobs, lacksTimes) {
+		*out = model.Listing{Cluster: out.Cluster, Scheduler: out.Scheduler}
+		return entries, b.Jobs(ctx, backend.Query{}, out)
+	}
+	b.setElapsed(out)
+	return entries, nil
 }

@@ -27,6 +27,8 @@ type Facts struct {
 	Opinions map[string]rules.Opinion
 	// Unseen says why the Book or the Entries are missing.
 	Unseen []rules.Unseen
+	// InBulk is for judging a whole queue. Busy then has no Holders, and requests past maxEffort are Skipped.
+	InBulk bool
 }
 
 // Judge remembers its answers, so a queue costs what its distinct requests do. It serves one goroutine.

@@ -95,6 +95,12 @@ type Unseen struct{ rules.Unseen }
 // Unread is the parts of a request that are not judged.
 type Unread struct{ Parts []string }
 
+// Skipped stands for a request that came after the judge had spent its effort; see Facts.InBulk.
+type Skipped struct{}
+
+// Outlook implements Obstacle.
+func (Skipped) Outlook() model.Outlook { return model.UnknownOutlook }
+
 // Outlook implements Obstacle.
 func (o Word) Outlook() model.Outlook { return o.Means }
 

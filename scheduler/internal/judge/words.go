@@ -102,14 +102,14 @@ func (o AtLimit) Phrase(now time.Time) string {
 		return o.stockPhrase() + until(o.Until, now)
 	}
 	rule := strings.TrimSuffix(o.String(), " "+string(model.InTotal))
-	share := quantity(o.Resource, used) + " of them"
+	share := Quantity(o.Resource, used) + " of them"
 	if used >= o.Value {
 		share = pick.If(o.Value == 1 || o.Resource.InBytes(), "it", "them")
 	}
 	accounts := o.Holders.accounts()
 	switch {
 	case len(o.Holders) == 0:
-		return rule + ", with " + quantity(o.Resource, used) + " in use"
+		return rule + ", with " + Quantity(o.Resource, used) + " in use"
 	case len(o.Counts.Accounts) > 1:
 		using := pick.If(len(accounts) == 1, " is using ", " are using ")
 		jobs := ", in " + o.Holders.named() + until(o.Until, now)
@@ -126,8 +126,8 @@ func (o AtLimit) stockPhrase() string {
 	switch {
 	case used < o.Value:
 		const format = "it needs %s, and %s of the %s"
-		which = fmt.Sprintf(format, o.Resource.Amount(o.Asked), quantity(o.Resource, used),
-			quantity(o.Resource, o.Value))
+		which = fmt.Sprintf(format, o.Resource.Amount(o.Asked), Quantity(o.Resource, used),
+			Quantity(o.Resource, o.Value))
 		which += pick.If(used == 1, " is", " are")
 	case o.Value == 1:
 		which = "the one " + string(o.Resource) + " is"
@@ -167,8 +167,8 @@ func (h Holders) accounts() []string {
 	return slices.Compact(accounts)
 }
 
-// quantity is an amount of a resource without the resource's name: "2", "64G" or "12h".
-func quantity(resource model.Resource, n int64) string {
+// Quantity is an amount of a resource without the resource's name: "2", "64G" or "12h".
+func Quantity(resource model.Resource, n int64) string {
 	switch {
 	case resource.InBytes():
 		return model.Bytes(n).String()
@@ -192,4 +192,9 @@ func (o Unseen) Phrase(time.Time) string { return "hpcq cannot see " + o.What }
 // Phrase implements Obstacle.
 func (o Unread) Phrase(time.Time) string {
 	return "hpcq does not judge this part of its request: " + strings.Join(o.Parts, ", ")
+}
+
+// Phrase implements Obstacle.
+func (Skipped) Phrase(time.Time) string {
+	return "the queue has more different requests than hpcq judges at once"
 }

@@ -50,7 +50,7 @@ func (s Shortfall) phrase(queue string) string {
 		return "it needs whole nodes to itself, and too few in queue " + queue + " are idle"
 	case s.Host != "" && s.Shortage == TooLittle:
 		const format = "it needs %s on node %s, which has %s%s"
-		return fmt.Sprintf(format, s.Resource.Amount(s.Needed), s.Host, quantity(s.Resource, s.Most), free)
+		return fmt.Sprintf(format, s.Resource.Amount(s.Needed), s.Host, Quantity(s.Resource, s.Most), free)
 	case s.Host != "" && s.Shortage == NoLabel:
 		return "it asks for node " + s.Host + ", which the rest of its request rules out"
 	}
@@ -65,7 +65,7 @@ func (s Shortfall) phrase(queue string) string {
 		return fmt.Sprintf("no one %s in queue %s has all that it needs%s at once", node, queue, free)
 	case TooLittle:
 		const format = "it needs %s on a %s, and the most%s on any in queue %s is %s"
-		return fmt.Sprintf(format, s.Resource.Amount(s.Needed), node, free, queue, quantity(s.Resource, s.Most))
+		return fmt.Sprintf(format, s.Resource.Amount(s.Needed), node, free, queue, Quantity(s.Resource, s.Most))
 	case TooFewHosts:
 		return fmt.Sprintf("it needs %d nodes, and queue %s has %d with enough%s", s.Needed, queue, s.Most, free)
 	}
@@ -78,21 +78,21 @@ func (s Shortfall) phrase(queue string) string {
 		return fmt.Sprintf(format, s.Needed, where, free, s.Most)
 	}
 	needed := s.Resource.Amount(s.Needed)
-	return fmt.Sprintf("it needs %s, and %s has %s%s for it", needed, where, quantity(s.Resource, s.Most), free)
+	return fmt.Sprintf("it needs %s, and %s has %s%s for it", needed, where, Quantity(s.Resource, s.Most), free)
 }
 
 // Phrase implements Obstacle.
 func (o NodesOut) Phrase(time.Time) string {
-	return "it needs nodes that are out of service: " + outages(o.Hosts)
+	return "it needs nodes that are out of service: " + Outages(o.Hosts)
 }
 
 // Phrase implements Obstacle.
 func (o Waking) Phrase(time.Time) string {
-	return "it needs nodes that have to be started first: " + outages(o.Hosts)
+	return "it needs nodes that have to be started first: " + Outages(o.Hosts)
 }
 
-// outages reads "cn[01-06] down: power supply; cn09 draining".
-func outages(hosts []*rules.Host) string {
+// Outages reads "cn[01-06] down: power supply; cn09 draining".
+func Outages(hosts []*rules.Host) string {
 	var reasons []string // in the order of their first hosts
 	names := map[string][]string{}
 	for _, host := range hosts {

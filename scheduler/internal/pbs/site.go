@@ -117,9 +117,17 @@ func (b *Backend) Book(ctx context.Context, user string) (rules.Book, error) {
 }
 
 // Entries implements backend.RuleReader.
-func (b *Backend) Entries(ctx context.Context, query backend.Query) (entries []rules.Entry, err error) {
-	args := b.commandToPrint(pbs.JobsPart, cmp.Or(query.User, backend.Owner(query.Like)))
-	out := &model.Listing{Scheduler: b.scheduler()}
+func (b *Backend) Entries(ctx context.Context, query backend.Query) ([]rules.Entry, error) {
+	return b.entries(ctx, cmp.Or(query.User, backend.Owner(query.Like)), &model.Listing{Scheduler: b.scheduler()})
+}
+
+// Census implements backend.CensusTaker.
+func (b *Backend) Census(ctx context.Context, out *model.Listing) ([]rules.Entry, error) {
+	return b.entries(ctx, "", out)
+}
+
+func (b *Backend) entries(ctx context.Context, user string, out *model.Listing) (entries []rules.Entry, err error) {
+	args := b.commandToPrint(pbs.JobsPart, user)
 	err = b.List(ctx, args, out, func(r io.Reader) (err error) {
 		entries, err = pbs.ReadEntries(r, b.scheduler(), out)
 		return err

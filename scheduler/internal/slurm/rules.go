@@ -94,12 +94,22 @@ func (b *Backend) Entries(ctx context.Context, query backend.Query) ([]rules.Ent
 	if query.Started {
 		states = "--states=R,S,ST"
 	}
+	return b.entries(ctx, states, query, &model.Listing{})
+}
+
+// Census implements backend.CensusTaker.
+func (b *Backend) Census(ctx context.Context, out *model.Listing) ([]rules.Entry, error) {
+	return b.entries(ctx, "--states=all", backend.Query{}, out)
+}
+
+func (b *Backend) entries(
+	ctx context.Context, states string, query backend.Query, out *model.Listing,
+) ([]rules.Entry, error) {
 	sep := newSeparator()
-	var out model.Listing
 	var entries []rules.Entry
 	args := b.args("squeue", "--all", states, "--noconvert", "--sort=i", "--Format="+sep.EntriesFormat())
-	err := b.squeue(ctx, args, query, &out, func(r io.Reader) (err error) {
-		entries, err = slurm.ReadEntries(r, sep, &out)
+	err := b.squeue(ctx, args, query, out, func(r io.Reader) (err error) {
+		entries, err = slurm.ReadEntries(r, sep, out)
 		return err
 	})
 	return entries, err

@@ -7,29 +7,35 @@ import (
 	"slices"
 	"time"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/judge"
 )
 
 // Groups has each waiting task of the jobs in exactly one group, the group with the most tasks first.
+// The jobs must include the running tasks of their arrays.
 func Groups(bench *judge.Judge, jobs []*model.Job, now time.Time) []*model.WaitGroup {
+	byID := map[string]*gathering{}
 	var found []*gathering
-	byIdentity := map[identity]*gathering{}
-	for _, job := range jobs {
-		if !job.State.Waiting() {
-			continue
+	all, of := kindsOf(bench, jobs)
+	// If the judge's effort runs out, it has gone to the most tasks.
+	slices.SortStableFunc(all, func(a, b *alike) int { return cmp.Compare(b.tasks, a.tasks) })
+	for _, kind := range all {
+		ruling := rule(bench, kind.sample)
+		obstacle := chief(kind.sample, ruling)
+		key := identify(kind.sample, ruling, obstacle)
+		id := key.id()
+		if byID[id] == nil {
+			byID[id] = newGathering(id, key)
+			found = append(found, byID[id])
 		}
-		ruling := bench.Job(job)
-		obstacle := chief(job, ruling)
-		key := identify(job, ruling.Queue, obstacle)
-		group := byIdentity[key]
-		if group == nil {
-			group = newGathering(key, obstacle)
-			byIdentity[key] = group
-			found = append(found, group)
+		kind.group = byID[id]
+		kind.group.note(finding{job: kind.sample, obstacle: obstacle, doubt: doubt(ruling)}, ruling.Outlook)
+	}
+	for i, job := range jobs {
+		if of[i] != nil {
+			of[i].group.add(job)
 		}
-		group.add(job, ruling.Outlook, obstacle)
 	}
 	groups := make([]*model.WaitGroup, len(found))
 	for i, group := range found {
@@ -39,30 +45,45 @@ func Groups(bench *judge.Judge, jobs []*model.Job, now time.Time) []*model.WaitG
 	return groups
 }
 
+// rule spares the judge a job that is on hold, whose request does not matter yet.
+func rule(bench *judge.Judge, job *model.Job) judge.Ruling {
+	if job.State == model.Held && (job.Cause == model.UserHold || job.Cause == model.AdminHold) {
+		return judge.Ruling{Outlook: model.Stuck}
+	}
+	return bench.Job(job)
+}
+
+// finding is what is in the way of a job, and of those like it.
+type finding struct {
+	job      *model.Job
+	obstacle judge.Obstacle
+	doubt    judge.Obstacle
+}
+
 // gathering is a group while its jobs are being gathered.
 type gathering struct {
 	model.WaitGroup
 	identity identity
-	first    judge.Obstacle // that of its first job
+	findings []finding
 	users    map[string]bool
-	nodes    map[string]bool
-	accounts map[string]bool
-	uses     map[int64]bool // the different amounts of a limit that its jobs find in use
 }
 
-func newGathering(key identity, first judge.Obstacle) *gathering {
+func newGathering(id string, key identity) *gathering {
 	return &gathering{
-		WaitGroup: model.WaitGroup{ID: key.id(), Kind: key.kind, Name: key.name, Outlook: model.Starts},
+		WaitGroup: model.WaitGroup{ID: id, Kind: key.kind, Name: key.name},
 		identity:  key,
-		first:     first,
 		users:     map[string]bool{},
-		nodes:     map[string]bool{},
-		accounts:  map[string]bool{},
-		uses:      map[int64]bool{},
 	}
 }
 
-func (g *gathering) add(job *model.Job, outlook model.Outlook, obstacle judge.Obstacle) {
+func (g *gathering) note(found finding, outlook model.Outlook) {
+	g.findings = append(g.findings, found)
+	if g.Outlook == "" || outlook != model.Starts && g.Outlook != model.Stuck {
+		g.Outlook = outlook
+	}
+}
+
+func (g *gathering) add(job *model.Job) {
 	g.Cluster = job.Cluster
 	g.Jobs = append(g.Jobs, job)
 	g.Tasks += job.Tasks.Or(1)
@@ -70,32 +91,34 @@ func (g *gathering) add(job *model.Job, outlook model.Outlook, obstacle judge.Ob
 	if job.Submitted.Known() && (!g.Oldest.Known() || job.Submitted < g.Oldest) {
 		g.Oldest = job.Submitted
 	}
-	if outlook != model.Starts && g.Outlook != model.Stuck {
-		g.Outlook = outlook
-	}
-	switch o := obstacle.(type) {
-	case judge.AtLimit:
-		g.accounts[job.Account] = true
-		g.uses[o.Used.Or(0)] = true
-	case judge.NodesOut:
-		for _, host := range o.Hosts {
-			g.nodes[host.Name] = true
-		}
-	case judge.Waking:
-		for _, host := range o.Hosts {
-			g.nodes[host.Name] = true
-		}
-	case judge.Reserved:
-		for _, name := range o.Hosts {
-			g.nodes[name] = true
-		}
-	}
 }
 
 func (g *gathering) finish(now time.Time) *model.WaitGroup {
 	g.Users = slices.Sorted(maps.Keys(g.users))
-	g.Nodes = slices.Sorted(maps.Keys(g.nodes))
-	owners := pick.If(len(g.Users) == 1, cmp.Or(g.Users[0], "an unknown user"), model.Plural(len(g.Users), "user"))
-	g.Summary = model.Plural(g.Tasks, "task") + " of " + owners + " " + g.predicate(now)
-	return &g.WaitGroup
+	hosts := g.hosts()
+	g.Nodes = slices.Sorted(maps.Keys(hosts))
+	g.Summary = g.summary(hosts, now)
+	return new(g.WaitGroup) // a copy lets go of the findings
+}
+
+// hosts is those that are out of service or reserved, by name. Of the reserved only the names are known.
+func (g *gathering) hosts() map[string]*rules.Host {
+	hosts := map[string]*rules.Host{}
+	for _, found := range g.findings {
+		var out []*rules.Host
+		switch o := found.obstacle.(type) {
+		case judge.NodesOut:
+			out = o.Hosts
+		case judge.Waking:
+			out = o.Hosts
+		case judge.Reserved:
+			for _, name := range o.Hosts {
+				hosts[name] = nil
+			}
+		}
+		for _, host := range out {
+			hosts[host.Name] = host
+		}
+	}
+	return hosts
 }

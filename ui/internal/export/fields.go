@@ -198,6 +198,7 @@ var Problems = []Field[*listing.Problem]{
 	{"jobs", func(p *listing.Problem) Value { return list(p.Jobs) }},
 	{"users", func(p *listing.Problem) Value { return list(p.Users) }},
 	{"nodes", func(p *listing.Problem) Value { return list(p.Nodes) }},
+	{"group", func(p *listing.Problem) Value { return text(p.ID()) }},
 }
 
 // Fits are the fields of a queue's answer to a request.

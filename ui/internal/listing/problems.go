@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"hpcq/parse/model"
-	"hpcq/ui/internal/theme"
 )
 
 // ProblemKind says what is in trouble. Its values are a promise, since they are written in JSON.
@@ -66,16 +65,6 @@ func (p *Problem) String() string {
 		text += ", on " + string(model.JoinHosts(p.Nodes))
 	}
 	return text
-}
-
-// ProblemColumns are the columns of problems.
-func (tc TableContext) ProblemColumns() []Column[*Problem] {
-	return []Column[*Problem]{
-		{Title: " ", Text: func(p *Problem) string { return theme.Glyph(p.Tone()) }, State: (*Problem).Tone},
-		ClusterColumn(tc, func(p *Problem) string { return p.Cluster }),
-		{Title: "PROBLEM", Min: 50, Text: (*Problem).String},
-		{Title: "JOBS", Drop: 2, Min: 10, Text: func(p *Problem) string { return model.Abridge(p.Jobs, 3) }},
-	}
 }
 
 // Problems groups errored and failed jobs by cause and by the file system at fault, the largest first,

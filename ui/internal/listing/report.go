@@ -2,7 +2,9 @@ package listing
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -18,11 +20,15 @@ type Report struct {
 // ReportOf joins the surveys of clusters.
 func ReportOf(surveys []*scheduler.Survey) Report {
 	var report Report
+	costs := map[*Problem]int{}
 	for _, survey := range surveys {
-		report.Broken = append(report.Broken, brokenIn(survey)...)
+		broken := brokenIn(survey)
+		noteCosts(costs, broken, survey.Nodes)
+		report.Broken = append(report.Broken, broken...)
 		report.Waiting = append(report.Waiting, survey.Waiting...)
 		report.Idle = append(report.Idle, survey.Idle...)
 	}
+	slices.SortStableFunc(report.Broken, func(a, b *Problem) int { return cmp.Compare(costs[b], costs[a]) })
 	slices.SortStableFunc(report.Waiting, model.CompareWaits)
 	slices.SortStableFunc(report.Idle, func(a, b *model.IdleGroup) int { return cmp.Compare(b.Free.CPUs, a.Free.CPUs) })
 	return report
@@ -35,4 +41,56 @@ func brokenIn(survey *scheduler.Survey) []*Problem {
 	}
 	troubled := slices.DeleteFunc(slices.Clone(survey.Jobs), isWell)
 	return Problems(NewIndex(troubled).Jobs, survey.Nodes)
+}
+
+// noteCosts counts the CPUs of each problem's jobs or, if it has none, of its nodes.
+// One that has neither is the whole cluster's, and costs most.
+func noteCosts(costs map[*Problem]int, problems []*Problem, nodes []model.Node) {
+	cpus := make(map[string]int, len(nodes))
+	for i := range nodes {
+		cpus[nodes[i].Name] = nodes[i].CPUs.Or(1)
+	}
+	for _, problem := range problems {
+		switch {
+		case len(problem.Members) > 0:
+			for _, job := range problem.Members {
+				costs[problem] += job.Tasks.Or(1) * job.CPUs.Or(1)
+			}
+		case len(problem.Nodes) > 0:
+			for _, name := range problem.Nodes {
+				costs[problem] += cpus[name]
+			}
+		default:
+			costs[problem] = math.MaxInt
+		}
+	}
+}
+
+// ID names the problem among the groups of a Report.
+func (p *Problem) ID() string {
+	fileSystem, _, _ := strings.Cut(strings.TrimPrefix(p.Folder, "/"), "/")
+	return model.GroupID("broken", string(p.Kind), p.Cause, fileSystem)
+}
+
+// Members is what the groups with an id, one of each cluster at most, are about: jobs, or else the nodes.
+// The nodes' names are by cluster.
+func (r Report) Members(id string) (jobs []*model.Job, nodes map[string][]string, found bool) {
+	nodes = map[string][]string{}
+	for _, problem := range r.Broken {
+		if problem.ID() == id {
+			jobs = append(jobs, problem.Members...)
+			nodes[problem.Cluster] = problem.Nodes
+		}
+	}
+	for _, group := range r.Waiting {
+		if group.ID == id {
+			jobs = append(jobs, group.Jobs...)
+		}
+	}
+	for _, group := range r.Idle {
+		if group.ID == id {
+			nodes[group.Cluster] = append(nodes[group.Cluster], group.Nodes...)
+		}
+	}
+	return jobs, nodes, len(jobs)+len(nodes) > 0
 }
