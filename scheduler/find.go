@@ -64,7 +64,7 @@ func (f *Fleet) search(ctx context.Context, ids []string, find finder) searchRes
 	for _, id := range ids {
 		switch matches := found[id]; {
 		case len(matches) == 0:
-			errs = append(errs, f.unknownJob(id, recordsLag))
+			errs = append(errs, f.unknownJob(ctx, clusters, id))
 			result.mayYetChange = recordsLag
 		case len(matches) > 1:
 			errs = append(errs, ambiguous(id, matches))
@@ -142,9 +142,13 @@ func (m match) mayHaveLostTasks() bool {
 	return (m.job.InArray() || m.job.Shape == model.Whole) && !m.byAlias() && !m.isOld()
 }
 
-func (f *Fleet) unknownJob(id string, recordsLag bool) error {
+func (f *Fleet) unknownJob(ctx context.Context, clusters []*Cluster, id string) error {
 	next := f.Suggest("list", "-a") + " shows the ids"
-	if recordsLag {
+	hidesJobs := func(c *Cluster) bool { return c.HidesOthers(ctx, nil) }
+	if at := slices.IndexFunc(clusters, hidesJobs); at >= 0 {
+		next = clusters[at].Name + " hides other users' jobs, so it may be one of those; " + next
+	}
+	if historyLag(clusters) > 0 {
 		return fmt.Errorf("there is no job %q, unless it ended in the last few seconds; %s", id, next)
 	}
 	return fmt.Errorf("there is no job %q; %s", id, next)

@@ -106,7 +106,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	p.lookAtLogs(ctx)
 	use := p.followUse(out.Readings)
 	var known secret
-	if !c.isOwn(scope) {
+	if c.mayLack(model.OthersJobs, scope) {
 		known = c.secretOf(ctx, model.OthersJobs)
 	}
 	warning := out.Warning

@@ -30,25 +30,25 @@ func (h Hidden) Any() bool { return h.Subject != "" }
 // String says what is hidden, and what that means for the answer.
 func (h Hidden) String() string {
 	what := map[model.Subject]string{
-		model.OthersJobs:         "other users' jobs",
-		model.OthersHistory:      "other users' ended jobs",
-		model.OthersUsage:        "other users' usage",
-		model.OthersReservations: "the reservations that you may not use",
+		model.OthersJobs:         "users' jobs",
+		model.OthersHistory:      "users' ended jobs",
+		model.OthersUsage:        "users' usage",
+		model.OthersReservations: "users' reservations",
 	}[h.Subject]
-	hides := "this site hides " + what
+	hides := "this site hides other " + what
 	switch {
 	case !h.Any():
 		return ""
 	case h.Doubt != "":
-		return "this site may hide " + what + ", so this may be partial: " + h.Doubt
+		return "totals may be partial, as it is unknown whether " + hides + ": " + h.Doubt
 	case h.Subject == model.OthersReservations:
 		return hides + ", so there may be more"
 	case h.Subject == model.OthersUsage:
-		return hides + ", so their shares and limits, and those of whole accounts, may be missing"
+		return hides + ", so shares and limits that are not yours alone may be missing"
 	case h.user != "":
-		return hides + ", so " + h.user + " may have jobs that you cannot see"
+		return hides + ", so " + h.user + " may have some that you cannot see"
 	case h.showsSome:
-		return hides + ", so only those that you may see are shown and counted"
+		return "this site hides some " + what + ", so totals are partial"
 	}
 	return hides + ", so only yours are shown and counted"
 }
@@ -65,9 +65,9 @@ func (h Hidden) Brief() string {
 }
 
 // Hidden says whether the site keeps some of the subject from an answer for the scope. Ask once that answer is in,
-// since it may settle the matter. The user's own scope costs no request, and the site is asked only once.
+// since it may settle the matter. The user's own jobs cost no request, and the site is asked only once.
 func (c *Cluster) Hidden(ctx context.Context, subject model.Subject, scope Scope) Hidden {
-	if c.isOwn(scope) {
+	if !c.mayLack(subject, scope) {
 		return Hidden{}
 	}
 	return c.hiddenFrom(scope, subject, c.secretOf(ctx, subject))
@@ -82,7 +82,11 @@ func (c *Cluster) HidesOthers(ctx context.Context, jobs []*model.Job) bool {
 
 func (h Hidden) isCertain() bool { return h.Any() && h.Doubt == "" }
 
-func (c *Cluster) isOwn(scope Scope) bool { return c.query(scope).User == c.User }
+// mayLack reports whether privacy can take from an answer. Others' usage and reservations bear on the user's own.
+func (c *Cluster) mayLack(subject model.Subject, scope Scope) bool {
+	isOfJobs := subject == model.OthersJobs || subject == model.OthersHistory
+	return !isOfJobs || c.query(scope).User != c.User
+}
 
 // noteShown remembers that the scheduler has shown another user's job, if it has.
 func (c *Cluster) noteShown(subject model.Subject, jobs []*model.Job) {
@@ -99,7 +103,7 @@ func (s *secrets) hasShown(subject model.Subject) bool {
 
 // hiddenFrom asks nothing.
 func (c *Cluster) hiddenFrom(scope Scope, subject model.Subject, known secret) Hidden {
-	if known == (secret{}) || c.isOwn(scope) {
+	if known == (secret{}) || !c.mayLack(subject, scope) {
 		return Hidden{}
 	}
 	return Hidden{

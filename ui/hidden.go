@@ -44,3 +44,10 @@ func (s *session) noteHidden(ctx context.Context, cluster *scheduler.Cluster, of
 		s.warn(note.Cluster + ": " + note.String())
 	}
 }
+
+// noteHiddenShares is for a list of users. Where their jobs are hidden too, that says enough.
+func (s *session) noteHiddenShares(ctx context.Context, cluster *scheduler.Cluster) {
+	if !s.me && !cluster.Hidden(ctx, model.OthersJobs, s.scope).Any() {
+		s.noteHidden(ctx, cluster, model.OthersUsage)
+	}
+}

@@ -98,7 +98,7 @@ func (s *session) usersCommand() *cobra.Command {
 		fields:  export.Users,
 		columns: listing.TableContext.UserColumns,
 		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.UserLoad, error) {
-			s.noteHidden(ctx, load.cluster, model.OthersUsage)
+			s.noteHiddenShares(ctx, load.cluster)
 			return listing.UserLoads(load.jobs, load.nodes, load.cluster.Shares(ctx), load.cluster.Now()), nil
 		},
 	}.command(s)

@@ -23,7 +23,7 @@ func HidesOthers(user string, fetch func(Part, func(io.Reader) error) error) (bo
 		privileged = s.isPrivileged(user)
 	}
 	if privileged == unsure {
-		return false, errors.New("it shows them only to managers and operators, and you may not be one from this host")
+		return false, errors.New("it does unless you are a manager or an operator from this host")
 	}
 	return privileged == no, nil
 }
