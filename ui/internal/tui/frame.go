@@ -30,10 +30,7 @@ func (a *app) View() tea.View {
 	view.MouseMode = a.mouseMode()
 	view.WindowTitle = "hpcq"
 	if counts := s.Poll.Index.Counts; counts.Total() > 0 {
-		view.WindowTitle += ": " + counts.String()
-		if hidden := s.Hidden(); len(hidden) > 0 {
-			view.WindowTitle += " (" + hidden[0].Brief() + ")"
-		}
+		view.WindowTitle += ": " + withHidden(counts.String(), s.Hidden())
 	}
 	return view
 }

@@ -22,6 +22,7 @@ func titleLine(s part.State, all []views.View, open views.Info) (line string, sh
 	full, brief := tabs(s, all, open)
 	lead := func(shown widget.Tabs) string { return s.Theme.Title(brand) + strings.Join(shown.Labels, "") }
 	who, where, age := whoText(s), whereText(s), ageText(s, open)
+	who = withHidden(who, hiddenFrom(s, open))
 	join := func(phrases ...string) string { return widget.Join(" · ", phrases...) + " " }
 	// The names of the views matter more to a newcomer than their own name does.
 	whoIfOthers := pick.If(s.PolledScope.All || s.Scope.User != "", who, "")
@@ -72,6 +73,14 @@ func whoText(s part.State) string {
 		return "everyone"
 	}
 	return model.Printable(clusters[0].User)
+}
+
+// withHidden qualifies a total, or the name of whose it is.
+func withHidden(text string, hidden []scheduler.Hidden) string {
+	if len(hidden) == 0 {
+		return text
+	}
+	return text + " (" + hidden[0].Brief() + ")"
 }
 
 func whereText(s part.State) string {

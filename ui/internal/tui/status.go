@@ -56,16 +56,24 @@ func remark(s part.State, tone model.State, cluster, text string) []string {
 
 // hiddenFrom is what the sites keep from the open view and from the counts above it.
 func hiddenFrom(s part.State, open views.Info) []scheduler.Hidden {
-	var notes []scheduler.Hidden
-	if open.OwnJobs == nil {
-		notes = s.Hidden()
+	if open.OwnJobs != nil {
+		return open.Hidden
 	}
-	return append(notes, open.Hidden...)
+	return append(s.Hidden(), open.Hidden...)
 }
 
+// A terminal this low has no line to spare for what the title says in brief.
+const lowHeight = 24
+
+// hiddenLines spells out what is hidden, unless that would take a row from a list that adds nothing up.
 func hiddenLines(s part.State, open views.Info) []string {
+	notes := hiddenFrom(s, open)
+	isCrowded := s.Height <= lowHeight && len(s.Poll.Index.Jobs) > s.Height
+	if isCrowded && !open.NeedsEveryone {
+		notes = open.Hidden
+	}
 	var lines []string
-	for _, note := range hiddenFrom(s, open) {
+	for _, note := range notes {
 		lines = append(lines, remark(s, model.Pending, note.Cluster, note.String())...)
 	}
 	return lines

@@ -124,7 +124,7 @@ func emptyQueueText(f part.Frame) string {
 	case f.AwaitingScope():
 		return joblist.Asking
 	case len(f.Hidden()) > 0:
-		return "There is no job that you may see."
+		return noneVisible
 	case f.Scope.All || f.Saved:
 		return "The queue is empty."
 	case f.Scope.User != "":

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 
+	"hpcq/internal/pick"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
@@ -63,7 +64,7 @@ func (v *users) listJobs(s part.State) part.Request {
 func (v *users) Draw(f part.Frame) []string {
 	empty := noRowsYet(f)
 	if !f.AwaitingScope() && len(f.Poll.Index.Jobs) == 0 {
-		empty = "Nobody has a job in the queue."
+		empty = pick.If(len(f.Hidden()) > 0, noneVisible, "Nobody has a job in the queue.")
 	}
 	return v.sums.list.draw(f, f.Tables.UserColumns(), empty)
 }
