@@ -121,8 +121,28 @@ func (c *Cluster) Queues(ctx context.Context) ([]model.Queue, error) {
 	return queues, err
 }
 
-// Shares gives each user's fair share, from 0 to 1. It is empty where the cluster has none or does not tell.
-func (c *Cluster) Shares(ctx context.Context) map[string]float64 {
+// AskForAccounts has later listings say each job's account, where that costs extra.
+// It reports whether those so far may have lacked them.
+func (c *Cluster) AskForAccounts() bool {
+	asker, mustBeAsked := c.backend.(backend.AccountAsker)
+	return mustBeAsked && asker.AskForAccounts()
+}
+
+// FairShares gives each user's in each account. It is empty where the cluster has none or does not tell.
+func (c *Cluster) FairShares(ctx context.Context) []model.FairShare {
 	shares, _ := backend.Shares(ctx, c.backend)
 	return shares
+}
+
+// Shares gives each user's best fair share, from 0 to 1.
+//
+// Deprecated: Use FairShares, which keeps each account's.
+func (c *Cluster) Shares(ctx context.Context) map[string]float64 {
+	best := map[string]float64{}
+	for _, share := range c.FairShares(ctx) {
+		if share.User != "" {
+			best[share.User] = max(best[share.User], share.Factor)
+		}
+	}
+	return best
 }

@@ -28,6 +28,8 @@ func (c *Cluster) CheckPaths(
 		switch {
 		case node.State == model.NodeDown:
 			answers[i] = skipped(node.Name, folders, "down")
+		case node.Power != model.PoweredOn && node.Power != model.PowerDownIsDue:
+			answers[i] = skipped(node.Name, folders, node.Power.String())
 		case ignored[node.Name] || ignored[shortName]:
 			answers[i] = skipped(node.Name, folders, "ignored")
 		default:

@@ -20,18 +20,19 @@ func (s *session) nodesCommand() *cobra.Command {
 	var by order
 	var folders, ignore []string
 	command := &cobra.Command{
-		Use:   "nodes [--check-path DIR...]",
+		Use:   "nodes [FILTER... | --check-path DIR...]",
 		Short: "List the nodes, or check that they see a folder",
+		Long:  "List the nodes, or check that they see a folder.\n\n" + rowFilterHelp(listing.NodeKind),
 		RunE: s.run(func(ctx context.Context, args []string) error {
 			switch {
 			case len(folders) > 0 && by != order{}:
 				return usage(errors.New("--sort and --reverse are for the list of nodes, not for --check-path"))
 			case len(folders) > 0:
 				return s.checkPaths(ctx, slices.Concat(folders, args), model.HostList(strings.Join(ignore, ",")), f)
-			case len(args) > 0 || len(ignore) > 0:
+			case slices.ContainsFunc(args, path.IsAbs) || len(ignore) > 0:
 				return usage(errors.New("folders and --ignore go with --check-path"))
 			}
-			return s.listNodes(ctx, f, by)
+			return s.listNodes(ctx, args, f, by)
 		}),
 	}
 	f.addFlags(command)
@@ -43,10 +44,17 @@ func (s *session) nodesCommand() *cobra.Command {
 	return command
 }
 
-func (s *session) listNodes(ctx context.Context, f format, by order) error {
+func (s *session) listNodes(ctx context.Context, args []string, f format, by order) error {
+	filter, err := rowFilter(&listing.NodeKind, args)
+	if err != nil {
+		return err
+	}
 	nodes := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Node, error) { return s.nodesOf(ctx, cluster) })
 	checkScopeOf(ctx, s, nodes)
-	sorted := listing.SortNodes(nodes.records)
+	sorted, err := pickRows(s, filter, args, listing.SortNodes(nodes.records), nodes.failures)
+	if err != nil {
+		return err
+	}
 	sortByField(sorted, export.Nodes, by)
 	return report[*model.Node]{
 		name:     "nodes",

@@ -20,6 +20,9 @@ type overview[T any] struct {
 	fields  []export.Field[T]
 	columns func(listing.TableContext) []listing.Column[T]
 	addUp   func(context.Context, clusterLoad) ([]T, error)
+
+	kind          *listing.Kind[T] // nil if it takes no filter
+	needsAccounts bool
 }
 
 // clusterLoad is what an overview adds up. Saved output may lack the jobs or the nodes.
@@ -48,16 +51,28 @@ func (o overview[T]) command(s *session) *cobra.Command {
 		Use:   o.name,
 		Short: o.help,
 		Args:  cobra.NoArgs,
-		RunE:  s.run(func(ctx context.Context, _ []string) error { return o.write(ctx, s, f, by) }),
+		RunE:  s.run(func(ctx context.Context, args []string) error { return o.write(ctx, s, args, f, by) }),
+	}
+	if o.kind != nil {
+		command.Use += " [FILTER...]"
+		command.Long = o.help + ".\n\n" + rowFilterHelp(*o.kind)
+		command.Args = cobra.ArbitraryArgs
 	}
 	f.addFlags(command)
 	by.addFlags(command, export.Names(o.fields))
 	return command
 }
 
-func (o overview[T]) write(ctx context.Context, s *session, f format, by order) error {
+func (o overview[T]) write(ctx context.Context, s *session, args []string, f format, by order) error {
+	filter, err := rowFilter(o.kind, args)
+	if err != nil {
+		return err
+	}
 	s.scope.All = !s.me
 	sums := gather(ctx, s, func(cluster *scheduler.Cluster) ([]T, error) {
+		if o.needsAccounts {
+			cluster.AskForAccounts()
+		}
 		load, err := s.loadOf(ctx, cluster)
 		if err != nil {
 			return nil, err
@@ -65,6 +80,10 @@ func (o overview[T]) write(ctx context.Context, s *session, f format, by order) 
 		return o.addUp(ctx, load)
 	})
 	checkScopeOf(ctx, s, sums)
+	sums.records, err = pickRows(s, filter, args, sums.records, sums.failures)
+	if err != nil {
+		return err
+	}
 	sortByField(sums.records, o.fields, by)
 	return report[T]{
 		name:     o.name,
@@ -79,6 +98,7 @@ func (s *session) queuesCommand() *cobra.Command {
 	return overview[*listing.QueueLoad]{
 		name:    "queues",
 		help:    "List the queues, with their limits, free room and work",
+		kind:    &listing.QueueKind,
 		fields:  export.Queues,
 		columns: listing.TableContext.QueueColumns,
 		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.QueueLoad, error) {
@@ -87,19 +107,6 @@ func (s *session) queuesCommand() *cobra.Command {
 				queues = slices.DeleteFunc(queues, func(queue model.Queue) bool { return queue.Name != s.scope.Queue })
 			}
 			return listing.QueueLoads(queues, load.nodes, load.jobs, load.cluster.Now()), err
-		},
-	}.command(s)
-}
-
-func (s *session) usersCommand() *cobra.Command {
-	return overview[*listing.UserLoad]{
-		name:    "users",
-		help:    "List the users who have jobs, with their share of the cluster",
-		fields:  export.Users,
-		columns: listing.TableContext.UserColumns,
-		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.UserLoad, error) {
-			s.noteHiddenShares(ctx, load.cluster)
-			return listing.UserLoads(load.jobs, load.nodes, load.cluster.Shares(ctx), load.cluster.Now()), nil
 		},
 	}.command(s)
 }

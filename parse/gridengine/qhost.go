@@ -38,7 +38,7 @@ func ReadHosts(r io.Reader, out *model.Listing) error {
 		case h != nil && instance != nil:
 			nodes.instance(instance[1]+"@"+h.Name, instance[2], instance[3], strings.TrimSpace(instance[4]))
 		case h != nil && resource != nil:
-			h.value(resource[1], resource[2])
+			h.resource(resource[1], resource[2], resource[3])
 		case h != nil && strings.Index(line, words[0]) > indent:
 			// A job, which -j lists under its host.
 		case len(words) == len(header):
@@ -68,7 +68,7 @@ func ReadHostsXML(r io.Reader, out *model.Listing) error {
 		h := nodes.host(e.Label)
 		for _, child := range e.Children {
 			if child.Name != "queue" {
-				h.value(child.Label, child.Text)
+				h.resource(child.Kind, child.Label, child.Text)
 				continue
 			}
 			values := map[string]string{}

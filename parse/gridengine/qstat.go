@@ -46,7 +46,7 @@ func newJobTable(header string) *text.Table {
 var (
 	jobLine      = regexp.MustCompile(`^\s*\d+(\s|$)`)
 	instanceLine = regexp.MustCompile(`^\s*(\S+)\s+[BICPTN]+\s+(?:\d+/)?(\d+)/(\d+)\s*(.*)$`)
-	resourceLine = regexp.MustCompile(`^\s+(?:Host Resource\(s\):\s+)?[gh][lLcfFv]:(\w+)=(\S*)`)
+	resourceLine = regexp.MustCompile(`^\s+(?:Host Resource\(s\):\s+)?([gh][lLcfFv]):(\w+)=(\S*)`)
 	slaveLine    = regexp.MustCompile(`^\s+\S+@\S+\s+SLAVE\b`) // of -g t, under its master's row
 	requestLine  = regexp.MustCompile(`^\s+([A-Z][\w ()]*):\s*(.*)$`)
 )
@@ -111,7 +111,7 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 		q.describe(line)
 	case q.host != nil:
 		if parts := resourceLine.FindStringSubmatch(line); parts != nil {
-			q.host.value(parts[1], parts[2])
+			q.host.resource(parts[1], parts[2], parts[3])
 		}
 	}
 	return nil

@@ -38,7 +38,7 @@ func readQueueXML(
 			host := nodes.instance(e.Get("name"), e.Get("slots_used"), e.Get("slots_total"), e.Get("state"))
 			host.value("load_avg", e.Get("load_avg"))
 			for _, resource := range e.Find("resource") {
-				host.value(resource.Label, resource.Text)
+				host.resource(resource.Kind, resource.Label, resource.Text)
 			}
 			return true, nil
 		case "cluster_queue_summary":

@@ -27,13 +27,17 @@ type Node struct {
 	Cluster, Name    string
 	State            NodeState
 	RawState, Reason string
-	Since            Time // when Reason was set
+	Since            Time   // when Reason was set
+	ReasonBy         string // who set it
+	Power            Power
+	Features         []string // each a word, or a name=value
 	Queues           []string
 	// Instances is set where a scheduler gives each queue its own slots and state on the node.
 	Instances []Instance
 
 	CPUs, CPUsUsed, GPUs, GPUsUsed Opt[int]
-	GPUType                        string
+	GPUType                        string     // with commas, if there are several
+	GPUGroups                      []GPUGroup // set only where there are several types; see GPUsByType
 	Memory, MemoryUsed             Opt[Bytes]
 	LoadPercent                    Opt[int] // the load average, times 100
 }

@@ -55,6 +55,7 @@ func nodeOf(parts []*vnode) model.Node {
 		mergeState(&host, &part.Node)
 		mergeResources(&host, &part.Node)
 	}
+	mergeFacts(&host, parts)
 	host.Reason = cmp.Or(note, host.Reason)
 	return host
 }

@@ -47,6 +47,7 @@ func newVnode(r *record, zone *time.Location) *vnode {
 	} else {
 		v.setPBSResources(r)
 	}
+	v.describe(r)
 	v.State = v.state()
 	if !v.State.Usable() {
 		v.Since = text.Time(r.get("last_state_change_time"), zone)

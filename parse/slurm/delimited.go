@@ -65,8 +65,8 @@ type delimited struct {
 	end    string // what follows a record's last separator
 	width  int    // cells in a record
 	asText func(record []byte) string
-	// endsInComment lets the last column be absent, as it is from output that was kept from an earlier hpcq's format.
-	endsInComment bool
+	// addedLater is how many columns at the end may be absent, as from output kept from an earlier hpcq's format.
+	addedLater int
 }
 
 // read calls each for every record after the header. The header proves that an empty answer is an empty queue.
@@ -76,12 +76,10 @@ func (d delimited) read(r io.Reader, out *model.Listing, each func(cells []strin
 		return cmp.Or(text.ScanError(scanner), errNoHeader)
 	}
 	cells := d.sep.split(make([]string, 0, d.width), scanner.Text())
-	lacksComment := d.endsInComment && len(cells) < d.width
+	absent := make([]string, max(0, min(d.addedLater, d.width-len(cells))))
 	for scanner.Scan() {
 		cells = d.sep.split(cells[:0], d.asText(scanner.Bytes()))
-		if lacksComment {
-			cells = append(cells, "")
-		}
+		cells = append(cells, absent...)
 		var err error
 		if len(cells) == d.width {
 			err = each(cells)

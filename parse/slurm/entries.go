@@ -46,7 +46,7 @@ func ReadEntries(r io.Reader, sep Separator, out *model.Listing) ([]rules.Entry,
 	var rec record
 	var job model.Job
 	width := len(queueColumns) + len(wishColumns) + 1
-	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, endsInComment: true, asText: copied}
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, addedLater: 1, asText: copied}
 	err := rows.read(r, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]

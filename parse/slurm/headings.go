@@ -128,6 +128,7 @@ var nodeHeadings = map[string]text.Column{
 	"CPU_LOAD":       word,
 	"GRES":           list,
 	"GRES_USED":      list,
+	"AVAIL_FEATURES": list,
 	"REASON":         words,
 	"USER":           word,
 	"TIMESTAMP":      moment,

@@ -17,11 +17,12 @@ type nodeRecord struct {
 	cpuStates, cpus, cpusUsed               string
 	memory, memoryUsed                      string
 	gres, gresUsed, load                    string
+	features, reasonBy                      string
 }
 
 var nodeOptions = []string{
 	"NodeList", "Partition", "StateLong", "CPUsState", "Memory", "AllocMem",
-	"Gres", "GresUsed", "CPUsLoad", "Reason", "TimeStamp",
+	"Gres", "GresUsed", "CPUsLoad", "Reason", "TimeStamp", "Features", "User",
 }
 
 // NodesFormat is the argument of sinfo -N -O whose output ReadNodes reads.
@@ -30,11 +31,11 @@ func (s Separator) NodesFormat() string { return s.format(nodeOptions) }
 // ReadNodes reads the output of sinfo -N -O with NodesFormat.
 func ReadNodes(r io.Reader, sep Separator, out *model.Listing) error {
 	nodes := newNodeSet(time.UTC, out)
-	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(nodeOptions), asText: copied}
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: len(nodeOptions), asText: copied, addedLater: 2}
 	return rows.read(r, out, func(c []string) error {
 		return nodes.add(nodeRecord{
 			names: c[0], partitions: c[1], state: c[2], cpuStates: c[3], memory: c[4], memoryUsed: c[5],
-			gres: c[6], gresUsed: c[7], load: c[8], reason: c[9], since: c[10],
+			gres: c[6], gresUsed: c[7], load: c[8], reason: c[9], since: c[10], features: c[11], reasonBy: c[12],
 		})
 	})
 }
@@ -87,6 +88,9 @@ func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 		RawState: r.state,
 		Reason:   present(r.reason),
 		Since:    text.Time(r.since, zone),
+		ReasonBy: r.reasonAuthor(),
+		Power:    powerOf(r.state),
+		Features: commaList(present(r.features)),
 		CPUs:     text.Int(r.cpus),
 		Memory:   memory(r.memory),
 	}
@@ -94,6 +98,9 @@ func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 		found := readGPUs(r.gres)
 		node.GPUs = model.Some(found.count)
 		node.GPUType = found.kind
+		if groups := gpuGroups(r.gres); len(groups) > 1 {
+			node.GPUGroups = groups
+		}
 	}
 	// Usage on a line that stands for several nodes is their sum, so it is left unknown.
 	if nodes == 1 {
@@ -111,7 +118,7 @@ func (r nodeRecord) setUsage(node *model.Node) {
 		node.CPUs = cmp.Or(text.Int(parts[3]), node.CPUs)
 	}
 	if r.gresUsed != "" {
-		node.GPUsUsed = model.Some(readGPUs(r.gresUsed).count)
+		setGPUUse(node, r.gresUsed)
 	}
 }
 
@@ -139,14 +146,16 @@ func nodeStateNamed(name string) model.NodeState {
 func nodeState(raw string) model.NodeState {
 	words := strings.Split(strings.ToLower(raw), "+")
 	state := nodeStateNamed(strings.TrimRight(words[0], "*~#!%$@^-"))
+	mayBeSilent := isSilenceExpected(raw)
 	switch {
-	case strings.ContainsAny(raw, "*^"): // not responding, or rebooting
+	case strings.Contains(raw, "*") && !mayBeSilent, strings.Contains(raw, "^"): // not responding, or rebooting
 		return model.NodeDown
 	case strings.ContainsAny(raw, "$@"): // in maintenance, or due to reboot
 		state = max(state, model.NodeDraining)
 	}
 	for _, flag := range words[1:] {
-		if flagged := nodeStateNamed(flag); !flagged.Usable() {
+		isExcused := mayBeSilent && flag == "not_responding"
+		if flagged := nodeStateNamed(flag); !flagged.Usable() && !isExcused {
 			state = max(state, flagged)
 		}
 	}

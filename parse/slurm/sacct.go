@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -101,8 +102,8 @@ func defaultOutput(job *model.Job) string {
 // readAccounting calls added with the record of each job that it adds.
 func readAccounting(r io.Reader, sep Separator, columns []column, out *model.Listing, added func(*record)) error {
 	jobs := ledger{builder: newBuilder(time.UTC), out: out, fromSacct: true}
-	endsInComment := columns[len(columns)-1].field == fieldComment
-	rows := delimited{sep: sep, end: "\n", width: len(columns), endsInComment: endsInComment, asText: copied}
+	addedLater := pick.If(columns[len(columns)-1].field == fieldComment, 1, 0)
+	rows := delimited{sep: sep, end: "\n", width: len(columns), addedLater: addedLater, asText: copied}
 	err := rows.read(r, out, func(cells []string) error {
 		var rec record
 		for i, column := range columns {

@@ -112,7 +112,7 @@ func ReadNodeDetails(r io.Reader, zone *time.Location, out *model.Listing) error
 	return shownNodes.read(r, out, func(a attributes) error { return nodes.add(a.nodeRecord()) })
 }
 
-var reasonStamp = regexp.MustCompile(`^(?s)(.*?) \[[^\[\]@]*@([^\[\]]+)\]$`)
+var reasonStamp = regexp.MustCompile(`^(?s)(.*?) \[([^\[\]]*)@([^\[\]@]+)\]$`)
 
 func (a attributes) nodeRecord() nodeRecord {
 	rec := nodeRecord{
@@ -127,6 +127,7 @@ func (a attributes) nodeRecord() nodeRecord {
 		memoryUsed: a.get("AllocMem"),
 		gres:       a.get("Gres"),
 		gresUsed:   a.get("GresUsed"),
+		features:   cmp.Or(a.get("AvailableFeatures"), a.get("Features")),
 	}
 	// AllocTRES counts GPUs only where the site tracks them.
 	tracksGPUs := strings.Contains(a.get("CfgTRES"), "gres/gpu")
@@ -136,7 +137,8 @@ func (a attributes) nodeRecord() nodeRecord {
 	}
 	if parts := reasonStamp.FindStringSubmatch(rec.reason); parts != nil {
 		rec.reason = parts[1]
-		rec.since = parts[2]
+		rec.reasonBy = parts[2]
+		rec.since = parts[3]
 	}
 	return rec
 }

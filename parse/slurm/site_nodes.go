@@ -47,7 +47,7 @@ func (s *Site) node(a attributes) *node {
 			Name:   record.names,
 			Size:   readGres(record.gres),
 			Used:   usedGres(a),
-			Labels: commaList(cmp.Or(a.get("AvailableFeatures"), a.get("Features"))),
+			Labels: commaList(record.features),
 		},
 	}
 	n.Size[model.CPUs] = int64(text.Int(record.cpus).Or(0))

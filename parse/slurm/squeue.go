@@ -48,7 +48,7 @@ func ReadQueue(r io.Reader, sep Separator, out *model.Listing) error {
 	var rec record
 	var job model.Job
 	width := len(queueColumns) + 1
-	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, endsInComment: true, asText: borrowed}
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, addedLater: 1, asText: borrowed}
 	err := rows.read(r, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]

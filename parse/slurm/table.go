@@ -122,6 +122,8 @@ func nodeRows(table *text.Table, zone *time.Location, out *model.Listing) func([
 			gres:       get("GRES"),
 			gresUsed:   get("GRES_USED"),
 			load:       get("CPU_LOAD"),
+			features:   get("AVAIL_FEATURES"),
+			reasonBy:   get("USER"),
 		}
 		named, err := model.HostList(present(rec.names)).Count()
 		if counted, ok := text.Int(get("NODES")).Get(); ok && err == nil && counted != named {

@@ -110,16 +110,22 @@ func Limits(ctx context.Context, b Backend, user string) ([]model.Limit, error) 
 
 // ShareLister is a scheduler that tells of fair share.
 type ShareLister interface {
-	// Shares gives each user's, from 0 to 1.
-	Shares(ctx context.Context) (map[string]float64, error)
+	// Shares gives each user's in each account.
+	Shares(ctx context.Context) ([]model.FairShare, error)
 }
 
 // Shares asks a ShareLister.
-func Shares(ctx context.Context, b Backend) (map[string]float64, error) {
+func Shares(ctx context.Context, b Backend) ([]model.FairShare, error) {
 	if able, ok := b.(ShareLister); ok {
 		return able.Shares(ctx)
 	}
 	return nil, errors.ErrUnsupported
+}
+
+// AccountAsker is a scheduler whose listings leave the jobs' accounts out until they are asked for.
+type AccountAsker interface {
+	// AskForAccounts has all later listings bring them. It reports whether they had not been asked for before.
+	AskForAccounts() bool
 }
 
 // PrivacyChecker is a scheduler that can keep what is other users' from a user.

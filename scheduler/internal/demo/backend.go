@@ -117,11 +117,11 @@ func (*Backend) Limits(context.Context, string) ([]model.Limit, error) {
 }
 
 // Shares implements backend.Backend.
-func (b *Backend) Shares(context.Context) (map[string]float64, error) {
+func (b *Backend) Shares(context.Context) ([]model.FairShare, error) {
 	if b.Scheduler != model.Slurm {
 		return nil, errors.ErrUnsupported
 	}
-	return map[string]float64{User: 0.82, "bob": 0.41, "carol": 0.07, "dave": 0.33, "erin": 0.25, "frank": 0.9}, nil
+	return slices.Clone(fairShares), nil
 }
 
 // Version implements backend.Backend.

@@ -36,7 +36,7 @@ func (c *cluster) submit(h habit, ago time.Duration) *job {
 			Base:      id,
 			Name:      h.name,
 			User:      h.user,
-			Account:   "science",
+			Account:   accountOf(h),
 			Queue:     h.queue,
 			WorkDir:   "/scratch/" + h.user + "/" + h.name,
 			Tasks:     model.Some(1),

@@ -13,6 +13,7 @@ type rack struct {
 	queue, prefix    string
 	nodes            int
 	cpus, gpus, gigs int // of each node
+	features         []string
 }
 
 func (c *cluster) addNodes(r rack) {
@@ -22,6 +23,7 @@ func (c *cluster) addNodes(r rack) {
 			State:       model.NodeIdle,
 			RawState:    "idle",
 			Queues:      []string{r.queue},
+			Features:    r.features,
 			LoadPercent: model.Some(0),
 			CPUs:        model.Some(r.cpus),
 			CPUsUsed:    model.Some(0),
@@ -45,7 +47,26 @@ func (c *cluster) takeOutOfService(name string, state model.NodeState, reason st
 	node.RawState = state.String()
 	node.Reason = reason
 	node.Since = c.now - seconds(ago)
+	if c.scheduler == model.Slurm {
+		node.ReasonBy = "root"
+	}
 	node.LoadPercent = model.Opt[int]{}
+}
+
+// addCloud adds nodes that are started on demand, in a queue that nobody is using. They have GPUs of two MIG profiles.
+func (c *cluster) addCloud() {
+	first := len(c.nodes)
+	c.addNodes(rack{queue: "cloud", prefix: "cloud", nodes: 3, cpus: 8, gpus: 5, gigs: 64, features: []string{"spot"}})
+	for i, power := range []model.Power{model.PoweringDown, model.PoweredDown, model.PoweredDown} {
+		node := &c.nodes[first+i]
+		node.Power = power
+		node.LoadPercent = model.Opt[int]{}
+		node.GPUType = "1g.10gb,3g.40gb"
+		node.GPUGroups = []model.GPUGroup{
+			{Type: "1g.10gb", Count: 4, Used: model.Some(0)},
+			{Type: "3g.40gb", Count: 1, Used: model.Some(0)},
+		}
+	}
 }
 
 // findRoom names the first nodes that are free to take a job.

@@ -23,9 +23,10 @@ var slurmHabits = []habit{
 // newSlurm is a busy cluster, on which the user has a job in nearly every state.
 func newSlurm(clock func() time.Time) *Backend {
 	c := newCluster(model.Slurm, clock(), 48100, slurmHabits)
-	c.addNodes(rack{queue: "cpu", prefix: "cn", nodes: 48, cpus: 64, gigs: 256})
-	c.addNodes(rack{queue: "gpu", prefix: "gpu", nodes: 8, cpus: 48, gpus: 4, gigs: 512})
+	c.addNodes(rack{queue: "cpu", prefix: "cn", nodes: 48, cpus: 64, gigs: 256, features: []string{"icelake", "ib"}})
+	c.addNodes(rack{queue: "gpu", prefix: "gpu", nodes: 8, cpus: 48, gpus: 4, gigs: 512, features: []string{"nvlink"}})
 	c.addNodes(rack{queue: "bigmem", prefix: "mem", nodes: 4, cpus: 96, gigs: 2048})
+	c.addCloud()
 	c.takeOutOfService("cn17", model.NodeDown, "power supply", 31*time.Hour)
 	c.takeOutOfService("cn18", model.NodeDown, "power supply", 31*time.Hour)
 	c.takeOutOfService("gpu07", model.NodeDraining, "GPU 2 has ECC errors", 5*time.Hour)
@@ -55,6 +56,7 @@ func newSlurm(clock func() time.Time) *Backend {
 		cpu,
 		timedQueue("gpu", 12*time.Hour, oneGPU),
 		timedQueue("bigmem", 7*day),
+		timedQueue("cloud", 4*time.Hour, oneGPU),
 	}
 	return &Backend{Scheduler: model.Slurm, clock: clock, queues: queues, cluster: c}
 }

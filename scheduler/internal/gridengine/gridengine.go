@@ -51,11 +51,13 @@ type Backend struct {
 	now func() time.Time
 	// extHidesTimes is set once a poll with useFlags has come without start times.
 	extHidesTimes atomic.Bool
+	listsProjects atomic.Bool
 }
 
 var _ interface {
 	backend.AttemptRecorder
 	backend.CauseLister
+	backend.AccountAsker
 	backend.LateRecorder
 	backend.DepartureLister
 	backend.RecentLister

@@ -29,13 +29,17 @@ func (b *Backend) Sample(ctx context.Context, jobs []*model.Job) (map[model.Key]
 	return readings, 1, nil
 }
 
-// useFlags has a poll bring each job's CPU time. They double its size, so one of everyone's jobs goes without.
-// -ext alone would leave out the times, which -urg brings back.
+// useFlags has a poll bring each job's CPU time. They double its size, so one of everyone's jobs goes without,
+// until it is asked for the projects that they bring too. -ext alone would leave out the times, which -urg brings back.
 func (b *Backend) useFlags(query backend.Query, out *model.Listing) []string {
-	if out.Readings == nil || query.User == "" || b.extHidesTimes.Load() {
+	wantsUse := out.Readings != nil && query.User != ""
+	if !wantsUse && !b.listsProjects.Load() || b.extHidesTimes.Load() {
 		return nil
 	}
 	return []string{"-ext", "-urg"}
 }
+
+// AskForAccounts implements backend.AccountAsker.
+func (b *Backend) AskForAccounts() bool { return !b.listsProjects.Swap(true) }
 
 func lacksItsStart(job *model.Job) bool { return job.State == model.Running && !job.Started.Known() }

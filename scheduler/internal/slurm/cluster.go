@@ -23,7 +23,7 @@ func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
 }
 
 // Shares implements backend.ShareLister.
-func (b *Backend) Shares(ctx context.Context) (map[string]float64, error) {
-	args := b.args("sshare", "--all", "--parsable2", "--format=User,FairShare")
-	return backend.ReadValue(ctx, b.Runner, args, slurm.ReadShares)
+func (b *Backend) Shares(ctx context.Context) ([]model.FairShare, error) {
+	args := b.args("sshare", "--all", "--parsable2", "--format="+slurm.FairShareFormat)
+	return backend.ReadValue(ctx, b.Runner, args, slurm.ReadFairShares)
 }

@@ -130,13 +130,14 @@ func TestScript(t *testing.T) {
 
 func TestTheSite(t *testing.T) {
 	script, b := answering(bt.Recording(t, "slurm/scontrol-partition.txt"),
-		bt.Answer{Stdout: "User|FairShare\nalice|0.25\n"}, bt.Answer{Stdout: "slurm 22.05.8"}, bt.Answer{Exit: 1})
+		bt.Answer{Stdout: "Account|User|FairShare\n bio|alice|0.25\n"},
+		bt.Answer{Stdout: "slurm 22.05.8"}, bt.Answer{Exit: 1})
 	queues, queuesErr := b.Queues(t.Context())
 	shares, sharesErr := b.Shares(t.Context())
 	version, versionErr := b.Version(t.Context())
 	bt.Same(t, "errors", errors.Join(queuesErr, sharesErr, versionErr), nil)
 	bt.Same(t, "answers", fmt.Sprint(len(queues), shares, version),
-		"3 map[alice:0.25]slurm 22.05.8")
+		"3 [{bio alice 0.25}]slurm 22.05.8")
 	bt.Says(t, b.Nodes(t.Context(), &model.Listing{}), "sinfo failed")
 	bt.Same(t, "commands", script.Ran(), "scontrol --all --oneliner show partition; "+
 		"sshare --all --parsable2 --format=…; "+

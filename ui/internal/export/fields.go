@@ -145,6 +145,16 @@ var Nodes = []Field[*model.Node]{
 		return fraction(new(float64(n.LoadPercent.Or(0)) / 100))
 	}},
 	{"reason_since", func(n *model.Node) Value { return moment(n.Since) }},
+	{"reason_by", func(n *model.Node) Value { return text(n.ReasonBy) }},
+	{"power", func(n *model.Node) Value { return text(listing.PowerName(n.Power)) }},
+	{"features", func(n *model.Node) Value { return list(n.Features) }},
+	{"gpus_by_type", func(n *model.Node) Value { return objects(gpuGroups, n.GPUsByType()) }},
+}
+
+var gpuGroups = []Field[model.GPUGroup]{
+	{"type", func(g model.GPUGroup) Value { return text(g.Type) }},
+	{"gpus", func(g model.GPUGroup) Value { return count(g.Count) }},
+	{"gpus_used", func(g model.GPUGroup) Value { return number(g.Used) }},
 }
 
 // Queues are the fields of a queue.
@@ -162,30 +172,6 @@ var Queues = []Field[*listing.QueueLoad]{
 	{"gpus_free", func(q *listing.QueueLoad) Value { return count(q.Free.GPUs) }},
 	{"running", func(q *listing.QueueLoad) Value { return count(q.Counts[model.Running]) }},
 	{"waiting", func(q *listing.QueueLoad) Value { return count(q.Waiting()) }},
-}
-
-func stateCount(state model.State) Field[*listing.UserLoad] {
-	return Field[*listing.UserLoad]{
-		Name:  state.String(),
-		Value: func(u *listing.UserLoad) Value { return count(u.Counts[state]) },
-	}
-}
-
-// Users are the fields of a user.
-var Users = []Field[*listing.UserLoad]{
-	{"cluster", func(u *listing.UserLoad) Value { return text(u.Cluster) }},
-	{"name", func(u *listing.UserLoad) Value { return text(u.Name) }},
-	stateCount(model.Errored),
-	stateCount(model.Failed),
-	stateCount(model.Running),
-	stateCount(model.Suspended),
-	stateCount(model.Pending),
-	stateCount(model.Held),
-	{"cpus", func(u *listing.UserLoad) Value { return count(u.CPUs) }},
-	{"gpus", func(u *listing.UserLoad) Value { return count(u.GPUs) }},
-	{"share", func(u *listing.UserLoad) Value { return fraction(u.Share) }},
-	{"oldest_wait_seconds", func(u *listing.UserLoad) Value { return seconds(u.OldestWait) }},
-	{"fair_share", func(u *listing.UserLoad) Value { return fraction(u.FairShare) }},
 }
 
 // Problems are the fields of a problem.

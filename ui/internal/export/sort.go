@@ -10,7 +10,15 @@ import (
 // Sort orders records by a field: text from A to Z, and amounts and times from the largest, with the unknown last.
 // Ties keep their order.
 func Sort[T any](records []T, by Field[T]) {
-	slices.SortStableFunc(records, func(a, b T) int { return by.Value(a).compare(by.Value(b)) })
+	values, order := make([]Value, len(records)), make([]int, len(records))
+	for i, record := range records {
+		values[i], order[i] = by.Value(record), i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(values[a].compare(values[b]), a-b) })
+	unsorted := slices.Clone(records)
+	for i, from := range order {
+		records[i] = unsorted[from]
+	}
 }
 
 func (v Value) compare(other Value) int {

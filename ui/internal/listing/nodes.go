@@ -4,27 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 )
-
-var nodeSigns = [...]struct {
-	glyph string
-	tone  model.State
-}{
-	model.NodeUnknown:  {glyph: "?"},
-	model.NodeIdle:     {"·", model.Completed},
-	model.NodeMixed:    {"▄", model.Suspended},
-	model.NodeFull:     {"█", model.Running},
-	model.NodeDraining: {"▲", model.Pending},
-	model.NodeDown:     {"✗", model.Errored},
-}
-
-// NodeTone is the job state whose colour a node's state borrows.
-func NodeTone(state model.NodeState) model.State { return nodeSigns[state].tone }
-
-// NodeGlyph is a node's cell on the map.
-func NodeGlyph(state model.NodeState) string { return nodeSigns[state].glyph }
 
 // NodeColumns are the columns of nodes.
 func (tc TableContext) NodeColumns() []Column[*model.Node] {
@@ -34,18 +17,17 @@ func (tc TableContext) NodeColumns() []Column[*model.Node] {
 		{
 			Title: "STATE",
 			Text:  nodeStateText,
-			State: func(n *model.Node) model.State { return NodeTone(n.State) },
+			State: func(n *model.Node) model.State { return NodeLookOf(n).Tone() },
 		},
 		{Title: "QUEUES", Drop: 6, Min: 10, Text: func(n *model.Node) string { return strings.Join(n.Queues, ",") }},
 		gaugeColumn("CPU", 0, barWidth, cpuGauge),
-		gaugeColumn("GPU", 1, barWidth, gpuGauge),
+		gpuColumn(),
 		gaugeColumn("MEMORY", 2, barWidth, memoryGauge),
 		{Title: "LOAD", Drop: 5, Right: true, Text: loadText},
+		{Title: "FEATURES", Drop: 7, Min: 10, Text: func(n *model.Node) string { return strings.Join(n.Features, ",") }},
 		{Title: "REASON", Min: 16, Text: tc.NodeReason},
 	}
 }
-
-func nodeStateText(n *model.Node) string { return NodeGlyph(n.State) + " " + n.State.String() }
 
 // gauge is how much of a resource is in use. A text is empty where the amount is unknown.
 type gauge struct {
@@ -58,7 +40,7 @@ func cpuGauge(n *model.Node) gauge {
 }
 
 func gpuGauge(n *model.Node) gauge {
-	total := joinKnown(positiveText(n.GPUs), " ", n.GPUType)
+	total := joinKnown(positiveText(n.GPUs), " ", pick.If(len(n.GPUGroups) > 1, "", n.GPUType))
 	return gauge{used: n.GPUsUsed.String(), total: total, share: shareOf(n.GPUsUsed, n.GPUs)}
 }
 
@@ -104,20 +86,24 @@ func loadText(node *model.Node) string {
 	return fmt.Sprintf("%.1f", float64(percent)/100)
 }
 
-// NodeReason is why a node is out of service, and for how long it has been.
+// NodeReason is why a node is out of service, who said so and how long ago.
 func (tc TableContext) NodeReason(node *model.Node) string {
 	age := tc.AsOf[node.Cluster].Since(node.Since)
-	if node.Reason == "" || !age.Known() {
+	origin := joinKnown(node.ReasonBy, ", ", spanText(age))
+	switch {
+	case node.Reason == "" && node.Power == model.PowerDownIsDue:
+		return node.Power.String()
+	case node.Reason == "" || origin == "":
 		return node.Reason
 	}
-	return node.Reason + " (" + spanText(age) + ")"
+	return node.Reason + " (" + origin + ")"
 }
 
 // SortNodes puts those that are out of service first.
 func SortNodes(nodes []model.Node) []*model.Node {
 	var outOfService, working []*model.Node
 	for i := range nodes {
-		if nodes[i].State.Usable() {
+		if nodes[i].State.Usable() || nodes[i].Resting() {
 			working = append(working, &nodes[i])
 		} else {
 			outOfService = append(outOfService, &nodes[i])

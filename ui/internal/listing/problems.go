@@ -179,6 +179,8 @@ func nodeProblems(nodes []model.Node) []*Problem {
 func nodeCause(node *model.Node) (cause string, inTrouble bool) {
 	isBroken := func(instance model.Instance) bool { return instance.State == model.QueueError }
 	switch {
+	case node.Resting():
+		return "", false
 	case node.State == model.NodeDown || node.State == model.NodeDraining:
 		return joinKnown(node.State.String(), ": ", node.Reason), true
 	case node.State.Usable() && slices.ContainsFunc(node.Instances, isBroken):

@@ -84,6 +84,24 @@ var (
 	rowValue      = regexp.MustCompile(`(?:"[^"]*"|\[[^\]]*\]|[^,"])+`)
 )
 
+// FilterText makes a filter of a command's arguments. One such as "reason:bad fan" is one value, spaces and all.
+func (k Kind[Row]) FilterText(args []string) string {
+	words := slices.Clone(args)
+	for i, arg := range args {
+		before, value, _ := strings.Cut(arg, ":")
+		isProse := func(f facet[Row]) bool {
+			return f.isProse && strings.EqualFold(strings.TrimPrefix(before, Not), string(f.qualifier))
+		}
+		if slices.ContainsFunc(k.facets, isProse) && strings.Contains(value, " ") && !strings.Contains(value, quote) {
+			words[i] = before + ":" + quote + value + quote
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Noun names what the filter picks.
+func (f RowFilter[Row]) Noun() string { return f.kind.Noun }
+
 // ParseFilter reads words and qualifiers such as "gpu[01-04] !state:down".
 func (k Kind[Row]) ParseFilter(text string) (RowFilter[Row], error) {
 	f := RowFilter[Row]{kind: k}
@@ -125,11 +143,10 @@ func (k Kind[Row]) readWord(typed string) (rowCondition[Row], error) {
 	if !isQualified {
 		names := k.nameFacet()
 		names.isProse = !strings.ContainsAny(typed, "[],*")
-		if !names.isProse {
-			return names.read("", typed)
-		}
 		word, err := names.read("", typed)
-		word.qualifier = ""
+		if names.isProse {
+			word.qualifier = "" // lists add to each other, but each word must be found
+		}
 		return word, err
 	}
 	qualifier := Qualifier(strings.ToLower(before))
@@ -155,7 +172,8 @@ func (f facet[Row]) read(prefix, list string) (rowCondition[Row], error) {
 		}
 		if f.isHostList(value) {
 			count, err := model.HostList(value).Count()
-			if names += count; err != nil || names > maxListedNames {
+			names += count
+			if err != nil || names > maxListedNames {
 				return read, fmt.Errorf("%.60s is no list of up to 100,000 names, such as gpu[01-04]", list)
 			}
 		}

@@ -1,6 +1,12 @@
 package listing
 
-import "hpcq/parse/model"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"hpcq/parse/model"
+)
 
 // NodeKind is how nodes are named and filtered.
 var NodeKind = Kind[*model.Node]{
@@ -11,15 +17,40 @@ var NodeKind = Kind[*model.Node]{
 	facets: []facet[*model.Node]{
 		{
 			qualifier: StateQualifier,
-			choices:   []string{"idle", "mixed", "full", "draining", "down", "unknown"},
-			values:    func(n *model.Node) []string { return []string{n.State.String()} },
+			choices: []string{
+				"idle", "mixed", "full", "draining", "down", "powered-down", "powering-down", "powering-up", "unknown",
+			},
+			values: func(n *model.Node) []string { return []string{strings.ReplaceAll(nodeStateWord(n), " ", "-")} },
 		},
 		{
 			qualifier: QueueQualifier, aliases: []Qualifier{partition},
 			values: func(n *model.Node) []string { return n.Queues },
 		},
+		{qualifier: "gpu", values: gpuTypes},
+		{qualifier: "feature", values: featureNames},
 		{qualifier: ReasonQualifier, isProse: true, values: func(n *model.Node) []string { return []string{n.Reason} }},
+		{qualifier: "by", values: func(n *model.Node) []string { return []string{n.ReasonBy} }},
 	},
+}
+
+// gpuTypes has a word for GPUs without a type too, so that gpu:* finds them.
+func gpuTypes(n *model.Node) []string {
+	var types []string
+	for _, group := range n.GPUsByType() {
+		types = append(types, cmp.Or(group.Type, "unknown"))
+	}
+	return types
+}
+
+// featureNames lets model=skylake be found by either of its halves too.
+func featureNames(n *model.Node) []string {
+	names := slices.Clip(n.Features)
+	for _, feature := range n.Features {
+		if name, value, hasValue := strings.Cut(feature, "="); hasValue {
+			names = append(names, name, value)
+		}
+	}
+	return names
 }
 
 // NodesFilter is the filter that picks just these nodes, by their whole names.
@@ -47,6 +78,18 @@ var UserKind = Kind[*UserLoad]{
 	nameAliases: []Qualifier{UserQualifier},
 	facets: []facet[*UserLoad]{
 		{qualifier: StateQualifier, choices: model.Names(model.States()), values: (*UserLoad).stateNames},
+		{qualifier: AccountQualifier, values: func(u *UserLoad) []string { return u.Accounts }},
+	},
+}
+
+// AccountKind is how accounts are named and filtered.
+var AccountKind = Kind[*UserLoad]{
+	Noun:        "account",
+	NameOf:      UserKind.NameOf,
+	nameAliases: []Qualifier{AccountQualifier},
+	facets: []facet[*UserLoad]{
+		{qualifier: StateQualifier, choices: model.Names(model.States()), values: (*UserLoad).stateNames},
+		{qualifier: UserQualifier, values: func(a *UserLoad) []string { return a.Users }},
 	},
 }
 

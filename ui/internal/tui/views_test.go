@@ -7,7 +7,7 @@ import (
 )
 
 func TestARowListsItsJobs(t *testing.T) {
-	for keys, filter := range map[string]string{"3": "host:", "m": "host:", "4": "queue:", "5": "user:"} {
+	for keys, filter := range map[string]string{"4": "queue:", "5": "user:"} {
 		withScreen(t, nil, func(d *driver) {
 			d.press(keys)
 			d.pass(5 * time.Second)

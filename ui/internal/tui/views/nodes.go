@@ -8,6 +8,7 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
@@ -21,6 +22,7 @@ var mapKey = keys.Action{Name: "map", Help: "map of the nodes", Defaults: []stri
 // nodes is the clusters' nodes, as a table or as a map with a cell for each.
 type nodes struct {
 	list     *roster[*model.Node]
+	opened   *openNode // in place of the table, if set
 	mapped   bool
 	mapWidth int             // in nodes
 	mapAt    image.Rectangle // on the screen
@@ -34,15 +36,20 @@ func newNodes() *nodes {
 func (v *nodes) Info() Info {
 	return Info{
 		Name: "nodes", Title: "Nodes", Help: "Nodes",
-		Shortcuts:   []part.Binding{{Action: mapKey, Run: v.setMapped(true)}},
-		NeedsNodes:  true,
-		NeedsNoJobs: true,
+		Shortcuts:     []part.Binding{{Action: mapKey, Run: v.setMapped(true)}},
+		NeedsNodes:    true,
+		NeedsNoJobs:   v.opened == nil,
+		NeedsEveryone: v.opened != nil,
 	}
 }
 
-func (v *nodes) Bindings(part.State) []part.Binding {
+// Bindings gives an open node only keys that Jobs has together too, so they need no check of their own for clashes.
+func (v *nodes) Bindings(s part.State) []part.Binding {
+	if v.opened != nil {
+		return v.opened.bindings(s, v.close)
+	}
 	own := []part.Binding{
-		{Action: keys.Open, Hint: "its jobs", Run: v.listJobs},
+		{Action: keys.Open, Hint: "open", Run: v.open},
 		{Action: mapKey, Hint: pick.If(v.mapped, "list", "map"), Run: v.setMapped(!v.mapped)},
 		{Action: keys.Unfold, Run: v.moveSideways(1)},
 		{Action: keys.Fold, Run: v.moveSideways(-1)},
@@ -51,7 +58,28 @@ func (v *nodes) Bindings(part.State) []part.Binding {
 }
 
 // UnsafeToAct implements part.Guarded.
-func (v *nodes) UnsafeToAct(s part.State) string { return v.list.unsafeToAct(s) }
+func (v *nodes) UnsafeToAct(s part.State) string {
+	if v.opened != nil {
+		return v.opened.jobs.UnsafeToAct(s)
+	}
+	return v.list.unsafeToAct(s)
+}
+
+// Attend implements part.Attentive.
+func (v *nodes) Attend(s part.State, inFront bool) part.Request {
+	if v.opened == nil {
+		return nil
+	}
+	return v.opened.jobs.Attend(s, inFront)
+}
+
+// Focus implements part.Focused.
+func (v *nodes) Focus() *model.Job {
+	if v.opened == nil {
+		return nil
+	}
+	return v.opened.jobs.Focus()
+}
 
 // NarrowNodes implements NodeLister.
 func (v *nodes) NarrowNodes(s part.State, filter string) part.Request {
@@ -61,6 +89,10 @@ func (v *nodes) NarrowNodes(s part.State, filter string) part.Request {
 }
 
 func (v *nodes) Move(by int) {
+	if v.opened != nil {
+		v.opened.jobs.Move(by)
+		return
+	}
 	if v.mapped {
 		by *= max(1, v.mapWidth)
 	}
@@ -77,20 +109,28 @@ func (v *nodes) FollowPoll(s part.State) part.Request {
 	return nil
 }
 
-// Update has nothing to do, since all that it shows comes with the poll.
-func (v *nodes) Update(part.State, part.Event) part.Request { return nil }
+// Update is only for an open node, since the table comes with the poll.
+func (v *nodes) Update(s part.State, _ part.Event) part.Request {
+	if v.opened == nil {
+		return nil
+	}
+	return v.opened.followPoll(s)
+}
 
 // takeRows keeps the scheduler's order on the map, so that a rack that is down shows as a streak.
 func (v *nodes) takeRows(s part.State) {
-	v.list.show(s, pick.If(v.mapped, s.Poll.NodesInOrder, s.Poll.Nodes))
+	isAwaited := func(c scheduler.Snapshot) bool {
+		return len(c.Nodes) == 0 && c.NodesPolled.IsZero() && c.NodesErr == nil && c.Err == nil
+	}
+	isWhole := len(s.Poll.Nodes) > 0 && !slices.ContainsFunc(s.Snapshots, isAwaited)
+	v.list.show(s, pick.If(v.mapped, s.Poll.NodesInOrder, s.Poll.Nodes), isWhole)
 }
 
 func (v *nodes) setMapped(mapped bool) func(part.State) part.Request {
 	return func(s part.State) part.Request {
 		v.mapped = mapped
-		v.list.followsRow = true
 		v.takeRows(s)
-		return part.ShowView{Name: v.Info().Name}
+		return v.close()
 	}
 }
 
@@ -103,15 +143,25 @@ func (v *nodes) moveSideways(by int) func(part.State) part.Request {
 	}
 }
 
-func (v *nodes) listJobs(s part.State) part.Request {
+func (v *nodes) open(part.State) part.Request {
 	node, ok := v.list.table.Current()
 	if !ok {
 		return nil
 	}
-	return listJobsOf(s, "host:"+node.Name, node.Cluster)
+	v.opened = newOpenNode(listing.NodeKind.NameOf(node))
+	return part.ShowView{Name: v.Info().Name} // which widens the poll to everyone's jobs
+}
+
+// close shows the table or the map.
+func (v *nodes) close() part.Request {
+	v.opened = nil
+	return part.ShowView{Name: v.Info().Name}
 }
 
 func (v *nodes) Draw(f part.Frame) []string {
+	if v.opened != nil {
+		return v.opened.draw(f)
+	}
 	if !v.mapped || len(v.list.table.Rows) == 0 {
 		return v.list.draw(f, f.Tables.NodeColumns(), noRowsYet(f))
 	}
@@ -132,6 +182,9 @@ func (v *nodes) Draw(f part.Frame) []string {
 }
 
 func (v *nodes) Click(s part.State, at part.Point) part.Request {
+	if v.opened != nil {
+		return v.opened.jobs.Click(s, at)
+	}
 	if !v.mapped {
 		return v.list.table.Click(s, at)
 	}
@@ -161,7 +214,7 @@ func (v *nodes) mapLines(f part.Frame, height int) []string {
 	for row := from; row < to; row++ {
 		var line strings.Builder
 		for i := row * v.mapWidth; i < min(len(all), (row+1)*v.mapWidth); i++ {
-			cell := cells[all[i].State]
+			cell := cells[listing.NodeLookOf(all[i])]
 			if v.list.isMarked(all[i]) {
 				cell = f.Theme.Accent("■")
 			}

@@ -47,8 +47,8 @@ func newRoster[Row any](kind listing.Kind[Row], fields []export.Field[Row], orde
 	return r
 }
 
-// show replaces the rows.
-func (r *roster[Row]) show(s part.State, rows []Row) {
+// show replaces the rows. isWhole says that no cluster's are still to come.
+func (r *roster[Row]) show(s part.State, rows []Row, isWhole bool) {
 	before, hadRow := r.table.Current()
 	r.given = rows
 	r.sort()
@@ -58,7 +58,7 @@ func (r *roster[Row]) show(s part.State, rows []Row) {
 			r.slipped = s.Now
 		}
 	}
-	r.followsRow = r.followsRow || len(rows) > 0 && !s.AwaitingScope()
+	r.followsRow = r.followsRow || isWhole
 }
 
 func (r *roster[Row]) sort() {

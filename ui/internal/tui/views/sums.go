@@ -20,6 +20,7 @@ type summer[Facts, Row any] interface {
 type sums[Facts, Row any] struct {
 	list   *roster[Row]
 	adding part.Latest
+	how    summer[Facts, Row] // as last told, which may be after a fetch began
 
 	fetching part.Serial
 	asked    time.Time
@@ -29,6 +30,7 @@ type sums[Facts, Row any] struct {
 }
 
 func (t *sums[Facts, Row]) update(s part.State, event part.Event, how summer[Facts, Row]) part.Request {
+	t.how = how
 	reachedOthers := t.clusters != len(s.Clusters())
 	reopenedLate := event == part.Opened && s.Now.Sub(t.asked) > keptFor
 	if reachedOthers || reopenedLate || event == part.Refreshed {
@@ -58,7 +60,7 @@ func (t *sums[Facts, Row]) fetch(s part.State, how summer[Facts, Row]) part.Requ
 		return func(s part.State) part.Request {
 			t.facts = facts
 			t.failures = failures
-			return t.addUp(s, how)
+			return t.addUp(s, t.how)
 		}
 	})
 }
@@ -66,6 +68,7 @@ func (t *sums[Facts, Row]) fetch(s part.State, how summer[Facts, Row]) part.Requ
 // addUp leaves out a cluster until everyone's jobs are in, since its sums would be wrong.
 func (t *sums[Facts, Row]) addUp(s part.State, how summer[Facts, Row]) part.Request {
 	snapshots, facts := s.Snapshots, t.facts
+	isWhole := facts != nil && !s.AwaitingScope()
 	return t.adding.Compute(func(context.Context) part.Finish {
 		var rows []Row
 		for _, snapshot := range snapshots {
@@ -74,7 +77,7 @@ func (t *sums[Facts, Row]) addUp(s part.State, how summer[Facts, Row]) part.Requ
 			}
 		}
 		return func(s part.State) part.Request {
-			t.list.show(s, rows)
+			t.list.show(s, rows, isWhole)
 			return nil
 		}
 	})

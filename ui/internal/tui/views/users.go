@@ -2,8 +2,11 @@ package views
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"hpcq/internal/pick"
+	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
@@ -11,18 +14,19 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
-// fairShares is by user.
-type fairShares = map[string]float64
+var accountsKey = keys.Action{Name: "by_account", Help: "add users up by account, or list each", Defaults: []string{"A"}}
 
-// users is what each user holds and waits for.
+// users is what each user, or each account, holds and waits for.
 type users struct {
-	sums sums[fairShares, *listing.UserLoad]
+	sums      sums[[]model.FairShare, *listing.UserLoad]
+	byAccount bool
+	spare     *roster[*listing.UserLoad] // the one that is not shown, which keeps its filter and order
 }
 
 func newUsers() *users {
-	v := &users{}
-	v.sums.list = newRoster(listing.UserKind, export.Users,
-		"name", "running", "pending", "gpus", "oldest_wait_seconds", "fair_share")
+	orders := []string{"name", "running", "pending", "gpus", "oldest_wait_seconds", "fair_share"}
+	v := &users{spare: newRoster(listing.AccountKind, export.Accounts, orders...)}
+	v.sums.list = newRoster(listing.UserKind, export.Users, orders...)
 	return v
 }
 
@@ -31,8 +35,11 @@ func (v *users) Info() Info {
 }
 
 func (v *users) Bindings(part.State) []part.Binding {
-	own := []part.Binding{{Action: keys.Open, Hint: "its jobs", Run: v.listJobs}, part.Hint(keys.Refresh, "refresh")}
-	return append(own, v.sums.list.bindings()...)
+	own := []part.Binding{
+		{Action: keys.Open, Hint: "its jobs", Run: v.listJobs},
+		{Action: accountsKey, Hint: pick.If(v.byAccount, "users", "accounts"), Run: v.toggleAccounts},
+	}
+	return slices.Concat(own, v.sums.list.bindings(), []part.Binding{part.Hint(keys.Refresh, "refresh")})
 }
 
 func (v *users) Move(by int) { v.sums.list.move(by) }
@@ -41,30 +48,63 @@ func (v *users) Click(s part.State, at part.Point) part.Request {
 	return v.sums.list.table.Click(s, at)
 }
 
+// Update polls again if the jobs so far have come without their accounts.
 func (v *users) Update(s part.State, event part.Event) part.Request {
-	return v.sums.update(s, event, v)
+	lackAccounts := false
+	for _, cluster := range s.Clusters() {
+		lackAccounts = cluster.AskForAccounts() || lackAccounts
+	}
+	if lackAccounts {
+		return part.Refresh{}
+	}
+	return v.sums.update(s, event, userSums{v.byAccount})
 }
 
-func (*users) FetchFacts(ctx context.Context, c *scheduler.Cluster) (fairShares, error) {
-	return c.Shares(ctx), nil
+func (v *users) toggleAccounts(s part.State) part.Request {
+	v.byAccount = !v.byAccount
+	v.sums.list, v.spare = v.spare, v.sums.list
+	return v.Update(s, part.Polled)
 }
 
-func (*users) AddUp(s scheduler.Snapshot, shares fairShares) []*listing.UserLoad {
-	return listing.UserLoads(s.Jobs, s.Nodes, shares, s.AsOf)
+// userSums is a summer.
+type userSums struct{ byAccount bool }
+
+func (userSums) FetchFacts(ctx context.Context, c *scheduler.Cluster) ([]model.FairShare, error) {
+	return c.FairShares(ctx), nil
+}
+
+func (u userSums) AddUp(s scheduler.Snapshot, shares []model.FairShare) []*listing.UserLoad {
+	addUp := pick.If(u.byAccount, listing.AccountLoads, listing.UserLoads)
+	return addUp(s.Jobs, s.Nodes, shares, s.AsOf)
 }
 
 func (v *users) listJobs(s part.State) part.Request {
-	user, ok := v.sums.list.table.Current()
-	if !ok {
+	row, ok := v.sums.list.table.Current()
+	switch {
+	case !ok:
 		return nil
+	case !v.byAccount:
+		return listJobsOf(s, "user:"+row.Name, row.Cluster)
+	case row.Name != "":
+		return listJobsOf(s, "account:"+row.Name, row.Cluster)
 	}
-	return listJobsOf(s, "user:"+user.Name, user.Cluster)
+	var others []string
+	for _, other := range v.sums.list.given {
+		if other.Cluster == row.Cluster && other.Name != "" {
+			others = append(others, "!account:"+other.Name)
+		}
+	}
+	return listJobsOf(s, strings.Join(others, " "), row.Cluster)
 }
 
 func (v *users) Draw(f part.Frame) []string {
 	empty := noRowsYet(f)
 	if !f.AwaitingScope() && len(f.Poll.Index.Jobs) == 0 {
 		empty = pick.If(len(f.Hidden()) > 0, noneVisible, "Nobody has a job in the queue.")
+	}
+	if v.byAccount {
+		f.Title = "Accounts"
+		return v.sums.list.draw(f, f.Tables.AccountColumns(), empty)
 	}
 	return v.sums.list.draw(f, f.Tables.UserColumns(), empty)
 }

@@ -101,35 +101,33 @@ func nodeCells(th theme.Theme, nodes []*model.Node, width, height int) []string 
 	for from := 0; from < len(nodes); from += perLine {
 		var line strings.Builder
 		for _, node := range nodes[from:min(len(nodes), from+perLine)] {
-			line.WriteString(signs[node.State] + gap)
+			line.WriteString(signs[listing.NodeLookOf(node)] + gap)
 		}
 		lines = append(lines, line.String())
 	}
 	return lines
 }
 
-const nodeStateCount = model.NodeDown + 1
-
 // NodeSigns has the coloured glyph of each state.
-func NodeSigns(th theme.Theme) [nodeStateCount]string {
-	var signs [nodeStateCount]string
-	for state := range nodeStateCount {
-		signs[state] = th.Paint(listing.NodeTone(state), listing.NodeGlyph(state))
+func NodeSigns(th theme.Theme) [listing.NodeLooks]string {
+	var signs [listing.NodeLooks]string
+	for look := range listing.NodeLooks {
+		signs[look] = th.Paint(look.Tone(), look.Glyph())
 	}
 	return signs
 }
 
 // NodeLegend counts the nodes in each state, after its sign.
 func NodeLegend(th theme.Theme, nodes []*model.Node) string {
-	var counts [nodeStateCount]int
+	var counts [listing.NodeLooks]int
 	for _, node := range nodes {
-		counts[node.State]++
+		counts[listing.NodeLookOf(node)]++
 	}
 	signs := NodeSigns(th)
 	var legend []string
-	for state := range nodeStateCount {
-		if counts[state] > 0 {
-			legend = append(legend, fmt.Sprintf("%s %d %s", signs[state], counts[state], state))
+	for look := range listing.NodeLooks {
+		if counts[look] > 0 {
+			legend = append(legend, fmt.Sprintf("%s %d %s", signs[look], counts[look], look))
 		}
 	}
 	return strings.Join(legend, "  ")

@@ -1,0 +1,54 @@
+package listing
+
+import "hpcq/parse/model"
+
+// NodeLook is how a node is drawn on a map: as its state, or as one that is off to save power.
+type NodeLook uint8
+
+const asleepLook = NodeLook(model.NodeDown) + 1
+
+// NodeLooks is how many there are.
+const NodeLooks = asleepLook + 1
+
+var nodeSigns = [NodeLooks]struct {
+	glyph string
+	tone  model.State
+}{
+	model.NodeUnknown:  {glyph: "?"},
+	model.NodeIdle:     {"·", model.Completed},
+	model.NodeMixed:    {"▄", model.Suspended},
+	model.NodeFull:     {"█", model.Running},
+	model.NodeDraining: {"▲", model.Pending},
+	model.NodeDown:     {"✗", model.Errored},
+	asleepLook:         {"~", model.Cancelled},
+}
+
+// NodeLookOf tells a node that is off to save power from one that is idle, or broken.
+func NodeLookOf(node *model.Node) NodeLook {
+	if isAsleep(node) {
+		return asleepLook
+	}
+	return NodeLook(node.State)
+}
+
+// Tone is the job state whose colour it borrows.
+func (l NodeLook) Tone() model.State { return nodeSigns[l].tone }
+
+// Glyph is its cell on the map.
+func (l NodeLook) Glyph() string { return nodeSigns[l].glyph }
+
+func (l NodeLook) String() string {
+	if l == asleepLook {
+		return "saving power"
+	}
+	return model.NodeState(l).String()
+}
+
+func nodeStateWord(n *model.Node) string {
+	if isAsleep(n) {
+		return n.Power.String()
+	}
+	return n.State.String()
+}
+
+func nodeStateText(n *model.Node) string { return NodeLookOf(n).Glyph() + " " + nodeStateWord(n) }
