@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"hpcq/internal/pick"
 )
 
 // WaitKind is the kind of obstacle that waiting jobs share. Its values are a promise, since they are written in JSON.
@@ -54,12 +56,27 @@ type WaitGroup struct {
 // IdleKind is why nobody gets some idle room. Its values are a promise, since they are written in JSON.
 type IdleKind string
 
+// The reasons for idle room.
+const (
+	IdleReserved    IdleKind = "reserved"    // for others, now or from soon
+	IdleMaintenance IdleKind = "maintenance" // under way, or too near for the waiting jobs to end before it
+	IdleHeld        IdleKind = "held"        // for a large job
+	IdleTooFew      IdleKind = "too_few"     // the waiting jobs need more at once
+	IdleStranded    IdleKind = "stranded"    // something else that a job needs on the node is in use
+	IdleExclusive   IdleKind = "exclusive"   // a job has the node to itself
+	IdleAtLimit     IdleKind = "limit"       // the waiting jobs are all at one
+	IdleClosed      IdleKind = "closed"      // no queue of the node starts jobs
+	IdleUnwanted    IdleKind = "no_demand"
+	IdleUnknown     IdleKind = "unknown"
+)
+
 // IdleGroup is the idle room of one cluster that nobody gets for the same reason.
 type IdleGroup struct {
 	Cluster string
 	ID      string // see GroupID
 	Kind    IdleKind
-	// Name is the bare name of the reservation, or the id of the job, that the room is kept for, if there is one.
+	// Name is the bare name of the reservation, or the id of the job, that the room is kept for,
+	// or the resource for want of which it is stranded.
 	Name    string
 	Summary string
 	Nodes   []string
@@ -90,4 +107,14 @@ func GroupID(kind string, identity ...string) string {
 // CompareWaits puts first the group that costs more: the one with more tasks, and then the one that has waited longer.
 func CompareWaits(a, b *WaitGroup) int {
 	return cmp.Or(cmp.Compare(b.Tasks, a.Tasks), cmp.Compare(a.Oldest, b.Oldest))
+}
+
+// cpusPerGPU is roughly what a GPU costs, in CPUs.
+const cpusPerGPU = 16
+
+// CompareIdle puts first the group that wastes more. Room that nothing waits for costs nobody a wait, and comes last.
+func CompareIdle(a, b *IdleGroup) int {
+	cost := func(group *IdleGroup) int { return group.Free.CPUs + cpusPerGPU*group.Free.GPUs }
+	isUnwanted := func(group *IdleGroup) int { return pick.If(group.Kind == IdleUnwanted, 1, 0) }
+	return cmp.Or(isUnwanted(a)-isUnwanted(b), cost(b)-cost(a))
 }

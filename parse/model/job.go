@@ -76,6 +76,8 @@ type Job struct {
 	Throttle int32
 	// MemoryIsVirtual says that Memory is a limit on the job's address space.
 	MemoryIsVirtual bool
+	// LeavingSince is the latest that its cleaning up can have begun, where Cause is Leaving and the scheduler tells.
+	LeavingSince Time
 }
 
 // Key identifies a job from one poll to the next.

@@ -41,6 +41,9 @@ func buildJob(r *record, zone *time.Location) (job model.Job, ok bool) {
 	} else {
 		setHosts(&job, r.get("exec_host"))
 	}
+	if job.Cause == model.Leaving {
+		job.LeavingSince = text.Time(r.get("mtime"), zone)
+	}
 	// A job with no known outcome still has its place in the history, by the time at which it or its array finished.
 	if job.State.Ended() || job.RawState == "F" {
 		job.Ended = text.Time(cmp.Or(r.get("obittime"), r.get("comp_time"), r.get("mtime")), zone)

@@ -196,6 +196,9 @@ func (b *builder) setTimes(r *record, job *model.Job) {
 	} else {
 		job.Started = start
 	}
+	if job.Cause == model.Leaving {
+		job.LeavingSince = text.Time(r[fieldEnd], b.zone)
+	}
 	if job.State.Ended() {
 		job.Ended = text.Time(r[fieldEnd], b.zone)
 		// Slurm stamps a start on a job that was cancelled while it waited.

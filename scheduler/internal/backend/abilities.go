@@ -271,7 +271,7 @@ type RecentLister interface {
 
 // Window is a stretch of one user's history, up to now.
 type Window struct {
-	User      string
+	User      string // empty for everyone, of whose jobs only the latest may be listed
 	EndedFrom model.Time
 	// StartedFrom is when the first of the wanted jobs can have started, for a scheduler that selects by that.
 	StartedFrom model.Time

@@ -20,7 +20,7 @@ func (b *Backend) History(ctx context.Context, query backend.Query, out *model.L
 
 // Recent implements backend.RecentLister. qacct reads its whole file for any question, and this has it print little.
 func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.Listing) (int, error) {
-	args := []string{"qacct", "-o", window.User, "-b", window.StartedFrom.In(time.UTC).Format(qacctTime), "-j"}
+	args := append(qacctOf(window.User), "-b", window.StartedFrom.In(time.UTC).Format(qacctTime), "-j")
 	read := func(r io.Reader) error { return gridengine.ReadAccounting(r, time.UTC, false, out) }
 	return 1, b.readQacct(ctx, args, read)
 }
@@ -33,11 +33,16 @@ func (*Backend) RecordsAttempts() bool { return true }
 // HistoryLag implements backend.LateRecorder. By default the master writes its records every 15 seconds.
 func (*Backend) HistoryLag() time.Duration { return 20 * time.Second }
 
-func (b *Backend) qacct(ctx context.Context, query backend.Query, parse func(io.Reader) error) error {
-	args := []string{"qacct"}
-	if query.User != "" {
-		args = append(args, "-o", query.User)
+// qacctOf is the command for a user's records, or everyone's, without the flags that say which.
+func qacctOf(user string) []string {
+	if user == "" {
+		return []string{"qacct"}
 	}
+	return []string{"qacct", "-o", user}
+}
+
+func (b *Backend) qacct(ctx context.Context, query backend.Query, parse func(io.Reader) error) error {
+	args := qacctOf(query.User)
 	if query.Until.Known() {
 		// What started later cannot have ended by then. The minute makes up for the seconds that are cut off.
 		args = append(args, "-e", query.Until.In(time.UTC).Add(time.Minute).Format(qacctTime))

@@ -55,9 +55,10 @@ type Ruling struct {
 	Queue string
 	Ask   rules.Ask
 
-	hosts         []*rules.Host // of the queue
-	hasChoice     bool          // the request could run on other terms too
-	hasUsageLimit bool          // some limit counts its running jobs, whether or not it is reached
+	hosts         []*rules.Host       // of the queue
+	reservations  []rules.Reservation // of others, in the queue
+	hasChoice     bool                // the request could run on other terms too
+	hasUsageLimit bool                // some limit counts its running jobs, whether or not it is reached
 }
 
 // New returns a Judge of the facts.

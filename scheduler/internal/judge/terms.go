@@ -10,7 +10,7 @@ import (
 
 // inQueue compares a request with one queue's terms.
 func (j *Judge) inQueue(terms rules.Terms) Ruling {
-	ruling := Ruling{Queue: terms.Queue, Ask: terms.Ask, hosts: terms.Hosts}
+	ruling := Ruling{Queue: terms.Queue, Ask: terms.Ask, hosts: terms.Hosts, reservations: terms.Reservations}
 	var obstacles, closures []Obstacle // to open the queue is no help while something else is in the way
 	for _, refusal := range terms.Refusals {
 		if refusal.Gate == rules.QueueClosed {

@@ -16,6 +16,7 @@ import (
 var _ backend.RecentLister = (*Backend)(nil)
 
 // Past this many ids the command would be too long, and the user's whole history is read.
+// Everyone's is too long for that, and is cut to the last ids.
 const maxSelected = 2000
 
 // Recent implements backend.RecentLister. qstat cannot select by time, and a history is weeks long, so qselect
@@ -28,6 +29,8 @@ func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.
 	switch {
 	case err != nil || len(ids) == 0:
 		return 1, historyError(err)
+	case len(ids) > maxSelected && window.User == "":
+		ids = ids[len(ids)-maxSelected:]
 	case len(ids) > maxSelected:
 		return 2, b.historyOf(ctx, ofUser(nil, window.User), out)
 	}
@@ -38,7 +41,11 @@ func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.
 func (b *Backend) selectEnded(ctx context.Context, window backend.Window) ([]string, error) {
 	from := window.EndedFrom.In(time.UTC).Format("200601021504.05")
 	var printed []byte
-	args := []string{"qselect", "-H", "-u", window.User, "-tm.ge." + from}
+	args := []string{"qselect", "-H"}
+	if window.User != "" {
+		args = append(args, "-u", window.User)
+	}
+	args = append(args, "-tm.ge."+from)
 	stderr, err := b.Read(ctx, args, func(r io.Reader) (err error) {
 		printed, err = io.ReadAll(io.LimitReader(r, 64<<20))
 		return err

@@ -15,9 +15,15 @@ import (
 
 // Book implements backend.RuleReader. It asks the controller six questions and the database two, one after another.
 func (b *Backend) Book(ctx context.Context, user string) (rules.Book, error) {
+	const silentDaemon = "slurmdbd does not answer"
 	site := new(slurm.Site)
+	daemonIsDown := false
 	for _, source := range sources {
 		if !site.Needs(source) {
+			continue
+		}
+		if source == slurm.QOSListSource && daemonIsDown {
+			site.Failed(source, silentDaemon)
 			continue
 		}
 		err := b.readSource(ctx, site, source, user)
@@ -29,8 +35,9 @@ func (b *Backend) Book(ctx context.Context, user string) (rules.Book, error) {
 		case err == nil:
 		case endsAll || linkIsDown || ctx.Err() != nil:
 			return nil, err
-		case backend.Said(err, "persistent connection", "Problem talking to the database"):
-			site.Failed(source, "slurmdbd does not answer")
+		case missesDaemon(err) || source == slurm.QOSFlagSource && isSilent:
+			daemonIsDown = true
+			site.Failed(source, silentDaemon)
 		default:
 			site.Failed(source, err.Error())
 		}
@@ -50,6 +57,11 @@ func (b *Backend) readSource(ctx context.Context, site *slurm.Site, source slurm
 			site.SetGroups(user, strings.Fields(groups))
 		}
 		return err
+	}
+	if source == slurm.QOSFlagSource { // the answer is short, so only a daemon that hangs takes long over it
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, backend.DaemonPatience)
+		defer stop()
 	}
 	args := b.sourceArgs(site, source, user)
 	stderr, err := b.Read(ctx, args, func(r io.Reader) error { return site.Read(source, r) })

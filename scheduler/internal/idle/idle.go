@@ -1,0 +1,84 @@
+// Package idle puts each idle CPU and GPU in one group, by why nobody gets it. It does no I/O.
+package idle
+
+import (
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/judge"
+)
+
+// Cluster is what Groups goes by.
+type Cluster struct {
+	Bench *judge.Judge // of everyone's jobs
+	Nodes []model.Node
+	Now   time.Time
+	// Unlisted says why jobs may wait that the Bench has not heard of. It is empty if it has heard of all.
+	Unlisted string
+}
+
+// Groups has what is free on the nodes in service, the costliest group first. A node's CPUs and its GPUs may be
+// in different groups, as may the part of it that is reserved.
+func Groups(c Cluster) []*model.IdleGroup {
+	var names []string
+	for i := range c.Nodes {
+		if hasAny(c.Nodes[i].Free("")) {
+			names = append(names, c.Nodes[i].Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	wanted, allWeighed := c.Bench.ClaimsOn(names)
+	s := siteOf(c.Bench.SmallestTerms(), model.TimeOf(c.Now))
+	s.unseen = c.Unlisted
+	if !allWeighed && s.unseen == "" {
+		s.unseen = "it is not known which nodes some waiting jobs could use"
+	}
+	var all groups
+	for i := range c.Nodes {
+		if node := &c.Nodes[i]; wanted[node.Name] != nil {
+			s.shareOut(node, wanted[node.Name], &all)
+		}
+	}
+	return all.finish(c.Now)
+}
+
+func hasAny(room model.Resources) bool { return room.CPUs > 0 || room.GPUs > 0 }
+
+// groups is in the order of their first nodes.
+type groups struct {
+	list  []*model.IdleGroup
+	byID  map[string]*model.IdleGroup
+	first []reason // of each in the list
+}
+
+func (g *groups) add(why reason, node *model.Node, room model.Resources) {
+	if !hasAny(room) {
+		return
+	}
+	id := why.id()
+	group := g.byID[id]
+	if group == nil {
+		group = &model.IdleGroup{Cluster: node.Cluster, ID: id, Kind: why.kind, Name: why.name}
+		if g.byID == nil {
+			g.byID = map[string]*model.IdleGroup{}
+		}
+		g.byID[id] = group
+		g.list = append(g.list, group)
+		g.first = append(g.first, why)
+	}
+	group.Free = group.Free.Plus(room)
+	if last := len(group.Nodes) - 1; last < 0 || group.Nodes[last] != node.Name {
+		group.Nodes = append(group.Nodes, node.Name)
+	}
+}
+
+func (g *groups) finish(now time.Time) []*model.IdleGroup {
+	for i, group := range g.list {
+		group.Summary = summary(group, g.first[i], now)
+	}
+	slices.SortStableFunc(g.list, model.CompareIdle)
+	return g.list
+}

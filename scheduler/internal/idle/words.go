@@ -1,0 +1,88 @@
+package idle
+
+import (
+	"strings"
+	"time"
+
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// summary reads "96 CPUs and 4 GPUs on 2 nodes are stranded for want of memory".
+func summary(group *model.IdleGroup, why reason, now time.Time) string {
+	where := pick.If(len(group.Nodes) == 1, group.Nodes[0], model.Plural(len(group.Nodes), "node"))
+	isOne := group.Free.CPUs+group.Free.GPUs == 1
+	return amounts(group.Free) + " on " + where + pick.If(isOne, " is ", " are ") + why.words(now)
+}
+
+func amounts(room model.Resources) string {
+	var parts []string
+	if room.CPUs > 0 {
+		parts = append(parts, model.Plural(room.CPUs, "CPU"))
+	}
+	if room.GPUs > 0 {
+		parts = append(parts, model.Plural(room.GPUs, "GPU"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (r reason) words(now time.Time) string {
+	switch r.kind {
+	case model.IdleReserved, model.IdleMaintenance:
+		return reservedWords(r.reservation, r.variant == coming, now)
+	case model.IdleHeld:
+		return "held for job " + r.job.ID + " of " + r.job.User + needs(r.job)
+	case model.IdleTooFew:
+		return "too little for the jobs that wait, such as " + r.job.ID + needs(r.job)
+	case model.IdleStranded:
+		return "stranded for want of " + plural(model.Resource(r.name))
+	case model.IdleExclusive:
+		return "unused by jobs that have their nodes to themselves"
+	case model.IdleAtLimit:
+		return "idle: the jobs that wait there are all at a limit"
+	case model.IdleClosed:
+		return "idle: no queue there starts jobs"
+	case model.IdleUnwanted:
+		return "idle: no job that could start waits there"
+	}
+	if r.job != nil {
+		return "idle, and it is not known why: job " + r.job.ID + " would fit"
+	}
+	return "idle, and it is not known why: " + r.unseen
+}
+
+func reservedWords(reservation *rules.Reservation, isComing bool, now time.Time) string {
+	what := pick.If(reservation.Maintenance, "maintenance ", "reservation ") + reservation.Name
+	if reservation.For != "" && !reservation.Maintenance {
+		what += " (for " + reservation.For + ")"
+	}
+	switch {
+	case reservation.Hidden:
+		return "in a reservation that the site does not show"
+	case isComing:
+		return "kept clear for " + what + ", from " + model.Moment(reservation.Start, now)
+	case reservation.End.Known():
+		return "in " + what + " until " + model.Moment(reservation.End, now)
+	}
+	return "in " + what + ", which has no end"
+}
+
+// needs is empty where the job's row does not say.
+func needs(job *model.Job) string {
+	asked := amounts(model.Resources{CPUs: job.CPUs.Or(0), GPUs: job.GPUs.Or(0)})
+	switch nodes := job.Nodes.Or(0); {
+	case asked == "":
+		return ""
+	case nodes > 1:
+		asked += " on " + model.Plural(nodes, "node")
+	}
+	return ", which asks for " + asked
+}
+
+func plural(resource model.Resource) string {
+	if resource.InBytes() {
+		return strings.TrimSuffix(string(resource), " byte")
+	}
+	return string(resource) + "s"
+}

@@ -1,0 +1,239 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// Claims is what keeps the waiting jobs that could use a host from one resource that is idle on it.
+// Each job stands for all of its kind.
+type Claims struct {
+	Fits       *model.Job // there is room for it
+	PassedOver *model.Job // there is room for it, and the scheduler has chosen not to start it
+	Large      *model.Job // it needs more at once than is free; of such jobs, the first in line
+	// Gathers says that Large is at the head of its queue, and has room here while it waits for more nodes.
+	Gathers bool
+	Lacks   model.Resource     // what else a job would need here, which is in use
+	ClearOf *rules.Reservation // a coming one that a job would run into
+	AtLimit bool
+}
+
+// Wanted is the claims on one host.
+type Wanted struct{ CPUs, GPUs Claims }
+
+// ClaimsOn weighs the pending jobs against the hosts that are named. It is not whole if some job's hosts are not known.
+func (j *Judge) ClaimsOn(names []string) (byHost map[string]*Wanted, whole bool) {
+	type likeness struct {
+		ask   *rules.Ask
+		cause model.Cause
+	}
+	byHost = make(map[string]*Wanted, len(names))
+	for _, name := range names {
+		byHost[name] = &Wanted{}
+	}
+	whole = true
+	weighed := map[likeness]bool{}
+	for _, job := range j.facts.Jobs {
+		if !j.isInLine(job) {
+			continue
+		}
+		like := likeness{ask: j.AskOf(job), cause: job.Cause}
+		if !weighed[like] {
+			weighed[like] = true
+			whole = j.claim(job, like.ask, byHost) && whole
+		}
+	}
+	return byHost, whole
+}
+
+// isInLine reports whether the job waits for the cluster, and not for a time, another job or its owner.
+func (j *Judge) isInLine(job *model.Job) bool {
+	waitsByChoice := job.Cause == model.WaitsForJob || job.Cause == model.StartsLater
+	if job.State != model.Pending || waitsByChoice {
+		return false
+	}
+	return job.Depends == "" || len(j.dependencies(job)) == 0
+}
+
+func (j *Judge) claim(job *model.Job, ask *rules.Ask, byHost map[string]*Wanted) (hostsKnown bool) {
+	if ask == nil {
+		return false
+	}
+	rulings := []Ruling{j.rulingOn(ask)}
+	if rulings[0].hasChoice {
+		rulings = j.InEachQueue(*ask)
+	}
+	hostsKnown = true
+	for _, ruling := range rulings {
+		if !slices.ContainsFunc(ruling.Obstacles, rulesOut) {
+			hostsKnown = hostsKnown && len(ruling.hosts) > 0
+			j.claimInQueue(job, ruling, byHost)
+		}
+	}
+	return hostsKnown
+}
+
+// rulesOut reports whether the job could not use a queue's hosts now, even if they were all idle and it had no rivals.
+func rulesOut(obstacle Obstacle) bool {
+	switch obstacle.(type) {
+	case Refused, Later:
+		return true
+	case OverLimit, NoFit:
+		return obstacle.Outlook() == model.Stuck
+	}
+	return false
+}
+
+func (j *Judge) claimInQueue(job *model.Job, ruling Ruling, byHost map[string]*Wanted) {
+	idle := placement{ask: ruling.Ask, hosts: ruling.hosts}
+	idle.hosts = idle.suitable(func(host *rules.Host) bool { return byHost[host.Name] != nil })
+	if len(idle.hosts) == 0 {
+		return
+	}
+	terms := rules.Terms{Ask: ruling.Ask, Reservations: ruling.reservations}
+	coming, begun := j.splitAtNow(j.inTheWay(terms, j.overlaps))
+	c := claimant{
+		job:        job,
+		now:        idle.asItIsNow(),
+		coming:     coming,
+		atLimit:    isAtLimit(job, ruling),
+		passedOver: hasRoomAndWaits(job, ruling),
+		needsMore:  ruling.Ask.MostNodes() > 1 && slices.ContainsFunc(ruling.Obstacles, isWantOfHosts),
+	}
+	for _, piece := range ruling.Ask.Pieces {
+		c.shares = append(c.shares, idle.smallestShare(piece))
+	}
+	usesGPUs := ruling.Ask.Total(model.GPUs) > 0
+	for _, host := range idle.apartFrom(begun).hosts {
+		c.add(&byHost[host.Name].CPUs, host, model.CPUs)
+		if usesGPUs {
+			c.add(&byHost[host.Name].GPUs, host, model.GPUs)
+		}
+	}
+}
+
+func (j *Judge) splitAtNow(reservations []rules.Reservation) (coming, begun []rules.Reservation) {
+	for _, reservation := range reservations {
+		if reservation.Start > model.TimeOf(j.facts.Now) {
+			coming = append(coming, reservation)
+		} else {
+			begun = append(begun, reservation)
+		}
+	}
+	slices.SortStableFunc(coming, compareStarts)
+	return coming, begun
+}
+
+func isAtLimit(job *model.Job, ruling Ruling) bool {
+	_, atLimit := Find[AtLimit](ruling)
+	busy, _ := Find[Busy](ruling)
+	return atLimit || busy.Cap != nil || job.Cause == model.UsageLimit || job.Cause == model.Throttled
+}
+
+func isWantOfHosts(obstacle Obstacle) bool {
+	switch obstacle.(type) {
+	case Busy, NodesOut, Reserved:
+		return true
+	}
+	return false
+}
+
+// claimant is a waiting job in one of its queues.
+type claimant struct {
+	job    *model.Job
+	now    placement
+	shares []rules.Amounts     // the least that it needs on a host, for each of its pieces
+	coming []rules.Reservation // that it would run into
+
+	atLimit, passedOver bool
+	needsMore           bool // room on one host is not enough for it
+}
+
+func (c *claimant) add(claims *Claims, host *rules.Host, idle model.Resource) {
+	if c.atLimit {
+		claims.AtLimit = true
+		return
+	}
+	missing := c.missingOn(host)
+	switch barring := c.barring(host); {
+	case slices.Contains(missing, idle):
+		claims.addLarge(c.job, false)
+	case len(missing) > 0:
+		claims.Lacks = cmp.Or(claims.Lacks, missing[0])
+	case barring != nil:
+		claims.ClearOf = cmp.Or(claims.ClearOf, barring)
+	case c.needsMore:
+		claims.addLarge(c.job, c.job.Cause == model.NoRoom)
+	case c.passedOver:
+		claims.PassedOver = cmp.Or(claims.PassedOver, c.job)
+	default:
+		claims.Fits = cmp.Or(claims.Fits, c.job)
+	}
+}
+
+// missingOn is empty if some piece of the job has room on the host now.
+func (c *claimant) missingOn(host *rules.Host) []model.Resource {
+	var nearest rules.Amounts
+	for i, piece := range c.now.ask.Pieces {
+		switch {
+		case !c.now.admits(host, piece):
+		case c.now.has(host, c.shares[i]):
+			return nil
+		default:
+			nearest = c.shares[i]
+		}
+	}
+	isThere := func(resource model.Resource) bool { return c.now.roomOn(host, resource) >= nearest[resource] }
+	return slices.DeleteFunc(byTelling(nearest), isThere)
+}
+
+// barring is the first coming reservation that leaves the job no room on the host.
+func (c *claimant) barring(host *rules.Host) *rules.Reservation {
+	for i := range c.coming {
+		reservation := &c.coming[i]
+		if !slices.Contains(reservation.Hosts, host.Name) {
+			continue
+		}
+		share := reservation.Takes[host.Name]
+		if share == nil || len(c.missingOn(lessShare(host, share))) > 0 {
+			return reservation
+		}
+	}
+	return nil
+}
+
+func (c *Claims) addLarge(job *model.Job, gathers bool) {
+	if c.Large == nil || gathers && !c.Gathers || gathers == c.Gathers && isAhead(job, c.Large) {
+		c.Large = job
+		c.Gathers = gathers
+	}
+}
+
+// isAhead goes by priority, unless only one of the jobs is at the head of its queue.
+func isAhead(job, other *model.Job) bool {
+	isFirst, otherIsFirst := job.Cause == model.NoRoom, other.Cause == model.NoRoom
+	if isFirst != otherIsFirst {
+		return isFirst
+	}
+	return job.Priority > other.Priority
+}
+
+// KeepsRoomFrom reports whether the scheduler can be keeping room for a large job that a small one would fit in.
+func KeepsRoomFrom(large, small *model.Job) bool { return !isAhead(small, large) }
+
+// SmallestTerms is those of the smallest job in each queue. They show the hosts, and what is closed or reserved.
+func (j *Judge) SmallestTerms() []rules.Terms {
+	if j.facts.Book == nil {
+		return nil
+	}
+	var all []rules.Terms
+	for _, queue := range j.facts.Book.Queues() {
+		smallest := rules.AskFor(model.Request{})
+		smallest.Queues = []string{queue}
+		all = append(all, j.facts.Book.Terms(smallest)...)
+	}
+	return all
+}
