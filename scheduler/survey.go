@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/idle"
 	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/waits"
 )
@@ -17,9 +18,12 @@ type Survey struct {
 	Nodes   []model.Node
 	// Waiting has each waiting task of Jobs in exactly one group, the group with the most tasks first.
 	Waiting []*model.WaitGroup
-	// Idle has the group with the most room first.
+	// Idle has each idle CPU and GPU of the scope's queue in exactly one group, the costliest first.
 	Idle    []*model.IdleGroup
 	Warning string // the scheduler's
+	// Faults is what is broken, beside the jobs and nodes whose states say so. Unchecked says what it may lack.
+	Faults    []model.Fault
+	Unchecked string
 }
 
 // Survey asks every cluster that can be reached.
@@ -38,6 +42,9 @@ func (f *Fleet) Survey(ctx context.Context, scope Scope) ([]*Survey, []Failure) 
 // Survey takes a fixed number of commands, whatever the number of jobs and users. It reads everyone's jobs, whatever
 // the scope, since those of others are what is in the way. Saved output may lack the jobs or the nodes.
 func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	late := c.askForLateEnds(ctx)
 	out := c.newListing()
 	found, err := c.census(ctx, out)
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
@@ -55,5 +62,27 @@ func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {
 	for _, group := range survey.Waiting {
 		group.Waited = c.Now().Since(group.Oldest)
 	}
+	survey.Idle = c.idleRoom(ctx, bench, nodes, scope.Queue)
+	survey.addFaults(c, found.Jobs, <-late)
 	return survey, ctx.Err()
+}
+
+// idleRoom is that of a queue's nodes, or with no queue that of all.
+func (c *Cluster) idleRoom(
+	ctx context.Context, bench *judge.Judge, nodes []model.Node, queue string,
+) []*model.IdleGroup {
+	facts := idle.Cluster{Bench: bench, Now: c.now()}
+	if queue != "" {
+		facts.Nodes = model.NodesOf(queue, nodes)
+	} else {
+		for i := range nodes {
+			facts.Nodes = append(facts.Nodes, &nodes[i])
+		}
+	}
+	if c.Origin == Saved {
+		facts.Unlisted = "saved output may not have all the jobs"
+	} else if c.Hidden(ctx, model.OthersJobs, Scope{All: true}).Any() {
+		facts.Unlisted = "jobs that are not shown may wait there"
+	}
+	return idle.Groups(facts)
 }

@@ -55,6 +55,9 @@ func (s *session) surveys(ctx context.Context) answers[*scheduler.Survey] {
 		if survey.Warning != "" {
 			s.warn(cluster.Name + ": " + survey.Warning)
 		}
+		if survey.Unchecked != "" {
+			s.warn(cluster.Name + ": " + survey.Unchecked)
+		}
 		return []*scheduler.Survey{survey}, nil
 	})
 }

@@ -80,7 +80,7 @@ type IdleGroup struct {
 	Name    string
 	Summary string
 	Nodes   []string
-	Free    Resources
+	Free    Resources // its CPUs and GPUs
 }
 
 var (

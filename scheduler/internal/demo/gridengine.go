@@ -17,6 +17,7 @@ func newGridEngine(clock func() time.Time) *Backend {
 	c := newCluster(model.GridEngine, clock(), 7300, gridEngineHabits)
 	c.addNodes(rack{queue: "all.q", prefix: "node", nodes: 8, cpus: 16, gigs: 128})
 	c.takeOutOfService("node08", model.NodeDown, "all.q in error", 2*time.Hour)
+	addFailingNode(c, "node07")
 
 	preprocessing := addInUnseenFolder(c, User, "fmri_preproc", "study4")
 	depends := model.Depends("afterany:" + preprocessing.ID)

@@ -33,6 +33,7 @@ func newSlurm(clock func() time.Time) *Backend {
 
 	addLastNight(c)
 	addPastWeeks(c)
+	addStuckCompleting(c)
 	addEarlierWork(c)
 	training := habit{user: User, name: "train_unet", queue: "gpu", cpus: 16, gpus: 2, gigs: 96, limit: 8 * time.Hour}
 	unet := c.addRunning(training, 3*time.Hour+12*time.Minute, 4*time.Hour)

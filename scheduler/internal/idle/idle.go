@@ -12,7 +12,7 @@ import (
 // Cluster is what Groups goes by.
 type Cluster struct {
 	Bench *judge.Judge // of everyone's jobs
-	Nodes []model.Node
+	Nodes []*model.Node
 	Now   time.Time
 	// Unlisted says why jobs may wait that the Bench has not heard of. It is empty if it has heard of all.
 	Unlisted string
@@ -22,9 +22,9 @@ type Cluster struct {
 // in different groups, as may the part of it that is reserved.
 func Groups(c Cluster) []*model.IdleGroup {
 	var names []string
-	for i := range c.Nodes {
-		if hasAny(c.Nodes[i].Free("")) {
-			names = append(names, c.Nodes[i].Name)
+	for _, node := range c.Nodes {
+		if hasAny(unused(node)) {
+			names = append(names, node.Name)
 		}
 	}
 	if len(names) == 0 {
@@ -37,13 +37,16 @@ func Groups(c Cluster) []*model.IdleGroup {
 		s.unseen = "it is not known which nodes some waiting jobs could use"
 	}
 	var all groups
-	for i := range c.Nodes {
-		if node := &c.Nodes[i]; wanted[node.Name] != nil {
+	for _, node := range c.Nodes {
+		if wanted[node.Name] != nil {
 			s.shareOut(node, wanted[node.Name], &all)
 		}
 	}
 	return all.finish(c.Now)
 }
+
+// unused is what no job has of a node in service.
+func unused(node *model.Node) model.Resources { return node.Free("") }
 
 func hasAny(room model.Resources) bool { return room.CPUs > 0 || room.GPUs > 0 }
 

@@ -73,7 +73,7 @@ func (s *site) reserve(reservation *rules.Reservation) {
 
 // shareOut adds all that is free on a node to the groups.
 func (s *site) shareOut(node *model.Node, wanted *judge.Wanted, all *groups) {
-	free, size := node.Free(""), node.Size("")
+	free, size := unused(node), node.Size("")
 	hasFreeCPUs := free.CPUs > 0
 	for _, reservation := range s.reserved[node.Name] {
 		// Which part of the node is in use is not known, so only what cannot be outside a share counts as in it.

@@ -33,7 +33,6 @@ var IdleGroups = []Field[*model.IdleGroup]{
 	{"summary", func(g *model.IdleGroup) Value { return text(g.Summary) }},
 	{"cpus", func(g *model.IdleGroup) Value { return count(g.Free.CPUs) }},
 	{"gpus", func(g *model.IdleGroup) Value { return count(g.Free.GPUs) }},
-	{"memory_bytes", func(g *model.IdleGroup) Value { return number(model.Some(g.Free.Memory)) }},
 	{"nodes", func(g *model.IdleGroup) Value { return list(g.Nodes) }},
 }
 

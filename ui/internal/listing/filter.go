@@ -15,7 +15,8 @@ type Filter struct {
 	ids        idSet  // nil if it names none
 	words      []word // all must be found
 	negations  []negation
-	err        error // why it cannot be read
+	err        error                 // why it cannot be read
+	within     func(*model.Job) bool // nil for all
 	// Fuzzy lets a word that no job holds match a name that has its letters in order, and any word match a comment.
 	// It is for the screen alone, where the user sees what matched before anything is done to it.
 	Fuzzy bool
@@ -92,7 +93,7 @@ func (f *Filter) Err() error { return f.err }
 
 // Empty reports whether the filter picks every job.
 func (f *Filter) Empty() bool {
-	return f.err == nil && len(f.conditions)+len(f.ids)+len(f.words)+len(f.negations) == 0
+	return f.err == nil && f.within == nil && len(f.conditions)+len(f.ids)+len(f.words)+len(f.negations) == 0
 }
 
 // Users lists the users that the filter asks for by name.
@@ -109,12 +110,18 @@ func (f Filter) InState(state model.State) Filter {
 	return f
 }
 
+// Within picks those of the filter's jobs that pass a test. A nil test passes all.
+func (f Filter) Within(test func(*model.Job) bool) Filter {
+	f.within = test
+	return f
+}
+
 // Match reports whether the filter picks all of the job.
 func (f *Filter) Match(job *model.Job) bool { return f.pick(job) == job }
 
 // pick is the job, or those of its tasks that the filter names, or nil.
 func (f *Filter) pick(job *model.Job) *model.Job {
-	if f.err != nil {
+	if f.err != nil || f.within != nil && !f.within(job) {
 		return nil
 	}
 	for i := range f.conditions {

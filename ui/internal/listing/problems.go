@@ -13,7 +13,7 @@ import (
 // ProblemKind says what is in trouble. Its values are a promise, since they are written in JSON.
 type ProblemKind string
 
-// The kinds of problem.
+// The kinds of problem, beside each model.FaultKind.
 const (
 	ErroredJobs ProblemKind = "errored"
 	FailedJobs  ProblemKind = "failed"
@@ -30,7 +30,9 @@ type Problem struct {
 	Jobs    []string
 	Users   []string
 	Nodes   []string
-	Members []*model.Job // the jobs that Jobs names
+	Members []*model.Job // the jobs that Jobs names, unless they only bear witness against a node
+
+	summary string // of a model.Fault
 }
 
 // Tone is the state whose colour and glyph the problem is shown with.
@@ -46,6 +48,9 @@ const maxSuspectNodes = 4
 
 // String reads "41 jobs of 6 users cannot reach /datos".
 func (p *Problem) String() string {
+	if p.summary != "" {
+		return p.summary
+	}
 	if p.Kind == BrokenNodes {
 		return model.Plural(len(p.Nodes), "node") + " " + p.Cause + " (" + string(model.JoinHosts(p.Nodes)) + ")"
 	}
@@ -71,6 +76,23 @@ func (p *Problem) String() string {
 // and then nodes by reason.
 func Problems(jobs []*model.Job, nodes []model.Node) []*Problem {
 	return append(jobProblems(jobs), nodeProblems(nodes)...)
+}
+
+func problemOf(fault model.Fault, cluster string) *Problem {
+	p := &Problem{
+		Cluster: cluster, Kind: ProblemKind(fault.Kind), Cause: fault.Cause, Nodes: fault.Nodes, summary: fault.Summary,
+	}
+	users := map[string]bool{}
+	for _, job := range fault.Jobs {
+		p.Tasks += job.Tasks.Or(1)
+		p.Jobs = append(p.Jobs, job.ID)
+		users[job.User] = true
+	}
+	p.Users = slices.Sorted(maps.Keys(users))
+	if fault.Kind != model.FailingNode {
+		p.Members = fault.Jobs
+	}
+	return p
 }
 
 // jobProblem is a Problem while its jobs are being gathered.

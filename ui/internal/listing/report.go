@@ -30,7 +30,7 @@ func ReportOf(surveys []*scheduler.Survey) Report {
 	}
 	slices.SortStableFunc(report.Broken, func(a, b *Problem) int { return cmp.Compare(costs[b], costs[a]) })
 	slices.SortStableFunc(report.Waiting, model.CompareWaits)
-	slices.SortStableFunc(report.Idle, func(a, b *model.IdleGroup) int { return cmp.Compare(b.Free.CPUs, a.Free.CPUs) })
+	slices.SortStableFunc(report.Idle, model.CompareIdle)
 	return report
 }
 
@@ -40,7 +40,11 @@ func brokenIn(survey *scheduler.Survey) []*Problem {
 		return !inTrouble
 	}
 	troubled := slices.DeleteFunc(slices.Clone(survey.Jobs), isWell)
-	return Problems(NewIndex(troubled).Jobs, survey.Nodes)
+	problems := Problems(NewIndex(troubled).Jobs, survey.Nodes)
+	for _, fault := range survey.Faults {
+		problems = append(problems, problemOf(fault, survey.Cluster))
+	}
+	return problems
 }
 
 // noteCosts counts the CPUs of each problem's jobs or, if it has none, of its nodes.
@@ -68,6 +72,9 @@ func noteCosts(costs map[*Problem]int, problems []*Problem, nodes []model.Node) 
 
 // ID names the problem among the groups of a Report.
 func (p *Problem) ID() string {
+	if p.Kind == ProblemKind(model.FailingNode) {
+		return model.GroupID("broken", string(p.Kind), p.Nodes[0])
+	}
 	fileSystem, _, _ := strings.Cut(strings.TrimPrefix(p.Folder, "/"), "/")
 	return model.GroupID("broken", string(p.Kind), p.Cause, fileSystem)
 }

@@ -29,12 +29,8 @@ func (r Report) Lines(tc TableContext, width int, th theme.Theme) []string {
 		}
 	}
 	part("Broken", brokenLines(r.Broken))
-	tasks := 0
-	for _, group := range r.Waiting {
-		tasks += group.Tasks
-	}
-	part("Waiting: "+model.Plural(tasks, "task"), waitLines(r.Waiting))
-	part("Idle", idleLines(r.Idle))
+	part("Waiting: "+r.Total(WaitingSection), waitLines(r.Waiting))
+	part("Idle: "+r.Total(IdleSection), idleLines(r.Idle))
 	return lines
 }
 
@@ -73,7 +69,7 @@ func WaitTone(group *model.WaitGroup) model.State {
 func idleLines(groups []*model.IdleGroup) []reportLine {
 	lines := make([]reportLine, len(groups))
 	for i, group := range groups {
-		lines[i] = reportLine{tone: model.Cancelled, cluster: group.Cluster, summary: group.Summary, id: group.ID}
+		lines[i] = reportLine{tone: IdleTone(group), cluster: group.Cluster, summary: group.Summary, id: group.ID}
 	}
 	return lines
 }

@@ -32,6 +32,9 @@ func TestScreens(t *testing.T) {
 		"map":      {80, 24, "m"},
 		"queues":   {120, 15, "4"},
 		"users":    {120, 15, "5"},
+		"problems": {160, 45, "6"},
+		"groups":   {60, 15, "6 tab"},
+		"group":    {100, 24, "6 tab j j enter *"},
 		"edit":     {60, 15, "/long_md enter E 2d tab"},
 		"help":     {160, 45, "?"},
 	} {

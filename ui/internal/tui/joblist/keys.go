@@ -159,7 +159,7 @@ func filterHint(c part.Canvas) string {
 // widenToUsers turns to everyone's jobs for a filter that names a user.
 func widenToUsers(s part.State, text string) part.Request {
 	filter, _ := listing.ParseFilter(text) // the list says what is wrong with it
-	showsEveryone := s.Scope.All || s.Saved
+	showsEveryone := s.PolledScope.All || s.Saved
 	if len(filter.Users()) > 0 && !showsEveryone {
 		return part.SetAllUsers{All: true}
 	}

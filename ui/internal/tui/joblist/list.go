@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/part"
@@ -17,6 +18,8 @@ type Options struct {
 	Sort    listing.Sort // the usual order
 	Filter  string       // to start with
 	InQueue bool         // the jobs are those of the poll, so they can be changed, and can go stale
+	// Within, if it is set, picks the jobs that the list is of. An action spares those that it picks no more.
+	Within func(*model.Job) bool
 }
 
 // List formats only the rows that are visible, so its speed does not depend on its length.
@@ -60,8 +63,10 @@ func New(options Options) *List {
 	return &List{
 		usualSort: options.Sort,
 		inQueue:   options.InQueue,
-		query:     query{filter: options.Filter, sort: options.Sort, open: map[listing.RowKey]bool{}},
-		marks:     marks{},
+		query: query{
+			within: options.Within, filter: options.Filter, sort: options.Sort, open: map[listing.RowKey]bool{},
+		},
+		marks: marks{},
 	}
 }
 
@@ -105,7 +110,7 @@ func (l *List) Selection() part.Selection {
 		rows = []listing.Row{row}
 	}
 	choices := listing.Choices(rows)
-	if l.query.narrowed() {
+	if l.query.narrowed() || l.query.within != nil {
 		listing.BindTo(l.applied, choices)
 	}
 	return part.Selection{

@@ -10,6 +10,7 @@ import (
 
 // query is how the user has narrowed, ordered and unfolded a list.
 type query struct {
+	within   func(*model.Job) bool // the jobs that the list is of; nil for all
 	filter   string
 	state    *model.State // the only one shown, if set
 	sort     listing.Sort
@@ -25,6 +26,7 @@ func (q *query) narrowed() bool { return q.filter != "" || q.state != nil }
 func (q *query) parsedFilter() listing.Filter {
 	filter, _ := listing.ParseFilter(q.filter) // the filter keeps its error
 	filter.Fuzzy = true
+	filter = filter.Within(q.within)
 	if q.state != nil {
 		return filter.InState(*q.state)
 	}

@@ -55,7 +55,7 @@ func (l *List) emptyLines(f part.Frame, noJobs string) []string {
 	noMatch := "No job matches." + f.Keys.Phrase(" Press %s to see them all.", keys.Back)
 	hasJobs := l.index != nil && len(l.index.Jobs) > 0
 	paragraphs := []string{noJobs}
-	if hasJobs {
+	if hasJobs && (l.query.within == nil || l.Narrowed()) {
 		paragraphs = []string{noMatch}
 	}
 	filter := l.query.parsedFilter()

@@ -17,6 +17,7 @@ func All(filter string) []View {
 		newNodes(),
 		newQueues(),
 		newUsers(),
+		&problems{},
 	}
 }
 
