@@ -33,6 +33,9 @@ type action struct {
 	// alone keeps a fix from being applied to several jobs at once.
 	alone bool
 
+	// mayLinger says why a job may not show a change that the scheduler took, if there is such a case.
+	mayLinger string
+
 	// reach picks the jobs that the action names, of what the user chose.
 	reach func(Choice) []*model.Job
 	// objection says why the action makes no sense for a job that is in the queue.
@@ -129,6 +132,44 @@ var actions = map[model.Action]action{
 			return !part.State.Active() || part.Cause == model.Leaving || restarted
 		},
 		missed: leftTheQueue,
+	},
+	model.Suspend: {
+		ActionWords: ActionWords{
+			Verb: "suspend", Done: "suspended", Summary: "Pause running jobs",
+			Warning: "A suspended job keeps its memory, and does no work until it is resumed.",
+		},
+		reach: Choice.liveTasks,
+		objection: func(job *model.Job) error {
+			switch {
+			case job.State == model.Suspended:
+				return errors.New("it is already suspended")
+			case job.State != model.Running:
+				return fmt.Errorf("it is %s, not running", job.State)
+			case job.Cause == model.Leaving:
+				return errors.New("it is already ending")
+			}
+			return nil
+		},
+		overtaken: neverOvertaken,
+		shows:     func(_ model.Change, _, part *model.Job) bool { return part.State == model.Suspended },
+		missed:    leftTheQueue,
+	},
+	model.Resume: {
+		ActionWords: ActionWords{
+			Verb: "resume", Done: "resumed", Summary: "Let suspended jobs go on",
+			Warning: "Other jobs may have been given a suspended job's CPUs meanwhile.",
+		},
+		mayLinger: "it may be waiting for room, or for its queue to be resumed",
+		reach:     Choice.liveTasks,
+		objection: func(job *model.Job) error {
+			if job.State != model.Suspended {
+				return fmt.Errorf("it is %s, not suspended", job.State)
+			}
+			return nil
+		},
+		overtaken: neverOvertaken,
+		shows:     func(_ model.Change, _, part *model.Job) bool { return part.State == model.Running },
+		missed:    neverMissed,
 	},
 	model.ClearError: {
 		ActionWords: fixWords,

@@ -14,7 +14,7 @@ import (
 type Plan struct{ batches []batch }
 
 // batch is one change to some things of one cluster. A Plan asks no more of it than this,
-// so a change to nodes, or one that makes a job, is another type beside jobBatch.
+// so a change to nodes, or one that makes a job, is a type of its own beside jobBatch.
 type batch interface {
 	jobs() []*model.Job
 	// headway is where it stands before anything is sent.

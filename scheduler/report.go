@@ -16,6 +16,8 @@ type Report struct {
 	begun    time.Time
 	finished time.Time
 	parts    map[string][]*model.Job // what the scheduler last showed, by base id
+	// Nodes has the outcomes of a change to nodes, which has none for jobs.
+	Nodes []NodeOutcome
 }
 
 func (r *Report) refuse(change model.Change, why error, jobs ...*model.Job) {

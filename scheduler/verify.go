@@ -3,6 +3,7 @@ package scheduler
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"hpcq/parse/model"
@@ -120,7 +121,7 @@ func outcomeOf(change model.Change, job *model.Job, said reply, parts []*model.J
 func (a action) shortfall(change model.Change, before *model.Job, parts []*model.Job) string {
 	for _, part := range parts {
 		if part.Live() && !a.shows(change, before, part) {
-			return "it is still " + stateAndWhy(part)
+			return strings.TrimSuffix("it is still "+stateAndWhy(part)+"; "+a.mayLinger, "; ")
 		}
 	}
 	return a.missed(parts)

@@ -22,6 +22,10 @@ type actionFlags struct {
 
 func (f *actionFlags) addFlags(command *cobra.Command) {
 	f.selection.addFlags(command)
+	f.addConsentFlags(command)
+}
+
+func (f *actionFlags) addConsentFlags(command *cobra.Command) {
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask")
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the commands, and run none")
 }
@@ -62,6 +66,9 @@ func (s *session) act(ctx context.Context, action model.Action, flags actionFlag
 	}
 
 	words := scheduler.WordsOf(action)
+	if err == nil && words.Warning != "" && flags.asksAbout(proposal.Plan) && !flags.dryRun {
+		s.say(words.Warning)
+	}
 	leftOut := []error{notFound}
 	// A filter may well match more than the action suits, so only the jobs that were singled out are spoken of.
 	if singledOut := !flags.byFilter() || len(choices) == 1; singledOut {

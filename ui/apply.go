@@ -68,21 +68,25 @@ func (s *session) weighAndApply(ctx context.Context, verb string, plan *schedule
 	case err != nil:
 		return err
 	case flags.dryRun:
-		if where := plan.Whereabouts(); where != "" {
-			s.warn("this would run " + where)
-		}
-		s.sayDuration(plan)
-		return s.print(printable(commands))
+		return s.printDryRun(plan, commands)
 	case asks:
 		s.showJobs(plan.Jobs())
 		s.showCommands(commands)
 		s.sayDuration(plan)
-		plan, err = s.confirm(ctx, verb, plan, wider)
+		plan, err = s.confirm(ctx, verb+" "+listing.Census(plan.Jobs()), plan, wider)
 		if err != nil {
 			return err
 		}
 	}
 	return s.apply(ctx, plan)
+}
+
+func (s *session) printDryRun(plan *scheduler.Plan, commands []string) error {
+	if where := plan.Whereabouts(); where != "" {
+		s.warn("this would run " + where)
+	}
+	s.sayDuration(plan)
+	return s.print(printable(commands))
 }
 
 // apply sends the plan. It prints what was done, and fails if anything was not.
@@ -128,11 +132,10 @@ func (s *session) send(ctx context.Context, plan *scheduler.Plan) []scheduler.Re
 }
 
 // confirm returns the plan that the user says yes to. The wider one, which takes the dependents too, may be nil.
-func (s *session) confirm(ctx context.Context, verb string, plan, wider *scheduler.Plan) (*scheduler.Plan, error) {
-	census := listing.Census(plan.Jobs())
+func (s *session) confirm(ctx context.Context, deed string, plan, wider *scheduler.Plan) (*scheduler.Plan, error) {
 	if !isTerminal(s.stdin) {
 		const advice = "there is no terminal to ask on; pass --yes"
-		return nil, fmt.Errorf("nothing was changed: to %s %s needs a yes, and %s", verb, census, advice)
+		return nil, fmt.Errorf("nothing was changed: to %s needs a yes, and %s", deed, advice)
 	}
 	plans := map[string]*scheduler.Plan{"y": plan, "yes": plan}
 	answers := "[y/N]"
@@ -140,8 +143,8 @@ func (s *session) confirm(ctx context.Context, verb string, plan, wider *schedul
 		plans["d"] = wider
 		answers = "[y/N, or d with what waits for it]"
 	}
-	capitalised := strings.ToUpper(verb[:1]) + verb[1:]
-	answer, err := s.ask(ctx, capitalised+" "+census+"? "+answers)
+	capitalised := strings.ToUpper(deed[:1]) + deed[1:]
+	answer, err := s.ask(ctx, capitalised+"? "+answers)
 	if errors.Is(err, errPastedAnswer) {
 		return nil, fmt.Errorf("%w: %w", errNothingChanged, err)
 	}

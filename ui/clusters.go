@@ -50,6 +50,9 @@ func (s *session) target(name string) scheduler.Target {
 
 // open sets the fleet up. It reaches no cluster yet.
 func (s *session) open(prompter scheduler.Prompter) error {
+	if s.fleet != nil {
+		return nil // a second fleet would log in again
+	}
 	options := s.options
 	options.Targets = s.targets()
 	options.Invocation = s.invocation()

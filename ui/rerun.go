@@ -12,6 +12,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
 )
 
 type rerunFlags struct {
@@ -155,7 +156,7 @@ func (s *session) sendReruns(ctx context.Context, plan *scheduler.Plan, commands
 		s.say("$ " + command)
 	}
 	if !flags.yes {
-		if _, err := s.confirm(ctx, verb, plan, nil); err != nil {
+		if _, err := s.confirm(ctx, verb+" "+listing.Census(plan.Jobs()), plan, nil); err != nil {
 			return err
 		}
 	}

@@ -59,6 +59,8 @@ const (
 	DropDependency
 	Edit
 	Rerun
+	Suspend
+	Resume
 )
 
 // Amends reports whether the action alters what a job asks for.

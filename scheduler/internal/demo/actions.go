@@ -13,6 +13,7 @@ import (
 // commands is the simulated scheduler's own spelling. It has one command for all other changes.
 var commands = map[model.Action]string{
 	model.Cancel: "cancel", model.Hold: "hold", model.Release: "release", model.Requeue: "requeue",
+	model.Suspend: "suspend", model.Resume: "resume",
 }
 
 // Plan implements backend.Backend. Its commands are the simulation's own.
@@ -81,6 +82,15 @@ func (c *cluster) apply(change model.Change, j *job) {
 	case model.Release:
 		if j.Cause == model.UserHold {
 			c.requeue(j)
+		}
+	case model.Suspend:
+		if j.State == model.Running {
+			c.setStatus(j, status{state: model.Suspended, why: "paused by an admin or for another job"})
+		}
+	case model.Resume:
+		if j.State == model.Suspended {
+			j.Started = c.now - seconds(j.Elapsed.Or(0)) // so that the pause does not count as work
+			c.setStatus(j, status{state: model.Running})
 		}
 	case model.ClearError:
 		nodesSeeFolder := change.WorkDir != "" && !strings.HasPrefix(change.WorkDir, unmounted)

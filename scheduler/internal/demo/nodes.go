@@ -102,7 +102,9 @@ func (c *cluster) addLoad(names []string, load model.Resources) {
 		node.GPUsUsed = node.GPUsUsed.Plus(model.Some(load.GPUs))
 		node.MemoryUsed = node.MemoryUsed.Plus(model.Some(load.Memory))
 		node.LoadPercent = node.CPUsUsed.Times(percentPerCPU)
-		node.State = model.LoadState(node.CPUsUsed.Or(0), node.CPUs.Or(0))
-		node.RawState = node.State.String()
+		if node.State.Usable() {
+			node.State = model.LoadState(node.CPUsUsed.Or(0), node.CPUs.Or(0))
+			node.RawState = node.State.String()
+		}
 	}
 }

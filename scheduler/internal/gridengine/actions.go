@@ -26,6 +26,10 @@ func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, 
 		return backend.Batch(jobs, ids, backend.Followed("qrls")), nil
 	case model.Requeue:
 		return backend.Batch(jobs, ids, backend.Followed("qmod", "-rj")), nil
+	case model.Suspend:
+		return backend.Batch(jobs, ids, backend.Followed("qmod", "-sj")), nil
+	case model.Resume:
+		return backend.Batch(jobs, ids, backend.Followed("qmod", "-usj")), nil
 	case model.ClearError:
 		return clearError(change, jobs)
 	}
@@ -55,7 +59,7 @@ func clearError(change model.Change, jobs []*model.Job) ([]backend.Step, error) 
 }
 
 var success = regexp.MustCompile(
-	`(?i)has deleted|has registered|^modified|cleared error state|^pushed resched|^deleted`)
+	`(?i)has deleted|has registered|^modified|cleared error state|^pushed resched|^deleted| - (un)?suspended job`)
 
 // Do implements backend.Backend.
 func (b *Backend) Do(ctx context.Context, step backend.Step) ([]string, error) {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -52,6 +53,9 @@ type Backend struct {
 	// extHidesTimes is set once a poll with useFlags has come without start times.
 	extHidesTimes atomic.Bool
 	listsProjects atomic.Bool
+	// takesMessage is set by Services, where qmod has the -msg of Univa's and Altair's versions.
+	takesMessage atomic.Bool
+	askQmod      sync.Once
 }
 
 var _ interface {

@@ -53,6 +53,10 @@ func (b *Backend) commandFor(change model.Change, job *model.Job) ([]string, err
 		return releaseCommand(job.Holds), nil
 	case model.Requeue:
 		return []string{"qrerun"}, nil
+	case model.Suspend:
+		return []string{"qsig", "-s", "suspend"}, nil
+	case model.Resume:
+		return []string{"qsig", "-s", "resume"}, nil
 	case model.LowerTime:
 		return []string{"qalter", "-l", "walltime=" + model.Clock(change.Limit)}, nil
 	}
@@ -190,6 +194,8 @@ func (b *Backend) whoMay(args []string) string {
 	switch {
 	case args[0] == "qrerun":
 		return " (only an operator may requeue a job here)"
+	case args[0] == "qsig":
+		return " (only an operator may " + args[2] + " a job here)"
 	case args[0] == "qrls" && args[1] == "-h" && strings.Contains(args[2], "s"):
 		return " (only a manager may lift a system hold; ask " + b.admins + ")"
 	case args[0] == "qrls" && args[1] == "-h":

@@ -18,7 +18,7 @@ func (b *Backend) connections(args []string) int {
 	switch args[0] {
 	case "pbsnodes", "qselect", "pbs_rstat", "qsub":
 		return 1
-	case "qstat", "qdel", "qhold", "qrls", "qrerun", "qalter", "qmove":
+	case "qstat", "qdel", "qhold", "qrls", "qrerun", "qalter", "qmove", "qsig":
 		if slices.Contains(args, "-E") || args[0] == "qdel" && b.deletesLists {
 			return 1
 		}

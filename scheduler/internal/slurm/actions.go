@@ -23,6 +23,10 @@ func (b *Backend) Plan(change model.Change, jobs []*model.Job) ([]backend.Step, 
 	case model.Requeue:
 		// Without Incomplete, a job that has just completed would run again.
 		return b.control(jobs, "requeue", "Incomplete"), nil
+	case model.Suspend:
+		return b.control(jobs, "suspend"), nil
+	case model.Resume:
+		return b.control(jobs, "resume"), nil
 	case model.LowerTime:
 		return b.update(jobs, "TimeLimit="+model.Clock(change.Limit)), nil
 	case model.AddGPUs:

@@ -1,0 +1,95 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
+)
+
+// tenants is what runs on some nodes.
+type tenants struct {
+	jobs   []*model.Job
+	unseen error // why there may be more
+}
+
+var errOthersHidden = errors.New("the site hides other users' jobs")
+
+func (c *Cluster) tenantsOf(ctx context.Context, nodes []string) tenants {
+	all, err := c.list(ctx, backend.Query{})
+	if err == nil && c.HidesOthers(ctx, all) {
+		err = errOthersHidden
+	}
+	placed, unplaced := c.keysOn(ctx, nodes)
+	t := tenants{unseen: errors.Join(err, unplaced)}
+	chosen := map[string]bool{}
+	for _, node := range nodes {
+		chosen[shortHost(node)] = true
+	}
+	isChosen := func(host string) bool { return chosen[shortHost(host)] }
+	for _, job := range only(all, isActive) {
+		if placed[model.Key{Base: job.Base, Task: job.Task}] || slices.ContainsFunc(job.Hosts.Names(), isChosen) {
+			t.jobs = append(t.jobs, job)
+		}
+	}
+	return t
+}
+
+// keysOn is empty where the listing of jobs already names all their hosts.
+func (c *Cluster) keysOn(ctx context.Context, nodes []string) (map[model.Key]bool, error) {
+	lister, isNeeded := c.backend.(backend.HostJobLister)
+	if !isNeeded {
+		return nil, nil
+	}
+	ofHosts, err := lister.JobsOfHosts(ctx)
+	keys := map[model.Key]bool{}
+	for _, node := range nodes {
+		for _, key := range ofHosts[node] {
+			keys[key] = true
+		}
+	}
+	return keys, err
+}
+
+// describe says what runs on the nodes, and when they would be empty.
+func (t tenants) describe(nodes string, now time.Time) string {
+	var users []string
+	for _, job := range t.jobs {
+		users = append(users, job.User)
+	}
+	users = slices.Compact(slices.Sorted(slices.Values(users)))
+	running := fmt.Sprintf("On %s, %s of %s may run to the end.",
+		nodes, model.Plural(CountTasks(t.jobs), "job"), model.Abridge(users, 3))
+	left, err := t.longestLeft()
+	switch {
+	case len(t.jobs) == 0 && err == nil:
+		return "Nothing runs on " + nodes + "."
+	case len(t.jobs) == 0:
+		return fmt.Sprintf("What runs on %s, and when it would be empty, is unknown: %v.", nodes, err)
+	case err != nil:
+		return fmt.Sprintf("%s When it would be empty is unknown: %v.", running, err)
+	}
+	at := model.Moment(model.TimeOf(now.Add(left)), now)
+	return fmt.Sprintf("%s By their time limits it is empty by %s, in %s.", running, at, model.Span(left))
+}
+
+func (t tenants) longestLeft() (time.Duration, error) {
+	var longest time.Duration
+	for _, job := range t.jobs {
+		limit, hasLimit := job.Limit.Get()
+		switch {
+		case job.State == model.Suspended:
+			return 0, fmt.Errorf("job %s is suspended", job.ID)
+		case job.Unlimited:
+			return 0, fmt.Errorf("job %s has no time limit", job.ID)
+		case !hasLimit:
+			return 0, fmt.Errorf("job %s shows no time limit", job.ID)
+		}
+		longest = max(longest, limit-job.Elapsed.Or(0))
+	}
+	return longest, t.unseen
+}
