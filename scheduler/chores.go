@@ -33,6 +33,7 @@ func (p *poller) chores() []*chore {
 	return []*chore{
 		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
 		{urgency: urgent, due: p.tracker.wantsArrayEnds, run: p.fetchArrayEnds},
+		{urgency: urgent, due: func(time.Time, pace) bool { return p.nodesAreStale.Load() }, run: p.fetchNodes},
 		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
 		{urgency: canWait, due: p.wantsIdlersDetail, run: p.fetchDetail},
 		{urgency: canWait, due: p.wantsLateSample, run: p.sampleInTurn},
@@ -114,6 +115,7 @@ func (p *poller) fetchOthersOutcomes(ctx context.Context) {
 func (p *poller) fetchNodes(ctx context.Context) {
 	c := p.tracker.cluster
 	asked := c.Now()
+	p.nodesAreStale.Store(false)
 	nodes, err := c.Nodes(ctx)
 	p.watch.change(func() {
 		p.snapshot.NodesErr = err

@@ -70,7 +70,7 @@ func proposeForNodes(ctx context.Context, change backend.NodeChange, nodes []Nod
 			return NodeProposal{}, fmt.Errorf("cannot %s: %w", words.Verb, err)
 		}
 		proposal.Plan.batches = append(proposal.Plan.batches, b)
-		subject := hostList(backend.NodeNames(b.nodes))
+		subject := NameNodes(backend.NodeNames(b.nodes))
 		if len(batches) > 1 {
 			subject += " of " + b.cluster.Name
 		}

@@ -18,6 +18,10 @@ type NodeOutcome struct {
 
 // DescribeNodes gives one line to the nodes that fared alike: "gpu[01-04] drained".
 func DescribeNodes(outcomes []NodeOutcome) (done, undone []string) {
+	return describeNodes(outcomes, hostList)
+}
+
+func describeNodes(outcomes []NodeOutcome, nameAll func([]string) string) (done, undone []string) {
 	var verdicts []NodeOutcome // without their nodes
 	names := map[NodeOutcome][]string{}
 	for _, outcome := range outcomes {
@@ -31,7 +35,7 @@ func DescribeNodes(outcomes []NodeOutcome) (done, undone []string) {
 	elsewhere := func(verdict NodeOutcome) bool { return verdict.Cluster != verdicts[0].Cluster }
 	namesClusters := slices.ContainsFunc(verdicts, elsewhere)
 	for _, verdict := range verdicts {
-		line := hostList(names[verdict]) + " " + verdict.Words
+		line := nameAll(names[verdict]) + " " + verdict.Words
 		if namesClusters {
 			line = verdict.Cluster + ": " + line
 		}
@@ -45,6 +49,15 @@ func DescribeNodes(outcomes []NodeOutcome) (done, undone []string) {
 }
 
 func hostList(names []string) string { return string(model.JoinHosts(names)) }
+
+// NameNodes gives a host list, unless that is too long for a question.
+func NameNodes(names []string) string {
+	const longest = 60
+	if list := hostList(names); len(list) <= longest || len(names) == 1 {
+		return list
+	}
+	return model.Plural(len(names), "node") + " (" + model.Abridge(names, 3) + ")"
+}
 
 func nodeWordsOf(change backend.NodeChange) ActionWords {
 	if change.Drains() {
@@ -67,13 +80,13 @@ func joinClauses(clauses ...string) string {
 	return strings.Join(slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" }), "; ")
 }
 
-// partsOutOfService reads "low.q@cn1 stays disabled by itself". It is empty if no part is out apart from a drain.
+// partsOutOfService reads "low.q@cn1 stays disabled apart from any drain". It is empty if no part is out apart from a drain.
 func partsOutOfService(node model.Service, verb string) string {
 	var clauses []string
 	for _, part := range node.Parts {
 		switch {
 		case part.Apart:
-			clauses = append(clauses, part.Name+" "+verb+" closed on its own account")
+			clauses = append(clauses, part.Name+" "+verb+" disabled apart from any drain")
 		case part.Trouble != "":
 			clauses = append(clauses, part.Name+" "+verb+" "+part.Trouble)
 		}
@@ -90,7 +103,7 @@ func (b *nodeBatch) notes() []string {
 			remarks = append(remarks, NodeOutcome{Node: node.Node, Words: words + "."})
 		}
 	}
-	_, notes := DescribeNodes(remarks)
+	_, notes := describeNodes(remarks, NameNodes)
 	if len(notes) > most {
 		notes = append(notes[:most], fmt.Sprintf("There are %d more such remarks.", len(notes)-most))
 	}

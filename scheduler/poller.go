@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"hpcq/parse/model"
@@ -35,6 +36,8 @@ type poller struct {
 	took     time.Duration
 	failures int
 	warner   warner
+
+	nodesAreStale atomic.Bool // an action has changed some since they were listed
 }
 
 func (w *Watch) newPoller(h *host, first Snapshot) *poller {

@@ -192,6 +192,9 @@ func (w *Watch) Apply(report Report) {
 		w.each(func(p *poller) {
 			if p.snapshot.Name == report.cluster && p.snapshot.Cluster != nil {
 				p.reports = append(p.reports, report)
+				if len(report.Nodes) > 0 {
+					p.nodesAreStale.Store(true)
+				}
 				p.compose()
 			}
 		})

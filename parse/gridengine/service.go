@@ -10,13 +10,13 @@ import (
 	"hpcq/parse/model"
 )
 
-// Services takes a host for drained if all its queue instances are disabled. ownQueues has, for the hosts of which
-// that is known, the queues that their drain disabled; any other that is disabled there was so already.
+// Services says how each host stands. ownQueues has, for the hosts of which that is known,
+// the queues that their drain disabled; any other that is disabled there was so already.
 func Services(nodes []model.Node, ownQueues map[string][]string) []model.Service {
 	shut := shutEverywhere(nodes)
 	services := make([]model.Service, len(nodes))
 	for i, node := range nodes {
-		service := model.Service{Node: node.Name, Drained: isDrained(node)}
+		service := model.Service{Node: node.Name, Drained: IsDrained(node)}
 		own, isKnown := ownQueues[node.Name]
 		for _, instance := range node.Instances {
 			byDrain := isKnown && slices.Contains(own, instance.Queue) || !isKnown && !shut[instance.Queue]
@@ -37,7 +37,8 @@ func isDisabled(instance model.Instance) bool { return strings.Contains(instance
 
 func isEnabled(instance model.Instance) bool { return !isDisabled(instance) }
 
-func isDrained(node model.Node) bool {
+// IsDrained reports whether all of a host's queue instances are disabled.
+func IsDrained(node model.Node) bool {
 	return len(node.Instances) > 0 && !slices.ContainsFunc(node.Instances, isEnabled)
 }
 
@@ -48,7 +49,7 @@ func shutEverywhere(nodes []model.Node) map[string]bool {
 		for _, instance := range node.Instances {
 			if isEnabled(instance) {
 				open[instance.Queue] = true
-			} else if !isDrained(node) {
+			} else if !IsDrained(node) {
 				shut[instance.Queue] = true
 			}
 		}

@@ -13,6 +13,14 @@ import (
 
 // Nodes implements backend.Backend.
 func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
+	if err := b.hosts(ctx, out); err != nil {
+		return err
+	}
+	b.addLoggedReasons(ctx, out.Nodes)
+	return nil
+}
+
+func (b *Backend) hosts(ctx context.Context, out *model.Listing) error {
 	read := func(r io.Reader) error { return gridengine.ReadHostsXML(r, out) }
 	return b.List(ctx, []string{"qhost", "-xml", "-q", "-F"}, out, read)
 }
@@ -20,7 +28,7 @@ func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
 // Queues implements backend.Backend.
 func (b *Backend) Queues(ctx context.Context) ([]model.Queue, error) {
 	var hosts model.Listing
-	if err := b.Nodes(ctx, &hosts); err != nil {
+	if err := b.hosts(ctx, &hosts); err != nil {
 		return nil, err
 	}
 	queues := queuesOn(hosts.Nodes)

@@ -21,7 +21,7 @@ var _ interface {
 // Services implements backend.Drainer. The reasons are those of the user's own drain log.
 func (b *Backend) Services(ctx context.Context) ([]model.Service, error) {
 	var hosts model.Listing
-	if err := b.Nodes(ctx, &hosts); err != nil {
+	if err := b.hosts(ctx, &hosts); err != nil {
 		return nil, err
 	}
 	b.askQmod.Do(func() {
@@ -81,7 +81,7 @@ func (b *Backend) PlanNodes(change backend.NodeChange, nodes []model.Service) (b
 		return args
 	})
 	plan := backend.NodePlan{Steps: steps}
-	const logged = "hpcq logs it in your " + drainLogFolder + ", and shows it when you resume."
+	const logged = "hpcq logs it in your " + drainLogFolder + ", and shows it to you."
 	isUnlogged := func(node model.Service) bool { return node.Reason == "" && len(ownInstances(node)) > 1 }
 	switch {
 	case message != nil:

@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"time"
 
+	"hpcq/parse/gridengine"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -47,6 +50,21 @@ func (b *Backend) loggedDrains(ctx context.Context) (map[string]drainEntry, erro
 		}
 	}
 	return drains, nil
+}
+
+// addLoggedReasons tells why the user drained a host. Without the log, the reason stays what the scheduler shows.
+func (b *Backend) addLoggedReasons(ctx context.Context, nodes []model.Node) {
+	isDrained := func(node model.Node) bool { return node.State == model.NodeDraining && gridengine.IsDrained(node) }
+	if !slices.ContainsFunc(nodes, isDrained) {
+		return
+	}
+	drains, _ := b.loggedDrains(ctx)
+	for i, node := range nodes {
+		if drain, isLogged := drains[node.Name]; isLogged && isDrained(node) {
+			nodes[i].Reason = drain.Reason
+			nodes[i].Since = model.TimeOf(time.Unix(drain.Time, 0))
+		}
+	}
 }
 
 func (b *Backend) logChange(ctx context.Context, change backend.NodeChange, nodes []model.Service) error {

@@ -60,6 +60,10 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 		return a.carryOut(a.changes.Edit(a.state(), request.Selection))
 	case part.Again:
 		return a.carryOut(a.changes.Again(a.state(), request))
+	case part.Drain:
+		return a.carryOut(a.changes.Drain(request.NodeSelection))
+	case part.ResumeNodes:
+		return a.carryOut(a.changes.ResumeNodes(a.state(), request.NodeSelection))
 	case part.Undo:
 		return a.carryOut(a.changes.Undo())
 	case part.Quit:

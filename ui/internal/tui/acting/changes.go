@@ -9,7 +9,6 @@ import (
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
-	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 )
@@ -36,12 +35,12 @@ func (c *Changes) send(plan *scheduler.Plan) part.Request {
 	watch := c.watch
 	return part.Do(func(ctx context.Context) part.Finish {
 		flight.apply(ctx, plan, watch)
-		if slices.ContainsFunc(flight.outcomes, madeJob) {
-			watch.Refresh() // only a poll brings a new job
+		if slices.ContainsFunc(flight.outcomes, madeJob) || len(flight.ofNodes) > 0 {
+			watch.Refresh() // only a poll brings a new job, or a node's row
 		}
 		return func(part.State) part.Request {
 			c.inFlight = slices.DeleteFunc(c.inFlight, func(other *sending) bool { return other == flight })
-			return part.Batch{c.Report(flight.outcomes), c.exitIfDone()}
+			return part.Batch{c.Report(flight.outcomes), c.reportOnNodes(flight.ofNodes), c.exitIfDone()}
 		}
 	})
 }
@@ -160,11 +159,14 @@ func (c *Changes) Farewell() []string {
 	}
 	c.stopSending()
 	for _, flight := range c.inFlight {
-		if flight.end() {
+		switch {
+		case !flight.end():
+			words = append(words, "outcome unknown for "+flight.subject()+": hpcq was stopped before it could check")
+		case flight.isForNodes():
+			done, undone := scheduler.DescribeNodes(flight.ofNodes)
+			words = slices.Concat(words, done, undone)
+		default:
 			words = slices.Concat(words, []string{headline(flight.outcomes)}, particulars(flight.outcomes))
-		} else {
-			jobs := listing.Census(flight.jobs)
-			words = append(words, "outcome unknown for "+jobs+": hpcq was stopped before it could check")
 		}
 	}
 	return slices.Compact(words)

@@ -62,8 +62,7 @@ const maxCommandsShown = 3
 
 // confirm asks before a plan is sent, saying how many jobs it changes, whose, and with what commands.
 func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
-	verb := strings.ToUpper(q.verb[:1]) + q.verb[1:]
-	paragraphs := append([]string{verb + " " + listing.Census(q.proposal.Plan.Jobs()) + "?"}, q.notes...)
+	paragraphs := append([]string{capitalised(q.verb) + " " + listing.Census(q.proposal.Plan.Jobs()) + "?"}, q.notes...)
 	if q.selection.Caveat != "" {
 		paragraphs = slices.Insert(paragraphs, 1, q.selection.Caveat)
 	}
@@ -71,10 +70,7 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 	if note := q.proposal.Plan.DurationNote(); note != "" {
 		paragraphs = append(paragraphs, note)
 	}
-	var commands []string
-	for _, command := range q.proposal.Commands[:min(len(q.proposal.Commands), maxCommandsShown)] {
-		commands = append(commands, "$ "+theme.Cut(command, 2*canvas.Width-20))
-	}
+	commands := commandLines(canvas, q.proposal.Commands)
 	answer := func(key, label string, plan *scheduler.Plan) dialog.Answer {
 		accept := func(part.State) part.Request { return c.accept(plan, q.selection) }
 		return dialog.Answer{Key: key, Label: label, Chosen: accept}
@@ -92,6 +88,16 @@ func (c *Changes) confirm(canvas part.Canvas, q confirmation) part.Request {
 	}
 	heading := dialog.Heading{Title: "Confirm", Paragraphs: paragraphs}
 	return part.Ask{Dialog: &dialog.Question{Heading: heading, Details: commands, Answers: answers}}
+}
+
+func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func commandLines(canvas part.Canvas, commands []string) []string {
+	var lines []string
+	for _, command := range commands[:min(len(commands), maxCommandsShown)] {
+		lines = append(lines, "$ "+theme.Cut(command, 2*canvas.Width-20))
+	}
+	return lines
 }
 
 func (c *Changes) accept(plan *scheduler.Plan, selection part.Selection) part.Request {

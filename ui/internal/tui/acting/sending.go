@@ -6,8 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 )
@@ -22,7 +24,8 @@ type sending struct {
 
 	heard    atomic.Pointer[headwayAt]
 	done     chan struct{}
-	outcomes []model.Outcome // to be read once done is closed
+	outcomes []model.Outcome         // to be read once done is closed
+	ofNodes  []scheduler.NodeOutcome // likewise
 }
 
 type headwayAt struct {
@@ -35,7 +38,19 @@ func newSending(plan *scheduler.Plan) *sending {
 	s.wanted, s.stop = context.WithCancel(context.Background())
 	s.awaited, s.abandon = context.WithCancel(context.Background())
 	s.hear(scheduler.Headway{Total: scheduler.CountTasks(s.jobs)})
+	if s.isForNodes() {
+		s.hear(plan.Headway())
+	}
 	return s
+}
+
+func (s *sending) isForNodes() bool { return len(s.jobs) == 0 }
+
+func (s *sending) subject() string {
+	if s.isForNodes() {
+		return model.Plural(s.heard.Load().Total, "node")
+	}
+	return listing.Census(s.jobs)
 }
 
 func (s *sending) hear(headway scheduler.Headway) { s.heard.Store(&headwayAt{headway, time.Now()}) }
@@ -49,6 +64,7 @@ func (s *sending) apply(ctx context.Context, plan *scheduler.Plan, watch *schedu
 	oversight := scheduler.Oversight{Stop: s.wanted, Headway: s.hear, Portion: watch.Apply}
 	for _, report := range plan.ApplyWith(ctx, oversight) {
 		s.outcomes = append(s.outcomes, report.Outcomes...)
+		s.ofNodes = append(s.ofNodes, report.Nodes...)
 	}
 }
 
@@ -61,7 +77,8 @@ func (s *sending) long() bool { return s.stoppable() && s.heard.Load().Long() }
 
 func (s *sending) progress(state part.State) string {
 	heard := *s.heard.Load()
-	sent := fmt.Sprintf("sending: %d of %s", heard.Sent, model.Plural(heard.Total, "job"))
+	noun := pick.If(s.isForNodes(), "node", "job")
+	sent := fmt.Sprintf("sending: %d of %s", heard.Sent, model.Plural(heard.Total, noun))
 	switch {
 	case s.wanted.Err() != nil:
 		return "stopping; checking what was sent…"

@@ -26,15 +26,19 @@ type Diagnosed interface{ ShowsFailures(scheduler.Choice) bool }
 
 // Acting binds the keys that do something to jobs.
 func Acting(subject Subject) []part.Binding {
-	cancel := func(part.State) part.Request {
-		return part.Change{Selection: subject.Selection(), Change: model.Change{Action: model.Cancel}}
+	propose := func(action model.Action) func(part.State) part.Request {
+		return func(part.State) part.Request {
+			return part.Change{Selection: subject.Selection(), Change: model.Change{Action: action}}
+		}
 	}
 	return []part.Binding{
-		{Action: keys.Cancel, Run: cancel},
+		{Action: keys.Cancel, Run: propose(model.Cancel)},
 		Again(subject),
 		{Action: keys.Hold, Run: func(part.State) part.Request { return holdOrRelease(subject.Selection()) }},
 		{Action: keys.Fix, Run: func(part.State) part.Request { return part.Fix{Selection: subject.Selection()} }},
 		{Action: keys.Edit, Run: func(part.State) part.Request { return part.Edit{Selection: subject.Selection()} }},
+		{Action: keys.Suspend, Run: propose(model.Suspend)},
+		{Action: keys.Resume, Run: propose(model.Resume)},
 		{Action: keys.Shell, Run: onNode(subject, nodeShell)},
 		{Action: keys.LookAtNode, Run: onNode(subject, lookAtNode)},
 	}

@@ -101,6 +101,18 @@ type Again struct {
 	ShowsFailures func(scheduler.Choice) bool
 }
 
+// NodeSelection is the nodes that the user means.
+type NodeSelection struct {
+	Nodes    []*model.Node
+	Accepted func() // called at the moment when the user commits to a change of them
+}
+
+// Drain asks for a reason, and proposes to keep new jobs off nodes.
+type Drain struct{ NodeSelection }
+
+// ResumeNodes proposes to undo the drain of nodes.
+type ResumeNodes struct{ NodeSelection }
+
 // Undo takes the last cancel back.
 type Undo struct{}
 
@@ -141,6 +153,8 @@ func (Change) isRequest()      {}
 func (Fix) isRequest()         {}
 func (Edit) isRequest()        {}
 func (Again) isRequest()       {}
+func (Drain) isRequest()       {}
+func (ResumeNodes) isRequest() {}
 func (Undo) isRequest()        {}
 func (Copy) isRequest()        {}
 func (Emit) isRequest()        {}

@@ -54,7 +54,7 @@ func (v *nodes) Bindings(s part.State) []part.Binding {
 		{Action: keys.Unfold, Run: v.moveSideways(1)},
 		{Action: keys.Fold, Run: v.moveSideways(-1)},
 	}
-	return slices.Concat(own, v.list.markBindings(), v.list.bindings())
+	return slices.Concat(own, v.list.markBindings(), v.list.bindings(), v.actingBindings())
 }
 
 // UnsafeToAct implements part.Guarded.
