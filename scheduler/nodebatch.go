@@ -157,7 +157,7 @@ func (b *nodeBatch) send(ctx context.Context, step backend.NodeStep) []sentNode 
 func sortNodeComplaints(lines []string, nodes []model.Service) (about map[string]string, general string) {
 	about = map[string]string{}
 	names := backend.NodeNames(nodes)
-	endsWord := func(r rune) bool { return strings.ContainsRune(` ,:"'()@`, r) }
+	endsWord := func(r rune) bool { return strings.ContainsRune(` ,:"'()@=`, r) }
 	isNode := func(word string) bool { return slices.Contains(names, word) }
 	for _, line := range slices.Backward(lines) {
 		words := strings.FieldsFunc(line, endsWord)

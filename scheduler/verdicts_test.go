@@ -49,6 +49,8 @@ var (
 	holdIt     = model.Change{Action: model.Hold}
 	releaseIt  = model.Change{Action: model.Release}
 	requeueIt  = model.Change{Action: model.Requeue}
+	suspendIt  = model.Change{Action: model.Suspend}
+	resumeIt   = model.Change{Action: model.Resume}
 	clearError = model.Change{Action: model.ClearError}
 	lowerTime  = model.Change{Action: model.LowerTime, Limit: time.Hour}
 	addGPUs    = model.Change{Action: model.AddGPUs, GPUs: 2}
@@ -104,6 +106,16 @@ func TestVerdicts(t *testing.T) {
 		{holdIt, "1 errored", "1 errored", "", "no effect: 1 not held: it is still errored"},
 		{holdIt, "3_[4-9] pending", "3_4 running; 3_[5-9] held", "",
 			"done: 3_[5-9] held; no effect: 3_4 not held: it has started since it was chosen"},
+
+		{suspendIt, "1 running", "1 suspended", "", "done: 1 suspended"},
+		{suspendIt, "1 running", "1 running", "", "no effect: 1 not suspended: it is still running"},
+		{suspendIt, "1 running", "1 running", "job 1: denied", "refused: 1 not suspended: job 1: denied"},
+		{suspendIt, "1 running", "", "", "no effect: 1 not suspended: it has left the queue"},
+		{suspendIt, "1 pending", "", "", "refused: 1 not suspended: it is pending, not running"},
+		{resumeIt, "1 suspended", "1 running", "", "done: 1 resumed"},
+		{resumeIt, "1 running", "", "", "refused: 1 not resumed: it is running, not suspended"},
+		{resumeIt, "1 suspended", "1 suspended", "", "no effect: 1 not resumed: it is still suspended; " +
+			"it may be waiting for room, or for its queue to be resumed"},
 
 		{releaseIt, "1 held", "1 pending", "", "done: 1 released"},
 		{releaseIt, "1 held", "", "", "done: 1 released"},

@@ -9,6 +9,8 @@ type Service struct {
 	Fault string
 	// Parts is set where a drain closes each of a node's queue instances or vnodes.
 	Parts []ServicePart
+	// ByParts says that its own name would reach other nodes too, or none, so a command must name its parts.
+	ByParts bool
 }
 
 // ServicePart is a queue instance or a vnode.

@@ -12,14 +12,63 @@ import (
 
 // ReadServices reads pbsnodes -av or, for Torque, -x. It fails if any record is unreadable.
 func ReadServices(r io.Reader, scheduler model.Scheduler) ([]model.Service, error) {
+	vnodes, err := readAllVnodes(r, scheduler)
+	// To pbsnodes, a host is all the vnodes of the daemon of that name.
+	servesOthers := map[string]bool{}
+	for _, v := range vnodes {
+		if v.hasForeignMom() {
+			for mom := range strings.SplitSeq(v.mom, ",") {
+				servesOthers[withoutDomain(mom)] = true
+			}
+		}
+	}
+	var services []model.Service
+	for _, parts := range byHost(vnodes, false) {
+		service := serviceOf(parts)
+		service.ByParts = servesOthers[withoutDomain(service.Node)] || slices.ContainsFunc(parts, (*vnode).hasForeignMom)
+		if service.ByParts && !slices.ContainsFunc(parts, (*vnode).computes) {
+			service.Parts = nil
+		}
+		services = append(services, service)
+	}
+	return services, err
+}
+
+func readAllVnodes(r io.Reader, scheduler model.Scheduler) ([]*vnode, error) {
 	var damage model.Listing
 	nodes := newNodeSet(time.UTC)
 	err := nodes.read(r, scheduler == model.Torque, &damage)
-	var services []model.Service
-	for _, parts := range byHost(nodes.vnodes, false) {
-		services = append(services, serviceOf(parts))
+	return nodes.vnodes, cmp.Or(err, damage.Incomplete())
+}
+
+func (v *vnode) hasForeignMom() bool {
+	return v.mom != "" && withoutDomain(v.mom) != withoutDomain(v.Name)
+}
+
+func withoutDomain(host string) string {
+	name, _, _ := strings.Cut(strings.TrimSpace(host), ".")
+	return name
+}
+
+// ReadJobsOfHosts reads the same output, which unlike qstat tells a job's node from that of its daemon.
+// The keys have no cluster.
+func ReadJobsOfHosts(r io.Reader, scheduler model.Scheduler) (map[string][]model.Key, error) {
+	vnodes, err := readAllVnodes(r, scheduler)
+	jobs := map[string][]model.Key{}
+	for _, v := range vnodes {
+		// PBS writes "149.srv/0, 150.srv/1", and Torque "0-3,6/149.srv,4/150.srv".
+		for entry := range strings.SplitSeq(v.jobs, ",") {
+			id, after, isJob := strings.Cut(strings.TrimSpace(entry), "/")
+			if v.torque {
+				id = after
+			}
+			var job model.Job
+			if isJob && SplitID(id, &job) {
+				jobs[v.Name] = append(jobs[v.Name], job.Key())
+			}
+		}
 	}
-	return services, cmp.Or(err, damage.Incomplete())
+	return jobs, err
 }
 
 // serviceOf takes a host for drained if all its vnodes that run jobs are offline.

@@ -18,6 +18,7 @@ type vnode struct {
 	id, queue, partition string
 	size, used           rules.Amounts
 	labels               []string
+	mom, jobs            string // the daemons that serve it, and the jobs on it, as pbsnodes lists them
 
 	torque             bool
 	hasJobs            bool
@@ -35,6 +36,8 @@ func newVnode(r *record, zone *time.Location) *vnode {
 		queue:          r.get("queue"),
 		partition:      partitionOf(r),
 		torque:         r.get("np") != "",
+		mom:            r.get("Mom"),
+		jobs:           r.get("jobs"),
 		hasJobs:        r.get("jobs") != "",
 		neverExclusive: r.get("sharing") == "ignore_excl",
 	}

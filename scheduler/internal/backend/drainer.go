@@ -38,7 +38,7 @@ type Drainer interface {
 	DoNodes(ctx context.Context, step NodeStep) (complaints []string, err error)
 }
 
-// HostJobLister is a scheduler whose listing names only the first host of a parallel job.
+// HostJobLister is a scheduler whose listing does not name every node that a job is on.
 type HostJobLister interface {
 	// JobsOfHosts gives all the jobs on each host, by keys that have no cluster.
 	JobsOfHosts(ctx context.Context) (map[string][]model.Key, error)

@@ -14,6 +14,8 @@ func TestPlans(t *testing.T) {
 	newPaths := model.Change{Action: model.ClearError, WorkDir: "/w", Output: "/o"}
 	const unchangeable = "refused: hpcq does not change the resources"
 	cases := []bt.PlanCase{
+		{Change: model.Change{Action: model.Suspend}, IDs: "7 3.4", Want: "qmod -sj 7 3.4"},
+		{Change: model.Change{Action: model.Resume}, IDs: "7 3.4", Want: "qmod -usj 7 3.4"},
 		{Change: newPaths, IDs: "7", Want: "qalter -wd /w -o /o -e /o 7; qmod -cj 7"},
 		{
 			Change: model.Change{Action: model.ClearError, WorkDir: "/w"}, IDs: "3.4",

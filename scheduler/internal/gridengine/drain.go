@@ -81,11 +81,11 @@ func (b *Backend) PlanNodes(change backend.NodeChange, nodes []model.Service) (b
 		return args
 	})
 	plan := backend.NodePlan{Steps: steps}
-	const logged = "hpcq logs it in your " + drainLogFolder + ", and shows it to you."
+	const logged = "It is logged in your " + drainLogFolder + ", so that you will."
 	isUnlogged := func(node model.Service) bool { return node.Reason == "" && len(ownInstances(node)) > 1 }
 	switch {
 	case message != nil:
-		plan.Notes = []string{"hpcq cannot check that Grid Engine keeps the reason. " + logged}
+		plan.Notes = []string{"Whether Grid Engine keeps the reason, and others see it, is not checked. " + logged}
 	case change.Drains():
 		plan.Notes = []string{"Grid Engine does not keep the reason, so other users will not see it. " + logged}
 	case slices.ContainsFunc(nodes, isUnlogged):

@@ -29,6 +29,8 @@ func TestPlans(t *testing.T) {
 		{Change: cancel, IDs: "3[1,3,5,7].s", Want: "qdel 3[1-7:2].s"},
 		{Change: cancel, IDs: "3[1,3,6,9,12-13].s", Want: "qdel 3[1].s; qdel 3[3-9:3].s; qdel 3[12-13].s"},
 		{Change: cancel, IDs: "3[5,3,1].s", Want: "qdel 3[5].s; qdel 3[3].s; qdel 3[1].s"},
+		{Change: model.Change{Action: model.Suspend}, IDs: "3[4].s 7.s", Want: "qsig -s suspend 3[4].s 7.s"},
+		{Change: model.Change{Action: model.Resume}, IDs: "7.s", Want: "qsig -s resume 7.s"},
 		{Change: requeue, IDs: "3[4].s 7.s", Want: "qrerun 3[4].s 7.s"},
 		{Change: hold, IDs: "3[1-2].s 3[5-9].s", Want: "qhold 3[].s"},
 		{Change: cancel, IDs: "3[4].s*", Want: "qdel 3[].s"},

@@ -16,7 +16,7 @@ import (
 // connections is how many a command makes to the server, if that knows all the jobs that it names.
 func (b *Backend) connections(args []string) int {
 	switch args[0] {
-	case "pbsnodes", "qselect", "pbs_rstat", "qsub":
+	case "pbsnodes", "qmgr", "qselect", "pbs_rstat", "qsub":
 		return 1
 	case "qstat", "qdel", "qhold", "qrls", "qrerun", "qalter", "qmove", "qsig":
 		if slices.Contains(args, "-E") || args[0] == "qdel" && b.deletesLists {

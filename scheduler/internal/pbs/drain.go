@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
@@ -14,10 +15,18 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-var _ backend.Drainer = (*Backend)(nil)
+var _ interface {
+	backend.Drainer
+	backend.HostJobLister
+} = (*Backend)(nil)
 
-// pbsnodes cuts a comment off here, in silence.
-const maxCommentBytes = 79
+const (
+	// pbsnodes cuts a comment off here, in silence.
+	maxCommentBytes = 79
+	maxHostsInStep  = 200
+	// A directive is one line, of a few thousand bytes.
+	maxNodesInQmgr = 10
+)
 
 // Services implements backend.Drainer.
 func (b *Backend) Services(ctx context.Context) (services []model.Service, err error) {
@@ -28,52 +37,93 @@ func (b *Backend) Services(ctx context.Context) (services []model.Service, err e
 	return services, err
 }
 
-// NodeObjection implements backend.Drainer. pbsnodes changes all of a host's vnodes together.
+// JobsOfHosts implements backend.HostJobLister.
+func (b *Backend) JobsOfHosts(ctx context.Context) (jobs map[string][]model.Key, err error) {
+	_, err = b.readPart(ctx, pbs.NodesPart, "", func(r io.Reader) (err error) {
+		jobs, err = pbs.ReadJobsOfHosts(r, b.scheduler())
+		return err
+	})
+	return jobs, err
+}
+
+// NodeObjection implements backend.Drainer.
 func (*Backend) NodeObjection(change backend.NodeChange, node model.Service) error {
 	offline := node.PartNames(func(part model.ServicePart) bool { return part.Apart })
-	if !change.Drains() || len(offline) == 0 {
-		return nil
+	switch {
+	case len(node.Parts) == 0:
+		return errors.New("it has no CPUs of its own; name the nodes that its daemon serves")
+	case change.Drains() && len(offline) > 0:
+		const format = "its vnode %s is offline by itself, and a resume would bring that back too; " +
+			"set the others offline with qmgr"
+		return fmt.Errorf(format, model.Abridge(offline, 3))
 	}
-	const format = "%s of it is offline by itself, and a resume would then bring that back too; " +
-		"set its other vnodes offline with qmgr"
-	return fmt.Errorf(format, model.Abridge(offline, 3))
+	return nil
+}
+
+// nodeGroup is nodes that can share a command.
+type nodeGroup struct {
+	byVnodes bool
+	// keepsComment is for a resume: the comment may be all that tells of a fault.
+	keepsComment bool
 }
 
 // PlanNodes implements backend.Drainer.
 func (b *Backend) PlanNodes(change backend.NodeChange, nodes []model.Service) (backend.NodePlan, error) {
-	if err := b.checkReason(change.Reason); err != nil {
-		return backend.NodePlan{}, err
-	}
-	stepsFor := func(nodes []model.Service, command ...string) []backend.NodeStep {
-		return backend.NodeSteps(change, nodes, func(some []model.Service) []string {
-			return slices.Concat(command, backend.NodeNames(some))
-		})
-	}
-	setReason := pick.If(b.torque, "-N", "-C")
-	if change.Drains() {
-		return backend.NodePlan{Steps: stepsFor(nodes, "pbsnodes", "-o", setReason, change.Reason)}, nil
-	}
-	// Each has the other's flag too: PBS's -c declares a node that is down to be up, and Torque's -r marks it down.
-	lift := pick.If(b.torque, "-c", "-r")
-	var sound, troubled []model.Service
+	var plan backend.NodePlan
+	isTroubled := func(part model.ServicePart) bool { return part.Trouble != "" }
+	groups := map[nodeGroup][]model.Service{}
 	for _, node := range nodes {
-		if slices.ContainsFunc(node.Parts, func(part model.ServicePart) bool { return part.Trouble != "" }) {
-			troubled = append(troubled, node) // it keeps its comment, which may be all that tells of the fault
-		} else {
-			sound = append(sound, node)
+		group := nodeGroup{node.ByParts, !change.Drains() && slices.ContainsFunc(node.Parts, isTroubled)}
+		if err := b.checkReason(change.Reason, group); err != nil {
+			return plan, err
+		}
+		groups[group] = append(groups[group], node)
+	}
+	for _, group := range []nodeGroup{{false, false}, {false, true}, {true, false}, {true, true}} {
+		build := pick.If(group.byVnodes, vnodeCommand, b.hostCommand)
+		for some := range slices.Chunk(groups[group], pick.If(group.byVnodes, maxNodesInQmgr, maxHostsInStep)) {
+			step := backend.NodeStep{Args: build(change, group, some), Nodes: some, Change: change}
+			plan.Steps = append(plan.Steps, step)
 		}
 	}
-	steps := slices.Concat(stepsFor(sound, "pbsnodes", lift, setReason, ""), stepsFor(troubled, "pbsnodes", lift))
-	return backend.NodePlan{Steps: steps}, nil
+	return plan, nil
 }
 
-func (b *Backend) checkReason(reason string) error {
+func (b *Backend) hostCommand(change backend.NodeChange, group nodeGroup, nodes []model.Service) []string {
+	// Each has the other's flag too: PBS's -c declares a node that is down to be up, and Torque's -r marks it down.
+	lift := pick.If(b.torque, "-c", "-r")
+	args := []string{"pbsnodes", pick.If(change.Drains(), "-o", lift)}
+	if !group.keepsComment {
+		args = append(args, pick.If(b.torque, "-N", "-C"), change.Reason)
+	}
+	return append(args, backend.NodeNames(nodes)...)
+}
+
+func vnodeCommand(change backend.NodeChange, group nodeGroup, nodes []model.Service) []string {
+	var vnodes []string
+	for _, node := range nodes {
+		vnodes = append(vnodes, node.PartNames(func(model.ServicePart) bool { return true })...)
+	}
+	directive := "set node " + strings.Join(vnodes, ",") + " state " + pick.If(change.Drains(), "+=", "-=") + " offline"
+	if !group.keepsComment {
+		quote := pick.If(strings.Contains(change.Reason, `"`), `'`, `"`)
+		directive += ", comment = " + quote + change.Reason + quote
+	}
+	return []string{"qmgr", "-c", directive}
+}
+
+func (b *Backend) checkReason(reason string, group nodeGroup) error {
 	switch {
 	case b.torque && reason == "n":
 		return errors.New(`in Torque, "n" stands for no reason; give another`)
-	case !b.torque && len(reason) > maxCommentBytes:
+	case b.torque:
+	case strings.ContainsFunc(reason, func(r rune) bool { return r > unicode.MaxASCII }):
+		return errors.New("PBS garbles a reason that is not plain ASCII; write it without accents or symbols")
+	case len(reason) > maxCommentBytes:
 		const format = "PBS keeps only %d bytes of a reason, and this one has %d; shorten it"
 		return fmt.Errorf(format, maxCommentBytes, len(reason))
+	case group.byVnodes && strings.Contains(reason, `"`) && strings.Contains(reason, `'`):
+		return errors.New("qmgr cannot take a reason with both kinds of quotation mark; use one kind")
 	}
 	return nil
 }

@@ -33,6 +33,8 @@ func TestPlans(t *testing.T) {
 		{Action: model.Hold}:                               "scontrol hold %s",
 		{Action: model.Release}:                            "scontrol release %s",
 		{Action: model.Requeue}:                            "scontrol requeue Incomplete %s",
+		{Action: model.Suspend}:                            "scontrol suspend %s",
+		{Action: model.Resume}:                             "scontrol resume %s",
 		{Action: model.LowerTime, Limit: 48 * time.Hour}:   "scontrol update JobId=%s TimeLimit=48:00:00",
 		{Action: model.AddGPUs, GPUs: 2}:                   "scontrol update JobId=%s Gres=gpu:2",
 		{Action: model.DropDependency}:                     "scontrol update JobId=%s Dependency=",

@@ -1,0 +1,68 @@
+package tui
+
+import (
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hpcq/scheduler"
+)
+
+func TestMarkedNodesAreDrainedAndResumed(t *testing.T) {
+	for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: 60, Height: 15}} {
+		withScreen(t, nil, func(d *driver) {
+			d.send(size)
+			d.press("3 /gpu0 enter G space k space D")
+			d.sees("Why drain gpu")
+			d.press("enter")
+			d.sees("a drain needs a reason")
+			d.press("fan;$(id) enter")
+			d.sees("Drain gpu", "$ simulate drain")
+			d.press("y")
+			d.sees("] drained: fan;$(id)")
+			d.pass(3 * time.Second)
+			d.press("esc /fan;$ enter * U")
+			d.sees("Resume gpu", `is drained ("fan;$(id)")`)
+			d.press("y")
+			d.sees("] resumed")
+		})
+	}
+}
+
+func TestANodeThatIsDownIsNotResumed(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("3 /cn17 enter U")
+		d.sees("cn17 not resumed: it is not drained but down")
+	})
+}
+
+func TestNoNodeIsDrainedByAPasteOrWhenReadOnly(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("3 /gpu01 enter")
+		d.pressEvery(time.Millisecond, "Dfan enter y")
+		d.pass(time.Second)
+		d.sees("!Drain", "!drained", "!draining")
+	})
+	withScreen(t, func(o *scheduler.Options, screen *Options) {
+		o.ReadOnly = true
+		screen.Config.ReadOnly = true
+	}, func(d *driver) {
+		d.press("3 /gpu01 enter D")
+		d.sees("read-only", "!Why drain")
+	})
+}
+
+func TestAJobIsSuspendedAndResumed(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/cluster_cells enter z")
+		d.sees("Suspend 1 job", "keeps its memory")
+		d.press("y")
+		d.sees("suspended cluster_cells")
+		d.pass(2 * time.Second)
+		d.press("U")
+		d.sees("Resume 1 job")
+		d.press("y")
+		d.sees(" resumed", "running cluster_cells")
+	})
+}
