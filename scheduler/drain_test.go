@@ -23,6 +23,11 @@ type fakeNodes struct {
 	sendErr         error
 	lookErr         error
 	sent            []string
+	hidesJobs       bool
+}
+
+func (f *fakeNodes) Secrets(context.Context, string, model.Subject) (backend.Secrets, error) {
+	return backend.Secrets{model.OthersJobs: f.hidesJobs}, nil
 }
 
 func (f *fakeNodes) Services(context.Context) ([]model.Service, error) { return f.services, f.lookErr }
@@ -194,9 +199,11 @@ func TestWhenDrainedNodesWouldBeEmpty(t *testing.T) {
 			"2 jobs of alice, bob":      {on("n[1-2]", "1 running 1h bobs"), on("n1.org", "2 running 1h")},
 			", in 40m.":                 {on("n1", "1 running 1h bobs")},
 			"job 2 shows no time limit": {on("n1", "1 running 1h bobs"), on("n1", "2 running")},
+			"hides other users' jobs":   {on("n1", "1 running 1h")},
 			"job 1 is suspended":        {on("n1", "1 suspended 1h bobs")},
 		} {
-			note := proposed(t, &fakeNodes{fake: &fake{queue: queue}, services: servicesOf("n1")}, "fan").Notes[0]
+			f := &fakeNodes{fake: &fake{queue: queue}, services: servicesOf("n1"), hidesJobs: strings.Contains(want, "hides")}
+			note := proposed(t, f, "fan").Notes[0]
 			same(t, note, strings.Contains(note, want), true)
 		}
 		hidden := tenants{unseen: errOthersHidden}.describe("n1", time.Now())

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,11 +22,15 @@ var errOthersHidden = errors.New("the site hides other users' jobs")
 
 func (c *Cluster) tenantsOf(ctx context.Context, nodes []string) tenants {
 	all, err := c.list(ctx, backend.Query{})
-	if err == nil && c.HidesOthers(ctx, all) {
+	switch {
+	case err != nil:
+	case c.HidesOthers(ctx, all):
 		err = errOthersHidden
+	case c.Hidden(ctx, model.OthersJobs, Scope{All: true}).Any():
+		err = errors.New("the site may hide other users' jobs")
 	}
 	placed, unplaced := c.keysOn(ctx, nodes)
-	t := tenants{unseen: errors.Join(err, unplaced)}
+	t := tenants{unseen: cmp.Or(err, unplaced)}
 	chosen := map[string]bool{}
 	for _, node := range nodes {
 		chosen[shortHost(node)] = true

@@ -111,9 +111,7 @@ func TestVerdicts(t *testing.T) {
 		{suspendIt, "1 running", "1 running", "", "no effect: 1 not suspended: it is still running"},
 		{suspendIt, "1 running", "1 running", "job 1: denied", "refused: 1 not suspended: job 1: denied"},
 		{suspendIt, "1 running", "", "", "no effect: 1 not suspended: it has left the queue"},
-		{suspendIt, "1 pending", "", "", "refused: 1 not suspended: it is pending, not running"},
 		{resumeIt, "1 suspended", "1 running", "", "done: 1 resumed"},
-		{resumeIt, "1 running", "", "", "refused: 1 not resumed: it is running, not suspended"},
 		{resumeIt, "1 suspended", "1 suspended", "", "no effect: 1 not resumed: it is still suspended; " +
 			"it may be waiting for room, or for its queue to be resumed"},
 

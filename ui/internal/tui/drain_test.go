@@ -22,7 +22,8 @@ func TestMarkedNodesAreDrainedAndResumed(t *testing.T) {
 			d.press("y")
 			d.sees("] drained: fan;$(id)")
 			d.pass(3 * time.Second)
-			d.press("esc /fan;$ enter * U")
+			d.sees("draining")
+			d.press("esc /reason:fan enter * U")
 			d.sees("Resume gpu", `is drained ("fan;$(id)")`)
 			d.press("y")
 			d.sees("] resumed")
@@ -44,10 +45,7 @@ func TestNoNodeIsDrainedByAPasteOrWhenReadOnly(t *testing.T) {
 		d.pass(time.Second)
 		d.sees("!Drain", "!drained", "!draining")
 	})
-	withScreen(t, func(o *scheduler.Options, screen *Options) {
-		o.ReadOnly = true
-		screen.Config.ReadOnly = true
-	}, func(d *driver) {
+	withScreen(t, func(o *scheduler.Options, _ *Options) { o.ReadOnly = true }, func(d *driver) {
 		d.press("3 /gpu01 enter D")
 		d.sees("read-only", "!Why drain")
 	})
@@ -55,14 +53,14 @@ func TestNoNodeIsDrainedByAPasteOrWhenReadOnly(t *testing.T) {
 
 func TestAJobIsSuspendedAndResumed(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
-		d.press("/cluster_cells enter z")
+		d.press("/train_unet enter z")
 		d.sees("Suspend 1 job", "keeps its memory")
 		d.press("y")
-		d.sees("suspended cluster_cells")
+		d.sees("suspended train_unet")
 		d.pass(2 * time.Second)
 		d.press("U")
 		d.sees("Resume 1 job")
 		d.press("y")
-		d.sees(" resumed", "running cluster_cells")
+		d.sees(" resumed", "running train_unet")
 	})
 }

@@ -18,10 +18,10 @@ func withKeys(chosen map[string][]string) func(*scheduler.Options, *Options) {
 }
 
 func TestKeysCanBeRebound(t *testing.T) {
-	withScreen(t, withKeys(map[string][]string{"cancel": {"D"}}), func(d *driver) {
+	withScreen(t, withKeys(map[string][]string{"cancel": {"X"}}), func(d *driver) {
 		d.press("j x")
-		d.sees("D cancel", "!cancelling")
-		d.press("D")
+		d.sees("X cancel", "!cancelling")
+		d.press("X")
 		d.sees("cancelling")
 	})
 }
@@ -70,10 +70,10 @@ func TestAnActionThatLosesItsKeysIsToldOf(t *testing.T) {
 		{chosen{"state": {"q"}}, nil, `quit has no key in Jobs, History, since "q" is given to state`},
 		{chosen{"mark": {"k"}, "mark_all": {"up"}}, nil,
 			`up has no key in Jobs, History, Nodes, since "up" is given to mark_all and "k" is given to mark`},
-		{chosen{"mark": {"D"}}, chosen{"cancel": {"D"}}, `cancel has no key in Jobs, since "D" is given to mark`},
-		{chosen{"sort": {"z"}}, chosen{"stream": {"z"}}, ""},
+		{chosen{"mark": {"X"}}, chosen{"cancel": {"X"}}, `cancel has no key in Jobs, since "X" is given to mark`},
+		{chosen{"sort": {"Z"}}, chosen{"stream": {"Z"}}, ""},
 		{chosen{"cancel": {"k"}}, nil, ""},
-		{chosen{"map": {"x"}, "cancel": {"D"}}, nil, ""},
+		{chosen{"map": {"x"}, "cancel": {"X"}}, nil, ""},
 		{chosen{"map": {"x"}, "cancel": {}}, nil, ""},
 		{nil, nil, ""},
 	} {
@@ -100,9 +100,9 @@ func TestTwoOfTheUsersKeysMayNotClash(t *testing.T) {
 		want   string
 	}{
 		{map[string][]string{"cancel": {"j"}, "down": {"j"}}, `"j" to both down and cancel`},
-		{map[string][]string{"map": {"z"}, "mark": {"z"}}, `"z" to both mark and map`},
-		{map[string][]string{"users": {"z"}, "stream": {"z"}}, `"z" to both stream and users`},
-		{map[string][]string{"sort": {"z"}, "stream": {"z"}}, "<nil>"},
+		{map[string][]string{"map": {"Z"}, "mark": {"Z"}}, `"Z" to both mark and map`},
+		{map[string][]string{"users": {"Z"}, "stream": {"Z"}}, `"Z" to both stream and users`},
+		{map[string][]string{"sort": {"Z"}, "stream": {"Z"}}, "<nil>"},
 		{map[string][]string{"cancel": {"j"}}, "<nil>"},
 	} {
 		if _, err := CheckKeys(config.Config{Keys: c.chosen}); !strings.Contains(fmt.Sprint(err), c.want) {

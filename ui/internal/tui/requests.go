@@ -61,7 +61,7 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 	case part.Again:
 		return a.carryOut(a.changes.Again(a.state(), request))
 	case part.Drain:
-		return a.carryOut(a.changes.Drain(request.NodeSelection))
+		return a.carryOut(a.changes.Drain(a.state(), request.NodeSelection))
 	case part.ResumeNodes:
 		return a.carryOut(a.changes.ResumeNodes(a.state(), request.NodeSelection))
 	case part.Undo:

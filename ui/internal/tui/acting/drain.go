@@ -13,9 +13,14 @@ import (
 )
 
 // Drain takes a reason, finds out what runs on the nodes, and then asks for a yes.
-func (c *Changes) Drain(selection part.NodeSelection) part.Request {
+func (c *Changes) Drain(s part.State, selection part.NodeSelection) part.Request {
 	if len(selection.Nodes) == 0 {
 		return nil
+	}
+	for _, node := range selection.Nodes {
+		if err := s.Fleet.Cluster(node.Cluster).ReadOnly; err != nil {
+			return part.Warn("cannot drain: " + err.Error())
+		}
 	}
 	return c.askForReason(selection, "", "one line; esc to stop")
 }
