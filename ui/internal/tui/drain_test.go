@@ -54,12 +54,12 @@ func TestNoNodeIsDrainedByAPasteOrWhenReadOnly(t *testing.T) {
 func TestAJobIsSuspendedAndResumed(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("/train_unet enter z")
-		d.sees("Suspend 1 job", "keeps its memory")
+		d.sees("Suspend job", "keeps its memory")
 		d.press("y")
 		d.sees("suspended train_unet")
 		d.pass(2 * time.Second)
 		d.press("U")
-		d.sees("Resume 1 job")
+		d.sees("Resume job")
 		d.press("y")
 		d.sees(" resumed", "running train_unet")
 	})
