@@ -20,7 +20,7 @@ const allocatedVariable = "FAULTTEST_ALLOCATED"
 
 // TestMain puts this binary first on PATH, as hpcq and as each scheduler command.
 func TestMain(m *testing.M) {
-	programs := map[string]func(){"hpcq": runHpcq}
+	programs := map[string]func(){"hpcq": runHpcq, replayProgram: replay}
 	for _, name := range standInPrograms {
 		programs[name] = func() { relay(name) }
 	}

@@ -46,7 +46,7 @@ func ReadEntries(r io.Reader, sep Separator, out *model.Listing) ([]rules.Entry,
 	var rec record
 	var job model.Job
 	width := len(queueColumns) + len(wishColumns) + 1
-	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, addedLater: 1, asText: copied}
+	rows := delimited{sep: sep, end: recordEnd + "\n", width: width, addedLater: 1, asText: borrowed}
 	err := rows.read(r, out, func(cells []string) error {
 		for i, column := range queueColumns {
 			rec[column.field] = cells[i]
@@ -59,11 +59,7 @@ func ReadEntries(r io.Reader, sep Separator, out *model.Listing) ([]rules.Entry,
 		if err := out.Add(&job); err != nil || len(out.Jobs) == listed {
 			return err
 		}
-		asked := wishOf(&rec, cells[len(queueColumns):])
-		if job.Cause == model.StartsLater {
-			asked.begin = rec[fieldStart]
-		}
-		entries = append(entries, known.entry(out.Jobs[listed], asked))
+		entries = append(entries, known.entry(out.Jobs[listed], cells))
 		return nil
 	})
 	dropEmptied(out)
@@ -76,17 +72,51 @@ type entryMaker struct {
 	holds map[wish]rules.Amounts
 }
 
-func (m entryMaker) entry(job *model.Job, asked wish) rules.Entry {
-	if job.State.Waiting() {
-		if m.asks[asked] == nil {
-			m.asks[asked] = asked.ask(time.UTC)
-		}
-		return rules.Entry{Job: job, Ask: m.asks[asked]}
+// entry takes borrowed cells, and copies them only for a wish that is new.
+func (m entryMaker) entry(job *model.Job, cells []string) rules.Entry {
+	asked := wishIn(cells, job)
+	waits := job.State.Waiting()
+	entry := rules.Entry{Job: job}
+	if waits {
+		entry.Ask = m.asks[asked]
+	} else {
+		entry.Holds = m.holds[asked]
 	}
-	if m.holds[asked] == nil {
-		m.holds[asked] = asked.holds()
+	if entry.Ask != nil || entry.Holds != nil {
+		return entry
 	}
-	return rules.Entry{Job: job, Holds: m.holds[asked]}
+	asked = wishIn(owned(cells), job)
+	if waits {
+		entry.Ask = asked.ask(time.UTC)
+		m.asks[asked] = entry.Ask
+	} else {
+		entry.Holds = asked.holds()
+		m.holds[asked] = entry.Holds
+	}
+	return entry
+}
+
+func wishIn(cells []string, job *model.Job) wish {
+	var rec record
+	for i, column := range queueColumns {
+		rec[column.field] = cells[i]
+	}
+	asked := wishOf(&rec, cells[len(queueColumns):])
+	if job.Cause == model.StartsLater {
+		asked.begin = rec[fieldStart]
+	}
+	return asked
+}
+
+// owned copies borrowed cells, in one allocation for their text.
+func owned(cells []string) []string {
+	all := strings.Join(cells, "")
+	copies := make([]string, len(cells))
+	for i, cell := range cells {
+		copies[i] = all[:len(cell)]
+		all = all[len(cell):]
+	}
+	return copies
 }
 
 // EntryOf is a job that ReadJobDetails read, with what it asks for or holds. Its times are in the zone.

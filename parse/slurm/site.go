@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"hpcq/parse/model"
@@ -46,6 +47,9 @@ type Site struct {
 	qosLists     map[associationKey]qosList
 	members      map[string][]string // by group
 	groupsOf     map[string][]string // by user; where it has one, the list is whole
+
+	rosterLock sync.Mutex
+	rosters    map[string]*roster // by partition; made when first needed
 }
 
 var _ rules.Book = (*Site)(nil)
@@ -63,6 +67,7 @@ func (s *Site) Read(source Source, r io.Reader) error {
 		QOSListSource:     s.readQOSLists,
 		GroupSource:       s.readGroups,
 	}
+	s.rosters = nil
 	err := readers[source](r)
 	s.read[source] = err == nil
 	return err

@@ -53,7 +53,7 @@ type hearing struct {
 
 	association *association // nil if there is none, or it is not known
 	traits      qosTraits    // of the job's QOS
-	nodes       []*node      // behind Hosts
+	roster                   // behind Hosts
 	need        need
 }
 

@@ -17,18 +17,11 @@ func (h *hearing) findHosts() {
 		h.miss(NodeSource, "the nodes of "+h.queue())
 		return
 	}
-	var missing []string
-	for _, name := range h.partition.nodes {
-		if n := site.nodes[name]; n != nil {
-			h.nodes = append(h.nodes, n)
-		} else {
-			missing = append(missing, name)
-		}
-	}
+	h.roster = *site.rosterOf(h.partition)
 	// Otherwise those that scontrol leaves out are only planned, and run nothing.
 	hidesCloud := site.config.savesPower && site.config.release < release2302
-	if len(missing) > 0 && (hidesCloud || site.isSaved) {
-		what := "nodes " + string(model.JoinHosts(missing))
+	if len(h.missing) > 0 && (hidesCloud || site.isSaved) {
+		what := "nodes " + string(model.JoinHosts(h.missing))
 		if hidesCloud {
 			what += ", which Slurm hides while they are powered down"
 		}
@@ -52,12 +45,10 @@ func (h *hearing) applyReservations() {
 		}
 		h.Reservations = append(h.Reservations, other.Reservation)
 	}
-	if h.Ask.Reservation == "" {
-		h.addHiddenReservation()
+	if h.Ask.Reservation == "" && len(h.hidden) > 0 {
+		h.Reservations = append(h.Reservations, rules.Reservation{Hosts: h.hidden, Hidden: true})
 	}
-	for _, n := range h.nodes {
-		h.Hosts = append(h.Hosts, &n.Host)
-	}
+	h.Hosts = h.hosts
 }
 
 // ownReservation is nil for a job that has none, or one that cannot be found.
@@ -106,8 +97,8 @@ func (h *hearing) mayUse(r *reservation) bool {
 
 // keepWithin leaves the job only its reservation's nodes, or its part of them.
 func (h *hearing) keepWithin(own *reservation) {
-	h.nodes = slices.DeleteFunc(h.nodes, func(n *node) bool { return !slices.Contains(own.Hosts, n.Name) })
-	for i, n := range h.nodes {
+	nodes := slices.DeleteFunc(slices.Clone(h.nodes), func(n *node) bool { return !slices.Contains(own.Hosts, n.Name) })
+	for i, n := range nodes {
 		if share := own.Takes[n.Name]; share != nil {
 			part := *n
 			part.Size = maps.Clone(n.Size)
@@ -115,29 +106,10 @@ func (h *hearing) keepWithin(own *reservation) {
 			part.Size[model.CPUs] = share[model.CPUs]
 			// Which cores are in use is not shown, so the others are taken to fill first.
 			part.Used[model.CPUs] = max(0, n.Used[model.CPUs]-(n.Size[model.CPUs]-share[model.CPUs]))
-			h.nodes[i] = &part
+			nodes[i] = &part
 		}
 	}
-}
-
-// addHiddenReservation accounts for nodes that say they are reserved, where no reservation that is shown has them.
-func (h *hearing) addHiddenReservation() {
-	shown := map[string]bool{}
-	var hidden []string
-	for _, n := range h.nodes {
-		if !n.reserved {
-			continue
-		}
-		if len(shown) == 0 {
-			shown = h.site.reservedNodes()
-		}
-		if !shown[n.Name] {
-			hidden = append(hidden, n.Name)
-		}
-	}
-	if len(hidden) > 0 {
-		h.Reservations = append(h.Reservations, rules.Reservation{Hosts: hidden, Hidden: true})
-	}
+	h.roster = *h.site.newRoster(nodes)
 }
 
 func (s *Site) reservedNodes() map[string]bool {

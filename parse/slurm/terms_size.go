@@ -141,21 +141,17 @@ func (h *hearing) nodesToHold(amount int64, room func(*node) int64) (nodes int, 
 	if amount <= 1 {
 		return 1, true
 	}
-	var rooms []int64
-	for _, n := range h.nodes {
-		if h.suits(n) {
-			rooms = append(rooms, room(n))
+	kinds := slices.DeleteFunc(slices.Clone(h.nodeKinds()), func(kind nodeKind) bool { return !h.suits(kind.node) })
+	slices.SortFunc(kinds, func(a, b nodeKind) int { return cmp.Compare(room(b.node), room(a.node)) })
+	for _, kind := range kinds {
+		each := room(kind.node)
+		if each > 0 && ceilDiv(amount, each) <= int64(kind.count) {
+			return nodes + int(ceilDiv(amount, each)), true
 		}
+		amount -= each * int64(kind.count)
+		nodes += kind.count
 	}
-	slices.Sort(rooms)
-	slices.Reverse(rooms)
-	for i, each := range rooms {
-		amount -= each
-		if amount <= 0 {
-			return i + 1, true
-		}
-	}
-	return len(rooms), false
+	return nodes, false
 }
 
 // suits reports whether a node, when idle, could take one of the job's tasks.
@@ -192,8 +188,8 @@ func (h *hearing) tasksOn(n *node) int64 {
 // smallest is the least of something among the nodes that suit the job. It is zero if none does.
 func (h *hearing) smallest(of func(*node) int64) int64 {
 	least := rules.Endless
-	for _, n := range h.nodes {
-		if amount := of(n); amount < least && h.suits(n) {
+	for _, kind := range h.nodeKinds() {
+		if amount := of(kind.node); amount < least && h.suits(kind.node) {
 			least = amount
 		}
 	}

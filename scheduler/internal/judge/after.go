@@ -26,7 +26,7 @@ func (j *Judge) amended(job *model.Job, amend func(rules.Ask) rules.Ask) Ruling 
 		request = j.Request(amend(*ask))
 	}
 	// The components of a heterogeneous job start together or not at all.
-	for _, other := range j.waiting.Of(job.Base) {
+	for _, other := range j.waiting().Of(job.Base) {
 		if other.Shape == model.Component && !other.Overlaps(job) {
 			request = slices.MaxFunc([]Ruling{request, j.ownRequest(other)}, compareHope)
 		}

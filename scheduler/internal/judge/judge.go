@@ -4,6 +4,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"hpcq/parse/model"
@@ -27,7 +28,8 @@ type Facts struct {
 	Opinions map[string]rules.Opinion
 	// Unseen says why the Book or the Entries are missing.
 	Unseen []rules.Unseen
-	// InBulk is for judging a whole queue. Busy then has no Holders, and requests past maxEffort are Skipped.
+	// InBulk is for judging a whole queue. Busy then has no Holders, Reserved has all of its Hosts,
+	// and requests past maxEffort are Skipped.
 	InBulk bool
 }
 
@@ -35,7 +37,7 @@ type Facts struct {
 type Judge struct {
 	facts   Facts
 	jobs    backend.Parts
-	waiting backend.Parts
+	waiting func() backend.Parts // made when first needed
 	asks    map[*model.Job]*rules.Ask
 	running []rules.Entry
 	byName  map[namesake][]*model.Job // made when first needed
@@ -44,6 +46,7 @@ type Judge struct {
 	ofJob map[*model.Job]*Ruling // nil while it is being worked out
 	// openChoices counts the jobs being worked out that need any one of their dependencies.
 	openChoices int
+	bulk        *bulk // nil unless the facts are InBulk
 }
 
 // Ruling is an outlook, with its grounds.
@@ -66,9 +69,12 @@ func New(facts Facts) *Judge {
 	j := &Judge{
 		facts: facts,
 		jobs:  backend.IndexParts(facts.Jobs),
-		asks:  map[*model.Job]*rules.Ask{},
+		asks:  make(map[*model.Job]*rules.Ask, len(facts.Entries)),
 		ofAsk: map[*rules.Ask]Ruling{},
 		ofJob: map[*model.Job]*Ruling{},
+	}
+	if facts.InBulk {
+		j.bulk = newBulk()
 	}
 	var waiting []*model.Job
 	for _, entry := range facts.Entries {
@@ -80,7 +86,7 @@ func New(facts Facts) *Judge {
 			waiting = append(waiting, entry.Job)
 		}
 	}
-	j.waiting = backend.IndexParts(waiting)
+	j.waiting = sync.OnceValue(func() backend.Parts { return backend.IndexParts(waiting) })
 	return j
 }
 
@@ -106,7 +112,7 @@ func (j *Judge) AskOf(job *model.Job) *rules.Ask {
 	if ask := j.asks[job]; ask != nil {
 		return ask
 	}
-	if parts := j.waiting.Overlapping(job); len(parts) > 0 {
+	if parts := j.waiting().Overlapping(job); len(parts) > 0 {
 		return j.asks[parts[0]]
 	}
 	return nil
@@ -134,7 +140,10 @@ func (j *Judge) Job(job *model.Job) Ruling {
 
 // request judges what a job asks for, apart from its holds, errors and dependencies.
 func (j *Judge) request(job *model.Job) Ruling {
-	parts := j.waiting.Of(job.Base)
+	if job.Shape == model.Single && j.asks[job] != nil {
+		return j.ownRequest(job)
+	}
+	parts := j.waiting().Of(job.Base)
 	if len(parts) == 0 || parts[0].Shape != model.Component {
 		return j.ownRequest(job)
 	}
@@ -157,6 +166,9 @@ func (j *Judge) ownRequest(job *model.Job) Ruling {
 // rulingOn is Request, worked out once for all the jobs that share the Ask.
 func (j *Judge) rulingOn(ask *rules.Ask) Ruling {
 	ruling, known := j.ofAsk[ask]
+	if !known && j.bulk.isSpent() {
+		return Ruling{}.with(Skipped{})
+	}
 	if !known {
 		ruling = j.Request(*ask)
 		j.ofAsk[ask] = ruling

@@ -164,4 +164,16 @@ func (p placement) suitable(passes func(*rules.Host) bool) []*rules.Host {
 	}).hosts
 }
 
-func (p placement) fits() bool { return p.pack().complete }
+func (p placement) fits() bool {
+	if !p.isForOneHost() {
+		return p.pack().complete
+	}
+	piece := p.ask.Pieces[0]
+	share := p.smallestShare(piece)
+	return slices.ContainsFunc(p.hosts, func(host *rules.Host) bool { return p.has(host, share) && p.admits(host, piece) })
+}
+
+// isForOneHost reports whether any one host with room will do, as it does for most requests, so that none need be packed.
+func (p placement) isForOneHost() bool {
+	return len(p.ask.Pieces) == 1 && p.ask.Pieces[0].Count == 1 && len(p.ask.On) == 0 && p.ask.MinNodes <= 1
+}

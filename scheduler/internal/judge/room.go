@@ -170,6 +170,9 @@ func compareStarts(a, b rules.Reservation) int {
 // busy says what is short now, for a request that fits these hosts when they are idle, and who has it.
 func (j *Judge) busy(queue string, idle placement) Busy {
 	obstacle := Busy{Queue: queue, Shortfall: *idle.asItIsNow().shortfall(), Cap: idle.bindingCap()}
+	if j.facts.InBulk {
+		return obstacle
+	}
 	suitable := map[string]bool{}
 	for _, name := range namesOf(idle.suitable(func(*rules.Host) bool { return true })) {
 		suitable[name] = true
@@ -177,7 +180,7 @@ func (j *Judge) busy(queue string, idle placement) Busy {
 	runsThere := func(job *model.Job) bool {
 		return slices.ContainsFunc(job.Hosts.Names(), func(name string) bool { return suitable[name] })
 	}
-	obstacle.Holders = j.holders(obstacle.Shortfall.Scarcest(), runsThere)
+	obstacle.Holders = holdersOf(j.running, obstacle.Shortfall.Scarcest(), runsThere)
 	return obstacle
 }
 

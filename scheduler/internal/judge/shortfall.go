@@ -45,6 +45,9 @@ func (s Shortfall) Scarcest() model.Resource {
 
 // shortfall is nil if the request fits.
 func (p placement) shortfall() *Shortfall {
+	if p.isForOneHost() && p.fits() {
+		return nil
+	}
 	packed := p.pack()
 	if packed.complete {
 		return nil

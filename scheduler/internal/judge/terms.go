@@ -32,7 +32,7 @@ func (j *Judge) inQueue(terms rules.Terms) Ruling {
 		obstacles = append(obstacles, Later{Until: terms.Ask.Begin})
 	}
 	if !terms.HostsUnseen {
-		obstacles = append(obstacles, doubtingHosts(j.room(terms), terms.MoreHosts)...)
+		obstacles = append(obstacles, doubtingHosts(j.sharedRoom(terms), terms.MoreHosts)...)
 	}
 	obstacles = slices.Concat(obstacles, closures, unseenObstacles(terms.Unseen))
 	if len(terms.Ask.Unread) > 0 {
@@ -72,12 +72,15 @@ func (j *Judge) limit(bound rules.Bound) Obstacle {
 	case bound.OnRequest():
 		return nil
 	}
+	if used, counted := bound.Used.Get(); counted && used+bound.Asked <= bound.Value {
+		return nil
+	}
 	var holders Holders
 	switch {
 	case bound.Held != nil:
-		holders = j.holdersBy(func(entry rules.Entry) int64 { return bound.Held[entry.Job.ID] })
+		holders = holdersBy(j.running, func(entry rules.Entry) int64 { return bound.Held[entry.Job.ID] })
 	case bound.Renewal == rules.AsJobsEnd:
-		holders = j.holders(bound.Resource, bound.Counts.Has)
+		holders = j.holdersIn(bound.Resource, bound.Counts)
 	}
 	// The scheduler's own count goes first, since a site may hide other users' jobs.
 	used := bound.Used.Or(holders.total())
@@ -98,8 +101,8 @@ type Holder struct {
 // Holders is in the order in which they reach their time limits.
 type Holders []Holder
 
-func (j *Judge) holders(resource model.Resource, counts func(*model.Job) bool) Holders {
-	return j.holdersBy(func(entry rules.Entry) int64 {
+func holdersOf(running []rules.Entry, resource model.Resource, counts func(*model.Job) bool) Holders {
+	return holdersBy(running, func(entry rules.Entry) int64 {
 		amount := entry.Holds[resource]
 		if resource == model.RunningJobs {
 			amount = 1
@@ -111,9 +114,9 @@ func (j *Judge) holders(resource model.Resource, counts func(*model.Job) bool) H
 	})
 }
 
-func (j *Judge) holdersBy(amountOf func(rules.Entry) int64) Holders {
+func holdersBy(running []rules.Entry, amountOf func(rules.Entry) int64) Holders {
 	var holders Holders
-	for _, entry := range j.running {
+	for _, entry := range running {
 		if amount := amountOf(entry); amount > 0 {
 			holders = append(holders, Holder{Job: entry.Job, Amount: amount})
 		}

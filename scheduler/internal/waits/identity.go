@@ -151,6 +151,7 @@ func ofReservation(r rules.Reservation) identity {
 func ofLimit(bound rules.Bound) identity {
 	if bound.Stock {
 		name, isLicence := strings.CutSuffix(string(bound.Resource), " licence")
+		name = strings.TrimSuffix(name, " unit")
 		does := "wait for " + pick.If(isLicence, "licence ", "") + name
 		return identity{kind: model.WaitLicence, name: name, does: does}
 	}

@@ -115,6 +115,7 @@ func (g *gathering) hosts() map[string]*rules.Host {
 			for _, name := range o.Hosts {
 				hosts[name] = nil
 			}
+			return hosts // every finding has the whole reservation
 		}
 		for _, host := range out {
 			hosts[host.Name] = host

@@ -1,0 +1,156 @@
+package judge
+
+import (
+	"maps"
+	"math/bits"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+)
+
+// crowd is a queue's hosts and the reservations on them, with what has been found of them.
+type crowd struct {
+	hosts        []*rules.Host
+	reservations []rules.Reservation
+	rooms        map[string][]Obstacle // by shapeOf
+	samples      map[int]*crowd        // by depth
+}
+
+func newCrowd(hosts []*rules.Host, reservations []rules.Reservation) *crowd {
+	return &crowd{hosts: hosts, reservations: reservations, rooms: map[string][]Obstacle{}, samples: map[int]*crowd{}}
+}
+
+// sharesHosts reports whether the Book has given the very same list again.
+func (c *crowd) sharesHosts(hosts []*rules.Host) bool {
+	return len(c.hosts) == len(hosts) && (len(hosts) == 0 || &c.hosts[0] == &hosts[0])
+}
+
+func sameHost(a, b *rules.Host) bool {
+	return a == b || a.Name == b.Name && a.Service == b.Service && a.Outage == b.Outage && a.Taken == b.Taken &&
+		a.Occupied == b.Occupied && maps.Equal(a.Size, b.Size) && maps.Equal(a.Used, b.Used) &&
+		maps.Equal(a.Lost, b.Lost) && slices.Equal(a.Labels, b.Labels)
+}
+
+// Past this many nodes for one job, a sample would be most of the hosts.
+const maxSampledNodes = 127
+
+// sampleFor is few of the hosts, in which the request finds the same obstacles as in all of them.
+// A job that spans n nodes has no use for a host if n others like it have as much free of everything.
+func (c *crowd) sampleFor(terms rules.Terms) *crowd {
+	ask := terms.Ask
+	isPooled := slices.ContainsFunc(terms.Bounds, func(bound rules.Bound) bool { return bound.Pooled })
+	tellsHostsApart := isPooled || len(ask.On)+len(ask.NotOn) > 0 || len(ask.Pieces) != 1
+	spans := max(ask.MostNodes(), ask.FewestNodes())
+	if tellsHostsApart || spans > maxSampledNodes {
+		return c
+	}
+	depth := 1 << bits.Len(uint(spans)) // one more at least, which shows whether its number of nodes binds
+	if c.samples[depth] == nil {
+		c.samples[depth] = c.sample(depth)
+	}
+	return c.samples[depth]
+}
+
+func (c *crowd) sample(depth int) *crowd {
+	kept := map[string]bool{}
+	for _, alike := range c.kinds() {
+		for _, host := range roomiest(alike, depth) {
+			kept[host.Name] = true
+		}
+	}
+	reservations := slices.Clone(c.reservations)
+	for i, r := range reservations {
+		reservations[i].Hosts = slices.DeleteFunc(slices.Clone(r.Hosts), func(name string) bool { return !kept[name] })
+	}
+	isLeftOut := func(host *rules.Host) bool { return !kept[host.Name] }
+	return newCrowd(slices.DeleteFunc(slices.Clone(c.hosts), isLeftOut), reservations)
+}
+
+// kinds groups the hosts that differ only in how much of them is in use.
+// One that is not wholly in service, or is reserved in part, is a kind by itself.
+func (c *crowd) kinds() map[string][]*rules.Host {
+	reserved := map[string]shapeKey{}
+	for place, r := range c.reservations {
+		for _, name := range r.Hosts {
+			reserved[name] = reserved[name].numbers(int64(place))
+			if r.Takes[name] != nil {
+				reserved[name] = reserved[name].words(name)
+			}
+		}
+	}
+	kinds := map[string][]*rules.Host{}
+	var key shapeKey
+	for _, host := range c.hosts {
+		key = key[:0].amounts(host.Size).words(host.Labels...).flags(host.Taken, host.Occupied)
+		key = key.words(string(reserved[host.Name]))
+		if host.Service != rules.InService || len(host.Lost) > 0 {
+			key = key.words(host.Name)
+		}
+		kinds[string(key)] = append(kinds[string(key)], host)
+	}
+	return kinds
+}
+
+// roomiest drops, of hosts of one kind, each that has no more free of anything than depth others have.
+func roomiest(hosts []*rules.Host, depth int) []*rules.Host {
+	if len(hosts) <= depth {
+		return hosts
+	}
+	type load struct {
+		host *rules.Host
+		used []int64
+	}
+	resources := slices.Sorted(maps.Keys(hosts[0].Size))
+	loads := make([]load, len(hosts))
+	for i, host := range hosts {
+		loads[i] = load{host, usedOf(host, resources)}
+	}
+	// In this order, a host comes after all that are at least as free.
+	slices.SortStableFunc(loads, func(a, b load) int { return slices.Compare(a.used, b.used) })
+	var kept []*rules.Host
+	var keptLoads [][]int64
+	for _, candidate := range loads {
+		better := 0
+		for i := 0; i < len(keptLoads) && better < depth; i++ {
+			if isAtMost(keptLoads[i], candidate.used) {
+				better++
+			}
+		}
+		if better < depth {
+			kept = append(kept, candidate.host)
+			keptLoads = append(keptLoads, candidate.used)
+		}
+	}
+	return kept
+}
+
+func usedOf(host *rules.Host, resources []model.Resource) []int64 {
+	used := make([]int64, len(resources))
+	for i, resource := range resources {
+		used[i] = host.Used[resource]
+	}
+	return used
+}
+
+func isAtMost(a, b []int64) bool {
+	for i := range a {
+		if a[i] > b[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// withWholeReservations gives back the hosts that a sample has left out of the reservations among the obstacles.
+func (c *crowd) withWholeReservations(obstacles []Obstacle) []Obstacle {
+	for i, obstacle := range obstacles {
+		reserved, isReserved := obstacle.(Reserved)
+		isSame := func(r rules.Reservation) bool { return r.Name == reserved.Name && r.Start == reserved.Start }
+		if at := slices.IndexFunc(c.reservations, isSame); isReserved && at >= 0 {
+			reserved.Hosts = c.reservations[at].Hosts
+			obstacles[i] = reserved
+		}
+	}
+	return obstacles
+}
