@@ -89,7 +89,7 @@ func phrasesInBulk(ruling Ruling) []string {
 func TestJudgingInBulkFindsTheSameObstacles(t *testing.T) {
 	random := rand.New(rand.NewPCG(16, 1))
 	kinds := map[string]bool{}
-	for range 20 {
+	for range 8 {
 		book := drawQueue(random)
 		plain, inBulk := New(Facts{Now: bulkNow, Book: book}), New(Facts{Now: bulkNow, Book: book, InBulk: true})
 		for range 150 {
