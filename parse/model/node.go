@@ -40,6 +40,10 @@ type Node struct {
 	GPUGroups                      []GPUGroup // set only where there are several types; see GPUsByType
 	Memory, MemoryUsed             Opt[Bytes]
 	LoadPercent                    Opt[int] // the load average, times 100
+
+	// SaysReserved is the scheduler's word that some reservation has the node. Claims are those that are known to.
+	SaysReserved bool
+	Claims       []Claim
 }
 
 // Instance is one queue's share of a node.
@@ -73,17 +77,17 @@ func (n *Node) Size(queue string) Resources {
 }
 
 // Free is what a new job in the queue, or in any queue if that is empty, could get.
-// A node that is down has nothing free.
+// A node that is down has nothing free, and nor has one that is reserved for others.
 func (n *Node) Free(queue string) Resources {
-	if !n.State.Usable() {
+	if !n.State.Usable() || n.Barred() {
 		return Resources{}
 	}
 	free := Resources{
-		CPUs:   max(0, n.CPUs.Or(0)-n.CPUsUsed.Or(0)),
+		CPUs:   max(0, n.CPUs.Or(0)-n.CPUsUsed.Or(0)-n.keptCPUs(queue)),
 		GPUs:   max(0, n.GPUs.Or(0)-n.GPUsUsed.Or(0)),
 		Memory: max(0, n.Memory.Or(0)-n.MemoryUsed.Or(0)),
 	}
-	if n.State == NodeFull {
+	if n.State == NodeFull && !n.SaysReserved { // Slurm's word for an idle node that is reserved counts as full
 		free.CPUs = 0
 	}
 	if len(n.Instances) == 0 {
@@ -92,7 +96,7 @@ func (n *Node) Free(queue string) Resources {
 	slots := 0
 	for _, instance := range n.Instances {
 		if instance.State == QueueUp && (queue == "" || instance.Queue == queue) {
-			slots += max(0, instance.Slots-instance.Used)
+			slots += max(0, instance.Slots-instance.Used-n.keptCPUs(instance.Queue))
 		}
 	}
 	if queue == "" {

@@ -42,6 +42,8 @@ type entityLimit struct {
 	name     string // empty for each one that has no limit of its own
 	resource model.Resource
 	value    int64
+	// onlyWaiting marks a threshold on queued jobs, which a job leaves when it starts.
+	onlyWaiting bool
 }
 
 // limitFamilies has the attributes that set them. Those with an entity are of the old kind, and hold one bare value.
@@ -75,6 +77,7 @@ func entityLimits(r *record) []entityLimit {
 		}
 		for entry := range strings.SplitSeq(field.Value, ",") {
 			limit := entityLimit{stage: family.stage, entity: family.entity}
+			limit.onlyWaiting = strings.HasPrefix(kind, "queued_jobs_threshold")
 			if limit.read(resource, strings.Trim(entry, `[]" `)) {
 				limits = append(limits, limit)
 			}

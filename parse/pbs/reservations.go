@@ -17,6 +17,9 @@ type reservation struct {
 	queue   string
 	running bool
 	shares  map[string]rules.Amounts // by vnode; empty until the scheduler has confirmed it
+
+	takesWhole bool // of each of those vnodes
+	listed     model.Reservation
 }
 
 // An advance, a standing and a maintenance reservation each have a queue of this name.
@@ -48,14 +51,15 @@ func (s *site) newReservation(r *record) *reservation {
 		running: r.get("reserve_state") == "RESV_RUNNING" || r.get("reserve_substate") == substateReservationRuns,
 		shares:  vnodeShares(r.get("resv_nodes")),
 	}
-	takesWhole := strings.Contains(r.get("Resource_List.place"), "excl")
+	made.listed = made.describe(r)
+	made.takesWhole = strings.Contains(r.get("Resource_List.place"), "excl")
 	made.Takes = map[string]rules.Amounts{}
 	for _, v := range s.vnodes {
 		share, has := made.shares[v.id]
 		if !has {
 			continue
 		}
-		if takesWhole {
+		if made.takesWhole {
 			share = v.size
 		}
 		if made.Takes[v.Name] == nil {

@@ -94,6 +94,7 @@ func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 		CPUs:     text.Int(r.cpus),
 		Memory:   memory(r.memory),
 	}
+	node.SaysReserved = saysReserved(r.state)
 	if r.gres != "" {
 		found := readGPUs(r.gres)
 		node.GPUs = model.Some(found.count)

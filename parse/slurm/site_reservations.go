@@ -18,6 +18,7 @@ type reservation struct {
 	active                  bool
 	flags                   []string
 	users, accounts, groups access
+	listed                  model.Reservation
 }
 
 func (r *reservation) flagged(flag string) bool { return hasWord(r.flags, flag) }
@@ -62,6 +63,7 @@ func (s *Site) reservation(a attributes) reservation {
 	case r.flagged("WEEKLY"):
 		r.Every = 7 * day
 	}
+	r.listed = r.describe(a)
 	return r
 }
 

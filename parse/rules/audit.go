@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"strings"
+
+	"hpcq/parse/model"
+)
+
+// Auditable is a Book that can list its limits apart from any request.
+type Auditable interface {
+	// Audit lists those that bind a user, or with no user all that are set. It leaves out the size of job that a
+	// queue takes, which is among the queue's own Limits.
+	Audit(user string) Audit
+}
+
+// Audit is a site's limits.
+type Audit struct {
+	Lines  []AuditLine
+	Unseen []Unseen
+	// Remarks says, in sentences, what else keeps the Lines from being taken at their word.
+	Remarks []string
+}
+
+// AuditLine is one limit.
+type AuditLine struct {
+	model.Allowance
+	// Tally is set where the scheduler does not tell the use, and a listing of jobs does.
+	Tally *Tally
+}
+
+// Tally says which jobs use a limit.
+type Tally struct {
+	Scope
+	Started, Waiting bool
+	ArrayIsOne       bool
+	// NotOf is the users whom a limit for each user leaves to one of their own.
+	NotOf []string
+}
+
+// Audit implements Auditable.
+func (p Plain) Audit(user string) Audit {
+	var audit Audit
+	for _, limit := range p.Limits {
+		if user == "" || limit.User == "" || limit.User == user {
+			audit.Lines = append(audit.Lines, plainLine(limit, user))
+		}
+	}
+	return audit
+}
+
+func plainLine(limit model.Limit, user string) AuditLine {
+	line := LineOf(limit)
+	if limit.Per == model.PerUser && line.User == "" {
+		line.User = user
+	}
+	if !limit.Used.Known() && !limit.OnRequest() {
+		line.Tally = &Tally{Started: true, Waiting: limit.Resource == model.QueuedJobs, Scope: Scope{
+			Users: listOf(line.User), Accounts: listOf(limit.Account), QOS: listOf(limit.QOS), Queues: line.Queues,
+		}}
+	}
+	return line
+}
+
+// LineOf is an enforced limit of the QOS, the account, the licence or the queue that it names, or else of the cluster.
+func LineOf(limit model.Limit) AuditLine {
+	line := AuditLine{Allowance: model.Allowance{
+		Resource: limit.Resource, Per: limit.Per, Minimum: limit.Minimum,
+		Limit: model.Some(limit.Value), Used: limit.Used, Enforced: model.Yes,
+		User: limit.User, Account: limit.Account, Queues: listOf(limit.Queue),
+	}}
+	switch licence, isLicence := strings.CutSuffix(string(limit.Resource), " licence"); {
+	case limit.QOS != "":
+		line.Setter, line.Name = model.SetByQOS, limit.QOS
+	case limit.Account != "":
+		line.Setter, line.Name = model.SetByAccount, limit.Account
+	case limit.Queue != "":
+		line.Setter, line.Name = model.SetByQueue, limit.Queue
+	case isLicence:
+		line.Setter, line.Name = model.SetByLicence, licence
+	default:
+		line.Setter, line.Name = model.SetByCluster, limit.Owner
+	}
+	return line
+}
+
+func listOf(name string) []string {
+	if name == "" {
+		return nil
+	}
+	return []string{name}
+}
