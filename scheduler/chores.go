@@ -37,6 +37,7 @@ func (p *poller) chores() []*chore {
 		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
 		{urgency: canWait, due: p.wantsIdlersDetail, run: p.fetchDetail},
 		{urgency: canWait, due: p.wantsLateSample, run: p.sampleInTurn},
+		p.reservationChore(), // before the nodes, so that a reserved one is never shown as free
 		periodic(time.Minute, 5*time.Minute, p.fetchNodes),
 		{urgency: canWait, due: p.wantsDetail, run: p.fetchDetail, givesWay: true},
 		{urgency: canWait, due: p.wantsRules, run: p.fetchRules},
@@ -121,6 +122,7 @@ func (p *poller) fetchNodes(ctx context.Context) {
 		p.snapshot.NodesErr = err
 		if unlessIncomplete(err) == nil {
 			p.snapshot.Nodes = nodes
+			p.showReservations()
 			p.warner.lost = warn.LostAmong(c.Scheduler, nodes)
 			p.warner.lostAt = asked
 			p.snapshot.NodesPolled = time.Now()

@@ -47,6 +47,7 @@ type Cluster struct {
 
 	secrets    secrets
 	cancelling atomic.Int32 // the cancels that are being sent or verified
+	diary      diary
 	loan       loan
 }
 

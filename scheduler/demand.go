@@ -25,6 +25,11 @@ func Demand(
 		if err != nil {
 			return model.DemandPlan{}, Failure{c.Name, err}
 		}
+		// Only a job that names a reservation gets its nodes, and that job is no waiter.
+		nodes, err = c.markReservedFor(ctx, nodes, "")
+		if err != nil {
+			return model.DemandPlan{}, Failure{c.Name, err}
+		}
 		allNodes = append(allNodes, nodes...)
 		problem.Requests = append(problem.Requests, capacity.Unserved(c.waitersForRoom(ctx, jobs, scope), nodes)...)
 	}

@@ -40,6 +40,11 @@ func (f *facts) Book(ctx context.Context, user string) (rules.Book, error) {
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, err
 	}
+	calendar, _, err := backend.Calendar(ctx, f.cluster.backend, backend.CalendarQuery{User: user})
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return nil, err
+	}
+	plain.Reservations = calendar.Reservations
 	return plain, nil
 }
 

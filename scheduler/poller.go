@@ -128,6 +128,7 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 		p.reports = p.reports[len(seen):]
 		p.watch.pending.Settled = append(p.watch.pending.Settled, settled(seen, out, query)...)
 		p.forgetEnded()
+		p.showReservations()
 		p.publish()
 	})
 	return nil

@@ -29,6 +29,9 @@ type Snapshot struct {
 	NodesErr    error
 	NodesPolled time.Time // when Nodes were fetched, which is less often than Jobs
 
+	// Reservations are listed at the start and then hourly, so some may be over.
+	Reservations []model.Reservation
+
 	Asking  time.Time // when the poll in flight began, if there is one
 	Err     error     // why the last poll failed, which makes Jobs stale
 	NextTry time.Time // zero if only Refresh will try again

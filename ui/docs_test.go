@@ -83,6 +83,7 @@ func TestThePagesHaveEveryFieldAndKey(t *testing.T) {
 	for _, names := range [][]string{
 		export.Names(export.Jobs), export.Names(export.Nodes), export.Names(export.PathChecks),
 		export.Names(export.Queues), export.Names(export.Users), export.Names(export.Problems),
+		export.Names(export.Reservations), export.Names(export.Limits),
 		export.Names(export.Fits), export.Names(export.ScriptFits), export.Names(export.Findings),
 		export.Names(export.WaitGroups), export.Names(export.IdleGroups),
 	} {

@@ -49,7 +49,10 @@ func (s *session) listNodes(ctx context.Context, args []string, f format, by ord
 	if err != nil {
 		return err
 	}
-	nodes := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Node, error) { return s.nodesOf(ctx, cluster) })
+	nodes := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Node, error) {
+		listed, err := s.nodesOf(ctx, cluster)
+		return s.markReserved(ctx, cluster, listed), err
+	})
 	checkScopeOf(ctx, s, nodes)
 	sorted, err := pickRows(s, filter, args, listing.SortNodes(nodes.records), nodes.failures)
 	if err != nil {

@@ -41,7 +41,7 @@ func (s *session) loadOf(ctx context.Context, cluster *scheduler.Cluster) (clust
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return clusterLoad{}, err
 	}
-	return clusterLoad{cluster: cluster, jobs: jobs, nodes: nodes}, nil
+	return clusterLoad{cluster: cluster, jobs: jobs, nodes: s.markReserved(ctx, cluster, nodes)}, nil
 }
 
 func (o overview[T]) command(s *session) *cobra.Command {

@@ -57,6 +57,8 @@ func (s *session) rootCommand() *cobra.Command {
 		s.queuesCommand(),
 		s.usersCommand(),
 		s.problemsCommand(),
+		s.reservationsCommand(),
+		s.limitsCommand(),
 		s.fitCommand(),
 		s.demandCommand(),
 		s.doctorCommand(),

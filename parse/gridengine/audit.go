@@ -124,9 +124,6 @@ func ReadSubmitLimits(r io.Reader, user string) ([]rules.AuditLine, error) {
 		limit.Value = int64(text.Int(global[limit.Owner]).Or(0))
 		line := rules.LineOf(limit)
 		line.Tally = &rules.Tally{Started: true, Waiting: true, ArrayIsOne: true}
-		if limit.User != "" {
-			line.Tally.Users = []string{user}
-		}
 		if limit.Value > 0 {
 			found = append(found, line)
 		}

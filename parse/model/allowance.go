@@ -31,7 +31,12 @@ type Allowance struct {
 	User, Account string
 	Queues        []string // where it binds; none for everywhere
 	Notes         []string // what else narrows it, as phrases: "not with QOS high"
+	// Jobs is those that it is about. It is zero where that is all of them, or takes more to tell.
+	Jobs JobScope
 }
+
+// JobScope picks jobs. An empty list takes in all.
+type JobScope struct{ Users, Accounts, QOS, Queues []string }
 
 // Reached reports whether the limit is known to leave nothing.
 func (a *Allowance) Reached() bool {

@@ -67,6 +67,15 @@ func (r *Reservation) InForce(now Time) bool {
 // Over reports whether its end has passed.
 func (r *Reservation) Over(now Time) bool { return r.End.Known() && r.End <= now }
 
+// SharedCPUs is how many it has on the hosts that it shares. It is unknown if it shares none.
+func (r *Reservation) SharedCPUs() Opt[int] {
+	var cpus Opt[int]
+	for _, share := range r.Shares {
+		cpus = cpus.Plus(Some(share.CPUs))
+	}
+	return cpus
+}
+
 // SortReservations puts the first to begin first.
 func SortReservations(reservations []Reservation) {
 	slices.SortStableFunc(reservations, func(a, b Reservation) int { return cmp.Compare(a.Start, b.Start) })
@@ -76,6 +85,16 @@ func SortReservations(reservations []Reservation) {
 type Claim struct {
 	*Reservation
 	Parts []Share // none if it has the whole node
+}
+
+func (c Claim) hasEveryCPUOf(node *Node) bool {
+	cpus := 0
+	for _, part := range c.Parts {
+		if part.Queue == "" { // a queue's slots leave the node's other queues theirs
+			cpus += part.CPUs
+		}
+	}
+	return node.CPUs.Or(0) > 0 && cpus >= node.CPUs.Or(0)
 }
 
 // MarkReserved gives a copy of the nodes the Claims of the reservations that are in force, in place of any others.
@@ -104,7 +123,13 @@ func MarkReserved(nodes []Node, reservations []Reservation, now Time) []Node {
 	}
 	marked := slices.Clone(nodes)
 	for i := range marked {
-		marked[i].Claims = slices.Concat(onAll, claims[marked[i].Name])
+		node := &marked[i]
+		node.Claims = slices.Concat(onAll, claims[node.Name])
+		for at, claim := range node.Claims {
+			if claim.hasEveryCPUOf(node) {
+				node.Claims[at].Parts = nil
+			}
+		}
 	}
 	return marked
 }

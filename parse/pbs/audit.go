@@ -59,12 +59,15 @@ func (s *site) mayBind(setter *level, limit entityLimit, user string) bool {
 
 func (s *site) lineOf(setter *level, limit entityLimit, user string) rules.AuditLine {
 	bound := s.boundOf(setter, limit, rules.Ask{})
+	if limit.entity == userEntity {
+		bound.Per = model.PerUser
+		bound.User = cmp.Or(limit.name, user)
+	}
 	line := rules.LineOf(bound.Limit)
 	if setter == s.server {
 		line.Name = "server"
 	}
 	tally := &rules.Tally{Started: !limit.onlyWaiting, Waiting: limit.stage == onQueued}
-	tally.Queues = bound.Counts.Queues
 	switch {
 	case limit.onlyWaiting:
 		line.Notes = []string{"counts waiting jobs"}
@@ -73,14 +76,10 @@ func (s *site) lineOf(setter *level, limit entityLimit, user string) rules.Audit
 	}
 	switch {
 	case limit.entity == userEntity:
-		line.Per = model.PerUser
-		line.User = cmp.Or(limit.name, user)
-		if line.User != "" {
-			tally.Users = []string{line.User}
-		}
 		tally.NotOf = setter.usersWithOwn(limit)
 		line.Tally = tally
 	case limit.entity != allEntity:
+		line.Jobs = model.JobScope{}
 		line.Notes = append(line.Notes, "PBS does not tell its use")
 	case !line.Used.Known():
 		line.Tally = tally

@@ -70,7 +70,10 @@ func withoutHosts(list string) []string {
 	var names []string
 	for entry := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 		name, _, _ := strings.Cut(entry, "@")
-		names = append(names, cmp.Or(strings.TrimPrefix(name, "+"), "+"))
+		name = cmp.Or(strings.TrimPrefix(name, "+"), "+")
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	return names
 }

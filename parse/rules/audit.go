@@ -28,9 +28,8 @@ type AuditLine struct {
 	Tally *Tally
 }
 
-// Tally says which jobs use a limit.
+// Tally says which of a limit's Jobs use it.
 type Tally struct {
-	Scope
 	Started, Waiting bool
 	ArrayIsOne       bool
 	// NotOf is the users whom a limit for each user leaves to one of their own.
@@ -49,14 +48,12 @@ func (p Plain) Audit(user string) Audit {
 }
 
 func plainLine(limit model.Limit, user string) AuditLine {
-	line := LineOf(limit)
-	if limit.Per == model.PerUser && line.User == "" {
-		line.User = user
+	if limit.Per == model.PerUser && limit.User == "" {
+		limit.User = user
 	}
+	line := LineOf(limit)
 	if !limit.Used.Known() && !limit.OnRequest() {
-		line.Tally = &Tally{Started: true, Waiting: limit.Resource == model.QueuedJobs, Scope: Scope{
-			Users: listOf(line.User), Accounts: listOf(limit.Account), QOS: listOf(limit.QOS), Queues: line.Queues,
-		}}
+		line.Tally = &Tally{Started: true, Waiting: limit.Resource == model.QueuedJobs}
 	}
 	return line
 }
@@ -67,6 +64,9 @@ func LineOf(limit model.Limit) AuditLine {
 		Resource: limit.Resource, Per: limit.Per, Minimum: limit.Minimum,
 		Limit: model.Some(limit.Value), Used: limit.Used, Enforced: model.Yes,
 		User: limit.User, Account: limit.Account, Queues: listOf(limit.Queue),
+		Jobs: model.JobScope{
+			Users: listOf(limit.User), Accounts: listOf(limit.Account), QOS: listOf(limit.QOS), Queues: listOf(limit.Queue),
+		},
 	}}
 	switch licence, isLicence := strings.CutSuffix(string(limit.Resource), " licence"); {
 	case limit.QOS != "":

@@ -12,6 +12,8 @@ type Plain struct {
 	QueueList []model.Queue
 	Nodes     []model.Node
 	Limits    []model.Limit
+	// Reservations each have their hosts whole, and no job names one.
+	Reservations []model.Reservation
 }
 
 // Queues implements Book.
@@ -72,6 +74,12 @@ func (p Plain) termsIn(queue model.Queue, ask Ask) Terms {
 	}
 	for _, node := range model.NodesOf(queue.Name, p.Nodes) {
 		terms.Hosts = append(terms.Hosts, HostOf(node, queue.Name))
+	}
+	for _, r := range p.Reservations {
+		terms.Reservations = append(terms.Reservations, Reservation{
+			Name: r.Name, Start: r.Start, End: r.End, Hosts: r.Hosts, Maintenance: r.Maintenance,
+			For: model.Abridge(r.Users, 3),
+		})
 	}
 	return terms
 }

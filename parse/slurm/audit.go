@@ -70,6 +70,12 @@ func (s *Site) auditAccounting(user string) rules.Audit {
 // lineOf is a limit with the owner and the holder that the scope names.
 func (s *Site) lineOf(l limit, scope model.Limit) rules.AuditLine {
 	line := rules.LineOf(l.in(scope))
+	switch queues := s.partitionsWithQOS(scope.QOS); {
+	case scope.QOS != "" && len(queues) > 0:
+		line.Jobs.QOS, line.Jobs.Queues = nil, queues
+	case scope.QOS == "" && scope.User == "":
+		line.Jobs.Accounts = s.accounting.family(scope.Account)
+	}
 	if l.measure != minutesSpent {
 		return line
 	}

@@ -44,15 +44,15 @@ func Waiters(jobs []*model.Job, by *judge.Judge) []Waiter {
 		_, nodesOut := judge.Find[judge.NodesOut](ruling)
 		unexplainedError := job.State == model.Errored && !tooBig && !nodesOut
 		ask := askOf(job, ruling, by)
-		if !unexplainedError && !namesAllItsNodes(ask) && !slices.ContainsFunc(ruling.Obstacles, outlastsNewNodes) {
+		if !unexplainedError && !isConfined(ask) && !slices.ContainsFunc(ruling.Obstacles, outlastsNewNodes) {
 			waiters = append(waiters, Waiter{Job: job, Ask: ask})
 		}
 	}
 	return waiters
 }
 
-// namesAllItsNodes reports whether the job could make no use of a new one.
-func namesAllItsNodes(ask rules.Ask) bool { return len(ask.On) >= ask.MostNodes() }
+// isConfined reports whether the job could make no use of a new node: it names all its own, or a reservation.
+func isConfined(ask rules.Ask) bool { return len(ask.On) >= ask.MostNodes() || ask.Reservation != "" }
 
 func outlastsNewNodes(obstacle judge.Obstacle) bool {
 	switch o := obstacle.(type) {

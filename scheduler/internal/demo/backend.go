@@ -110,10 +110,13 @@ func (b *Backend) Nodes(_ context.Context, out *model.Listing) error {
 func (b *Backend) Queues(context.Context) ([]model.Queue, error) { return slices.Clone(b.queues), nil }
 
 // Limits implements backend.Backend.
-func (*Backend) Limits(context.Context, string) ([]model.Limit, error) {
-	return []model.Limit{
+func (b *Backend) Limits(context.Context, string) ([]model.Limit, error) {
+	if b.Scheduler != model.Slurm {
+		return []model.Limit{{Owner: "maxujobs", Resource: model.RunningJobs, Per: model.PerUser, Value: 100}}, nil
+	}
+	return append([]model.Limit{
 		{Owner: "QOS " + oneJobQOS, QOS: oneJobQOS, Resource: model.RunningJobs, Per: model.PerUser, Value: 1},
-	}, nil
+	}, roomyLimits()...), nil
 }
 
 // Shares implements backend.Backend.

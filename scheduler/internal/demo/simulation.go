@@ -21,6 +21,8 @@ type cluster struct {
 	nodes  []model.Node
 	jobs   []*job
 	lastID int
+
+	reservations []model.Reservation
 }
 
 func newCluster(scheduler model.Scheduler, now time.Time, lastID int, habits []habit) *cluster {

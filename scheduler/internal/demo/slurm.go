@@ -30,6 +30,7 @@ func newSlurm(clock func() time.Time) *Backend {
 	c.takeOutOfService("cn17", model.NodeDown, "power supply", 31*time.Hour)
 	c.takeOutOfService("cn18", model.NodeDown, "power supply", 31*time.Hour)
 	c.takeOutOfService("gpu07", model.NodeDraining, "GPU 2 has ECC errors", 5*time.Hour)
+	addReservations(c)
 
 	addLastNight(c)
 	addPastWeeks(c)

@@ -149,6 +149,9 @@ var Nodes = []Field[*model.Node]{
 	{"power", func(n *model.Node) Value { return text(listing.PowerName(n.Power)) }},
 	{"features", func(n *model.Node) Value { return list(n.Features) }},
 	{"gpus_by_type", func(n *model.Node) Value { return objects(gpuGroups, n.GPUsByType()) }},
+	{"reserved", func(n *model.Node) Value { return yesOrNo(model.AnswerOf(n.Reserved())) }},
+	{"reservations", func(n *model.Node) Value { return list(n.ReservationNames()) }},
+	{"cpus_free", freeCPUs},
 }
 
 var gpuGroups = []Field[model.GPUGroup]{

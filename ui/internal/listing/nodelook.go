@@ -2,13 +2,16 @@ package listing
 
 import "hpcq/parse/model"
 
-// NodeLook is how a node is drawn on a map: as its state, or as one that is off to save power.
+// NodeLook is how a node is drawn on a map: as its state, as one that is off to save power, or as reserved.
 type NodeLook uint8
 
-const asleepLook = NodeLook(model.NodeDown) + 1
+const (
+	asleepLook = NodeLook(model.NodeDown) + 1 + iota
+	reservedLook
+)
 
 // NodeLooks is how many there are.
-const NodeLooks = asleepLook + 1
+const NodeLooks = reservedLook + 1
 
 var nodeSigns = [NodeLooks]struct {
 	glyph string
@@ -21,11 +24,15 @@ var nodeSigns = [NodeLooks]struct {
 	model.NodeDraining: {"▲", model.Pending},
 	model.NodeDown:     {"✗", model.Errored},
 	asleepLook:         {"~", model.Cancelled},
+	reservedLook:       {"◇", model.Held},
 }
 
 // NodeLookOf tells a node that is off to save power from one that is idle, or broken.
 func NodeLookOf(node *model.Node) NodeLook {
-	if isAsleep(node) {
+	switch {
+	case isShownAsReserved(node):
+		return reservedLook
+	case isAsleep(node):
 		return asleepLook
 	}
 	return NodeLook(node.State)
@@ -38,17 +45,21 @@ func (l NodeLook) Tone() model.State { return nodeSigns[l].tone }
 func (l NodeLook) Glyph() string { return nodeSigns[l].glyph }
 
 func (l NodeLook) String() string {
-	if l == asleepLook {
+	switch l {
+	case asleepLook:
 		return "saving power"
+	case reservedLook:
+		return "reserved"
 	}
 	return model.NodeState(l).String()
 }
 
 func nodeStateWord(n *model.Node) string {
-	if isAsleep(n) {
+	look := NodeLookOf(n)
+	if look == asleepLook {
 		return n.Power.String()
 	}
-	return n.State.String()
+	return look.String()
 }
 
 func nodeStateText(n *model.Node) string { return NodeLookOf(n).Glyph() + " " + nodeStateWord(n) }

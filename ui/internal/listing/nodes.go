@@ -91,6 +91,8 @@ func (tc TableContext) NodeReason(node *model.Node) string {
 	age := tc.AsOf[node.Cluster].Since(node.Since)
 	origin := joinKnown(node.ReasonBy, ", ", spanText(age))
 	switch {
+	case node.Reason == "" && node.Reserved():
+		return reservedReason(node)
 	case node.Reason == "" && node.Power == model.PowerDownIsDue:
 		return node.Power.String()
 	case node.Reason == "" || origin == "":

@@ -47,9 +47,9 @@ func (q QueueUse) with(node *model.Node) QueueUse {
 	return q
 }
 
-func (q QueueUse) cpuGauge() gauge { return sumGauge(q.Used.CPUs, q.Total.CPUs, q.cpusUntold) }
+func (q QueueUse) cpuGauge() gauge { return sumGauge(q.Used.CPUs, q.Open().CPUs, q.cpusUntold) }
 
-func (q QueueUse) gpuGauge() gauge { return sumGauge(q.Used.GPUs, q.Total.GPUs, q.gpusUntold) }
+func (q QueueUse) gpuGauge() gauge { return sumGauge(q.Used.GPUs, q.Open().GPUs, q.gpusUntold) }
 
 func sumGauge(used, total int, isUntold bool) gauge {
 	if isUntold && total > 0 {
@@ -72,21 +72,22 @@ func (tc TableContext) QueueUseColumns(width int) []Column[QueueUse] {
 	}
 }
 
+func hasMeter(n *model.Node) bool { return n.State.Usable() && !isAsleep(n) && !n.Barred() }
+
 // NodeUseColumns are few enough for several tables to stand side by side.
 func NodeUseColumns() []Column[*model.Node] {
-	isAwake := func(n *model.Node) bool { return n.State.Usable() && !isAsleep(n) }
 	// An empty bar would make a node that takes no jobs look free.
 	meter := func(title string, drop int, read func(*model.Node) gauge) Column[*model.Node] {
 		return gaugeColumn(title, drop, barWidth, func(n *model.Node) gauge {
-			return pick.If(isAwake(n), read(n), gauge{})
+			return pick.If(hasMeter(n), read(n), gauge{})
 		})
 	}
 	cpus := meter("CPU", 0, cpuGauge)
 	orState := func(text func(*model.Node) string) func(*model.Node) string {
-		return func(n *model.Node) string { return pick.If(isAwake(n), text(n), nodeStateText(n)) }
+		return func(n *model.Node) string { return pick.If(hasMeter(n), text(n), nodeStateText(n)) }
 	}
 	cpus.Text, cpus.Brief = orState(cpus.Text), orState(cpus.Brief)
-	cpus.State = func(n *model.Node) model.State { return pick.If(isAwake(n), model.Unknown, NodeLookOf(n).Tone()) }
+	cpus.State = func(n *model.Node) model.State { return pick.If(hasMeter(n), model.Unknown, NodeLookOf(n).Tone()) }
 	return []Column[*model.Node]{
 		{Title: "NODE", Text: func(n *model.Node) string { return n.Name }},
 		cpus,

@@ -18,7 +18,8 @@ var NodeKind = Kind[*model.Node]{
 		{
 			qualifier: StateQualifier,
 			choices: []string{
-				"idle", "mixed", "full", "draining", "down", "powered-down", "powering-down", "powering-up", "unknown",
+				"idle", "mixed", "full", "reserved", "draining", "down",
+				"powered-down", "powering-down", "powering-up", "unknown",
 			},
 			values: func(n *model.Node) []string { return []string{strings.ReplaceAll(nodeStateWord(n), " ", "-")} },
 		},

@@ -11,6 +11,13 @@ import (
 type Capacity struct {
 	Nodes, NodesDown  int
 	Total, Used, Free model.Resources
+	Withheld          model.Resources // idle, and reserved for others
+}
+
+// Open is the Total less what is Withheld, so that a gauge does not show that as free.
+func (c Capacity) Open() model.Resources {
+	total, kept := c.Total, c.Withheld
+	return model.Resources{CPUs: total.CPUs - kept.CPUs, GPUs: total.GPUs - kept.GPUs, Memory: total.Memory - kept.Memory}
 }
 
 // Add counts a node, as far as it serves the queue. An empty queue stands for all.
@@ -23,6 +30,7 @@ func (c *Capacity) Add(node *model.Node, queue string) {
 	c.Total = c.Total.Plus(node.Size(queue))
 	c.Used = c.Used.Plus(used)
 	c.Free = c.Free.Plus(node.Free(queue))
+	c.Withheld = c.Withheld.Plus(node.Withheld(queue))
 	c.Nodes++
 	if !node.State.Usable() {
 		c.NodesDown++

@@ -11,7 +11,6 @@ import (
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
-	"hpcq/ui/internal/tui/widget"
 )
 
 const (
@@ -48,11 +47,11 @@ func (a *app) draw(s part.State) string {
 	}
 	info := a.stage.view.Info()
 	frame.Title = info.Title
-	title, _ := titleLine(s, a.stage.views, info)
-	top := []string{title}
+	title := titleOf(s, a.stage.views, info)
+	top := []string{title.line}
 	if a.stage.viewInFront() {
-		line, gaugesFit := widget.WithGauges(s.Canvas, s.Poll.Capacity, countsLine(s, info))
-		top = append(top, line)
+		lines, gaugesFit := totalsLines(s, countsLine(s, info), title.leftOver)
+		top = append(top, lines...)
 		frame.NeedsGauges = !gaugesFit
 	}
 	status := statusLines(s, info, frame.DialogOpen)

@@ -17,49 +17,68 @@ import (
 	"hpcq/ui/internal/tui/widget"
 )
 
-// titleLine has the tabs, and whose jobs these are, from where and when. It shortens them until they fit.
-func titleLine(s part.State, all []views.View, open views.Info) (line string, shown widget.Tabs) {
-	full, brief := tabs(s, all, open)
-	lead := func(shown widget.Tabs) string { return s.Theme.Title(brand) + strings.Join(shown.Labels, "") }
+// title is the top of the screen.
+type title struct {
+	line string
+	tabs widget.Tabs
+	// leftOver is the notice of maintenance, if the line has no room for it.
+	leftOver maintenanceNotice
+}
+
+// titleOf has the tabs, any maintenance, and whose jobs these are, from where and when.
+func titleOf(s part.State, all []views.View, open views.Info) title {
+	notice := noticeOfMaintenance(s)
+	if shown, fits := fitTitle(s, all, open, notice); fits {
+		return shown
+	}
+	shown, _ := fitTitle(s, all, open, nil)
+	shown.leftOver = notice
+	return shown
+}
+
+// fitTitle gives up the names of the views, from the last. If that is not enough it cuts the rest, and reports false.
+func fitTitle(s part.State, all []views.View, open views.Info, notice maintenanceNotice) (shown title, fits bool) {
 	who, where, age := whoText(s), whereText(s), ageText(s, open)
 	who = withHidden(who, hiddenFrom(s, open))
 	join := func(phrases ...string) string { return widget.Join(" · ", phrases...) + " " }
 	// The names of the views matter more to a newcomer than their own name does.
 	whoIfOthers := pick.If(s.PolledScope.All || s.Scope.User != "", who, "")
-	for _, attempt := range []struct {
-		tabs  widget.Tabs
-		right string
-	}{
-		{full, join(who, where, age)},
-		{full, join(whoIfOthers, where, age)},
-		{brief, join(who, where, age)},
-	} {
-		if left := lead(attempt.tabs); lipgloss.Width(left+attempt.right) < s.Width {
-			return theme.Spread(left, attempt.right, s.Width), attempt.tabs
+	var left string
+	for named := len(all); named >= 0; named-- {
+		shown.tabs = tabs(s, all, open, named)
+		left = s.Theme.Title(brand) + strings.Join(shown.tabs.Labels, "")
+		for _, right := range []string{join(who, where, age), join(whoIfOthers, where, age)} {
+			const gap = "  "
+			room := s.Width - lipgloss.Width(left+gap+right) - 1
+			right = widget.Join(gap, notice.within(room), right)
+			if lipgloss.Width(left+right) < s.Width {
+				shown.line = theme.Spread(left, right, s.Width)
+				return shown, true
+			}
 		}
 	}
-	left := lead(brief)
-	return theme.Spread(left, theme.Cut(join(who, age, where), s.Width-lipgloss.Width(left)-1), s.Width), brief
+	shown.line = theme.Spread(left, theme.Cut(join(who, age, where), s.Width-lipgloss.Width(left)-1), s.Width)
+	return shown, false
 }
 
 const brand = " hpcq "
 
-// tabs names every view, or briefly only the open one.
-func tabs(s part.State, all []views.View, open views.Info) (full, brief widget.Tabs) {
-	full.X, brief.X = len(brand), len(brand)
+// tabs names so many of the first views, and the open one. The rest have only their keys.
+func tabs(s part.State, all []views.View, open views.Info, named int) widget.Tabs {
+	shown := widget.Tabs{X: len(brand)}
 	for i, view := range all {
 		info := view.Info()
 		key := s.Keys.Label(numberKey(i, info))
-		named := " " + widget.Join(" ", s.Theme.Accent(key), s.Theme.Faint(info.Title)) + " "
-		short := " " + s.Theme.Accent(key) + " "
-		if info.Name == open.Name {
-			named = s.Theme.Reversed(s.Theme.Title(" " + widget.Join(" ", key, info.Title) + " "))
-			short = named
+		label := " " + s.Theme.Accent(key) + " "
+		switch {
+		case info.Name == open.Name:
+			label = s.Theme.Reversed(s.Theme.Title(" " + widget.Join(" ", key, info.Title) + " "))
+		case i < named:
+			label = " " + widget.Join(" ", s.Theme.Accent(key), s.Theme.Faint(info.Title)) + " "
 		}
-		full.Labels = append(full.Labels, named)
-		brief.Labels = append(brief.Labels, short)
+		shown.Labels = append(shown.Labels, label)
 	}
-	return full, brief
+	return shown
 }
 
 func whoText(s part.State) string {

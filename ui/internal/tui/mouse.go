@@ -36,7 +36,7 @@ func (a *app) point(mouse tea.Mouse) part.Request {
 }
 
 func (a *app) clickTab(s part.State, x int) part.Request {
-	_, shown := titleLine(s, a.stage.views, a.stage.view.Info())
+	shown := titleOf(s, a.stage.views, a.stage.view.Info()).tabs
 	at, isOnTab := shown.At(x)
 	if !isOnTab {
 		return nil

@@ -18,6 +18,7 @@ func All(filter string) []View {
 		newQueues(),
 		newUsers(),
 		&problems{},
+		&limits{},
 	}
 }
 

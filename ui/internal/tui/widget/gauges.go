@@ -32,8 +32,8 @@ func GaugesBeside(f part.Frame, title string, box Box) string {
 func gauges(th theme.Theme, capacity listing.Capacity, room int) (text string, fits bool) {
 	for _, barWidth := range []int{20, 8, 0} {
 		text = Join("  ",
-			gauge(th, "CPU", capacity.Used.CPUs, capacity.Total.CPUs, barWidth),
-			gauge(th, "GPU", capacity.Used.GPUs, capacity.Total.GPUs, barWidth))
+			gauge(th, "CPU", capacity.Used.CPUs, capacity.Open().CPUs, barWidth),
+			gauge(th, "GPU", capacity.Used.GPUs, capacity.Open().GPUs, barWidth))
 		if lipgloss.Width(text) <= room {
 			return text, true
 		}
