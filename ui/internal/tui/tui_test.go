@@ -35,6 +35,7 @@ func TestScreens(t *testing.T) {
 		"problems": {160, 45, "6"},
 		"groups":   {60, 15, "6 tab"},
 		"group":    {100, 24, "6 tab j j enter *"},
+		"limits":   {80, 24, "7"},
 		"edit":     {60, 15, "/long_md enter E 2d tab"},
 		"help":     {160, 45, "?"},
 	} {

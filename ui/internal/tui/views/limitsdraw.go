@@ -85,8 +85,8 @@ func (v *limits) Draw(f part.Frame) []string {
 	if v.fetched.IsZero() {
 		noReservations, noLimits = noRowsYet(f), noRowsYet(f)
 	}
-	above := v.reservations.notes(f, upper.TextWidth(), noReservations)
-	below := v.limits.notes(f, lower.TextWidth(), noLimits)
+	above := v.reservations.notes(f, upper.TextWidth()-1, noReservations)
+	below := v.limits.notes(f, lower.TextWidth()-1, noLimits)
 
 	// The reservations get a third of the room, and any that the limits leave.
 	edges := f.Room - upper.Lines()
@@ -103,7 +103,7 @@ func (v *limits) Draw(f part.Frame) []string {
 	reserved := v.reservations.body(f, upper, f.Tables.ReservationColumns(), above, v.at, upper.Lines())
 	limited := v.limits.body(f, lower, f.Tables.LimitColumns(), below, atLimit, room)
 	if hasSentence {
-		limited = append(theme.Fill(limited, room+1), v.sentence(f, lower.TextWidth())...)
+		limited = append(theme.Fill(limited, room+1), v.sentence(f, lower.TextWidth()-1)...)
 	}
 	title := func(name string, cursor widget.Cursor, rows int) string {
 		return widget.Join(" · ", f.Theme.Title(name), f.Theme.Faint(cursor.Position(rows)))
