@@ -38,9 +38,7 @@ func (w ways) with(h *hearing) ways {
 
 // auditUser ranks the limits as for a job, so it has just those that a job could meet.
 func (s *Site) auditUser(user string) rules.Audit {
-	asIfEnforced := *s
-	asIfEnforced.config.enforcesLimits = true
-	u := userAudit{site: &asIfEnforced, won: map[finding]ways{}, tried: map[model.Limit]ways{}}
+	u := userAudit{site: s, won: map[finding]ways{}, tried: map[model.Limit]ways{}}
 	accounts := s.accounting.accountsOf(user)
 	switch {
 	case len(accounts) == 0 && s.config.hidesUsage:
@@ -105,7 +103,7 @@ func (u *userAudit) take(h *hearing) {
 	for _, owner := range owners {
 		u.tried[owner] = u.tried[owner].with(h)
 	}
-	for _, r := range h.rankedLimits() {
+	for _, r := range h.winningLimits() {
 		f := finding{limit: r.limit, owner: r.scope, user: r.scope.User, account: r.scope.Account}
 		switch r.per {
 		case model.PerUser:

@@ -83,12 +83,17 @@ type ranked struct {
 	doubt   *rules.Unseen
 }
 
-// rankedLimits is those that win: the partition's QOS hides the job's, unless that has OverPartQOS,
-// and both hide the associations. Among those, a limit on a group binds at every level.
+// rankedLimits is the winningLimits, where the site enforces them.
 func (h *hearing) rankedLimits() []ranked {
 	if !h.site.enforcesLimits() || !h.site.read[UsageSource] {
 		return nil
 	}
+	return h.winningLimits()
+}
+
+// winningLimits is those that win: the partition's QOS hides the job's, unless that has OverPartQOS,
+// and both hide the associations. Among those, a limit on a group binds at every level.
+func (h *hearing) winningLimits() []ranked {
 	order := slices.Compact([]string{h.partition.QOS, h.Ask.QOS})
 	if h.traits.flagged("OverPartQOS") {
 		slices.Reverse(order)
