@@ -84,7 +84,7 @@ type IdleGroup struct {
 }
 
 var (
-	plainName = regexp.MustCompile(`^[\w.: -]{1,24}$`)
+	plainName = regexp.MustCompile(`^[\w.:/ -]{1,24}$`)
 	hyphenate = strings.NewReplacer(": ", "-", ":", "-", " ", "-")
 )
 

@@ -50,7 +50,7 @@ func identify(job *model.Job, ruling judge.Ruling, obstacle judge.Obstacle) iden
 		return ofRefusal(o.Refusal)
 	case judge.OverLimit:
 		owner, name := ownerOf(o.Bound)
-		does := "break a limit of " + owner + " on " + plural(o.Resource)
+		does := "break " + limitOf(owner, "limit") + " on " + plural(o.Resource)
 		return identity{
 			kind: model.WaitRequest, name: name, owner: owner, detail: string(o.Resource),
 			does: does, brief: "break a limit",
@@ -160,7 +160,7 @@ func ofLimit(bound rules.Bound) identity {
 	each := ""
 	switch {
 	case bound.User != "":
-	case len(bound.Counts.Users) > 0:
+	case bound.Per == model.PerUser || len(bound.Counts.Users) > 0:
 		each = "per user"
 	case bound.Per == model.PerAccount:
 		each = "per account"
@@ -168,14 +168,24 @@ func ofLimit(bound rules.Bound) identity {
 	return identity{
 		kind: model.WaitLimit, name: name, owner: owner,
 		detail: strings.TrimSpace(string(bound.Resource) + " " + each),
-		does:   "wait at the " + what + " of " + owner + " on " + plural(bound.Resource),
+		does:   "wait at " + limitOf(owner, what) + " on " + plural(bound.Resource),
 	}
+}
+
+const personal = "personal"
+
+// limitOf reads "the limit of account dept", or "a personal budget".
+func limitOf(owner, noun string) string {
+	if owner == personal {
+		return "a personal " + noun
+	}
+	return "the " + noun + " of " + owner
 }
 
 // ownerOf is who sets a limit. Those that are set for single users count as one, since a site may have thousands.
 func ownerOf(bound rules.Bound) (owner, name string) {
 	if bound.User != "" {
-		return "the user", ""
+		return personal, ""
 	}
 	owner, _, _ = strings.Cut(bound.Owner, ",")
 	return owner, bareName(owner)
