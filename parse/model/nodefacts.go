@@ -18,7 +18,10 @@ func (p Power) String() string {
 
 // Resting reports whether it is power saving, and no fault or admin, that keeps the node from working now.
 // A node that failed to start, or was drained while it was off, has a reason and is not resting.
-func (n *Node) Resting() bool { return n.Power != PoweredOn && (n.State.Usable() || n.Reason == "") }
+func (n *Node) Resting() bool {
+	diedWhileOn := n.Power == PowerDownIsDue && n.State == NodeDown
+	return n.Power != PoweredOn && !diedWhileOn && (n.State.Usable() || n.Reason == "")
+}
 
 // GPUGroup is the GPUs of one type on a node. A MIG profile is a type, and each slice counts as a GPU.
 type GPUGroup struct {

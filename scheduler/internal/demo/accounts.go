@@ -16,7 +16,7 @@ var fairShares = []model.FairShare{
 // accountOf has carol work for two accounts.
 func accountOf(h habit) string {
 	switch {
-	case h.name == "climate":
+	case h.user == "carol" && h.queue == "cpu":
 		return "climate"
 	case h.user == "bob" || h.user == "carol":
 		return "genomics"

@@ -31,7 +31,11 @@ func newOpenNode(name listing.RowName) *openNode {
 func (o *openNode) bindings(s part.State, leave func() part.Request) []part.Binding {
 	choosesUsers := func(binding part.Binding) bool { return binding.Action.Is(keys.AllUsers) }
 	bindings := slices.DeleteFunc(o.jobs.Bindings(s), choosesUsers)
+	hasNoJobs := o.jobs.Index() == nil || len(o.jobs.Index().Jobs) == 0
 	for i, binding := range bindings {
+		if hasNoJobs {
+			bindings[i].Hint = ""
+		}
 		if !binding.Action.Is(keys.Back) {
 			continue
 		}
