@@ -36,7 +36,7 @@ func sinfoOf(state, gres, used, reason string) string {
 }
 
 func shownOf(attributes string) string {
-	return "NodeName=n1 CPUAlloc=1 CPUTot=8\n   " + attributes + "\n   ExtSensorsTemp=n/s\n\n"
+	return "NodeName=n1 CPUAlloc=1 CPUTot=8\n   " + attributes + "\n   CfgTRES=cpu=8\n   CurrentWatts=0 AveWatts=0\n\n"
 }
 
 func vnodeOf(name, state string, resources ...string) string {

@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // Power is where a node stands that the scheduler switches off while it is not needed.
 type Power uint8
 
@@ -36,6 +38,21 @@ func (n *Node) GPUsByType() []GPUGroup {
 		return n.GPUGroups
 	}
 	return []GPUGroup{{Type: n.GPUType, Count: n.GPUs.Or(0), Used: n.GPUsUsed}}
+}
+
+// SetGPUTypes sets GPUType and GPUGroups.
+func (n *Node) SetGPUTypes(groups []GPUGroup) {
+	var types []string
+	for _, group := range groups {
+		if group.Type != "" {
+			types = append(types, group.Type)
+		}
+	}
+	n.GPUType = strings.Join(types, ",")
+	n.GPUGroups = nil
+	if len(groups) > 1 {
+		n.GPUGroups = groups
+	}
 }
 
 // AddGPUGroup adds a group to that of its type, or else after the others. A use is unknown if a part of it is.

@@ -28,24 +28,10 @@ func (v *vnode) describe(r *record) {
 		detected = model.AddGPUGroup(detected, model.GPUGroup{Type: name[1], Count: 1})
 	}
 	if len(names) > 0 && len(names) == v.GPUs.Or(0) {
-		setGPUGroups(&v.Node, detected)
+		v.SetGPUTypes(detected)
 	}
 	if torquePower := r.get("power_state"); v.says("sleep") || torquePower != "" && torquePower != "Running" {
 		v.Power = model.PoweredDown
-	}
-}
-
-func setGPUGroups(node *model.Node, groups []model.GPUGroup) {
-	var types []string
-	for _, group := range groups {
-		if group.Type != "" {
-			types = append(types, group.Type)
-		}
-	}
-	node.GPUType = strings.Join(types, ",")
-	node.GPUGroups = nil
-	if len(groups) > 1 {
-		node.GPUGroups = groups
 	}
 }
 
@@ -60,7 +46,7 @@ func mergeFacts(host *model.Node, parts []*vnode) {
 		features = append(features, part.Features...)
 		host.Power = max(host.Power, part.Power)
 	}
-	setGPUGroups(host, groups)
+	host.SetGPUTypes(groups)
 	slices.Sort(features)
 	host.Features = slices.Compact(features)
 	if slices.ContainsFunc(parts, func(v *vnode) bool { return v.computes() && v.Power == model.PoweredOn }) {

@@ -96,12 +96,8 @@ func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 	}
 	node.SaysReserved = saysReserved(r.state)
 	if r.gres != "" {
-		found := readGPUs(r.gres)
-		node.GPUs = model.Some(found.count)
-		node.GPUType = found.kind
-		if groups := gpuGroups(r.gres); len(groups) > 1 {
-			node.GPUGroups = groups
-		}
+		node.GPUs = model.Some(readGPUs(r.gres).count)
+		node.SetGPUTypes(gpuGroups(r.gres))
 	}
 	// Usage on a line that stands for several nodes is their sum, so it is left unknown.
 	if nodes == 1 {

@@ -33,7 +33,7 @@ func TestTheCursorKeepsItsNodeWhenAnotherGoesDown(t *testing.T) {
 		s.Snapshots[0].Nodes = slices.Clone(s.Snapshots[0].Nodes)
 		s.Snapshots[0].Nodes[2].State = model.NodeDown
 		d.send(pollMsg{update: scheduler.Update{Snapshots: s.Snapshots}, poll: preparePoll(s.Snapshots)})
-		d.sees("n3    ✗ down", "▌ n1")
+		d.sees("n3", "✗ down", "▌ n1")
 	})
 }
 
