@@ -41,10 +41,10 @@ func TestANodeOpensToItsFactsAndJobs(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("3 /gpu07 enter enter")
 		d.pass(5 * time.Second)
-		d.sees("Node gpu07", "GPU 2 has ECC errors", "by root", "nvlink", "!x cancel")
+		d.sees("Node gpu07", "GPU 2 has ECC errors", "by root", "nvlink", "!x cancel", "U resume node")
 		d.press("esc esc /gpu01 enter enter")
 		d.pass(5 * time.Second)
-		d.sees("Jobs on gpu01", "train_unet", "erin")
+		d.sees("Jobs on gpu01", "train_unet", "erin", "D drain")
 		d.press("/train_unet enter enter")
 		d.sees("[Why]")
 		d.press("esc")

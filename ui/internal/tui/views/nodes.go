@@ -43,7 +43,7 @@ func (v *nodes) Info() Info {
 	}
 }
 
-// Bindings gives an open node only keys that Jobs has together too, so they need no check of their own for clashes.
+// Bindings gives an open node the keys of Jobs, which are checked for clashes there, and those that act on a node.
 func (v *nodes) Bindings(s part.State) []part.Binding {
 	if v.opened != nil {
 		return v.opened.bindings(s, v.close)

@@ -27,7 +27,8 @@ func newOpenNode(name listing.RowName) *openNode {
 	return &openNode{name: name, jobs: joblist.New(joblist.Options{Sort: listing.ByState, InQueue: true})}
 }
 
-// bindings are those of any list of jobs. Going back from one with no filter or marks calls leave.
+// bindings are the node's, and those of any list of jobs.
+// Going back from one with no filter or marks calls leave.
 func (o *openNode) bindings(s part.State, leave func() part.Request) []part.Binding {
 	choosesUsers := func(binding part.Binding) bool { return binding.Action.Is(keys.AllUsers) }
 	bindings := slices.DeleteFunc(o.jobs.Bindings(s), choosesUsers)
@@ -48,7 +49,25 @@ func (o *openNode) bindings(s part.State, leave func() part.Request) []part.Bind
 			return request
 		}
 	}
-	return bindings
+	return append(o.nodeBindings(), bindings...)
+}
+
+// nodeBindings leaves the key to resume to the jobs, unless the node is out of service and none of them is suspended.
+func (o *openNode) nodeBindings() []part.Binding {
+	if o.node == nil {
+		return nil
+	}
+	selection := part.NodeSelection{Nodes: []*model.Node{o.node}, Accepted: func() {}}
+	drain := part.Binding{Action: keys.Drain, Run: part.Always(part.Drain{NodeSelection: selection})}
+	if o.node.State.Usable() {
+		drain.Hint = "drain"
+		return []part.Binding{drain}
+	}
+	if index := o.jobs.Index(); index == nil || index.Counts[model.Suspended] > 0 {
+		return []part.Binding{drain}
+	}
+	resume := part.Always(part.ResumeNodes{NodeSelection: selection})
+	return []part.Binding{drain, {Action: keys.Resume, Hint: "resume node", Run: resume}}
 }
 
 // followPoll shows no jobs until everyone's are in, since a few would pass for all.
