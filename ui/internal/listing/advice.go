@@ -76,8 +76,10 @@ var idleAdvice = map[model.IdleKind]Advice{
 	model.IdleTooFew:    {Text: "Smaller jobs could use it."},
 	model.IdleStranded:  {Text: "See whether the jobs on these nodes use what they asked for."},
 	model.IdleExclusive: {Text: "See whether the jobs on these nodes need them whole."},
-	model.IdleAtLimit:   {Text: "A higher limit would put it to use.", Command: "limits"},
-	model.IdleClosed:    {Text: "An admin can open a queue on these nodes.", Command: "queues"},
-	model.IdleUnwanted:  {Text: "Nothing is wrong. It is there for whoever may use these nodes."},
-	model.IdleUnknown:   {Text: "A job may be about to start. If this lasts, look at the scheduler's log."},
+	model.IdleAtLimit: {
+		Text: "A higher limit, a higher cap on an array, or more licences would put it to use.", Command: "limits",
+	},
+	model.IdleClosed:   {Text: "An admin can open a queue on these nodes.", Command: "queues"},
+	model.IdleUnwanted: {Text: "Nothing is wrong. It is there for whoever may use these nodes."},
+	model.IdleUnknown:  {Text: "A job may be about to start. If this lasts, look at the scheduler's log."},
 }

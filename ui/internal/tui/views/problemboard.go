@@ -247,6 +247,8 @@ var remedies = map[listing.Remedy]struct {
 	listing.EditJobs:    {keys.Edit, "edits them"},
 	listing.ReleaseJobs: {keys.Hold, "releases them"},
 	listing.RerunJobs:   {keys.Requeue, "runs them again"},
+	listing.DrainNodes:  {keys.Drain, "drains it"},
+	listing.ResumeNodes: {keys.Resume, "puts them back"},
 }
 
 func stepsFor(s part.State, group *listing.Group) []string {

@@ -5,6 +5,7 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/joblist"
@@ -17,11 +18,15 @@ type members struct {
 	group *listing.Group
 	jobs  *joblist.List // nil for a group of nodes
 	nodes *nodes
+
+	ofEveryone bool // the group was drawn from all the jobs
 }
 
 // memberList is what the list of jobs and that of nodes have in common.
 type memberList interface {
+	part.Attentive
 	part.Clickable
+	part.Focused
 	part.Guarded
 	Bindings(part.State) []part.Binding
 	Move(by int)
@@ -31,12 +36,12 @@ func hasMembers(group *listing.Group) bool { return len(group.Jobs)+len(group.No
 
 func membersNoun(group *listing.Group) string { return pick.If(len(group.Jobs) > 0, "jobs", "nodes") }
 
-func membersOf(group *listing.Group) *members {
+func membersOf(group *listing.Group, from scheduler.Scope) *members {
 	if len(group.Jobs) == 0 {
 		return &members{group: group, nodes: newNodes()}
 	}
 	options := joblist.Options{Sort: listing.ByState, InQueue: true, Within: listing.StillAsSeen(group.Jobs)}
-	return &members{group: group, jobs: joblist.New(options)}
+	return &members{group: group, jobs: joblist.New(options), ofEveryone: from == scheduler.Scope{All: true}}
 }
 
 func (m *members) list() memberList {
@@ -63,7 +68,7 @@ func (m *members) followPoll(s part.State) part.Request {
 		return m.jobs.Show(s, s.Poll.Index)
 	}
 	m.nodes.list.show(s, nodesOf(m.group, s.Poll), true)
-	return nil
+	return m.nodes.Update(s, part.Polled)
 }
 
 func nodesOf(group *listing.Group, poll *part.Poll) []*model.Node {
@@ -75,18 +80,21 @@ func nodesOf(group *listing.Group, poll *part.Poll) []*model.Node {
 	return slices.DeleteFunc(slices.Clone(poll.Nodes), isOther)
 }
 
-func (m *members) attend(s part.State, inFront bool) part.Request {
-	if m.jobs == nil {
-		return nil
-	}
-	return m.jobs.Attend(s, inFront)
+func (m *members) needsEveryone() bool {
+	return m.ofEveryone || m.nodes != nil && m.nodes.Info().NeedsEveryone
 }
 
+// With less room, the rows matter more than the line that says which group they are of.
+const minRoomForSummary = 6
+
 func (m *members) draw(f part.Frame) []string {
-	glyph := f.Theme.Paint(m.group.Tone, theme.Glyph(m.group.Tone))
-	top := []string{" " + glyph + " " + f.Theme.Bold(model.Printable(m.group.Summary))}
-	f.Top++
-	f.Room--
+	var top []string
+	if f.Room >= minRoomForSummary {
+		glyph := f.Theme.Paint(m.group.Tone, theme.Glyph(m.group.Tone))
+		top = []string{" " + glyph + " " + f.Theme.Bold(model.Printable(m.group.Summary))}
+	}
+	f.Top += len(top)
+	f.Room -= len(top)
 	f.Title = "Its " + membersNoun(m.group)
 	if m.jobs == nil {
 		return append(top, m.nodes.Draw(f)...)

@@ -35,9 +35,9 @@ type problems struct {
 	failures []scheduler.Failure
 	hidden   []scheduler.Hidden
 
-	board   board
-	members *members // of the group that was opened, or nil
-	actedAt time.Time
+	board           board
+	members         *members  // of the group that was opened, or nil
+	usedAt, actedAt time.Time // when the last key, and the last that acts, was pressed among the members
 }
 
 // surveyed is what a survey covers. The zero surveyed is none.
@@ -50,13 +50,13 @@ func (v *problems) Info() Info {
 	info := Info{
 		Name: "problems", Title: "Problems", Help: "Problems: why the queue is not moving",
 		Opens:         detail.Blank,
-		NeedsEveryone: !v.onlyChosen,
+		NeedsEveryone: !v.onlyChosen || v.members != nil && v.members.needsEveryone(),
 		NeedsNoJobs:   true,
 		Failures:      v.failures,
-		Hidden:        v.hidden,
 	}
 	if v.members == nil {
 		info.OwnJobs = &OwnJobs{Fetched: v.fetched}
+		info.Hidden = v.hidden
 	}
 	return info
 }
@@ -82,7 +82,7 @@ func (v *problems) Bindings(s part.State) []part.Binding {
 	}
 }
 
-// membersBindings has the way back end at the groups, and notes the keys that may change them.
+// membersBindings keeps what the list asks for within this view, and notes the keys that may change the groups.
 func (v *problems) membersBindings(s part.State) []part.Binding {
 	bindings := v.members.bindings(s)
 	for i, binding := range bindings {
@@ -90,12 +90,16 @@ func (v *problems) membersBindings(s part.State) []part.Binding {
 			continue
 		}
 		bindings[i].Run = func(s part.State) part.Request {
+			v.usedAt = s.Now
 			if binding.Action.Acts {
 				v.actedAt = s.Now
 			}
 			request := binding.Run(s)
-			if _, leaves := request.(part.Back); leaves {
+			switch request.(type) {
+			case part.Back:
 				return v.closeMembers(s)
+			case part.ShowView:
+				return v.show()
 			}
 			return request
 		}
@@ -111,14 +115,18 @@ func (v *problems) open(s part.State) part.Request {
 	case !hasMembers(group):
 		return part.Inform("this is about the whole cluster, and has no jobs or nodes to list")
 	}
-	v.members = membersOf(group)
-	return v.members.followPoll(s)
+	v.members = membersOf(group, v.shown.scope)
+	v.usedAt = s.Now
+	return v.show()
 }
 
+// show has the poll follow a change in whose jobs the view needs.
+func (v *problems) show() part.Request { return part.ShowView{Name: v.Info().Name} }
+
 func (v *problems) closeMembers(s part.State) part.Request {
-	request := v.members.attend(s, false)
+	request := v.members.list().Attend(s, false)
 	v.members = nil
-	return request
+	return part.Batch{request, v.show()}
 }
 
 func (v *problems) toggleWhose(s part.State) part.Request {
@@ -151,32 +159,38 @@ func (v *problems) UnsafeToAct(s part.State) string {
 	return v.members.list().UnsafeToAct(s)
 }
 
+// Focus implements part.Focused.
+func (v *problems) Focus() *model.Job {
+	if v.members == nil {
+		return nil
+	}
+	return v.members.list().Focus()
+}
+
 func (v *problems) Update(s part.State, event part.Event) part.Request {
+	isBackAfter := func(then time.Time) bool { return event == part.Opened && s.Now.Sub(then) >= keptFor }
 	wanted := surveyed{scope: s.PolledScope, clusters: len(s.Clusters())}
-	reopenedLate := event == part.Opened && !v.fetching.Busy() && s.Now.Sub(v.fetched) >= keptFor
-	var requests part.Batch
-	if v.members != nil && (reopenedLate || wanted.scope != v.asked.scope) {
-		requests = append(requests, v.closeMembers(s))
-	}
-	if v.members != nil {
-		return v.members.followPoll(s)
-	}
 	switch {
+	case v.members != nil && isBackAfter(v.usedAt):
+		return v.closeMembers(s)
+	case v.members != nil:
+		return v.members.followPoll(s)
 	case wanted.clusters == 0:
+		return nil
 	case wanted != v.asked:
 		v.fetching.Drop()
-		requests = append(requests, v.fetch(s, wanted))
-	case event == part.Refreshed || reopenedLate && !s.Saved:
-		requests = append(requests, v.fetch(s, wanted))
+		return v.fetch(s, wanted)
+	case event == part.Refreshed, isBackAfter(v.fetched) && !v.fetching.Busy() && !s.Saved:
+		return v.fetch(s, wanted)
 	}
-	return requests
+	return nil
 }
 
 // Attend implements part.Attentive.
 func (v *problems) Attend(s part.State, inFront bool) part.Request {
 	switch {
 	case v.members != nil:
-		return v.members.attend(s, inFront)
+		return v.members.list().Attend(s, inFront)
 	case inFront && v.outdated(s):
 		return v.fetch(s, v.asked)
 	}
