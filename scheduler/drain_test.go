@@ -202,7 +202,8 @@ func TestWhenDrainedNodesWouldBeEmpty(t *testing.T) {
 			"hides other users' jobs":   {on("n1", "1 running 1h")},
 			"job 1 is suspended":        {on("n1", "1 suspended 1h bobs")},
 		} {
-			f := &fakeNodes{fake: &fake{queue: queue}, services: servicesOf("n1"), hidesJobs: strings.Contains(want, "hides")}
+			f := &fakeNodes{fake: &fake{queue: queue}, services: servicesOf("n1")}
+			f.hidesJobs = strings.Contains(want, "hides")
 			note := proposed(t, f, "fan").Notes[0]
 			same(t, note, strings.Contains(note, want), true)
 		}

@@ -87,7 +87,8 @@ func (b *nodeBatch) stillWanted(ctx context.Context) (steps []backend.NodeStep, 
 		case err != nil:
 			spared = append(spared, b.undone(shown, model.Refused, err.Error()))
 		case !standsAsBefore(shown, now):
-			spared = append(spared, b.undone(shown, model.Refused, "it has changed since it was chosen: "+howItStands(now)))
+			why := "it has changed since it was chosen: " + howItStands(now)
+			spared = append(spared, b.undone(shown, model.Refused, why))
 		default:
 			kept = append(kept, now)
 		}

@@ -25,7 +25,8 @@ func ReadServices(r io.Reader, scheduler model.Scheduler) ([]model.Service, erro
 	var services []model.Service
 	for _, parts := range byHost(vnodes, false) {
 		service := serviceOf(parts)
-		service.ByParts = servesOthers[withoutDomain(service.Node)] || slices.ContainsFunc(parts, (*vnode).hasForeignMom)
+		isServedByOther := slices.ContainsFunc(parts, (*vnode).hasForeignMom)
+		service.ByParts = isServedByOther || servesOthers[withoutDomain(service.Node)]
 		if service.ByParts && !slices.ContainsFunc(parts, (*vnode).computes) {
 			service.Parts = nil
 		}

@@ -51,7 +51,8 @@ func changeFirst(t *testing.T, b *Backend, reason string) (string, model.Service
 func TestAResumeUndoesJustItsDrain(t *testing.T) {
 	const reason = `-fan; $(id) "é" 'x' \n %s`
 	var silence bt.Answer
-	b := withOwnHome(t, hostsWith(",d"), silence, silence, hostsWith("d,d"), hostsWith("d,d"), silence, hostsWith("d,d"))
+	disabled := hostsWith("d,d")
+	b := withOwnHome(t, hostsWith(",d"), silence, silence, disabled, disabled, silence, disabled)
 	drain, _ := changeFirst(t, b, reason)
 	var listed model.Listing
 	if err := b.Nodes(t.Context(), &listed); err != nil || listed.Nodes[0].Reason != reason {
