@@ -116,7 +116,8 @@ func standsAsBefore(shown, now model.Service) bool {
 	samePart := func(x, y model.ServicePart) bool {
 		return x.Name == y.Name && x.Closed == y.Closed && x.Apart == y.Apart
 	}
-	return shown.Drained == now.Drained && shown.Reason == now.Reason && slices.EqualFunc(shown.Parts, now.Parts, samePart)
+	sameDrain := shown.Drained == now.Drained && shown.Reason == now.Reason
+	return sameDrain && slices.EqualFunc(shown.Parts, now.Parts, samePart)
 }
 
 // howItStands reads `it is drained ("fan")`.

@@ -136,7 +136,8 @@ func (r *Roster) Find(hosts model.HostList) ([]NodeChoice, error) {
 			ambiguous = append(ambiguous, name)
 		}
 	}
-	return found, errors.Join(explainSome(unknown, "unknown", r.unknown), explainSome(ambiguous, "ambiguous", r.ambiguous))
+	return found, errors.Join(
+		explainSome(unknown, "unknown", r.unknown), explainSome(ambiguous, "ambiguous", r.ambiguous))
 }
 
 func explainSome(names []string, kind string, explain func(name string) error) error {

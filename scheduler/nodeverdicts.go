@@ -58,7 +58,8 @@ func (b *nodeBatch) verdict(node sentNode, current map[string]model.Service) (ou
 	case unchanged && said.objected():
 		return b.undone(before, model.Refused, said.complaint), true
 	case unchanged:
-		return b.undone(before, model.NoEffect, joinClauses("nothing changed: "+howItStands(now), said.complaint)), false
+		why := joinClauses("nothing changed: "+howItStands(now), said.complaint)
+		return b.undone(before, model.NoEffect, why), false
 	case b.change.Drains():
 		outcome = b.drainVerdict(node, now)
 		return outcome, outcome.Result == model.Done || said.objected()

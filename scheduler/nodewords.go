@@ -80,7 +80,7 @@ func joinClauses(clauses ...string) string {
 	return strings.Join(slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" }), "; ")
 }
 
-// partsOutOfService reads "low.q@cn1 stays disabled apart from any drain". It is empty if no part is out apart from a drain.
+// partsOutOfService reads "low.q@cn1 stays disabled apart from any drain". It is empty if there is no such part.
 func partsOutOfService(node model.Service, verb string) string {
 	var clauses []string
 	for _, part := range node.Parts {

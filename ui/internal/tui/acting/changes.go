@@ -162,7 +162,7 @@ func (c *Changes) Farewell() []string {
 		switch {
 		case !flight.end():
 			words = append(words, "outcome unknown for "+flight.subject()+": hpcq was stopped before it could check")
-		case flight.isForNodes():
+		case flight.forNodes:
 			done, undone := scheduler.DescribeNodes(flight.ofNodes)
 			words = slices.Concat(words, done, undone)
 		default:

@@ -31,7 +31,8 @@ func (c *Changes) askForReason(selection part.NodeSelection, typed, hint string)
 		names[i] = node.Name
 	}
 	entry := dialog.NewEntry("reason", typed)
-	entry.Heading = dialog.Heading{Title: "Drain", Paragraphs: []string{"Why drain " + scheduler.NameNodes(names) + "?"}}
+	entry.Title = "Drain"
+	entry.Paragraphs = []string{"Why drain " + scheduler.NameNodes(names) + "?"}
 	entry.Hint = hint
 	entry.Dismissed = part.Always(part.Inform("nothing was changed"))
 	entry.Entered = func(s part.State, text string) part.Request {

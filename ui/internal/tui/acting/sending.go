@@ -16,7 +16,8 @@ import (
 
 // sending is a plan that is being applied.
 type sending struct {
-	jobs []*model.Job
+	jobs     []*model.Job
+	forNodes bool
 
 	wanted, awaited context.Context
 	stop            context.CancelFunc // sends no more, and verifies what was sent
@@ -38,16 +39,16 @@ func newSending(plan *scheduler.Plan) *sending {
 	s.wanted, s.stop = context.WithCancel(context.Background())
 	s.awaited, s.abandon = context.WithCancel(context.Background())
 	s.hear(scheduler.Headway{Total: scheduler.CountTasks(s.jobs)})
-	if s.isForNodes() {
-		s.hear(plan.Headway())
+	if len(s.jobs) == 0 {
+		start := plan.Headway()
+		s.forNodes = start.Total > 0
+		s.hear(start)
 	}
 	return s
 }
 
-func (s *sending) isForNodes() bool { return len(s.jobs) == 0 }
-
 func (s *sending) subject() string {
-	if s.isForNodes() {
+	if s.forNodes {
 		return model.Plural(s.heard.Load().Total, "node")
 	}
 	return listing.Census(s.jobs)
@@ -77,7 +78,7 @@ func (s *sending) long() bool { return s.stoppable() && s.heard.Load().Long() }
 
 func (s *sending) progress(state part.State) string {
 	heard := *s.heard.Load()
-	noun := pick.If(s.isForNodes(), "node", "job")
+	noun := pick.If(s.forNodes, "node", "job")
 	sent := fmt.Sprintf("sending: %d of %s", heard.Sent, model.Plural(heard.Total, noun))
 	switch {
 	case s.wanted.Err() != nil:
