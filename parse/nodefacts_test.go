@@ -31,8 +31,8 @@ func oneNode(t *testing.T, read nodeReader, text string) *model.Node {
 }
 
 func sinfoOf(state, gres, used, reason string) string {
-	header := strings.Repeat("H|", 13) + ".\n"
-	return header + fmt.Sprintf("n1|p|%s|0/8/0/8|100|0|%s|%s|0.00|%s|Unknown|milan,mig|root|.\n", state, gres, used, reason)
+	const row = "n1|p|%s|0/8/0/8|100|0|%s|%s|0.00|%s|Unknown|milan,mig|root|.\n"
+	return strings.Repeat("H|", 13) + ".\n" + fmt.Sprintf(row, state, gres, used, reason)
 }
 
 func shownOf(attributes string) string {
@@ -94,7 +94,8 @@ func TestANodesGPUsFeaturesAndWhoSetItsReason(t *testing.T) {
 			"1/2 v100; [milan mig] by root"},
 		{sinfo, sinfoOf("mixed", "gpu:a100:2(S:0),gpu:a100:2(S:1)", "gpu:a100:1(IDX:0)", "none"),
 			"1/4 a100; [milan mig] by "},
-		{sinfo, strings.Repeat("H|", 11) + ".\nn1|p|idle|0/8/0/8|100|0|gpu:2|gpu:0|0.00|none|Unknown|.\n", "0/2 ; [] by "},
+		{sinfo, strings.Repeat("H|", 11) + ".\nn1|p|idle|0/8/0/8|100|0|gpu:2|gpu:0|0.00|none|Unknown|.\n",
+			"0/2 ; [] by "},
 		{scontrol, shownOf("Gres=" + mig + "\n   CfgTRES=gres/gpu=5\n   AllocTRES=cpu=1,gres/gpu=1\n   State=MIXED"),
 			"/4 1g.10gb; /1 3g.40gb; [] by "},
 		{scontrol, shownOf("AvailableFeatures=ib\n   State=DOWN\n   Reason=fan [x] [ann@lab@2026-01-02T03:04:05]"),

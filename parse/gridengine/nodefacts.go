@@ -17,14 +17,16 @@ func (h *host) resource(dominance, name, value string) {
 		h.GPUType = value
 		return
 	}
-	if feature := featureOf(name, value); dominance == hostFixed && feature != "" && !slices.Contains(h.Features, feature) {
+	feature := featureOf(name, value)
+	if dominance == hostFixed && feature != "" && !slices.Contains(h.Features, feature) {
 		h.Features = append(h.Features, feature)
 	}
 }
 
 // featureOf is empty for a boolean that is false. Most versions print booleans as numbers, so 1 keeps its value.
 func featureOf(name, value string) string {
-	switch value = strings.TrimSuffix(value, ".000000"); strings.ToLower(value) {
+	value = strings.TrimSuffix(value, ".000000")
+	switch strings.ToLower(value) {
 	case "", "0", "false":
 		return ""
 	case "true":

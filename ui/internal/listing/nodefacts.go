@@ -50,7 +50,9 @@ func (tc TableContext) NodeFacts(th theme.Theme, n *model.Node, width int) []str
 		state += " (" + raw + ")"
 	}
 	lines := []string{th.Faint(theme.Pad("State", nameWidth)) + state}
-	for _, field := range []detailField{{"Reason", n.Reason}, {"Set", tc.reasonOrigin(n)}, {"Reserved", reservedReason(n)}} {
+	for _, field := range []detailField{
+		{"Reason", n.Reason}, {"Set", tc.reasonOrigin(n)}, {"Reserved", reservedReason(n)},
+	} {
 		lines = append(lines, field.lines(th, nameWidth, width)...)
 	}
 	each := width / max(1, width/columnWidth)

@@ -24,7 +24,10 @@ func (tc TableContext) NodeColumns() []Column[*model.Node] {
 		gpuColumn(),
 		gaugeColumn("MEMORY", 2, barWidth, memoryGauge),
 		{Title: "LOAD", Drop: 5, Right: true, Text: loadText},
-		{Title: "FEATURES", Drop: 7, Min: 10, Text: func(n *model.Node) string { return strings.Join(n.Features, ",") }},
+		{
+			Title: "FEATURES", Drop: 7, Min: 10,
+			Text: func(n *model.Node) string { return strings.Join(n.Features, ",") },
+		},
 		{Title: "REASON", Min: 16, Text: tc.NodeReason},
 	}
 }

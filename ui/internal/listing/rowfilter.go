@@ -182,7 +182,8 @@ func (f facet[Row]) read(prefix, list string) (rowCondition[Row], error) {
 			return read, err
 		}
 		matches := func(row Row) bool { return slices.ContainsFunc(f.values(row), accepts) }
-		read.tests = append(read.tests, rowTest[Row]{typed: prefix + typed, isChoice: f.choices != nil, matches: matches})
+		test := rowTest[Row]{typed: prefix + typed, isChoice: f.choices != nil, matches: matches}
+		read.tests = append(read.tests, test)
 	}
 	if len(read.tests) == 0 {
 		return read, fmt.Errorf("%s%s needs a value", prefix, list)
@@ -201,7 +202,8 @@ func (f facet[Row]) isHostList(value string) bool {
 func (f facet[Row]) acceptor(value string) (func(own string) bool, error) {
 	switch {
 	case f.choices != nil && !slices.Contains(f.choices, value):
-		return nil, fmt.Errorf("there is no %s %.40s; choose from %s", f.qualifier, value, strings.Join(f.choices, ", "))
+		choices := strings.Join(f.choices, ", ")
+		return nil, fmt.Errorf("there is no %s %.40s; choose from %s", f.qualifier, value, choices)
 	case f.isHostList(value) && strings.Contains(value, "*"):
 		return nil, fmt.Errorf("%.60s has both * and brackets; use one or the other", value)
 	case f.isHostList(value):

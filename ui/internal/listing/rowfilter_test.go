@@ -9,7 +9,8 @@ import (
 
 func TestAFilterOfNodes(t *testing.T) {
 	nodes := []*model.Node{
-		{Name: "gpu01.lab", State: model.NodeMixed, GPUs: model.Some(2), GPUType: "A100", Features: []string{"cpu=milan"}},
+		{Name: "gpu01.lab", State: model.NodeMixed, GPUs: model.Some(2), GPUType: "A100",
+			Features: []string{"cpu=milan"}},
 		{Name: "gpu010", State: model.NodeIdle, GPUs: model.Some(1), Queues: []string{"short", "long"}},
 		{Name: "cn1", State: model.NodeDown, Reason: "Bad fan [RT 4]", ReasonBy: "root", Cluster: "login/slurm"},
 		{Name: "cn2", State: model.NodeIdle, Power: model.PoweredDown},

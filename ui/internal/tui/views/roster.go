@@ -185,7 +185,7 @@ func (r *roster[Row]) draw(f part.Frame, columns []listing.Column[Row], empty st
 	case r.refusal != nil:
 		empty = "The filter picks nothing: " + model.Printable(r.refusal.Error()) + "."
 	case len(r.given) > 0:
-		empty = widget.Join(" ", "No "+r.kind.Noun+" matches.", f.Keys.Phrase("Press %s to clear the filter.", keys.Back))
+		empty = "No " + r.kind.Noun + " matches." + f.Keys.Phrase(" Press %s to clear the filter.", keys.Back)
 	}
 	r.table.Summary = r.summary()
 	return r.table.Draw(f, columns, empty)

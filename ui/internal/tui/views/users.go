@@ -14,7 +14,7 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
-var accountsKey = keys.Action{Name: "by_account", Help: "add users up by account, or list each", Defaults: []string{"A"}}
+var accountsKey = keys.Action{Name: "by_account", Help: "add users up by account", Defaults: []string{"A"}}
 
 // users is what each user, or each account, holds and waits for.
 type users struct {
