@@ -159,7 +159,7 @@ var actions = map[model.Action]action{
 			Verb: "resume", Done: "resumed", Summary: "Let suspended jobs go on",
 			Warning: "Other jobs may have been given a suspended job's CPUs meanwhile.",
 		},
-		mayLinger: "it may be waiting for room, or for its queue to be resumed",
+		mayLinger: "it may be waiting for room, for a limit, or for its queue to be resumed",
 		reach:     Choice.liveTasks,
 		objection: func(job *model.Job) error {
 			if job.State != model.Suspended {

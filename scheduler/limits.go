@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
@@ -34,7 +35,15 @@ func (c *Cluster) Limits(ctx context.Context, scope Scope) (model.Allowances, er
 	}
 	audit.Lines = slices.DeleteFunc(audit.Lines, bindsElsewhere)
 
-	found := model.Allowances{List: c.withUse(ctx, &audit), Caveats: audit.Remarks}
+	found := c.withUse(ctx, &audit)
+	found.Caveats = audit.Remarks
+	// Of the user's own limits, the audit names those that it was not shown.
+	if c.mayLack(model.OthersJobs, scope) {
+		if hidden := c.Hidden(ctx, model.OthersUsage, scope); hidden.Any() {
+			found.Caveats = append(found.Caveats, hidden.String())
+			found.Private = append(found.Private, hidden.Subject)
+		}
+	}
 	for i := range found.List {
 		found.List[i].Cluster = c.Name
 	}
@@ -49,23 +58,25 @@ func (c *Cluster) Limits(ctx context.Context, scope Scope) (model.Allowances, er
 }
 
 // withUse counts from a listing the use that the scheduler does not tell, and notes in the audit if it cannot.
-func (c *Cluster) withUse(ctx context.Context, audit *rules.Audit) []model.Allowance {
-	var list []model.Allowance
+func (c *Cluster) withUse(ctx context.Context, audit *rules.Audit) model.Allowances {
+	var found model.Allowances
 	census, err := c.censusFor(ctx, audit.Lines)
 	switch {
 	case err != nil:
 		audit.Unseen = append(audit.Unseen, unseen("the use of some limits", err))
 	case census.partial:
-		audit.Unseen = append(audit.Unseen, rules.Unseen{What: "the use by other users' jobs, which the site hides"})
+		what := "the use by other users' jobs, which the site " + pick.If(census.isSurelyPartial, "hides", "may hide")
+		audit.Unseen = append(audit.Unseen, rules.Unseen{What: what})
+		found.Private = []model.Subject{model.OthersJobs}
 	}
 	for _, line := range audit.Lines {
 		if line.Tally == nil || err != nil {
-			list = append(list, line.Allowance)
+			found.List = append(found.List, line.Allowance)
 		} else {
-			list = append(list, census.count(line)...)
+			found.List = append(found.List, census.count(line)...)
 		}
 	}
-	return list
+	return found
 }
 
 // census is the jobs that count against some limits.
@@ -73,7 +84,9 @@ type census struct {
 	entries []rules.Entry
 	byUser  map[string][]rules.Entry
 	user    string // whose jobs are all there, even if it is partial
-	partial bool
+	partial bool   // or it may be
+
+	isSurelyPartial bool
 }
 
 // censusFor lists one user's jobs if those are all that the lines count, and none if they count none.
@@ -99,7 +112,11 @@ func (c *Cluster) censusFor(ctx context.Context, lines []rules.AuditLine) (censu
 		jobs = append(jobs, entry.Job)
 		found.byUser[entry.Job.User] = append(found.byUser[entry.Job.User], entry)
 	}
-	found.partial = err == nil && query.User != c.User && c.HidesOthers(ctx, jobs)
+	if err == nil {
+		c.noteShown(model.OthersJobs, jobs)
+		hidden := c.Hidden(ctx, model.OthersJobs, Scope{All: true, User: query.User})
+		found.partial, found.isSurelyPartial = hidden.Any(), hidden.isCertain()
+	}
 	return found, err
 }
 

@@ -73,6 +73,18 @@ func (c *Cluster) Hidden(ctx context.Context, subject model.Subject, scope Scope
 	return c.hiddenFrom(scope, subject, c.secretOf(ctx, subject))
 }
 
+// HiddenShares is Hidden for the fair shares in a list of users. Where their jobs are hidden too, that says enough.
+func (c *Cluster) HiddenShares(ctx context.Context, scope Scope) Hidden {
+	if !c.mayLack(model.OthersJobs, scope) {
+		return Hidden{}
+	}
+	usage := c.Hidden(ctx, model.OthersUsage, scope)
+	if usage.Any() && c.Hidden(ctx, model.OthersJobs, scope).Any() {
+		return Hidden{}
+	}
+	return usage
+}
+
 // HidesOthers reports whether jobs, a listing of everyone's, is known to lack other users' because the site keeps
 // them private. Hidden also tells when that is not known.
 func (c *Cluster) HidesOthers(ctx context.Context, jobs []*model.Job) bool {

@@ -23,7 +23,14 @@ type diaryPage struct {
 // Reservations lists those that are in force or to come, the first to begin first, with whether the scope's user may
 // use each. For a queue it keeps to those that have some of its nodes.
 func (c *Cluster) Reservations(ctx context.Context, scope Scope) (model.Calendar, error) {
-	calendar, _, err := c.calendar(ctx, backend.CalendarQuery{User: cmp.Or(scope.User, c.User), Caveats: true})
+	calendar, _, err := c.calendar(ctx, backend.CalendarQuery{User: cmp.Or(scope.User, c.User)})
+	if err != nil {
+		return calendar, err
+	}
+	if hidden := c.Hidden(ctx, model.OthersReservations, scope); hidden.Any() {
+		calendar.Caveats = append(calendar.Caveats, hidden.String())
+		calendar.Private = []model.Subject{hidden.Subject}
+	}
 	if scope.Queue == "" || len(calendar.Reservations) == 0 {
 		return calendar, err
 	}

@@ -113,7 +113,7 @@ func TestVerdicts(t *testing.T) {
 		{suspendIt, "1 running", "", "", "no effect: 1 not suspended: it has left the queue"},
 		{resumeIt, "1 suspended", "1 running", "", "done: 1 resumed"},
 		{resumeIt, "1 suspended", "1 suspended", "", "no effect: 1 not resumed: it is still suspended; " +
-			"it may be waiting for room, or for its queue to be resumed"},
+			"it may be waiting for room, for a limit, or for its queue to be resumed"},
 
 		{releaseIt, "1 held", "1 pending", "", "done: 1 released"},
 		{releaseIt, "1 held", "", "", "done: 1 released"},

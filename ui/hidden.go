@@ -39,15 +39,18 @@ func (h *hiddenNotes) all() []scheduler.Hidden {
 // noteHidden says on stderr that the cluster keeps some of the subject from an answer for the flags' scope,
 // and keeps the note for JSON.
 func (s *session) noteHidden(ctx context.Context, cluster *scheduler.Cluster, of model.Subject) {
-	note := cluster.Hidden(ctx, of, s.scope)
+	s.tellHidden(cluster.Hidden(ctx, of, s.scope))
+}
+
+func (s *session) tellHidden(note scheduler.Hidden) {
 	if s.hidden.add(note) {
 		s.warn(note.Cluster + ": " + note.String())
 	}
 }
 
-// noteHiddenShares is for a list of users. Where their jobs are hidden too, that says enough.
-func (s *session) noteHiddenShares(ctx context.Context, cluster *scheduler.Cluster) {
-	if !s.me && !cluster.Hidden(ctx, model.OthersJobs, s.scope).Any() {
-		s.noteHidden(ctx, cluster, model.OthersUsage)
+// keepHidden has JSON tell of subjects that an answer's caveats already put into words.
+func (s *session) keepHidden(ctx context.Context, cluster *scheduler.Cluster, subjects []model.Subject) {
+	for _, subject := range subjects {
+		s.hidden.add(cluster.Hidden(ctx, subject, scheduler.Scope{All: true}))
 	}
 }

@@ -47,7 +47,7 @@ func (l termsListing[T]) write(ctx context.Context, s *session, f format, by ord
 	switch isEmptyTable := f == (format{}) && len(found.records) == 0; {
 	case f.json:
 		failures := exportedFailures(found.failures)
-		err = export.JSONWithCaveats(s.stdout, l.name, l.fields, found.records, failures, caveats)
+		err = export.JSONWithCaveats(s.stdout, l.name, l.fields, found.records, failures, caveats, s.hidden.all())
 	case isEmptyTable && len(caveats)+len(found.failures) == 0:
 		s.say(l.none)
 	case isEmptyTable && len(found.failures) == 0:
@@ -91,6 +91,7 @@ func (s *session) reservationsCommand() *cobra.Command {
 		sort:    model.SortReservations,
 		fetch: func(ctx context.Context, cluster *scheduler.Cluster) ([]model.Reservation, []string, error) {
 			calendar, err := cluster.Reservations(ctx, s.scope)
+			s.keepHidden(ctx, cluster, calendar.Private)
 			return calendar.Reservations, calendar.Caveats, err
 		},
 	}.command(s)
@@ -106,6 +107,7 @@ func (s *session) limitsCommand() *cobra.Command {
 		sort:    listing.SortLimits,
 		fetch: func(ctx context.Context, cluster *scheduler.Cluster) ([]model.Allowance, []string, error) {
 			limits, err := cluster.Limits(ctx, s.scope)
+			s.keepHidden(ctx, cluster, limits.Private)
 			return limits.List, limits.Caveats, err
 		},
 	}.command(s)

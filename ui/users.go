@@ -45,7 +45,7 @@ func (s *session) usersOverview(byAccount bool) overview[*listing.UserLoad] {
 		columns:       pick.If(byAccount, listing.TableContext.AccountColumns, listing.TableContext.UserColumns),
 		needsAccounts: true,
 		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.UserLoad, error) {
-			s.noteHiddenShares(ctx, load.cluster)
+			s.tellHidden(load.cluster.HiddenShares(ctx, s.scope))
 			return addUp(load.jobs, load.nodes, load.cluster.FairShares(ctx), load.cluster.Now()), nil
 		},
 	}

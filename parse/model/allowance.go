@@ -49,4 +49,6 @@ type Allowances struct {
 	List []Allowance
 	// Caveats says, in sentences, what the list may lack, or why it is short.
 	Caveats []string
+	// Private is those of the Caveats that are about what the site keeps from the user.
+	Private []Subject
 }

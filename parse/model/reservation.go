@@ -57,6 +57,8 @@ type Calendar struct {
 	Reservations []Reservation
 	// Caveats says, in sentences, what it may lack.
 	Caveats []string
+	// Private is those of the Caveats that are about what the site keeps from the user.
+	Private []Subject
 }
 
 // InForce reports whether the reservation has begun, and has not ended.

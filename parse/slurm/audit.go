@@ -104,7 +104,7 @@ func (s *Site) auditEveryone() rules.Audit {
 		}
 		audit.Lines = append(audit.Lines, lines...)
 	}
-	if s.config.hidesUsage {
+	if s.config.hidesUsage && s.isSaved { // a live cluster is asked whether the user is exempt
 		audit.Remarks = []string{"this site shows only its admins the limits of other users and of whole accounts"}
 	}
 	return audit

@@ -11,8 +11,6 @@ import (
 // CalendarQuery says for whom reservations are listed.
 type CalendarQuery struct {
 	User string // empty for nobody in particular
-	// Caveats is set if it is worth a request to learn whether the site hides some.
-	Caveats bool
 }
 
 // ReservationLister is a scheduler that tells of its reservations.

@@ -23,14 +23,6 @@ func (b *Backend) Calendar(ctx context.Context, query backend.CalendarQuery) (mo
 		requests++
 		_ = b.readSource(ctx, site, slurm.UsageSource, query.User)
 	}
-	var configErr error
-	if query.Caveats {
-		requests++
-		configErr = b.readSource(ctx, site, slurm.ConfigSource, query.User)
-	}
 	calendar, _ := site.Calendar(query.User)
-	if configErr != nil {
-		calendar.Caveats = []string{"it is not known whether the site hides some reservations: " + configErr.Error()}
-	}
 	return calendar, requests, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 )
 
 // Reservations are the fields of a reservation.
@@ -64,13 +65,13 @@ func yesOrNo(answer model.Answer) Value {
 // Caveat is an entry of "caveats": something that a cluster's part of a listing may lack.
 type Caveat = Failure
 
-// JSONWithCaveats is JSON with the key "caveats" at its end.
+// JSONWithCaveats is JSON with the key "caveats" too.
 func JSONWithCaveats[T any](
 	w io.Writer, name string, fields []Field[T], records []T, failures []Failure, caveats []Caveat,
+	hidden []scheduler.Hidden,
 ) error {
 	out := openJSON(w, name, fields, records, failures)
 	_, _ = out.WriteString(",\n \"caveats\": ")
 	writeArray(out, failureFields, caveats)
-	_, _ = out.WriteString("}\n")
-	return out.Flush()
+	return closeJSON(out, hidden)
 }

@@ -133,6 +133,8 @@ func (o *openNode) noJobsText(f part.Frame) string {
 		return joblist.Asking
 	case o.node != nil && o.node.CPUsUsed.Or(0) > 0:
 		return "No job that you can see is on it, though some of its CPUs were in use when it was listed."
+	case o.snapshot(f.State).Hidden.Any():
+		return "No job that you can see is on it."
 	}
 	return "No job is on it."
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ var accountsKey = keys.Action{Name: "by_account", Help: "add users up by account
 
 // users is what each user, or each account, holds and waits for.
 type users struct {
-	sums      sums[[]model.FairShare, *listing.UserLoad]
+	sums      sums[fairShares, *listing.UserLoad]
 	byAccount bool
 	spare     *roster[*listing.UserLoad] // the one that is not shown, which keeps its filter and order
 }
@@ -31,7 +32,13 @@ func newUsers() *users {
 }
 
 func (v *users) Info() Info {
-	return Info{Name: "users", Title: "Users", Help: "Users", NeedsEveryone: true, Failures: v.sums.failures}
+	info := Info{Name: "users", Title: "Users", Help: "Users", NeedsEveryone: true, Failures: v.sums.failures}
+	for _, cluster := range slices.Sorted(maps.Keys(v.sums.facts)) {
+		if hidden := v.sums.facts[cluster].hidden; hidden.Any() {
+			info.Hidden = append(info.Hidden, hidden)
+		}
+	}
+	return info
 }
 
 func (v *users) Bindings(part.State) []part.Binding {
@@ -66,16 +73,22 @@ func (v *users) toggleAccounts(s part.State) part.Request {
 	return v.Update(s, part.Polled)
 }
 
+// fairShares is those that a cluster shows.
+type fairShares struct {
+	list   []model.FairShare
+	hidden scheduler.Hidden
+}
+
 // userSums is a summer.
 type userSums struct{ byAccount bool }
 
-func (userSums) FetchFacts(ctx context.Context, c *scheduler.Cluster) ([]model.FairShare, error) {
-	return c.FairShares(ctx), nil
+func (userSums) FetchFacts(ctx context.Context, c *scheduler.Cluster) (fairShares, error) {
+	return fairShares{list: c.FairShares(ctx), hidden: c.HiddenShares(ctx, scheduler.Scope{All: true})}, nil
 }
 
-func (u userSums) AddUp(s scheduler.Snapshot, shares []model.FairShare) []*listing.UserLoad {
+func (u userSums) AddUp(s scheduler.Snapshot, shares fairShares) []*listing.UserLoad {
 	addUp := pick.If(u.byAccount, listing.AccountLoads, listing.UserLoads)
-	return addUp(s.Jobs, s.Nodes, shares, s.AsOf)
+	return addUp(s.Jobs, s.Nodes, shares.list, s.AsOf)
 }
 
 func (v *users) listJobs(s part.State) part.Request {
