@@ -25,6 +25,7 @@ func (c *Cluster) Limits(ctx context.Context, scope Scope) (model.Allowances, er
 		return model.Allowances{}, errors.ErrUnsupported
 	}
 	audit := auditable.Audit(user)
+	missedSome := len(audit.Unseen) > 0
 	onSubmission, err := backend.SubmitLimits(ctx, c.backend, user)
 	if err != nil {
 		audit.Unseen = append(audit.Unseen, unseen("the limits on submitted jobs", err))
@@ -37,8 +38,8 @@ func (c *Cluster) Limits(ctx context.Context, scope Scope) (model.Allowances, er
 
 	found := c.withUse(ctx, &audit)
 	found.Caveats = audit.Remarks
-	// Of the user's own limits, the audit names those that it was not shown.
-	if c.mayLack(model.OthersJobs, scope) {
+	// The user's own limits are all there, unless the audit has missed some.
+	if c.mayLack(model.OthersJobs, scope) || missedSome {
 		if hidden := c.Hidden(ctx, model.OthersUsage, scope); hidden.Any() {
 			found.Caveats = append(found.Caveats, hidden.String())
 			found.Private = append(found.Private, hidden.Subject)

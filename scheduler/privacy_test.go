@@ -3,12 +3,14 @@ package scheduler
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
 )
 
@@ -80,4 +82,14 @@ func TestAnUnknownIDMayBeOfAHiddenJob(t *testing.T) {
 	fleet, _ := secretiveFleet(t, &secretive{fake: &fake{}})
 	_, err := fleet.Find(t.Context(), []string{"7"})
 	same(t, err.Error(), strings.Contains(err.Error(), "hides other users' jobs, so it may be one of those"), true)
+}
+
+func TestAnotherUsersUseIsUnknownWhereItMayBeHidden(t *testing.T) {
+	site := headSite("absent")
+	site.server = "absent"
+	c := site.live(model.PBS, "alice")
+	lines := []rules.AuditLine{{Allowance: model.Allowance{User: "bob"}, Tally: &rules.Tally{Started: true}}}
+	found := c.withUse(t.Context(), &rules.Audit{Lines: lines})
+	same(t, "is known", found.List[0].Used.Known(), false)
+	same(t, "private", fmt.Sprint(found.Private), "[jobs]")
 }
