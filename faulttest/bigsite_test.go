@@ -140,7 +140,7 @@ func (s *bigSite) add(r bigRequest, state cells) {
 	id := fmt.Sprint(len(s.jobs) + 1)
 	tres := fmt.Sprintf("cpu=%d,mem=%dM,node=%d", r.cpus*r.nodes, r.memory*r.nodes, r.nodes)
 	job := cells{
-		"JobArrayID": id, "Name": "sample_" + id, "UserName": r.owner(), "GroupName": r.owner(), "Account": r.account(),
+		"JobArrayID": id, "Name": "sample_" + id, "UserName": r.owner(), "GroupID": "100", "Account": r.account(),
 		"Partition": r.queue, "QOS": "normal", "Reason": "None", "tres-alloc": tres, "NodeList": "",
 		"NumTasks": fmt.Sprint(r.nodes), "NumNodes": fmt.Sprint(r.nodes), "MaxNodes": fmt.Sprint(r.nodes),
 		"cpus-per-task": fmt.Sprint(r.cpus), "MinCPUs": fmt.Sprint(r.cpus), "MinMemory": fmt.Sprint(r.memory, "M"),
@@ -241,7 +241,7 @@ func (s *bigSite) install(b *testing.B, folder string) {
 		"reservation.txt": fmt.Sprintf(reservation, "course", s.now-60, s.now+9000, "n[0010-0029]", "", "ACTIVE") +
 			fmt.Sprintf(reservation, "upgrade", s.now+72_000, s.now+99_000, "n[0800-0949]", "MAINT", "INACTIVE"),
 
-		"squeue": `case $* in *GroupName*) exec replay entries.txt "$@" ;; esac; exec replay queue.txt "$@"`,
+		"squeue": `case $* in *GroupID*) exec replay entries.txt "$@" ;; esac; exec replay queue.txt "$@"`,
 		"sinfo":  `exec replay sinfo.txt "$@"`,
 		"sacct":  `echo "Slurm accounting storage is disabled" >&2; exit 1`,
 	}

@@ -26,19 +26,6 @@ type Survey struct {
 	Unchecked string
 }
 
-// Survey asks every cluster that can be reached.
-func (f *Fleet) Survey(ctx context.Context, scope Scope) ([]*Survey, []Failure) {
-	clusters, unreached := f.Clusters(ctx)
-	surveys, failures := Gather(clusters, func(c *Cluster) ([]*Survey, error) {
-		survey, err := c.Survey(ctx, scope)
-		if err != nil {
-			return nil, err
-		}
-		return []*Survey{survey}, nil
-	})
-	return surveys, slices.Concat(unreached, failures)
-}
-
 // Survey takes a fixed number of commands, whatever the number of jobs and users. It reads everyone's jobs, whatever
 // the scope, since those of others are what is in the way. Saved output may lack the jobs or the nodes.
 func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {

@@ -73,7 +73,7 @@ var surveyedSites = map[string]func(t *testing.T, copies int) (*surveyed, *Clust
 	"slurm": func(t *testing.T, copies int) (*surveyed, *Cluster) {
 		file := func(name string) string { return backendtest.Recording(t, "slurm-site/"+name+".txt").Stdout }
 		site := &surveyed{answers: [][2]string{
-			{"GroupName", multiplied(file("jobs"), copies, `(?m)^\d.*\n`, `^()`)},
+			{"GroupID", multiplied(file("jobs"), copies, `(?m)^\d.*\n`, `^()`)},
 			{"show config", file("config")}, {"show partition", file("partitions")}, {"show node", file("nodes")},
 			{"show reservation", file("reservations")}, {"show licenses", file("licences")},
 			{"assoc_mgr", file("usage")}, {"show qos", file("qos")}, {"show assoc", file("associations")},

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 )
@@ -93,6 +94,7 @@ func binds(limit model.Limit, ask Ask, queue model.Queue) bool {
 
 func boundOf(limit model.Limit, ask Ask, queue model.Queue) Bound {
 	bound := Bound{Limit: limit, Asked: ask.Total(limit.Resource)}
+	bound.Stock = strings.HasSuffix(string(limit.Resource), " licence")
 	if limit.Resource == model.WallTime && ask.Unlimited {
 		bound.Asked = Endless
 	}

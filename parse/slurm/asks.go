@@ -14,7 +14,7 @@ import (
 // The keys of rules.Ask.Own.
 const (
 	ownAccepted       = "accepted"       // "account/QOS" of a job that Slurm has taken, and so allows its owner
-	ownGroup          = "group"          // the Unix group that it was submitted under
+	ownGroup          = "group"          // the Unix group that it was submitted under, by name or number
 	ownSiblings       = "siblings"       // the clusters of a federation in which it waits
 	ownAllMemory      = "all memory"     // --mem=0
 	ownWholeCores     = "whole cores"    // it uses one thread of each core

@@ -12,8 +12,9 @@ import (
 )
 
 // wishColumns is what squeue tells of a request beyond queueColumns, in the order that wishOf takes them.
+// The group is a number, since squeue would look its name up for every job, which doubles its time.
 var wishColumns = []string{
-	"GroupName", "Reservation", "MinTime", "Deadline", "NumNodes", "MaxNodes", "cpus-per-task", "NTPerNode",
+	"GroupID", "Reservation", "MinTime", "Deadline", "NumNodes", "MaxNodes", "cpus-per-task", "NTPerNode",
 	"MinCPUs", "cpus-per-tres", "MinMemory", "mem-per-tres", "MinTmpDisk", "tres-per-socket", "Licenses", "Feature",
 	"ReqNodes", "ExcNodes", "OverSubscribe", "Exclusive", "SCT", "NTPerCore", "NTPerSocket", "Contiguous",
 	"CoreSpec", "BurstBuffer", "SiblingsActive",

@@ -46,6 +46,7 @@ type Site struct {
 	qosTraits    map[string]qosTraits
 	qosLists     map[associationKey]qosList
 	members      map[string][]string // by group
+	groupNames   map[string]string   // by number
 	groupsOf     map[string][]string // by user; where it has one, the list is whole
 
 	rosterLock sync.Mutex

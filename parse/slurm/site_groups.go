@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -30,10 +31,12 @@ func (s *Site) SetGroups(user string, groups []string) {
 
 func (s *Site) readGroups(r io.Reader) error {
 	s.members = map[string][]string{}
+	s.groupNames = map[string]string{}
 	lines := text.NewLines(r)
 	for lines.NextContent() {
 		if fields := strings.Split(lines.Text, ":"); len(fields) == 4 {
 			s.members[fields[0]] = commaList(fields[3])
+			s.groupNames[fields[2]] = fields[0]
 		}
 	}
 	return lines.Err()
@@ -42,8 +45,9 @@ func (s *Site) readGroups(r io.Reader) error {
 // inGroup reports whether a job's owner is in one of the groups, and whether that is known.
 func (s *Site) inGroup(ask rules.Ask, groups []string) (member, known bool) {
 	own, known := s.groupsOf[ask.User]
+	submittedUnder := cmp.Or(s.groupNames[ask.Own[ownGroup]], ask.Own[ownGroup])
 	member = slices.ContainsFunc(groups, func(group string) bool {
-		return group == ask.Own[ownGroup] || slices.Contains(own, group) || slices.Contains(s.members[group], ask.User)
+		return group == submittedUnder || slices.Contains(own, group) || slices.Contains(s.members[group], ask.User)
 	})
 	return member, member || known
 }

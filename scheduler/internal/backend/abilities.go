@@ -60,6 +60,11 @@ type RuleReader interface {
 	// Book reads the rules that bind a user, or with no user those of everyone, in a fixed number of commands.
 	// What it cannot read is unseen in the Book's terms; it fails only if it could say nothing at all.
 	Book(ctx context.Context, user string) (rules.Book, error)
+	EntryLister
+}
+
+// EntryLister is a scheduler that tells more of a request than a job's row does.
+type EntryLister interface {
 	// Entries lists jobs with what they ask for and hold, in one command.
 	Entries(ctx context.Context, query Query) ([]rules.Entry, error)
 }
@@ -72,9 +77,9 @@ func Book(ctx context.Context, b Backend, user string) (rules.Book, error) {
 	return nil, errors.ErrUnsupported
 }
 
-// Entries asks a RuleReader.
+// Entries asks an EntryLister.
 func Entries(ctx context.Context, b Backend, query Query) ([]rules.Entry, error) {
-	if able, ok := b.(RuleReader); ok {
+	if able, ok := b.(EntryLister); ok {
 		return able.Entries(ctx, query)
 	}
 	return nil, errors.ErrUnsupported

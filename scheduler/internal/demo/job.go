@@ -14,6 +14,7 @@ type job struct {
 	fate     fate
 	throttle int           // how many of an array's tasks may run at once
 	indexes  model.TaskSet // that its array was submitted with
+	licences int64         // of matlab
 }
 
 // habit is the kind of job that someone submits.

@@ -86,7 +86,7 @@ func (c *cluster) schedule() {
 			c.putInLine(j)
 		}
 		keptBack := j.Cause == model.WaitsForJob || j.Cause == model.StartsLater || j.Cause == model.UsageLimit
-		if j.State != model.Pending || keptBack {
+		if j.State != model.Pending || keptBack || c.lacksLicences(j) {
 			continue
 		}
 		if j.Shape == model.Unstarted {

@@ -50,6 +50,7 @@ func newSlurm(clock func() time.Time) *Backend {
 	wholeNode := habit{user: User, name: "four_gpus", queue: "gpu", cpus: 32, gpus: 4, gigs: 256, limit: 6 * time.Hour}
 	c.submit(wholeNode, 5*time.Minute)
 	addWorkflows(c)
+	addLicenceUsers(c, unet)
 
 	oneGPU := model.Limit{Resource: model.GPUs, Per: model.PerJob, Minimum: true, Value: 1}
 	cpu := timedQueue("cpu", 2*day)

@@ -49,7 +49,7 @@ func (j *Judge) sharedRoom(terms rules.Terms) []Obstacle {
 		j.bulk.effort += len(few.hosts)
 		terms.Hosts = few.hosts
 		terms.Reservations = few.reservations
-		obstacles = all.withWholeReservations(j.room(terms))
+		obstacles = all.restored(j.room(terms), few)
 		all.rooms[shape] = obstacles
 	}
 	return obstacles

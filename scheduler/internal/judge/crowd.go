@@ -15,6 +15,7 @@ type crowd struct {
 	reservations []rules.Reservation
 	rooms        map[string][]Obstacle // by shapeOf
 	samples      map[int]*crowd        // by depth
+	kindOf       map[string]int        // by host; made with the first sample
 }
 
 func newCrowd(hosts []*rules.Host, reservations []rules.Reservation) *crowd {
@@ -54,7 +55,11 @@ func (c *crowd) sampleFor(terms rules.Terms) *crowd {
 
 func (c *crowd) sample(depth int) *crowd {
 	kept := map[string]bool{}
-	for _, alike := range c.kinds() {
+	c.kindOf = make(map[string]int, len(c.hosts))
+	for kind, alike := range slices.Collect(maps.Values(c.kinds())) {
+		for _, host := range alike {
+			c.kindOf[host.Name] = kind
+		}
 		for _, host := range roomiest(alike, depth) {
 			kept[host.Name] = true
 		}
@@ -67,8 +72,8 @@ func (c *crowd) sample(depth int) *crowd {
 	return newCrowd(slices.DeleteFunc(slices.Clone(c.hosts), isLeftOut), reservations)
 }
 
-// kinds groups the hosts that differ only in how much of them is in use.
-// One that is not wholly in service, or is reserved in part, is a kind by itself.
+// kinds groups the hosts that differ only in how much of them is in use or, if they are not in service, not at all.
+// One that is lost or reserved in part is a kind by itself.
 func (c *crowd) kinds() map[string][]*rules.Host {
 	reserved := map[string]shapeKey{}
 	for place, r := range c.reservations {
@@ -84,7 +89,10 @@ func (c *crowd) kinds() map[string][]*rules.Host {
 	for _, host := range c.hosts {
 		key = key[:0].amounts(host.Size).words(host.Labels...).flags(host.Taken, host.Occupied)
 		key = key.words(string(reserved[host.Name]))
-		if host.Service != rules.InService || len(host.Lost) > 0 {
+		if host.Service != rules.InService {
+			key = key.numbers(int64(host.Service)).amounts(host.Used)
+		}
+		if len(host.Lost) > 0 {
 			key = key.words(host.Name)
 		}
 		kinds[string(key)] = append(kinds[string(key)], host)
@@ -142,15 +150,31 @@ func isAtMost(a, b []int64) bool {
 	return true
 }
 
-// withWholeReservations gives back the hosts that a sample has left out of the reservations among the obstacles.
-func (c *crowd) withWholeReservations(obstacles []Obstacle) []Obstacle {
+// restored gives back the hosts that a sample has left out of the obstacles that were found on it.
+func (c *crowd) restored(obstacles []Obstacle, few *crowd) []Obstacle {
 	for i, obstacle := range obstacles {
-		reserved, isReserved := obstacle.(Reserved)
-		isSame := func(r rules.Reservation) bool { return r.Name == reserved.Name && r.Start == reserved.Start }
-		if at := slices.IndexFunc(c.reservations, isSame); isReserved && at >= 0 {
-			reserved.Hosts = c.reservations[at].Hosts
-			obstacles[i] = reserved
+		switch o := obstacle.(type) {
+		case Reserved:
+			isSame := func(r rules.Reservation) bool { return r.Name == o.Name && r.Start == o.Start }
+			o.Hosts = c.reservations[slices.IndexFunc(c.reservations, isSame)].Hosts
+			obstacles[i] = o
+		case NodesOut:
+			obstacles[i] = NodesOut{Hosts: c.allLike(o.Hosts, few)}
+		case Waking:
+			obstacles[i] = Waking{Hosts: c.allLike(o.Hosts, few)}
 		}
 	}
 	return obstacles
+}
+
+// allLike is the hosts of the kinds that some hosts of a sample are.
+func (c *crowd) allLike(hosts []*rules.Host, few *crowd) []*rules.Host {
+	if few == c {
+		return hosts
+	}
+	isWanted := make([]bool, len(c.hosts))
+	for _, host := range hosts {
+		isWanted[c.kindOf[host.Name]] = true
+	}
+	return slices.DeleteFunc(slices.Clone(c.hosts), func(host *rules.Host) bool { return !isWanted[c.kindOf[host.Name]] })
 }

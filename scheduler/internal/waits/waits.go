@@ -104,6 +104,7 @@ func (g *gathering) finish(now time.Time) *model.WaitGroup {
 // hosts is those that are out of service or reserved, by name. Of the reserved only the names are known.
 func (g *gathering) hosts() map[string]*rules.Host {
 	hosts := map[string]*rules.Host{}
+	seen := map[**rules.Host]bool{} // requests of one shape share a list
 	for _, found := range g.findings {
 		var out []*rules.Host
 		switch o := found.obstacle.(type) {
@@ -117,6 +118,10 @@ func (g *gathering) hosts() map[string]*rules.Host {
 			}
 			return hosts // every finding has the whole reservation
 		}
+		if len(out) == 0 || seen[&out[0]] {
+			continue
+		}
+		seen[&out[0]] = true
 		for _, host := range out {
 			hosts[host.Name] = host
 		}

@@ -1,0 +1,65 @@
+package demo
+
+import (
+	"context"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/backend"
+)
+
+const (
+	matlab         model.Resource = "matlab licence"
+	matlabLicences                = 2
+)
+
+var lacksLicence = status{state: model.Pending, reason: "Licenses", why: "waits for a software licence"}
+
+// addLicenceUsers gives a running job all the licences, and has others wait for one each.
+func addLicenceUsers(c *cluster, holder *job) {
+	holder.licences = matlabLicences
+	const idsBack = 2000
+	c.addApart(idsBack, func() {
+		for i, user := range []string{"bob", "dave", "erin", "frank"} {
+			h := habit{user: user, name: "fit_model", queue: "cpu", cpus: 2, gigs: 8, limit: time.Hour}
+			c.addStuck(h, time.Duration(170-30*i)*time.Minute, lacksLicence).licences = 1
+		}
+	})
+}
+
+func (c *cluster) lacksLicences(j *job) bool {
+	if j.licences == 0 {
+		return false
+	}
+	free := int64(matlabLicences)
+	for _, other := range c.jobs {
+		if other.State.Active() {
+			free -= other.licences
+		}
+	}
+	return free < j.licences
+}
+
+// Entries implements backend.EntryLister. It adds the licences to what the rows tell.
+func (b *Backend) Entries(context.Context, backend.Query) ([]rules.Entry, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.cluster.advanceTo(b.now())
+	var entries []rules.Entry
+	for _, j := range b.cluster.jobs {
+		if !j.Live() {
+			continue
+		}
+		entry := rules.EntryOf(new(j.Job))
+		switch {
+		case j.licences == 0:
+		case entry.Ask != nil:
+			entry.Ask.Shared = rules.Amounts{matlab: j.licences}
+		default:
+			entry.Holds[matlab] = j.licences
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
