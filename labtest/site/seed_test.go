@@ -29,6 +29,7 @@ var obstacles = map[string]string{
 
 func TestEachSeededJobGetsItsFateAndObstacle(t *testing.T) {
 	seed(t)
+	t.Run("problems", checkSeededWaits)
 	outlooks := map[string]string{"waits": "starts", "never": "stuck"}
 	var seen int
 	for _, line := range as(t, "root", `squeue -h -t PD -o '%i %u %j %k' | grep -v throttled`) {

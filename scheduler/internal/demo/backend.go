@@ -114,8 +114,7 @@ func (b *Backend) Limits(context.Context, string) ([]model.Limit, error) {
 	if b.Scheduler != model.Slurm {
 		return []model.Limit{{Owner: "maxujobs", Resource: model.RunningJobs, Per: model.PerUser, Value: 100}}, nil
 	}
-	stock := model.Limit{Owner: "the cluster", Resource: matlab, Per: model.InTotal, Value: matlabLicences}
-	limits := append(roomyLimits(), stock)
+	limits := append(roomyLimits(), b.licenceStock())
 	for _, qos := range []string{oneJobQOS, nextflowQOS, snakemakeQOS} {
 		oneJob := model.Limit{Owner: "QOS " + qos, QOS: qos, Resource: model.RunningJobs, Per: model.PerUser, Value: 1}
 		limits = append(limits, oneJob)

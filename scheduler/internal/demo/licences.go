@@ -29,16 +29,24 @@ func addLicenceUsers(c *cluster, holder *job) {
 }
 
 func (c *cluster) lacksLicences(j *job) bool {
-	if j.licences == 0 {
-		return false
-	}
-	free := int64(matlabLicences)
-	for _, other := range c.jobs {
-		if other.State.Active() {
-			free -= other.licences
+	return j.licences > 0 && c.licencesInUse()+j.licences > matlabLicences
+}
+
+func (c *cluster) licencesInUse() int64 {
+	var used int64
+	for _, j := range c.jobs {
+		if j.State.Active() {
+			used += j.licences
 		}
 	}
-	return free < j.licences
+	return used
+}
+
+func (b *Backend) licenceStock() model.Limit {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	used := model.Some(b.cluster.licencesInUse())
+	return model.Limit{Owner: "the cluster", Resource: matlab, Per: model.InTotal, Value: matlabLicences, Used: used}
 }
 
 // Entries implements backend.EntryLister. It adds the licences to what the rows tell.
