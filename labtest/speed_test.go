@@ -151,6 +151,8 @@ func launch(b *testing.B, alice account) {
 		toNull("TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 "+own),
 		toNull(binary+" list --json "+strings.Join(all, " ")),
 		untilShown(alice, "too-long", all...),
+		toNull(binary+" list "+strings.Join(all, " ")),
+		toNull(binary+" problems "+strings.Join(all, " ")),
 	)
 
 	// Memory peaks while a later poll lands beside the one on screen, and the user filters and sorts.
@@ -167,6 +169,8 @@ func launch(b *testing.B, alice account) {
 		"own-squeue-ms": ms[1],
 		"json-ms":       ms[2],
 		"rows-ms":       ms[3],
+		"list-ms":       ms[4],
+		"problems-ms":   ms[5],
 		"peak-MB":       screen.peakMB(),
 	})
 }
