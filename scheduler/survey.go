@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/idle"
 	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/waits"
@@ -49,16 +50,22 @@ func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {
 	for _, group := range survey.Waiting {
 		group.Waited = c.Now().Since(group.Oldest)
 	}
-	survey.Idle = c.idleRoom(ctx, bench, nodes, scope.Queue)
+	survey.Idle = c.idleRoom(ctx, bench, found, nodes, scope.Queue)
 	survey.addFaults(c, found.Jobs, <-late)
 	return survey, ctx.Err()
 }
 
 // idleRoom is that of a queue's nodes, or with no queue that of all.
 func (c *Cluster) idleRoom(
-	ctx context.Context, bench *judge.Judge, nodes []model.Node, queue string,
+	ctx context.Context, bench *judge.Judge, found judge.Facts, nodes []model.Node, queue string,
 ) []*model.IdleGroup {
-	facts := idle.Cluster{Bench: bench, Now: c.now()}
+	facts := idle.Cluster{Bench: bench, Jobs: found.Jobs, Now: c.now()}
+	if diary, hasThem := found.Book.(rules.Diary); hasThem {
+		calendar, _ := diary.Calendar("")
+		nodes = model.MarkReserved(nodes, calendar.Reservations, c.Now())
+	} else if c.Origin != Saved {
+		nodes, _ = c.markReservedFor(ctx, nodes, "") // without them, reserved room passes for any other
+	}
 	if queue != "" {
 		facts.Nodes = model.NodesOf(queue, nodes)
 	} else {

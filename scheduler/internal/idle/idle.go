@@ -11,8 +11,9 @@ import (
 
 // Cluster is what Groups goes by.
 type Cluster struct {
-	Bench *judge.Judge // of everyone's jobs
-	Nodes []*model.Node
+	Bench *judge.Judge  // of everyone's jobs
+	Jobs  []*model.Job  // everyone's
+	Nodes []*model.Node // with their Claims
 	Now   time.Time
 	// Unlisted says why jobs may wait that the Bench has not heard of. It is empty if it has heard of all.
 	Unlisted string
@@ -27,16 +28,19 @@ func Groups(c Cluster) []*model.IdleGroup {
 			names = append(names, node.Name)
 		}
 	}
+	var all groups
+	if c.Unlisted == "" {
+		addCountedAsUsed(c.Nodes, c.Jobs, &all)
+	}
 	if len(names) == 0 {
-		return nil
+		return all.finish(c.Now)
 	}
 	wanted, allWeighed := c.Bench.ClaimsOn(names)
 	s := siteOf(c.Bench.SmallestTerms(), model.TimeOf(c.Now))
 	s.unseen = c.Unlisted
 	if !allWeighed && s.unseen == "" {
-		s.unseen = "it is not known which nodes some waiting jobs could use"
+		s.unseen = "not every waiting job could be compared with the nodes"
 	}
-	var all groups
 	for _, node := range c.Nodes {
 		if wanted[node.Name] != nil {
 			s.shareOut(node, wanted[node.Name], &all)
@@ -46,7 +50,7 @@ func Groups(c Cluster) []*model.IdleGroup {
 }
 
 // unused is what no job has of a node in service.
-func unused(node *model.Node) model.Resources { return node.Free("") }
+func unused(node *model.Node) model.Resources { return node.Free("").Plus(node.Withheld("")) }
 
 func hasAny(room model.Resources) bool { return room.CPUs > 0 || room.GPUs > 0 }
 
@@ -73,13 +77,12 @@ func (g *groups) add(why reason, node *model.Node, room model.Resources) {
 		g.first = append(g.first, why)
 	}
 	group.Free = group.Free.Plus(room)
-	if last := len(group.Nodes) - 1; last < 0 || group.Nodes[last] != node.Name {
-		group.Nodes = append(group.Nodes, node.Name)
-	}
+	group.Nodes = append(group.Nodes, node.Name)
 }
 
 func (g *groups) finish(now time.Time) []*model.IdleGroup {
 	for i, group := range g.list {
+		group.Nodes = slices.Compact(slices.Sorted(slices.Values(group.Nodes)))
 		group.Summary = summary(group, g.first[i], now)
 	}
 	slices.SortStableFunc(g.list, model.CompareIdle)

@@ -73,12 +73,12 @@ func (s *scene) reserve(from time.Duration, hosts ...string) *rules.Reservation 
 }
 
 func (s *scene) groups() []*model.IdleGroup {
-	facts := judge.Facts{Now: noon, Book: s.book, Jobs: s.jobs}
+	facts := judge.Facts{Now: noon, Book: s.book, Jobs: s.jobs, InBulk: true}
 	for _, job := range s.jobs {
 		facts.Entries = append(facts.Entries, rules.EntryOf(job))
 	}
 	nodes := model.NodesOf("batch", s.Nodes)
-	return Groups(Cluster{Bench: judge.New(facts), Nodes: nodes, Now: noon, Unlisted: s.unlisted})
+	return Groups(Cluster{Bench: judge.New(facts), Jobs: s.jobs, Nodes: nodes, Now: noon, Unlisted: s.unlisted})
 }
 
 func TestWhyNobodyGetsIdleRoom(t *testing.T) {
@@ -110,6 +110,23 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 		"reserved in part": {
 			func(s *scene) { s.reserve(-time.Hour, "n1").Takes = map[string]rules.Amounts{"n1": {model.CPUs: 3}} },
 			[]string{"3 CPUs on n1 are in reservation r1 until 15:00", "13 CPUs and 2 GPUs on 2 nodes are " + unwanted},
+		},
+		"reserved, which only the node tells": {
+			func(s *scene) {
+				s.Nodes = s.Nodes[:1]
+				s.Nodes[0].Claims = []model.Claim{{Reservation: &model.Reservation{Name: "ar"}, Parts: []model.Share{{CPUs: 3}}}}
+			},
+			[]string{"3 CPUs on n1 are in reservation ar, which has no end", "5 CPUs on n1 are " + unwanted},
+		},
+		"reserved, and listed as in use": {
+			func(s *scene) {
+				s.Nodes = s.Nodes[:1]
+				s.use(0, 8, 1)
+				s.Nodes[0].Claims = []model.Claim{{Reservation: &model.Reservation{Name: "R1", CountedAsUsed: true}}}
+				inside := s.wait(model.NoCause, 1, 2, 0, 1)
+				inside.State, inside.Hosts = model.Running, "n1"
+			},
+			[]string{"6 CPUs on n1 are in reservation R1, which has no end"},
 		},
 		"maintenance is too near": {
 			func(s *scene) {

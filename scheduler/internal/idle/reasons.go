@@ -75,7 +75,7 @@ func (s *site) reserve(reservation *rules.Reservation) {
 func (s *site) shareOut(node *model.Node, wanted *judge.Wanted, all *groups) {
 	free, size := unused(node), node.Size("")
 	hasFreeCPUs := free.CPUs > 0
-	for _, reservation := range s.reserved[node.Name] {
+	for _, reservation := range s.reservationsOn(node) {
 		// Which part of the node is in use is not known, so only what cannot be outside a share counts as in it.
 		size = outside(reservation.Takes[node.Name], size)
 		left := model.Resources{CPUs: min(free.CPUs, size.CPUs), GPUs: min(free.GPUs, size.GPUs)}

@@ -24,29 +24,84 @@ type Claims struct {
 // Wanted is the claims on one host.
 type Wanted struct{ CPUs, GPUs Claims }
 
-// ClaimsOn weighs the pending jobs against the hosts that are named. It is not whole if some job's hosts are not known.
+const (
+	// maxClaimEffort is how many idle hosts are looked at for all the waiting jobs together.
+	maxClaimEffort = 150_000
+	// glancesPerLook is how many busy hosts are passed over for the effort of one idle host.
+	glancesPerLook = 10
+)
+
+// claiming is the claims while they are being gathered.
+type claiming struct {
+	byHost   map[string]*Wanted
+	weighed  map[claimShape]bool
+	effort   int
+	reserved map[string]map[string]bool // the hosts of each coming reservation, by its name
+}
+
+func (c *claiming) hostsOf(reservation rules.Reservation) map[string]bool {
+	hosts := c.reserved[reservation.Name]
+	if hosts == nil {
+		hosts = make(map[string]bool, len(reservation.Hosts))
+		for _, name := range reservation.Hosts {
+			hosts[name] = true
+		}
+		c.reserved[reservation.Name] = hosts
+	}
+	return hosts
+}
+
+// claimShape is all that a job's claims in one queue depend on.
+type claimShape struct {
+	hosts                                   *crowd
+	request                                 string
+	atLimit, passedOver, needsMore, isFirst bool
+}
+
+// ClaimsOn weighs the pending jobs against the hosts that are named. It is not whole if some job's hosts are not known,
+// or there are too many kinds of job to weigh.
 func (j *Judge) ClaimsOn(names []string) (byHost map[string]*Wanted, whole bool) {
 	type likeness struct {
 		ask   *rules.Ask
 		cause model.Cause
 	}
-	byHost = make(map[string]*Wanted, len(names))
+	all := &claiming{
+		byHost:   make(map[string]*Wanted, len(names)),
+		weighed:  map[claimShape]bool{},
+		reserved: map[string]map[string]bool{},
+	}
 	for _, name := range names {
-		byHost[name] = &Wanted{}
+		all.byHost[name] = &Wanted{}
 	}
 	whole = true
-	weighed := map[likeness]bool{}
-	for _, job := range j.facts.Jobs {
-		if !j.isInLine(job) {
+	seen := map[likeness]bool{}
+	for _, job := range j.inLine() {
+		like := likeness{ask: j.AskOf(job), cause: job.Cause}
+		if seen[like] {
 			continue
 		}
-		like := likeness{ask: j.AskOf(job), cause: job.Cause}
-		if !weighed[like] {
-			weighed[like] = true
-			whole = j.claim(job, like.ask, byHost) && whole
+		if all.effort > maxClaimEffort {
+			return all.byHost, false
+		}
+		seen[like] = true
+		whole = j.claim(job, like.ask, all) && whole
+	}
+	return all.byHost, whole
+}
+
+// inLine has first the jobs at the heads of their queues, which room is kept for.
+func (j *Judge) inLine() []*model.Job {
+	var first, rest []*model.Job
+	for _, job := range j.facts.Jobs {
+		switch {
+		case !j.isInLine(job):
+		case job.Cause == model.NoRoom:
+			first = append(first, job)
+		default:
+			rest = append(rest, job)
 		}
 	}
-	return byHost, whole
+	return append(first, rest...)
 }
 
 // isInLine reports whether the job waits for the cluster, and not for a time, another job or its owner.
@@ -58,7 +113,7 @@ func (j *Judge) isInLine(job *model.Job) bool {
 	return job.Depends == "" || len(j.dependencies(job)) == 0
 }
 
-func (j *Judge) claim(job *model.Job, ask *rules.Ask, byHost map[string]*Wanted) (hostsKnown bool) {
+func (j *Judge) claim(job *model.Job, ask *rules.Ask, all *claiming) (hostsKnown bool) {
 	if ask == nil {
 		return false
 	}
@@ -70,7 +125,7 @@ func (j *Judge) claim(job *model.Job, ask *rules.Ask, byHost map[string]*Wanted)
 	for _, ruling := range rulings {
 		if !slices.ContainsFunc(ruling.Obstacles, rulesOut) {
 			hostsKnown = hostsKnown && len(ruling.hosts) > 0
-			j.claimInQueue(job, ruling, byHost)
+			j.claimInQueue(job, ruling, all)
 		}
 	}
 	return hostsKnown
@@ -87,21 +142,34 @@ func rulesOut(obstacle Obstacle) bool {
 	return false
 }
 
-func (j *Judge) claimInQueue(job *model.Job, ruling Ruling, byHost map[string]*Wanted) {
-	idle := placement{ask: ruling.Ask, hosts: ruling.hosts}
-	idle.hosts = idle.suitable(func(host *rules.Host) bool { return byHost[host.Name] != nil })
-	if len(idle.hosts) == 0 {
-		return
-	}
-	terms := rules.Terms{Ask: ruling.Ask, Reservations: ruling.reservations}
-	coming, begun := j.splitAtNow(j.inTheWay(terms, j.overlaps))
+func (j *Judge) claimInQueue(job *model.Job, ruling Ruling, all *claiming) {
+	terms := rules.Terms{Queue: ruling.Queue, Ask: ruling.Ask, Hosts: ruling.hosts, Reservations: ruling.reservations}
 	c := claimant{
 		job:        job,
-		now:        idle.asItIsNow(),
-		coming:     coming,
 		atLimit:    isAtLimit(job, ruling),
 		passedOver: hasRoomAndWaits(job, ruling),
 		needsMore:  ruling.Ask.MostNodes() > 1 && slices.ContainsFunc(ruling.Obstacles, isWantOfHosts),
+	}
+	all.effort += termsEffort
+	if j.bulk != nil {
+		shape := claimShape{
+			hosts: j.bulk.crowdOf(terms), request: j.shapeOf(terms),
+			atLimit: c.atLimit, passedOver: c.passedOver, needsMore: c.needsMore, isFirst: job.Cause == model.NoRoom,
+		}
+		if all.weighed[shape] {
+			return
+		}
+		all.weighed[shape] = true
+	}
+	byHost := all.byHost
+	idle := placement{ask: ruling.Ask, hosts: ruling.hosts}
+	idle.hosts = idle.suitable(func(host *rules.Host) bool { return byHost[host.Name] != nil })
+	all.effort += len(idle.hosts) + len(ruling.hosts)/glancesPerLook
+	var begun []rules.Reservation
+	c.coming, begun = j.splitAtNow(j.inTheWay(terms, j.overlaps))
+	c.now = idle.asItIsNow()
+	for _, reservation := range c.coming {
+		c.reserved = append(c.reserved, all.hostsOf(reservation))
 	}
 	for _, piece := range ruling.Ask.Pieces {
 		c.shares = append(c.shares, idle.smallestShare(piece))
@@ -143,10 +211,11 @@ func isWantOfHosts(obstacle Obstacle) bool {
 
 // claimant is a waiting job in one of its queues.
 type claimant struct {
-	job    *model.Job
-	now    placement
-	shares []rules.Amounts     // the least that it needs on a host, for each of its pieces
-	coming []rules.Reservation // that it would run into
+	job      *model.Job
+	now      placement
+	shares   []rules.Amounts     // the least that it needs on a host, for each of its pieces
+	coming   []rules.Reservation // that it would run into
+	reserved []map[string]bool   // the hosts of each of those
 
 	atLimit, passedOver bool
 	needsMore           bool // room on one host is not enough for it
@@ -194,7 +263,7 @@ func (c *claimant) missingOn(host *rules.Host) []model.Resource {
 func (c *claimant) barring(host *rules.Host) *rules.Reservation {
 	for i := range c.coming {
 		reservation := &c.coming[i]
-		if !slices.Contains(reservation.Hosts, host.Name) {
+		if !c.reserved[i][host.Name] {
 			continue
 		}
 		share := reservation.Takes[host.Name]
