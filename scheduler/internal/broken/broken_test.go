@@ -27,14 +27,18 @@ func TestOnlyAJobThatDoesNotLeaveIsStuck(t *testing.T) {
 		hosts model.HostList
 		want  string
 	}{
-		"for seconds":              {now - 20, "n1", ""},
-		"for seconds, node lost":   {now - 20, "dead", ""},
-		"for long":                 {now - 600, "n1", "1 job of bob stuck completing for 10m, on n1"},
-		"for long, one node lost":  {now - 600, "n1,dead", "1 job of bob stuck completing for 10m, on dead, which is down"},
+		"for seconds":            {now - 20, "n1", ""},
+		"for seconds, node lost": {now - 20, "dead", ""},
+		"for long":               {now - 600, "n1", "1 job of bob stuck completing for 10m, on n1"},
+		"for long, one node lost": {
+			now - 600, "n1,dead", "1 job of bob stuck completing for 10m, on dead, which is down",
+		},
 		"since unknown":            {0, "n1", ""},
 		"since unknown, node lost": {0, "dead", "1 job of bob stuck completing, on dead, which is down"},
 	} {
-		leaving := &model.Job{User: "bob", State: model.Running, Cause: model.Leaving, LeavingSince: c.since, Hosts: c.hosts}
+		leaving := &model.Job{
+			User: "bob", State: model.Running, Cause: model.Leaving, LeavingSince: c.since, Hosts: c.hosts,
+		}
 		running := &model.Job{User: "bob", State: model.Running, Hosts: c.hosts}
 		if got := summaries(Completing([]*model.Job{leaving, running}, lost, now)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

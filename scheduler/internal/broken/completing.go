@@ -78,5 +78,6 @@ func jobsOfUsers(jobs []*model.Job) string {
 		tasks += job.Tasks.Or(1)
 		users[job.User] = true
 	}
-	return model.Plural(tasks, "job") + " of " + pick.If(len(users) == 1, jobs[0].User, model.Plural(len(users), "user"))
+	owners := pick.If(len(users) == 1, jobs[0].User, model.Plural(len(users), "user"))
+	return model.Plural(tasks, "job") + " of " + owners
 }

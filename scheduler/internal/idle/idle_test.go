@@ -105,7 +105,9 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 		},
 		"reserved": {
 			func(s *scene) { s.reserve(-time.Hour, "n2").For = "eve" },
-			[]string{"8 CPUs and 2 GPUs on n2 are in reservation r1 (for eve) until 15:00", "8 CPUs on n1 are " + unwanted},
+			[]string{
+				"8 CPUs and 2 GPUs on n2 are in reservation r1 (for eve) until 15:00", "8 CPUs on n1 are " + unwanted,
+			},
 		},
 		"reserved in part": {
 			func(s *scene) { s.reserve(-time.Hour, "n1").Takes = map[string]rules.Amounts{"n1": {model.CPUs: 3}} },
@@ -114,7 +116,9 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 		"reserved, which only the node tells": {
 			func(s *scene) {
 				s.Nodes = s.Nodes[:1]
-				s.Nodes[0].Claims = []model.Claim{{Reservation: &model.Reservation{Name: "ar"}, Parts: []model.Share{{CPUs: 3}}}}
+				s.Nodes[0].Claims = []model.Claim{
+					{Reservation: &model.Reservation{Name: "ar"}, Parts: []model.Share{{CPUs: 3}}},
+				}
 			},
 			[]string{"3 CPUs on n1 are in reservation ar, which has no end", "5 CPUs on n1 are " + unwanted},
 		},
@@ -174,7 +178,10 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 		},
 		"at a limit": {
 			atLimit,
-			[]string{"16 CPUs on 2 nodes are idle: the jobs that wait there are all at a limit", "2 GPUs on n2 are " + unwanted},
+			[]string{
+				"16 CPUs on 2 nodes are idle: the jobs that wait there are all at a limit",
+				"2 GPUs on n2 are " + unwanted,
+			},
 		},
 		"not all are at a limit": {
 			func(s *scene) {
@@ -221,7 +228,8 @@ func TestEachIdleCPUAndGPUIsCountedOnce(t *testing.T) {
 			want.CPUs -= cpus
 		}
 		for range random.IntN(4) {
-			s.wait(causes[random.IntN(len(causes))], 1+random.IntN(2), 2+random.IntN(12), random.IntN(3), random.IntN(30))
+			cause := causes[random.IntN(len(causes))]
+			s.wait(cause, 1+random.IntN(2), 2+random.IntN(12), random.IntN(3), random.IntN(30))
 		}
 		for range random.IntN(3) {
 			host := s.Nodes[random.IntN(2)].Name

@@ -79,7 +79,8 @@ func (s *site) shareOut(node *model.Node, wanted *judge.Wanted, all *groups) {
 		// Which part of the node is in use is not known, so only what cannot be outside a share counts as in it.
 		size = outside(reservation.Takes[node.Name], size)
 		left := model.Resources{CPUs: min(free.CPUs, size.CPUs), GPUs: min(free.GPUs, size.GPUs)}
-		all.add(keptFor(reservation, ""), node, model.Resources{CPUs: free.CPUs - left.CPUs, GPUs: free.GPUs - left.GPUs})
+		kept := model.Resources{CPUs: free.CPUs - left.CPUs, GPUs: free.GPUs - left.GPUs}
+		all.add(keptFor(reservation, ""), node, kept)
 		free = left
 	}
 	ofCPUs, ofGPUs := s.byClaims(wanted.CPUs, wanted.CPUs.Large), s.byClaims(wanted.GPUs, wanted.CPUs.Large)

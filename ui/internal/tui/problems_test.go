@@ -101,7 +101,8 @@ func TestProblemsAreNotFetchedWhileTheUserIsAway(t *testing.T) {
 func TestProblemsFitEverySize(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("6")
-		for _, size := range []tea.WindowSizeMsg{{Width: 40, Height: 10}, {Width: 60, Height: 15}, {Width: 72, Height: 20}} {
+		sizes := []tea.WindowSizeMsg{{Width: 40, Height: 10}, {Width: 60, Height: 15}, {Width: 72, Height: 20}}
+		for _, size := range sizes {
 			d.send(size)
 			for _, keys := range []string{"g", "tab", "tab", "G", "enter", "esc"} {
 				d.press(keys)

@@ -190,7 +190,8 @@ func (b *board) bar(th theme.Theme, group *listing.Group) string {
 func groupLine(f part.Frame, group *listing.Group, facts string, isCurrent bool) string {
 	blank := ansi.StringWidth(facts) - ansi.StringWidth(strings.TrimLeft(ansi.Strip(facts), " "))
 	facts = ansi.TruncateLeft(facts, blank, "") + " "
-	lead := f.Theme.Accent(pick.If(isCurrent, "▌", " ")) + " " + f.Theme.Paint(group.Tone, theme.Glyph(group.Tone)) + " "
+	glyph := f.Theme.Paint(group.Tone, theme.Glyph(group.Tone))
+	lead := f.Theme.Accent(pick.If(isCurrent, "▌", " ")) + " " + glyph + " "
 	room := f.Width - ansi.StringWidth(facts)
 	line := theme.Pad(theme.Cut(lead+model.Printable(group.Summary), room-1), room) + facts
 	if isCurrent {
@@ -243,12 +244,12 @@ var remedies = map[listing.Remedy]struct {
 	key  keys.Action
 	does string
 }{
-	listing.FixJobs:     {keys.Fix, "offers fixes"},
-	listing.EditJobs:    {keys.Edit, "edits them"},
-	listing.ReleaseJobs: {keys.Hold, "releases them"},
-	listing.RerunJobs:   {keys.Requeue, "runs them again"},
-	listing.DrainNodes:  {keys.Drain, "drains it"},
-	listing.ResumeNodes: {keys.Resume, "puts them back"},
+	listing.FixJobs:     {keys.Fix, "offers fixes for the marked jobs"},
+	listing.EditJobs:    {keys.Edit, "edits the marked jobs"},
+	listing.ReleaseJobs: {keys.Hold, "releases the marked jobs"},
+	listing.RerunJobs:   {keys.Requeue, "runs the marked jobs again"},
+	listing.DrainNodes:  {keys.Drain, "drains the node"},
+	listing.ResumeNodes: {keys.Resume, "resumes the marked nodes"},
 }
 
 func stepsFor(s part.State, group *listing.Group) []string {
