@@ -54,7 +54,8 @@ func (l termsListing[T]) write(ctx context.Context, s *session, f format, by ord
 		s.say("hpcq sees no " + l.name + ", but:")
 	default:
 		table := func() []string { return drawTable(s, l.columns(found.tables), found.records) }
-		err = report[T]{fields: l.fields, records: found.records, table: table, failures: found.failures}.writeRecords(s, f)
+		listed := report[T]{fields: l.fields, records: found.records, table: table, failures: found.failures}
+		err = listed.writeRecords(s, f)
 	}
 	if err != nil {
 		return err

@@ -55,4 +55,5 @@ func TestEachSeededJobGetsItsFateAndObstacle(t *testing.T) {
 	if got := why(t, []*job{held, next}); got[held].Outlook != "stuck" || got[next].Outlook != "starts" {
 		t.Errorf("the held task is %s, and the next %s", got[held], got[next])
 	}
+	t.Run("reservations and limits", checkReservationsAndLimits)
 }

@@ -149,7 +149,7 @@ func (r *quotaRule) countsEachPlace() bool {
 	return r.projects.each || r.environments.each || r.queues.each || r.hosts.each
 }
 
-// conditions says which jobs the rule is about. For one user, it leaves out a filter that counts each by themselves.
+// conditions says which jobs the rule is about, but for what the line's own User or Per says.
 func (r *quotaRule) conditions(user string) []string {
 	var phrases []string
 	add := func(f filter, preposition, noun string) {
@@ -165,7 +165,8 @@ func (r *quotaRule) conditions(user string) []string {
 		}
 		phrases = append(phrases, phrase)
 	}
-	if user == "" || !r.users.each {
+	takesAll := slices.Equal(r.users.some, []string{"*"}) && len(r.users.except) == 0
+	if !takesAll && (user == "" || !r.users.each) {
 		add(r.users, "for", "user")
 	}
 	add(r.projects, "for", "project")

@@ -3,6 +3,7 @@ package pbs
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -54,7 +55,7 @@ func (s *site) Calendar(user string) (calendar model.Calendar, known bool) {
 func (r *reservation) describe(rec *record) model.Reservation {
 	listed := model.Reservation{
 		Name: r.Name, ID: r.queue, RawState: rec.get("reserve_state"),
-		Start: r.Start, End: r.End, Repeats: rec.get("reserve_rrule"), Maintenance: r.Maintenance,
+		Start: r.Start, End: r.End, Repeats: recurrenceOf(rec), Maintenance: r.Maintenance,
 		CountedAsUsed: true,
 		Users:         withoutHosts(cmp.Or(rec.get("Authorized_Users"), r.For)),
 		Groups:        withoutHosts(rec.get("Authorized_Groups")),
@@ -63,6 +64,16 @@ func (r *reservation) describe(rec *record) model.Reservation {
 		listed.Name = name
 	}
 	return listed
+}
+
+// pbs_rstat indents nothing, so what it prints after the environment is read as a part of that.
+var ruleAfterEnvironment = regexp.MustCompile(`(?m)^reserve_rrule = (FREQ=[A-Z0-9=;,]+)$`)
+
+func recurrenceOf(rec *record) string {
+	if found := ruleAfterEnvironment.FindStringSubmatch(rec.get(environment)); found != nil {
+		return found[1]
+	}
+	return rec.get("reserve_rrule")
 }
 
 // withoutHosts reads "+alice@login1,-bob". A sign alone, which is for everyone else, stays.

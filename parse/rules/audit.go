@@ -65,7 +65,8 @@ func LineOf(limit model.Limit) AuditLine {
 		Limit: model.Some(limit.Value), Used: limit.Used, Enforced: model.Yes,
 		User: limit.User, Account: limit.Account, Queues: listOf(limit.Queue),
 		Jobs: model.JobScope{
-			Users: listOf(limit.User), Accounts: listOf(limit.Account), QOS: listOf(limit.QOS), Queues: listOf(limit.Queue),
+			Users: listOf(limit.User), Accounts: listOf(limit.Account),
+			QOS: listOf(limit.QOS), Queues: listOf(limit.Queue),
 		},
 	}}
 	switch licence, isLicence := strings.CutSuffix(string(limit.Resource), " licence"); {

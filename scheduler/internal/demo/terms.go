@@ -50,7 +50,7 @@ func roomyLimits() []model.Limit {
 		{Owner: owner, Account: account, Resource: model.GPUs, Per: model.InTotal, Value: 40},
 		{
 			Owner: owner, Account: account, Resource: "CPU-minute", Per: model.InTotal,
-			Value: 90_000_000, Used: model.Some[int64](61_480_200),
+			Value: 900_000, Used: model.Some[int64](614_802),
 		},
 		{Owner: "the cluster", Resource: "ansys licence", Per: model.InTotal, Value: 10, Used: model.Some[int64](3)},
 	}

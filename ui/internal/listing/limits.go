@@ -37,9 +37,9 @@ func (tc TableContext) LimitColumns() []Column[model.Allowance] {
 	return []Column[row]{
 		{Title: "SET BY", Min: 14, Text: setterText},
 		ClusterColumn(tc, func(a row) string { return a.Cluster }),
-		{Title: "LIMIT", Min: 32, Text: allowanceText, Warns: func(a row) bool { return a.Reached() }},
+		{Title: "LIMIT", Min: 24, Text: allowanceText, Warns: func(a row) bool { return a.Reached() }},
 		{Title: "IN USE", Drop: 3, Text: limitBar, Style: theme.Theme.Meter},
-		{Title: "FOR", Min: 9, Text: holderText},
+		{Title: "FOR", Min: 12, Text: holderText},
 		{Title: "NOTE", Min: 12, Text: limitNotes},
 	}
 }

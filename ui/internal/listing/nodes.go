@@ -89,13 +89,15 @@ func loadText(node *model.Node) string {
 	return fmt.Sprintf("%.1f", float64(percent)/100)
 }
 
-// NodeReason is why a node is out of service, who said so and how long ago.
+// NodeReason is why a node is out of service, who said so and how long ago, and any reservation that has it.
 func (tc TableContext) NodeReason(node *model.Node) string {
+	return joinKnown(tc.outageReason(node), "; ", reservedReason(node))
+}
+
+func (tc TableContext) outageReason(node *model.Node) string {
 	age := tc.AsOf[node.Cluster].Since(node.Since)
 	origin := joinKnown(node.ReasonBy, ", ", spanText(age))
 	switch {
-	case node.Reason == "" && node.Reserved():
-		return reservedReason(node)
 	case node.Reason == "" && node.Power == model.PowerDownIsDue:
 		return node.Power.String()
 	case node.Reason == "" || origin == "":

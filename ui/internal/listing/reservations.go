@@ -101,7 +101,8 @@ func whoText(noun string, names []string) string {
 
 // ReservationSentence has all that a narrow table may cut.
 func (tc TableContext) ReservationSentence(r model.Reservation) string {
-	times := "from " + tc.momentOr(r.Start, "?") + pick.If(r.End.Known(), " to ", ", with ") + tc.momentOr(r.End, "no end")
+	until := pick.If(r.End.Known(), " to ", ", with ") + tc.momentOr(r.End, "no end")
+	times := "from " + tc.momentOr(r.Start, "?") + until
 	return reservationName(r) + " has " + reservedText(r) + " " + joinKnown(times, ", ", r.Repeats) +
 		", for " + reservedFor(r) + pick.If(r.Usable == model.Yes, "; you may use it", "")
 }

@@ -17,7 +17,9 @@ type Capacity struct {
 // Open is the Total less what is Withheld, so that a gauge does not show that as free.
 func (c Capacity) Open() model.Resources {
 	total, kept := c.Total, c.Withheld
-	return model.Resources{CPUs: total.CPUs - kept.CPUs, GPUs: total.GPUs - kept.GPUs, Memory: total.Memory - kept.Memory}
+	return model.Resources{
+		CPUs: total.CPUs - kept.CPUs, GPUs: total.GPUs - kept.GPUs, Memory: total.Memory - kept.Memory,
+	}
 }
 
 // Add counts a node, as far as it serves the queue. An empty queue stands for all.

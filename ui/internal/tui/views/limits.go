@@ -74,14 +74,16 @@ func (v *limits) Update(s part.State, event part.Event) part.Request {
 	clusters, scope := s.Clusters(), s.Scope
 	v.asked, v.scope, v.clusters = s.Now, scope, len(clusters)
 	return v.fetching.Fetch(func(ctx context.Context) part.Finish {
-		reservations, unlisted := fetchSection(clusters, func(c *scheduler.Cluster) ([]model.Reservation, []string, error) {
+		reservationsOf := func(c *scheduler.Cluster) ([]model.Reservation, []string, error) {
 			calendar, err := c.Reservations(ctx, scope)
 			return calendar.Reservations, calendar.Caveats, err
-		})
-		allowances, unread := fetchSection(clusters, func(c *scheduler.Cluster) ([]model.Allowance, []string, error) {
+		}
+		limitsOf := func(c *scheduler.Cluster) ([]model.Allowance, []string, error) {
 			found, err := c.Limits(ctx, scope)
 			return found.List, found.Caveats, err
-		})
+		}
+		reservations, unlisted := fetchSection(clusters, reservationsOf)
+		allowances, unread := fetchSection(clusters, limitsOf)
 		model.SortReservations(reservations.rows)
 		listing.SortLimits(allowances.rows)
 		return func(s part.State) part.Request {
