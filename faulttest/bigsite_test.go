@@ -109,7 +109,8 @@ func (s *bigSite) draw(user int) bigRequest {
 func (s *bigSite) fill(node *bigNode) {
 	for try := 0; try < 200 && !node.down; try++ {
 		r := s.draw(s.random.IntN(bigUsers))
-		fits := node.cpusUsed+r.cpus <= 64 && node.memoryUsed+r.memory <= node.memory && node.gpusUsed+r.gpus <= node.gpus
+		fits := node.cpusUsed+r.cpus <= 64 && node.memoryUsed+r.memory <= node.memory &&
+			node.gpusUsed+r.gpus <= node.gpus
 		if !fits || r.queue != node.queue || r.nodes > 1 || r.licence != "" {
 			continue
 		}
@@ -148,7 +149,8 @@ func (s *bigSite) add(r bigRequest, state cells) {
 		"exit_code": "0:0", "WorkDir": "/home/" + r.owner(), "PriorityLong": "1000", "MinTime": "0:00",
 		"Licenses": cmp.Or(r.licence, "(null)"), "ReqNodes": "", "ExcNodes": "", "OverSubscribe": "OK", "Exclusive": "",
 		"SCT": "*:*:*", "Contiguous": "0", "NTPerNode": "0", "MinTmpDisk": "0", "SiblingsActive": "NA",
-		"Dependency": "(null)", "Reservation": "(null)", "Feature": "(null)", "BurstBuffer": "(null)", "Comment": "(null)",
+		"Dependency": "(null)", "Reservation": "(null)", "Feature": "(null)", "BurstBuffer": "(null)",
+		"Comment": "(null)",
 	}
 	if r.gpus > 0 {
 		job["tres-per-node"] = fmt.Sprint("gres/gpu:", r.gpus)
@@ -226,14 +228,16 @@ func (s *bigSite) install(b *testing.B, folder string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	const partition = "PartitionName=%s AllowGroups=ALL AllowAccounts=ALL AllowQos=ALL MaxTime=2-00:00:00 Nodes=%s State=UP\n"
+	const partition = "PartitionName=%s AllowGroups=ALL AllowAccounts=ALL AllowQos=ALL " +
+		"MaxTime=2-00:00:00 Nodes=%s State=UP\n"
 	const reservation = "ReservationName=%s StartTime=%d EndTime=%d Nodes=%s Flags=%s Users=root State=%s\n"
 	table, records := s.nodeTexts()
 	counts, associations := s.usage()
 	separator := slurm.Separator(savedSeparator)
 	files := map[string]string{
-		"queue.txt": printed(separator.QueueFormat(), s.jobs), "entries.txt": printed(separator.EntriesFormat(), s.jobs),
-		"sinfo.txt": table, "node.txt": records, "config.txt": string(config), "assoc_mgr.txt": counts,
+		"queue.txt":   printed(separator.QueueFormat(), s.jobs),
+		"entries.txt": printed(separator.EntriesFormat(), s.jobs),
+		"sinfo.txt":   table, "node.txt": records, "config.txt": string(config), "assoc_mgr.txt": counts,
 		"assoc.txt": associations, "qos.txt": "Name|Flags|UsageFactor|LimitFactor\nnormal||1.000000|\n",
 		"licenses.txt": "LicenseName=matlab Total=20 Used=20 Free=0 Reserved=0 Remote=no\n",
 		"partition.txt": fmt.Sprintf(partition, "cpu", "n[0000-0799]") + fmt.Sprintf(partition, "gpu", "n[0800-0949]") +

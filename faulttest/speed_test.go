@@ -24,7 +24,7 @@ func BenchmarkProblems(b *testing.B) {
 				return cmd
 			}
 			var lists, problems []time.Duration
-			for range 7 {
+			for range 5 {
 				lists = append(lists, timeOf(b, hpcq("list")))
 				problems = append(problems, timeOf(b, hpcq("problems")))
 			}

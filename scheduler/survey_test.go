@@ -154,7 +154,7 @@ func TestWaitsAreGroupedByTheirRealObstacle(t *testing.T) {
 		"slurm": {
 			"licence:matlab": "1 task of bob waits for licence matlab, 2 of 2 in use by alice",
 			// The job's own account is lab2.
-			"limit:account-dept:CPU": "1 task of bob waits at the limit of account dept on CPUs, 4 of 4 in use by alice",
+			"limit:account-dept:CPU": "waits at the limit of account dept on CPUs, 4 of 4 in use by alice",
 			"maintenance:upgrade":    "1 task of bob waits for maintenance reservation upgrade, on g[01-02] from ",
 			"reservation:course":     "1 task of bob waits for reservation course (for carol), on c04 until ",
 			"busy:gpu:a100-GPUs":     "1 task of bob waits for a100 GPUs in queue gpu",

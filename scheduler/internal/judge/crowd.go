@@ -176,5 +176,6 @@ func (c *crowd) allLike(hosts []*rules.Host, few *crowd) []*rules.Host {
 	for _, host := range hosts {
 		isWanted[c.kindOf[host.Name]] = true
 	}
-	return slices.DeleteFunc(slices.Clone(c.hosts), func(host *rules.Host) bool { return !isWanted[c.kindOf[host.Name]] })
+	isUnlike := func(host *rules.Host) bool { return !isWanted[c.kindOf[host.Name]] }
+	return slices.DeleteFunc(slices.Clone(c.hosts), isUnlike)
 }

@@ -170,10 +170,11 @@ func (p placement) fits() bool {
 	}
 	piece := p.ask.Pieces[0]
 	share := p.smallestShare(piece)
-	return slices.ContainsFunc(p.hosts, func(host *rules.Host) bool { return p.has(host, share) && p.admits(host, piece) })
+	willDo := func(host *rules.Host) bool { return p.has(host, share) && p.admits(host, piece) }
+	return slices.ContainsFunc(p.hosts, willDo)
 }
 
-// isForOneHost reports whether any one host with room will do, as it does for most requests, so that none need be packed.
+// isForOneHost reports whether any one host with room will do, so that nothing need be packed.
 func (p placement) isForOneHost() bool {
 	return len(p.ask.Pieces) == 1 && p.ask.Pieces[0].Count == 1 && len(p.ask.On) == 0 && p.ask.MinNodes <= 1
 }

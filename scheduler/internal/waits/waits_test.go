@@ -57,7 +57,9 @@ func (q *queue) reads(t *testing.T, want ...string) {
 
 func TestLimitsForEachUserMakeOneGroup(t *testing.T) {
 	q := newQueue()
-	q.limits = []model.Limit{{Owner: "QOS normal", QOS: "normal", Resource: model.RunningJobs, Per: model.PerUser, Value: 1}}
+	q.limits = []model.Limit{
+		{Owner: "QOS normal", QOS: "normal", Resource: model.RunningJobs, Per: model.PerUser, Value: 1},
+	}
 	for i := range 300 {
 		q.add(fmt.Sprint("user", i), model.Running, model.NoCause)
 		q.add(fmt.Sprint("user", i), model.Pending, model.UsageLimit)
@@ -70,8 +72,10 @@ func TestLimitsThatAreSetForSingleUsersMakeOneGroup(t *testing.T) {
 	q := newQueue()
 	for i := range 50 {
 		user := fmt.Sprint("user", i)
-		limit := model.Limit{Owner: "account lab, for " + user + ",", User: user, Resource: model.CPUs, Per: model.InTotal}
-		limit.Value = int64(i + 1)
+		limit := model.Limit{
+			Owner: "account lab, for " + user + ",", User: user, Resource: model.CPUs, Per: model.InTotal,
+			Value: int64(i + 1),
+		}
 		q.limits = append(q.limits, limit)
 		q.add(user, model.Running, model.NoCause).CPUs = model.Some(i + 1)
 		q.add(user, model.Pending, model.UsageLimit)
