@@ -11,7 +11,7 @@ import (
 
 const (
 	matlab         model.Resource = "matlab licence"
-	matlabLicences                = 2
+	matlabLicences int64          = 2
 )
 
 var lacksLicence = status{state: model.Pending, reason: "Licenses", why: "waits for a software licence"}
