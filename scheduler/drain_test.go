@@ -22,6 +22,7 @@ type fakeNodes struct {
 	complaints      []string
 	sendErr         error
 	lookErr         error
+	logErr          error
 	sent            []string
 	hidesJobs       bool
 }
@@ -42,7 +43,7 @@ func (f *fakeNodes) DoNodes(_ context.Context, step backend.NodeStep) ([]string,
 	f.sent = append(f.sent, step.Args...)
 	f.services = f.after
 	f.lookErr = f.sendErr
-	return f.complaints, f.sendErr
+	return f.complaints, errors.Join(f.sendErr, f.logErr)
 }
 
 // servicesOf reads "a; b drained down =fan": a name, and then what is so of the node.
@@ -211,4 +212,10 @@ func TestWhenDrainedNodesWouldBeEmpty(t *testing.T) {
 		same(t, "hidden", hidden,
 			"What runs on n1, and when it would be empty, is unknown: the site hides other users' jobs.")
 	})
+}
+
+func TestADrainWhoseNoteIsLostIsDoneAndSaysSo(t *testing.T) {
+	f := &fakeNodes{services: servicesOf("n1"), after: servicesOf("n1 drained"), logErr: backend.ErrUnlogged}
+	const want = "n1 drained, but without its reason: that could not be logged / "
+	same(t, "told", toldOfNodes(t, proposed(t, f, "fan")), want)
 }

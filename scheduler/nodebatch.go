@@ -135,14 +135,21 @@ func howItStands(node model.Service) string {
 type sentNode struct {
 	before model.Service
 	said   reply
+	// unlogged is why the note of the change was lost, if it was.
+	unlogged string
 }
 
 func (b *nodeBatch) send(ctx context.Context, step backend.NodeStep) []sentNode {
 	complaints, err := b.drainer().DoNodes(ctx, step)
+	var unlogged string
+	if errors.Is(err, backend.ErrUnlogged) {
+		unlogged = err.Error()
+		err = nil
+	}
 	about, general := sortNodeComplaints(complaints, step.Nodes)
 	sent := make([]sentNode, len(step.Nodes))
 	for i, node := range step.Nodes {
-		sent[i].before = node
+		sent[i] = sentNode{before: node, unlogged: unlogged}
 		switch {
 		case err != nil:
 			sent[i].said = reply{complaint: err.Error(), interrupted: errors.Is(err, shell.ErrInterrupted)}

@@ -73,6 +73,8 @@ func (b *nodeBatch) drainVerdict(node sentNode, now model.Service) NodeOutcome {
 	switch {
 	case !now.Drained:
 		return b.undone(before, model.NoEffect, joinClauses(howItStands(now), node.said.complaint))
+	case node.unlogged != "" && !node.said.objected():
+		return b.outcome(before, model.Done, "drained, but without its reason: "+node.unlogged)
 	case now.Reason != b.change.Reason:
 		words := "takes no new jobs, but its reason reads " + quoted(now.Reason)
 		return b.outcome(before, model.NoEffect, joinClauses(words, node.said.complaint))
@@ -101,5 +103,5 @@ func (b *nodeBatch) resumeVerdict(node sentNode, now model.Service) NodeOutcome 
 	if before.Reason != "" {
 		past = "it had been drained for " + quoted(before.Reason)
 	}
-	return b.outcome(before, model.Done, joinClauses("resumed", past, partsOutOfService(now, "stays")))
+	return b.outcome(before, model.Done, joinClauses("resumed", past, partsOutOfService(now, "stays"), node.unlogged))
 }

@@ -42,6 +42,13 @@ func IsDrained(node model.Node) bool {
 	return len(node.Instances) > 0 && !slices.ContainsFunc(node.Instances, isEnabled)
 }
 
+// EnablesAny reports whether one of the queues is enabled on the host.
+func EnablesAny(node model.Node, queues []string) bool {
+	return slices.ContainsFunc(node.Instances, func(instance model.Instance) bool {
+		return isEnabled(instance) && slices.Contains(queues, instance.Queue)
+	})
+}
+
 // shutEverywhere picks the queues that are disabled on all their hosts, even on one that is not drained.
 func shutEverywhere(nodes []model.Node) map[string]bool {
 	shut, open := map[string]bool{}, map[string]bool{}

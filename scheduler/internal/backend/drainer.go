@@ -2,6 +2,7 @@ package backend
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"hpcq/parse/model"
@@ -26,6 +27,9 @@ type NodePlan struct {
 	Notes []string // what is particular to this scheduler, and should be read before a yes
 }
 
+// ErrUnlogged says that a change was sent, and that the note which stands in for the scheduler's reason is lost.
+var ErrUnlogged = errors.New("that could not be logged")
+
 // Drainer is a scheduler whose nodes can be taken out of service, while their jobs run on.
 type Drainer interface {
 	// Services lists every node, in one request.
@@ -34,7 +38,7 @@ type Drainer interface {
 	NodeObjection(change NodeChange, node model.Service) error
 	// PlanNodes chooses the commands, and runs none. It fails for a reason that would not be kept as it is.
 	PlanNodes(change NodeChange, nodes []model.Service) (NodePlan, error)
-	// DoNodes runs a step and returns the lines in which the scheduler objects.
+	// DoNodes runs a step and returns the lines in which the scheduler objects. Those hold with ErrUnlogged too.
 	DoNodes(ctx context.Context, step NodeStep) (complaints []string, err error)
 }
 

@@ -13,10 +13,13 @@ import (
 
 // Nodes implements backend.Backend.
 func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
+	briefly, cancel := context.WithTimeout(ctx, drainLogPatience)
+	defer cancel()
+	drains, _ := b.loggedDrains(briefly) // without the log, a reason stays what the scheduler shows
 	if err := b.hosts(ctx, out); err != nil {
 		return err
 	}
-	b.addLoggedReasons(ctx, out.Nodes)
+	addReasons(out.Nodes, b.standingDrains(ctx, drains, out.Nodes))
 	return nil
 }
 

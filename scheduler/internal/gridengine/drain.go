@@ -20,6 +20,10 @@ var _ interface {
 
 // Services implements backend.Drainer. The reasons are those of the user's own drain log.
 func (b *Backend) Services(ctx context.Context) ([]model.Service, error) {
+	drains, err := b.loggedDrains(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var hosts model.Listing
 	if err := b.hosts(ctx, &hosts); err != nil {
 		return nil, err
@@ -28,10 +32,7 @@ func (b *Backend) Services(ctx context.Context) ([]model.Service, error) {
 		help, _ := b.Text(ctx, "qmod", "-help") // without it, the reason is only logged
 		b.takesMessage.Store(strings.Contains(help, "[-msg"))
 	})
-	drains, err := b.loggedDrains(ctx)
-	if err != nil {
-		return nil, err
-	}
+	drains = b.standingDrains(ctx, drains, hosts.Nodes)
 	ownQueues := map[string][]string{}
 	for host, drain := range drains {
 		ownQueues[host] = drain.Queues
@@ -91,6 +92,9 @@ func (b *Backend) PlanNodes(change backend.NodeChange, nodes []model.Service) (b
 	case slices.ContainsFunc(nodes, isUnlogged):
 		plan.Notes = []string{"Grid Engine does not say why a queue was disabled, and you did not drain all of " +
 			"these with hpcq: check that each queue in the command is meant to take jobs."}
+	case slices.ContainsFunc(nodes, func(node model.Service) bool { return node.Reason != "" }):
+		plan.Notes = []string{"The reason and the queues are those of your log of drains, " +
+			"which cannot tell if they have been enabled and disabled again by hand."}
 	}
 	return plan, nil
 }
@@ -104,10 +108,7 @@ func (b *Backend) DoNodes(ctx context.Context, step backend.NodeStep) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	if err := b.logChange(ctx, step.Change, unopposed(step.Nodes, complaints)); err != nil {
-		return append(complaints, err.Error()), nil
-	}
-	return complaints, nil
+	return complaints, b.logChange(ctx, step.Change, unopposed(step.Nodes, complaints))
 }
 
 var quotedInstance = regexp.MustCompile(`"[^"@]+@([^"]+)"`)

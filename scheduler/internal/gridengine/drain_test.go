@@ -1,7 +1,9 @@
 package gridengine
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -98,5 +100,38 @@ func TestTheReasonGoesToAQmodThatTakesOne(t *testing.T) {
 		if got, _ := changeFirst(t, b, reason); got != want {
 			t.Errorf("%s: got %s", reason, got)
 		}
+	}
+}
+
+func TestADrainThatWasUndoneByHandDoesNotPassForALaterOne(t *testing.T) {
+	var silence bt.Answer
+	b := withOwnHome(t, hostsWith(",d"), silence, silence, hostsWith(",d"), hostsWith("d,d"))
+	changeFirst(t, b, "fan")
+	for _, when := range []string{"enabled by hand", "disabled by hand"} {
+		var listed model.Listing
+		if err := b.Nodes(t.Context(), &listed); err != nil || listed.Nodes[0].Reason == "fan" {
+			t.Errorf("%s: listed %v, %v", when, listed.Nodes, err)
+		}
+	}
+}
+
+func TestALapseEndsNoLaterDrain(t *testing.T) {
+	b := withOwnHome(t)
+	entries := []drainEntry{
+		{Host: "n1", Time: 1, Reason: "fan"}, {Host: "n1", Time: 9, Reason: "disk"}, {Host: "n1", Time: 9, Lapsed: 1},
+	}
+	bt.Same(t, "error", b.appendToLog(t.Context(), entries), nil)
+	drains, _ := b.loggedDrains(t.Context())
+	bt.Same(t, "reason", drains["n1"].Reason, "disk")
+}
+
+func TestAHomeThatCannotBeWrittenIsNoRefusal(t *testing.T) {
+	b := withOwnHome(t)
+	t.Setenv("HOME", os.DevNull)
+	node := model.Service{Node: "n1", Parts: []model.ServicePart{{Name: "a.q@n1"}}}
+	plan, _ := b.PlanNodes(backend.NodeChange{Reason: "fan"}, []model.Service{node})
+	complaints, err := b.DoNodes(t.Context(), plan.Steps[0])
+	if len(complaints) > 0 || !errors.Is(err, backend.ErrUnlogged) {
+		t.Errorf("got %v, %v", complaints, err)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +29,8 @@ type drainEntry struct {
 	Time   int64    `json:"time"`
 	Reason string   `json:"reason,omitempty"`
 	Queues []string `json:"queues,omitempty"` // that the drain disabled
+	// Lapsed is the Time of a drain that was found undone. Such a line ends that drain, and no later one.
+	Lapsed int64 `json:"lapsed,omitempty"`
 }
 
 // loggedDrains gives each host's drain, if no resume has followed it.
@@ -43,6 +44,7 @@ func (b *Backend) loggedDrains(ctx context.Context) (map[string]drainEntry, erro
 		var entry drainEntry
 		switch {
 		case json.Unmarshal([]byte(line), &entry) != nil: // cut short by a full disk, which was told at the time
+		case entry.Lapsed != 0 && entry.Lapsed != drains[entry.Host].Time:
 		case entry.Reason == "":
 			delete(drains, entry.Host)
 		default:
@@ -52,23 +54,46 @@ func (b *Backend) loggedDrains(ctx context.Context) (map[string]drainEntry, erro
 	return drains, nil
 }
 
-// addLoggedReasons tells why the user drained a host. Without the log, the reason stays what the scheduler shows.
-func (b *Backend) addLoggedReasons(ctx context.Context, nodes []model.Node) {
-	isDrained := func(node model.Node) bool { return node.State == model.NodeDraining && gridengine.IsDrained(node) }
-	if !slices.ContainsFunc(nodes, isDrained) {
-		return
+// A list of nodes waits no longer than this for a home that hangs.
+const drainLogPatience = 2 * time.Second
+
+// standingDrains keeps those of the drains that still hold. The others were undone by hand, and are struck from the
+// log so that they do not pass for a later drain. The log must have been read before the hosts were listed.
+func (b *Backend) standingDrains(
+	ctx context.Context, drains map[string]drainEntry, hosts []model.Node,
+) map[string]drainEntry {
+	standing := map[string]drainEntry{}
+	var lapsed []drainEntry
+	for _, host := range hosts {
+		drain, isLogged := drains[host.Name]
+		switch {
+		case !isLogged:
+		case gridengine.EnablesAny(host, drain.Queues):
+			lapsed = append(lapsed, drainEntry{Host: host.Name, Time: b.now().Unix(), Lapsed: drain.Time})
+		default:
+			standing[host.Name] = drain
+		}
 	}
-	drains, _ := b.loggedDrains(ctx)
+	ctx, cancel := context.WithTimeout(ctx, drainLogPatience)
+	defer cancel()
+	_ = b.appendToLog(ctx, lapsed) // the next listing tries again
+	return standing
+}
+
+// addReasons tells why the user drained a host, and that this is not the scheduler's word.
+func addReasons(nodes []model.Node, drains map[string]drainEntry) {
 	for i, node := range nodes {
-		if drain, isLogged := drains[node.Name]; isLogged && isDrained(node) {
+		drain, isLogged := drains[node.Name]
+		if isLogged && node.State == model.NodeDraining && gridengine.IsDrained(node) {
 			nodes[i].Reason = drain.Reason
+			nodes[i].ReasonBy = "your log of drains"
 			nodes[i].Since = model.TimeOf(time.Unix(drain.Time, 0))
 		}
 	}
 }
 
 func (b *Backend) logChange(ctx context.Context, change backend.NodeChange, nodes []model.Service) error {
-	var lines []string
+	var entries []drainEntry
 	for _, node := range nodes {
 		entry := drainEntry{Host: node.Node, Time: b.now().Unix(), Reason: change.Reason}
 		if change.Drains() {
@@ -78,14 +103,23 @@ func (b *Backend) logChange(ctx context.Context, change backend.NodeChange, node
 		} else if node.Reason == "" {
 			continue // its drain was never logged
 		}
-		line, _ := json.Marshal(entry) // it holds only strings and a number
-		lines = append(lines, string(line))
+		entries = append(entries, entry)
 	}
-	if len(lines) == 0 {
-		return nil
-	}
-	if _, err := b.Text(ctx, append([]string{"sh", "-c", addToLog, "hpcq"}, lines...)...); err != nil {
-		return fmt.Errorf("the log of drains in %s could not be written: %w", drainLogFolder, err)
+	if err := b.appendToLog(ctx, entries); err != nil {
+		return fmt.Errorf("%w in %s: %w", backend.ErrUnlogged, drainLogFolder, err)
 	}
 	return nil
+}
+
+func (b *Backend) appendToLog(ctx context.Context, entries []drainEntry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	args := []string{"sh", "-c", addToLog, "hpcq"}
+	for _, entry := range entries {
+		line, _ := json.Marshal(entry) // it holds only strings and numbers
+		args = append(args, string(line))
+	}
+	_, err := b.Text(ctx, args...)
+	return err
 }
