@@ -122,11 +122,12 @@ func (c *Cluster) Queues(ctx context.Context) ([]model.Queue, error) {
 	return queues, err
 }
 
-// AskForAccounts has later listings say each job's account, where that costs extra.
-// It reports whether those so far may have lacked them.
-func (c *Cluster) AskForAccounts() bool {
-	asker, mustBeAsked := c.backend.(backend.AccountAsker)
-	return mustBeAsked && asker.AskForAccounts()
+// AskForAccounts says whether later listings are to tell each job's account, where that costs extra.
+// Under a Watch, use its SetAccounts.
+func (c *Cluster) AskForAccounts(wanted bool) {
+	if asker, mustBeAsked := c.backend.(backend.AccountAsker); mustBeAsked {
+		asker.AskForAccounts(wanted)
+	}
 }
 
 // FairShares gives each user's in each account. It is empty where the cluster has none or does not tell.

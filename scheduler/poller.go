@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -36,6 +37,8 @@ type poller struct {
 	took     time.Duration
 	failures int
 	warner   warner
+
+	triedAccounts bool // the last poll asked for them
 
 	nodesAreStale atomic.Bool // an action has changed some since they were listed
 }
@@ -86,6 +89,10 @@ func (p *poller) begin() (scope Scope, current pace, forced bool) {
 		forced = p.forced
 		p.forced = false
 		p.tried = scope
+		p.triedAccounts = p.watch.wantsAccounts
+		if c := p.snapshot.Cluster; c != nil {
+			c.AskForAccounts(p.triedAccounts)
+		}
 	})
 	return scope, current, forced
 }
@@ -193,6 +200,16 @@ func (p *poller) pace() pace {
 	return current
 }
 
+// lacksAccounts reports whether accounts are wanted, and only another poll would bring them.
+func (p *poller) lacksAccounts() bool {
+	c := p.snapshot.Cluster
+	if c == nil || p.triedAccounts || !p.watch.wantsAccounts {
+		return false
+	}
+	_, mustBeAsked := c.backend.(backend.AccountAsker)
+	return mustBeAsked
+}
+
 // due is when the next poll starts. It is zero if only the user can ask for one.
 func (p *poller) due() time.Time {
 	link, isLink := errors.AsType[*shell.LinkError](p.snapshot.Err)
@@ -204,7 +221,7 @@ func (p *poller) due() time.Time {
 		return p.ended
 	case isLink && link.Final:
 		return time.Time{}
-	case newScope && p.failures == 0:
+	case (newScope || p.lacksAccounts()) && p.failures == 0:
 		return p.ended.Add(current.shortest())
 	case c != nil && c.Origin == Saved:
 		return time.Time{}

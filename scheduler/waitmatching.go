@@ -94,6 +94,7 @@ func (m Matching) amongUnlisted(records []*model.Job, listed backend.Parts) []*m
 func (m Matching) picksInAnyState(part *model.Job) bool {
 	stateless := part.Whole().Vanished()
 	stateless.Hosts = ""
+	stateless.Vnodes = ""
 	return slices.Contains(m.Pick([]*model.Job{stateless}), stateless)
 }
 

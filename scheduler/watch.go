@@ -69,6 +69,7 @@ type Watch struct {
 	crash   error
 
 	sawFederation bool
+	wantsAccounts bool
 }
 
 // Watch starts polling, until the context ends. An interval of zero lets the pace follow the user's activity.
@@ -187,6 +188,17 @@ func (w *Watch) SetScope(scope Scope) {
 			}
 		})
 	})
+}
+
+// SetAccounts says whether the polls are to tell each job's account, where that costs extra.
+// There the next poll then comes as soon as after SetScope.
+func (w *Watch) SetAccounts(wanted bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if wanted != w.wantsAccounts {
+		w.wantsAccounts = wanted
+		w.each(func(*poller) {})
+	}
 }
 
 // Apply shows the results of an action at once, without another poll.

@@ -141,6 +141,7 @@ func (s *session) jobs(ctx context.Context) answers[*model.Job] {
 }
 
 func (s *session) jobsOf(ctx context.Context, cluster *scheduler.Cluster) ([]*model.Job, error) {
+	cluster.AskForAccounts(s.needsAccounts)
 	jobs, warning, err := cluster.Jobs(ctx, s.scope)
 	if err == nil || errors.Is(err, scheduler.ErrIncomplete) {
 		s.noteHidden(ctx, cluster, model.OthersJobs)

@@ -50,10 +50,12 @@ func (s *session) listCommand() *cobra.Command {
 
 // filter reads a filter. One that names users widens the scope to them, unless the flags chose one.
 func (s *session) filter(words []string) (listing.Filter, error) {
-	filter, err := listing.ParseFilter(listing.FilterText(words))
+	text := listing.FilterText(words)
+	filter, err := listing.ParseFilter(text)
 	if err != nil {
 		return filter, usage(err)
 	}
+	s.needsAccounts = listing.NeedsAccounts(text)
 	scopeChosen := s.me || s.scope.User != ""
 	if len(filter.Users()) > 0 && !scopeChosen {
 		s.scope.All = true

@@ -69,10 +69,8 @@ func (o overview[T]) write(ctx context.Context, s *session, args []string, f for
 		return err
 	}
 	s.scope.All = !s.me
+	s.needsAccounts = o.needsAccounts
 	sums := gather(ctx, s, func(cluster *scheduler.Cluster) ([]T, error) {
-		if o.needsAccounts {
-			cluster.AskForAccounts()
-		}
 		load, err := s.loadOf(ctx, cluster)
 		if err != nil {
 			return nil, err

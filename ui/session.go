@@ -28,6 +28,8 @@ type session struct {
 
 	fleet  *scheduler.Fleet // set by open
 	hidden hiddenNotes
+	// needsAccounts has the jobs listed with their accounts, even where that costs extra.
+	needsAccounts bool
 }
 
 // load reads the config files and lays the flags over them.

@@ -79,6 +79,7 @@ func listedJob(e *text.Element, zone *time.Location) (job model.Job, slots slotS
 	if !setID(&job, e.Get("JB_job_number"), e.Get("tasks")) || e.Get("state") == "" {
 		return job, slots, false
 	}
+	job.AccountUntold = e.Child("JB_project") == nil // only -ext brings it
 	job.Priority, _ = text.Float(e.Get("JAT_prio"))
 	setState(&job, e.Get("state"))
 	instance := e.Get("queue_name")

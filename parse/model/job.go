@@ -76,8 +76,12 @@ type Job struct {
 	Throttle int32
 	// MemoryIsVirtual says that Memory is a limit on the job's address space.
 	MemoryIsVirtual bool
+	// AccountUntold says that the listing left accounts out, so the job may have one.
+	AccountUntold bool
 	// LeavingSince is the latest that its cleaning up can have begun, where Cause is Leaving and the scheduler tells.
 	LeavingSince Time
+	// Vnodes has those that it runs on which Hosts does not name, as where one PBS daemon serves several nodes.
+	Vnodes HostList
 }
 
 // Key identifies a job from one poll to the next.
@@ -184,3 +188,6 @@ func leadingPart(parts []*Job) *Job {
 
 // Live reports whether the scheduler still has the job in its queue.
 func (j *Job) Live() bool { return !j.State.Ended() && j.Cause != Vanished }
+
+// IsOn reports whether the job has, or had, a part of the node.
+func (j *Job) IsOn(node string) bool { return j.Hosts.Has(node) || j.Vnodes.Has(node) }

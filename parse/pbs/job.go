@@ -40,6 +40,7 @@ func buildJob(r *record, zone *time.Location) (job model.Job, ok bool) {
 		job.Estimated = text.Time(cmp.Or(r.get("estimated.start_time"), r.get("Execution_Time")), zone)
 	} else {
 		setHosts(&job, r.get("exec_host"))
+		setVnodes(&job, r.get("exec_vnode"))
 	}
 	if job.Cause == model.Leaving {
 		job.LeavingSince = text.Time(r.get("mtime"), zone)

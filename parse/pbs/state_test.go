@@ -211,3 +211,15 @@ func TestIDs(t *testing.T) {
 		"12[].srv":    {ID: "12[].srv", Base: "12", Shape: model.Whole},
 	}, "", "a", "-12", "12_3", "12.3", "12.", "12.1-9:2", "12[3", "12[a]", "12[6-4]")
 }
+
+func TestVnodesAreThoseThatTheHostsDoNotName(t *testing.T) {
+	for placed, want := range map[string]model.HostList{
+		"head/0|exec_vnode = (n1:ncpus=1+n2[0]:mem=1gb)+(n1:ncpus=1)": "n[1-2]",
+		"n1.site/0|exec_vnode = (n1[0]:ncpus=1+n1[1]:ncpus=1)":        "",
+		"head/0": "",
+	} {
+		if got := fromPBS(t, "1 R|exec_host = "+placed).Vnodes; got != want {
+			t.Errorf("%s: got %q, want %q", placed, got, want)
+		}
+	}
+}

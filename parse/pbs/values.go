@@ -62,6 +62,25 @@ func setHosts(job *model.Job, list string) {
 	}
 }
 
+// setVnodes reads exec_vnode, "(n1:ncpus=4+n2[0]:mem=1gb)+(n3:ncpus=1)", in which n2[0] is a part of n2.
+func setVnodes(job *model.Job, list string) {
+	var names []string
+	seen := map[string]bool{"": true}
+	for _, host := range job.Hosts.Names() {
+		seen[host] = true
+		seen[withoutDomain(host)] = true
+	}
+	for entry := range strings.SplitSeq(list, "+") {
+		vnode, _, isWhole := strings.Cut(strings.TrimPrefix(entry, "("), ":")
+		name, _, _ := strings.Cut(vnode, "[")
+		if isWhole && !seen[name] && !strings.ContainsAny(name, "], ") {
+			seen[name] = true
+			names = append(names, name)
+		}
+	}
+	job.Vnodes = model.JoinHosts(names)
+}
+
 // dependencies splits "afterok:10.srv@srv,beforeany:12.srv" into what the job waits for and what waits for it.
 func dependencies(list string) (waits model.Depends, blocks []string) {
 	var after []string

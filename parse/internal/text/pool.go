@@ -10,7 +10,7 @@ import (
 // The zero Pool is ready for use.
 type Pool struct {
 	shared map[string]string
-	last   [14]string // the fields of the job before, which most often are the next one's too
+	last   [15]string // the fields of the job before, which most often are the next one's too
 }
 
 const maxPooled = 1 << 14
@@ -44,6 +44,7 @@ func (p *Pool) Detach(job *model.Job) {
 	for i, field := range [len(p.last)]*string{
 		&job.Name, &job.User, &job.Account, &job.Queue, &job.QOS, &job.RawState, &job.Reason, &job.Why,
 		&job.Path, &job.WorkDir, &job.GPUType, (*string)(&job.Hosts), (*string)(&job.Depends), &job.Comment,
+		(*string)(&job.Vnodes),
 	} {
 		if *field != p.last[i] {
 			p.last[i] = p.get(*field)

@@ -129,8 +129,8 @@ func Shares(ctx context.Context, b Backend) ([]model.FairShare, error) {
 
 // AccountAsker is a scheduler whose listings leave the jobs' accounts out until they are asked for.
 type AccountAsker interface {
-	// AskForAccounts has all later listings bring them. It reports whether they had not been asked for before.
-	AskForAccounts() bool
+	// AskForAccounts says whether later listings are to bring them.
+	AskForAccounts(wanted bool)
 }
 
 // PrivacyChecker is a scheduler that can keep what is other users' from a user.

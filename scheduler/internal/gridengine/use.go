@@ -30,7 +30,7 @@ func (b *Backend) Sample(ctx context.Context, jobs []*model.Job) (map[model.Key]
 }
 
 // useFlags has a poll bring each job's CPU time. They double its size, so one of everyone's jobs goes without,
-// until it is asked for the projects that they bring too. -ext alone would leave out the times, which -urg brings back.
+// unless it wants the projects that they bring too. -ext alone would leave out the times, which -urg brings back.
 func (b *Backend) useFlags(query backend.Query, out *model.Listing) []string {
 	wantsUse := out.Readings != nil && query.User != ""
 	if !wantsUse && !b.listsProjects.Load() || b.extHidesTimes.Load() {
@@ -40,6 +40,6 @@ func (b *Backend) useFlags(query backend.Query, out *model.Listing) []string {
 }
 
 // AskForAccounts implements backend.AccountAsker.
-func (b *Backend) AskForAccounts() bool { return !b.listsProjects.Swap(true) }
+func (b *Backend) AskForAccounts(wanted bool) { b.listsProjects.Store(wanted) }
 
 func lacksItsStart(job *model.Job) bool { return job.State == model.Running && !job.Started.Known() }

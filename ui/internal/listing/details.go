@@ -82,6 +82,7 @@ func ownFields(detail model.Detail, zone *time.Location) []detailField {
 		{"Memory", bytesText(job.Memory)},
 		{"Nodes", job.Nodes.String()},
 		{"Hosts", model.Abridge(job.Hosts.Names(), maxHostsShown)},
+		{"Vnodes", model.Abridge(job.Vnodes.Names(), maxHostsShown)},
 		{"Submitted", dateText(job.Submitted, zone)},
 		{"Estimated", dateText(job.Estimated, zone)},
 		{"Started", dateText(job.Started, zone)},

@@ -104,6 +104,12 @@ func (f *Filter) Users() []string {
 	return nil
 }
 
+// NeedsAccounts reports whether the text of a filter may ask about the jobs' accounts. It does not parse it,
+// so that it can be asked at every key.
+func NeedsAccounts(text string) bool {
+	return strings.Contains(strings.ToLower(text), AccountQualifier.with(""))
+}
+
 // InState picks those of the filter's jobs that are in the state. A second state: in its text would add jobs instead.
 func (f Filter) InState(state model.State) Filter {
 	f.conditions = append(slices.Clip(f.conditions), newCondition(StateQualifier, state.String()))

@@ -107,7 +107,7 @@ func nodeQueuesText(n *model.Node) string {
 func JobsOn(node RowName, jobs []*model.Job) []*model.Job {
 	var found []*model.Job
 	for _, job := range jobs {
-		if job.Cluster == node.Cluster && job.State.Active() && job.Hosts.Has(node.Name) {
+		if job.Cluster == node.Cluster && job.State.Active() && job.IsOn(node.Name) {
 			found = append(found, job)
 		}
 	}

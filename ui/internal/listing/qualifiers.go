@@ -138,9 +138,10 @@ var fields = map[Qualifier]field{
 	AccountQualifier: {
 		matches: func(job *model.Job, account string) bool { return job.Account == account },
 		listed:  func(job *model.Job) string { return job.Account },
+		unknown: func(job *model.Job) bool { return job.AccountUntold && job.Account == "" },
 	},
 	HostQualifier: {
-		matches: func(job *model.Job, host string) bool { return job.Hosts.Has(host) },
+		matches: (*model.Job).IsOn,
 		unknown: func(job *model.Job) bool { return job.Hosts == "" && (job.State.Active() || isInUnknownState(job)) },
 	},
 	ClusterQualifier: {

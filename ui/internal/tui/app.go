@@ -103,6 +103,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := a.route(msg)
 	attention := a.carryOut(a.stage.attend(a.state(), a.dialogs.IsOpen() || tooSmall(a.canvas)))
 	a.polls.watch.Focus(a.stage.focus())
+	a.polls.watch.SetAccounts(a.stage.view.Info().NeedsAccounts)
 	somethingIsTimed := a.polls.inFlight() || a.changes.CountingDown() || a.changes.Sending()
 	return a, tea.Batch(cmd, attention, a.clock.tick(somethingIsTimed))
 }

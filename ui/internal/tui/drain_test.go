@@ -64,3 +64,10 @@ func TestAJobIsSuspendedAndResumed(t *testing.T) {
 		d.sees(" resumed", "running train_unet")
 	})
 }
+
+func TestMarksThatAreAllHiddenAreNotDrained(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("3 /cn01 enter space /x enter D")
+		d.sees("no marked node is shown", "!Why drain")
+	})
+}

@@ -76,6 +76,9 @@ func (l *List) Index() *listing.Index { return l.index }
 // Narrowed reports whether a filter or a state may be hiding jobs.
 func (l *List) Narrowed() bool { return l.query.narrowed() }
 
+// NeedsAccounts reports whether its filter asks about the jobs' accounts.
+func (l *List) NeedsAccounts() bool { return listing.NeedsAccounts(l.query.filter) }
+
 // Show replaces the jobs.
 func (l *List) Show(s part.State, index *listing.Index) part.Request {
 	l.index = index

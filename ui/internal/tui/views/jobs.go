@@ -28,7 +28,7 @@ func newJobs(filter string) Home {
 }
 
 func (v *jobs) Info() Info {
-	return Info{Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: detail.Blank}
+	return Info{Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: detail.Blank, NeedsAccounts: v.list.NeedsAccounts()}
 }
 
 // Bindings names no key for a job in an empty queue, where it could seem to be for the ended ones.

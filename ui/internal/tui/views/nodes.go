@@ -40,6 +40,7 @@ func (v *nodes) Info() Info {
 		NeedsNodes:    true,
 		NeedsNoJobs:   v.opened == nil,
 		NeedsEveryone: v.opened != nil,
+		NeedsAccounts: v.opened != nil && v.opened.jobs.NeedsAccounts(),
 	}
 }
 

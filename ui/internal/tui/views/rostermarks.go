@@ -59,8 +59,11 @@ func (r *roster[Row]) selection() []Row {
 
 // unsafeToAct is for part.Guarded.
 func (r *roster[Row]) unsafeToAct(s part.State) string {
-	if len(r.marks) == 0 && s.Now.Sub(r.slipped) < time.Second {
+	switch {
+	case len(r.marks) == 0 && s.Now.Sub(r.slipped) < time.Second:
 		return "the " + r.kind.Noun + " under the cursor has just changed; nothing was done"
+	case len(r.marks) > 0 && len(r.marked()) == 0:
+		return "no marked " + r.kind.Noun + " is shown; nothing was done"
 	}
 	return ""
 }

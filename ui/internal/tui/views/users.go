@@ -32,7 +32,10 @@ func newUsers() *users {
 }
 
 func (v *users) Info() Info {
-	info := Info{Name: "users", Title: "Users", Help: "Users", NeedsEveryone: true, Failures: v.sums.failures}
+	info := Info{
+		Name: "users", Title: "Users", Help: "Users",
+		NeedsEveryone: true, NeedsAccounts: true, Failures: v.sums.failures,
+	}
 	for _, cluster := range slices.Sorted(maps.Keys(v.sums.facts)) {
 		if hidden := v.sums.facts[cluster].hidden; hidden.Any() {
 			info.Hidden = append(info.Hidden, hidden)
@@ -55,15 +58,7 @@ func (v *users) Click(s part.State, at part.Point) part.Request {
 	return v.sums.list.table.Click(s, at)
 }
 
-// Update polls again if the jobs so far have come without their accounts.
 func (v *users) Update(s part.State, event part.Event) part.Request {
-	lackAccounts := false
-	for _, cluster := range s.Clusters() {
-		lackAccounts = cluster.AskForAccounts() || lackAccounts
-	}
-	if lackAccounts {
-		return part.Refresh{}
-	}
 	return v.sums.update(s, event, userSums{v.byAccount})
 }
 

@@ -39,6 +39,7 @@ type Info struct {
 	Offers    string           // to someone with no jobs, as in "those that ended"
 
 	NeedsEveryone bool // everyone's jobs are polled while it is open
+	NeedsAccounts bool // the jobs are polled with their accounts, even where that costs extra
 	NeedsNodes    bool // a failure to list the nodes is told
 	NeedsNoJobs   bool // that a cluster cannot list jobs is not told
 
