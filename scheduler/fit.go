@@ -57,11 +57,12 @@ func (c *Cluster) factsForFit(ctx context.Context) (judge.Facts, error) {
 	if err != nil {
 		return judge.Facts{}, err
 	}
-	found := judge.Facts{Now: c.now(), Book: book}
+	found := judge.Facts{Now: c.now()}
 	found.Entries, err = c.facts().Entries(ctx, backend.Query{User: c.User})
 	for _, entry := range found.Entries {
 		found.Jobs = append(found.Jobs, entry.Job)
 	}
+	found.Book = c.withAdmission(ctx, book)
 	return found, unlessIncomplete(err)
 }
 

@@ -3,13 +3,10 @@ package scheduler
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
-	"hpcq/scheduler/internal/backend"
 )
 
 // Limits lists those that bind the scope's user, or all that are set, with their use. They are read from the rules
@@ -26,11 +23,9 @@ func (c *Cluster) Limits(ctx context.Context, scope Scope) (model.Allowances, er
 	}
 	audit := auditable.Audit(user)
 	missedSome := len(audit.Unseen) > 0
-	onSubmission, err := backend.SubmitLimits(ctx, c.backend, user)
-	if err != nil {
-		audit.Unseen = append(audit.Unseen, unseen("the limits on submitted jobs", err))
-	}
-	audit.Lines = append(audit.Lines, onSubmission...)
+	onSubmission := c.auditSubmission(ctx, user)
+	audit.Lines = append(audit.Lines, onSubmission.Lines...)
+	audit.Unseen = append(audit.Unseen, onSubmission.Unseen...)
 	bindsElsewhere := func(line rules.AuditLine) bool {
 		return scope.Queue != "" && len(line.Queues) > 0 && !slices.Contains(line.Queues, scope.Queue)
 	}
@@ -56,117 +51,4 @@ func (c *Cluster) Limits(ctx context.Context, scope Scope) (model.Allowances, er
 		found.Caveats = append(found.Caveats, caveat)
 	}
 	return found, ctx.Err()
-}
-
-// withUse counts from a listing the use that the scheduler does not tell, and notes in the audit if it cannot.
-func (c *Cluster) withUse(ctx context.Context, audit *rules.Audit) model.Allowances {
-	var found model.Allowances
-	census, err := c.censusFor(ctx, audit.Lines)
-	switch {
-	case err != nil:
-		audit.Unseen = append(audit.Unseen, unseen("the use of some limits", err))
-	case census.partial:
-		what := "the use by other users' jobs, which the site " + pick.If(census.isSurelyPartial, "hides", "may hide")
-		audit.Unseen = append(audit.Unseen, rules.Unseen{What: what})
-		found.Private = []model.Subject{model.OthersJobs}
-	}
-	for _, line := range audit.Lines {
-		if line.Tally == nil || err != nil {
-			found.List = append(found.List, line.Allowance)
-		} else {
-			found.List = append(found.List, census.count(line)...)
-		}
-	}
-	return found
-}
-
-// census is the jobs that count against some limits.
-type census struct {
-	entries []rules.Entry
-	byUser  map[string][]rules.Entry
-	user    string // whose jobs are all there, even if it is partial
-	partial bool   // or it may be
-
-	isSurelyPartial bool
-}
-
-// censusFor lists one user's jobs if those are all that the lines count, and none if they count none.
-func (c *Cluster) censusFor(ctx context.Context, lines []rules.AuditLine) (census, error) {
-	whose := map[string]bool{}
-	for _, line := range lines {
-		if line.Tally != nil {
-			whose[line.User] = true
-		}
-	}
-	found := census{user: c.User, byUser: map[string][]rules.Entry{}}
-	if len(whose) == 0 {
-		return found, nil
-	}
-	var query backend.Query
-	if len(whose) == 1 {
-		query.User = slices.Collect(maps.Keys(whose))[0]
-	}
-	var err error
-	found.entries, err = c.facts().Entries(ctx, query)
-	var jobs []*model.Job
-	for _, entry := range found.entries {
-		jobs = append(jobs, entry.Job)
-		found.byUser[entry.Job.User] = append(found.byUser[entry.Job.User], entry)
-	}
-	if err == nil {
-		c.noteShown(model.OthersJobs, jobs)
-		hidden := c.Hidden(ctx, model.OthersJobs, Scope{All: true, User: query.User})
-		found.partial, found.isSurelyPartial = hidden.Any(), hidden.isCertain()
-	}
-	return found, err
-}
-
-// count gives a limit for each user once, and again for each who uses some of it.
-func (c census) count(line rules.AuditLine) []model.Allowance {
-	counted := []model.Allowance{line.Allowance}
-	isForEach := line.Per == model.PerUser && line.User == ""
-	switch {
-	case isForEach:
-		for _, user := range slices.Sorted(maps.Keys(c.byUser)) {
-			own := line.Allowance
-			own.User, own.Jobs.Users = user, []string{user}
-			own.Used = useOf(line, c.byUser[user])
-			if own.Used.Or(0) > 0 && !slices.Contains(line.Tally.NotOf, user) {
-				counted = append(counted, own)
-			}
-		}
-	case c.partial && line.User != c.user:
-	case line.User != "":
-		counted[0].Used = useOf(line, c.byUser[line.User])
-	default:
-		counted[0].Used = useOf(line, c.entries)
-	}
-	return counted
-}
-
-// useOf is unknown if some job that counts does not tell what it asks for.
-func useOf(line rules.AuditLine, entries []rules.Entry) model.Opt[int64] {
-	tally := line.Tally
-	countsJobs := line.Resource == model.RunningJobs || line.Resource == model.QueuedJobs
-	arrays := map[string]bool{}
-	var used int64
-	for _, entry := range entries {
-		job, waits := entry.Job, entry.Job.State.Waiting()
-		counts := waits && tally.Waiting || job.State.Active() && tally.Started
-		tasks := int64(job.Tasks.Or(1))
-		switch {
-		case !counts || !rules.Scope(line.Jobs).Has(job):
-		case tally.ArrayIsOne:
-			arrays[job.Base] = true
-		case countsJobs:
-			used += tasks
-		case !waits:
-			used += tasks * entry.Holds[line.Resource]
-		case entry.Ask == nil:
-			return model.Opt[int64]{}
-		default:
-			used += tasks * entry.Ask.Total(line.Resource)
-		}
-	}
-	return model.Some(used + int64(len(arrays)))
 }

@@ -129,6 +129,20 @@ func TestGridEngineListsQuotasAndItsLimitsOnJobs(t *testing.T) {
 		"!quota fair", "not known: the limits on submitted jobs")
 }
 
+func TestFitAgreesWithLimitsOnGridEnginesCapOnSubmittedJobs(t *testing.T) {
+	const refusal = "max_u_jobs allows 7 submitted jobs per user, with 7 in the queue"
+	for most, isRefused := range map[string]bool{"7": true, "8": false} {
+		jobs := bt.Recording(t, "gridengine-cell/jobs.xml")
+		answers := recordings(t, "gridengine-cell", cellRuleFiles)
+		answers = append(answers, jobs, bt.Answer{Stdout: "max_u_jobs " + most + "\nmax_jobs 0\n"}, jobs)
+		c, _ := answeringCluster(model.GridEngine, "alice", answers...)
+		fits, err := c.Fit(t.Context(), model.Request{}, "all.q")
+		same(t, "error", err, nil)
+		same(t, "at most "+most+": "+fits[0].Why, strings.HasPrefix(fits[0].Why, refusal), isRefused)
+		same(t, "never", fits[0].Verdict == model.FitsNever, isRefused)
+	}
+}
+
 func TestPBSCountsTheUseOfItsLimitsFromTheJobs(t *testing.T) {
 	const server = `Server: head
     query_other_jobs = True
