@@ -2,10 +2,14 @@ package scheduler
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
+	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/backendtest"
 	"hpcq/scheduler/internal/shell"
@@ -47,11 +51,83 @@ func TestAccountingThatIsDownIsToldFromNoneAndFromSlow(t *testing.T) {
 			cluster.backend = slurm.New(backend.Runner{Files: shell.Files{Shell: &hanging{script, c.hangs}}}, "")
 			var survey Survey
 			survey.addFaults(cluster, nil, cluster.lateEnds(t.Context()))
-			got := survey.Unchecked
-			for _, fault := range survey.Faults {
-				got += fault.Summary
-			}
-			same(t, name, got, c.want)
+			same(t, name, findingsOf(&survey), c.want)
 		})
 	}
+}
+
+// Each takes a job's number, host, start and exit code.
+const (
+	endedInACell = `==============================================================
+qname        all.q
+hostname     %[2]s
+owner        alice
+jobname      align
+jobnumber    %[1]d
+taskid       undefined
+qsub_time    %[3]s
+start_time   %[3]s
+end_time     %[3]s
+slots        1
+failed       0
+exit_status  %[4]d
+ru_wallclock 0s
+maxvmem      0.000B
+arid         undefined
+category     -U x
+`
+	endedOnPBS = `Job Id: %[1]d.head
+    Job_Name = align
+    Job_Owner = alice@head
+    job_state = F
+    queue = workq
+    server = head
+    exec_host = %[2]s/0
+    exec_vnode = (%[2]s:ncpus=1)
+    mtime = %[3]s
+    stime = %[3]s
+    obittime = %[3]s
+    substate = 92
+    Exit_status = %[4]d
+    project = _pbs_project_default
+
+`
+)
+
+func TestAFailingNodeIsFoundInTheRecordsOfGridEngineAndPBS(t *testing.T) {
+	now := time.Date(2026, 12, 29, 20, 0, 0, 0, time.UTC)
+	nodes := []model.Node{{Name: "n1", State: model.NodeIdle}, {Name: "n2", State: model.NodeIdle}}
+	for scheduler, record := range map[model.Scheduler]string{model.GridEngine: endedInACell, model.PBS: endedOnPBS} {
+		for failedAgo, want := range map[time.Duration]string{
+			time.Hour:     "jobs keep failing on n2: the last 5 jobs of alice (exit 1)",
+			4 * time.Hour: "",
+		} {
+			var ids, records strings.Builder
+			for id := 1; id <= 8; id++ {
+				host, ago, exit := "n2", failedAgo, 1
+				if id > 5 {
+					host, ago, exit = "n1", time.Minute, 0
+				}
+				fmt.Fprintf(&ids, "%d.head\n", id)
+				fmt.Fprintf(&records, record, id, host, now.Add(-ago).Format(time.ANSIC), exit)
+			}
+			answers := []backendtest.Answer{{Stdout: ids.String()}, {Stdout: records.String()}}
+			if scheduler == model.GridEngine {
+				answers = answers[1:]
+			}
+			cluster, _ := answeringCluster(scheduler, "root", answers...)
+			cluster.now = func() time.Time { return now }
+			survey := Survey{Nodes: nodes}
+			survey.addFaults(cluster, nil, cluster.lateEnds(t.Context()))
+			same(t, scheduler.String(), findingsOf(&survey), want)
+		}
+	}
+}
+
+func findingsOf(survey *Survey) string {
+	findings := survey.Unchecked
+	for _, fault := range survey.Faults {
+		findings += fault.Summary
+	}
+	return findings
 }
