@@ -21,7 +21,7 @@ type diaryPage struct {
 }
 
 // Reservations lists those that are in force or to come, the first to begin first, with whether the scope's user may
-// use each. For a queue it keeps to those that have some of its nodes.
+// use each. For a queue it keeps to those that have some of its nodes, or to the one whose queue it is.
 func (c *Cluster) Reservations(ctx context.Context, scope Scope) (model.Calendar, error) {
 	calendar, _, err := c.calendar(ctx, backend.CalendarQuery{User: cmp.Or(scope.User, c.User)})
 	if err != nil {
@@ -33,6 +33,11 @@ func (c *Cluster) Reservations(ctx context.Context, scope Scope) (model.Calendar
 	}
 	if scope.Queue == "" || len(calendar.Reservations) == 0 {
 		return calendar, err
+	}
+	ownsQueue := func(r model.Reservation) bool { return r.Queue == scope.Queue }
+	if at := slices.IndexFunc(calendar.Reservations, ownsQueue); at >= 0 {
+		calendar.Reservations = calendar.Reservations[at : at+1]
+		return calendar, nil
 	}
 	nodes, err := c.Nodes(ctx)
 	inQueue := map[string]bool{}

@@ -124,3 +124,28 @@ func TestReservationsAreListedHourlyAndMarkNodesOnTime(t *testing.T) {
 		same(t, "within 1.5 requests a minute", requests()-before <= 270, true)
 	})
 }
+
+func TestAPBSReservationsQueueHasOnlyThatReservation(t *testing.T) {
+	const other = "Resv ID: R13.head\nreserve_start = Thu Dec 31 23:00:00 2026\nqueue = R13\n" +
+		"resv_nodes = (node01:ncpus=1)\n\n"
+	answers := recordings(t, "openpbs/reserved", "reservations.txt nodes.txt")
+	answers[0].Stdout += other
+	c, _ := answeringCluster(model.PBS, "pbsbob", append(answers, bt.Answer{}, answers[1])...)
+	calendar, err := c.Reservations(t.Context(), Scope{Queue: "R13"})
+	same(t, "error", err, nil)
+	same(t, "reservations", len(calendar.Reservations), 1)
+	same(t, "its queue", calendar.Reservations[0].Queue, "R13")
+}
+
+func TestDemandGivesAReservedNodeToNoJob(t *testing.T) {
+	for began, want := range map[time.Duration]int{0: 0, -20 * time.Minute: 1} {
+		waiting := &model.Job{ID: "1", Base: "1", User: "bob", State: model.Pending, CPUs: model.Some(8)}
+		f := &fake{}
+		f.queue = []*model.Job{waiting}
+		cluster := fleetOf(policy{}, f).hosts[0].clusters[0]
+		cluster.backend = reserving{f, model.TimeOf(time.Now().Add(began))}
+		plan, err := Demand(t.Context(), []*Cluster{cluster}, model.DemandProblem{}, Scope{All: true})
+		same(t, "error", err, nil)
+		same(t, "nodes to add", len(plan.Groups), want)
+	}
+}

@@ -65,6 +65,11 @@ func (r Resources) Plus(other Resources) Resources {
 	return Resources{r.CPUs + other.CPUs, r.GPUs + other.GPUs, r.Memory + other.Memory}
 }
 
+// Less takes an amount away, and leaves none below zero.
+func (r Resources) Less(other Resources) Resources {
+	return Resources{max(0, r.CPUs-other.CPUs), max(0, r.GPUs-other.GPUs), max(0, r.Memory-other.Memory)}
+}
+
 // Size is all that the node has for a queue, or for any queue if that is empty.
 func (n *Node) Size(queue string) Resources {
 	size := Resources{n.CPUs.Or(0), n.GPUs.Or(0), n.Memory.Or(0)}
@@ -121,10 +126,12 @@ func LoadState(used, total int) NodeState {
 }
 
 // NodesOf lists a queue's nodes. A queue that no node names runs on the nodes that name no queue, as in PBS.
+// A reservation's queue has the nodes that are marked as that reservation's.
 func NodesOf(queue string, nodes []Node) []*Node {
 	var named, common []*Node
 	for i := range nodes {
-		if node := &nodes[i]; slices.Contains(node.Queues, queue) {
+		node := &nodes[i]
+		if _, isClaimed := node.ClaimFor(queue); isClaimed || slices.Contains(node.Queues, queue) {
 			named = append(named, node)
 		} else if len(node.Queues) == 0 {
 			common = append(common, node)

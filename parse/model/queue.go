@@ -21,4 +21,9 @@ type Queue struct {
 	Routes        bool   // it only passes jobs on to other queues
 	Limits        []Limit
 	Default       bool // a job that names no queue is known to go to it
+	// Allotment is set for a reservation's queue, which has that and none of the rest of the nodes.
+	Allotment *Allotment
 }
+
+// Allotment is the size of a reservation, and how much of it its jobs have.
+type Allotment struct{ Size, Used Resources }

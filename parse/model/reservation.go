@@ -27,6 +27,7 @@ func AnswerOf(holds bool) Answer {
 type Reservation struct {
 	Cluster, Name string
 	ID            string // what a job gives to run in it; empty if none can
+	Queue         string // its own, where jobs get into it through one
 	RawState      string
 	Start, End    Time   // End is zero for one that never ends
 	Repeats       string // "daily", or the scheduler's own rule
@@ -148,6 +149,15 @@ func (n *Node) ReservationNames() []string {
 	return names
 }
 
+// ClaimFor is that of the reservation whose own queue this is, if it has the node now.
+func (n *Node) ClaimFor(queue string) (claim Claim, found bool) {
+	at := slices.IndexFunc(n.Claims, func(claim Claim) bool { return queue != "" && claim.Queue == queue })
+	if at < 0 {
+		return Claim{}, false
+	}
+	return n.Claims[at], true
+}
+
 // Barred reports whether a reservation that the user is not known to be in has all of the node.
 func (n *Node) Barred() bool {
 	if len(n.Claims) == 0 {
@@ -180,6 +190,5 @@ func (n *Node) Withheld(queue string) Resources {
 	}
 	open := *n
 	open.Claims = []Claim{{Reservation: &Reservation{Usable: Yes}}}
-	all, free := open.Free(queue), n.Free(queue)
-	return Resources{all.CPUs - free.CPUs, all.GPUs - free.GPUs, all.Memory - free.Memory}
+	return open.Free(queue).Less(n.Free(queue))
 }

@@ -54,7 +54,7 @@ func (s *site) Calendar(user string) (calendar model.Calendar, known bool) {
 // describe is the reservation as it is shown to a user, but for its hosts.
 func (r *reservation) describe(rec *record) model.Reservation {
 	listed := model.Reservation{
-		Name: r.Name, ID: r.queue, RawState: rec.get("reserve_state"),
+		Name: r.Name, ID: r.queue, Queue: r.queue, RawState: rec.get("reserve_state"),
 		Start: r.Start, End: r.End, Repeats: recurrenceOf(rec), Maintenance: r.Maintenance,
 		CountedAsUsed: true,
 		Users:         withoutHosts(cmp.Or(rec.get("Authorized_Users"), r.For)),

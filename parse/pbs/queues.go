@@ -56,7 +56,20 @@ func buildQueue(r *record) model.Queue {
 			queue.Limits = append(queue.Limits, limit)
 		}
 	}
+	if reservationQueue.MatchString(queue.Name) {
+		queue.Allotment = &model.Allotment{
+			Size: resourcesUnder(r, "resources_available"), Used: resourcesUnder(r, "resources_assigned"),
+		}
+	}
 	return queue
+}
+
+func resourcesUnder(r *record, attribute string) model.Resources {
+	return model.Resources{
+		CPUs:   text.Int(r.get(attribute + ".ncpus")).Or(0),
+		GPUs:   text.Int(r.get(attribute + ".ngpus")).Or(0),
+		Memory: size(r.get(attribute + ".mem")).Or(0),
+	}
 }
 
 func sizeLimits(r *record) []model.Limit {

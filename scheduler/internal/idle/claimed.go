@@ -44,6 +44,7 @@ func cpusOf(claim model.Claim, node *model.Node) int {
 // addCountedAsUsed adds the reserved CPUs that the scheduler lists as in use, and that no job accounts for.
 func addCountedAsUsed(nodes []*model.Node, jobs []*model.Job, all *groups) {
 	var held map[string]int
+	var spare map[*model.Reservation]int
 	for _, node := range nodes {
 		counted := 0
 		for _, claim := range node.Claims {
@@ -51,10 +52,12 @@ func addCountedAsUsed(nodes []*model.Node, jobs []*model.Job, all *groups) {
 				continue
 			}
 			if held == nil {
-				held = mostHeld(jobs)
+				held, spare = mostHeld(jobs), spareCPUs(nodes, jobs)
 			}
-			cpus := max(0, min(cpusOf(claim, node), node.CPUsUsed.Or(0)-held[node.Name]-counted))
+			unexplained := node.CPUsUsed.Or(0) - held[node.Name] - counted
+			cpus := max(0, min(cpusOf(claim, node), unexplained, spare[claim.Reservation]))
 			counted += cpus
+			spare[claim.Reservation] -= cpus
 			all.add(keptFor(reservationOf(claim, node), ""), node, model.Resources{CPUs: cpus})
 		}
 	}
@@ -73,4 +76,25 @@ func mostHeld(jobs []*model.Job) map[string]int {
 		}
 	}
 	return held
+}
+
+// spareCPUs is what each reservation has on the nodes, less what the jobs in its queue hold.
+// Those may be listed under the host of a node's daemon, and not under the node.
+func spareCPUs(nodes []*model.Node, jobs []*model.Job) map[*model.Reservation]int {
+	byQueue := map[string]int{}
+	for _, job := range jobs {
+		if job.State.Active() && job.Queue != "" {
+			byQueue[job.Queue] += job.Tasks.Or(1) * job.CPUs.Or(1)
+		}
+	}
+	spare := map[*model.Reservation]int{}
+	for _, node := range nodes {
+		for _, claim := range node.Claims {
+			spare[claim.Reservation] += cpusOf(claim, node)
+		}
+	}
+	for reservation := range spare {
+		spare[reservation] -= byQueue[reservation.Queue]
+	}
+	return spare
 }

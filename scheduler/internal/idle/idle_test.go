@@ -20,11 +20,15 @@ func at(offset time.Duration) model.Time { return model.TimeOf(noon.Add(offset))
 type book struct {
 	rules.Plain
 	reservations []rules.Reservation
+	taken        string // the host that a job has to itself
 }
 
 func (b book) Terms(ask rules.Ask) []rules.Terms {
 	terms := b.Plain.Terms(ask)
 	terms[0].Reservations = b.reservations
+	for _, host := range terms[0].Hosts {
+		host.Taken = host.Name == b.taken
+	}
 	return terms
 }
 
@@ -131,6 +135,28 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 				inside.State, inside.Hosts = model.Running, "n1"
 			},
 			[]string{"6 CPUs on n1 are in reservation R1, which has no end"},
+		},
+		"reserved, and used by a job that is listed on another host": {
+			func(s *scene) {
+				s.Nodes = s.Nodes[:1]
+				s.use(0, 8, 1)
+				course := &model.Reservation{Name: "course", Queue: "R1", CountedAsUsed: true}
+				s.Nodes[0].Claims = []model.Claim{{Reservation: course}}
+				inside := s.wait(model.NoCause, 1, 6, 0, 1)
+				inside.State, inside.Hosts, inside.Queue = model.Running, "head", "R1"
+			},
+			[]string{"2 CPUs on n1 are in reservation course, which has no end"},
+		},
+		"a job has the node to itself": {
+			func(s *scene) {
+				s.use(1, 1, 1)
+				s.taken = "n2"
+				s.wait(model.UsageLimit, 1, 1, 0, 1)
+			},
+			[]string{
+				"7 CPUs and 2 GPUs on n2 are unused by jobs that have their nodes to themselves",
+				"8 CPUs on n1 are idle: the jobs that wait there are all at a limit",
+			},
 		},
 		"maintenance is too near": {
 			func(s *scene) {

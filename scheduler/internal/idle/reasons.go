@@ -79,8 +79,8 @@ func (s *site) shareOut(node *model.Node, wanted *judge.Wanted, all *groups) {
 		// Which part of the node is in use is not known, so only what cannot be outside a share counts as in it.
 		size = outside(reservation.Takes[node.Name], size)
 		left := model.Resources{CPUs: min(free.CPUs, size.CPUs), GPUs: min(free.GPUs, size.GPUs)}
-		kept := model.Resources{CPUs: free.CPUs - left.CPUs, GPUs: free.GPUs - left.GPUs}
-		all.add(keptFor(reservation, ""), node, kept)
+		kept := free.Less(left)
+		all.add(keptFor(reservation, ""), node, model.Resources{CPUs: kept.CPUs, GPUs: kept.GPUs})
 		free = left
 	}
 	ofCPUs, ofGPUs := s.byClaims(wanted.CPUs, wanted.CPUs.Large), s.byClaims(wanted.GPUs, wanted.CPUs.Large)
@@ -99,10 +99,7 @@ func outside(share rules.Amounts, size model.Resources) model.Resources {
 	if share == nil {
 		return model.Resources{}
 	}
-	return model.Resources{
-		CPUs: max(0, size.CPUs-int(share[model.CPUs])),
-		GPUs: max(0, size.GPUs-int(share[model.GPUs])),
-	}
+	return size.Less(model.Resources{CPUs: int(share[model.CPUs]), GPUs: int(share[model.GPUs])})
 }
 
 func keptFor(reservation *rules.Reservation, variant string) reason {

@@ -46,7 +46,7 @@ func QueueLoads(queues []model.Queue, nodes []model.Node, jobs []*model.Job, now
 	loads := make([]*QueueLoad, len(queues))
 	byName := map[string]*QueueLoad{}
 	for i, queue := range queues {
-		loads[i] = &QueueLoad{Queue: queue, Capacity: queueCapacity(queue, nodes)}
+		loads[i] = &QueueLoad{Queue: queue}
 		byName[queue.Name] = loads[i]
 	}
 	for _, job := range jobs {
@@ -65,19 +65,45 @@ func QueueLoads(queues []model.Queue, nodes []model.Node, jobs []*model.Job, now
 			}
 		}
 	}
+	for _, load := range loads {
+		load.Capacity = load.capacityAmong(nodes)
+	}
 	return loads
 }
 
-func queueCapacity(queue model.Queue, nodes []model.Node) Capacity {
+func (q *QueueLoad) capacityAmong(nodes []model.Node) Capacity {
 	var capacity Capacity
-	if queue.Routes {
-		return capacity
+	switch {
+	case q.Routes:
+	case q.Allotment != nil:
+		capacity = q.allottedAmong(nodes)
+	default:
+		for _, node := range model.NodesOf(q.Name, nodes) {
+			capacity.Add(node, q.Name)
+		}
 	}
-	for _, node := range model.NodesOf(queue.Name, nodes) {
-		capacity.Add(node, queue.Name)
-	}
-	if queue.State != model.QueueUp {
+	if q.State != model.QueueUp {
 		capacity.Free = model.Resources{}
+	}
+	return capacity
+}
+
+// allottedAmong is the capacity of a reservation's queue. It is free only to those who are known to be let in, and
+// while all of its nodes are in service, since nothing tells which of them has the room.
+func (q *QueueLoad) allottedAmong(nodes []model.Node) Capacity {
+	// The queue's own count may be older than the jobs, and those may lack other users'.
+	size, used := q.Allotment.Size, q.Allotment.Used
+	used.CPUs, used.GPUs = max(used.CPUs, q.Work.CPUs), max(used.GPUs, q.Work.GPUs)
+	capacity := Capacity{Total: size, Used: used}
+	isUsable := false
+	for i := range nodes {
+		if claim, found := nodes[i].ClaimFor(q.Name); found {
+			isUsable = claim.Usable == model.Yes
+			capacity.count(&nodes[i])
+		}
+	}
+	if isUsable && capacity.NodesDown == 0 {
+		capacity.Free = size.Less(used)
 	}
 	return capacity
 }

@@ -15,12 +15,7 @@ type Capacity struct {
 }
 
 // Open is the Total less what is Withheld, so that a gauge does not show that as free.
-func (c Capacity) Open() model.Resources {
-	total, kept := c.Total, c.Withheld
-	return model.Resources{
-		CPUs: total.CPUs - kept.CPUs, GPUs: total.GPUs - kept.GPUs, Memory: total.Memory - kept.Memory,
-	}
-}
+func (c Capacity) Open() model.Resources { return c.Total.Less(c.Withheld) }
 
 // Add counts a node, as far as it serves the queue. An empty queue stands for all.
 func (c *Capacity) Add(node *model.Node, queue string) {
@@ -33,6 +28,10 @@ func (c *Capacity) Add(node *model.Node, queue string) {
 	c.Used = c.Used.Plus(used)
 	c.Free = c.Free.Plus(node.Free(queue))
 	c.Withheld = c.Withheld.Plus(node.Withheld(queue))
+	c.count(node)
+}
+
+func (c *Capacity) count(node *model.Node) {
 	c.Nodes++
 	if !node.State.Usable() {
 		c.NodesDown++
