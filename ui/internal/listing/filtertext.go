@@ -9,11 +9,11 @@ import (
 	"unicode"
 )
 
-// Within name: and comment:, double quotes keep spaces and commas in a value.
+// Within name:, comment: and account:, double quotes keep spaces and commas in a value.
 const quote = `"`
 
 var (
-	filterWord = regexp.MustCompile(`!?(?i:name|comment):(?:"[^"]*"?|[^\s\pZ"])*|[^\s\pZ]+`)
+	filterWord = regexp.MustCompile(`!?(?i:name|comment|account):(?:"[^"]*"?|[^\s\pZ"])*|[^\s\pZ]+`)
 	nameValue  = regexp.MustCompile(`(?:"[^"]*"|[^,"])+`)
 )
 
@@ -104,4 +104,28 @@ func splitNames(list string) []string {
 		}
 	}
 	return names
+}
+
+// AccountWord is the word of a filter that asks for just this account. On PBS that is any text of the job's owner.
+func AccountWord(account string) string { return AccountQualifier.with(account) }
+
+// spellAccount writes an account so that splitAccounts reads it back. A quote in it is doubled.
+func spellAccount(account string) string {
+	if strings.ContainsAny(account, ","+quote+Not) || strings.ContainsFunc(account, unicode.IsSpace) {
+		return quote + strings.ReplaceAll(account, quote, quote+quote) + quote
+	}
+	return account
+}
+
+func splitAccounts(list string) ([]string, error) {
+	if strings.Count(list, quote)%2 != 0 {
+		return nil, errors.New(`close the quotes, as in account:"my project"`)
+	}
+	accounts := nameValue.FindAllString(list, -1)
+	for i, typed := range accounts {
+		if strings.HasPrefix(typed, quote) && strings.HasSuffix(typed, quote) {
+			accounts[i] = strings.ReplaceAll(typed[1:len(typed)-1], quote+quote, quote)
+		}
+	}
+	return accounts, nil
 }

@@ -30,3 +30,16 @@ func TestAFilterGoesByWhatIsKnownOfAccountsAndHosts(t *testing.T) {
 		t.Errorf("n1 has %v", on)
 	}
 }
+
+func TestAnAccountIsOneValueWhateverItsText(t *testing.T) {
+	var jobs []*model.Job
+	for _, account := range []string{"a", "b", "a,b", "a user:bob", `"a"`, `a"`, "!a", "a\u00a0b"} {
+		jobs = append(jobs, &model.Job{Account: account})
+	}
+	for _, job := range jobs {
+		filter, err := ParseFilter(AccountWord(job.Account))
+		if got := filter.Apply(slices.Clone(jobs)); err != nil || !slices.Equal(got, []*model.Job{job}) {
+			t.Errorf("%s picks %d jobs, %v", AccountWord(job.Account), len(got), err)
+		}
+	}
+}

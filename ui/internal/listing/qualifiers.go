@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -51,26 +50,38 @@ func cutQualifier(typed string) (qualifier Qualifier, list string, found bool) {
 
 // values reads what follows the qualifier's colon.
 func (q Qualifier) values(list string) ([]string, error) {
-	split := pick.If(q.takesText(), splitNames, commaSeparated)
-	values := split(list)
+	values, err := q.split(list)
+	if err != nil {
+		return nil, err
+	}
 	if len(values) == 0 {
 		return nil, fmt.Errorf("%s: needs a value after the colon", q)
 	}
 	read := fields[q].read
 	for i, value := range values {
-		if negated, isNegated := strings.CutPrefix(value, Not); isNegated && !q.takesText() {
+		mayBeText := q.takesText() || strings.Contains(list, quote+Not)
+		if negated, isNegated := strings.CutPrefix(value, Not); isNegated && !mayBeText {
 			return nil, fmt.Errorf("! goes before the qualifier; write %s", Not+q.with(negated))
 		}
 		if read == nil {
 			continue
 		}
-		var err error
 		values[i], err = read(value)
 		if err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
+}
+
+func (q Qualifier) split(list string) ([]string, error) {
+	switch {
+	case q.takesText():
+		return splitNames(list), nil
+	case q == AccountQualifier:
+		return splitAccounts(list)
+	}
+	return commaSeparated(list), nil
 }
 
 // QualifierList reads "id: state: user:" and so on, for a help text.
@@ -84,8 +95,11 @@ func QualifierList() string {
 
 // with is the word of a filter that asks for the value.
 func (q Qualifier) with(value string) string {
-	if q.takesText() {
+	switch {
+	case q.takesText():
 		value = spellName(value)
+	case q == AccountQualifier:
+		value = spellAccount(value)
 	}
 	return string(q) + ":" + value
 }

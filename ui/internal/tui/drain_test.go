@@ -71,3 +71,12 @@ func TestMarksThatAreAllHiddenAreNotDrained(t *testing.T) {
 		d.sees("no marked node is shown", "!Why drain")
 	})
 }
+
+func TestAUsersOwnKeyWinsOverDrainInAnOpenNode(t *testing.T) {
+	withScreen(t, withKeys(map[string][]string{"cancel": {"D"}}), func(d *driver) {
+		d.press("3 /gpu01 enter enter")
+		d.pass(5 * time.Second)
+		d.press("D")
+		d.sees("Jobs on gpu01", "!Why drain")
+	})
+}

@@ -94,12 +94,12 @@ func (v *users) listJobs(s part.State) part.Request {
 	case !v.byAccount:
 		return listJobsOf(s, "user:"+row.Name, row.Cluster)
 	case row.Name != "":
-		return listJobsOf(s, "account:"+row.Name, row.Cluster)
+		return listJobsOf(s, listing.AccountWord(row.Name), row.Cluster)
 	}
 	var others []string
 	for _, other := range v.sums.list.given {
 		if other.Cluster == row.Cluster && other.Name != "" {
-			others = append(others, "!account:"+other.Name)
+			others = append(others, listing.Not+listing.AccountWord(other.Name))
 		}
 	}
 	return listJobsOf(s, strings.Join(others, " "), row.Cluster)
