@@ -208,7 +208,7 @@ func TestWhenDrainedNodesWouldBeEmpty(t *testing.T) {
 			note := proposed(t, f, "fan").Notes[0]
 			same(t, note, strings.Contains(note, want), true)
 		}
-		hidden := tenants{unseen: errOthersHidden}.describe("n1", time.Now())
+		hidden := tenants{unseen: errors.New("the site hides other users' jobs")}.describe("n1", time.Now())
 		same(t, "hidden", hidden,
 			"What runs on n1, and when it would be empty, is unknown: the site hides other users' jobs.")
 	})
@@ -216,6 +216,8 @@ func TestWhenDrainedNodesWouldBeEmpty(t *testing.T) {
 
 func TestADrainWhoseNoteIsLostIsDoneAndSaysSo(t *testing.T) {
 	f := &fakeNodes{services: servicesOf("n1"), after: servicesOf("n1 drained"), logErr: backend.ErrUnlogged}
-	const want = "n1 drained, but without its reason: that could not be logged / "
+	f.services[0].Parts = []model.ServicePart{{Name: "low.q@n1", Closed: true, Apart: true}}
+	const want = "n1 drained, but without its reason: that could not be logged; " +
+		"a resume will not know that low.q@n1 had been disabled before / "
 	same(t, "told", toldOfNodes(t, proposed(t, f, "fan")), want)
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
@@ -18,8 +17,8 @@ func (c *Cluster) withUse(ctx context.Context, audit *rules.Audit) model.Allowan
 	switch {
 	case err != nil:
 		audit.Unseen = append(audit.Unseen, unseen("the use of some limits", err))
-	case headcount.partial:
-		what := "the use by other users' jobs, which the site " + pick.If(headcount.isSurelyPartial, "hides", "may hide")
+	case headcount.hidden.Any():
+		what := "the use by other users' jobs, which " + headcount.hidden.siteHides()
 		audit.Unseen = append(audit.Unseen, rules.Unseen{What: what})
 		found.Private = []model.Subject{model.OthersJobs}
 	}
@@ -38,9 +37,7 @@ type headcount struct {
 	entries []rules.Entry
 	byUser  map[string][]rules.Entry
 	user    string // whose jobs are all there, even if it is partial
-	partial bool   // or it may be
-
-	isSurelyPartial bool
+	hidden  Hidden // from it
 }
 
 // headcountFor lists one user's jobs if those are all that the lines count, and none if they count none.
@@ -68,8 +65,7 @@ func (c *Cluster) headcountFor(ctx context.Context, lines []rules.AuditLine) (he
 	}
 	if err == nil {
 		c.noteShown(model.OthersJobs, jobs)
-		hidden := c.Hidden(ctx, model.OthersJobs, Scope{All: true, User: query.User})
-		found.partial, found.isSurelyPartial = hidden.Any(), hidden.isCertain()
+		found.hidden = c.Hidden(ctx, model.OthersJobs, Scope{All: true, User: query.User})
 	}
 	return found, err
 }
@@ -88,7 +84,7 @@ func (c headcount) count(line rules.AuditLine) []model.Allowance {
 				counted = append(counted, own)
 			}
 		}
-	case c.partial && line.User != c.user:
+	case c.hidden.Any() && line.User != c.user:
 	case line.User != "":
 		counted[0].Used = useOf(line, c.byUser[line.User])
 	default:

@@ -74,7 +74,11 @@ func (b *nodeBatch) drainVerdict(node sentNode, now model.Service) NodeOutcome {
 	case !now.Drained:
 		return b.undone(before, model.NoEffect, joinClauses(howItStands(now), node.said.complaint))
 	case node.unlogged != "" && !node.said.objected():
-		return b.outcome(before, model.Done, "drained, but without its reason: "+node.unlogged)
+		words := "drained, but without its reason: " + node.unlogged
+		if apart := before.PartNames(func(part model.ServicePart) bool { return part.Apart }); len(apart) > 0 {
+			words += "; a resume will not know that " + model.Abridge(apart, 3) + " had been disabled before"
+		}
+		return b.outcome(before, model.Done, words)
 	case now.Reason != b.change.Reason:
 		words := "takes no new jobs, but its reason reads " + quoted(now.Reason)
 		return b.outcome(before, model.NoEffect, joinClauses(words, node.said.complaint))

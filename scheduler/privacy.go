@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/kinds"
@@ -51,6 +52,11 @@ func (h Hidden) String() string {
 		return "this site hides some " + what + ", so totals are partial"
 	}
 	return hides + ", so only yours are shown and counted"
+}
+
+// siteHides reads "the site hides", or "the site may hide", for a sentence about one consequence.
+func (h Hidden) siteHides() string {
+	return pick.If(h.isCertain(), "the site hides", "the site may hide")
 }
 
 // Brief is a few words to stand beside a total.

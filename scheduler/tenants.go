@@ -18,16 +18,12 @@ type tenants struct {
 	unseen error // why there may be more
 }
 
-var errOthersHidden = errors.New("the site hides other users' jobs")
-
 func (c *Cluster) tenantsOf(ctx context.Context, nodes []string) tenants {
 	all, err := c.list(ctx, backend.Query{})
-	switch {
-	case err != nil:
-	case c.HidesOthers(ctx, all):
-		err = errOthersHidden
-	case c.Hidden(ctx, model.OthersJobs, Scope{All: true}).Any():
-		err = errors.New("the site may hide other users' jobs")
+	if err == nil {
+		if hidden := c.Hidden(ctx, model.OthersJobs, Scope{All: true}); hidden.Any() {
+			err = errors.New(hidden.siteHides() + " other users' jobs")
+		}
 	}
 	placed, unplaced := c.keysOn(ctx, nodes)
 	t := tenants{unseen: cmp.Or(err, unplaced)}
