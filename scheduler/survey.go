@@ -17,7 +17,7 @@ type Survey struct {
 	Cluster string
 	Jobs    []*model.Job // those in the scope, in any state
 	Nodes   []model.Node
-	// Waiting has each waiting task of Jobs in exactly one group, the group with the most tasks first.
+	// Waiting has each waiting task of Jobs in exactly one group, the costliest first.
 	Waiting []*model.WaitGroup
 	// Idle has each idle CPU and GPU of the scope's queue in exactly one group, the costliest first.
 	Idle    []*model.IdleGroup
@@ -46,7 +46,7 @@ func (c *Cluster) Survey(ctx context.Context, scope Scope) (*Survey, error) {
 
 	survey := &Survey{Cluster: c.Name, Nodes: nodes, Warning: out.Warning}
 	survey.Jobs = narrow(slices.Clone(found.Jobs), c.query(scope))
-	survey.Waiting = waits.Groups(bench, survey.Jobs, found.Now)
+	survey.Waiting = waits.Groups(bench, survey.Jobs, found.Jobs, found.Now)
 	for _, group := range survey.Waiting {
 		group.Waited = c.Now().Since(group.Oldest)
 	}

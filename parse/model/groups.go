@@ -105,8 +105,15 @@ func GroupID(kind string, identity ...string) string {
 }
 
 // CompareWaits puts first the group that costs more: the one with more tasks, and then the one that has waited longer.
+// What waits as its owners meant it to is not held up by the cluster, and comes last.
 func CompareWaits(a, b *WaitGroup) int {
-	return cmp.Or(cmp.Compare(b.Tasks, a.Tasks), cmp.Compare(a.Oldest, b.Oldest))
+	byChoice := func(group *WaitGroup) int { return pick.If(group.waitsByChoice(), 1, 0) }
+	return cmp.Or(byChoice(a)-byChoice(b), cmp.Compare(b.Tasks, a.Tasks), cmp.Compare(a.Oldest, b.Oldest))
+}
+
+func (g *WaitGroup) waitsByChoice() bool {
+	isDeferred := g.Kind == WaitThrottle || g.Kind == WaitLater || g.Kind == WaitDependency
+	return g.Kind == WaitHold || isDeferred && g.Outlook != Stuck
 }
 
 // cpusPerGPU is roughly what a GPU costs, in CPUs.

@@ -20,9 +20,10 @@ const keptInQueue = 5 * 60
 
 // Backend is one simulated cluster. It moves on whenever it is asked something.
 type Backend struct {
-	Scheduler model.Scheduler
-	clock     func() time.Time
-	queues    []model.Queue
+	Scheduler  model.Scheduler
+	clock      func() time.Time
+	queues     []model.Queue
+	outageFrom model.Time // when its accounting goes down, if it ever does
 
 	mu      sync.Mutex
 	cluster *cluster // guarded by mu
@@ -48,6 +49,9 @@ func (b *Backend) Jobs(_ context.Context, _ backend.Query, out *model.Listing) e
 
 // History implements backend.Backend.
 func (b *Backend) History(_ context.Context, _ backend.Query, out *model.Listing) error {
+	if b.isInOutage() {
+		return errDaemonDown
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.cluster.advanceTo(b.now())

@@ -1,6 +1,8 @@
 package demo
 
 import (
+	"context"
+	"errors"
 	"time"
 
 	"hpcq/parse/model"
@@ -28,4 +30,19 @@ func addFailingNode(c *cluster, node string) {
 			c.addEnded(c.drawNumberedHabit(), run).Hosts = model.HostList(node)
 		}
 	})
+}
+
+// An outage of accounting takes the History view with it, so there is one, and it is short. These are in seconds.
+const outageBegins, outageLasts = 3 * 60, 90
+
+var errDaemonDown = errors.New("sacct: error: Problem talking to the database: Connection refused")
+
+func (b *Backend) isInOutage() bool {
+	now := b.now()
+	return b.outageFrom.Known() && b.outageFrom <= now && now < b.outageFrom+outageLasts
+}
+
+// DaemonDown implements backend.AccountingDaemon.
+func (*Backend) DaemonDown(_ context.Context, failure error) (name string, isDown bool) {
+	return "slurmdbd", errors.Is(failure, errDaemonDown)
 }

@@ -16,16 +16,15 @@ const (
 
 var lacksLicence = status{state: model.Pending, reason: "Licenses", why: "waits for a software licence"}
 
-// addLicenceUsers gives a running job all the licences, and has others wait for one each.
-func addLicenceUsers(c *cluster, holder *job) {
+// addLicenceUsers gives a running job all the licences, and has others wait for one each, in a queue of their own.
+func addLicenceUsers(c *cluster, holder *job) model.Queue {
 	holder.licences = matlabLicences
-	const idsBack = 2000
-	c.addApart(idsBack, func() {
-		for i, user := range []string{"bob", "dave", "erin", "frank"} {
-			h := habit{user: user, name: "fit_model", queue: "cpu", cpus: 2, gigs: 8, limit: time.Hour}
-			c.addStuck(h, time.Duration(170-30*i)*time.Minute, lacksLicence).licences = 1
-		}
-	})
+	c.addNodes(rack{queue: "apps", prefix: "app", nodes: 1, cpus: 32, gigs: 128})
+	for i, user := range []string{"bob", "dave", "erin", "frank"} {
+		h := habit{user: user, name: "fit_model", queue: "apps", cpus: 2, gigs: 8, limit: time.Hour}
+		c.addStuck(h, time.Duration(170-30*i)*time.Minute, lacksLicence).licences = 1
+	}
+	return timedQueue("apps", day)
 }
 
 func (c *cluster) lacksLicences(j *job) bool {

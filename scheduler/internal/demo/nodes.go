@@ -74,7 +74,8 @@ func (c *cluster) findRoom(j *job) (names []string, found bool) {
 	need := j.Request().PerNode()
 	for _, node := range model.NodesOf(j.Queue, c.nodes) {
 		free := node.Free("")
-		if free.CPUs >= need.CPUs && free.GPUs >= need.GPUs && free.Memory >= need.Memory && !c.isReserved(node.Name) {
+		hasRoom := free.CPUs >= need.CPUs && free.GPUs >= need.GPUs && free.Memory >= need.Memory
+		if hasRoom && !c.isReserved(node.Name, j) {
 			names = append(names, node.Name)
 		}
 		if len(names) == j.Nodes.Or(1) {

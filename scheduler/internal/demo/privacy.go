@@ -7,10 +7,10 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-// Secrets implements backend.PrivacyChecker. The Slurm cluster has PrivateData=jobs, and the user coordinates the
-// accounts of everyone who is simulated. So the demo has a crowd to show, and says that there may be more.
+// Secrets implements backend.PrivacyChecker. The small cluster stands in for a site that shows the user only some
+// of the others' jobs. The large one hides none, since why its room is idle would then be unknown.
 func (b *Backend) Secrets(context.Context, string, model.Subject) (backend.Secrets, error) {
-	isPrivate := b.Scheduler == model.Slurm
+	isPrivate := b.Scheduler == model.GridEngine
 	return backend.Secrets{
 		model.OthersJobs:         isPrivate,
 		model.OthersHistory:      isPrivate,

@@ -50,7 +50,7 @@ func newSlurm(clock func() time.Time) *Backend {
 	wholeNode := habit{user: User, name: "four_gpus", queue: "gpu", cpus: 32, gpus: 4, gigs: 256, limit: 6 * time.Hour}
 	c.submit(wholeNode, 5*time.Minute)
 	addWorkflows(c)
-	addLicenceUsers(c, unet)
+	smallQueues := addIdleRoom(c, unet)
 
 	oneGPU := model.Limit{Resource: model.GPUs, Per: model.PerJob, Minimum: true, Value: 1}
 	cpu := timedQueue("cpu", 2*day)
@@ -61,7 +61,8 @@ func newSlurm(clock func() time.Time) *Backend {
 		timedQueue("bigmem", 7*day),
 		timedQueue("cloud", 4*time.Hour, oneGPU),
 	}
-	return &Backend{Scheduler: model.Slurm, clock: clock, queues: queues, cluster: c}
+	queues = append(queues, smallQueues...)
+	return &Backend{Scheduler: model.Slurm, clock: clock, queues: queues, cluster: c, outageFrom: c.now + outageBegins}
 }
 
 func addEarlierWork(c *cluster) {

@@ -9,7 +9,7 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-// addReservations sets two nodes aside for a course, and announces maintenance of the GPU nodes.
+// addReservations sets two nodes aside for a course, and announces maintenance of some others.
 func addReservations(c *cluster) {
 	c.addNodes(rack{queue: "bigmem", prefix: "edu", nodes: 2, cpus: 64, gigs: 256})
 	hour := c.now - c.now%seconds(time.Hour)
@@ -19,16 +19,18 @@ func addReservations(c *cluster) {
 			Start: hour - seconds(2*time.Hour), End: hour + seconds(4*day),
 		},
 		{
-			Name: "upgrade", ID: "upgrade", Hosts: model.HostList("gpu[01-08]").Names(), Users: []string{"root"},
+			Name: "upgrade", ID: "upgrade", Hosts: model.HostList("fat[01-02],gpu[01-08]").Names(),
+			Users: []string{"root"},
 			Start: hour + seconds(2*day+3*time.Hour), End: hour + seconds(2*day+11*time.Hour), Maintenance: true,
 		},
 	}
 }
 
-// isReserved keeps the simulation's jobs, none of which names a reservation, off a node.
-func (c *cluster) isReserved(node string) bool {
+// isReserved keeps the simulation's jobs, none of which names a reservation, off a node that one has before they end.
+func (c *cluster) isReserved(node string, j *job) bool {
+	end := c.now + seconds(j.Limit.Or(0))
 	return slices.ContainsFunc(c.reservations, func(r model.Reservation) bool {
-		return r.InForce(c.now) && slices.Contains(r.Hosts, node)
+		return r.Start <= end && !r.Over(c.now) && slices.Contains(r.Hosts, node)
 	})
 }
 

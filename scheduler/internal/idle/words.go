@@ -7,6 +7,7 @@ import (
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/judge"
 )
 
 // summary reads "96 CPUs and 4 GPUs on 2 nodes are stranded for want of memory".
@@ -36,7 +37,7 @@ func (r reason) words(now time.Time) string {
 	case model.IdleTooFew:
 		return "too little for the jobs that wait, such as " + r.job.ID + needs(r.job)
 	case model.IdleStranded:
-		return "stranded for want of " + plural(model.Resource(r.name))
+		return "stranded for want of " + judge.Plural(model.Resource(r.name))
 	case model.IdleExclusive:
 		return "unused by jobs that have their nodes to themselves"
 	case model.IdleAtLimit:
@@ -78,11 +79,4 @@ func needs(job *model.Job) string {
 		asked += " on " + model.Plural(nodes, "node")
 	}
 	return ", which asks for " + asked
-}
-
-func plural(resource model.Resource) string {
-	if resource.InBytes() {
-		return strings.TrimSuffix(string(resource), " byte")
-	}
-	return string(resource) + "s"
 }

@@ -167,6 +167,14 @@ func (h Holders) accounts() []string {
 	return slices.Compact(accounts)
 }
 
+// Plural reads "CPUs", "memory" or "time".
+func Plural(resource model.Resource) string {
+	if resource.InBytes() || resource == model.WallTime {
+		return strings.TrimSuffix(string(resource), " byte")
+	}
+	return strings.TrimPrefix(resource.Amount(2), "2 ")
+}
+
 // Quantity is an amount of a resource without the resource's name: "2", "64G" or "12h".
 func Quantity(resource model.Resource, n int64) string {
 	switch {

@@ -27,9 +27,8 @@ type likeness struct {
 }
 
 // kindsOf sorts the waiting jobs. of has each job's kind, or nil if it does not wait.
-func kindsOf(bench *judge.Judge, jobs []*model.Job) (all, of []*alike) {
+func kindsOf(bench *judge.Judge, jobs []*model.Job, running map[string]int) (all, of []*alike) {
 	known := map[likeness]*alike{}
-	running := runningTasks(jobs)
 	of = make([]*alike, len(jobs))
 	for i, job := range jobs {
 		if !job.State.Waiting() {

@@ -50,7 +50,7 @@ func identify(job *model.Job, ruling judge.Ruling, obstacle judge.Obstacle) iden
 		return ofRefusal(o.Refusal)
 	case judge.OverLimit:
 		owner, name := ownerOf(o.Bound)
-		does := "break " + limitOf(owner, "limit") + " on " + plural(o.Resource)
+		does := "break " + limitOf(owner, "limit") + " on " + judge.Plural(o.Resource)
 		return identity{
 			kind: model.WaitRequest, name: name, owner: owner, detail: string(o.Resource),
 			does: does, brief: "break a limit",
@@ -168,7 +168,7 @@ func ofLimit(bound rules.Bound) identity {
 	return identity{
 		kind: model.WaitLimit, name: name, owner: owner,
 		detail: strings.TrimSpace(string(bound.Resource) + " " + each),
-		does:   "wait at " + limitOf(owner, what) + " on " + plural(bound.Resource),
+		does:   "wait at " + limitOf(owner, what) + " on " + judge.Plural(bound.Resource),
 	}
 }
 
@@ -208,15 +208,7 @@ func lack(short judge.Shortfall) string {
 	case short.Resource == "":
 		return "room"
 	}
-	return plural(short.Resource)
-}
-
-// plural reads "CPUs", "memory" or "time".
-func plural(resource model.Resource) string {
-	if resource.InBytes() || resource == model.WallTime {
-		return strings.TrimSuffix(string(resource), " byte")
-	}
-	return strings.TrimPrefix(resource.Amount(2), "2 ")
+	return judge.Plural(short.Resource)
 }
 
 // commonestOutage is why most of the hosts are out of service.

@@ -12,12 +12,12 @@ import (
 	"hpcq/scheduler/internal/judge"
 )
 
-// Groups has each waiting task of the jobs in exactly one group, the group with the most tasks first.
-// The jobs must include the running tasks of their arrays.
-func Groups(bench *judge.Judge, jobs []*model.Job, now time.Time) []*model.WaitGroup {
+// Groups has each waiting task of the jobs in exactly one group, the costliest first.
+// The running tasks of their arrays are looked for among everyone's.
+func Groups(bench *judge.Judge, jobs, everyones []*model.Job, now time.Time) []*model.WaitGroup {
 	byID := map[string]*gathering{}
 	var found []*gathering
-	all, of := kindsOf(bench, jobs)
+	all, of := kindsOf(bench, jobs, runningTasks(everyones))
 	// If the judge's effort runs out, it has gone to the most tasks.
 	slices.SortStableFunc(all, func(a, b *alike) int { return cmp.Compare(b.tasks, a.tasks) })
 	for _, kind := range all {

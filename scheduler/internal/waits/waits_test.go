@@ -41,7 +41,8 @@ func (q *queue) groups() []*model.WaitGroup {
 	for _, job := range q.jobs {
 		facts.Entries = append(facts.Entries, rules.EntryOf(job))
 	}
-	return Groups(judge.New(facts), q.jobs, now)
+	isElsewhere := func(job *model.Job) bool { return job.Queue != "cpu" }
+	return Groups(judge.New(facts), slices.DeleteFunc(slices.Clone(q.jobs), isElsewhere), q.jobs, now)
 }
 
 func (q *queue) reads(t *testing.T, want ...string) {
@@ -94,10 +95,10 @@ func TestDependenciesAreGroupedByWhetherTheyCanBeMet(t *testing.T) {
 		}
 	}
 	q.reads(t,
-		"dependency = 400 tasks of alice wait for other jobs",
 		"dependency:stuck = 30 tasks of alice wait for jobs that cannot start",
-		"held = 1 task of alice is on hold",
 		"dependency:dead = 1 task of alice needs a job that did not end as required",
+		"dependency = 400 tasks of alice wait for other jobs",
+		"held = 1 task of alice is on hold",
 	)
 }
 
@@ -137,6 +138,7 @@ func TestAnArrayIsAtItsCapOnlyWhileItsTasksRun(t *testing.T) {
 	}
 	first := q.add("alice", model.Running, model.NoCause)
 	first.Shape, first.Base, first.Task = model.Task, rest.Base, "1"
+	first.Queue = "other" // an array may name several, and a survey may be of one
 	q.reads(t, "throttle = 98 tasks of alice wait at an array's cap on tasks at a time")
 	if oldest := q.groups()[0].Oldest; oldest != rest.Submitted {
 		t.Errorf("the oldest is of %d", oldest)

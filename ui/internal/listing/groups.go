@@ -32,6 +32,8 @@ type Group struct {
 	// Jobs is what it is about or, where there are none, Nodes is.
 	Jobs         []*model.Job
 	Nodes, Users []string
+
+	jobIDs string // the first few of those that show what is broken
 }
 
 // Groups lists the entries of all the sections, in order.
@@ -41,11 +43,12 @@ func (r Report) Groups() []*Group {
 		groups = append(groups, &Group{
 			Section: BrokenSection, Cluster: p.Cluster, ID: p.ID(), Tone: p.Tone(), Summary: p.String(),
 			Advice: brokenAdvice[p.Kind], Jobs: p.Members, Nodes: p.Nodes, Users: p.Users,
+			jobIDs: model.Abridge(p.Jobs, 3),
 		})
 	}
 	for _, w := range r.Waiting {
 		group := &Group{
-			Section: WaitingSection, Cluster: w.Cluster, ID: w.ID, Tone: WaitTone(w), Summary: w.Summary,
+			Section: WaitingSection, Cluster: w.Cluster, ID: w.ID, Tone: waitTone(w), Summary: w.Summary,
 			Advice: waitAdvice[w.Kind], Size: w.Tasks, Jobs: w.Jobs, Nodes: w.Nodes, Users: w.Users,
 		}
 		if waited, known := w.Waited.Get(); known {
@@ -55,15 +58,26 @@ func (r Report) Groups() []*Group {
 	}
 	for _, i := range r.Idle {
 		groups = append(groups, &Group{
-			Section: IdleSection, Cluster: i.Cluster, ID: i.ID, Tone: IdleTone(i), Summary: i.Summary,
+			Section: IdleSection, Cluster: i.Cluster, ID: i.ID, Tone: idleTone(i), Summary: i.Summary,
 			Advice: idleAdvice[i.Kind], Size: i.Free.CPUs, Nodes: i.Nodes,
 		})
 	}
 	return groups
 }
 
-// IdleTone is the state whose colour and glyph idle room is shown with.
-func IdleTone(group *model.IdleGroup) model.State {
+// waitTone is the state whose colour and glyph a group is shown with.
+func waitTone(group *model.WaitGroup) model.State {
+	switch {
+	case group.Kind == model.WaitHold:
+		return model.Held
+	case group.Outlook == model.Stuck:
+		return model.Errored
+	}
+	return model.Pending
+}
+
+// idleTone is the state whose colour and glyph idle room is shown with.
+func idleTone(group *model.IdleGroup) model.State {
 	switch group.Kind {
 	case model.IdleUnknown:
 		return model.Unknown

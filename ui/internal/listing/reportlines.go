@@ -1,90 +1,46 @@
 package listing
 
 import (
+	"cmp"
 	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 )
 
-// reportLine is one group, as a sentence that is wrapped and never cut.
-type reportLine struct {
-	tone                       model.State
-	cluster, summary, note, id string
-}
-
 // Lines draws the parts of the report that have something in them. With a width of 0, each group is one line.
 func (r Report) Lines(tc TableContext, width int, th theme.Theme) []string {
 	var lines []string
-	part := func(title string, groups []reportLine) {
-		if len(groups) == 0 {
-			return
-		}
-		if len(lines) > 0 {
+	groups := r.Groups()
+	for i, group := range groups {
+		startsSection := i == 0 || group.Section != groups[i-1].Section
+		if startsSection && i > 0 {
 			lines = append(lines, "")
 		}
-		lines = append(lines, th.Bold(title))
-		for _, group := range groups {
-			lines = append(lines, group.draw(tc, width, th)...)
+		if startsSection {
+			lines = append(lines, th.Bold(r.title(group.Section)))
 		}
-	}
-	part("Broken", brokenLines(r.Broken))
-	part("Waiting: "+r.Total(WaitingSection), waitLines(r.Waiting))
-	part("Idle: "+r.Total(IdleSection), idleLines(r.Idle))
-	return lines
-}
-
-func brokenLines(problems []*Problem) []reportLine {
-	lines := make([]reportLine, len(problems))
-	for i, p := range problems {
-		lines[i] = reportLine{
-			tone: p.Tone(), cluster: p.Cluster, summary: p.String(), note: model.Abridge(p.Jobs, 3), id: p.ID(),
-		}
+		lines = append(lines, group.lines(tc, width, th)...)
 	}
 	return lines
 }
 
-func waitLines(groups []*model.WaitGroup) []reportLine {
-	lines := make([]reportLine, len(groups))
-	for i, group := range groups {
-		lines[i] = reportLine{tone: WaitTone(group), cluster: group.Cluster, summary: group.Summary, id: group.ID}
-		if waited, known := group.Waited.Get(); known {
-			lines[i].note = "oldest " + model.Span(waited)
-		}
+func (r Report) title(section Section) string {
+	if section == BrokenSection {
+		return section.String()
 	}
-	return lines
+	return section.String() + ": " + r.Total(section)
 }
 
-// WaitTone is the state whose colour and glyph a group is shown with.
-func WaitTone(group *model.WaitGroup) model.State {
-	switch {
-	case group.Kind == model.WaitHold:
-		return model.Held
-	case group.Outlook == model.Stuck:
-		return model.Errored
-	}
-	return model.Pending
-}
-
-func idleLines(groups []*model.IdleGroup) []reportLine {
-	lines := make([]reportLine, len(groups))
-	for i, group := range groups {
-		lines[i] = reportLine{tone: IdleTone(group), cluster: group.Cluster, summary: group.Summary, id: group.ID}
-	}
-	return lines
-}
-
-func (l reportLine) draw(tc TableContext, width int, th theme.Theme) []string {
+// lines is the group as a sentence that is wrapped and never cut.
+func (g *Group) lines(tc TableContext, width int, th theme.Theme) []string {
 	const indent = "  "
-	text := l.summary
+	text := g.Summary
 	if tc.ShowClusters {
-		text = l.cluster + ": " + text
+		text = g.Cluster + ": " + text
 	}
 	lines := theme.Wrap(model.Printable(text), width-len(indent), "")
-	tail := "group " + l.id
-	if l.note != "" {
-		tail = model.Printable(l.note) + "; " + tail
-	}
+	tail := model.Printable(joinKnown(cmp.Or(g.Note, g.jobIDs), "; ", "group "+g.ID))
 	if width == 0 {
 		lines[0] += " [" + tail + "]"
 	} else {
@@ -92,7 +48,7 @@ func (l reportLine) draw(tc TableContext, width int, th theme.Theme) []string {
 			lines = append(lines, th.Faint(line))
 		}
 	}
-	lead := th.Paint(l.tone, theme.Glyph(l.tone)) + " "
+	lead := th.Paint(g.Tone, theme.Glyph(g.Tone)) + " "
 	for i, line := range lines {
 		lines[i] = lead + strings.TrimRight(line, " ")
 		lead = indent

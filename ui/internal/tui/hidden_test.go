@@ -3,7 +3,7 @@ package tui
 import "testing"
 
 func TestTotalsSayThatJobsAreHidden(t *testing.T) {
-	const brief, note = "everyone (some hidden)", "demo/slurm: this site hides some users' jobs"
+	const brief, note = "everyone (some hidden)", "demo/gridengine: this site hides some users' jobs"
 	withScreen(t, nil, func(d *driver) {
 		d.sees("!hidden", "!hides")
 		d.press("a")

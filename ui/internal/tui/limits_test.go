@@ -26,7 +26,7 @@ func TestLimitsLeadToTheirNodesAndJobs(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("7")
 		d.press("enter")
-		d.sees("edu01", "◇ reserved", "2 of 7")
+		d.sees("edu01", "◇ reserved", "2 of 80")
 		d.press("7 j j j")
 		d.sees("QOS long: 1 of 1 running job for alice, so no more can start")
 		d.press("enter")

@@ -62,10 +62,10 @@ func TestAClickSelectsARowAViewOrATab(t *testing.T) {
 func TestAClickFindsItsRowAfterScrollingAndItsNodeOnTheMap(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("3 G")
-		d.click("mem02")
-		d.sees("▌ mem02")
+		d.click("mpi02")
+		d.sees("▌ mpi02")
 		d.send(tea.MouseWheelMsg{Button: tea.MouseWheelUp})
-		d.sees("▌ gpu06")
+		d.sees("▌ edu01")
 		d.press("m")
 		d.click("✗ ✗")
 		d.sees("cn17 slurm")

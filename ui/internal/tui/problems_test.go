@@ -98,6 +98,28 @@ func TestProblemsAreNotFetchedWhileTheUserIsAway(t *testing.T) {
 	})
 }
 
+func TestAnOutageOfAccountingComesFirstWhileItLasts(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.pass(200 * time.Second)
+		d.press("6")
+		d.pass(2 * time.Second)
+		d.sees("▌ ▲ accounting is down")
+		d.pass(2 * time.Minute)
+		d.press("r")
+		d.pass(2 * time.Second)
+		d.sees("!accounting is down")
+	})
+}
+
+func TestThePartsBelowTheScreenAreSummedUp(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.send(tea.WindowSizeMsg{Width: 120, Height: 16})
+		d.press("6")
+		d.pass(2 * time.Second)
+		d.sees("more · Waiting: ", " tasks · Idle: ")
+	})
+}
+
 func TestProblemsFitEverySize(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("6")

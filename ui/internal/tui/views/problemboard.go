@@ -2,6 +2,7 @@ package views
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -10,7 +11,6 @@ import (
 	"hpcq/parse/model"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
-	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
 	"hpcq/ui/internal/tui/widget"
 )
@@ -124,7 +124,8 @@ func (b *board) draw(f part.Frame, heading boardHeading) []string {
 	b.window.Place(f, list.Box, 0)
 	list.Body = b.drawLines(list.Inside(f), from, to)
 	if heading.note == "" {
-		list.Note = f.Theme.Faint(b.below(to))
+		const cornersAndGaps = 10
+		list.Note = f.Theme.Faint(b.below(to, f.Width-ansi.StringWidth(list.Title)-cornersAndGaps))
 	}
 	panes := []widget.Pane{list}
 	if layout.Why.Shown() {
@@ -133,12 +134,21 @@ func (b *board) draw(f part.Frame, heading boardHeading) []string {
 	return widget.Compose(f.Theme, f.Room, panes...)
 }
 
-// below reads "↓ 12 more", so that nobody takes what is broken for all that there is.
-func (b *board) below(firstHidden int) string {
+// below reads "↓ 12 more · Idle: 96 CPUs", so that nobody takes what is broken for all that there is.
+func (b *board) below(firstHidden, room int) string {
 	if firstHidden >= len(b.lines) {
 		return ""
 	}
-	return "↓ " + model.Some(len(b.groups)-b.lines[firstHidden].group).String() + " more"
+	first := b.lines[firstHidden].group
+	note := "↓ " + strconv.Itoa(len(b.groups)-first) + " more"
+	for _, line := range b.lines[firstHidden:] {
+		section := b.groups[line.group].Section
+		longer := note + " · " + section.String() + ": " + b.totals[section]
+		if line.heading && ansi.StringWidth(longer) <= room {
+			note = longer
+		}
+	}
+	return note
 }
 
 // The widths from which a line has room for more than its summary.
@@ -198,71 +208,4 @@ func groupLine(f part.Frame, group *listing.Group, facts string, isCurrent bool)
 		return f.Theme.Current(line, f.Width)
 	}
 	return line
-}
-
-// A table of members is worth its header from this many lines.
-const minMemberLines = 4
-
-// groupPreview says what to do about a group and, with room left, shows the first of its members.
-func groupPreview(f part.Frame, box widget.Box, group *listing.Group) widget.Pane {
-	width := box.TextWidth()
-	body := group.Explain(f.Theme, width, stepsFor(f.State, group))
-	if len(group.Users) > 1 {
-		body = append(body, f.Theme.Faint(model.Printable("Users: "+model.Abridge(group.Users, 8))))
-	}
-	if spare := box.Lines() - len(body) - 1; spare >= minMemberLines && hasMembers(group) {
-		body = slices.Concat(body, []string{""}, memberLines(f, group, width, spare-1))
-	}
-	title := f.Theme.Title(group.Section.String())
-	if f.Tables.ShowClusters {
-		title = widget.Join(" · ", title, model.Printable(group.Cluster))
-	}
-	pane := widget.Pane{Box: box, Title: widget.Join(" · ", title, f.Theme.Faint(group.Note)), Body: body}
-	if hasMembers(group) {
-		pane.Note = f.Theme.Faint(f.Keys.Phrase("%s lists its "+membersNoun(group), keys.Open))
-	}
-	return pane
-}
-
-func memberLines(f part.Frame, group *listing.Group, width, most int) []string {
-	tables := f.Tables
-	tables.ShowClusters = false
-	if len(group.Jobs) == 0 {
-		nodes := nodesOf(group, f.Poll)
-		table := listing.Table[*model.Node]{Columns: tables.NodeColumns()}
-		return table.Lines(nodes[:min(len(nodes), most)], width, f.Theme)
-	}
-	var rows []listing.Row
-	for _, job := range group.Jobs[:min(len(group.Jobs), most)] {
-		rows = append(rows, listing.Row{Job: job})
-	}
-	table := listing.Table[listing.Row]{Columns: tables.JobColumns()}
-	return table.Lines(rows, width, f.Theme)
-}
-
-var remedies = map[listing.Remedy]struct {
-	key  keys.Action
-	does string
-}{
-	listing.FixJobs:     {keys.Fix, "offers fixes for the marked jobs"},
-	listing.EditJobs:    {keys.Edit, "edits the marked jobs"},
-	listing.ReleaseJobs: {keys.Hold, "releases the marked jobs"},
-	listing.RerunJobs:   {keys.Requeue, "runs the marked jobs again"},
-	listing.DrainNodes:  {keys.Drain, "drains the node"},
-	listing.ResumeNodes: {keys.Resume, "resumes the marked nodes"},
-}
-
-func stepsFor(s part.State, group *listing.Group) []string {
-	cluster := s.Fleet.Cluster(group.Cluster)
-	steps := []string{group.Advice.Text}
-	if cluster == nil {
-		return steps
-	}
-	if remedy, has := remedies[group.Advice.Remedy]; has && cluster.ReadOnly == nil {
-		steps = append(steps, s.Keys.Phrase("In its list, %s "+remedy.does+".", remedy.key))
-	}
-	if command := group.Advice.Command; command != "" {
-		steps = append(steps, "For more: "+cluster.Suggest(command))
-	}
-	return slices.DeleteFunc(steps, func(step string) bool { return step == "" })
 }
