@@ -93,7 +93,7 @@ func (q *QueueLoad) capacityAmong(nodes []model.Node) Capacity {
 func (q *QueueLoad) allottedAmong(nodes []model.Node) Capacity {
 	// The queue's own count may be older than the jobs, and those may lack other users'.
 	size, used := q.Allotment.Size, q.Allotment.Used
-	used.CPUs, used.GPUs = max(used.CPUs, q.Work.CPUs), max(used.GPUs, q.Work.GPUs)
+	used.CPUs, used.GPUs = max(used.CPUs, q.CPUs), max(used.GPUs, q.GPUs)
 	capacity := Capacity{Total: size, Used: used}
 	isUsable := false
 	for i := range nodes {
