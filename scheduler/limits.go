@@ -26,9 +26,7 @@ func (c *Cluster) Limits(ctx context.Context, scope Scope) (model.Allowances, er
 	onSubmission := c.auditSubmission(ctx, user)
 	audit.Lines = append(audit.Lines, onSubmission.Lines...)
 	audit.Unseen = append(audit.Unseen, onSubmission.Unseen...)
-	bindsElsewhere := func(line rules.AuditLine) bool {
-		return scope.Queue != "" && len(line.Queues) > 0 && !slices.Contains(line.Queues, scope.Queue)
-	}
+	bindsElsewhere := func(line rules.AuditLine) bool { return scope.Queue != "" && !line.MayBindIn(scope.Queue) }
 	audit.Lines = slices.DeleteFunc(audit.Lines, bindsElsewhere)
 
 	found := c.withUse(ctx, &audit)

@@ -78,6 +78,8 @@ func TestSlurmListsTheLimitsThatAUsersJobsCouldMeet(t *testing.T) {
 			"qos gpupart: /1 GPU per job for every job in queue gpu",
 			"!account chem", "!not known",
 		},
+		{Queue: "batch"}: {"account dept: 4/4 CPU", "licence matlab", "!qos gpupart"},
+		{Queue: "gpu"}:   {"qos gpupart"},
 		{User: "carol"}: {
 			"account chem: 0/100 CPU-minute in total a budget",
 			"account bio: /3600 time per job carol not with QOS high or long",

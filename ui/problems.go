@@ -111,7 +111,7 @@ func (s *session) writeGroup(ctx context.Context, surveys answers[*scheduler.Sur
 	case !found:
 		return fmt.Errorf("there is no group %q now; %s names them", id, s.fleet.Suggest(s.problemsArgs()...))
 	case len(jobs) == 0:
-		return s.writeGroupsNodes(surveys, names, f)
+		return s.writeGroupsNodes(ctx, surveys, names, f)
 	}
 	index := listing.NewIndex(jobs)
 	return s.writeJobs(ctx, f, jobListing{
@@ -123,14 +123,14 @@ func (s *session) writeGroup(ctx context.Context, surveys answers[*scheduler.Sur
 	})
 }
 
-func (s *session) writeGroupsNodes(surveys answers[*scheduler.Survey], names map[string][]string, f jobFormat) error {
+func (s *session) writeGroupsNodes(
+	ctx context.Context, surveys answers[*scheduler.Survey], names map[string][]string, f jobFormat,
+) error {
 	var nodes []model.Node
 	for _, survey := range surveys.records {
-		for _, node := range survey.Nodes {
-			if slices.Contains(names[survey.Cluster], node.Name) {
-				nodes = append(nodes, node)
-			}
-		}
+		isOther := func(node model.Node) bool { return !slices.Contains(names[survey.Cluster], node.Name) }
+		members := slices.DeleteFunc(slices.Clone(survey.Nodes), isOther)
+		nodes = append(nodes, s.markReserved(ctx, s.fleet.Cluster(survey.Cluster), members)...)
 	}
 	sorted := listing.SortNodes(nodes)
 	if f.ids {

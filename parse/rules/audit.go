@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -26,6 +27,14 @@ type AuditLine struct {
 	model.Allowance
 	// Tally is set where the scheduler does not tell the use, and a listing of jobs does.
 	Tally *Tally
+	// WinsIn is the queues in which some job of the user's would meet it, where the rules were ranked for each.
+	WinsIn []string
+}
+
+// MayBindIn reports whether nothing says that the limit is only for other queues.
+func (l AuditLine) MayBindIn(queue string) bool {
+	takesIn := func(queues []string) bool { return len(queues) == 0 || slices.Contains(queues, queue) }
+	return takesIn(l.Queues) && takesIn(l.WinsIn)
 }
 
 // Tally says which of a limit's Jobs use it.

@@ -131,6 +131,7 @@ func (u *userAudit) lineOf(f finding) rules.AuditLine {
 		line.Notes = append(line.Notes, u.site.partitionNote(scope.QOS)...)
 	}
 	won, tried := u.won[f], u.tried[f.owner]
+	line.WinsIn = slices.Sorted(maps.Keys(won.queues))
 	line.Notes = slices.Concat(line.Notes,
 		exceptions("with QOS ", won.qos, tried.qos), exceptions("in queue ", won.queues, tried.queues))
 	return line
