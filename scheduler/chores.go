@@ -30,6 +30,8 @@ func (c *chore) overdue(now time.Time, turnsAreBehind bool) bool {
 
 // chores lists them with the most important first.
 func (p *poller) chores() []*chore {
+	p.listReservations = p.reservationChore()
+	p.listNodes = &chore{urgency: canWait, due: p.wantsNodes, run: p.fetchNodes, givesWay: true}
 	return []*chore{
 		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
 		{urgency: urgent, due: p.tracker.wantsArrayEnds, run: p.fetchArrayEnds},
@@ -37,8 +39,8 @@ func (p *poller) chores() []*chore {
 		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
 		{urgency: canWait, due: p.wantsIdlersDetail, run: p.fetchDetail},
 		{urgency: canWait, due: p.wantsLateSample, run: p.sampleInTurn},
-		p.reservationChore(), // before the nodes, so that a reserved one is never shown as free
-		periodic(time.Minute, 5*time.Minute, p.fetchNodes),
+		p.listReservations, // before the nodes, so that a reserved one is never shown as free
+		p.listNodes,
 		{urgency: canWait, due: p.wantsDetail, run: p.fetchDetail, givesWay: true},
 		{urgency: canWait, due: p.wantsRules, run: p.fetchRules},
 		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks, givesWay: true},
@@ -47,22 +49,18 @@ func (p *poller) chores() []*chore {
 	}
 }
 
-// periodic is a chore that comes round at one interval while the user is there, and at another while they are away.
-func periodic(active, idle time.Duration, run func(context.Context)) *chore {
-	var last time.Time
-	return &chore{
-		urgency: canWait, givesWay: true,
-		due: func(now time.Time, current pace) bool {
-			if current.leftAlone() {
-				return now.Sub(last) >= idle
-			}
-			return now.Sub(last) >= active
-		},
-		run: func(ctx context.Context) {
-			last = time.Now()
-			run(ctx)
-		},
-	}
+// lastFetch is the last run of a chore that may be asked for before its time.
+type lastFetch struct {
+	began time.Time
+	took  time.Duration
+}
+
+func fetchSince(began time.Time) lastFetch { return lastFetch{began, time.Since(began)} }
+
+// hasRested reports whether the site's floor, and the cost of that run, allow another.
+func (l lastFetch) hasRested(now time.Time, current pace) bool {
+	current.took = l.took
+	return now.Sub(l.began.Add(l.took)) >= current.shortest()
 }
 
 func (p *poller) doChores(ctx context.Context, chores []*chore, current pace) {
@@ -113,11 +111,21 @@ func (p *poller) fetchOthersOutcomes(ctx context.Context) {
 	p.watch.change(p.publish)
 }
 
+const nodesEvery, nodesLeftAloneEvery = time.Minute, 5 * time.Minute
+
+func (p *poller) wantsNodes(now time.Time, current pace) bool {
+	isOld := now.Sub(p.lastNodes.began) >= pick.If(current.leftAlone(), nodesLeftAloneEvery, nodesEvery)
+	return isOld || p.nodesAreWanted.Load() && p.lastNodes.hasRested(now, current)
+}
+
 func (p *poller) fetchNodes(ctx context.Context) {
 	c := p.tracker.cluster
 	asked := c.Now()
 	p.nodesAreStale.Store(false)
+	p.nodesAreWanted.Store(false)
+	began := time.Now()
 	nodes, err := c.Nodes(ctx)
+	p.lastNodes = fetchSince(began)
 	p.watch.change(func() {
 		p.snapshot.NodesErr = err
 		if unlessIncomplete(err) == nil {

@@ -21,6 +21,9 @@ func (c *Cluster) facts() *facts { return &facts{cluster: c} }
 // Book reads the rules that bind a user, or with no user those of everyone.
 func (f *facts) Book(ctx context.Context, user string) (rules.Book, error) {
 	book, err := backend.Book(ctx, f.cluster.backend, user)
+	if err == nil {
+		f.cluster.noteReservationsOf(book)
+	}
 	if !errors.Is(err, errors.ErrUnsupported) {
 		return book, err
 	}
@@ -40,7 +43,7 @@ func (f *facts) Book(ctx context.Context, user string) (rules.Book, error) {
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, err
 	}
-	calendar, _, err := backend.Calendar(ctx, f.cluster.backend, backend.CalendarQuery{User: user})
+	calendar, _, err := f.cluster.calendar(ctx, backend.CalendarQuery{User: user})
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, err
 	}

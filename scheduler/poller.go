@@ -25,6 +25,11 @@ type poller struct {
 	turns   turns
 	round   pace // as it was when the poll began
 
+	listNodes, listReservations *chore
+	lastNodes                   lastFetch
+	published                   diaryPage
+	diaryNews                   chan struct{}
+
 	// The Watch's lock guards the rest.
 	snapshot Snapshot
 	rows     []*model.Job // as polled
@@ -40,7 +45,8 @@ type poller struct {
 
 	triedAccounts bool // the last poll asked for them
 
-	nodesAreStale atomic.Bool // an action has changed some since they were listed
+	nodesAreStale  atomic.Bool // an action has changed some since they were listed
+	nodesAreWanted atomic.Bool // before their time, as soon as the pace allows
 }
 
 func (w *Watch) newPoller(h *host, first Snapshot) *poller {
@@ -55,6 +61,8 @@ func (w *Watch) newPoller(h *host, first Snapshot) *poller {
 func (p *poller) run(ctx context.Context) {
 	defer p.watch.survivePanic()
 	chores := p.chores()
+	p.diaryNews = make(chan struct{}, 1)
+	p.tracker.cluster.diary.tell(p.diaryNews)
 	for {
 		scope, current, forced := p.begin()
 		if forced {
@@ -247,6 +255,8 @@ func (p *poller) rest(ctx context.Context) bool {
 			return true
 		case <-p.focusAlarm():
 			p.sampleFocus(ctx)
+		case <-p.diaryNews:
+			p.followDiary(ctx)
 		case <-p.wake:
 		case <-ctx.Done():
 		}

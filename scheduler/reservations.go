@@ -5,20 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
-	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
 )
-
-// diary is the reservations that were last listed for the cluster's own user, by the poller or for anyone else.
-type diary struct{ last atomic.Pointer[diaryPage] }
-
-type diaryPage struct {
-	reservations []model.Reservation
-	read         time.Time
-}
 
 // Reservations lists those that are in force or to come, the first to begin first, with whether the scope's user may
 // use each. For a queue it keeps to those that have some of its nodes, or to the one whose queue it is.
@@ -63,7 +54,9 @@ func (c *Cluster) calendar(ctx context.Context, query backend.CalendarQuery) (mo
 	}
 	model.SortReservations(calendar.Reservations)
 	if query.User == c.User {
-		c.diary.last.Store(&diaryPage{slices.Clone(calendar.Reservations), time.Now()})
+		c.diary.write(calendar.Reservations, now)
+	} else {
+		c.diary.compare(calendar.Reservations, now)
 	}
 	return calendar, requests, nil
 }
@@ -86,53 +79,13 @@ func (c *Cluster) markReservedFor(ctx context.Context, nodes []model.Node, user 
 	return model.MarkReserved(nodes, calendar.Reservations, c.Now()), err
 }
 
-const (
-	reservationsEvery = time.Hour
-	// A reservation may be ended early, so while the user is there, one that has nodes is asked about sooner.
-	// So is a listing that failed.
-	reservationsInDoubtEvery = 10 * time.Minute
-)
-
-// reservationChore lists the reservations at the start, and then hourly.
-func (p *poller) reservationChore() *chore {
-	var asked time.Time
-	var failed bool
-	c := p.tracker.cluster
-	isReserved := func(node model.Node) bool { return node.Reserved() }
-	due := func(now time.Time, current pace) bool {
-		last := asked
-		if page := c.diary.last.Load(); page != nil && page.read.After(last) {
-			last = page.read
-		}
-		age := now.Sub(last)
-		if age < reservationsInDoubtEvery || current.leftAlone() {
-			return age >= reservationsEvery
-		}
-		return age >= reservationsEvery || failed || slices.ContainsFunc(p.snapshot.Nodes, isReserved)
+// noteReservationsOf lets the poller know of those that were read with the site's rules.
+func (c *Cluster) noteReservationsOf(book rules.Book) {
+	diary, hasThem := book.(rules.Diary)
+	if !hasThem {
+		return
 	}
-	run := func(ctx context.Context) {
-		asked = time.Now()
-		_, requests, err := c.calendar(ctx, backend.CalendarQuery{User: c.User})
-		failed = err != nil && !errors.Is(err, errors.ErrUnsupported)
-		p.budget.charge(requests - 1)
-		p.watch.change(func() {
-			if p.showReservations() {
-				p.snapshot.Version++
-			}
-		})
+	if calendar, known := diary.Calendar(""); known {
+		c.diary.compare(calendar.Reservations, c.Now())
 	}
-	return &chore{urgency: canWait, due: due, run: run, givesWay: true}
-}
-
-// showReservations puts the last that were listed in the snapshot, and marks its nodes as of now.
-// It reports whether there are any, or were.
-func (p *poller) showReservations() bool {
-	c := p.tracker.cluster
-	page := c.diary.last.Load()
-	if page == nil || len(page.reservations)+len(p.snapshot.Reservations) == 0 {
-		return false
-	}
-	p.snapshot.Reservations = page.reservations
-	p.snapshot.Nodes = model.MarkReserved(p.snapshot.Nodes, page.reservations, c.Now())
-	return true
 }

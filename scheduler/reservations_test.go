@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
 	bt "hpcq/scheduler/internal/backendtest"
 )
@@ -147,5 +148,67 @@ func TestDemandGivesAReservedNodeToNoJob(t *testing.T) {
 		plan, err := Demand(t.Context(), []*Cluster{cluster}, model.DemandProblem{}, Scope{All: true})
 		same(t, "error", err, nil)
 		same(t, "nodes to add", len(plan.Groups), want)
+	}
+}
+
+// rebooked is a fake whose reservations change.
+type rebooked struct {
+	reserving
+	names *[]string
+}
+
+func (r rebooked) Calendar(_ context.Context, query backend.CalendarQuery) (calendar model.Calendar, _ int, _ error) {
+	r.note("calendar")
+	r.edit(func() {
+		for _, name := range *r.names {
+			calendar.Reservations = append(calendar.Reservations, model.Reservation{
+				Name: name, Hosts: []string{"n1"}, Start: r.began, End: r.began + 9000,
+				Usable: model.AnswerOf(query.User == "alice"),
+			})
+		}
+	})
+	return calendar, 1, nil
+}
+
+type rebookedBook struct {
+	rules.Book
+	calendar model.Calendar
+}
+
+func (b rebookedBook) Calendar(string) (model.Calendar, bool) { return b.calendar, true }
+
+func (r rebooked) Book(ctx context.Context, user string) (rules.Book, error) {
+	book, err := r.fake.Book(ctx, user)
+	calendar, _, _ := r.Calendar(ctx, backend.CalendarQuery{User: user})
+	return rebookedBook{book, calendar}, err
+}
+
+func TestWhateverReadsTheReservationsUpdatesThemForAll(t *testing.T) {
+	for reader, read := range map[string]func(context.Context, *Watch, *Cluster){
+		"a listing":   func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Reservations(ctx, Scope{}) },
+		"one for bob": func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Reservations(ctx, Scope{User: "bob"}) },
+		"a survey":    func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Survey(ctx, Scope{All: true}) },
+		"a refresh":   func(_ context.Context, w *Watch, _ *Cluster) { w.RefreshWithNodes() },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f, names := &fake{}, []string{"old"}
+			fleet := fleetOf(policy{}, f)
+			c := fleet.hosts[0].clusters[0]
+			c.backend = rebooked{reserving{f, model.TimeOf(time.Now())}, &names}
+			w := fleet.Watch(t.Context(), Scope{}, time.Hour)
+			pass(t, w, time.Second)
+			f.edit(func() { names = []string{"new"} })
+			read(t.Context(), w, c)
+			shown := pass(t, w, 0).Snapshots[0]
+			same(t, reader+": listed", shown.Reservations[0].Name, "new")
+			same(t, reader+": marked", fmt.Sprint(shown.Nodes[0].ReservationNames()), "[new]")
+			same(t, reader+": usable", shown.Reservations[0].Usable, model.Yes)
+			same(t, reader+": age of the nodes", time.Since(shown.NodesPolled), 0)
+
+			before := f.count("calendar")
+			read(t.Context(), w, c)
+			pass(t, w, time.Second)
+			same(t, reader+": readings with no change", f.count("calendar")-before, 1)
+		})
 	}
 }

@@ -29,7 +29,7 @@ type Snapshot struct {
 	NodesErr    error
 	NodesPolled time.Time // when Nodes were fetched, which is less often than Jobs
 
-	// Reservations are listed at the start and then hourly, so some may be over.
+	// Reservations are listed at least hourly, so some may be over.
 	Reservations []model.Reservation
 
 	Asking  time.Time // when the poll in flight began, if there is one
@@ -175,6 +175,20 @@ func (w *Watch) Refresh() {
 		p.host.shell.Retry()
 		p.forced = p.snapshot.Asking.IsZero()
 	})
+}
+
+// RefreshWithNodes is Refresh, and has the nodes and their reservations listed after the poll. Those wait for a later
+// one if the site's floor, or the cost of their last listing, demands it.
+func (w *Watch) RefreshWithNodes() {
+	w.mu.Lock()
+	w.each(func(p *poller) {
+		if c := p.snapshot.Cluster; c != nil {
+			p.nodesAreWanted.Store(true)
+			c.diary.setDoubt(true)
+		}
+	})
+	w.mu.Unlock()
+	w.Refresh()
 }
 
 // SetScope changes whose jobs are polled, as soon as the site's floor and the cost of the last poll allow.

@@ -60,6 +60,24 @@ func TestNothingButRefreshGoesUnderTheFloor(t *testing.T) {
 	})
 }
 
+func TestARefreshListsTheNodesWithinTheFloor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fake{}
+		w := fleetOf(policy{minInterval: 20 * time.Second}, f).Watch(t.Context(), Scope{}, 0)
+		pass(t, w, 25*time.Second)
+		w.Refresh()
+		pass(t, w, time.Second)
+		same(t, "after a plain refresh", f.count("nodes"), 1)
+		for range 5 {
+			w.RefreshWithNodes()
+			pass(t, w, time.Second)
+		}
+		same(t, "after five with nodes", f.count("nodes"), 2)
+		pass(t, w, 25*time.Second)
+		same(t, "once the floor allows", f.count("nodes"), 3)
+	})
+}
+
 func TestRefreshAddsNothingToAPollThatIsUnderWay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		slow := &fake{takes: 8 * time.Second}

@@ -132,6 +132,9 @@ func ageText(s part.State, open views.Info) string {
 	if open.OwnJobs != nil {
 		fetched = open.OwnJobs.Fetched
 	}
+	if listed := s.NodesListed(); open.NeedsNodes && !listed.IsZero() && listed.Before(fetched) {
+		fetched = listed
+	}
 	if fetched.IsZero() || s.Saved {
 		return ""
 	}

@@ -47,7 +47,7 @@ func totalsLines(s part.State, counts string, notice maintenanceNotice) (lines [
 	if text := notice.within(room); text != "" && lipgloss.Width(text) <= room {
 		return []string{theme.Spread(counts, text+" ", s.Width)}, false
 	}
-	line, gaugesFit := widget.WithGauges(s.Canvas, s.Poll.Capacity, counts)
+	line, gaugesFit := widget.WithGauges(s, counts)
 	if len(notice) == 0 {
 		return []string{line}, gaugesFit
 	}

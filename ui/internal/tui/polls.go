@@ -89,3 +89,11 @@ func (p *polls) take(msg pollMsg) {
 func (p *polls) inFlight() bool {
 	return slices.ContainsFunc(p.snapshots, func(s scheduler.Snapshot) bool { return !s.Asking.IsZero() })
 }
+
+func (p *polls) refresh(withNodes bool) {
+	if withNodes {
+		p.watch.RefreshWithNodes()
+	} else {
+		p.watch.Refresh()
+	}
+}

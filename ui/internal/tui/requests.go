@@ -49,7 +49,7 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 	case part.SetAllUsers:
 		return a.setAllUsers(request.All)
 	case part.Refresh:
-		a.polls.watch.Refresh()
+		a.polls.refresh(a.stage.view.Info().NeedsNodes)
 		return a.carryOut(a.stage.refresh(a.state()))
 
 	case part.Change:

@@ -136,3 +136,14 @@ func NewPoll(snapshots []scheduler.Snapshot) *Poll {
 	}
 	return poll
 }
+
+// NodesListed is the time of the oldest list of nodes, which can be much older than the jobs. It is zero for none.
+func (s State) NodesListed() time.Time {
+	var oldest time.Time
+	for _, snapshot := range s.Snapshots {
+		if polled := snapshot.NodesPolled; len(snapshot.Nodes) > 0 && (oldest.IsZero() || polled.Before(oldest)) {
+			oldest = polled
+		}
+	}
+	return oldest
+}

@@ -40,7 +40,7 @@ type Info struct {
 
 	NeedsEveryone bool // everyone's jobs are polled while it is open
 	NeedsAccounts bool // the jobs are polled with their accounts, even where that costs extra
-	NeedsNodes    bool // a failure to list the nodes is told
+	NeedsNodes    bool // the header has their age, a refresh lists them, and a failure to do so is told
 	NeedsNoJobs   bool // that a cluster cannot list jobs is not told
 
 	Failures []scheduler.Failure // of what it fetched itself

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
@@ -30,14 +29,8 @@ func ClusterPane(f part.Frame, box Box) Pane {
 	return Pane{Box: box, Title: title, Note: NodeLegend(f.Theme, nodes), Body: body}
 }
 
-// nodesAge gives the time of the oldest list of nodes, since those can be much older than the jobs beside them.
 func nodesAge(s part.State) string {
-	var oldest time.Time
-	for _, snapshot := range s.Snapshots {
-		if polled := snapshot.NodesPolled; len(snapshot.Nodes) > 0 && (oldest.IsZero() || polled.Before(oldest)) {
-			oldest = polled
-		}
-	}
+	oldest := s.NodesListed()
 	if oldest.IsZero() || s.Saved {
 		return ""
 	}
