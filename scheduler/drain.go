@@ -78,7 +78,7 @@ func proposeForNodes(ctx context.Context, change backend.NodeChange, nodes []Nod
 		if change.Drains() {
 			tenants := b.cluster.tenantsOf(ctx, backend.NodeNames(b.nodes))
 			proposal.Running = append(proposal.Running, tenants.jobs...)
-			proposal.Notes = append(proposal.Notes, tenants.describe(subject, b.cluster.now()))
+			proposal.Notes = append(proposal.Notes, tenants.describe(subject, len(b.nodes), b.cluster.now()))
 		}
 		proposal.Notes = slices.Concat(proposal.Notes, b.notes(), plan.Notes)
 	}
@@ -109,7 +109,7 @@ func (b *nodeBatch) dropUnsuited() []NodeOutcome {
 	b.nodes = slices.DeleteFunc(b.nodes, func(node model.Service) bool {
 		err := b.objection(node)
 		if err != nil {
-			dropped = append(dropped, b.undone(node, model.Refused, err.Error()))
+			dropped = append(dropped, b.refused(node, err))
 		}
 		return err != nil
 	})
@@ -120,12 +120,11 @@ func (b *nodeBatch) objection(node model.Service) error {
 	drains := b.change.Drains()
 	switch {
 	case drains && node.Drained && node.Reason == b.change.Reason:
-		return errors.New("it is already drained for that reason")
+		return errors.New("already drained for that reason")
 	case drains || node.Drained:
 		return b.drainer().NodeObjection(b.change, node)
 	case node.Fault != "":
-		const format = "it is not drained but %s, and only the scheduler's own commands undo that"
-		return fmt.Errorf(format, withReason(node.Fault, node.Reason))
+		return errors.New("not drained but " + withReason(node.Fault, node.Reason))
 	}
-	return errors.New(joinClauses("it is not drained", partsOutOfService(node, "is")))
+	return errors.New(joinClauses("there is no drain to lift", partsOutOfService(node, "is")))
 }

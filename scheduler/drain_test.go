@@ -97,20 +97,21 @@ func toldOfNodes(t *testing.T, proposal NodeProposal) string {
 func TestNodeVerdicts(t *testing.T) {
 	for _, c := range []struct{ reason, before, after, complaint, want string }{
 		{"fan", "n1; n2", "n1 drained =fan; n2 drained =fan", "", "n[1-2] drained: fan / "},
-		{"fan", "n1", "n1", "", " / n1 not drained: nothing changed: it is in service"},
+		{"fan", "n1", "n1", "", " / n1 not drained: still in service"},
 		{"fan", "n1", "n1", "denied", " / n1 not drained: denied"},
 		{"fan", "n1; n2", "n1 drained =fan; n2", "no: q@n2", "n1 drained: fan / n2 not drained: no: q@n2"},
-		{"fan", "n1", "n1 drained =fa", "", ` / n1 takes no new jobs, but its reason reads "fa"`},
+		{"fan", "n1", "n1 drained =fa", "", ` / n1 closed to new jobs, but the reason reads "fa"`},
 		{"fan", "n1 drained =disk", "n1 drained =disk", "denied", " / n1 not drained: denied"},
 		{"fan", "n1 down =psu", "n1 down drained =fan", "", `n1 drained: fan (in place of "psu") / `},
-		{"fan", "n1 drained =fan", "n1", "", " / n1 not drained: it is already drained for that reason"},
-		{"fan", "n1", "n2", "", " / n1 may or may not be drained: the scheduler no longer lists it"},
-		{"", "n1 drained =fan", "n1", "", `n1 resumed; it had been drained for "fan" / `},
+		{"fan", "n1 drained =fan", "n1", "", " / n1 not drained: already drained for that reason"},
+		{"fan", "n1", "n2", "", " / n1 may or may not be drained: no longer listed by the scheduler"},
+		{"", "n1 drained =fan", "n1", "", `n1 resumed; the drain was for "fan" / `},
 		{"", "n1 drained =fan", "n1 drained =fan", "denied", " / n1 not resumed: denied"},
-		{"", "n1 drained", "n1 down", "", " / n1 not resumed: its drain is lifted, but it is down"},
-		{"", "n1", "n1", "", " / n1 not resumed: it is not drained"},
+		{"", "n1 drained", "n1 down", "", " / n1 not resumed: no longer drained, but down"},
+		{"", "n1 drained down =fan", "n1 down", "", ` / n1 not resumed: no longer drained ("fan"), but down`},
+		{"", "n1", "n1", "", " / n1 not resumed: there is no drain to lift"},
 		{"", "n1 down =psu", "n1", "",
-			` / n1 not resumed: it is not drained but down ("psu"), and only the scheduler's own commands undo that`},
+			` / n1 not resumed: not drained but down ("psu")`},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			f := &fakeNodes{services: servicesOf(c.before), after: servicesOf(c.after)}
@@ -124,9 +125,9 @@ func TestANodeThatChangesUnderTheQuestionIsSpared(t *testing.T) {
 	f := &fakeNodes{services: servicesOf("n1 drained =fan; n2 drained =fan"), after: servicesOf("n1 drained =fire; n2")}
 	proposal := proposed(t, f, "")
 	f.services = servicesOf("n1 drained =fire; n2 drained =fan")
-	same(t, "outcomes", toldOfNodes(t, proposal), `n2 resumed; it had been drained for "fan" / `+
-		`n1 not resumed: it has changed since it was chosen: it is drained ("fire")`)
-	same(t, "again", toldOfNodes(t, proposal), " / n[1-2] not resumed: it has already been sent")
+	same(t, "outcomes", toldOfNodes(t, proposal), `n2 resumed; the drain was for "fan" / `+
+		`n1 not resumed: changed since the question, and now drained ("fire")`)
+	same(t, "again", toldOfNodes(t, proposal), " / n[1-2] not resumed: the change has already been sent")
 	same(t, "sent", strings.Join(f.sent, " "), "n2")
 }
 
@@ -201,14 +202,17 @@ func TestWhenDrainedNodesWouldBeEmpty(t *testing.T) {
 			", in 40m.":                 {on("n1", "1 running 1h bobs")},
 			"job 2 shows no time limit": {on("n1", "1 running 1h bobs"), on("n1", "2 running")},
 			"hides other users' jobs":   {on("n1", "1 running 1h")},
-			"job 1 is suspended":        {on("n1", "1 suspended 1h bobs")},
+			"1 job of alice may run to the end, and 1 job of bob is suspended.": {
+				on("n1", "1 suspended 1h bobs"), on("n1", "2 running 1h"),
+			},
+			"job 1 is suspended": {on("n1", "1 suspended 1h bobs")},
 		} {
 			f := &fakeNodes{fake: &fake{queue: queue}, services: servicesOf("n1")}
 			f.hidesJobs = strings.Contains(want, "hides")
 			note := proposed(t, f, "fan").Notes[0]
 			same(t, note, strings.Contains(note, want), true)
 		}
-		hidden := tenants{unseen: errors.New("the site hides other users' jobs")}.describe("n1", time.Now())
+		hidden := tenants{unseen: errors.New("the site hides other users' jobs")}.describe("n1", 1, time.Now())
 		same(t, "hidden", hidden,
 			"What runs on n1, and when it would be empty, is unknown: the site hides other users' jobs.")
 	})
@@ -217,7 +221,38 @@ func TestWhenDrainedNodesWouldBeEmpty(t *testing.T) {
 func TestADrainWhoseNoteIsLostIsDoneAndSaysSo(t *testing.T) {
 	f := &fakeNodes{services: servicesOf("n1"), after: servicesOf("n1 drained"), logErr: backend.ErrUnlogged}
 	f.services[0].Parts = []model.ServicePart{{Name: "low.q@n1", Closed: true, Apart: true}}
-	const want = "n1 drained, but without its reason: that could not be logged; " +
+	const want = "n1 drained, but without the reason: that could not be logged; " +
 		"a resume will not know that low.q@n1 had been disabled before / "
 	same(t, "told", toldOfNodes(t, proposed(t, f, "fan")), want)
+}
+
+func TestTheWordsForSeveralNodesArePlural(t *testing.T) {
+	queue := described("1 running 1h")
+	queue[0].Hosts = "n1"
+	f := &fakeNodes{fake: &fake{queue: queue}, services: servicesOf("n1 down; n2 down; n3 drained")}
+	checkLines(t, proposed(t, f, "fan").Notes,
+		"On n[1-3], 1 job of alice may run to the end. By the time limits they would be empty",
+		"n[1-2] are down already", "n3 is drained already")
+}
+
+func TestANodeThatAResumeLeavesOutHasItsSchedulersCure(t *testing.T) {
+	for _, c := range []struct {
+		scheduler   model.Scheduler
+		fault, want string
+	}{
+		{model.Slurm, "down", "; once the fault is mended, an admin can run: " +
+			"scontrol update 'NodeName=n[1-2]' State=RESUME"},
+		{model.Slurm, "down, not responding", "; once slurmd answers there, an admin can run: " +
+			"scontrol update 'NodeName=n[1-2]' State=RESUME"},
+		{model.Slurm, "not responding", "; that ends once slurmd answers there"},
+		{model.Slurm, "in maintenance", ""},
+		{model.GridEngine, "in error", "; once the fault is mended, an admin can run: qmod -cq '*@n1' '*@n2'"},
+		{model.GridEngine, "not responding", "; that ends once sge_execd answers there"},
+		{model.PBS, "down", "; that ends once pbs_mom answers there, and takes no command on the server"},
+	} {
+		cluster, _ := answeringCluster(c.scheduler, "root")
+		b := nodeBatch{cluster: cluster, nodes: []model.Service{{Node: "n1", Fault: c.fault}, {Node: "n2", Fault: c.fault}}}
+		_, undone := DescribeNodes(b.dropUnsuited())
+		same(t, c.fault, strings.Join(undone, "\n"), "n[1-2] not resumed: not drained but "+c.fault+c.want)
+	}
 }

@@ -69,7 +69,7 @@ func (b *nodeBatch) stillWanted(ctx context.Context) (steps []backend.NodeStep, 
 	case b.cluster.ReadOnly != nil:
 		return nil, b.allUndone(b.nodes, model.Refused, b.cluster.ReadOnly)
 	case b.sent.Swap(true):
-		return nil, b.allUndone(b.nodes, model.Refused, errors.New("it has already been sent"))
+		return nil, b.allUndone(b.nodes, model.Refused, errors.New("the change has already been sent"))
 	}
 	current, err := b.look(ctx)
 	switch {
@@ -85,9 +85,9 @@ func (b *nodeBatch) stillWanted(ctx context.Context) (steps []backend.NodeStep, 
 		case !isListed:
 			spared = append(spared, b.undone(shown, model.Refused, nodeIsGone))
 		case err != nil:
-			spared = append(spared, b.undone(shown, model.Refused, err.Error()))
+			spared = append(spared, b.refused(now, err))
 		case !standsAsBefore(shown, now):
-			why := "it has changed since it was chosen: " + howItStands(now)
+			why := "changed since the question, and now " + howItStands(now)
 			spared = append(spared, b.undone(shown, model.Refused, why))
 		default:
 			kept = append(kept, now)
@@ -100,7 +100,7 @@ func (b *nodeBatch) stillWanted(ctx context.Context) (steps []backend.NodeStep, 
 	return plan.Steps, spared
 }
 
-const nodeIsGone = "the scheduler no longer lists it"
+const nodeIsGone = "no longer listed by the scheduler"
 
 func (b *nodeBatch) look(ctx context.Context) (map[string]model.Service, error) {
 	services, err := b.drainer().Services(ctx)
@@ -120,15 +120,15 @@ func standsAsBefore(shown, now model.Service) bool {
 	return sameDrain && slices.EqualFunc(shown.Parts, now.Parts, samePart)
 }
 
-// howItStands reads `it is drained ("fan")`.
+// howItStands reads `drained ("fan")`.
 func howItStands(node model.Service) string {
 	switch {
 	case node.Drained:
-		return "it is " + withReason("drained", node.Reason)
+		return withReason("drained", node.Reason)
 	case node.Fault != "":
-		return "it is " + withReason(node.Fault, node.Reason)
+		return withReason(node.Fault, node.Reason)
 	}
-	return joinClauses("it is "+withReason("in service", node.Reason), partsOutOfService(node, "is"))
+	return joinClauses(withReason("in service", node.Reason), partsOutOfService(node, "is"))
 }
 
 // sentNode is a node as it was just before its command, and what the scheduler said to that.
@@ -189,6 +189,15 @@ func (b *nodeBatch) undone(node model.Service, result model.Result, why string) 
 		return b.outcome(node, result, "may or may not be "+done+": "+why)
 	}
 	return b.outcome(node, result, "not "+done+": "+why)
+}
+
+// refused is for an objection. One to a resume of a node that is not drained comes with the way out of its fault.
+func (b *nodeBatch) refused(node model.Service, objection error) NodeOutcome {
+	outcome := b.undone(node, model.Refused, objection.Error())
+	if !b.change.Drains() && !node.Drained {
+		outcome.fault = nodeFault{b.cluster, node.Fault}
+	}
+	return outcome
 }
 
 func (b *nodeBatch) allUndone(nodes []model.Service, result model.Result, why error) []NodeOutcome {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -27,7 +28,7 @@ func (b *nodeBatch) verify(ctx context.Context, sent []sentNode) []NodeOutcome {
 		if err != nil {
 			if look == 0 {
 				for i, node := range sent {
-					outcomes[i] = b.unverified(node, "it was sent, and could not be checked: "+err.Error())
+					outcomes[i] = b.unverified(node, "the change was sent, and could not be checked: "+err.Error())
 				}
 			}
 			break
@@ -58,7 +59,7 @@ func (b *nodeBatch) verdict(node sentNode, current map[string]model.Service) (ou
 	case unchanged && said.objected():
 		return b.undone(before, model.Refused, said.complaint), true
 	case unchanged:
-		why := joinClauses("nothing changed: "+howItStands(now), said.complaint)
+		why := joinClauses("still "+howItStands(now), said.complaint)
 		return b.undone(before, model.NoEffect, why), false
 	case b.change.Drains():
 		outcome = b.drainVerdict(node, now)
@@ -72,15 +73,15 @@ func (b *nodeBatch) drainVerdict(node sentNode, now model.Service) NodeOutcome {
 	before := node.before
 	switch {
 	case !now.Drained:
-		return b.undone(before, model.NoEffect, joinClauses(howItStands(now), node.said.complaint))
+		return b.undone(before, model.NoEffect, joinClauses("now "+howItStands(now), node.said.complaint))
 	case node.unlogged != "" && !node.said.objected():
-		words := "drained, but without its reason: " + node.unlogged
+		words := "drained, but without the reason: " + node.unlogged
 		if apart := before.PartNames(func(part model.ServicePart) bool { return part.Apart }); len(apart) > 0 {
 			words += "; a resume will not know that " + model.Abridge(apart, 3) + " had been disabled before"
 		}
 		return b.outcome(before, model.Done, words)
 	case now.Reason != b.change.Reason:
-		words := "takes no new jobs, but its reason reads " + quoted(now.Reason)
+		words := "closed to new jobs, but the reason reads " + quoted(now.Reason)
 		return b.outcome(before, model.NoEffect, joinClauses(words, node.said.complaint))
 	case before.Reason != "" && before.Reason != now.Reason:
 		return b.outcome(before, model.Done, "drained: "+now.Reason+" (in place of "+quoted(before.Reason)+")")
@@ -96,16 +97,19 @@ func (b *nodeBatch) resumeVerdict(node sentNode, now model.Service) NodeOutcome 
 	})
 	switch {
 	case now.Drained:
-		return b.undone(before, model.NoEffect, joinClauses(howItStands(now), node.said.complaint))
+		return b.undone(before, model.NoEffect, joinClauses("now "+howItStands(now), node.said.complaint))
 	case len(leftClosed) > 0:
 		words := "resumed only in part, without " + model.Abridge(leftClosed, 3)
 		return b.outcome(before, model.NoEffect, joinClauses(words, node.said.complaint))
 	case now.Fault != "":
-		return b.undone(before, model.NoEffect, "its drain is lifted, but it is "+withReason(now.Fault, now.Reason))
+		why := "no longer " + withReason("drained", pick.If(before.Reason == now.Reason, "", before.Reason))
+		outcome := b.undone(before, model.NoEffect, why+", but "+withReason(now.Fault, now.Reason))
+		outcome.fault = nodeFault{b.cluster, now.Fault}
+		return outcome
 	}
 	var past string
 	if before.Reason != "" {
-		past = "it had been drained for " + quoted(before.Reason)
+		past = "the drain was for " + quoted(before.Reason)
 	}
 	return b.outcome(before, model.Done, joinClauses("resumed", past, partsOutOfService(now, "stays"), node.unlogged))
 }

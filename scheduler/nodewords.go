@@ -5,15 +5,43 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/shell"
 )
 
 // NodeOutcome is the verified result of a change to one node.
 type NodeOutcome struct {
 	Cluster, Node string
 	Result        model.Result
-	Words         string // what follows the node's name, as in "not drained: Invalid user id"
+	// Words follow the name of this node or of many, as in "not drained: Invalid user id", so they never say "it".
+	Words string
+
+	fault nodeFault // that a resume leaves
+}
+
+// nodeFault is the Fault of a model.Service.
+type nodeFault struct {
+	cluster *Cluster
+	words   string
+}
+
+// cure says what an admin can do about it on these nodes. It is empty where nothing is known to help.
+func (f nodeFault) cure(nodes []string) string {
+	if f.words == "" {
+		return ""
+	}
+	mender, knows := f.cluster.backend.(backend.NodeMender)
+	if !knows {
+		return ""
+	}
+	cure := mender.Cure(f.words, nodes)
+	if len(cure.Args) == 0 {
+		return cure.First
+	}
+	command := f.cluster.place.Locate(shell.Command{Args: cure.Args}.String())
+	return cure.First + ", an admin can run: " + command
 }
 
 // DescribeNodes gives one line to the nodes that fared alike: "gpu[01-04] drained".
@@ -35,7 +63,7 @@ func describeNodes(outcomes []NodeOutcome, nameAll func([]string) string) (done,
 	elsewhere := func(verdict NodeOutcome) bool { return verdict.Cluster != verdicts[0].Cluster }
 	namesClusters := slices.ContainsFunc(verdicts, elsewhere)
 	for _, verdict := range verdicts {
-		line := nameAll(names[verdict]) + " " + verdict.Words
+		line := nameAll(names[verdict]) + " " + joinClauses(verdict.Words, verdict.fault.cure(names[verdict]))
 		if namesClusters {
 			line = verdict.Cluster + ": " + line
 		}
@@ -103,7 +131,9 @@ func (b *nodeBatch) notes() []string {
 			remarks = append(remarks, NodeOutcome{Node: node.Node, Words: words + "."})
 		}
 	}
-	_, notes := describeNodes(remarks, NameNodes)
+	_, notes := describeNodes(remarks, func(names []string) string {
+		return NameNodes(names) + pick.If(len(names) == 1, " is", " are")
+	})
 	if len(notes) > most {
 		notes = append(notes[:most], fmt.Sprintf("There are %d more such remarks.", len(notes)-most))
 	}
@@ -118,10 +148,10 @@ func (b *nodeBatch) note(node model.Service) string {
 	if node.Fault != "" {
 		state = append(state, node.Fault)
 	}
-	standing := "is " + withReason(strings.Join(state, " and "), node.Reason)
+	standing := withReason(strings.Join(state, " and "), node.Reason)
 	switch drains := b.change.Drains(); {
 	case drains && node.Reason != "" && len(state) == 0:
-		return "has the remark " + quoted(node.Reason) + ", which the new reason replaces"
+		return "in service with the remark " + quoted(node.Reason) + ", which the new reason replaces"
 	case drains && node.Reason != "":
 		return standing + ", and the new reason replaces that one"
 	case drains && len(state) > 0:

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -56,26 +58,44 @@ func (c *Cluster) keysOn(ctx context.Context, nodes []string) (map[model.Key]boo
 	return keys, err
 }
 
-// describe says what runs on the nodes, and when they would be empty.
-func (t tenants) describe(nodes string, now time.Time) string {
-	var users []string
-	for _, job := range t.jobs {
-		users = append(users, job.User)
-	}
-	users = slices.Compact(slices.Sorted(slices.Values(users)))
-	running := fmt.Sprintf("On %s, %s of %s may run to the end.",
-		nodes, model.Plural(CountTasks(t.jobs), "job"), model.Abridge(users, 3))
+// describe says what runs on so many nodes, and when they would be empty.
+func (t tenants) describe(nodes string, count int, now time.Time) string {
+	pronoun := pick.If(count == 1, "it", "they")
 	left, err := t.longestLeft()
 	switch {
 	case len(t.jobs) == 0 && err == nil:
 		return "Nothing runs on " + nodes + "."
 	case len(t.jobs) == 0:
-		return fmt.Sprintf("What runs on %s, and when it would be empty, is unknown: %v.", nodes, err)
+		return fmt.Sprintf("What runs on %s, and when %s would be empty, is unknown: %v.", nodes, pronoun, err)
 	case err != nil:
-		return fmt.Sprintf("%s When it would be empty is unknown: %v.", running, err)
+		return fmt.Sprintf("On %s, %s. When %s would be empty is unknown: %v.", nodes, t.doings(), pronoun, err)
 	}
 	at := model.Moment(model.TimeOf(now.Add(left)), now)
-	return fmt.Sprintf("%s By their time limits it is empty by %s, in %s.", running, at, model.Span(left))
+	const format = "On %s, %s. By the time limits %s would be empty by %s, in %s."
+	return fmt.Sprintf(format, nodes, t.doings(), pronoun, at, model.Span(left))
+}
+
+// doings reads "7 jobs of alice may run to the end, and 1 job of bob is suspended".
+func (t tenants) doings() string {
+	var clauses []string
+	running := only(t.jobs, func(job *model.Job) bool { return job.State != model.Suspended })
+	if len(running) > 0 {
+		clauses = append(clauses, tasksOfUsers(running)+" may run to the end")
+	}
+	suspended := only(t.jobs, func(job *model.Job) bool { return job.State == model.Suspended })
+	if len(suspended) > 0 {
+		clauses = append(clauses, tasksOfUsers(suspended)+pick.If(CountTasks(suspended) == 1, " is", " are")+" suspended")
+	}
+	return strings.Join(clauses, ", and ")
+}
+
+func tasksOfUsers(jobs []*model.Job) string {
+	var users []string
+	for _, job := range jobs {
+		users = append(users, job.User)
+	}
+	users = slices.Compact(slices.Sorted(slices.Values(users)))
+	return model.Plural(CountTasks(jobs), "job") + " of " + model.Abridge(users, 3)
 }
 
 func (t tenants) longestLeft() (time.Duration, error) {

@@ -36,7 +36,7 @@ func (s *session) nodesCommand() *cobra.Command {
 		}),
 	}
 	f.addFlags(command)
-	by.addFlags(command, export.Names(export.Nodes))
+	by.addFlags(command, export.Names(export.NodeOrders))
 	set := command.Flags()
 	set.StringArrayVar(&folders, "check-path", nil,
 		"ask each node, over ssh from the login node, whether `DIR` is there and answering")
@@ -58,7 +58,7 @@ func (s *session) listNodes(ctx context.Context, args []string, f format, by ord
 	if err != nil {
 		return err
 	}
-	sortByField(sorted, export.Nodes, by)
+	sortByField(sorted, export.NodeOrders, by)
 	return report[*model.Node]{
 		name:     "nodes",
 		fields:   export.Nodes,

@@ -40,7 +40,7 @@ type sortFlag struct {
 }
 
 func (f sortFlag) Set(text string) error {
-	key := strings.ToLower(text)
+	key := export.SortKey(text)
 	if !slices.Contains(f.keys, key) {
 		return errors.New("choose one of " + strings.Join(f.keys, ", "))
 	}

@@ -18,6 +18,7 @@ type overview[T any] struct {
 	name    string
 	help    string
 	fields  []export.Field[T]
+	orders  []export.Field[T]
 	columns func(listing.TableContext) []listing.Column[T]
 	addUp   func(context.Context, clusterLoad) ([]T, error)
 
@@ -59,7 +60,7 @@ func (o overview[T]) command(s *session) *cobra.Command {
 		command.Args = cobra.ArbitraryArgs
 	}
 	f.addFlags(command)
-	by.addFlags(command, export.Names(o.fields))
+	by.addFlags(command, export.Names(o.orders))
 	return command
 }
 
@@ -82,7 +83,7 @@ func (o overview[T]) write(ctx context.Context, s *session, args []string, f for
 	if err != nil {
 		return err
 	}
-	sortByField(sums.records, o.fields, by)
+	sortByField(sums.records, o.orders, by)
 	return report[T]{
 		name:     o.name,
 		fields:   o.fields,
@@ -98,6 +99,7 @@ func (s *session) queuesCommand() *cobra.Command {
 		help:    "List the queues, with their limits, free room and work",
 		kind:    &listing.QueueKind,
 		fields:  export.Queues,
+		orders:  export.QueueOrders,
 		columns: listing.TableContext.QueueColumns,
 		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.QueueLoad, error) {
 			queues, err := load.cluster.Queues(ctx)

@@ -24,14 +24,14 @@ func (s *session) usersCommand() *cobra.Command {
 			"\nWith --by-account they are " + listing.AccountKind.QualifierList(),
 		RunE: s.run(func(ctx context.Context, args []string) error {
 			sums := s.usersOverview(byAccount)
-			if by.key != "" && !slices.Contains(export.Names(sums.fields), by.key) {
+			if by.key != "" && !slices.Contains(export.Names(sums.orders), by.key) {
 				return usage(fmt.Errorf("--sort %s is for %s", by.key, pick.If(byAccount, "users", "--by-account")))
 			}
 			return sums.write(ctx, s, args, f, by)
 		}),
 	}
 	f.addFlags(command)
-	by.addFlags(command, append(export.Names(export.Users), "users"))
+	by.addFlags(command, append(export.Names(export.UserOrders), "account", "users"))
 	command.Flags().BoolVar(&byAccount, "by-account", false, "add the jobs up by account")
 	return command
 }
@@ -42,6 +42,7 @@ func (s *session) usersOverview(byAccount bool) overview[*listing.UserLoad] {
 		name:          pick.If(byAccount, "accounts", "users"),
 		kind:          pick.If(byAccount, &listing.AccountKind, &listing.UserKind),
 		fields:        pick.If(byAccount, export.Accounts, export.Users),
+		orders:        pick.If(byAccount, export.AccountOrders, export.UserOrders),
 		columns:       pick.If(byAccount, listing.TableContext.AccountColumns, listing.TableContext.UserColumns),
 		needsAccounts: true,
 		addUp: func(ctx context.Context, load clusterLoad) ([]*listing.UserLoad, error) {

@@ -44,6 +44,14 @@ type Node struct {
 	// SaysReserved is the scheduler's word that some reservation has the node. Claims are those that are known to.
 	SaysReserved bool
 	Claims       []Claim
+
+	// SaysOccupied is the scheduler's word that jobs are on it. One that is suspended or ending may hold no CPU.
+	SaysOccupied bool
+}
+
+// Drained reports whether a node that takes no new jobs is known to have none left.
+func (n *Node) Drained() bool {
+	return n.State == NodeDraining && n.CPUsUsed == Some(0) && !n.SaysOccupied
 }
 
 // Instance is one queue's share of a node.

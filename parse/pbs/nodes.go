@@ -75,6 +75,7 @@ func mergeState(host, part *model.Node) {
 }
 
 func mergeResources(host, part *model.Node) {
+	host.SaysOccupied = host.SaysOccupied || part.SaysOccupied
 	host.CPUs = host.CPUs.Plus(part.CPUs)
 	host.CPUsUsed = host.CPUsUsed.Plus(part.CPUsUsed)
 	host.GPUs = host.GPUs.Plus(part.GPUs)

@@ -3,6 +3,7 @@ package slurm
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -84,15 +85,16 @@ func (s *nodeSet) add(r nodeRecord) error {
 // node describes each of the record's nodes.
 func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 	node := model.Node{
-		State:    nodeState(r.state),
-		RawState: r.state,
-		Reason:   present(r.reason),
-		Since:    text.Time(r.since, zone),
-		ReasonBy: r.reasonAuthor(),
-		Power:    powerOf(r.state),
-		Features: commaList(present(r.features)),
-		CPUs:     text.Int(r.cpus),
-		Memory:   memory(r.memory),
+		State:        nodeState(r.state),
+		RawState:     r.state,
+		SaysOccupied: occupiedState.MatchString(r.state),
+		Reason:       present(r.reason),
+		Since:        text.Time(r.since, zone),
+		ReasonBy:     r.reasonAuthor(),
+		Power:        powerOf(r.state),
+		Features:     commaList(present(r.features)),
+		CPUs:         text.Int(r.cpus),
+		Memory:       memory(r.memory),
 	}
 	node.SaysReserved = saysReserved(r.state)
 	if r.gres != "" {
@@ -118,6 +120,8 @@ func (r nodeRecord) setUsage(node *model.Node) {
 		setGPUUse(node, r.gresUsed)
 	}
 }
+
+var occupiedState = regexp.MustCompile(`(?i)^(draining|drng|failing|failg|alloc|mix)|\bcomp`)
 
 // nodeStateNamed takes a state or flag in lower case, in its long or short form.
 func nodeStateNamed(name string) model.NodeState {

@@ -3,6 +3,7 @@ package slurm
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"hpcq/parse/internal/parsetest"
 	"hpcq/parse/model"
@@ -250,4 +251,15 @@ func TestIDs(t *testing.T) {
 		"8_[1-9":      {ID: "8_[1-9", Base: "8", Task: "1-9", Shape: model.Unstarted},
 		"8_[1-9+":     {ID: "8_[1-9+", Base: "8", Task: "1-9", Shape: model.Unstarted},
 	}, "", "a", "-8", "8.1", "8_", "8_a", "a_1", "8+", "8_[a]", "a_[1]", "8+[1]")
+}
+
+func TestANodeWhoseJobsHoldNoCPUIsStillOccupied(t *testing.T) {
+	for raw, want := range map[string]bool{
+		"draining": true, "drng": true, "IDLE+COMPLETING+DRAIN": true, "MIXED+DRAIN": true,
+		"drained": false, "drain": false, "IDLE+DRAIN": false,
+	} {
+		if got := (nodeRecord{state: raw}).node(1, time.UTC).SaysOccupied; got != want {
+			t.Errorf("%s: got %t", raw, got)
+		}
+	}
 }

@@ -34,12 +34,25 @@ var ErrUnlogged = errors.New("that could not be logged")
 type Drainer interface {
 	// Services lists every node, in one request.
 	Services(ctx context.Context) ([]model.Service, error)
-	// NodeObjection says why the change would harm this node, if it would.
+	// NodeObjection says why the change would harm this node, if it would, in words that suit many nodes too.
 	NodeObjection(change NodeChange, node model.Service) error
 	// PlanNodes chooses the commands, and runs none. It fails for a reason that would not be kept as it is.
 	PlanNodes(change NodeChange, nodes []model.Service) (NodePlan, error)
 	// DoNodes runs a step and returns the lines in which the scheduler objects. Those hold with ErrUnlogged too.
 	DoNodes(ctx context.Context, step NodeStep) (complaints []string, err error)
+}
+
+// NodeCure is what brings nodes back from a fault.
+type NodeCure struct {
+	// First is what must be so before the command, as in "once the fault is mended". With none it is all the advice.
+	First string
+	Args  []string
+}
+
+// NodeMender is a scheduler that can say how nodes come back. hpcq never does that itself: it cannot tell if they work.
+type NodeMender interface {
+	// Cure takes the Fault of a model.Service. It is zero where no command helps.
+	Cure(fault string, nodes []string) NodeCure
 }
 
 // HostJobLister is a scheduler whose listing does not name every node that a job is on.

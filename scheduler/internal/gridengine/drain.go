@@ -16,6 +16,7 @@ import (
 var _ interface {
 	backend.Drainer
 	backend.HostJobLister
+	backend.NodeMender
 } = (*Backend)(nil)
 
 // Services implements backend.Drainer. The reasons are those of the user's own drain log.
@@ -60,9 +61,9 @@ func ownInstances(node model.Service) []string {
 func (*Backend) NodeObjection(_ backend.NodeChange, node model.Service) error {
 	switch {
 	case len(node.Parts) == 0:
-		return errors.New("no queue has it, so it takes no jobs")
+		return errors.New("in no queue, so there are no jobs to keep off")
 	case len(ownInstances(node)) == 0:
-		return errors.New("each of its queues is disabled as a whole, and not by a drain of this node")
+		return errors.New("each queue there is disabled as a whole, and not by a drain")
 	}
 	return nil
 }
@@ -97,6 +98,21 @@ func (b *Backend) PlanNodes(change backend.NodeChange, nodes []model.Service) (b
 			"which cannot tell if they have been enabled and disabled again by hand."}
 	}
 	return plan, nil
+}
+
+// Cure implements backend.NodeMender.
+func (*Backend) Cure(fault string, nodes []string) backend.NodeCure {
+	switch {
+	case strings.Contains(fault, "not responding"):
+		return backend.NodeCure{First: "that ends once sge_execd answers there"}
+	case strings.Contains(fault, "in error"):
+		cure := backend.NodeCure{First: "once the fault is mended", Args: []string{"qmod", "-cq"}}
+		for _, node := range nodes {
+			cure.Args = append(cure.Args, "*@"+node)
+		}
+		return cure
+	}
+	return backend.NodeCure{}
 }
 
 var stateIsSet = regexp.MustCompile(`changed state of|is already in the specified state`)

@@ -18,6 +18,7 @@ import (
 var _ interface {
 	backend.Drainer
 	backend.HostJobLister
+	backend.NodeMender
 } = (*Backend)(nil)
 
 const (
@@ -26,6 +27,8 @@ const (
 	maxHostsInStep  = 200
 	// A directive is one line, of a few thousand bytes.
 	maxNodesInQmgr = 10
+	// The server writes "node down: communication closed" and the like.
+	serversComment = "node down"
 )
 
 // Services implements backend.Drainer.
@@ -51,9 +54,9 @@ func (*Backend) NodeObjection(change backend.NodeChange, node model.Service) err
 	offline := node.PartNames(func(part model.ServicePart) bool { return part.Apart })
 	switch {
 	case len(node.Parts) == 0:
-		return errors.New("it has no CPUs of its own; name the nodes that its daemon serves")
+		return errors.New("there are no CPUs under that name; name the nodes that the daemon there serves")
 	case change.Drains() && len(offline) > 0:
-		const format = "its vnode %s is offline by itself, and a resume would bring that back too; " +
+		const format = "vnode %s is offline by itself, and a resume would bring that back too; " +
 			"set the others offline with qmgr"
 		return fmt.Errorf(format, model.Abridge(offline, 3))
 	}
@@ -63,17 +66,17 @@ func (*Backend) NodeObjection(change backend.NodeChange, node model.Service) err
 // nodeGroup is nodes that can share a command.
 type nodeGroup struct {
 	byVnodes bool
-	// keepsComment is for a resume: the comment may be all that tells of a fault.
+	// keepsComment is for a resume: the comment is the server's word on a fault, and not the drain's reason.
 	keepsComment bool
 }
 
 // PlanNodes implements backend.Drainer.
 func (b *Backend) PlanNodes(change backend.NodeChange, nodes []model.Service) (backend.NodePlan, error) {
 	var plan backend.NodePlan
-	isTroubled := func(part model.ServicePart) bool { return part.Trouble != "" }
 	groups := map[nodeGroup][]model.Service{}
 	for _, node := range nodes {
-		group := nodeGroup{node.ByParts, !change.Drains() && slices.ContainsFunc(node.Parts, isTroubled)}
+		tellsOfFault := node.Fault != "" && strings.HasPrefix(node.Reason, serversComment)
+		group := nodeGroup{node.ByParts, !change.Drains() && tellsOfFault}
 		if err := b.checkReason(change.Reason, group); err != nil {
 			return plan, err
 		}
@@ -137,4 +140,12 @@ func (b *Backend) DoNodes(ctx context.Context, step backend.NodeStep) ([]string,
 		}
 	}
 	return complaints, err
+}
+
+// Cure implements backend.NodeMender. pbsnodes -c would only hide that the daemon is silent.
+func (*Backend) Cure(fault string, _ []string) backend.NodeCure {
+	if fault != "down" {
+		return backend.NodeCure{}
+	}
+	return backend.NodeCure{First: "that ends once pbs_mom answers there, and takes no command on the server"}
 }

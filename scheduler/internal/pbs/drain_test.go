@@ -18,7 +18,8 @@ func vnodeText(name, mom, host, state string, cpus int, more string) string {
 
 var (
 	vnodes = vnodeText("n1", "n1.org", "n1", "offline", 8, "     jobs = 7.s/0, 3[4].s/1\n") +
-		vnodeText("n2", "n2.org", "n2", "down,offline", 8, "") +
+		vnodeText("n2", "n2.org", "n2", "down,offline", 8, "     comment = fan\n") +
+		vnodeText("n3", "n3", "n3", "down,offline", 8, "     comment = node down: communication closed\n") +
 		vnodeText("head", "head", "head", "free", 0, "") +
 		vnodeText("v1", "head", "v1", "offline", 8, "") +
 		vnodeText("fat[0]", "fat", "fat", "free", 8, "") +
@@ -41,17 +42,18 @@ func TestNodePlans(t *testing.T) {
 	}{
 		{model.PBS, "n1", "-fan; $(id)", "pbsnodes|-o|-C|-fan; $(id)|n1"},
 		{model.PBS, "n1", "", "pbsnodes|-r|-C||n1"},
-		{model.PBS, "n2", "", "pbsnodes|-r|n2"},
+		{model.PBS, "n2", "", "pbsnodes|-r|-C||n2"},
+		{model.PBS, "n3", "", "pbsnodes|-r|n3"},
 		{model.PBS, "v1", `a "b"`, `qmgr|-c|set node v1 state += offline, comment = 'a "b"'`},
 		{model.PBS, "v1", "", `qmgr|-c|set node v1 state -= offline, comment = ""`},
 		{model.PBS, "v1", `it's "b"`, "qmgr cannot take"},
-		{model.PBS, "head", "fan", "it has no CPUs of its own"},
-		{model.PBS, "fat", "fan", "its vnode fat[1] is offline by itself"},
+		{model.PBS, "head", "fan", "there are no CPUs"},
+		{model.PBS, "fat", "fan", "vnode fat[1] is offline by itself"},
 		{model.PBS, "n1", "é", "PBS garbles"},
 		{model.PBS, "n1", strings.Repeat("x", 80), "PBS keeps only 79 bytes"},
 		{model.Torque, "n1", "é", "pbsnodes|-o|-N|é|n1"},
 		{model.Torque, "n1", "", "pbsnodes|-c|-N||n1"},
-		{model.Torque, "n2", "", "pbsnodes|-c|n2"},
+		{model.Torque, "n2", "", "pbsnodes|-c|-N||n2"},
 		{model.Torque, "n1", "n", `in Torque, "n" stands for no reason`},
 	} {
 		b := withNodes(c.scheduler)

@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
 	"hpcq/scheduler/internal/backend"
 )
 
-var _ backend.Drainer = (*Backend)(nil)
+var _ interface {
+	backend.Drainer
+	backend.NodeMender
+} = (*Backend)(nil)
 
 // Services implements backend.Drainer.
 func (b *Backend) Services(ctx context.Context) ([]model.Service, error) {
@@ -25,7 +30,7 @@ func (b *Backend) Services(ctx context.Context) ([]model.Service, error) {
 // NodeObjection implements backend.Drainer.
 func (*Backend) NodeObjection(change backend.NodeChange, node model.Service) error {
 	if change.Drains() && strings.Contains(node.Fault, slurm.NodeFailing) {
-		return errors.New("it is marked as failing and so takes no jobs, and a drain would take that mark off")
+		return errors.New("marked as failing, which keeps jobs off, and a drain would take that mark off")
 	}
 	return nil
 }
@@ -63,4 +68,20 @@ func (b *Backend) DoNodes(ctx context.Context, step backend.NodeStep) ([]string,
 		}
 	}
 	return complaints, err
+}
+
+// Cure implements backend.NodeMender. Slurm refuses RESUME for a node that is only silent, or in maintenance.
+func (b *Backend) Cure(fault string, nodes []string) backend.NodeCure {
+	faults := strings.Split(fault, ", ")
+	isSilent := slices.Contains(faults, "not responding")
+	switch {
+	case slices.Contains(faults, "down") || slices.Contains(faults, slurm.NodeFailing):
+		return backend.NodeCure{
+			First: pick.If(isSilent, "once slurmd answers there", "once the fault is mended"),
+			Args:  b.args("scontrol", "update", "NodeName="+string(model.JoinHosts(nodes)), "State=RESUME"),
+		}
+	case isSilent:
+		return backend.NodeCure{First: "that ends once slurmd answers there"}
+	}
+	return backend.NodeCure{}
 }

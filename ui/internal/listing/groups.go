@@ -41,7 +41,7 @@ func (r Report) Groups() []*Group {
 	var groups []*Group
 	for _, p := range r.Broken {
 		groups = append(groups, &Group{
-			Section: BrokenSection, Cluster: p.Cluster, ID: p.ID(), Tone: p.Tone(), Summary: p.String(),
+			Section: BrokenSection, Cluster: p.Cluster, ID: p.ID(), Tone: p.Tone(), Summary: p.Words(),
 			Advice: brokenAdvice[p.Kind], Jobs: p.Members, Nodes: p.Nodes, Users: p.Users,
 			jobIDs: model.Abridge(p.Jobs, 3),
 		})

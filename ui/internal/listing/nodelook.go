@@ -2,16 +2,24 @@ package listing
 
 import "hpcq/parse/model"
 
-// NodeLook is how a node is drawn on a map: as its state, as one that is off to save power, or as reserved.
+// NodeLook is how a node is drawn on a map: as its state, as one that is off to save power, as reserved, or as
+// drained and empty.
 type NodeLook uint8
 
 const (
 	asleepLook = NodeLook(model.NodeDown) + 1 + iota
 	reservedLook
+	drainedLook
 )
 
 // NodeLooks is how many there are.
-const NodeLooks = reservedLook + 1
+const NodeLooks = drainedLook + 1
+
+// LegendOrder has them all, with those that take no jobs before those that a narrow legend may lose.
+var LegendOrder = [NodeLooks]NodeLook{
+	NodeLook(model.NodeUnknown), NodeLook(model.NodeIdle), NodeLook(model.NodeMixed), NodeLook(model.NodeFull),
+	NodeLook(model.NodeDraining), drainedLook, NodeLook(model.NodeDown), asleepLook, reservedLook,
+}
 
 var nodeSigns = [NodeLooks]struct {
 	glyph string
@@ -25,6 +33,7 @@ var nodeSigns = [NodeLooks]struct {
 	model.NodeDown:     {"✗", model.Errored},
 	asleepLook:         {"~", model.Cancelled},
 	reservedLook:       {"◇", model.Held},
+	drainedLook:        {"△", model.Pending},
 }
 
 // NodeLookOf tells a node that is off to save power from one that is idle, or broken.
@@ -34,6 +43,8 @@ func NodeLookOf(node *model.Node) NodeLook {
 		return reservedLook
 	case isAsleep(node):
 		return asleepLook
+	case node.Drained():
+		return drainedLook
 	}
 	return NodeLook(node.State)
 }
@@ -50,6 +61,8 @@ func (l NodeLook) String() string {
 		return "saving power"
 	case reservedLook:
 		return "reserved"
+	case drainedLook:
+		return "drained"
 	}
 	return model.NodeState(l).String()
 }

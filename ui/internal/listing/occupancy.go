@@ -10,8 +10,7 @@ import (
 // QueueUse is how full a queue's nodes are, as far as the list of nodes tells.
 type QueueUse struct {
 	Cluster, Name string
-	Capacity      // of the nodes that are not down
-	Down          int
+	Capacity
 
 	cpusUntold, gpusUntold bool // some node does not say how many are in use
 }
@@ -30,11 +29,7 @@ func QueueUses(nodes []model.Node) []QueueUse {
 				places[key{node.Cluster, queue}] = at
 				uses = append(uses, QueueUse{Cluster: node.Cluster, Name: queue})
 			}
-			if node.State == model.NodeDown {
-				uses[at].Down++
-			} else {
-				uses[at] = uses[at].with(node)
-			}
+			uses[at] = uses[at].with(node)
 		}
 	}
 	return uses
@@ -42,6 +37,9 @@ func QueueUses(nodes []model.Node) []QueueUse {
 
 func (q QueueUse) with(node *model.Node) QueueUse {
 	q.Add(node, q.Name)
+	if node.State == model.NodeDown {
+		return q
+	}
 	q.cpusUntold = q.cpusUntold || !node.CPUsUsed.Known()
 	q.gpusUntold = q.gpusUntold || node.GPUs.Or(0) > 0 && !node.GPUsUsed.Known()
 	return q
@@ -67,8 +65,9 @@ func (tc TableContext) QueueUseColumns(width int) []Column[QueueUse] {
 		gaugeColumn("GPU IN USE", 1, width, QueueUse.gpuGauge),
 		{
 			Title: "NODES UP", Drop: 4, Right: true,
-			Text: func(q QueueUse) string { return outOf(q.Nodes-q.NodesDown, q.Nodes+q.Down) },
+			Text: func(q QueueUse) string { return outOf(q.Nodes-q.NodesDown, q.Nodes) },
 		},
+		{Title: leftOutTitle, Drop: 5, Text: QueueUse.leftOutText},
 	}
 }
 

@@ -21,7 +21,7 @@ func TestQueueUseLeavesOutWhatIsDownAndGuessesNothing(t *testing.T) {
 	for _, line := range table.Lines(QueueUses(nodes), 0, theme.Theme{})[1:] {
 		got = append(got, strings.Join(strings.Fields(line), " "))
 	}
-	if want := []string{"cpu ━━━─ 10/16 ?/2 2/3", "gpu ━─── 2/8 ?/2 1/1"}; !slices.Equal(got, want) {
+	if want := []string{"cpu ━━━─ 10/16 ?/2 2/3 8 down", "gpu ━─── 2/8 ?/2 1/1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

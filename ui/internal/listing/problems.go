@@ -33,6 +33,7 @@ type Problem struct {
 	Members []*model.Job // the jobs that Jobs names, unless they only bear witness against a node
 
 	summary string // of a model.Fault
+	emptied int    // how many of its nodes are drained
 }
 
 // Tone is the state whose colour and glyph the problem is shown with.
@@ -70,6 +71,16 @@ func (p *Problem) String() string {
 		text += ", on " + string(model.JoinHosts(p.Nodes))
 	}
 	return text
+}
+
+// Words is String for people, to whom nodes that are all empty are "drained". Scripts are promised "draining".
+func (p *Problem) Words() string {
+	if p.emptied == 0 || p.emptied < len(p.Nodes) {
+		return p.String()
+	}
+	shown := *p
+	shown.Cause = drainedLook.String() + strings.TrimPrefix(p.Cause, model.NodeDraining.String())
+	return shown.String()
 }
 
 // Problems groups errored and failed jobs by cause and by the file system at fault, the largest first,
@@ -194,6 +205,9 @@ func nodeProblems(nodes []model.Node) []*Problem {
 			problems = append(problems, groups[key])
 		}
 		groups[key].Nodes = append(groups[key].Nodes, node.Name)
+		if node.Drained() {
+			groups[key].emptied++
+		}
 	}
 	return problems
 }

@@ -130,20 +130,31 @@ func (tc TableContext) QueueColumns() []Column[*QueueLoad] {
 		},
 		{
 			Title: "FREE CPU", Right: true,
-			Text: func(q *QueueLoad) string { return outOf(q.Free.CPUs, q.Total.CPUs) },
+			Text: func(q *QueueLoad) string { return freeText(q.Free.CPUs, q.Open().CPUs, q.Total.CPUs) },
 		},
 		{
 			Title: "FREE GPU", Drop: 1, Right: true,
-			Text: func(q *QueueLoad) string { return outOf(q.Free.GPUs, q.Total.GPUs) },
+			Text: func(q *QueueLoad) string { return freeText(q.Free.GPUs, q.Open().GPUs, q.Total.GPUs) },
 		},
 		{Title: "RUN", Right: true, Text: func(q *QueueLoad) string { return countText(q.Counts[model.Running]) }},
 		{Title: "WAIT", Right: true, Text: func(q *QueueLoad) string { return countText(q.Waiting()) }},
 		{Title: "OLDEST WAIT", Drop: 6, Right: true, Text: func(q *QueueLoad) string { return spanText(q.OldestWait) }},
+		{Title: leftOutTitle, Drop: 7, Text: func(q *QueueLoad) string { return q.leftOutText() }},
 		{
 			Title: "LIMITS", Drop: 3, Min: 8,
 			Text: func(q *QueueLoad) string { return strings.Join(q.LimitTexts(), ", ") },
 		},
 	}
+}
+
+const leftOutTitle = "CPU LEFT OUT"
+
+// freeText is "0/0" where all is down or reserved, and empty only where there is none.
+func freeText(free, open, total int) string {
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", free, open)
 }
 
 func outOf(some, total int) string {

@@ -18,10 +18,10 @@ var NodeKind = Kind[*model.Node]{
 		{
 			qualifier: StateQualifier,
 			choices: []string{
-				"idle", "mixed", "full", "reserved", "draining", "down",
+				"idle", "mixed", "full", "reserved", "draining", "drained", "down",
 				"powered-down", "powering-down", "powering-up", "unknown",
 			},
-			values: func(n *model.Node) []string { return []string{strings.ReplaceAll(nodeStateWord(n), " ", "-")} },
+			values: nodeStateNames,
 		},
 		{
 			qualifier: QueueQualifier, aliases: []Qualifier{partition},
@@ -32,6 +32,15 @@ var NodeKind = Kind[*model.Node]{
 		{qualifier: ReasonQualifier, isProse: true, values: func(n *model.Node) []string { return []string{n.Reason} }},
 		{qualifier: "by", values: func(n *model.Node) []string { return []string{n.ReasonBy} }},
 	},
+}
+
+// nodeStateNames lets "draining", which is its state in JSON, find a node that is empty too.
+func nodeStateNames(n *model.Node) []string {
+	names := []string{strings.ReplaceAll(nodeStateWord(n), " ", "-")}
+	if n.Drained() {
+		names = append(names, n.State.String())
+	}
+	return names
 }
 
 // gpuTypes has a word for GPUs without a type too, so that gpu:* finds them.

@@ -2,8 +2,10 @@ package listing
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -12,10 +14,17 @@ type Capacity struct {
 	Nodes, NodesDown  int
 	Total, Used, Free model.Resources
 	Withheld          model.Resources // idle, and reserved for others
+	Lost              model.Resources // of the nodes that are down
 }
 
-// Open is the Total less what is Withheld, so that a gauge does not show that as free.
-func (c Capacity) Open() model.Resources { return c.Total.Less(c.Withheld) }
+// Open is the Total less what is Lost or Withheld. What is in use and what is free are shown as parts of it.
+func (c Capacity) Open() model.Resources { return c.Total.Less(c.Lost).Less(c.Withheld) }
+
+// leftOutText says which CPUs Open lacks: "32 down, 20 reserved".
+func (c Capacity) leftOutText() string {
+	text := func(cpus int, why string) string { return pick.If(cpus > 0, strconv.Itoa(cpus)+" "+why, "") }
+	return joinKnown(text(c.Lost.CPUs, "down"), ", ", text(c.Withheld.CPUs, "reserved"))
+}
 
 // Add counts a node, as far as it serves the queue. An empty queue stands for all.
 func (c *Capacity) Add(node *model.Node, queue string) {
@@ -25,10 +34,14 @@ func (c *Capacity) Add(node *model.Node, queue string) {
 		used.CPUs = node.Instances[at].Used
 	}
 	c.Total = c.Total.Plus(node.Size(queue))
+	c.count(node)
+	if node.State == model.NodeDown {
+		c.Lost = c.Lost.Plus(node.Size(queue))
+		return
+	}
 	c.Used = c.Used.Plus(used)
 	c.Free = c.Free.Plus(node.Free(queue))
 	c.Withheld = c.Withheld.Plus(node.Withheld(queue))
-	c.count(node)
 }
 
 func (c *Capacity) count(node *model.Node) {

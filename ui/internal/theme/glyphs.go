@@ -26,6 +26,7 @@ func Glyph(state model.State) string { return glyphs[state] }
 
 // Each replacement is as wide as what it replaces, so it can be made after the layout.
 var toASCII = strings.NewReplacer(
+	"△", "^",
 	"▲", "!", "✗", "x", "●", "*", "◐", "z", "○", "o", "◇", "h", "✓", "+", "⊘", "-",
 	"━", "=", "─", "-", "│", "|", "…", "~", "·", ".", "×", "x",
 	"▌", ">", "▸", "+", "▾", "-", "■", "#", "█", "#", "▄", "+",

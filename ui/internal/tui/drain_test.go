@@ -24,7 +24,7 @@ func TestMarkedNodesAreDrainedAndResumed(t *testing.T) {
 			d.pass(3 * time.Second)
 			d.sees("draining")
 			d.press("esc /reason:fan enter * U")
-			d.sees("Resume gpu", `is drained ("fan;$(id)")`)
+			d.sees("Resume gpu", `are drained ("fan;$(id)")`)
 			d.press("y")
 			d.sees("] resumed")
 		})
@@ -34,7 +34,7 @@ func TestMarkedNodesAreDrainedAndResumed(t *testing.T) {
 func TestANodeThatIsDownIsNotResumed(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("3 /cn17 enter U")
-		d.sees("cn17 not resumed: it is not drained but down")
+		d.sees("cn17 not resumed: not drained but down")
 	})
 }
 

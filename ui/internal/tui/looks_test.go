@@ -79,7 +79,7 @@ func TestSpareRoomShowsTheClusterAndItsAge(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.sees("!─ Cluster")
 		d.send(tea.WindowSizeMsg{Width: 250, Height: 70})
-		d.sees("─ Cluster · as of 00:00", "28/32 7/8", "cn17 ✗ down", "gpu07 ▲ draining", "cn01 ━━━━━━━━ 64/64")
+		d.sees("─ Cluster · as of 00:00", "28/32 7/8", "cn17 ✗ down", "gpu07 △ drained", "cn01 ━━━━━━━━ 64/64")
 	})
 }
 

@@ -102,7 +102,7 @@ func problemLines(s part.State, most int) []string {
 	var lines []string
 	for _, problem := range problems[:min(len(problems), most)] {
 		glyph := s.Theme.Paint(problem.Tone(), theme.Glyph(problem.Tone()))
-		lines = append(lines, " "+glyph+" "+model.Printable(problem.String()))
+		lines = append(lines, " "+glyph+" "+model.Printable(problem.Words()))
 	}
 	more := len(problems) - most
 	if more <= 0 || most == 0 {

@@ -118,7 +118,7 @@ func NodeLegend(th theme.Theme, nodes []*model.Node) string {
 	}
 	signs := NodeSigns(th)
 	var legend []string
-	for look := range listing.NodeLooks {
+	for _, look := range listing.LegendOrder {
 		if counts[look] > 0 {
 			legend = append(legend, fmt.Sprintf("%s %d %s", signs[look], counts[look], look))
 		}
