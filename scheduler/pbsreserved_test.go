@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -62,5 +63,23 @@ func TestFitOfPBSChunks(t *testing.T) {
 		fit, err := reservedCluster("pbsalice").fitJob(t.Context(), job)
 		same(t, chunks, err, nil)
 		holds(t, chunks, fmt.Sprintf("%s: %s", fit.Outlook, fit.Why), want)
+	}
+}
+
+func TestAPBSReservationGoesByItsNameAndItsID(t *testing.T) {
+	site := pbsSite{
+		jobs: "reserved/jobs.txt", nodes: "reserved/nodes.txt", queues: "reserved/queues.txt",
+		server: "reserved/server.txt", reservations: "reserved/reservations.txt",
+	}
+	c := savedPBS(t, strings.ReplaceAll(site.text(), "Reserve_Name = NULL", "Reserve_Name = course"), "pbsbob")
+	c.now = reservedCluster("pbsbob").now
+	var groups string
+	for _, group := range surveyOf(t, c, Scope{All: true}).Waiting {
+		groups += group.ID + " " + group.Name + " " + group.Summary + "\n"
+	}
+	for _, want := range []string{
+		"reservation:course:R290 course ", "reservation:course:R291 course ", "reservation course (R291, for pbsbob)",
+	} {
+		holds(t, "groups", groups, want)
 	}
 }

@@ -16,7 +16,7 @@ import (
 type book struct {
 	*Site
 	names    []string
-	disabled map[string]bool // on all their hosts
+	disabled map[string]bool // on all their hosts, and not just by drains of those
 }
 
 // Queues implements rules.Book.

@@ -13,6 +13,8 @@ import (
 
 // Site gathers a cell's rules, hosts and running jobs from the output of several commands, and makes a Book of them.
 type Site struct {
+	drains map[string]Drain // by host
+
 	user       string // whose Unix groups and default project are known
 	unixGroups []string
 
@@ -171,12 +173,10 @@ func (s *Site) Book() rules.Book {
 		s.groupMembers[group] = s.membersOf(group)
 	}
 	s.stock = assignments(s.hostSettings[globalHost]["complex_values"])
-	b := book{Site: s, disabled: map[string]bool{}}
+	b := book{Site: s, disabled: s.disabledQueues()}
 	for _, in := range s.instances {
 		in.settings, in.settled = s.onHost(s.queues[in.queue], in.host.name)
 		in.values = assignments(in.settings["complex_values"])
-		soFar, seen := b.disabled[in.queue]
-		b.disabled[in.queue] = in.is("d") && (soFar || !seen)
 	}
 	b.names = distinct(slices.Concat(slices.Collect(maps.Keys(b.disabled)), slices.Collect(maps.Keys(s.queues))))
 	s.countUse()

@@ -39,6 +39,7 @@ type instance struct {
 	host        *execHost
 	slots, used int
 	state       string
+	drainedFor  string // the reason, if a drain is known to have disabled it
 
 	settings settings
 	settled  bool // it is known which of the queue's settings are for this host
@@ -49,7 +50,12 @@ func (in *instance) name() string { return in.queue + "@" + in.host.name }
 
 func (in *instance) is(letters string) bool { return strings.ContainsAny(in.state, letters) }
 
-func (in *instance) outage() string { return outageOf(in.state) }
+func (in *instance) outage() string {
+	if in.drainedFor != "" && outageOf(strings.ReplaceAll(in.state, "d", "")) == "" {
+		return "drained: " + in.drainedFor
+	}
+	return outageOf(in.state)
+}
 
 // outageOf says why an instance in this state takes no job until an admin acts. It is empty for one that does.
 func outageOf(state string) string {

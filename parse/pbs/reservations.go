@@ -52,6 +52,9 @@ func (s *site) newReservation(r *record) *reservation {
 		shares:  vnodeShares(r.get("resv_nodes")),
 	}
 	made.listed = made.describe(r)
+	if made.listed.Name != made.Name {
+		made.Title = made.listed.Name
+	}
 	made.takesWhole = strings.Contains(r.get("Resource_List.place"), "excl")
 	made.Takes = map[string]rules.Amounts{}
 	for _, v := range s.vnodes {

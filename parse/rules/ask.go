@@ -56,6 +56,8 @@ type Entry struct {
 	Job   *model.Job
 	Ask   *Ask // jobs that ask for the same may share one, and are then judged once
 	Holds Amounts
+	// Reservation is the one that a job which has started runs in, if that is known.
+	Reservation string
 }
 
 // AskFor spreads a request evenly over its nodes.

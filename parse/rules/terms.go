@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"hpcq/parse/model"
@@ -39,6 +42,8 @@ type Terms struct {
 	Where string
 	// InOrder says that the scheduler gives each piece in turn the first host with room, and tries no other way.
 	InOrder bool
+	// Within is the job's own reservation, where Hosts are its shares and their Used may lack what its jobs hold.
+	Within *Reservation
 }
 
 // Gate is a kind of rule that lets a job in or keeps it out, whatever its size.
@@ -95,6 +100,26 @@ type Bound struct {
 	Held map[string]int64
 	// Doubt, if it is set, is why the limit may not bind after all.
 	Doubt *Unseen
+	// SetAside is what reservations of others keep of a Stock, now or later. It counts beside what is Used.
+	SetAside []SetAside
+}
+
+// SetAside is a reservation's part of a stock.
+type SetAside struct {
+	Reservation
+	Amount int64
+}
+
+// String reads "1 reserved for carol (course)".
+func (s SetAside) String() string {
+	reserved := strconv.FormatInt(s.Amount, 10) + " reserved"
+	switch {
+	case s.Hidden:
+		return reserved
+	case s.For == "":
+		return reserved + " (" + s.Name + ")"
+	}
+	return reserved + " for " + s.For + " (" + s.Name + ")"
 }
 
 // Endless is more than any limit allows.
@@ -145,6 +170,34 @@ type Reservation struct {
 	Hidden      bool   // all that is known is that it has the Hosts now
 	// Takes is its share of each host, by name, where it leaves the rest to others.
 	Takes map[string]Amounts
+	// Title is what its owner calls it, where Name is the scheduler's id. Two may have the same.
+	Title string
+}
+
+// Called reads "course", or "course (R10, for carol)". Maintenance is for nobody in particular.
+func (r Reservation) Called() string {
+	var notes []string
+	if r.Title != "" {
+		notes = append(notes, r.Name)
+	}
+	if r.For != "" && !r.Maintenance {
+		notes = append(notes, "for "+r.For)
+	}
+	if len(notes) == 0 {
+		return r.Name
+	}
+	return r.BareName() + " (" + strings.Join(notes, ", ") + ")"
+}
+
+// BareName is the name by which it is listed.
+func (r Reservation) BareName() string { return cmp.Or(r.Title, r.Name) }
+
+// IDBesideTitle is empty unless it takes an id to tell it from others of its BareName.
+func (r Reservation) IDBesideTitle() string {
+	if r.Title == "" {
+		return ""
+	}
+	return r.Name
 }
 
 // Unseen is something that a verdict would need.

@@ -26,18 +26,19 @@ func (s *Site) Audit(user string) rules.Audit {
 		return audit
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.licences)) {
-		audit.Lines = append(audit.Lines, s.licences[name].line(name))
+		audit.Lines = append(audit.Lines, s.licenceLine(s.licences[name]))
 	}
 	return audit
 }
 
-// line counts those that are reserved as in use, as they are to a job outside the reservation.
-func (l licence) line(name string) rules.AuditLine {
+// licenceLine keeps those that are reserved apart from those in use, which may be the same ones.
+func (s *Site) licenceLine(stock licence) rules.AuditLine {
 	line := rules.LineOf(model.Limit{
-		Resource: licenceResource(name), Per: model.InTotal, Value: l.total, Used: model.Some(l.used + l.reserved),
+		Resource: licenceResource(stock.name), Per: model.InTotal, Value: stock.total, Used: model.Some(stock.used),
 	})
-	if l.reserved > 0 {
-		line.Notes = []string{model.Plural(int(l.reserved), "licence") + " reserved"}
+	inForce, _ := s.setAside(stock)
+	for _, part := range inForce {
+		line.Notes = append(line.Notes, part.String())
 	}
 	return line
 }

@@ -82,6 +82,7 @@ func (m entryMaker) entry(job *model.Job, cells []string) rules.Entry {
 		entry.Ask = m.asks[asked]
 	} else {
 		entry.Holds = m.holds[asked]
+		entry.Reservation = strings.Clone(present(asked.reservation))
 	}
 	if entry.Ask != nil || entry.Holds != nil {
 		return entry
@@ -129,7 +130,7 @@ func EntryOf(detail model.Detail, zone *time.Location) (rules.Entry, bool) {
 	}
 	asked := shown.wish()
 	if !detail.Job.State.Waiting() {
-		return rules.Entry{Job: detail.Job, Holds: asked.holds()}, true
+		return rules.Entry{Job: detail.Job, Holds: asked.holds(), Reservation: present(asked.reservation)}, true
 	}
 	if detail.Job.Cause == model.StartsLater {
 		asked.begin = shown.get("EligibleTime")

@@ -19,6 +19,7 @@ type reservation struct {
 	flags                   []string
 	users, accounts, groups access
 	listed                  model.Reservation
+	licences                rules.Amounts
 }
 
 func (r *reservation) flagged(flag string) bool { return hasWord(r.flags, flag) }
@@ -52,6 +53,7 @@ func (s *Site) reservation(a attributes) reservation {
 	r.For = model.Abridge(slices.Concat(r.users.allowed, r.accounts.allowed, r.groups.allowed), 3)
 	r.Hosts = model.HostList(present(a.get("Nodes"))).Names()
 	r.Takes = s.reservedCPUs(a)
+	r.licences, _ = readLicenceList(a.get("Licenses"))
 	switch {
 	// Slurm writes "infinite" as a year. A floating one stays as far ahead as it is now, so it never passes either.
 	case r.End.Since(r.Start).Or(0) >= 365*day || r.flagged("TIME_FLOAT"):
@@ -95,7 +97,33 @@ func signedAccess(s string) access {
 }
 
 // licence is a record of scontrol show licenses.
-type licence struct{ total, used, reserved int64 }
+type licence struct {
+	name                  string
+	total, used, reserved int64
+}
+
+// setAside is what reservations have of a licence. What Slurm counts beyond those that it lists is a hidden one's.
+func (s *Site) setAside(stock licence) (inForce, coming []rules.SetAside) {
+	unlisted := stock.reserved
+	for _, r := range s.reservations {
+		part := rules.SetAside{Reservation: r.Reservation, Amount: r.licences[licenceResource(stock.name)]}
+		switch {
+		case part.Amount == 0:
+		case r.active:
+			inForce = append(inForce, part)
+			unlisted -= part.Amount
+		case r.flagged("FLEX"): // Slurm counts it already, and holds it against no job until it begins
+			coming = append(coming, part)
+			unlisted -= part.Amount
+		default:
+			coming = append(coming, part)
+		}
+	}
+	if unlisted > 0 {
+		inForce = append(inForce, rules.SetAside{Reservation: rules.Reservation{Hidden: true}, Amount: unlisted})
+	}
+	return inForce, coming
+}
 
 var shownLicences = recordKind{start: "LicenseName=", closing: []string{"Total"}}
 
@@ -106,7 +134,8 @@ func (s *Site) readLicences(r io.Reader) error {
 		number := func(name string) int64 { return int64(text.Int(a.get(name)).Or(0)) }
 		// What a licence server has given out beyond this cluster is missing from Free, and is not in Used.
 		used := max(number("Used"), number("Total")-number("Free")-number("Reserved"))
-		s.licences[a.get("LicenseName")] = licence{number("Total"), used, number("Reserved")}
+		name := a.get("LicenseName")
+		s.licences[name] = licence{name: name, total: number("Total"), used: used, reserved: number("Reserved")}
 		return nil
 	})
 	return cmp.Or(err, damage.Incomplete())

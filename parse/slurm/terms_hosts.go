@@ -82,6 +82,7 @@ func (h *hearing) ownReservation() *reservation {
 	if len(own.Hosts) > 0 && !own.flagged("ANY_NODES") {
 		h.keepWithin(own)
 		h.Where = title
+		h.Within = &own.Reservation
 	}
 	return own
 }
@@ -104,7 +105,7 @@ func (h *hearing) keepWithin(own *reservation) {
 			part.Size = maps.Clone(n.Size)
 			part.Used = maps.Clone(n.Used)
 			part.Size[model.CPUs] = share[model.CPUs]
-			// Which cores are in use is not shown, so the others are taken to fill first.
+			// Which cores are in use is not shown, so the others are taken to fill first. The judge adds its jobs.
 			part.Used[model.CPUs] = max(0, n.Used[model.CPUs]-(n.Size[model.CPUs]-share[model.CPUs]))
 			nodes[i] = &part
 		}
@@ -137,16 +138,27 @@ func (h *hearing) boundByLicences() {
 		case !known:
 			h.refuse(rules.RequestGate, "the cluster", "the cluster has no licence named "+name)
 		default:
-			if h.Ask.Reservation == "" {
-				stock.used += stock.reserved
-			}
 			limit := model.Limit{
 				Owner: "the cluster", Resource: resource, Per: model.InTotal,
 				Value: stock.total, Used: model.Some(stock.used),
 			}
-			h.Bounds = append(h.Bounds, rules.Bound{Limit: limit, Asked: h.Ask.Shared[resource], Stock: true})
+			h.Bounds = append(h.Bounds, rules.Bound{
+				Limit: limit, Asked: h.Ask.Shared[resource], Stock: true, SetAside: h.setAsideForOthers(stock),
+			})
 		}
 	}
+}
+
+// setAsideForOthers is each reservation's whole part. Slurm holds that against other jobs even while it is in use.
+func (h *hearing) setAsideForOthers(stock licence) []rules.SetAside {
+	own := commaList(h.Ask.Reservation)
+	isOwn := func(r reservation) bool { return slices.Contains(own, r.Name) }
+	isOwnListed := slices.ContainsFunc(h.site.reservations, isOwn)
+	mayBeOwn := func(part rules.SetAside) bool {
+		return slices.Contains(own, part.Name) || part.Hidden && len(own) > 0 && !isOwnListed
+	}
+	inForce, coming := h.site.setAside(stock)
+	return slices.DeleteFunc(append(inForce, coming...), mayBeOwn)
 }
 
 // licence finds one by its name. A site may let a job leave the server out of "matlab@server".

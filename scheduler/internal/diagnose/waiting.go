@@ -110,11 +110,16 @@ func (r *report) starts() {
 		case judge.Reserved:
 			r.behindReservation(o)
 			return
+		case judge.Busy:
+			if o.Bypass != nil && o.Bypass.Within > 0 {
+				r.advise("It starts by itself. "+shorterToStart, r.shorterTime(o.Bypass.Within))
+				return
+			}
 		case judge.Kept:
 			r.advise("It starts by itself when its turn comes. " + soonerIfSmaller)
 			return
 		case judge.Later:
-			if o.Reservation != "" {
+			if o.Reservation != nil {
 				r.advise("Nothing to do: it can start when its reservation begins.")
 				return
 			}
@@ -130,11 +135,17 @@ func (r *report) starts() {
 	}
 }
 
-const soonerIfSmaller = "A smaller request or a shorter time limit often starts sooner."
+const (
+	soonerIfSmaller = "A smaller request or a shorter time limit often starts sooner."
+	shorterToStart  = "To start now, give it a shorter time limit: %s"
+)
 
 func (r *report) atLimit(limit judge.AtLimit) {
 	isOwn := func(holder judge.Holder) bool { return holder.Job.User == r.job.User }
 	advice := "It starts by itself when enough of those jobs end."
+	if len(limit.SetAside) > 0 {
+		advice = "It starts by itself when enough are neither in use nor reserved."
+	}
 	if slices.ContainsFunc(limit.Holders, isOwn) {
 		advice += " Cancel one that you do not need to start it sooner."
 	}
@@ -147,7 +158,7 @@ func (r *report) behindReservation(reserved judge.Reserved) {
 		r.advise(afterIt)
 		return
 	}
-	r.advise(afterIt+" To start now, give it a shorter time limit: %s", r.shorterTime(reserved.Within))
+	r.advise(afterIt+" "+shorterToStart, r.shorterTime(reserved.Within))
 }
 
 // undecided says what the scheduler's reason usually means, and who could say more.

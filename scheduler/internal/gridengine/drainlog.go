@@ -80,6 +80,18 @@ func (b *Backend) standingDrains(
 	return standing
 }
 
+// drainsToJudgeBy is empty if the log cannot be read, and a drain is then without its reason.
+func (b *Backend) drainsToJudgeBy(ctx context.Context) map[string]gridengine.Drain {
+	ctx, cancel := context.WithTimeout(ctx, drainLogPatience)
+	defer cancel()
+	logged, _ := b.loggedDrains(ctx)
+	drains := map[string]gridengine.Drain{}
+	for host, entry := range logged {
+		drains[host] = gridengine.Drain{Reason: entry.Reason, Queues: entry.Queues}
+	}
+	return drains
+}
+
 // addReasons tells why the user drained a host, and that this is not the scheduler's word.
 func addReasons(nodes []model.Node, drains map[string]drainEntry) {
 	for i, node := range nodes {

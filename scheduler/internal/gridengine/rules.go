@@ -25,11 +25,14 @@ const (
 	maxAccessLists  = 2000 // these come in one request
 )
 
-// Book implements backend.RuleReader, in at most eight commands.
+// Book implements backend.RuleReader, in at most eight commands, and one more while a host is drained.
 func (b *Backend) Book(ctx context.Context, user string) (rules.Book, error) {
 	site := gridengine.NewSite(user)
 	if _, err := b.Read(ctx, []string{"qhost", "-xml", "-q", "-F"}, site.ReadHosts); err != nil {
 		return nil, err
+	}
+	if site.HasDrainedHost() {
+		site.NoteDrains(b.drainsToJudgeBy(ctx))
 	}
 	need := func(what string, parse func(io.Reader) error, args ...string) bool {
 		_, err := b.Read(ctx, args, parse)

@@ -24,6 +24,9 @@ func reservationOf(claim model.Claim, node *model.Node) *rules.Reservation {
 		Name: claim.Name, Start: claim.Start, End: claim.End, Maintenance: claim.Maintenance,
 		For: model.Abridge(slices.Concat(claim.Users, claim.Accounts, claim.Groups), 3),
 	}
+	if claim.ID != "" && claim.ID != claim.Name {
+		reservation.Name, reservation.Title = claim.ID, claim.Name
+	}
 	if len(claim.Parts) > 0 {
 		reservation.Takes = map[string]rules.Amounts{node.Name: {model.CPUs: int64(cpusOf(claim, node))}}
 	}

@@ -167,6 +167,40 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 				"8 CPUs and 2 GPUs on n2 are kept clear for maintenance r1, from 13:00", "8 CPUs on n1 are " + unwanted,
 			},
 		},
+		"one job lacks memory, and another would run into maintenance": {
+			func(s *scene) {
+				s.Nodes = s.Nodes[1:]
+				s.use(0, 1, 30)
+				s.reserve(3*time.Hour, "n2").Maintenance = true
+				s.wait(model.NodesDown, 1, 1, 1, 1).Limit = model.Some(10 * time.Hour)
+				s.wait(model.NoRoom, 1, 1, 1, 8)
+			},
+			[]string{"7 CPUs and 2 GPUs on n2 are stranded for want of memory; " +
+				"longer jobs would run into maintenance r1, from 15:00"},
+		},
+		"the job that lacks memory would run into maintenance too": {
+			func(s *scene) {
+				s.Nodes = s.Nodes[1:]
+				s.use(0, 1, 30)
+				upgrade := s.reserve(time.Hour, "n2")
+				upgrade.Maintenance, upgrade.Title = true, "upgrade"
+				s.wait(model.NodesDown, 1, 1, 1, 1)
+				s.wait(model.NoRoom, 1, 1, 1, 8)
+			},
+			[]string{"7 CPUs and 2 GPUs on n2 are kept clear for maintenance upgrade (r1), from 13:00"},
+		},
+		"a large job gathers nodes before maintenance, which keeps another off": {
+			func(s *scene) {
+				s.use(1, 8, 8)
+				s.reserve(3*time.Hour, "n1").Maintenance = true
+				s.wait(model.NodesDown, 1, 1, 0, 1).Limit = model.Some(10 * time.Hour)
+				s.wait(model.NoRoom, 2, 16, 0, 2)
+			},
+			[]string{
+				"2 GPUs on n2 are stranded for want of CPUs",
+				"8 CPUs on n1 are held for job 2 of bob, which asks for 16 CPUs on 2 nodes",
+			},
+		},
 		"a large job gathers nodes": {
 			func(s *scene) {
 				s.use(1, 8, 8)

@@ -27,7 +27,17 @@ const (
 	roomFor = "room"
 )
 
-func (r reason) id() string { return model.GroupID("idle:"+string(r.kind), r.name, r.variant) }
+func (r reason) id() string {
+	var which string
+	switch {
+	case r.reservation == nil:
+	case r.kind == model.IdleStranded:
+		which = r.reservation.Name
+	default:
+		which = r.reservation.IDBesideTitle()
+	}
+	return model.GroupID("idle:"+string(r.kind), r.name, which, r.variant)
+}
 
 // site is what holds of the hosts whatever waits for them. Its maps are by host.
 type site struct {
@@ -104,7 +114,7 @@ func outside(share rules.Amounts, size model.Resources) model.Resources {
 
 func keptFor(reservation *rules.Reservation, variant string) reason {
 	kind := pick.If(reservation.Maintenance, model.IdleMaintenance, model.IdleReserved)
-	return reason{kind: kind, name: reservation.Name, variant: variant, reservation: reservation}
+	return reason{kind: kind, name: reservation.BareName(), variant: variant, reservation: reservation}
 }
 
 func stranded(forWantOf model.Resource) reason {
@@ -135,10 +145,12 @@ func (s *site) byClaims(claims judge.Claims, large *model.Job) reason {
 		return reason{kind: model.IdleUnknown, variant: roomFor, job: claims.PassedOver}
 	case claims.Fits != nil:
 		return reason{kind: model.IdleUnknown, variant: roomFor, job: claims.Fits}
-	case claims.ClearOf != nil:
-		return keptFor(claims.ClearOf, coming)
 	case claims.Gathers:
 		return reason{kind: model.IdleHeld, name: claims.Large.ID, job: claims.Large}
+	case claims.ClearOf != nil && claims.OnlyLacks != "":
+		return reason{kind: model.IdleStranded, name: string(claims.OnlyLacks), reservation: claims.ClearOf}
+	case claims.ClearOf != nil:
+		return keptFor(claims.ClearOf, coming)
 	case claims.Lacks != "":
 		return stranded(claims.Lacks)
 	case s.unseen != "": // the rest speak of all the waiting jobs

@@ -37,7 +37,11 @@ func (r reason) words(now time.Time) string {
 	case model.IdleTooFew:
 		return "too little for the jobs that wait, such as " + r.job.ID + needs(r.job)
 	case model.IdleStranded:
-		return "stranded for want of " + judge.Plural(model.Resource(r.name))
+		stranded := "stranded for want of " + judge.Plural(model.Resource(r.name))
+		if r.reservation == nil {
+			return stranded
+		}
+		return stranded + "; longer jobs would run into " + named(r.reservation) + from(r.reservation, now)
 	case model.IdleExclusive:
 		return "unused by jobs that have their nodes to themselves"
 	case model.IdleAtLimit:
@@ -53,16 +57,21 @@ func (r reason) words(now time.Time) string {
 	return "idle, and it is not known why: " + r.unseen
 }
 
+func named(reservation *rules.Reservation) string {
+	return pick.If(reservation.Maintenance, "maintenance ", "reservation ") + reservation.Called()
+}
+
+func from(reservation *rules.Reservation, now time.Time) string {
+	return ", from " + model.Moment(reservation.Start, now)
+}
+
 func reservedWords(reservation *rules.Reservation, isComing bool, now time.Time) string {
-	what := pick.If(reservation.Maintenance, "maintenance ", "reservation ") + reservation.Name
-	if reservation.For != "" && !reservation.Maintenance {
-		what += " (for " + reservation.For + ")"
-	}
+	what := named(reservation)
 	switch {
 	case reservation.Hidden:
 		return "in a reservation that the site does not show"
 	case isComing:
-		return "kept clear for " + what + ", from " + model.Moment(reservation.Start, now)
+		return "kept clear for " + what + from(reservation, now)
 	case reservation.End.Known():
 		return "in " + what + " until " + model.Moment(reservation.End, now)
 	}

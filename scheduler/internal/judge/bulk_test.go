@@ -73,13 +73,17 @@ func drawAsk(random *rand.Rand) rules.Ask {
 	return ask
 }
 
-// phrasesInBulk leaves out the hosts of a reservation, of which a Judge InBulk names all.
+// phrasesInBulk leaves out the hosts of a reservation, of which a Judge InBulk names all, and any Bypass.
 func phrasesInBulk(ruling Ruling) []string {
 	var phrases []string
 	for _, obstacle := range ruling.Obstacles {
 		if reserved, is := obstacle.(Reserved); is {
 			reserved.Hosts = nil
 			obstacle = reserved
+		}
+		if busy, is := obstacle.(Busy); is {
+			busy.Bypass = nil
+			obstacle = busy
 		}
 		phrases = append(phrases, obstacle.Phrase(bulkNow))
 	}

@@ -19,6 +19,8 @@ type Claims struct {
 	Lacks   model.Resource     // what else a job would need here, which is in use
 	ClearOf *rules.Reservation // a coming one that a job would run into
 	AtLimit bool
+	// OnlyLacks is Lacks, for a job that no coming reservation keeps off the host.
+	OnlyLacks model.Resource
 }
 
 // Wanted is the claims on one host.
@@ -232,6 +234,9 @@ func (c *claimant) add(claims *Claims, host *rules.Host, idle model.Resource) {
 		claims.addLarge(c.job, false)
 	case len(missing) > 0:
 		claims.Lacks = cmp.Or(claims.Lacks, missing[0])
+		if barring == nil {
+			claims.OnlyLacks = cmp.Or(claims.OnlyLacks, missing[0])
+		}
 	case barring != nil:
 		claims.ClearOf = cmp.Or(claims.ClearOf, barring)
 	case c.needsMore:

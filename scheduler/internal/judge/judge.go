@@ -28,7 +28,7 @@ type Facts struct {
 	Opinions map[string]rules.Opinion
 	// Unseen says why the Book or the Entries are missing.
 	Unseen []rules.Unseen
-	// InBulk is for judging a whole queue. Busy then has no Holders, Reserved has all of its Hosts,
+	// InBulk is for judging a whole queue. Busy then has no Holders or Bypass, Reserved has all of its Hosts,
 	// and requests past maxEffort are Skipped.
 	InBulk bool
 }
@@ -40,6 +40,7 @@ type Judge struct {
 	waiting func() backend.Parts // made when first needed
 	asks    map[*model.Job]*rules.Ask
 	running []rules.Entry
+	within  map[string][]rules.Entry  // the running, by reservation
 	byName  map[namesake][]*model.Job // made when first needed
 
 	ofAsk map[*rules.Ask]Ruling
@@ -86,6 +87,7 @@ func New(facts Facts) *Judge {
 			waiting = append(waiting, entry.Job)
 		}
 	}
+	j.within = byReservation(j.running)
 	j.waiting = sync.OnceValue(func() backend.Parts { return backend.IndexParts(waiting) })
 	return j
 }
@@ -229,10 +231,8 @@ func (r Ruling) with(obstacles ...Obstacle) Ruling {
 	r.Obstacles = slices.Concat(r.Obstacles, obstacles)
 	slices.SortStableFunc(r.Obstacles, func(a, b Obstacle) int { return compareGloom(b, a) })
 	for i, obstacle := range r.Obstacles {
-		// With anything else in its way, the job could not start now however short it were.
-		if reserved, ok := obstacle.(Reserved); ok && len(r.Obstacles) > 1 {
-			reserved.Within = 0
-			r.Obstacles[i] = reserved
+		if len(r.Obstacles) > 1 {
+			r.Obstacles[i] = amongOthers(obstacle)
 		}
 	}
 	r.Outlook = model.Starts
@@ -240,6 +240,19 @@ func (r Ruling) with(obstacles ...Obstacle) Ruling {
 		r.Outlook = r.Obstacles[0].Outlook()
 	}
 	return r
+}
+
+// amongOthers is an obstacle of a job that has more in its way, and so could not start now however short it were.
+func amongOthers(obstacle Obstacle) Obstacle {
+	switch o := obstacle.(type) {
+	case Reserved:
+		o.Within = 0
+		return o
+	case Busy:
+		o.Bypass = nil
+		return o
+	}
+	return obstacle
 }
 
 // without drops obstacles, and works the outlook out again.
@@ -289,12 +302,15 @@ func (r Ruling) Deciding() []Obstacle {
 
 // OnlyOutage reports whether the request is stuck only because a queue is closed or nodes are out of service.
 func (r Ruling) OnlyOutage() bool {
-	isRule := func(o Obstacle) bool {
-		refused, isRefusal := o.(Refused)
-		_, isOutage := o.(NodesOut)
-		return !isOutage && (!isRefusal || refused.Gate != rules.QueueClosed)
-	}
+	isRule := func(o Obstacle) bool { return !IsOutage(o) }
 	return r.Outlook == model.Stuck && !slices.ContainsFunc(r.Deciding(), isRule)
+}
+
+// IsOutage reports whether an obstacle is a closed queue, or nodes that are out of service.
+func IsOutage(o Obstacle) bool {
+	refused, isRefusal := o.(Refused)
+	_, areOut := o.(NodesOut)
+	return areOut || isRefusal && refused.Gate == rules.QueueClosed
 }
 
 // Find returns the first obstacle of a type.

@@ -41,16 +41,19 @@ type Refused struct{ rules.Refusal }
 type OverLimit struct{ rules.Bound }
 
 // AtLimit is a limit that has room for the job only if less of it is used.
+// Its SetAside has only the reservations that the job would run into.
 type AtLimit struct {
 	rules.Bound
 	Holders Holders
 	Until   model.Time // when enough of them will have reached their time limits, if that is known
+	// LeftTooFew says that reservations which never make way for the job leave less than it needs.
+	LeftTooFew bool
 }
 
 // Later is a time before which the job may not start.
 type Later struct {
 	Until       model.Time
-	Reservation string // empty if it is the job's own wish
+	Reservation *rules.Reservation // nil if it is the job's own wish
 }
 
 // NoFit is a request that the queue's nodes could not hold even if they were idle and in service.
@@ -79,6 +82,11 @@ type Busy struct {
 	Shortfall Shortfall
 	Holders   Holders
 	Cap       *rules.Bound // the cap that running jobs draw on, and without which it would fit, if there is one
+	// Lacks is the resource for want of which it waits. It is empty if it is not any one.
+	Lacks model.Resource
+	Where string // the part of the queue that it is kept to, as in Terms
+	// Bypass is a reservation but for which it would fit now, on nodes that it can do without.
+	Bypass *Reserved
 }
 
 // Kept is room that the scheduler keeps for other waiting jobs.
@@ -133,6 +141,9 @@ func (o AtLimit) Outlook() model.Outlook {
 		return model.UnknownOutlook
 	case rules.ByAnAdmin:
 		return stuckUnless(o.Doubt)
+	}
+	if o.LeftTooFew {
+		return model.UnknownOutlook // an admin may yet end them
 	}
 	return model.Starts
 }

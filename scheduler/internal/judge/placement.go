@@ -12,9 +12,10 @@ import (
 type placement struct {
 	ask   rules.Ask
 	hosts []*rules.Host
-	caps  rules.Amounts // the most that it may take of each host
-	inUse bool          // what running jobs hold is not to be had
-	pool  *pool         // a cap that they draw on too
+	caps  rules.Amounts  // the most that it may take of each host
+	inUse bool           // what running jobs hold is not to be had
+	pool  *pool          // a cap that they draw on too
+	freed model.Resource // what they are taken to have given back
 }
 
 func (p placement) on(keep func(*rules.Host) bool) placement {
@@ -87,13 +88,18 @@ func (p placement) asItIsNow() placement {
 	return p
 }
 
+func (p placement) whenIdle() placement {
+	p.inUse = false
+	return p
+}
+
 // roomOn is how much of a resource the job could have on a host.
 func (p placement) roomOn(host *rules.Host, resource model.Resource) int64 {
 	room := host.Size[resource]
 	if p.inUse && (host.Taken || p.ask.Exclusive && host.Occupied) {
 		return 0
 	}
-	if p.inUse {
+	if p.inUse && resource != p.freed {
 		room -= host.Used[resource]
 	}
 	if p.inUse && p.pool != nil && p.pool.Resource == resource {

@@ -87,13 +87,18 @@ func (j *Judge) roomNow(terms rules.Terms, idle placement) []Obstacle {
 		isAsleep := func(host *rules.Host) bool { return host.Service == rules.Returning }
 		return []Obstacle{Waking{Hosts: unreserved.suitable(isAsleep)}}
 	}
+	// A job that can do without the reserved nodes does not wait for them.
+	if unreserved := idle.apartFrom(reservations); unreserved.fits() {
+		busy := j.busy(terms, unreserved)
+		if !j.facts.InBulk && free.fits() {
+			busy.Bypass = new(j.reserved(free, reservations, model.Starts))
+		}
+		return []Obstacle{busy}
+	}
 	if free.fits() {
 		return []Obstacle{j.reserved(free, reservations, model.Starts)}
 	}
-	if unreserved := idle.apartFrom(reservations); unreserved.fits() {
-		return []Obstacle{j.busy(placeOf(terms), unreserved)}
-	}
-	return []Obstacle{j.reserved(idle, reservations, model.Starts), j.busy(placeOf(terms), idle)}
+	return []Obstacle{j.reserved(idle, reservations, model.Starts), j.busy(terms, idle)}
 }
 
 // beforeTooLate adds a doubt for a job that has to wait, and whose hosts a reservation will shut it out of for good.
@@ -103,7 +108,8 @@ func (j *Judge) beforeTooLate(terms rules.Terms, idle placement, waits []Obstacl
 		return waits
 	}
 	last := j.reserved(idle, closing, model.UnknownOutlook)
-	what := "whether there will be room for it before reservation " + last.Name + ", after which there will be none"
+	what := "whether there will be room for it before reservation " + last.BareName() +
+		", after which there will be none"
 	return append(waits, Unseen{rules.Unseen{What: what}})
 }
 
@@ -168,8 +174,10 @@ func compareStarts(a, b rules.Reservation) int {
 }
 
 // busy says what is short now, for a request that fits these hosts when they are idle, and who has it.
-func (j *Judge) busy(queue string, idle placement) Busy {
-	obstacle := Busy{Queue: queue, Shortfall: *idle.asItIsNow().shortfall(), Cap: idle.bindingCap()}
+func (j *Judge) busy(terms rules.Terms, idle placement) Busy {
+	now := idle.asItIsNow()
+	obstacle := Busy{Queue: placeOf(terms), Where: terms.Where, Shortfall: *now.shortfall(), Cap: idle.bindingCap()}
+	obstacle.Lacks = now.lacking(obstacle.Shortfall)
 	if j.facts.InBulk {
 		return obstacle
 	}
@@ -180,7 +188,8 @@ func (j *Judge) busy(queue string, idle placement) Busy {
 	runsThere := func(job *model.Job) bool {
 		return slices.ContainsFunc(job.Hosts.Names(), func(name string) bool { return suitable[name] })
 	}
-	obstacle.Holders = holdersOf(j.running, obstacle.Shortfall.Scarcest(), runsThere)
+	scarcest := cmp.Or(obstacle.Lacks, obstacle.Shortfall.Scarcest())
+	obstacle.Holders = holdersOf(j.rivalsFor(terms, scarcest), scarcest, runsThere)
 	return obstacle
 }
 

@@ -33,6 +33,8 @@ type Shortfall struct {
 	Resource     model.Resource   // TooLittle, TooLittleInAll
 	Needed, Most int64            // of Resource; for TooFewHosts, of nodes
 	MaxNodes     int              // TooLittleInAll: the most that the job may use, if that is what binds
+	// OfSuitable says, for TooLittle, that Most leaves out hosts which have more, and could never run the job.
+	OfSuitable bool
 }
 
 // Scarcest is the resource that is short, or else CPUs, which every job holds.
@@ -112,21 +114,54 @@ func (p placement) noHostFor(piece rules.Piece) (Shortfall, bool) {
 		return short, true
 	}
 	needs := p.smallestShare(piece)
+	suitable := admitted
+	if idle := p.whenIdle(); p.inUse {
+		suitable = admitted.on(func(host *rules.Host) bool { return idle.has(host, needs) })
+	}
 	for _, resource := range byTelling(needs) {
-		var most int64
-		for _, host := range admitted.hosts {
-			most = max(most, p.roomOn(host, resource))
-		}
+		most := suitable.mostOnOne(resource)
 		if most < needs[resource] {
 			short.Shortage = TooLittle
 			short.Resource = resource
 			short.Needed = needs[resource]
 			short.Most = most
+			short.OfSuitable = admitted.mostOnOne(resource) > most
 			return short, true
 		}
 	}
 	short.Shortage = NotTogether
 	return short, !slices.ContainsFunc(admitted.hosts, func(host *rules.Host) bool { return p.has(host, needs) })
+}
+
+func (p placement) mostOnOne(resource model.Resource) int64 {
+	var most int64
+	for _, host := range p.hosts {
+		most = max(most, p.roomOn(host, resource))
+	}
+	return most
+}
+
+// lacking is the resource that running jobs must give back. A job of several nodes may have too few of those,
+// or too few CPUs on them, only because others lack something else.
+func (p placement) lacking(short Shortfall) model.Resource {
+	if short.Shortage != TooFewHosts && short.Shortage != TooLittleInAll {
+		return short.Resource
+	}
+	needs := p.overhead()
+	for _, piece := range p.ask.Pieces {
+		maps.Copy(needs, piece.Needs)
+	}
+	var enough []model.Resource
+	for _, resource := range byTelling(needs) {
+		p.freed = resource
+		if p.fits() {
+			enough = append(enough, resource)
+		}
+	}
+	if len(enough) == 0 || slices.Contains(enough, short.Resource) {
+		return short.Resource
+	}
+	return enough[0]
 }
 
 func (p placement) shortInAll(suitable []*rules.Host, packed packing) Shortfall {

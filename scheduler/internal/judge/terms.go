@@ -10,6 +10,7 @@ import (
 
 // inQueue compares a request with one queue's terms.
 func (j *Judge) inQueue(terms rules.Terms) Ruling {
+	terms.Hosts = j.withUseWithin(terms)
 	ruling := Ruling{Queue: terms.Queue, Ask: terms.Ask, hosts: terms.Hosts, reservations: terms.Reservations}
 	var obstacles, closures []Obstacle // to open the queue is no help while something else is in the way
 	for _, refusal := range terms.Refusals {
@@ -21,12 +22,12 @@ func (j *Judge) inQueue(terms rules.Terms) Ruling {
 	}
 	for _, bound := range terms.Bounds {
 		ruling.hasUsageLimit = ruling.hasUsageLimit || !bound.OnRequest()
-		if obstacle := j.limit(bound); obstacle != nil {
+		if obstacle := j.limit(terms.Ask, bound); obstacle != nil {
 			obstacles = append(obstacles, obstacle)
 		}
 	}
 	if terms.Opens != nil {
-		obstacles = append(obstacles, Later{Until: terms.Opens.Start, Reservation: terms.Opens.Name})
+		obstacles = append(obstacles, Later{Until: terms.Opens.Start, Reservation: terms.Opens})
 	}
 	if terms.Ask.Begin > model.TimeOf(j.facts.Now) {
 		obstacles = append(obstacles, Later{Until: terms.Ask.Begin})
@@ -59,7 +60,7 @@ func unseenObstacles(unseen []rules.Unseen) []Obstacle {
 }
 
 // limit is nil for one that leaves room for the job. A maximum for each node is judged with the nodes.
-func (j *Judge) limit(bound rules.Bound) Obstacle {
+func (j *Judge) limit(ask rules.Ask, bound rules.Bound) Obstacle {
 	switch {
 	case bound.Minimum && bound.Asked < bound.Value:
 		return OverLimit{bound}
@@ -72,7 +73,10 @@ func (j *Judge) limit(bound rules.Bound) Obstacle {
 	case bound.OnRequest():
 		return nil
 	}
-	if used, counted := bound.Used.Get(); counted && used+bound.Asked <= bound.Value {
+	isHarmless := func(part rules.SetAside) bool { return !j.overlaps(ask, part.Reservation) }
+	bound.SetAside = slices.DeleteFunc(slices.Clone(bound.SetAside), isHarmless)
+	reserved, forGood := j.setAside(ask, bound)
+	if used, counted := bound.Used.Get(); counted && used+reserved+bound.Asked <= bound.Value {
 		return nil
 	}
 	var holders Holders
@@ -84,12 +88,26 @@ func (j *Judge) limit(bound rules.Bound) Obstacle {
 	}
 	// The scheduler's own count goes first, since a site may hide other users' jobs.
 	used := bound.Used.Or(holders.total())
-	excess := used + bound.Asked - bound.Value
+	excess := used + reserved + bound.Asked - bound.Value
 	if excess <= 0 || bound.Asked == 0 && bound.Renewal == rules.AsJobsEnd {
 		return nil
 	}
 	bound.Used = model.Some(used)
-	return AtLimit{Bound: bound, Holders: holders, Until: holders.release(excess)}
+	return AtLimit{
+		Bound: bound, Holders: holders, Until: holders.release(excess),
+		LeftTooFew: forGood > 0 && forGood+bound.Asked > bound.Value,
+	}
+}
+
+// setAside is how much of a stock is reserved, and how much of that is known never to come free for the job.
+func (j *Judge) setAside(ask rules.Ask, bound rules.Bound) (all, forGood int64) {
+	for _, part := range bound.SetAside {
+		all += part.Amount
+		if !part.Hidden && j.forGood(ask, part.Reservation) {
+			forGood += part.Amount
+		}
+	}
+	return all, forGood
 }
 
 // Holder is a running job, with how much it has of something that another job waits for.

@@ -99,7 +99,7 @@ func (o AtLimit) Phrase(now time.Time) string {
 		return fmt.Sprintf(format, o.Owner, o.Resource.Amount(o.Value), used, o.Asked) + doubted(o.Doubt)
 	}
 	if o.Stock {
-		return o.stockPhrase() + until(o.Until, now)
+		return o.stockPhrase() + until(o.Until, now) + o.SetAsidePhrase(now)
 	}
 	rule := strings.TrimSuffix(o.String(), " "+string(model.InTotal))
 	share := Quantity(o.Resource, used) + " of them"
@@ -124,6 +124,9 @@ func (o AtLimit) stockPhrase() string {
 	used := o.Used.Or(0)
 	var which string
 	switch {
+	case used == 0:
+		return "it needs " + o.Resource.Amount(o.Asked) + ", and there " + pick.If(o.Value == 1, "is ", "are ") +
+			Quantity(o.Resource, o.Value)
 	case used < o.Value:
 		const format = "it needs %s, and %s of the %s"
 		which = fmt.Sprintf(format, o.Resource.Amount(o.Asked), Quantity(o.Resource, used),
@@ -140,6 +143,24 @@ func (o AtLimit) stockPhrase() string {
 		return which + " in use"
 	}
 	return which + " held by " + o.Holders.named()
+}
+
+// SetAsidePhrase reads ", with 1 reserved for carol (course) until 17:00". It is empty if none is.
+func (o AtLimit) SetAsidePhrase(now time.Time) string {
+	if len(o.SetAside) == 0 {
+		return ""
+	}
+	parts := make([]string, len(o.SetAside))
+	for i, part := range o.SetAside {
+		parts[i] = part.String()
+		if part.Start > model.TimeOf(now) {
+			parts[i] += " from " + model.Moment(part.Start, now)
+		}
+		if !part.Hidden {
+			parts[i] += pick.If(part.End.Known(), " until "+model.Moment(part.End, now), " with no end")
+		}
+	}
+	return ", with " + model.Abridge(parts, 3)
 }
 
 func until(end model.Time, now time.Time) string {
@@ -188,8 +209,8 @@ func Quantity(resource model.Resource, n int64) string {
 
 // Phrase implements Obstacle.
 func (o Later) Phrase(now time.Time) string {
-	if o.Reservation != "" {
-		return "its reservation " + o.Reservation + " begins at " + model.Moment(o.Until, now)
+	if o.Reservation != nil {
+		return "its reservation " + o.Reservation.BareName() + " begins at " + model.Moment(o.Until, now)
 	}
 	return "it is set to start no sooner than " + model.Moment(o.Until, now)
 }

@@ -25,7 +25,17 @@ func (o NoFit) Phrase(time.Time) string {
 
 // Phrase implements Obstacle.
 func (o Busy) Phrase(now time.Time) string {
+	if o.Bypass == nil {
+		return o.inUsePhrase(now)
+	}
+	return o.inUsePhrase(now) + "; other nodes have room, but " + o.Bypass.Phrase(now)
+}
+
+func (o Busy) inUsePhrase(now time.Time) string {
 	phrase := o.Shortfall.phrase(o.Queue)
+	if o.Lacks != o.Shortfall.Resource {
+		phrase += ", for want of " + Plural(o.Lacks)
+	}
 	if o.Cap != nil {
 		phrase = o.Cap.String() + ", and any that are in use may count against that: " + phrase
 	}
@@ -65,7 +75,8 @@ func (s Shortfall) phrase(queue string) string {
 		return fmt.Sprintf("no one %s in queue %s has all that it needs%s at once", node, queue, free)
 	case TooLittle:
 		const format = "it needs %s on a %s, and the most%s on any in queue %s is %s"
-		return fmt.Sprintf(format, s.Resource.Amount(s.Needed), node, free, queue, Quantity(s.Resource, s.Most))
+		among := queue + pick.If(s.OfSuitable, " that could run it", "")
+		return fmt.Sprintf(format, s.Resource.Amount(s.Needed), node, free, among, Quantity(s.Resource, s.Most))
 	case TooFewHosts:
 		return fmt.Sprintf("it needs %d nodes, and queue %s has %d with enough%s", s.Needed, queue, s.Most, free)
 	}
@@ -114,10 +125,7 @@ func Outages(hosts []*rules.Host) string {
 
 // Phrase implements Obstacle.
 func (o Reserved) Phrase(now time.Time) string {
-	what := pick.If(o.Maintenance, "maintenance ", "reservation ") + o.Name
-	if o.For != "" && !o.Maintenance {
-		what += " (for " + o.For + ")"
-	}
+	what := pick.If(o.Maintenance, "maintenance ", "reservation ") + o.Called()
 	hosts := string(model.JoinHosts(o.Hosts))
 	switch {
 	case o.Means == model.Stuck && o.Every > 0:

@@ -48,7 +48,8 @@ func TestNodesThatAreUpAreNotCalledDown(t *testing.T) {
 		"alice -q long -t 10-0":         kept,
 		"alice -p scavenge --exclusive": kept,
 		"alice -p bigmem":               "Waiting: there is room for it on nodes that are up, which the scheduler may",
-		"alice -N 2 --exclusive":        "Waiting: reservation course (for carol) has c04 until",
+		"alice -N 2 --exclusive":        "Waiting: it needs whole nodes to itself, and too few in queue batch are idle",
+		"alice -w c04":                  "Waiting: reservation course (for carol) has c04 until",
 		"alice -w c01 -c 7":             "Waiting: it needs 7 CPUs on node c01, which has 6 free",
 	} {
 		got := theSite(t).withOnly(head, elsewhere, waiter{"3", request, model.NodesDown, 0}).adviceOn("3")

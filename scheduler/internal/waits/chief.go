@@ -9,6 +9,7 @@ import (
 
 // chief is the one obstacle that a job is counted under: what would still keep it waiting if the cluster were empty
 // comes before what it competes for. A Word stands for the job's own state and reason. It is nil if the job has room.
+// An outage gets only the jobs that its end would put in line.
 func chief(job *model.Job, ruling judge.Ruling) judge.Obstacle {
 	word := judge.Word{Job: job, Means: ruling.Outlook}
 	first := func(is func(judge.Obstacle) bool) judge.Obstacle {
@@ -17,7 +18,7 @@ func chief(job *model.Job, ruling judge.Ruling) judge.Obstacle {
 		}
 		return nil
 	}
-	stuck, deferred := first(isStuck), first(isDeferral)
+	stuck, deferred, outage := first(isStuckByItself), first(isDeferral), outageOf(ruling)
 	atLimit, contested := first(isAtLimit), first(isContested)
 	switch {
 	case stuck != nil:
@@ -26,6 +27,8 @@ func chief(job *model.Job, ruling judge.Ruling) judge.Obstacle {
 		return deferred
 	case job.Cause == model.WaitsForJob || job.Cause == model.StartsLater || job.Cause == model.Throttled:
 		return word
+	case outage != nil:
+		return outage
 	case job.Cause == model.UnknownReason || job.Cause == model.Mixed || job.State != model.Pending:
 		return word
 	case atLimit != nil:
@@ -40,7 +43,14 @@ func chief(job *model.Job, ruling judge.Ruling) judge.Obstacle {
 	return word
 }
 
-func isStuck(o judge.Obstacle) bool { return o.Outlook() == model.Stuck }
+func outageOf(ruling judge.Ruling) judge.Obstacle {
+	if at := slices.IndexFunc(ruling.Obstacles, judge.IsOutage); at >= 0 {
+		return ruling.Obstacles[at]
+	}
+	return nil
+}
+
+func isStuckByItself(o judge.Obstacle) bool { return o.Outlook() == model.Stuck && !judge.IsOutage(o) }
 
 func isDeferral(o judge.Obstacle) bool {
 	switch o.(type) {

@@ -43,9 +43,9 @@ func identify(job *model.Job, ruling judge.Ruling, obstacle judge.Obstacle) iden
 	case judge.Waking:
 		return identity{kind: model.WaitWaking, does: "wait for nodes that have to be started first"}
 	case judge.Busy:
-		lacking := lack(o.Shortfall)
-		does := "wait for " + lacking + " in queue " + o.Queue
-		return identity{kind: model.WaitBusy, name: queue, owner: o.Queue, detail: lacking, does: does}
+		name := cmp.Or(bareName(o.Where), queue)
+		does := "wait for " + lack(o) + " in " + cmp.Or(o.Where, "queue "+queue)
+		return identity{kind: model.WaitBusy, name: name, owner: o.Where, detail: lack(o), does: does}
 	case judge.Refused:
 		return ofRefusal(o.Refusal)
 	case judge.OverLimit:
@@ -63,9 +63,9 @@ func identify(job *model.Job, ruling judge.Ruling, obstacle judge.Obstacle) iden
 	case judge.Circle:
 		return identity{kind: model.WaitDependency, detail: "circle", does: "have dependencies that run in a circle"}
 	case judge.Later:
-		if o.Reservation != "" {
-			does := "wait for reservation " + o.Reservation + " to begin"
-			return identity{kind: model.WaitLater, name: o.Reservation, does: does}
+		if own := o.Reservation; own != nil {
+			does := "wait for reservation " + own.BareName() + " to begin"
+			return identity{kind: model.WaitLater, name: own.BareName(), detail: own.IDBesideTitle(), does: does}
 		}
 		return startsLater
 	}
@@ -139,13 +139,14 @@ func ofRefusal(refusal rules.Refusal) identity {
 }
 
 func ofReservation(r rules.Reservation) identity {
-	switch {
-	case r.Hidden:
+	if r.Hidden {
 		return identity{kind: model.WaitReservation, does: "wait for a reservation that the site does not show"}
-	case r.Maintenance:
-		return identity{kind: model.WaitMaintenance, name: r.Name, does: "wait for maintenance reservation " + r.Name}
 	}
-	return identity{kind: model.WaitReservation, name: r.Name, does: "wait for reservation " + r.Name}
+	return identity{
+		kind: pick.If(r.Maintenance, model.WaitMaintenance, model.WaitReservation),
+		name: r.BareName(), detail: r.IDBesideTitle(),
+		does: "wait for " + pick.If(r.Maintenance, "maintenance ", "") + "reservation " + r.Called(),
+	}
 }
 
 func ofLimit(bound rules.Bound) identity {
@@ -201,14 +202,14 @@ func bareName(owner string) string {
 }
 
 // lack is what a busy queue has too little of.
-func lack(short judge.Shortfall) string {
+func lack(busy judge.Busy) string {
 	switch {
-	case short.Exclusive:
+	case busy.Shortfall.Exclusive:
 		return "whole nodes"
-	case short.Resource == "":
+	case busy.Lacks == "":
 		return "room"
 	}
-	return judge.Plural(short.Resource)
+	return judge.Plural(busy.Lacks)
 }
 
 // commonestOutage is why most of the hosts are out of service.

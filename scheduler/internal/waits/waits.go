@@ -30,7 +30,8 @@ func Groups(bench *judge.Judge, jobs, everyones []*model.Job, now time.Time) []*
 			found = append(found, byID[id])
 		}
 		kind.group = byID[id]
-		kind.group.note(finding{job: kind.sample, obstacle: obstacle, doubt: doubt(ruling)}, ruling.Outlook)
+		seen := finding{job: kind.sample, obstacle: obstacle, doubt: doubt(ruling), outage: outageOf(ruling)}
+		kind.group.note(seen, ruling.Outlook)
 	}
 	for i, job := range jobs {
 		if of[i] != nil {
@@ -58,6 +59,7 @@ type finding struct {
 	job      *model.Job
 	obstacle judge.Obstacle
 	doubt    judge.Obstacle
+	outage   judge.Obstacle // nil if there is none in its way
 }
 
 // gathering is a group while its jobs are being gathered.

@@ -20,8 +20,19 @@ func (g *gathering) summary(hosts map[string]*rules.Host, now time.Time) string 
 		return g.withExample(func(f finding) string { return f.obstacle.Phrase(now) })
 	case model.WaitUnknown:
 		return g.withExample(func(f finding) string { return schedulersWord(f, now) })
+	case model.WaitThrottle, model.WaitLater, model.WaitDependency:
+		return g.sentence(g.identity.does) + g.particulars(hosts, now) + g.outageBesides(now)
 	}
 	return g.sentence(g.identity.does) + g.particulars(hosts, now)
+}
+
+// outageBesides tells of an outage that is in the way of some of the jobs too.
+func (g *gathering) outageBesides(now time.Time) string {
+	at := slices.IndexFunc(g.findings, func(f finding) bool { return f.outage != nil })
+	if at < 0 {
+		return ""
+	}
+	return "; besides, for job " + g.findings[at].job.ID + ", " + g.findings[at].outage.Phrase(now)
 }
 
 // sentence reads "120 tasks of 4 users wait for licence matlab".
@@ -40,7 +51,7 @@ func (g *gathering) sentence(does string) string {
 func (g *gathering) particulars(hosts map[string]*rules.Host, now time.Time) string {
 	switch o := g.findings[0].obstacle.(type) {
 	case judge.AtLimit:
-		return g.use(o)
+		return g.use(o, now)
 	case judge.Reserved:
 		return g.term(o.Reservation, now)
 	case judge.NodesOut, judge.Waking:
@@ -77,10 +88,14 @@ func schedulersWord(f finding, now time.Time) string {
 }
 
 // use reads ", 2 of 2 in use by alice". Where each user or account has a count of their own, it gives only the limit.
-func (g *gathering) use(first judge.AtLimit) string {
+func (g *gathering) use(first judge.AtLimit, now time.Time) string {
 	sameValue, sameCount := true, true
+	mostReserved := first
 	for _, found := range g.findings {
 		other, _ := found.obstacle.(judge.AtLimit)
+		if len(other.SetAside) > len(mostReserved.SetAside) {
+			mostReserved = other
+		}
 		sameValue = sameValue && other.Value == first.Value
 		sameCount = sameCount && other.Used == first.Used && other.Owner == first.Owner &&
 			slices.Equal(other.Counts.Users, first.Counts.Users) &&
@@ -99,7 +114,7 @@ func (g *gathering) use(first judge.AtLimit) string {
 	if first.Renewal != rules.AsJobsEnd {
 		return share + " spent"
 	}
-	return share + " in use" + usedBy(first.Holders, used)
+	return share + " in use" + usedBy(first.Holders, used) + mostReserved.SetAsidePhrase(now)
 }
 
 // usedBy names those who hold the most first. A site may hide some of the jobs that the scheduler counts.
@@ -117,12 +132,9 @@ func usedBy(holders judge.Holders, used int64) string {
 	return pick.If(used > 0, ", in part by ", " by ") + model.Abridge(users, 3)
 }
 
-// term reads " (for carol), on c04 until 17:00".
+// term reads ", on c04 until 17:00".
 func (g *gathering) term(r rules.Reservation, now time.Time) string {
 	var words string
-	if r.For != "" && !r.Maintenance {
-		words = " (for " + r.For + ")"
-	}
 	if len(g.Nodes) > 0 {
 		words += ", on " + string(model.JoinHosts(g.Nodes))
 	}
