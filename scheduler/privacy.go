@@ -54,6 +54,12 @@ func (h Hidden) String() string {
 	return hides + ", so only yours are shown and counted"
 }
 
+// LeavesOnlyOwn reports whether an answer about everyone is known to hold nobody's but the user's.
+func (h Hidden) LeavesOnlyOwn() bool {
+	isOfJobs := h.Subject == model.OthersJobs || h.Subject == model.OthersHistory
+	return isOfJobs && h.isCertain() && h.user == "" && !h.showsSome
+}
+
 // siteHides reads "the site hides", or "the site may hide", for a sentence about one consequence.
 func (h Hidden) siteHides() string {
 	return pick.If(h.isCertain(), "the site hides", "the site may hide")

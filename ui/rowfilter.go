@@ -36,7 +36,9 @@ func pickRows[T any](
 		return nil, usage(err)
 	}
 	if len(picked) == 0 && len(rows) > 0 {
-		s.warn("no " + filter.Noun() + " matches " + model.Printable(strings.Join(args, " ")))
+		kind := filter.Kind()
+		hint := kind.ListHint(kind.FilterText(args), rows)
+		s.warn("no " + kind.Noun + " matches " + model.Printable(strings.Join(args, " ")+hint))
 	}
 	return picked, nil
 }

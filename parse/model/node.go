@@ -40,6 +40,7 @@ type Node struct {
 	GPUGroups                      []GPUGroup // set only where there are several types; see GPUsByType
 	Memory, MemoryUsed             Opt[Bytes]
 	LoadPercent                    Opt[int] // the load average, times 100
+	Shards, ShardsUsed             Opt[int] // the parts in which its GPUs can be shared; unknown where they cannot
 
 	// SaysReserved is the scheduler's word that some reservation has the node. Claims are those that are known to.
 	SaysReserved bool

@@ -73,6 +73,9 @@ func setGPUUse(node *model.Node, gresUsed string) {
 		}
 	}
 	node.GPUsUsed = model.Some(total)
+	if node.Shards.Known() {
+		node.ShardsUsed = shardsIn(gresUsed)
+	}
 
 	typed := 0
 	for i, group := range node.GPUGroups {
@@ -88,4 +91,17 @@ func setGPUUse(node *model.Node, gresUsed string) {
 			node.GPUGroups[i].Used = model.Opt[int]{}
 		}
 	}
+}
+
+// shardsIn is unknown for a list that names none, since a site need not track them.
+func shardsIn(gres string) model.Opt[int] {
+	amounts := readGres(gres)
+	if strings.Contains(gres, "gres/shard=") { // the sum of any types beside it
+		amounts = readTracked(gres)
+	}
+	count, isNamed := amounts[shards]
+	if !isNamed {
+		return model.Opt[int]{}
+	}
+	return model.Some(int(count))
 }

@@ -100,6 +100,7 @@ func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 	if r.gres != "" {
 		node.GPUs = model.Some(readGPUs(r.gres).count)
 		node.SetGPUTypes(gpuGroups(r.gres))
+		node.Shards = shardsIn(r.gres)
 	}
 	// Usage on a line that stands for several nodes is their sum, so it is left unknown.
 	if nodes == 1 {

@@ -152,6 +152,8 @@ var Nodes = []Field[*model.Node]{
 	{"reserved", func(n *model.Node) Value { return yesOrNo(model.AnswerOf(n.Reserved())) }},
 	{"reservations", func(n *model.Node) Value { return list(n.ReservationNames()) }},
 	{"cpus_free", freeCPUs},
+	{"shards", func(n *model.Node) Value { return number(n.Shards) }},
+	{"shards_used", func(n *model.Node) Value { return number(n.ShardsUsed) }},
 }
 
 var gpuGroups = []Field[model.GPUGroup]{

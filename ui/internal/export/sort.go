@@ -51,3 +51,11 @@ func compareText(a, b string) int {
 		strings.Compare(a, b),
 	)
 }
+
+// AnyHas reports whether some record has a value in the field to be sorted by.
+func AnyHas[T any](records []T, field Field[T]) bool {
+	return slices.ContainsFunc(records, func(record T) bool {
+		value := field.Value(record)
+		return value.kind != nullKind && (value.kind != listKind || len(value.items) > 0)
+	})
+}

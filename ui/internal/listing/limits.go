@@ -86,6 +86,8 @@ func limitBar(a model.Allowance) string {
 	return theme.Bar(fullness(a), 1, barWidth)
 }
 
+const allTogether = "all together"
+
 func holderText(a model.Allowance) string {
 	switch {
 	case isOnEachJob(a):
@@ -95,7 +97,7 @@ func holderText(a model.Allowance) string {
 	case a.Per == model.PerAccount && a.Account != "":
 		return "account " + a.Account
 	case a.Per == model.InTotal:
-		return "all together"
+		return allTogether
 	}
 	return strings.TrimPrefix(strings.Replace(string(a.Per), "per ", "each ", 1), "for ")
 }
@@ -116,7 +118,8 @@ func LimitSentence(a model.Allowance) string {
 	if a.Resource == model.QueuedJobs && a.Reached() {
 		reached = ", so no more can be submitted"
 	}
-	return joinKnown(setterText(a)+": "+allowanceText(a)+" for "+holderText(a)+reached, "; ", limitNotes(a))
+	whose := pick.If(holderText(a) == allTogether, " in all", " for "+holderText(a))
+	return joinKnown(setterText(a)+": "+allowanceText(a)+whose+reached, "; ", limitNotes(a))
 }
 
 // JobsUnder is the filter that picks the jobs which a limit is about. It is empty where no filter would.

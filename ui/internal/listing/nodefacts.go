@@ -28,16 +28,28 @@ func gpuTypesText(n *model.Node) string {
 	return strings.Join(texts, ", ")
 }
 
+func shardsText(n *model.Node) string {
+	return gauge{used: n.ShardsUsed.String(), total: positiveText(n.Shards)}.brief()
+}
+
+// gpusAndShardsText reads "1/2 v100, 3/8 shards".
+func gpusAndShardsText(n *model.Node) string {
+	if shardsText(n) == "" {
+		return gpuTypesText(n)
+	}
+	return joinKnown(gpuTypesText(n), ", ", shardsText(n)+" shards")
+}
+
 // gpuColumn gives each type its own numbers, and the bar their sum.
 func gpuColumn() Column[*model.Node] {
 	column := gaugeColumn("GPU", 1, barWidth, gpuGauge)
-	column.Brief = gpuTypesText
+	column.Brief = gpusAndShardsText
 	column.Min = 18
 	column.Text = func(n *model.Node) string {
 		if all := gpuGauge(n); all.known() {
-			return theme.Bar(all.share, 1, barWidth) + " " + gpuTypesText(n)
+			return theme.Bar(all.share, 1, barWidth) + " " + gpusAndShardsText(n)
 		}
-		return gpuTypesText(n)
+		return gpusAndShardsText(n)
 	}
 	return column
 }
@@ -62,6 +74,7 @@ func (tc TableContext) NodeFacts(th theme.Theme, n *model.Node, width int) []str
 		{"CPUs", cpuGauge(n).brief()},
 		{"Memory", memoryGauge(n).brief()},
 		{"GPUs", gpuTypesText(n)},
+		{"Shards", shardsText(n)},
 		{"Load", loadText(n)},
 		{"Queues", nodeQueuesText(n)},
 		{"Features", strings.Join(n.Features, ", ")},

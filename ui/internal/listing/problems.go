@@ -75,13 +75,21 @@ func (p *Problem) String() string {
 
 // Words is String for people, to whom nodes that are all empty are "drained". Scripts are promised "draining".
 func (p *Problem) Words() string {
-	if p.emptied == 0 || p.emptied < len(p.Nodes) {
-		return p.String()
-	}
 	shown := *p
-	shown.Cause = drainedLook.String() + strings.TrimPrefix(p.Cause, model.NodeDraining.String())
+	switch {
+	case p.emptied > 0 && p.emptied >= len(p.Nodes):
+		shown.Cause = drainedLook.String() + strings.TrimPrefix(p.Cause, model.NodeDraining.String())
+	case p.Kind != BrokenNodes && p.Tasks > 1:
+		shown.Cause = ofSeveral.Replace(" " + p.Cause)[1:]
+	}
 	return shown.String()
 }
+
+// ofSeveral turns words on one job, such as "its node failed", into words on several.
+var ofSeveral = strings.NewReplacer(
+	" its ", " their ", " it asks ", " they ask ", " asks ", " ask ", " needs ", " need ",
+	" it as it is", " them as they are",
+)
 
 // Problems groups errored and failed jobs by cause and by the file system at fault, the largest first,
 // and then nodes by reason.

@@ -99,8 +99,8 @@ func (k Kind[Row]) FilterText(args []string) string {
 	return strings.Join(words, " ")
 }
 
-// Noun names what the filter picks.
-func (f RowFilter[Row]) Noun() string { return f.kind.Noun }
+// Kind is that of the rows which the filter picks.
+func (f RowFilter[Row]) Kind() Kind[Row] { return f.kind }
 
 // ParseFilter reads words and qualifiers such as "gpu[01-04] !state:down".
 func (k Kind[Row]) ParseFilter(text string) (RowFilter[Row], error) {
@@ -246,4 +246,23 @@ func (f RowFilter[Row]) picks(row Row) bool {
 		}
 	}
 	return !slices.ContainsFunc(f.leftOut, matches)
+}
+
+// ListHint is for a filter that picks none of the rows. If its plain words would pick some as a list of names,
+// it reads "; all words must match, so for several nodes write c02,cf01". Otherwise it is empty.
+func (k Kind[Row]) ListHint(text string, rows []Row) string {
+	var names, rest []string
+	for _, typed := range rowFilterWord.FindAllString(text, -1) {
+		if strings.Contains(typed, ":") || strings.HasPrefix(typed, Not) {
+			rest = append(rest, typed)
+		} else {
+			names = append(names, typed)
+		}
+	}
+	list := strings.Join(names, ",")
+	filter, err := k.ParseFilter(strings.Join(append(rest, list), " "))
+	if err != nil || len(names) < 2 || !slices.ContainsFunc(rows, filter.picks) {
+		return ""
+	}
+	return "; all words must match, so for several " + k.Noun + "s write " + list
 }

@@ -34,6 +34,7 @@ type app struct {
 	scope   scheduler.Scope // as the user chose it
 	polls   polls
 	stage   stage
+	detour  *detour // nil unless a row of another view has led to the open one
 	dialogs dialog.Queue
 	gate    gate
 	changes *acting.Changes

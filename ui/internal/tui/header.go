@@ -39,7 +39,11 @@ func titleOf(s part.State, all []views.View, open views.Info) title {
 // fitTitle gives up the names of the views, from the last. If that is not enough it cuts the rest, and reports false.
 func fitTitle(s part.State, all []views.View, open views.Info, notice maintenanceNotice) (shown title, fits bool) {
 	who, where, age := whoText(s), whereText(s), ageText(s, open)
-	who = withHidden(who, hiddenFrom(s, open))
+	if hidden := hiddenFrom(s, open); s.SeesOnlyOwn(hidden) {
+		who = "others hidden"
+	} else {
+		who = withHidden(who, hidden)
+	}
 	join := func(phrases ...string) string { return widget.Join(" · ", phrases...) + " " }
 	// The names of the views matter more to a newcomer than their own name does.
 	whoIfOthers := pick.If(s.PolledScope.All || s.Scope.User != "", who, "")
@@ -57,7 +61,11 @@ func fitTitle(s part.State, all []views.View, open views.Info, notice maintenanc
 			}
 		}
 	}
-	shown.line = theme.Spread(left, theme.Cut(join(who, age, where), s.Width-lipgloss.Width(left)-1), s.Width)
+	room := s.Width - lipgloss.Width(left) - 1
+	if lipgloss.Width(join(who, age, where)) > room {
+		where = strings.Replace(where, schedulerText(s), "", 1)
+	}
+	shown.line = theme.Spread(left, theme.Cut(join(who, age, where), room), s.Width)
 	return shown, false
 }
 
@@ -119,12 +127,21 @@ func whereText(s part.State) string {
 	case s.ReadOnly():
 		text += ", read-only"
 	case len(s.Snapshots) == 1:
-		text += " (" + clusters[0].Scheduler.String() + ")"
+		text += schedulerText(s)
 	}
 	if s.Scope.Queue != "" {
 		text += ", queue " + s.Scope.Queue
 	}
 	return model.Printable(text)
+}
+
+// schedulerText follows the name of a lone cluster, and is the first thing to go from a title that is too long.
+func schedulerText(s part.State) string {
+	clusters := s.Clusters()
+	if len(clusters) == 0 {
+		return ""
+	}
+	return " (" + clusters[0].Scheduler.String() + ")"
 }
 
 func ageText(s part.State, open views.Info) string {

@@ -32,8 +32,8 @@ func TestLimitsLeadToTheirNodesAndJobs(t *testing.T) {
 		d.press("enter")
 		d.sees("user:alice qos:long", "train_unet")
 		d.press("7")
-		d.sees("Limits of everyone")
-		d.press("a")
 		d.sees("─ Limits ─", "ansys")
+		d.press("a")
+		d.sees("Limits of everyone")
 	})
 }

@@ -37,15 +37,15 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 	case part.ToggleMouse:
 		return a.carryOut(a.toggleMouse())
 	case part.Back:
-		return a.carryOut(a.stage.back())
+		return a.goBack()
 	case part.ShowView:
-		a.stage.show(request.Name)
-		return a.openView()
+		return a.showView(request.Name)
 	case part.ListJobs:
-		a.scope.All, a.scope.User = true, ""
-		return a.carryOut(a.stage.listJobs(a.state(), request.Filter))
+		everyone := a.scope
+		everyone.All, everyone.User = true, ""
+		return a.visit(a.stage.home, request.Filter, everyone)
 	case part.ListNodes:
-		return a.carryOut(a.stage.listNodes(a.state(), request.Filter))
+		return a.visit(a.stage.nodes, request.Filter, a.scope)
 	case part.SetAllUsers:
 		return a.setAllUsers(request.All)
 	case part.Refresh:

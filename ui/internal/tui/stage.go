@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"hpcq/scheduler"
@@ -12,7 +14,8 @@ import (
 // stage is the middle of the screen: the open view, perhaps a pane over it, and perhaps a page over both.
 type stage struct {
 	views []views.View
-	home  views.Home
+	home  views.Visitable
+	nodes views.Visitable
 	view  views.View
 	pane  part.Pane
 	page  *page
@@ -22,7 +25,10 @@ type stage struct {
 
 func newStage(filter string) stage {
 	all := views.All(filter)
-	return stage{views: all, home: all[0].(views.Home), view: all[0], shared: newSharedBindings(all)}
+	st := stage{views: all, home: all[0].(views.Visitable), view: all[0], shared: newSharedBindings(all)}
+	listsNodes := func(view views.View) bool { return view.Info().Name == views.NodesName }
+	st.nodes = all[slices.IndexFunc(all, listsNodes)].(views.Visitable)
+	return st
 }
 
 // front is the part that is drawn, and has the keys.
@@ -77,19 +83,6 @@ func (st *stage) show(name string) {
 }
 
 func (st *stage) showHome() part.Request { return part.ShowView{Name: st.home.Info().Name} }
-
-func (st *stage) listJobs(s part.State, filter string) part.Request {
-	return part.Batch{st.home.Narrow(s, filter), st.showHome()}
-}
-
-func (st *stage) listNodes(s part.State, filter string) part.Request {
-	for _, view := range st.views {
-		if lister, lists := view.(views.NodeLister); lists {
-			return lister.NarrowNodes(s, filter)
-		}
-	}
-	return nil
-}
 
 func (st *stage) open(s part.State, pane part.Pane) part.Request {
 	st.closePane()

@@ -18,6 +18,7 @@ func (l *List) Bindings(s part.State) []part.Binding {
 	page := max(1, l.cursor.Height)
 	opening := []part.Binding{
 		{Action: keys.Open, Hint: "open", Run: c.open(detail.Why)},
+		{Action: keys.Back, Hint: pick.If(l.visit != nil, "back", ""), Run: c.back},
 		{Action: keys.NextTab, Run: c.open(detail.Details)},
 		{Action: keys.Dependencies, Run: c.openTree},
 		jobkeys.AgainHint(l),
@@ -38,7 +39,6 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.Unfold, Run: c.setOpen(true)},
 		{Action: keys.Fold, Run: c.setOpen(false)},
 		{Action: keys.Workflows, Run: c.toggleWorkflows},
-		{Action: keys.Back, Run: c.back},
 		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
 		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
 	}
@@ -81,8 +81,8 @@ func (c controls) back(s part.State) part.Request {
 	case len(c.list.marks) > 0:
 		clear(c.list.marks)
 		return nil
-	case c.list.Narrowed():
-		return c.list.Narrow(s, "")
+	case c.list.narrowedByUser():
+		return c.list.Narrow(s, c.list.baseFilter())
 	}
 	return part.Back{}
 }

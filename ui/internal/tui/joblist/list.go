@@ -32,6 +32,7 @@ type List struct {
 	inQueue   bool
 	index     *listing.Index
 	query     query
+	visit     *visit
 
 	layout   part.Latest
 	rows     []listing.Row

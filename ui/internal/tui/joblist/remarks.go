@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
@@ -52,7 +53,8 @@ func polledNames(s part.State, qualifier listing.Qualifier) []string {
 
 // emptyLines says why there are no rows. noJobs is the text for a list that has no jobs to filter.
 func (l *List) emptyLines(f part.Frame, noJobs string) []string {
-	noMatch := "No job matches." + f.Keys.Phrase(" Press %s to see them all.", keys.Back)
+	wayOut := f.Keys.Phrase(" Press %s to "+pick.If(l.visit == nil, "see them all.", "go back."), keys.Back)
+	noMatch := "No job matches." + wayOut
 	hasJobs := l.index != nil && len(l.index.Jobs) > 0
 	paragraphs := []string{noJobs}
 	if hasJobs && (l.query.within == nil || l.Narrowed()) {
@@ -67,7 +69,13 @@ func (l *List) emptyLines(f part.Frame, noJobs string) []string {
 			paragraphs = append(paragraphs, sentence(line))
 		}
 	case noJobs != Asking && noJobs != Unanswered: // or what seems to be missing may be yet to come
-		paragraphs = append(paragraphs, l.missSentences(f.State)...)
+		misses := l.missSentences(f.State)
+		saysNoMatch := func(miss string) bool { return strings.HasPrefix(miss, "No job ") }
+		if paragraphs[0] == noMatch && slices.ContainsFunc(misses, saysNoMatch) {
+			paragraphs = nil
+			misses[len(misses)-1] += wayOut
+		}
+		paragraphs = append(paragraphs, misses...)
 	}
 	var lines []string
 	for _, paragraph := range paragraphs {

@@ -52,13 +52,14 @@ type ToggleHelp struct{}
 // ToggleMouse leaves the mouse to the terminal, which can then select text, or takes it back.
 type ToggleMouse struct{}
 
-// Back closes the text or the pane in front or, with neither, goes to the first view.
+// Back closes the text or the pane in front or, with neither, goes to the first view,
+// or to the one that a ListJobs or ListNodes came from.
 type Back struct{}
 
 // ShowView brings the view of that name to the front.
 type ShowView struct{ Name string }
 
-// ListJobs shows everyone's jobs that match a filter.
+// ListJobs shows everyone's jobs that match a filter, until the user leaves them.
 type ListJobs struct{ Filter string }
 
 // ListNodes shows the nodes that match a filter, such as that of listing.NodesFilter.

@@ -85,6 +85,15 @@ func (s State) Hidden() []scheduler.Hidden {
 	return notes
 }
 
+// SeesOnlyOwn reports whether, by these notes, every cluster hides all the jobs of other users.
+func (s State) SeesOnlyOwn(notes []scheduler.Hidden) bool {
+	showsOthers := func(snapshot scheduler.Snapshot) bool {
+		hidesAll := func(note scheduler.Hidden) bool { return note.Cluster == snapshot.Name && note.LeavesOnlyOwn() }
+		return !slices.ContainsFunc(notes, hidesAll)
+	}
+	return len(notes) > 0 && !slices.ContainsFunc(s.Snapshots, showsOthers)
+}
+
 // ReadOnly reports whether no cluster allows actions.
 func (s State) ReadOnly() bool {
 	clusters := s.Clusters()

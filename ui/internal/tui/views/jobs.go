@@ -21,7 +21,7 @@ type jobs struct {
 	ended lastEnded
 }
 
-func newJobs(filter string) Home {
+func newJobs(filter string) Visitable {
 	v := &jobs{list: joblist.New(joblist.Options{Sort: listing.ByState, Filter: filter, InQueue: true})}
 	v.list.InPlaceOfRows = v.ended.lines
 	return v
@@ -61,7 +61,9 @@ func (v *jobs) Click(s part.State, at part.Point) part.Request { return v.list.C
 
 func (v *jobs) UnsafeToAct(s part.State) string { return v.list.UnsafeToAct(s) }
 
-func (v *jobs) Narrow(s part.State, filter string) part.Request { return v.list.Narrow(s, filter) }
+func (v *jobs) Visit(s part.State, filter string) part.Request { return v.list.Visit(s, filter) }
+
+func (v *jobs) EndVisit(s part.State) part.Request { return v.list.EndVisit(s) }
 
 func (v *jobs) FollowPoll(s part.State) part.Request {
 	return part.Batch{v.list.Show(s, s.Poll.Index), v.ended.followPoll(s)}

@@ -12,6 +12,7 @@ import (
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/keys"
 	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
 )
 
 // limits is the reservations above the limits that bind the user. One cursor goes through both.
@@ -88,11 +89,23 @@ func (v *limits) Update(s part.State, event part.Event) part.Request {
 		listing.SortLimits(allowances.rows)
 		return func(s part.State) part.Request {
 			v.reservations, v.limits, v.fetched = reservations, allowances, s.Now
+			v.reservations.command = s.Fleet.Suggest("reservations")
+			v.limits.command = s.Fleet.Suggest(limitsCommand(scope)...)
 			v.failures = slices.Concat(unlisted, unread)
 			v.Move(0)
 			return nil
 		}
 	})
+}
+
+func limitsCommand(scope scheduler.Scope) []string {
+	switch {
+	case scope.All:
+		return []string{"limits", "-a"}
+	case scope.User != "":
+		return []string{"limits", "-u", scope.User}
+	}
+	return []string{"limits"}
 }
 
 // fetchSection tells what a cluster does not have as a caveat, and not as a failure.
@@ -139,7 +152,7 @@ func listReservedNodes(s part.State, r model.Reservation) part.Request {
 	}
 	filter := pick.If(r.AllHosts, "", listing.NodesFilter(r.Hosts))
 	if s.Tables.ShowClusters {
-		filter += " cluster:" + r.Cluster
+		filter = widget.Join(" ", filter, "cluster:"+r.Cluster)
 	}
 	return part.ListNodes{Filter: filter}
 }

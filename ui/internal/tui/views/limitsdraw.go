@@ -15,7 +15,8 @@ import (
 type section[Row any] struct {
 	rows    []Row
 	caveats []string
-	failed  bool // some cluster did not answer
+	command string // that prints the caveats in full
+	failed  bool   // some cluster did not answer
 	cursor  widget.Cursor
 }
 
@@ -48,6 +49,23 @@ func (t *section[Row]) notes(f part.Frame, width int, empty string) []string {
 	return []string{"  " + empty}
 }
 
+// fitted gives each caveat one line where there is no room for the notes in full, and says where the rest is.
+func (t *section[Row]) fitted(f part.Frame, box widget.Box, notes []string, room int) []string {
+	if len(notes) <= room || len(t.caveats) == 0 {
+		return notes
+	}
+	shown := t.caveats[:min(len(t.caveats), max(0, room-1))]
+	rest := "in full: "
+	if more := len(t.caveats) - len(shown); more > 0 {
+		rest = model.Plural(more, pick.If(len(shown) > 0, "more note", "note")) + ": "
+	}
+	var lines []string
+	for _, text := range append(slices.Clip(shown), rest+t.command) {
+		lines = append(lines, "  "+f.Theme.Paint(model.Pending, theme.Cut(model.Printable(text), box.TextWidth()-1)))
+	}
+	return lines
+}
+
 // height is the lines that it would fill.
 func (t *section[Row]) height(notes []string) int {
 	return len(notes) + len(t.rows) + min(1, len(t.rows))
@@ -58,9 +76,9 @@ func (t *section[Row]) body(
 	f part.Frame, box widget.Box, columns []listing.Column[Row], notes []string, at, room int,
 ) []string {
 	if len(t.rows) == 0 {
-		return notes
+		return t.fitted(f, box, notes, room)
 	}
-	notes = notes[:min(len(notes), room/2)]
+	notes = t.fitted(f, box, notes, max(room/3, room-t.height(nil)))
 	t.cursor.At = at
 	from, to := t.cursor.Window(len(t.rows), room-len(notes)-1)
 	t.cursor.Place(f, box, len(notes)+1)

@@ -26,6 +26,7 @@ type nodes struct {
 	mapped   bool
 	mapWidth int             // in nodes
 	mapAt    image.Rectangle // on the screen
+	own      *nodes          // during a visit, the view as the user had left it
 }
 
 func newNodes() *nodes {
@@ -35,7 +36,7 @@ func newNodes() *nodes {
 
 func (v *nodes) Info() Info {
 	return Info{
-		Name: "nodes", Title: "Nodes", Help: "Nodes",
+		Name: NodesName, Title: "Nodes", Help: "Nodes",
 		Shortcuts:     []part.Binding{{Action: mapKey, Run: v.setMapped(true)}},
 		NeedsNodes:    true,
 		NeedsNoJobs:   v.opened == nil,
@@ -82,11 +83,22 @@ func (v *nodes) Focus() *model.Job {
 	return v.opened.jobs.Focus()
 }
 
-// NarrowNodes implements NodeLister.
-func (v *nodes) NarrowNodes(s part.State, filter string) part.Request {
-	v.list.clearMarks()
-	v.list.table.Cursor.At = 0
-	return part.Batch{v.list.setFilter(s, filter), v.setMapped(false)(s)}
+// Visit implements Visitable, with a table of its own.
+func (v *nodes) Visit(s part.State, filter string) part.Request {
+	own := *v
+	*v = *newNodes()
+	v.own = &own
+	v.list.filter, v.list.baseFilter = filter, filter
+	v.takeRows(s)
+	return nil
+}
+
+// EndVisit implements Visitable.
+func (v *nodes) EndVisit(s part.State) part.Request {
+	request := v.Attend(s, false)
+	*v = *v.own
+	v.takeRows(s)
+	return request
 }
 
 func (v *nodes) Move(by int) {

@@ -249,19 +249,20 @@ func (v *problems) Draw(f part.Frame) []string {
 	if v.members != nil {
 		return v.members.draw(f)
 	}
-	heading := boardHeading{whose: whoseJobs(f.State, v.shown.scope), note: v.ageNote(f.State), empty: v.emptyText(f)}
+	heading := boardHeading{whose: v.whoseJobs(f.State, v.shown.scope), note: v.ageNote(f.State), empty: v.emptyText(f)}
 	if v.fetched.IsZero() {
-		heading.whose = whoseJobs(f.State, f.PolledScope)
+		heading.whose = v.whoseJobs(f.State, f.PolledScope)
 	}
 	return v.board.draw(f, heading)
 }
 
-func whoseJobs(s part.State, scope scheduler.Scope) string {
+func (v *problems) whoseJobs(s part.State, scope scheduler.Scope) string {
+	hidden := append(s.Hidden(), v.Info().Hidden...)
 	whose := "only your jobs"
 	switch {
 	case scope.User != "":
 		whose = "only the jobs of " + scope.User
-	case scope.All || s.Saved:
+	case (scope.All || s.Saved) && !s.SeesOnlyOwn(hidden):
 		whose = "everyone's jobs"
 	}
 	if scope.Queue != "" {

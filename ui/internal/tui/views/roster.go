@@ -26,6 +26,9 @@ type roster[Row any] struct {
 	given  []Row // in the usual order
 	sorted []Row
 
+	// baseFilter is the one that going back does not drop.
+	baseFilter string
+
 	filter   string
 	refusal  error // why the filter picks nothing
 	order    int   // counts from 1; 0 is the usual one
@@ -116,6 +119,16 @@ func (r *roster[Row]) setOrder(order int, reversed bool) part.Request {
 	return nil
 }
 
+// nextOrder passes over a field that no row has, since its column is not shown.
+func (r *roster[Row]) nextOrder() int {
+	for order := r.order + 1; order <= len(r.orders); order++ {
+		if export.AnyHas(r.given, r.orders[order-1]) {
+			return order
+		}
+	}
+	return 0
+}
+
 func (r *roster[Row]) move(by int) {
 	r.table.Move(by)
 	r.followsRow = true
@@ -123,7 +136,7 @@ func (r *roster[Row]) move(by int) {
 }
 
 func (r *roster[Row]) bindings() []part.Binding {
-	nextOrder := func(part.State) part.Request { return r.setOrder((r.order+1)%(len(r.orders)+1), false) }
+	nextOrder := func(part.State) part.Request { return r.setOrder(r.nextOrder(), false) }
 	reverse := func(part.State) part.Request { return r.setOrder(r.order, !r.reversed) }
 	return []part.Binding{
 		{Action: keys.Filter, Hint: "filter", Run: r.askFilter},
@@ -139,8 +152,8 @@ func (r *roster[Row]) back(s part.State) part.Request {
 	case len(r.marks) > 0:
 		r.clearMarks()
 		return nil
-	case r.filter != "":
-		return r.setFilter(s, "")
+	case r.filter != r.baseFilter:
+		return r.setFilter(s, r.baseFilter)
 	}
 	return part.Back{}
 }
@@ -185,7 +198,9 @@ func (r *roster[Row]) draw(f part.Frame, columns []listing.Column[Row], empty st
 	case r.refusal != nil:
 		empty = "The filter picks nothing: " + model.Printable(r.refusal.Error()) + "."
 	case len(r.given) > 0:
-		empty = "No " + r.kind.Noun + " matches." + f.Keys.Phrase(" Press %s to clear the filter.", keys.Back)
+		empty = "No " + r.kind.Noun + " matches" + model.Printable(r.kind.ListHint(r.filter, r.given)) + "."
+		undoes := pick.If(r.baseFilter == "", "clear the filter", "go back")
+		empty += f.Keys.Phrase(" Press %s to "+undoes+".", keys.Back)
 	}
 	r.table.Summary = r.summary()
 	return r.table.Draw(f, columns, empty)

@@ -7,9 +7,10 @@ import (
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/part"
+	"hpcq/ui/internal/tui/widget"
 )
 
-// All makes the views, in the order of their tabs and number keys. The first is the Home.
+// All makes the views, in the order of their tabs and number keys. The screen starts at the first.
 func All(filter string) []View {
 	return []View{
 		newJobs(filter),
@@ -54,16 +55,17 @@ type OwnJobs struct {
 	Fetched time.Time
 }
 
-// Home is the view that the screen starts at and goes back to, and that answers part.ListJobs.
-type Home interface {
+// Visitable is a view that a row of another leads to: the first for part.ListJobs, and Nodes for part.ListNodes.
+type Visitable interface {
 	View
-	Narrow(s part.State, filter string) part.Request
+	// Visit shows what a filter picks. Going back from there is left to the root.
+	Visit(s part.State, filter string) part.Request
+	// EndVisit puts back what the user had before.
+	EndVisit(part.State) part.Request
 }
 
-// NodeLister is the view that answers part.ListNodes.
-type NodeLister interface {
-	NarrowNodes(s part.State, filter string) part.Request
-}
+// NodesName is the Name of the view of the nodes.
+const NodesName = "nodes"
 
 // Follower is a view that takes in every poll, whether it is open or not. It must not ask a cluster anything for that.
 type Follower interface {
@@ -76,7 +78,7 @@ const keptFor = time.Minute
 // listJobsOf is the drill-down from a row to the jobs that a qualifier, such as "queue:gpu", picks on its cluster.
 func listJobsOf(s part.State, qualifier, cluster string) part.Request {
 	if s.Tables.ShowClusters {
-		qualifier += " cluster:" + cluster
+		qualifier = widget.Join(" ", qualifier, "cluster:"+cluster)
 	}
 	return part.ListJobs{Filter: qualifier}
 }
