@@ -66,6 +66,7 @@ const (
 	IdleExclusive   IdleKind = "exclusive"   // a job has the node to itself
 	IdleAtLimit     IdleKind = "limit"       // the waiting jobs are all at one
 	IdleClosed      IdleKind = "closed"      // no queue of the node starts jobs
+	IdleOff         IdleKind = "off"         // power saving has the node off, or on its way; no total counts it
 	IdleUnwanted    IdleKind = "no_demand"
 	IdleUnknown     IdleKind = "unknown"
 )
@@ -76,7 +77,7 @@ type IdleGroup struct {
 	ID      string // see GroupID
 	Kind    IdleKind
 	// Name is the bare name of the reservation, or the id of the job, that the room is kept for,
-	// or the resource for want of which it is stranded.
+	// the resource for want of which it is stranded, the queue for whose jobs it is too little, or the state of power.
 	Name    string
 	Summary string
 	Nodes   []string
@@ -119,9 +120,11 @@ func (g *WaitGroup) waitsByChoice() bool {
 // cpusPerGPU is roughly what a GPU costs, in CPUs.
 const cpusPerGPU = 16
 
-// CompareIdle puts first the group that wastes more. Room that nothing waits for costs nobody a wait, and comes last.
+// CompareIdle puts first the group that wastes more. Room that nothing waits for costs nobody a wait, and comes last
+// but for that which is off.
 func CompareIdle(a, b *IdleGroup) int {
 	cost := func(group *IdleGroup) int { return group.Free.CPUs + cpusPerGPU*group.Free.GPUs }
 	isUnwanted := func(group *IdleGroup) int { return pick.If(group.Kind == IdleUnwanted, 1, 0) }
-	return cmp.Or(isUnwanted(a)-isUnwanted(b), cost(b)-cost(a))
+	isOff := func(group *IdleGroup) int { return pick.If(group.Kind == IdleOff, 1, 0) }
+	return cmp.Or(isOff(a)-isOff(b), isUnwanted(a)-isUnwanted(b), cost(b)-cost(a))
 }

@@ -25,6 +25,9 @@ func (n *Node) Resting() bool {
 	return n.Power != PoweredOn && !diedWhileOn && (n.State.Usable() || n.Reason == "")
 }
 
+// Asleep reports whether a resting node is off, or on its way down or up.
+func (n *Node) Asleep() bool { return n.Resting() && n.Power != PowerDownIsDue }
+
 // GPUGroup is the GPUs of one type on a node. A MIG profile is a type, and each slice counts as a GPU.
 type GPUGroup struct {
 	Type  string // empty if the scheduler does not say

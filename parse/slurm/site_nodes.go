@@ -127,6 +127,7 @@ func serviceOf(flags []string) (rules.Service, string) {
 			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
 		})
 	}
+	power := powerOf(strings.Join(flags, "+"))
 	marked := func(marks string) bool { return strings.ContainsAny(flags[0], marks) }
 	switch {
 	case has("REBOOT") || marked("@^"):
@@ -135,10 +136,8 @@ func serviceOf(flags []string) (rules.Service, string) {
 		return rules.OutOfService, "down"
 	case has("DRAIN", "FAIL"):
 		return rules.OutOfService, "draining"
-	case has("POWERING_UP") || marked("#"):
-		return rules.Returning, "powering up"
-	case has("POWER") || marked("~%!"):
-		return rules.Returning, "powered down"
+	case power != model.PoweredOn:
+		return rules.Returning, power.String()
 	case has("NOT_RESPONDING") || marked("*"):
 		return rules.OutOfService, "not responding"
 	}

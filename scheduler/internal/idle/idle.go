@@ -23,17 +23,20 @@ type Cluster struct {
 // in different groups, as may the part of it that is reserved.
 func Groups(c Cluster) []*model.IdleGroup {
 	var names []string
+	var all groups
 	for _, node := range c.Nodes {
-		if hasAny(unused(node)) {
+		switch room := unused(node); {
+		case node.Asleep():
+			all.add(reason{kind: model.IdleOff, name: node.Power.String()}, node, room)
+		case hasAny(room):
 			names = append(names, node.Name)
 		}
 	}
-	var all groups
 	if c.Unlisted == "" {
 		addCountedAsUsed(c.Nodes, c.Jobs, &all)
 	}
 	if len(names) == 0 {
-		return all.finish(c.Now)
+		return all.finish(c)
 	}
 	wanted, allWeighed := c.Bench.ClaimsOn(names)
 	s := siteOf(c.Bench.SmallestTerms(), model.TimeOf(c.Now))
@@ -46,7 +49,7 @@ func Groups(c Cluster) []*model.IdleGroup {
 			s.shareOut(node, wanted[node.Name], &all)
 		}
 	}
-	return all.finish(c.Now)
+	return all.finish(c)
 }
 
 // unused is what no job has of a node in service.
@@ -56,12 +59,20 @@ func hasAny(room model.Resources) bool { return room.CPUs > 0 || room.GPUs > 0 }
 
 // groups is in the order of their first nodes.
 type groups struct {
-	list  []*model.IdleGroup
-	byID  map[string]*model.IdleGroup
-	first []reason // of each in the list
+	list     []*model.IdleGroup
+	byID     map[string]*model.IdleGroup
+	first    []reason            // of each in the list
+	gpuTypes map[string][]string // by id
 }
 
 func (g *groups) add(why reason, node *model.Node, room model.Resources) {
+	g.addLot(why, node, model.Resources{CPUs: room.CPUs}, "")
+	for _, lot := range byType(node, room.GPUs) {
+		g.addLot(why, node, model.Resources{GPUs: lot.Count}, lot.Type)
+	}
+}
+
+func (g *groups) addLot(why reason, node *model.Node, room model.Resources, gpuType string) {
 	if !hasAny(room) {
 		return
 	}
@@ -71,6 +82,7 @@ func (g *groups) add(why reason, node *model.Node, room model.Resources) {
 		group = &model.IdleGroup{Cluster: node.Cluster, ID: id, Kind: why.kind, Name: why.name}
 		if g.byID == nil {
 			g.byID = map[string]*model.IdleGroup{}
+			g.gpuTypes = map[string][]string{}
 		}
 		g.byID[id] = group
 		g.list = append(g.list, group)
@@ -78,12 +90,17 @@ func (g *groups) add(why reason, node *model.Node, room model.Resources) {
 	}
 	group.Free = group.Free.Plus(room)
 	group.Nodes = append(group.Nodes, node.Name)
+	if room.GPUs > 0 {
+		g.gpuTypes[id] = append(g.gpuTypes[id], gpuType)
+	}
 }
 
-func (g *groups) finish(now time.Time) []*model.IdleGroup {
+func (g *groups) finish(c Cluster) []*model.IdleGroup {
 	for i, group := range g.list {
 		group.Nodes = slices.Compact(slices.Sorted(slices.Values(group.Nodes)))
-		group.Summary = summary(group, g.first[i], now)
+		why := g.first[i]
+		why.wantsWholeNodes = why.job != nil && why.job.State.Waiting() && c.Bench.WantsWholeNodes(why.job)
+		group.Summary = summary(group, g.gpuTypes[group.ID], why, c.Now)
 	}
 	slices.SortStableFunc(g.list, model.CompareIdle)
 	return g.list

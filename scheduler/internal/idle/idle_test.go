@@ -226,7 +226,7 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 				s.use(0, 7, 2)
 				s.wait(model.NoRoom, 1, 8, 0, 1)
 			},
-			[]string{"1 CPU on n1 is too little for the jobs that wait, such as 1, which asks for 8 CPUs"},
+			[]string{"1 CPU on n1 is too little for the jobs that wait in batch, such as 1, which asks for 8 CPUs"},
 		},
 		"no memory for any job, and too little for this one": {
 			func(s *scene) {

@@ -19,6 +19,8 @@ type reason struct {
 	reservation *rules.Reservation
 	job         *model.Job
 	unseen      string
+
+	wantsWholeNodes bool // the job does
 }
 
 // The variants.
@@ -93,15 +95,15 @@ func (s *site) shareOut(node *model.Node, wanted *judge.Wanted, all *groups) {
 		all.add(keptFor(reservation, ""), node, model.Resources{CPUs: kept.CPUs, GPUs: kept.GPUs})
 		free = left
 	}
-	ofCPUs, ofGPUs := s.byClaims(wanted.CPUs, wanted.CPUs.Large), s.byClaims(wanted.GPUs, wanted.CPUs.Large)
-	if !hasFreeCPUs {
-		ofGPUs = stranded(model.CPUs)
-	}
 	if why, holds := s.whateverWaits(node.Name); holds {
-		ofCPUs, ofGPUs = why, why
+		all.add(why, node, free)
+		return
 	}
-	all.add(ofCPUs, node, model.Resources{CPUs: free.CPUs})
-	all.add(ofGPUs, node, model.Resources{GPUs: free.GPUs})
+	all.add(s.byClaims(wanted.CPUs, wanted.CPUs.Large), node, model.Resources{CPUs: free.CPUs})
+	for _, lot := range byType(node, free.GPUs) {
+		why := pick.If(hasFreeCPUs, s.byClaims(wanted.OfType(lot.Type), wanted.CPUs.Large), stranded(model.CPUs))
+		all.addLot(why, node, model.Resources{GPUs: lot.Count}, lot.Type)
+	}
 }
 
 // outside is what a reservation leaves of a node. With no share it has the whole.
@@ -156,7 +158,7 @@ func (s *site) byClaims(claims judge.Claims, large *model.Job) reason {
 	case s.unseen != "": // the rest speak of all the waiting jobs
 		return reason{kind: model.IdleUnknown, unseen: s.unseen}
 	case claims.Large != nil:
-		return reason{kind: model.IdleTooFew, job: claims.Large}
+		return reason{kind: model.IdleTooFew, name: claims.Large.Queue, job: claims.Large}
 	case claims.AtLimit:
 		return reason{kind: model.IdleAtLimit}
 	}

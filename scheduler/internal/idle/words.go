@@ -11,19 +11,19 @@ import (
 )
 
 // summary reads "96 CPUs and 4 GPUs on 2 nodes are stranded for want of memory".
-func summary(group *model.IdleGroup, why reason, now time.Time) string {
+func summary(group *model.IdleGroup, gpuTypes []string, why reason, now time.Time) string {
 	where := pick.If(len(group.Nodes) == 1, group.Nodes[0], model.Plural(len(group.Nodes), "node"))
 	isOne := group.Free.CPUs+group.Free.GPUs == 1
-	return amounts(group.Free) + " on " + where + pick.If(isOne, " is ", " are ") + why.words(now)
+	return amounts(group.Free, gpuTypes) + " on " + where + pick.If(isOne, " is ", " are ") + why.words(now)
 }
 
-func amounts(room model.Resources) string {
+func amounts(room model.Resources, gpuTypes []string) string {
 	var parts []string
 	if room.CPUs > 0 {
 		parts = append(parts, model.Plural(room.CPUs, "CPU"))
 	}
 	if room.GPUs > 0 {
-		parts = append(parts, model.Plural(room.GPUs, "GPU"))
+		parts = append(parts, gpuWords(room.GPUs, gpuTypes))
 	}
 	return strings.Join(parts, " and ")
 }
@@ -33,9 +33,9 @@ func (r reason) words(now time.Time) string {
 	case model.IdleReserved, model.IdleMaintenance:
 		return reservedWords(r.reservation, r.variant == coming, now)
 	case model.IdleHeld:
-		return "held for job " + r.job.ID + " of " + r.job.User + needs(r.job)
+		return "held for job " + r.job.ID + " of " + r.job.User + r.needs()
 	case model.IdleTooFew:
-		return "too little for the jobs that wait, such as " + r.job.ID + needs(r.job)
+		return "too little for the jobs that wait in " + r.name + ", such as " + r.job.ID + r.needs()
 	case model.IdleStranded:
 		stranded := "stranded for want of " + judge.Plural(model.Resource(r.name))
 		if r.reservation == nil {
@@ -46,6 +46,8 @@ func (r reason) words(now time.Time) string {
 		return "unused by jobs that have their nodes to themselves"
 	case model.IdleAtLimit:
 		return "idle: the jobs that wait there are all at a limit"
+	case model.IdleOff:
+		return r.name + ", and not counted as idle"
 	case model.IdleClosed:
 		return "idle: no queue there starts jobs"
 	case model.IdleUnwanted:
@@ -79,8 +81,12 @@ func reservedWords(reservation *rules.Reservation, isComing bool, now time.Time)
 }
 
 // needs is empty where the job's row does not say.
-func needs(job *model.Job) string {
-	asked := amounts(model.Resources{CPUs: job.CPUs.Or(0), GPUs: job.GPUs.Or(0)})
+func (r reason) needs() string {
+	job := r.job
+	if r.wantsWholeNodes {
+		return ", which asks for " + model.Plural(max(1, job.Nodes.Or(1)), "whole node")
+	}
+	asked := amounts(model.Resources{CPUs: job.CPUs.Or(0), GPUs: job.GPUs.Or(0)}, nil)
 	switch nodes := job.Nodes.Or(0); {
 	case asked == "":
 		return ""

@@ -24,7 +24,10 @@ type Claims struct {
 }
 
 // Wanted is the claims on one host.
-type Wanted struct{ CPUs, GPUs Claims }
+type Wanted struct {
+	CPUs, GPUs Claims
+	byType     map[model.Resource]*Claims // of GPU
+}
 
 const (
 	// maxClaimEffort is how many idle hosts are looked at for all the waiting jobs together.
@@ -181,6 +184,7 @@ func (j *Judge) claimInQueue(job *model.Job, ruling Ruling, all *claiming) {
 		c.add(&byHost[host.Name].CPUs, host, model.CPUs)
 		if usesGPUs {
 			c.add(&byHost[host.Name].GPUs, host, model.GPUs)
+			c.addByType(byHost[host.Name], host)
 		}
 	}
 }
@@ -230,7 +234,7 @@ func (c *claimant) add(claims *Claims, host *rules.Host, idle model.Resource) {
 	}
 	missing := c.missingOn(host)
 	switch barring := c.barring(host); {
-	case slices.Contains(missing, idle):
+	case slices.Contains(missing, idle), isTypedGPU(idle) && slices.Contains(missing, model.GPUs):
 		claims.addLarge(c.job, false)
 	case len(missing) > 0:
 		claims.Lacks = cmp.Or(claims.Lacks, missing[0])

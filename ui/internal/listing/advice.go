@@ -79,6 +79,7 @@ var idleAdvice = map[model.IdleKind]Advice{
 	model.IdleAtLimit: {
 		Text: "A higher limit, a higher cap on an array, or more licences would put it to use.", Command: "limits",
 	},
+	model.IdleOff:      {Text: "Nothing is wrong. The scheduler starts these nodes when jobs need them."},
 	model.IdleClosed:   {Text: "An admin can open a queue on these nodes.", Command: "queues"},
 	model.IdleUnwanted: {Text: "Nothing is wrong. It is there for whoever may use these nodes."},
 	model.IdleUnknown:  {Text: "A job may be about to start. If this lasts, look at the scheduler's log."},

@@ -59,7 +59,7 @@ func (r Report) Groups() []*Group {
 	for _, i := range r.Idle {
 		groups = append(groups, &Group{
 			Section: IdleSection, Cluster: i.Cluster, ID: i.ID, Tone: idleTone(i), Summary: i.Summary,
-			Advice: idleAdvice[i.Kind], Size: i.Free.CPUs, Nodes: i.Nodes,
+			Advice: idleAdvice[i.Kind], Size: countedRoom(i).CPUs, Nodes: i.Nodes,
 		})
 	}
 	return groups
@@ -81,10 +81,15 @@ func idleTone(group *model.IdleGroup) model.State {
 	switch group.Kind {
 	case model.IdleUnknown:
 		return model.Unknown
-	case model.IdleUnwanted:
+	case model.IdleUnwanted, model.IdleOff:
 		return model.Cancelled
 	}
 	return model.Suspended
+}
+
+// countedRoom leaves out nodes that are off, of which a cloud may have any number.
+func countedRoom(group *model.IdleGroup) model.Resources {
+	return pick.If(group.Kind == model.IdleOff, model.Resources{}, group.Free)
 }
 
 // Total reads "3 problems", "544 tasks" or "96 CPUs, 4 GPUs".
@@ -101,7 +106,7 @@ func (r Report) Total(section Section) string {
 	}
 	var free model.Resources
 	for _, group := range r.Idle {
-		free = free.Plus(group.Free)
+		free = free.Plus(countedRoom(group))
 	}
 	return model.Plural(free.CPUs, "CPU") + pick.If(free.GPUs > 0, ", "+model.Plural(free.GPUs, "GPU"), "")
 }

@@ -15,9 +15,6 @@ import (
 // PowerName is a power state as one word, for a filter or a script.
 func PowerName(power model.Power) string { return strings.ReplaceAll(power.String(), " ", "-") }
 
-// isAsleep reports whether power saving is all that there is to say of the node's state.
-func isAsleep(n *model.Node) bool { return n.Resting() && n.Power != model.PowerDownIsDue }
-
 // gpuTypesText reads "2/4 1g.10gb, 0/1 3g.40gb".
 func gpuTypesText(n *model.Node) string {
 	var texts []string
@@ -70,7 +67,7 @@ func (tc TableContext) NodeFacts(th theme.Theme, n *model.Node, width int) []str
 	each := width / max(1, width/columnWidth)
 	var short, long []string
 	for _, field := range []detailField{
-		{"Power", pick.If(n.Power == model.PoweredOn || isAsleep(n), "", n.Power.String())},
+		{"Power", pick.If(n.Power == model.PoweredOn || n.Asleep(), "", n.Power.String())},
 		{"CPUs", cpuGauge(n).brief()},
 		{"Memory", memoryGauge(n).brief()},
 		{"GPUs", gpuTypesText(n)},

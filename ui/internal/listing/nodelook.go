@@ -41,7 +41,7 @@ func NodeLookOf(node *model.Node) NodeLook {
 	switch {
 	case isShownAsReserved(node):
 		return reservedLook
-	case isAsleep(node):
+	case node.Asleep():
 		return asleepLook
 	case node.Drained():
 		return drainedLook

@@ -71,7 +71,7 @@ func (tc TableContext) QueueUseColumns(width int) []Column[QueueUse] {
 	}
 }
 
-func hasMeter(n *model.Node) bool { return n.State.Usable() && !isAsleep(n) && !n.Barred() }
+func hasMeter(n *model.Node) bool { return n.State.Usable() && !n.Asleep() && !n.Barred() }
 
 // NodeUseColumns are few enough for several tables to stand side by side.
 func NodeUseColumns() []Column[*model.Node] {

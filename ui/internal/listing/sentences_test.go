@@ -47,3 +47,13 @@ func TestShardsStandBesideTheGPUs(t *testing.T) {
 		t.Errorf("no shards in:\n%s", facts)
 	}
 }
+
+func TestNodesThatAreOffAreNotInTheIdleTotal(t *testing.T) {
+	report := Report{Idle: []*model.IdleGroup{
+		{Kind: model.IdleUnwanted, Free: model.Resources{CPUs: 96}},
+		{Kind: model.IdleOff, Free: model.Resources{CPUs: 40, GPUs: 5}},
+	}}
+	if got := report.Total(IdleSection); got != "96 CPUs" {
+		t.Errorf("got %q", got)
+	}
+}
