@@ -14,17 +14,33 @@ import (
 // failuresSpan is how far back everyone's history is read for nodes on which jobs keep failing.
 const failuresSpan = 3 * time.Hour
 
+// lateEndsKeptFor is how long that history serves the surveys that nobody has asked for.
+const lateEndsKeptFor = 10 * time.Minute
+
 // lateEnds is everyone's jobs that ended lately, or why they are not known.
 type lateEnds struct {
 	jobs       []*model.Job
 	downDaemon string
 	err        error
+	read       time.Time
 }
 
 // askForLateEnds returns at once, so that a slow accounting is waited for beside other commands.
-func (c *Cluster) askForLateEnds(ctx context.Context) <-chan lateEnds {
+func (c *Cluster) askForLateEnds(ctx context.Context, keptFor time.Duration) <-chan lateEnds {
 	answer := make(chan lateEnds, 1)
-	go func() { answer <- c.lateEnds(ctx) }()
+	// A daemon that is down has nothing to read, and must not be called down once it is back.
+	if last := c.lastEnds.Load(); last != nil && last.downDaemon == "" && time.Since(last.read) < keptFor {
+		answer <- *last
+		return answer
+	}
+	go func() {
+		found := c.lateEnds(ctx)
+		found.read = time.Now()
+		if ctx.Err() == nil {
+			c.lastEnds.Store(&found)
+		}
+		answer <- found
+	}()
 	return answer
 }
 

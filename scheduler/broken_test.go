@@ -131,3 +131,22 @@ func findingsOf(survey *Survey) string {
 	}
 	return findings
 }
+
+func TestOnlyASurveyThatIsAskedForRereadsTheAccountingWithinTenMinutes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		down := backendtest.Answer{Stderr: "sacct: error: Problem talking to the database: Connection refused", Exit: 1}
+		denies := func(who string) backendtest.Answer { return backendtest.Answer{Stderr: "denied " + who, Exit: 1} }
+		_, runner := backendtest.Answering(down, denies("first"), denies("second"), denies("third"))
+		cluster := fleetOf(policy{}, &fake{}).hosts[0].clusters[0]
+		cluster.backend = slurm.New(runner, "")
+		ask := func(keptFor time.Duration) lateEnds { return <-cluster.askForLateEnds(t.Context(), keptFor) }
+
+		same(t, "at first", ask(lateEndsKeptFor).downDaemon, "slurmdbd")
+		holds(t, "after an outage", fmt.Sprint(ask(lateEndsKeptFor).err), "denied first")
+		time.Sleep(9 * time.Minute)
+		holds(t, "soon after", fmt.Sprint(ask(lateEndsKeptFor).err), "denied first")
+		holds(t, "when asked", fmt.Sprint(ask(0).err), "denied second")
+		time.Sleep(10 * time.Minute)
+		holds(t, "long after", fmt.Sprint(ask(lateEndsKeptFor).err), "denied third")
+	})
+}

@@ -44,6 +44,7 @@ type Cluster struct {
 	runs        runNotes
 	meter       meter.Meter
 	looking     atomic.Bool // at a node
+	lastEnds    atomic.Pointer[lateEnds]
 
 	secrets    secrets
 	cancelling atomic.Int32 // the cancels that are being sent or verified

@@ -47,6 +47,8 @@ type Options struct {
 	Invocation Invocation // for the commands that messages suggest
 
 	WarningsOff []model.WarningKind
+
+	DemoOutage bool // the demo starts with its accounting down, which otherwise comes later
 }
 
 // DefaultTimeout is how long a scheduler command may take.

@@ -103,6 +103,9 @@ func (f *Fleet) demoHost() *host {
 			if named != 0 && named != simulated.Scheduler {
 				continue
 			}
+			if f.options.DemoOutage {
+				simulated.BeginOutage()
+			}
 			clusters = append(clusters, &Cluster{
 				Name: "demo/" + simulated.Scheduler.String(), Scheduler: simulated.Scheduler, User: demo.User,
 				Origin: Simulated, backend: simulated, shell: h.shell, now: time.Now,

@@ -124,7 +124,7 @@ func TestGridEngineListsQuotasAndItsLimitsOnJobs(t *testing.T) {
 		"cluster maxujobs: 2/3 running job per user alice", "cluster max_u_jobs: 7/50", "!quota fair/1",
 		"!cluster max_jobs")
 	checkLines(t, lines(Scope{All: true}, config, jobs),
-		"quota fair/1: 0/0 CPU in total for user carol; in queue big.q",
+		"quota fair/1: 0/0 CPU per user carol in queue big.q",
 		"quota fair/2: /4 CPU per user for each user of",
 		"quota fair/2: 4/4 CPU per user alice", "cluster maxujobs: 4/3 running job per user bob")
 	checkLines(t, lines(Scope{User: "bob"}, bt.Answer{Stderr: "denied", Exit: 1}),

@@ -119,3 +119,17 @@ func useOf(line rules.AuditLine, entries []rules.Entry) model.Opt[int64] {
 	}
 	return model.Some(used + int64(len(arrays)))
 }
+
+// JobsNeeding lists everyone's jobs that hold some of a resource, such as a licence, or wait and ask for some.
+func (c *Cluster) JobsNeeding(ctx context.Context, resource model.Resource) ([]*model.Job, error) {
+	entries, err := c.facts().Entries(ctx, backend.Query{})
+	var jobs []*model.Job
+	for _, entry := range entries {
+		holds := entry.Job.State.Active() && entry.Holds[resource] > 0
+		asks := entry.Job.State.Waiting() && entry.Ask != nil && entry.Ask.Total(resource) > 0
+		if holds || asks {
+			jobs = append(jobs, entry.Job)
+		}
+	}
+	return jobs, err
+}

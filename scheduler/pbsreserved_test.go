@@ -83,3 +83,23 @@ func TestAPBSReservationGoesByItsNameAndItsID(t *testing.T) {
 		holds(t, "groups", groups, want)
 	}
 }
+
+func TestAPBSReservationsSizeIsALimitOfItsUsers(t *testing.T) {
+	const size = "queue R291: 2/8 CPU in total the size of reservation R291"
+	checkLines(t, limitLines(t, reservedCluster("pbsbob"), Scope{}), size)
+	checkLines(t, limitLines(t, reservedCluster("pbsalice"), Scope{All: true}), size)
+	checkLines(t, limitLines(t, reservedCluster("pbsalice"), Scope{}), "!queue R29")
+}
+
+func TestAPBSQueueThatNoNodeNamesHasThoseThatNameNone(t *testing.T) {
+	nodes := []model.Node{{Name: "n1"}, {Name: "g1", Queues: []string{"gpu"}}}
+	for queues, want := range map[string]string{
+		"workq": "n1 ", "gpu": "g1 ", "gpu,workq": "n1 g1 ", "": "n1 g1 ", "nosuch": "",
+	} {
+		var names string
+		for _, node := range reservedCluster("pbsbob").NodesIn(t.Context(), queues, nodes) {
+			names += node.Name + " "
+		}
+		same(t, queues, names, want)
+	}
+}

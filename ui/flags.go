@@ -41,7 +41,7 @@ func (f *commonFlags) addFlags(root *cobra.Command) {
 	set.Lookup("ssh-command").NoOptDefVal = "ssh"
 	set.StringVarP(&f.scope.User, "user", "u", "", "the jobs of user `NAME`")
 	set.BoolVarP(&f.scope.All, "all", "a", false, "everyone's jobs")
-	set.BoolVar(&f.me, "me", false, "your own jobs, which is the default")
+	set.BoolVar(&f.me, "me", false, "your own jobs; the default, except in queues, users, problems and demand")
 	set.StringVarP(&f.scope.Queue, "queue", "p", "", "only the jobs in queue `NAME`")
 	set.DurationVar(&f.interval, "interval", 0, "poll at a fixed pace, such as 30s")
 	set.StringVar(&f.schedulerName, "scheduler", "", "only this `KIND`: "+schedulerChoices())

@@ -91,6 +91,26 @@ func checkScopeOf[T any](ctx context.Context, s *session, got answers[T]) {
 	}
 }
 
+// mistakenScope fails if a flag names a queue or user that is not to be found. It is for answers that would look
+// right all the same, such as the limits that bind anyone.
+func (s *session) mistakenScope(ctx context.Context) error {
+	finder := s.newNameFinder(ctx)
+	for _, miss := range listing.MissedQueues(s.scope, finder.names) {
+		if miss.Absent {
+			return errors.New(miss.Phrase(s.scope))
+		}
+	}
+	if s.scope.User == "" || s.from != "" {
+		return nil
+	}
+	misses := listing.MissedValues(listing.UserQualifier, []string{s.scope.User}, nil, finder.names)
+	if len(misses) == 0 {
+		return nil
+	}
+	misses[0].Absent = true // they have neither a login nor a job
+	return errors.New(misses[0].Phrase(s.scope))
+}
+
 // nameFinder asks the clusters what exists, once for each kind of name.
 type nameFinder struct {
 	ctx      context.Context

@@ -50,8 +50,8 @@ func (s *session) listNodes(ctx context.Context, args []string, f format, by ord
 		return err
 	}
 	nodes := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.Node, error) {
-		listed, err := s.nodesOf(ctx, cluster)
-		return s.markReserved(ctx, cluster, listed), err
+		listed, err := cluster.Nodes(ctx)
+		return cluster.NodesIn(ctx, s.scope.Queue, s.markReserved(ctx, cluster, listed)), err
 	})
 	checkScopeOf(ctx, s, nodes)
 	sorted, err := pickRows(s, filter, args, listing.SortNodes(nodes.records), nodes.failures)
@@ -68,18 +68,6 @@ func (s *session) listNodes(ctx context.Context, args []string, f format, by ord
 	}.write(s, f)
 }
 
-// nodesOf keeps to the queue that the flags chose.
-func (s *session) nodesOf(ctx context.Context, cluster *scheduler.Cluster) ([]model.Node, error) {
-	nodes, err := cluster.Nodes(ctx)
-	var chosen []model.Node
-	for _, node := range nodes {
-		if s.scope.Queue == "" || slices.Contains(node.Queues, s.scope.Queue) {
-			chosen = append(chosen, node)
-		}
-	}
-	return chosen, err
-}
-
 func (s *session) checkPaths(ctx context.Context, folders []string, ignore model.HostList, f format) error {
 	if _, err := ignore.Count(); err != nil {
 		return usage(err)
@@ -88,8 +76,11 @@ func (s *session) checkPaths(ctx context.Context, folders []string, ignore model
 		return usage(errors.New("--check-path takes full paths, starting with /"))
 	}
 	checks := gather(ctx, s, func(cluster *scheduler.Cluster) ([]model.PathCheck, error) {
-		nodes, err := s.nodesOf(ctx, cluster)
-		return cluster.CheckPaths(ctx, nodes, folders, ignore), err
+		nodes, err := cluster.Nodes(ctx)
+		if s.scope.Queue != "" {
+			nodes = s.markReserved(ctx, cluster, nodes) // a reservation's queue has the reserved nodes
+		}
+		return cluster.CheckPaths(ctx, cluster.NodesIn(ctx, s.scope.Queue, nodes), folders, ignore), err
 	})
 	checkScopeOf(ctx, s, checks)
 	err := report[model.PathCheck]{

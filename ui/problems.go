@@ -21,9 +21,14 @@ func (s *session) problemsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "problems",
 		Short: "Say what is broken, what the waiting jobs wait for, and why nodes are idle",
-		Args:  cobra.NoArgs,
+		Args:  cobra.ArbitraryArgs,
+		// Only this command shows an outage, and the next run of the demo has its history again.
+		PreRun: func(*cobra.Command, []string) { s.options.DemoOutage = true },
 	}
-	command.RunE = s.run(func(ctx context.Context, _ []string) error {
+	command.RunE = s.run(func(ctx context.Context, args []string) error {
+		if len(args) > 0 {
+			return s.takesNoNames("problems", "a group's jobs or nodes", "--group", args[0])
+		}
 		isOfOneGroup := command.Flags().Changed("group")
 		if f.ids && !isOfOneGroup {
 			return usage(errors.New("--quiet goes with --group"))
@@ -71,14 +76,16 @@ func (s *session) writeProblems(ctx context.Context, surveys answers[*scheduler.
 	if len(surveys.failures) == 0 && !slices.ContainsFunc(surveys.records, hasJobs) {
 		s.checkScope(ctx)
 	}
-	isEmpty := len(found.Broken)+len(found.Waiting)+len(found.Idle) == 0
+	isEmpty := len(found.Groups()) == 0
 	var err error
 	switch {
 	case f.json:
 		err = export.Report(s.stdout, found, exportedFailures(surveys.failures), s.hidden.all()...)
 	case f.csv || isEmpty:
-		broken := report[*listing.Problem]{name: "problems", fields: export.Problems, records: found.Broken}
-		broken.failures = surveys.failures
+		broken := report[*listing.Problem]{name: "problems", fields: export.Problems, failures: surveys.failures}
+		if f.csv {
+			broken.records = found.Broken
+		}
 		return broken.write(s, f)
 	default:
 		lines := found.Lines(surveys.tables, s.width(), s.theme)
@@ -104,12 +111,13 @@ func (s *session) problemsArgs() []string {
 }
 
 func (s *session) writeGroup(ctx context.Context, surveys answers[*scheduler.Survey], id string, f jobFormat) error {
-	jobs, names, found := listing.ReportOf(surveys.records).Members(id)
+	all := listing.ReportOf(surveys.records)
+	jobs, names, found := all.Members(id)
 	switch {
 	case !found && len(surveys.failures) > 0:
 		return s.failed(surveys.failures)
 	case !found:
-		return fmt.Errorf("there is no group %q now; %s names them", id, s.fleet.Suggest(s.problemsArgs()...))
+		return s.noSuchGroup(id, all)
 	case len(jobs) == 0:
 		return s.writeGroupsNodes(ctx, surveys, names, f)
 	}
@@ -121,6 +129,13 @@ func (s *session) writeGroup(ctx context.Context, surveys answers[*scheduler.Sur
 		columns:  surveys.tables.JobColumns(),
 		failures: surveys.failures,
 	})
+}
+
+func (s *session) noSuchGroup(id string, all listing.Report) error {
+	if meant, isNear := all.NearestID(id); isNear {
+		return fmt.Errorf("there is no group %q now; did you mean %s?", id, meant)
+	}
+	return fmt.Errorf("there is no group %q now; %s names them", id, s.fleet.Suggest(s.problemsArgs()...))
 }
 
 func (s *session) writeGroupsNodes(

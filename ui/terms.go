@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -22,6 +23,7 @@ type termsListing[T any] struct {
 	columns    func(listing.TableContext) []listing.Column[T]
 	fetch      func(context.Context, *scheduler.Cluster) (records []T, caveats []string, err error)
 	sort       func([]T)
+	refuse     func(name string) error // says what to run in place of the command with a name after it
 }
 
 func (l termsListing[T]) command(s *session) *cobra.Command {
@@ -30,8 +32,13 @@ func (l termsListing[T]) command(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   l.name,
 		Short: l.help,
-		Args:  cobra.NoArgs,
-		RunE:  s.run(func(ctx context.Context, _ []string) error { return l.write(ctx, s, f, by) }),
+		Args:  cobra.ArbitraryArgs,
+		RunE: s.run(func(ctx context.Context, args []string) error {
+			if len(args) > 0 {
+				return l.refuse(args[0])
+			}
+			return l.write(ctx, s, f, by)
+		}),
 	}
 	f.addFlags(command)
 	by.addFlags(command, export.Names(l.fields))
@@ -40,7 +47,11 @@ func (l termsListing[T]) command(s *session) *cobra.Command {
 
 func (l termsListing[T]) write(ctx context.Context, s *session, f format, by order) error {
 	found, caveats := l.gather(ctx, s)
-	checkScopeOf(ctx, s, found)
+	if len(found.failures) == 0 {
+		if err := s.mistakenScope(ctx); err != nil {
+			return err
+		}
+	}
 	l.sort(found.records)
 	sortByField(found.records, l.fields, by)
 	var err error
@@ -90,6 +101,10 @@ func (s *session) reservationsCommand() *cobra.Command {
 		fields:  export.Reservations,
 		columns: listing.TableContext.ReservationColumns,
 		sort:    model.SortReservations,
+		refuse: func(string) error {
+			all := s.invocation().Suggest("reservations")
+			return usage(errors.New("reservations takes no names; " + all + " lists all"))
+		},
 		fetch: func(ctx context.Context, cluster *scheduler.Cluster) ([]model.Reservation, []string, error) {
 			calendar, err := cluster.Reservations(ctx, s.scope)
 			s.keepHidden(ctx, cluster, calendar.Private)
@@ -106,6 +121,7 @@ func (s *session) limitsCommand() *cobra.Command {
 		fields:  export.Limits,
 		columns: listing.TableContext.LimitColumns,
 		sort:    listing.SortLimits,
+		refuse:  func(name string) error { return s.takesNoNames("limits", "a user's", "--user", name) },
 		fetch: func(ctx context.Context, cluster *scheduler.Cluster) ([]model.Allowance, []string, error) {
 			limits, err := cluster.Limits(ctx, s.scope)
 			s.keepHidden(ctx, cluster, limits.Private)

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -37,3 +38,9 @@ func (s *session) findTypo(root *cobra.Command) typo {
 }
 
 func (t typo) advice() string { return "if you meant the command, run " + t.meant }
+
+// takesNoNames refuses a name that was meant as the value of a flag.
+func (s *session) takesNoNames(command, wanted, flag, name string) error {
+	meant := s.invocation().Suggest(command, flag, name)
+	return usage(fmt.Errorf("%s takes no names; for %s, run %s", command, wanted, meant))
+}

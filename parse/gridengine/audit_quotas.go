@@ -120,6 +120,9 @@ func (b book) quotaLine(c counter, a *attribute, formula string) rules.AuditLine
 		Setter: model.SetByQuota, Name: c.rule.name, Resource: a.resource(), User: c.user,
 		Per: pick.If(c.rule.users.each, model.PerUser, model.InTotal),
 	}}
+	if only := c.rule.onlyUser(); only != "" {
+		line.User, line.Per = only, model.PerUser
+	}
 	if place := strings.TrimPrefix(c.String(), "quota "+c.rule.name); place != "" {
 		line.Notes = []string{strings.TrimSpace(place)}
 	}
@@ -145,6 +148,14 @@ func (b book) quotaLine(c counter, a *attribute, formula string) rules.AuditLine
 
 func (f filter) narrows() bool { return len(f.some)+len(f.except) > 0 }
 
+// onlyUser is the one user whom the rule is about, if it names no others, no list and no pattern.
+func (r *quotaRule) onlyUser() string {
+	if len(r.users.some) != 1 || r.users.each || strings.ContainsAny(r.users.some[0], "@*?[") {
+		return ""
+	}
+	return r.users.some[0]
+}
+
 func (r *quotaRule) countsEachPlace() bool {
 	return r.projects.each || r.environments.each || r.queues.each || r.hosts.each
 }
@@ -166,7 +177,7 @@ func (r *quotaRule) conditions(user string) []string {
 		phrases = append(phrases, phrase)
 	}
 	takesAll := slices.Equal(r.users.some, []string{"*"}) && len(r.users.except) == 0
-	if !takesAll && (user == "" || !r.users.each) {
+	if !takesAll && r.onlyUser() == "" && (user == "" || !r.users.each) {
 		add(r.users, "for", "user")
 	}
 	add(r.projects, "for", "project")

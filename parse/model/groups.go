@@ -51,6 +51,8 @@ type WaitGroup struct {
 	Oldest  Time               // when the first of its jobs was submitted
 	Waited  Opt[time.Duration] // since then; unknown for saved output
 	Nodes   []string           // that are out of service, waking or reserved
+	// Refusals says, by id, which rule each errored job breaks, where the judge knows.
+	Refusals map[string]string
 }
 
 // IdleKind is why nobody gets some idle room. Its values are a promise, since they are written in JSON.
@@ -84,25 +86,42 @@ type IdleGroup struct {
 	Free    Resources // its CPUs and GPUs
 }
 
+// longestIDPart is in letters.
+const longestIDPart = 48
+
 var (
-	plainName = regexp.MustCompile(`^[\w.:/ -]{1,24}$`)
-	hyphenate = strings.NewReplacer(": ", "-", ":", "-", " ", "-")
+	needsQuotes = regexp.MustCompile(`[^\pL\pN_.:/@+ -]+`)
+	hyphenate   = strings.NewReplacer(": ", "-", ":", "-", " ", "-")
 )
 
 // GroupID names a group in a word that needs no quotes, and that stays the same while its cause does:
-// "licence:matlab". An identity that would make no such word is given as a checksum.
+// "licence:matlab". If some of the identity has to be left out, a checksum of it all keeps the groups apart.
 func GroupID(kind string, identity ...string) string {
-	id := kind
+	id, isWhole := kind, true
 	for _, part := range identity {
-		switch {
-		case part == "":
-		case plainName.MatchString(part):
-			id += ":" + hyphenate.Replace(part)
-		default:
-			return fmt.Sprintf("%s:%08x", kind, crc32.ChecksumIEEE([]byte(strings.Join(identity, "\x00"))))
+		plain := plainWords(part)
+		isWhole = isWhole && plain == part
+		if plain != "" {
+			id += ":" + hyphenate.Replace(plain)
 		}
 	}
-	return id
+	if isWhole {
+		return id
+	}
+	return fmt.Sprintf("%s:%06x", id, crc32.ChecksumIEEE([]byte(strings.Join(identity, "\x00")))>>8)
+}
+
+// plainWords is as many of the first words as fit in a part of an id, less the signs that would need quotes.
+func plainWords(text string) string {
+	letters := []rune(strings.Join(strings.Fields(needsQuotes.ReplaceAllString(text, " ")), " "))
+	if len(letters) <= longestIDPart {
+		return string(letters)
+	}
+	start := string(letters[:longestIDPart])
+	if lastGap := strings.LastIndex(start, " "); lastGap > 0 {
+		return start[:lastGap]
+	}
+	return start
 }
 
 // CompareWaits puts first the group that costs more: the one with more tasks, and then the one that has waited longer.

@@ -3,6 +3,7 @@ package pbs
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -35,14 +36,15 @@ func (s *site) Audit(user string) rules.Audit {
 	return audit
 }
 
-// isClosedTo also leaves out a reservation's queue, whose only limit is the reservation's size.
+// isClosedTo also leaves out the queue of a maintenance, which is for no user's jobs.
 func (s *site) isClosedTo(setter *level, user string) bool {
 	if setter == s.server {
 		return false
 	}
 	terms := rules.Terms{Ask: rules.Ask{User: user}}
 	s.addAccess(setter, &terms)
-	return setter.isReservation() || user != "" && len(terms.Refusals) > 0
+	isMaintenance := setter.isReservation() && strings.HasPrefix(setter.id, "M")
+	return isMaintenance || user != "" && len(terms.Refusals) > 0
 }
 
 // mayBind takes in every project, since a job may name any.
@@ -109,6 +111,9 @@ func (s *site) stockLines(setter *level) []rules.AuditLine {
 		line := s.lineOf(setter, entityLimit{entity: allEntity, resource: resource, value: value}, "")
 		if setter == s.server && !isBuiltIn(resource) && !resource.InBytes() {
 			line.Setter, line.Name = model.SetByLicence, name
+		}
+		if own := s.reservationOf(setter); own != nil {
+			line.Notes = append(line.Notes, "the size of reservation "+own.listed.Name)
 		}
 		lines = append(lines, line)
 	}

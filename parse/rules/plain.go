@@ -79,7 +79,7 @@ func (p Plain) termsIn(queue model.Queue, ask Ask) Terms {
 	for _, r := range p.Reservations {
 		terms.Reservations = append(terms.Reservations, Reservation{
 			Name: r.Name, Start: r.Start, End: r.End, Hosts: r.Hosts, Maintenance: r.Maintenance,
-			For: model.Abridge(r.Users, 3),
+			For: r.Audience(3),
 		})
 	}
 	return terms

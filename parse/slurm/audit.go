@@ -77,6 +77,9 @@ func (s *Site) lineOf(l limit, scope model.Limit) rules.AuditLine {
 	case scope.QOS == "" && scope.User == "":
 		line.Jobs.Accounts = s.accounting.family(scope.Account)
 	}
+	if l.measure == minutesAhead && l.per != model.PerJob {
+		line.Notes = []string{"counts the time that running jobs have left"}
+	}
 	if l.measure != minutesSpent {
 		return line
 	}

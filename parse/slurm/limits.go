@@ -130,6 +130,8 @@ func (k limitKind) measured() model.Resource {
 		return "job-minute"
 	case k.resource == model.Memory:
 		return "megabyte-minute"
+	case k.resource == billingUnits:
+		return "billing-minute"
 	}
 	return k.resource + "-minute"
 }

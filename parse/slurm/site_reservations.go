@@ -3,7 +3,6 @@ package slurm
 import (
 	"cmp"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -50,7 +49,10 @@ func (s *Site) reservation(a attributes) reservation {
 	r.Start = text.Time(a.get("StartTime"), zone)
 	r.End = text.Time(a.get("EndTime"), zone)
 	r.Maintenance = r.flagged("MAINT")
-	r.For = model.Abridge(slices.Concat(r.users.allowed, r.accounts.allowed, r.groups.allowed), 3)
+	admits := model.Reservation{
+		Users: commaList(a.get("Users")), Groups: commaList(a.get("Groups")), Accounts: commaList(a.get("Accounts")),
+	}
+	r.For = admits.Audience(3)
 	r.Hosts = model.HostList(present(a.get("Nodes"))).Names()
 	r.Takes = s.reservedCPUs(a)
 	r.licences, _ = readLicenceList(a.get("Licenses"))

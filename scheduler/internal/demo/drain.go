@@ -6,9 +6,14 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/gridengine"
+	"hpcq/scheduler/internal/slurm"
 )
 
-var _ backend.Drainer = (*Backend)(nil)
+var _ interface {
+	backend.Drainer
+	backend.NodeMender
+} = (*Backend)(nil)
 
 // Services implements backend.Drainer.
 func (b *Backend) Services(context.Context) ([]model.Service, error) {
@@ -26,6 +31,14 @@ func (b *Backend) Services(context.Context) ([]model.Service, error) {
 }
 
 const downAndDrained = "down+drain"
+
+// Cure implements backend.NodeMender.
+func (b *Backend) Cure(_ string, nodes []string) backend.NodeCure {
+	if b.Scheduler == model.GridEngine {
+		return new(gridengine.Backend).Cure("in error", nodes)
+	}
+	return new(slurm.Backend).Cure("down", nodes)
+}
 
 // NodeObjection implements backend.Drainer.
 func (*Backend) NodeObjection(backend.NodeChange, model.Service) error { return nil }

@@ -37,6 +37,13 @@ const outageBegins, outageLasts = 3 * 60, 90
 
 var errDaemonDown = errors.New("sacct: error: Problem talking to the database: Connection refused")
 
+// BeginOutage brings the outage forward to now, if the cluster has one. It must be called before any other method.
+func (b *Backend) BeginOutage() {
+	if b.outageFrom.Known() {
+		b.outageFrom = b.now()
+	}
+}
+
 func (b *Backend) isInOutage() bool {
 	now := b.now()
 	return b.outageFrom.Known() && b.outageFrom <= now && now < b.outageFrom+outageLasts

@@ -22,7 +22,7 @@ func (s *site) reservationsOn(node *model.Node) []*rules.Reservation {
 func reservationOf(claim model.Claim, node *model.Node) *rules.Reservation {
 	reservation := &rules.Reservation{
 		Name: claim.Name, Start: claim.Start, End: claim.End, Maintenance: claim.Maintenance,
-		For: model.Abridge(slices.Concat(claim.Users, claim.Accounts, claim.Groups), 3),
+		For: claim.Audience(3),
 	}
 	if claim.ID != "" && claim.ID != claim.Name {
 		reservation.Name, reservation.Title = claim.ID, claim.Name

@@ -11,6 +11,8 @@ type alike struct {
 	sample *model.Job
 	tasks  int
 	group  *gathering
+	// refusal is the rule that they break, if they are errored for that.
+	refusal string
 }
 
 // likeness is all of a job that its ruling and its group depend on.

@@ -30,12 +30,15 @@ func Groups(bench *judge.Judge, jobs, everyones []*model.Job, now time.Time) []*
 			found = append(found, byID[id])
 		}
 		kind.group = byID[id]
+		if key.kind == model.WaitRequest && kind.sample.State == model.Errored {
+			kind.refusal = obstacle.Phrase(now)
+		}
 		seen := finding{job: kind.sample, obstacle: obstacle, doubt: doubt(ruling), outage: outageOf(ruling)}
 		kind.group.note(seen, ruling.Outlook)
 	}
 	for i, job := range jobs {
 		if of[i] != nil {
-			of[i].group.add(job)
+			of[i].group.add(job, of[i].refusal)
 		}
 	}
 	groups := make([]*model.WaitGroup, len(found))
@@ -72,7 +75,7 @@ type gathering struct {
 
 func newGathering(id string, key identity) *gathering {
 	return &gathering{
-		WaitGroup: model.WaitGroup{ID: id, Kind: key.kind, Name: key.name},
+		WaitGroup: model.WaitGroup{ID: id, Kind: key.kind, Name: key.name, Refusals: map[string]string{}},
 		identity:  key,
 		users:     map[string]bool{},
 	}
@@ -85,7 +88,10 @@ func (g *gathering) note(found finding, outlook model.Outlook) {
 	}
 }
 
-func (g *gathering) add(job *model.Job) {
+func (g *gathering) add(job *model.Job, refusal string) {
+	if refusal != "" {
+		g.Refusals[job.ID] = refusal
+	}
 	g.Cluster = job.Cluster
 	g.Jobs = append(g.Jobs, job)
 	g.Tasks += job.Tasks.Or(1)

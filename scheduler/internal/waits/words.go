@@ -132,6 +132,8 @@ func usedBy(holders judge.Holders, used int64) string {
 	return pick.If(used > 0, ", in part by ", " by ") + model.Abridge(users, 3)
 }
 
+var periodNames = map[time.Duration]string{time.Hour: "hour", 24 * time.Hour: "day", 7 * 24 * time.Hour: "week"}
+
 // term reads ", on c04 until 17:00".
 func (g *gathering) term(r rules.Reservation, now time.Time) string {
 	var words string
@@ -149,7 +151,7 @@ func (g *gathering) term(r rules.Reservation, now time.Time) string {
 	}
 	words += " until " + model.Moment(r.End, now)
 	if r.Every > 0 {
-		words += ", and every " + model.Span(r.Every)
+		words += ", and again every " + cmp.Or(periodNames[r.Every], model.Span(r.Every))
 	}
 	return words
 }

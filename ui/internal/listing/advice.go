@@ -13,7 +13,7 @@ const (
 	ReleaseJobs
 	RerunJobs
 	DrainNodes
-	ResumeNodes
+	ResumeNodes // if they are only drained, which scheduler.Outages tells
 )
 
 // Advice is what to do about a group.

@@ -34,22 +34,25 @@ type Group struct {
 	Nodes, Users []string
 
 	jobIDs string // the first few of those that show what is broken
+	// isJudged says that the summary has an obstacle that was found in the site's rules.
+	isJudged bool
 }
 
 // Groups lists the entries of all the sections, in order.
 func (r Report) Groups() []*Group {
 	var groups []*Group
-	for _, p := range r.Broken {
+	for _, p := range r.brokenHere() {
 		groups = append(groups, &Group{
 			Section: BrokenSection, Cluster: p.Cluster, ID: p.ID(), Tone: p.Tone(), Summary: p.Words(),
 			Advice: brokenAdvice[p.Kind], Jobs: p.Members, Nodes: p.Nodes, Users: p.Users,
-			jobIDs: model.Abridge(p.Jobs, 3),
+			jobIDs: model.Abridge(p.Jobs, 3), isJudged: p.refusal != "",
 		})
 	}
 	for _, w := range r.Waiting {
 		group := &Group{
 			Section: WaitingSection, Cluster: w.Cluster, ID: w.ID, Tone: waitTone(w), Summary: w.Summary,
 			Advice: waitAdvice[w.Kind], Size: w.Tasks, Jobs: w.Jobs, Nodes: w.Nodes, Users: w.Users,
+			isJudged: w.Kind != model.WaitUnknown,
 		}
 		if waited, known := w.Waited.Get(); known {
 			group.Note = "oldest " + model.Span(waited)
@@ -96,7 +99,7 @@ func countedRoom(group *model.IdleGroup) model.Resources {
 func (r Report) Total(section Section) string {
 	switch section {
 	case BrokenSection:
-		return model.Plural(len(r.Broken), "problem")
+		return model.Plural(len(r.brokenHere()), "problem")
 	case WaitingSection:
 		tasks := 0
 		for _, group := range r.Waiting {
@@ -120,6 +123,18 @@ func (g *Group) Explain(th theme.Theme, width int, steps []string) []string {
 		lines = append(lines, th.Bold(th.Paint(g.Tone, line)))
 	}
 	return append(lines, paragraphs(width, "→ ", steps...)...)
+}
+
+// AddTo gives the preview of one of the group's jobs what the group is known to wait for. A nil group adds nothing.
+func (g *Group) AddTo(d model.Diagnosis) model.Diagnosis {
+	if g == nil || !g.isJudged {
+		return d
+	}
+	d.Evidence = slices.Concat([]string{"In its group, " + g.Summary + "."}, d.Evidence)
+	if d.Outlook == model.UnknownOutlook {
+		d.Next = []string{g.Advice.Text}
+	}
+	return d
 }
 
 // StillAsSeen picks the jobs, or parts of them, that are in the state in which they were seen.

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,9 @@ func setterText(a model.Allowance) string {
 func allowanceText(a model.Allowance) string {
 	most, isNumber := a.Limit.Get()
 	isForEach := a.Per == model.PerUser && a.User == "" || a.Per == model.PerAccount && a.Account == ""
+	if a.Setter == model.SetByLicence { // which has its name already
+		a.Resource = model.Resource(strings.TrimPrefix(string(a.Resource), a.Name+" "))
+	}
 	amount := a.Resource.Amount(most)
 	switch used, isTold := a.Used.Get(); {
 	case !isNumber && isTold:
@@ -135,4 +139,13 @@ func JobsUnder(a model.Allowance) string {
 	add(QOSQualifier, a.Jobs.QOS)
 	add(QueueQualifier, a.Jobs.Queues)
 	return strings.Join(words, " ")
+}
+
+// FilterOf is the filter that picks some jobs by their ids. It takes an array whole.
+func FilterOf(jobs []*model.Job) string {
+	bases := map[string]bool{}
+	for _, job := range jobs {
+		bases[job.Base] = true
+	}
+	return string(IDQualifier) + ":" + strings.Join(slices.Sorted(maps.Keys(bases)), ",")
 }

@@ -32,8 +32,10 @@ type Problem struct {
 	Nodes   []string
 	Members []*model.Job // the jobs that Jobs names, unless they only bear witness against a node
 
-	summary string // of a model.Fault
-	emptied int    // how many of its nodes are drained
+	summary   string // of a model.Fault
+	refusal   string // the rule that its jobs break, in the words of their waiting group
+	elsewhere bool   // it is about nodes, none of which serves the queue that was asked about
+	emptied   int    // how many of its nodes are drained
 }
 
 // Tone is the state whose colour and glyph the problem is shown with.
@@ -55,11 +57,7 @@ func (p *Problem) String() string {
 	if p.Kind == BrokenNodes {
 		return model.Plural(len(p.Nodes), "node") + " " + p.Cause + " (" + string(model.JoinHosts(p.Nodes)) + ")"
 	}
-	owners := p.Users[0]
-	if len(p.Users) > 1 {
-		owners = model.Plural(len(p.Users), "user")
-	}
-	text := model.Plural(p.Tasks, "job") + " of " + owners
+	text := p.jobsOfOwners()
 	if p.Folder != "" {
 		text += " " + p.Cause + " " + p.Folder
 	} else {
@@ -73,8 +71,32 @@ func (p *Problem) String() string {
 	return text
 }
 
-// Words is String for people, to whom nodes that are all empty are "drained". Scripts are promised "draining".
+func (p *Problem) jobsOfOwners() string {
+	owners := p.Users[0]
+	if len(p.Users) > 1 {
+		owners = model.Plural(len(p.Users), "user")
+	}
+	return model.Plural(p.Tasks, "job") + " of " + owners
+}
+
+// noteRefusal takes the judge's words for the jobs, by id. They are only an example, unless they hold for all.
+func (p *Problem) noteRefusal(refusals map[string]string) {
+	at := slices.IndexFunc(p.Jobs, func(id string) bool { return refusals[id] != "" })
+	if p.Kind != ErroredJobs || p.Folder != "" || at < 0 {
+		return
+	}
+	p.refusal = refusals[p.Jobs[at]]
+	if slices.ContainsFunc(p.Jobs, func(id string) bool { return refusals[id] != p.refusal }) {
+		p.refusal = p.Cause + "; job " + p.Jobs[at] + ", for one: " + p.refusal
+	}
+}
+
+// Words is String for people: it has the very rule that jobs break, and nodes that are all empty are "drained".
+// Scripts are promised the scheduler's cause, and "draining".
 func (p *Problem) Words() string {
+	if p.refusal != "" {
+		return p.jobsOfOwners() + " " + string(p.Kind) + ": " + p.refusal
+	}
 	shown := *p
 	switch {
 	case p.emptied > 0 && p.emptied >= len(p.Nodes):

@@ -2,10 +2,12 @@ package listing
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"hpcq/internal/spell"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 )
@@ -44,7 +46,21 @@ func brokenIn(survey *scheduler.Survey) []*Problem {
 	for _, fault := range survey.Faults {
 		problems = append(problems, problemOf(fault, survey.Cluster))
 	}
+	refusals := map[string]string{}
+	for _, group := range survey.Waiting {
+		maps.Copy(refusals, group.Refusals)
+	}
+	servesQueue := func(node string) bool { return !survey.Elsewhere[node] }
+	for _, p := range problems {
+		p.noteRefusal(refusals)
+		p.elsewhere = len(p.Members) == 0 && len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, servesQueue)
+	}
 	return problems
+}
+
+// brokenHere leaves out the nodes of other queues. JSON and CSV keep them, since scripts alert on those.
+func (r Report) brokenHere() []*Problem {
+	return slices.DeleteFunc(slices.Clone(r.Broken), func(p *Problem) bool { return p.elsewhere })
 }
 
 // noteCosts counts the CPUs of each problem's jobs or, if it has none, of its nodes.
@@ -100,4 +116,21 @@ func (r Report) Members(id string) (jobs []*model.Job, nodes map[string][]string
 		}
 	}
 	return jobs, nodes, len(jobs)+len(nodes) > 0
+}
+
+// NearestID is the id of the group that was most likely meant: by a slip in all of it, or by one part of it alone.
+func (r Report) NearestID(typed string) (id string, found bool) {
+	var ids []string
+	for _, group := range r.Groups() {
+		ids = append(ids, group.ID)
+	}
+	id, found = spell.Nearest(typed, ids)
+	if found {
+		return id, true
+	}
+	hasIt := func(id string) bool { return slices.Contains(strings.Split(id, ":"), typed) }
+	if at := slices.IndexFunc(ids, hasIt); at >= 0 {
+		return ids[at], true
+	}
+	return "", false
 }

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -74,30 +75,7 @@ func reservedText(r model.Reservation) string {
 	return cmp.Or(hosts, "none")
 }
 
-// reservedFor reads "carol, dave; account bio", or "all but bob".
-func reservedFor(r model.Reservation) string {
-	phrases := []string{whoText("", r.Users), whoText("group ", r.Groups), whoText("account ", r.Accounts)}
-	phrases = slices.DeleteFunc(phrases, func(phrase string) bool { return phrase == "" })
-	return cmp.Or(strings.Join(phrases, "; "), "admins")
-}
-
-func whoText(noun string, names []string) string {
-	var allowed, denied []string
-	for _, name := range names {
-		switch other, isDenied := strings.CutPrefix(name, "-"); {
-		case name == "+":
-			allowed = append(allowed, "all")
-		case !isDenied:
-			allowed = append(allowed, noun+name)
-		case other != "":
-			denied = append(denied, noun+other)
-		}
-	}
-	if len(denied) == 0 {
-		return strings.Join(allowed, ", ")
-	}
-	return cmp.Or(strings.Join(allowed, ", "), "all") + " but " + strings.Join(denied, ", ")
-}
+func reservedFor(r model.Reservation) string { return cmp.Or(r.Audience(math.MaxInt), "admins") }
 
 // ReservationSentence has all that a narrow table may cut.
 func (tc TableContext) ReservationSentence(r model.Reservation) string {

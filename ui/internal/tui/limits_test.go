@@ -3,6 +3,7 @@ package tui
 import (
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -35,5 +36,18 @@ func TestLimitsLeadToTheirNodesAndJobs(t *testing.T) {
 		d.sees("─ Limits ─", "ansys")
 		d.press("a")
 		d.sees("Limits of everyone")
+		d.press("a /")
+		d.sees("─ Limits ─", "This view has no filter")
+	})
+}
+
+func TestALicenceLeadsToItsHoldersAndWaiters(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.send(tea.WindowSizeMsg{Width: 140, Height: 40})
+		d.press("7 j j")
+		d.sees("licence matlab: 2 of 2 licences", "enter its jobs")
+		d.press("enter")
+		d.pass(2 * time.Second)
+		d.sees("5 rows", "fit_model", "running", "frank")
 	})
 }

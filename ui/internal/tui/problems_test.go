@@ -133,3 +133,24 @@ func TestProblemsFitEverySize(t *testing.T) {
 		}
 	})
 }
+
+func TestAJobsPreviewKnowsWhatItsGroupDoes(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.goToGroup("licence matlab")
+		d.press("/")
+		d.sees("This view has no filter")
+		d.press("enter")
+		d.sees("In its group, 4 tasks", "They start as the jobs that hold it end", "!full diagnosis")
+	})
+}
+
+func TestResumeIsOfferedOnlyForDrainedNodes(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.goToGroup("power supply")
+		d.sees("'NodeName=cn[17-18]'", "State=RESUME", "!resume the marked")
+		d.goToGroup("ECC errors")
+		d.sees("U lets an admin resume the marked nodes", "!scontrol")
+		d.goToGroup("all.q in error")
+		d.sees("qmod -cq '*@node08'", "!resume the marked")
+	})
+}

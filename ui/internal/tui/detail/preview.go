@@ -11,9 +11,10 @@ import (
 // An array with more parts than this is previewed by its counts alone.
 const maxPreviewedParts = 1000
 
-// Preview explains a row from the last poll alone. It asks the scheduler nothing. It may be longer than the height.
-func Preview(s part.State, row listing.Row, width, height int) []string {
-	diagnosis := s.Tables.Use.AddTo(withComment(diagnoseFromPoll(s, row), row.Job), row)
+// Preview explains a row from the last poll, and from the group that it is listed in, if that is not nil.
+// It asks the scheduler nothing. It may be longer than the height.
+func Preview(s part.State, row listing.Row, group *listing.Group, width, height int) []string {
+	diagnosis := s.Tables.Use.AddTo(withComment(group.AddTo(diagnoseFromPoll(s, row)), row.Job), row)
 	if warningsCrowdOutUse(s, diagnosis, width, height) {
 		diagnosis.Summary = s.Tables.UseText(row) // the row already says that it runs
 		diagnosis.Use = nil

@@ -161,7 +161,7 @@ const minFactLines = 4
 
 func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 	row, _ := l.Current()
-	body := detail.Preview(f.State, row, box.TextWidth(), box.Lines())
+	body := detail.Preview(f.State, row, l.Group, box.TextWidth(), box.Lines())
 	if spare := box.Lines() - len(body); spare >= minFactLines && row.Fold == nil {
 		if facts := listing.Facts(f.Theme, row.Job, box.TextWidth(), f.Now); len(facts) < spare {
 			body = slices.Concat(body, []string{""}, facts)

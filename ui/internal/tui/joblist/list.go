@@ -25,6 +25,8 @@ type Options struct {
 // List formats only the rows that are visible, so its speed does not depend on its length.
 type List struct {
 	Caption string // says which jobs these are, before any filter
+	// Group, if it is set, is what they all belong to. It knows more of them than a poll does.
+	Group *listing.Group
 	// InPlaceOfRows, if it is set, gives lines for the room under the text of a list that has no rows.
 	InPlaceOfRows func(part.Frame) []string
 

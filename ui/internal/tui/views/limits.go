@@ -27,6 +27,8 @@ type limits struct {
 	clusters int             // how many were asked
 	fetched  time.Time       // zero until the answer has come
 	failures []scheduler.Failure
+
+	finding part.Latest // the jobs of a licence
 }
 
 func (v *limits) Info() Info {
@@ -36,16 +38,24 @@ func (v *limits) Info() Info {
 }
 
 func (v *limits) Bindings(s part.State) []part.Binding {
-	_, onReservation := v.reservations.rowAt(v.at)
 	return []part.Binding{
-		{Action: keys.Open, Hint: pick.If(onReservation, "its nodes", "its jobs"), Run: v.open},
+		{Action: keys.Open, Hint: v.openHint(), Run: v.open},
 		{
 			Action: keys.AllUsers, Hint: pick.If(s.Scope.All, "mine", "everyone"),
 			Run: part.Always(part.SetAllUsers{All: !s.Scope.All}),
 		},
+		noFilter("Open a row to filter its jobs or nodes."),
 		part.Hint(keys.Refresh, "refresh"),
 		part.Hint(keys.Back, "back"),
 	}
+}
+
+func (v *limits) openHint() string {
+	if r, found := v.reservations.rowAt(v.at); found {
+		return pick.If(len(r.Hosts) > 0 || r.AllHosts, "its nodes", "")
+	}
+	limit, found := v.limits.rowAt(v.at - len(v.reservations.rows))
+	return pick.If(found && (limit.Setter == model.SetByLicence || listing.JobsUnder(limit) != ""), "its jobs", "")
 }
 
 func (v *limits) Move(by int) {
@@ -63,16 +73,16 @@ func (v *limits) Click(_ part.State, at part.Point) part.Request {
 
 // Update asks only when the user does, since the limits take as many requests as the site's rules.
 func (v *limits) Update(s part.State, event part.Event) part.Request {
-	isOtherQuestion := v.clusters != len(s.Clusters()) || v.scope != s.Scope
+	clusters, scope := s.Clusters(), s.Scope
+	isOtherQuestion := v.clusters != len(clusters) || v.scope != scope
 	reopenedLate := event == part.Opened && s.Now.Sub(v.asked) > keptFor
 	if !isOtherQuestion && !reopenedLate && event != part.Refreshed {
 		return nil
 	}
-	if v.scope != s.Scope {
+	if v.scope != scope {
 		v.limits, v.fetched = section[model.Allowance]{}, time.Time{}
 		v.fetching.Drop()
 	}
-	clusters, scope := s.Clusters(), s.Scope
 	v.asked, v.scope, v.clusters = s.Now, scope, len(clusters)
 	return v.fetching.Fetch(func(ctx context.Context) part.Finish {
 		reservationsOf := func(c *scheduler.Cluster) ([]model.Reservation, []string, error) {
@@ -139,11 +149,40 @@ func (v *limits) open(s part.State) part.Request {
 	if !found {
 		return nil
 	}
+	if limit.Setter == model.SetByLicence {
+		return v.findJobsOf(s, limit)
+	}
 	filter := listing.JobsUnder(limit)
 	if filter == "" {
 		return part.Inform("A listing does not tell which jobs count against this limit.")
 	}
 	return listJobsOf(s, filter, limit.Cluster)
+}
+
+// Attend implements part.Attentive. Jobs that are found after the user has moved on must not take the screen.
+func (v *limits) Attend(_ part.State, inFront bool) part.Request {
+	if !inFront {
+		v.finding.Drop()
+	}
+	return nil
+}
+
+// findJobsOf asks the scheduler, since a poll does not tell who has a licence or wants it.
+func (v *limits) findJobsOf(s part.State, licence model.Allowance) part.Request {
+	cluster := s.Fleet.Cluster(licence.Cluster)
+	if cluster == nil {
+		return part.Warn(licence.Cluster + " cannot be reached now.")
+	}
+	return v.finding.Fetch(func(ctx context.Context) part.Finish {
+		jobs, err := cluster.JobsNeeding(ctx, licence.Resource)
+		switch {
+		case err != nil:
+			return part.Always(part.Warn("The jobs of licence " + licence.Name + " are not known: " + err.Error()))
+		case len(jobs) == 0:
+			return part.Always(part.Inform("No job that you can see has licence " + licence.Name + " or asks for it."))
+		}
+		return func(s part.State) part.Request { return listJobsOf(s, listing.FilterOf(jobs), licence.Cluster) }
+	})
 }
 
 func listReservedNodes(s part.State, r model.Reservation) part.Request {

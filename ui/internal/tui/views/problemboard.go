@@ -9,6 +9,7 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
@@ -22,6 +23,8 @@ type board struct {
 	largest map[listing.Section]int // the size of its largest group
 	at      int                     // among the groups
 	moved   bool                    // until then the cursor stays on what costs most
+
+	outages map[string]scheduler.Outages // by cluster
 
 	lines  []boardLine // as they were last drawn
 	window widget.Cursor
@@ -129,7 +132,7 @@ func (b *board) draw(f part.Frame, heading boardHeading) []string {
 	}
 	panes := []widget.Pane{list}
 	if layout.Why.Shown() {
-		panes = append(panes, groupPreview(f, layout.Why, b.current()))
+		panes = append(panes, groupPreview(f, layout.Why, b.current(), b.outages[b.current().Cluster]))
 	}
 	return widget.Compose(f.Theme, f.Room, panes...)
 }

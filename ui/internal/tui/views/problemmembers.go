@@ -41,7 +41,9 @@ func membersOf(group *listing.Group, from scheduler.Scope) *members {
 		return &members{group: group, nodes: newNodes()}
 	}
 	options := joblist.Options{Sort: listing.ByState, InQueue: true, Within: listing.StillAsSeen(group.Jobs)}
-	return &members{group: group, jobs: joblist.New(options), ofEveryone: from == scheduler.Scope{All: true}}
+	jobs := joblist.New(options)
+	jobs.Group = group
+	return &members{group: group, jobs: jobs, ofEveryone: from == scheduler.Scope{All: true}}
 }
 
 func (m *members) list() memberList {

@@ -78,6 +78,7 @@ func (v *problems) Bindings(s part.State) []part.Binding {
 		whose,
 		part.Hint(keys.Refresh, "refresh"),
 		{Action: keys.NextTab, Hint: "next part", Run: v.board.nextSection},
+		noFilter("Open a group to filter its jobs or nodes."),
 		part.Hint(keys.Back, "back"),
 	}
 }
@@ -179,9 +180,11 @@ func (v *problems) Update(s part.State, event part.Event) part.Request {
 		return nil
 	case wanted != v.asked:
 		v.fetching.Drop()
-		return v.fetch(s, wanted)
-	case event == part.Refreshed, isBackAfter(v.fetched) && !v.fetching.Busy() && !s.Saved:
-		return v.fetch(s, wanted)
+		return v.fetch(s, wanted, (*scheduler.Cluster).Resurvey)
+	case event == part.Refreshed:
+		return v.fetch(s, wanted, (*scheduler.Cluster).Survey)
+	case isBackAfter(v.fetched) && !v.fetching.Busy() && !s.Saved:
+		return v.fetch(s, wanted, (*scheduler.Cluster).Resurvey)
 	}
 	return nil
 }
@@ -192,7 +195,7 @@ func (v *problems) Attend(s part.State, inFront bool) part.Request {
 	case v.members != nil:
 		return v.members.list().Attend(s, inFront)
 	case inFront && v.outdated(s):
-		return v.fetch(s, v.asked)
+		return v.fetch(s, v.asked, (*scheduler.Cluster).Resurvey)
 	}
 	return nil
 }
@@ -208,14 +211,18 @@ func (v *problems) outdated(s part.State) bool {
 	return s.Now.Sub(v.fetched) >= max(rest, surveyRestFactor*v.took) && slices.ContainsFunc(s.Snapshots, isNewer)
 }
 
-func (v *problems) fetch(s part.State, wanted surveyed) part.Request {
+// surveyor is Cluster.Survey or Cluster.Resurvey.
+type surveyor func(*scheduler.Cluster, context.Context, scheduler.Scope) (*scheduler.Survey, error)
+
+func (v *problems) fetch(s part.State, wanted surveyed, ask surveyor) part.Request {
 	clusters := s.Clusters()
 	v.asked = wanted
 	return v.fetching.Fetch(func(ctx context.Context) part.Finish {
 		start := time.Now()
-		surveys, failures := survey(ctx, clusters, wanted.scope)
-		took := time.Since(start)
+		surveys, failures := survey(ctx, clusters, wanted.scope, ask)
 		report := listing.ReportOf(surveys)
+		outages := outagesIn(ctx, report, clusters)
+		took := time.Since(start)
 		hidden := hiddenOn(clusters, func(c *scheduler.Cluster) scheduler.Hidden {
 			return c.Hidden(ctx, model.OthersJobs, wanted.scope)
 		})
@@ -223,6 +230,7 @@ func (v *problems) fetch(s part.State, wanted surveyed) part.Request {
 			v.fetched, v.took = s.Now, took
 			v.failures, v.hidden = failures, hidden
 			v.shown = wanted
+			v.board.outages = outages
 			v.board.show(report)
 			return nil
 		}
@@ -231,10 +239,10 @@ func (v *problems) fetch(s part.State, wanted surveyed) part.Request {
 
 // survey counts what a cluster could not be checked for among the failures.
 func survey(
-	ctx context.Context, clusters []*scheduler.Cluster, scope scheduler.Scope,
+	ctx context.Context, clusters []*scheduler.Cluster, scope scheduler.Scope, ask surveyor,
 ) ([]*scheduler.Survey, []scheduler.Failure) {
 	return scheduler.Gather(clusters, func(c *scheduler.Cluster) ([]*scheduler.Survey, error) {
-		found, err := c.Survey(ctx, scope)
+		found, err := ask(c, ctx, scope)
 		if err != nil {
 			return nil, err
 		}
@@ -292,4 +300,9 @@ func (v *problems) emptyText(f part.Frame) string {
 		return "Not everything could be checked." + f.Keys.Phrase(" Press %s to ask again.", keys.Refresh)
 	}
 	return "Nothing is known to be broken, to wait or to be idle."
+}
+
+// noFilter answers the key in a view that has none.
+func noFilter(instead string) part.Binding {
+	return part.Binding{Action: keys.Filter, Run: part.Always(part.Inform("This view has no filter. " + instead))}
 }
