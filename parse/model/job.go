@@ -191,3 +191,16 @@ func (j *Job) Live() bool { return !j.State.Ended() && j.Cause != Vanished }
 
 // IsOn reports whether the job has, or had, a part of the node.
 func (j *Job) IsOn(node string) bool { return j.Hosts.Has(node) || j.Vnodes.Has(node) }
+
+// Places lists every name for which IsOn holds.
+func (j *Job) Places() []string { return append(j.Hosts.Names(), j.Vnodes.Names()...) }
+
+// NodesAmong lists the nodes that it runs on, given those that can run a job. That leaves out a host which only has
+// their daemon, and a vnode that is a part of its host.
+func (j *Job) NodesAmong(workers map[string]bool) []string {
+	isWorker := func(name string) bool { return workers[name] }
+	if j.Vnodes == "" || !slices.ContainsFunc(j.Vnodes.Names(), isWorker) {
+		return j.Hosts.Names()
+	}
+	return slices.DeleteFunc(j.Places(), func(name string) bool { return !workers[name] })
+}

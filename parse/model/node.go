@@ -151,3 +151,12 @@ func NodesOf(queue string, nodes []Node) []*Node {
 	}
 	return common
 }
+
+// Workers is the names of the nodes that are not known to be without CPUs.
+func Workers(nodes []Node) map[string]bool {
+	workers := make(map[string]bool, len(nodes))
+	for i := range nodes {
+		workers[nodes[i].Name] = nodes[i].CPUs != Some(0)
+	}
+	return workers
+}

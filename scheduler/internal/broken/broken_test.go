@@ -109,3 +109,30 @@ func TestANodeIsBlamedOnlyForWhatGoesWellElsewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestAVnodeIsBlamedAndNotTheHostOfItsDaemon(t *testing.T) {
+	for _, c := range []struct {
+		headCPUs    int
+		story, want string
+	}{
+		{0, "5 bob fails n1, 3 bob completes n2", "n1"},
+		{8, "5 bob fails n1, 3 bob completes n2", ""}, // the jobs may have had a part of head too
+		{8, "5 bob fails socket1, 3 bob completes socket2", ""},
+	} {
+		nodes := []model.Node{
+			{Name: "head", State: model.NodeIdle, CPUs: model.Some(c.headCPUs)},
+			{Name: "n1", State: model.NodeIdle}, {Name: "n2", State: model.NodeIdle},
+		}
+		ended, _ := history(c.story)
+		for _, job := range ended {
+			job.Hosts, job.Vnodes = "head", job.Hosts
+		}
+		var blamed []string
+		for _, fault := range FailingNodes(ended, nil, nodes) {
+			blamed = append(blamed, fault.Nodes...)
+		}
+		if got := strings.Join(blamed, " "); got != c.want {
+			t.Errorf("%v: blamed %q", c, got)
+		}
+	}
+}

@@ -47,7 +47,7 @@ func stuckCompleting(jobs []*model.Job, lost warn.Lost, now model.Time) model.Fa
 	nodes := map[string]bool{}
 	for _, job := range jobs {
 		longest = max(longest, now.Since(job.LeavingSince).Or(0))
-		for _, name := range job.Hosts.Names() {
+		for _, name := range pick.If(lost == nil, job.Hosts.Names(), job.Places()) {
 			if _, isLost := lost[name]; isLost || lost == nil {
 				nodes[name] = true
 			}

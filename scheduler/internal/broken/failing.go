@@ -41,6 +41,7 @@ type score struct{ successes, failures int }
 
 // track is how jobs have fared on the nodes.
 type track struct {
+	workers     map[string]bool
 	failures    map[string][]*model.Job // by node
 	lastSuccess map[string]model.Time   // by node, the latest start of a job that went well
 	scores      map[work]map[string]score
@@ -49,7 +50,7 @@ type track struct {
 // FailingNodes finds the nodes in service on which job after job has failed, while jobs go well on others.
 // Work that fails elsewhere too is not held against a node. The node with the most failures is first.
 func FailingNodes(ended, queued []*model.Job, nodes []model.Node) []model.Fault {
-	t := trackOf(ended, queued)
+	t := trackOf(ended, queued, nodes)
 	var faults []model.Fault
 	for i := range nodes {
 		node := &nodes[i]
@@ -65,14 +66,15 @@ func FailingNodes(ended, queued []*model.Job, nodes []model.Node) []model.Fault 
 	return faults
 }
 
-func trackOf(ended, queued []*model.Job) *track {
+func trackOf(ended, queued []*model.Job, nodes []model.Node) *track {
 	t := &track{
+		workers:     model.Workers(nodes),
 		failures:    map[string][]*model.Job{},
 		lastSuccess: map[string]model.Time{},
 		scores:      map[work]map[string]score{},
 	}
 	for _, job := range ended {
-		if hosts := job.Hosts.Names(); mayBeNodesFault(job) && len(hosts) == 1 {
+		if hosts := job.NodesAmong(t.workers); mayBeNodesFault(job) && len(hosts) == 1 {
 			t.addFailure(job, hosts[0])
 		}
 	}
@@ -111,7 +113,7 @@ func (t *track) addFailure(job *model.Job, node string) {
 // addSuccess keeps a score only of work that has failed somewhere.
 func (t *track) addSuccess(job *model.Job) {
 	scores := t.scores[workOf(job)]
-	for _, node := range job.Hosts.Names() {
+	for _, node := range job.NodesAmong(t.workers) {
 		t.lastSuccess[node] = max(t.lastSuccess[node], job.Started)
 		if scores != nil {
 			there := scores[node]

@@ -73,16 +73,16 @@ func mostHeld(jobs []*model.Job) map[string]int {
 		if !job.State.Active() {
 			continue
 		}
-		hosts := job.Hosts.Names()
-		for _, name := range hosts {
-			held[name] += job.CPUs.Or(1) - (len(hosts) - 1)
+		otherHosts := max(0, len(job.Hosts.Names())-1)
+		for _, name := range job.Places() {
+			held[name] += job.CPUs.Or(1) - otherHosts
 		}
 	}
 	return held
 }
 
 // spareCPUs is what each reservation has on the nodes, less what the jobs in its queue hold.
-// Those may be listed under the host of a node's daemon, and not under the node.
+// Saved output may list those only under the host of a node's daemon.
 func spareCPUs(nodes []*model.Node, jobs []*model.Job) map[*model.Reservation]int {
 	byQueue := map[string]int{}
 	for _, job := range jobs {

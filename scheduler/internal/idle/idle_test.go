@@ -147,6 +147,16 @@ func TestWhyNobodyGetsIdleRoom(t *testing.T) {
 			},
 			[]string{"2 CPUs on n1 are in reservation course, which has no end"},
 		},
+		"reserved, and used by a job that has it as a vnode": {
+			func(s *scene) {
+				s.Nodes = s.Nodes[:1]
+				s.use(0, 8, 1)
+				s.Nodes[0].Claims = []model.Claim{{Reservation: &model.Reservation{Name: "R1", CountedAsUsed: true}}}
+				inside := s.wait(model.NoCause, 1, 2, 0, 1)
+				inside.State, inside.Hosts, inside.Vnodes = model.Running, "head", "n1"
+			},
+			[]string{"6 CPUs on n1 are in reservation R1, which has no end"},
+		},
 		"a job has the node to itself": {
 			func(s *scene) {
 				s.use(1, 1, 1)

@@ -188,9 +188,12 @@ func TestWhatIsInUseIsNamedWithItsHolder(t *testing.T) {
 	}
 	ask := tasks(1, 1)
 	ask.PerNode[a100] = 2
-	wantRuling(t, New(Facts{Now: noon, Book: fixedBook{Hosts: hosts}, Entries: entries}).Request(ask),
-		"starts: it needs 2 a100 GPUs on a node, and the most free on any in queue batch is 1; "+
-			"the rest is held by job 1, until 14:20 at the latest")
+	const want = "starts: it needs 2 a100 GPUs on a node, and the most free on any in queue batch is 1; " +
+		"the rest is held by job 1, until 14:20 at the latest"
+	facts := Facts{Now: noon, Book: fixedBook{Hosts: hosts}, Entries: entries}
+	wantRuling(t, New(facts).Request(ask), want)
+	entries[0].Job.Hosts, entries[0].Job.Vnodes = "head", "g1"
+	wantRuling(t, New(facts).Request(ask), want)
 }
 
 func TestAJobMayRunBeforeAReservationThatWouldShutItOut(t *testing.T) {

@@ -186,7 +186,7 @@ func (j *Judge) busy(terms rules.Terms, idle placement) Busy {
 		suitable[name] = true
 	}
 	runsThere := func(job *model.Job) bool {
-		return slices.ContainsFunc(job.Hosts.Names(), func(name string) bool { return suitable[name] })
+		return slices.ContainsFunc(job.Places(), func(name string) bool { return suitable[name] })
 	}
 	scarcest := cmp.Or(obstacle.Lacks, obstacle.Shortfall.Scarcest())
 	obstacle.Holders = holdersOf(j.rivalsFor(terms, scarcest), scarcest, runsThere)

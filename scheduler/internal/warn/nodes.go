@@ -29,7 +29,7 @@ func (l Lost) Under(job *model.Job) []model.Node {
 		return nil
 	}
 	var down []model.Node
-	for _, name := range job.Hosts.Names() {
+	for _, name := range job.Places() {
 		if node, isLost := l[name]; isLost {
 			down = append(down, node)
 		}

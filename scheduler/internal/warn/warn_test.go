@@ -210,6 +210,9 @@ func TestOnlyANodeThatMayHaveLostItsJobsCounts(t *testing.T) {
 		c.node.Name = "cn02"
 		c.node.State = model.NodeDown
 		lost := LostAmong(c.scheduler, []model.Node{c.node, {Name: "cn01", State: model.NodeDraining}})
+		if onVnode := lost.Under(&model.Job{Hosts: "head", Vnodes: "cn02"}); (len(onVnode) == 1) != c.isLost {
+			t.Errorf("%v: as a vnode, got %v", c, onVnode)
+		}
 		if under := lost.Under(&model.Job{Hosts: "cn[01-02]"}); (len(under) == 1) != c.isLost || len(under) > 1 {
 			t.Errorf("%s %+v: got %v", c.scheduler, c.node, under)
 		}

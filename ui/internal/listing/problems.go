@@ -116,7 +116,7 @@ var ofSeveral = strings.NewReplacer(
 // Problems groups errored and failed jobs by cause and by the file system at fault, the largest first,
 // and then nodes by reason.
 func Problems(jobs []*model.Job, nodes []model.Node) []*Problem {
-	return append(jobProblems(jobs), nodeProblems(nodes)...)
+	return append(jobProblems(jobs, model.Workers(nodes)), nodeProblems(nodes)...)
 }
 
 func problemOf(fault model.Fault, cluster string) *Problem {
@@ -142,18 +142,18 @@ type jobProblem struct {
 	users, nodes map[string]bool
 }
 
-func (p *jobProblem) add(job *model.Job, folder string) {
+func (p *jobProblem) add(job *model.Job, folder string, workers map[string]bool) {
 	p.Folder = sharedFolder(p.Folder, folder)
 	p.Tasks += job.Tasks.Or(1)
 	p.Jobs = append(p.Jobs, job.ID)
 	p.Members = append(p.Members, job)
 	p.users[job.User] = true
-	for _, node := range job.Hosts.Names() {
+	for _, node := range job.NodesAmong(workers) {
 		p.nodes[node] = true
 	}
 }
 
-func jobProblems(jobs []*model.Job) []*Problem {
+func jobProblems(jobs []*model.Job, workers map[string]bool) []*Problem {
 	type likeness struct {
 		cluster, cause, fileSystem string
 		kind                       ProblemKind
@@ -178,7 +178,7 @@ func jobProblems(jobs []*model.Job) []*Problem {
 			groups[key] = group
 			problems = append(problems, &group.Problem)
 		}
-		group.add(job, folder)
+		group.add(job, folder, workers)
 	}
 	for _, group := range groups {
 		group.Users = slices.Sorted(maps.Keys(group.users))
