@@ -129,6 +129,7 @@ func (p *poller) fetchNodes(ctx context.Context) {
 	p.watch.change(func() {
 		p.snapshot.NodesErr = err
 		if unlessIncomplete(err) == nil {
+			markSuspended(nodes, p.rows)
 			p.snapshot.Nodes = nodes
 			p.showReservations()
 			p.warner.lost = warn.LostAmong(c.Scheduler, nodes)

@@ -55,7 +55,8 @@ func (d *diary) tell(news chan struct{}) {
 func (d *diary) write(reservations []model.Reservation, now model.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.page = diaryPage{reservations: slices.Clone(reservations), outline: outlineOf(reservations, now), read: time.Now()}
+	outline := outlineOf(reservations, now)
+	d.page = diaryPage{reservations: slices.Clone(reservations), outline: outline, read: time.Now()}
 	signal(d.news)
 }
 

@@ -251,8 +251,18 @@ func TestANodeThatAResumeLeavesOutHasItsSchedulersCure(t *testing.T) {
 		{model.PBS, "down", "; that ends once pbs_mom answers there, and takes no command on the server"},
 	} {
 		cluster, _ := answeringCluster(c.scheduler, "root")
-		b := nodeBatch{cluster: cluster, nodes: []model.Service{{Node: "n1", Fault: c.fault}, {Node: "n2", Fault: c.fault}}}
+		nodes := []model.Service{{Node: "n1", Fault: c.fault}, {Node: "n2", Fault: c.fault}}
+		b := nodeBatch{cluster: cluster, nodes: nodes}
 		_, undone := DescribeNodes(b.dropUnsuited())
 		same(t, c.fault, strings.Join(undone, "\n"), "n[1-2] not resumed: not drained but "+c.fault+c.want)
 	}
+}
+
+func TestANodeWithASuspendedJobIsNotEmpty(t *testing.T) {
+	nodes := []model.Node{
+		{Name: "n1", State: model.NodeDraining, CPUsUsed: model.Some(0)},
+		{Name: "n2", State: model.NodeDraining, CPUsUsed: model.Some(0)},
+	}
+	markSuspended(nodes, []*model.Job{{State: model.Suspended, Hosts: "head", Vnodes: "n1"}})
+	same(t, "drained", fmt.Sprint(nodes[0].Drained(), nodes[1].Drained()), "false true")
 }

@@ -185,10 +185,10 @@ func (r rebooked) Book(ctx context.Context, user string) (rules.Book, error) {
 
 func TestWhateverReadsTheReservationsUpdatesThemForAll(t *testing.T) {
 	for reader, read := range map[string]func(context.Context, *Watch, *Cluster){
-		"a listing":   func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Reservations(ctx, Scope{}) },
-		"one for bob": func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Reservations(ctx, Scope{User: "bob"}) },
-		"a survey":    func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Survey(ctx, Scope{All: true}) },
-		"a refresh":   func(_ context.Context, w *Watch, _ *Cluster) { w.RefreshWithNodes() },
+		"a listing": func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Reservations(ctx, Scope{}) },
+		"for bob":   func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Reservations(ctx, Scope{User: "bob"}) },
+		"a survey":  func(ctx context.Context, _ *Watch, c *Cluster) { _, _ = c.Survey(ctx, Scope{All: true}) },
+		"a refresh": func(_ context.Context, w *Watch, _ *Cluster) { w.RefreshWithNodes() },
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			f, names := &fake{}, []string{"old"}

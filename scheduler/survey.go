@@ -54,6 +54,7 @@ func (c *Cluster) survey(ctx context.Context, scope Scope, endsKeptFor time.Dura
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, err
 	}
+	markSuspended(nodes, found.Jobs)
 	bench := judge.New(found)
 
 	survey := &Survey{Cluster: c.Name, Nodes: nodes, Warning: out.Warning}

@@ -84,7 +84,8 @@ func (t tenants) doings() string {
 	}
 	suspended := only(t.jobs, func(job *model.Job) bool { return job.State == model.Suspended })
 	if len(suspended) > 0 {
-		clauses = append(clauses, tasksOfUsers(suspended)+pick.If(CountTasks(suspended) == 1, " is", " are")+" suspended")
+		verb := pick.If(CountTasks(suspended) == 1, " is", " are")
+		clauses = append(clauses, tasksOfUsers(suspended)+verb+" suspended")
 	}
 	return strings.Join(clauses, ", and ")
 }
@@ -113,4 +114,20 @@ func (t tenants) longestLeft() (time.Duration, error) {
 		longest = max(longest, limit-job.Elapsed.Or(0))
 	}
 	return longest, t.unseen
+}
+
+// markSuspended keeps a node with a suspended job from passing for empty, since PBS does not list that job there.
+func markSuspended(nodes []model.Node, jobs []*model.Job) {
+	occupied := map[string]bool{}
+	for _, job := range jobs {
+		if job.State != model.Suspended {
+			continue
+		}
+		for _, name := range job.Places() {
+			occupied[shortHost(name)] = true
+		}
+	}
+	for i := range nodes {
+		nodes[i].SaysOccupied = nodes[i].SaysOccupied || occupied[shortHost(nodes[i].Name)]
+	}
 }
