@@ -65,7 +65,7 @@ func fitTitle(s part.State, all []views.View, open views.Info, notice maintenanc
 	if lipgloss.Width(join(who, age, where)) > room {
 		where = strings.Replace(where, schedulerText(s), "", 1)
 	}
-	shown.line = theme.Spread(left, theme.Cut(join(who, age, where), room), s.Width)
+	shown.line = theme.Spread(left, theme.Cut(strings.TrimSpace(join(who, age, where)), room), s.Width)
 	return shown, false
 }
 
