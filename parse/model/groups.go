@@ -20,11 +20,12 @@ const (
 	WaitLimit       WaitKind = "limit"       // on what may run at once, or a budget
 	WaitReservation WaitKind = "reservation" // of others
 	WaitMaintenance WaitKind = "maintenance"
-	WaitNodes       WaitKind = "nodes"  // that are out of service
-	WaitWaking      WaitKind = "waking" // nodes that have to be started first
-	WaitBusy        WaitKind = "busy"   // running jobs have the room
-	WaitTurn        WaitKind = "turn"   // there is room, and the scheduler has not given it to them
-	WaitClosed      WaitKind = "closed" // the queue starts no jobs
+	WaitNodes       WaitKind = "nodes"      // that are out of service
+	WaitWaking      WaitKind = "waking"     // nodes that have to be started first
+	WaitBusy        WaitKind = "busy"       // running jobs have the room
+	WaitTurn        WaitKind = "turn"       // there is room, and the scheduler has not given it to them
+	WaitCompleting  WaitKind = "completing" // nodes that ended jobs have yet to leave
+	WaitClosed      WaitKind = "closed"     // the queue starts no jobs
 	WaitRequest     WaitKind = "request"
 	WaitDependency  WaitKind = "dependency"
 	WaitThrottle    WaitKind = "throttle"
@@ -66,6 +67,7 @@ const (
 	IdleTooFew      IdleKind = "too_few"     // the waiting jobs need more at once
 	IdleStranded    IdleKind = "stranded"    // something else that a job needs on the node is in use
 	IdleExclusive   IdleKind = "exclusive"   // a job has the node to itself
+	IdleCompleting  IdleKind = "completing"  // an ended job has yet to leave the node
 	IdleAtLimit     IdleKind = "limit"       // the waiting jobs are all at one
 	IdleClosed      IdleKind = "closed"      // no queue of the node starts jobs
 	IdleOff         IdleKind = "off"         // power saving has the node off, or on its way; no total counts it

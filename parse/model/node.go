@@ -48,6 +48,8 @@ type Node struct {
 
 	// SaysOccupied is the scheduler's word that jobs are on it. One that is suspended or ending may hold no CPU.
 	SaysOccupied bool
+	// Completing says that it starts no job until those that have ended on it have left.
+	Completing bool
 }
 
 // Drained reports whether a node that takes no new jobs is known to have none left.
@@ -91,9 +93,9 @@ func (n *Node) Size(queue string) Resources {
 }
 
 // Free is what a new job in the queue, or in any queue if that is empty, could get.
-// A node that is down has nothing free, and nor has one that is reserved for others.
+// A node that is down has nothing free, and nor has one that is completing, or reserved for others.
 func (n *Node) Free(queue string) Resources {
-	if !n.State.Usable() || n.Barred() {
+	if !n.State.Usable() || n.Barred() || n.Completing {
 		return Resources{}
 	}
 	free := Resources{

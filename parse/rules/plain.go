@@ -115,13 +115,14 @@ func boundOf(limit model.Limit, ask Ask, queue model.Queue) Bound {
 
 // HostOf is a node's CPUs, GPUs and memory in one queue. Memory that it does not report is not held against a job.
 func HostOf(node *model.Node, queue string) *Host {
-	size, free := node.Size(queue), node.Free(queue)
+	size, free := node.Size(queue), node.OnceCleared().Free(queue)
 	host := &Host{
 		Name:     node.Name,
 		Size:     Amounts{model.CPUs: int64(size.CPUs), model.GPUs: int64(size.GPUs), model.Memory: Endless},
 		Used:     Amounts{model.CPUs: int64(size.CPUs - free.CPUs), model.GPUs: int64(size.GPUs - free.GPUs)},
 		Occupied: node.CPUsUsed.Or(0) > 0,
 	}
+	host.Completing = node.Completing
 	if node.Memory.Known() {
 		host.Size[model.Memory] = int64(size.Memory)
 		host.Used[model.Memory] = int64(size.Memory - free.Memory)

@@ -154,6 +154,7 @@ type Host struct {
 	Outage     string // why it is not in service: "down: power supply"
 	Occupied   bool   // some job runs on it
 	Taken      bool   // a job has it to itself
+	Completing bool   // it starts no job until those that have ended on it have left
 	// Lost is the part of Size that is out of service on a host that is not. Used leaves it out.
 	Lost  Amounts
 	Fault string // the scheduler's words, if it has put the node in error by itself and the admins may not know

@@ -33,6 +33,14 @@ func powerOf(raw string) model.Power {
 	return model.PoweredOn
 }
 
+// isCompleting reads "completing", "comp-" or "MIXED+COMPLETING".
+func isCompleting(raw string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(raw), "+"), func(word string) bool {
+		name := strings.TrimRight(word, "*~#!%$@^-")
+		return name == "completing" || name == "comp"
+	})
+}
+
 // isSilenceExpected reports whether the node is off, or on its way. Slurm then flags it as not responding too.
 func isSilenceExpected(raw string) bool {
 	power := powerOf(raw)

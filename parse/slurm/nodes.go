@@ -97,6 +97,7 @@ func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 		Memory:       memory(r.memory),
 	}
 	node.SaysReserved = saysReserved(r.state)
+	node.Completing = isCompleting(r.state)
 	if r.gres != "" {
 		node.GPUs = model.Some(readGPUs(r.gres).count)
 		node.SetGPUTypes(gpuGroups(r.gres))

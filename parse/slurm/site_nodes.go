@@ -58,6 +58,7 @@ func (s *Site) node(a attributes) *node {
 		n.Used[model.Memory] = bytes("AllocMem")
 	}
 	n.Occupied = n.Used[model.CPUs] > 0
+	n.Completing = isCompleting(record.state)
 	n.shareOutGPUs(a.get("GresUsed"))
 	n.Service, n.Outage = serviceOf(flags)
 	if reason := present(record.reason); n.Outage != "" && reason != "" {

@@ -11,9 +11,6 @@ import (
 	"hpcq/scheduler/internal/warn"
 )
 
-// longestCleanUp is well over what schedulers allow a job to die in, and an epilog to run.
-const longestCleanUp = 5 * time.Minute
-
 // Completing finds the jobs that have been ended and do not leave: first those whose node is lost, then the rest.
 // Where the scheduler does not say when a job was ended, only a lost node shows that it is stuck.
 func Completing(jobs []*model.Job, lost warn.Lost, now model.Time) []model.Fault {
@@ -24,7 +21,7 @@ func Completing(jobs []*model.Job, lost warn.Lost, now model.Time) []model.Fault
 		}
 		took, timed := now.Since(job.LeavingSince).Get()
 		switch {
-		case timed && took < longestCleanUp:
+		case timed && took < model.LongestCleanUp:
 		case len(lost.Under(job)) > 0:
 			onLostNodes = append(onLostNodes, job)
 		case timed:

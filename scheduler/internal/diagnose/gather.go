@@ -180,6 +180,9 @@ func (g gatherer) fetchRules(ctx context.Context) {
 	if facts.Book == nil || waitsForOwnReasons || g.Judge.Job(g.Job).Outlook == model.Stuck {
 		return
 	}
+	if _, isClearing := judge.Find[judge.Clearing](g.Judge.Job(g.Job)); isClearing {
+		facts.Jobs = slices.Concat(facts.Jobs, g.othersLeaving(ctx))
+	}
 	isPassedOver := g.Judge.IsPassedOver(g.Job)
 	everyones, err := g.source.Entries(ctx, backend.Query{Started: !isPassedOver})
 	g.noteGap(pick.If(isPassedOver, "the other jobs", "the running jobs"), err)
@@ -192,6 +195,14 @@ func (g gatherer) fetchRules(ctx context.Context) {
 		}
 	}
 	g.Judge = judge.New(facts)
+}
+
+// othersLeaving is other users' jobs that have been ended, and are still on their nodes.
+func (g gatherer) othersLeaving(ctx context.Context) []*model.Job {
+	jobs, err := g.source.List(ctx, backend.Query{})
+	g.noteGap("which jobs are leaving its nodes", err)
+	stays := func(job *model.Job) bool { return job.Cause != model.Leaving || job.User == g.Job.User }
+	return slices.DeleteFunc(slices.Clone(jobs), stays)
 }
 
 func (g gatherer) fetchRivals(ctx context.Context) {

@@ -7,7 +7,11 @@ import (
 )
 
 func (r *report) running() {
-	if r.job.Shape != model.Whole {
+	switch {
+	case r.job.Shape == model.Whole:
+	case r.job.Cause == model.Leaving:
+		r.leaving()
+	default:
 		r.hosts()
 		r.timeUsed()
 	}
@@ -16,6 +20,25 @@ func (r *report) running() {
 	}
 	if r.job.State == model.Suspended {
 		r.advise("It keeps its place and goes on when it is resumed. If that takes long, ask %s.", r.admins())
+	}
+}
+
+// leaving is for a job that has been ended, to which its time limit no longer matters.
+func (r *report) leaving() {
+	now := model.TimeOf(r.Now)
+	r.hosts()
+	if took, timed := now.Since(r.job.LeavingSince).Get(); timed {
+		r.say("It was ended %s ago, and is being cleaned up.", model.Span(took))
+	} else {
+		r.say("It has been ended, and is being cleaned up.")
+	}
+	switch {
+	case r.job.IsStuckLeaving(now):
+		r.Summary = "Ended, but stuck completing"
+		r.advise("That should have taken moments. Tell %s: the node's epilog, or a process of the job, may hang.",
+			r.admins())
+	case len(r.Down) == 0:
+		r.advise("Nothing to do: it leaves the queue once its nodes let go of it.")
 	}
 }
 

@@ -65,6 +65,7 @@ func (r *report) headline() bool {
 	_, isLimit := first.(judge.AtLimit)
 	_, isReservation := first.(judge.Reserved)
 	_, isStarved := first.(judge.Starved)
+	_, isClearing := first.(judge.Clearing)
 	// The scheduler says that nodes are down or reserved of any that it will not give the job now.
 	correctsReason := r.job.Cause == model.NodesDown && r.Outlook == model.Starts
 	switch {
@@ -74,7 +75,7 @@ func (r *report) headline() bool {
 		r.Summary = "Will not start until an admin acts: " + first.Phrase(r.Now)
 	case r.Outlook == model.Stuck:
 		r.summarize(model.Errored, first.Phrase(r.Now))
-	case isLimit || isReservation || correctsReason:
+	case isLimit || isClearing || isReservation || correctsReason:
 		r.summarize(model.Pending, first.Phrase(r.Now))
 	default:
 		return false
@@ -115,6 +116,9 @@ func (r *report) starts() {
 				r.advise("It starts by itself. "+shorterToStart, r.shorterTime(o.Bypass.Within))
 				return
 			}
+		case judge.Clearing:
+			r.advise("It can start once they are cleaned up, which usually takes moments.")
+			return
 		case judge.Kept:
 			r.advise("It starts by itself when its turn comes. " + soonerIfSmaller)
 			return
@@ -166,6 +170,11 @@ func (r *report) undecided() {
 	// The estimate of a starved job moves on with the clock.
 	if _, isStarved := judge.Find[judge.Starved](r.ruling); isStarved {
 		r.advise("It may wait until what is stuck ahead is mended or cancelled. Ask the owner, or %s.", r.admins())
+		return
+	}
+	if clearing, _ := judge.Find[judge.Clearing](r.ruling); clearing.Overdue {
+		r.advise("No job starts on a node while another is stuck completing there. Tell %s, or ask for other nodes.",
+			r.admins())
 		return
 	}
 	r.placeInLine()

@@ -41,6 +41,7 @@ func Groups(c Cluster) []*model.IdleGroup {
 	wanted, allWeighed := c.Bench.ClaimsOn(names)
 	s := siteOf(c.Bench.SmallestTerms(), model.TimeOf(c.Now))
 	s.unseen = c.Unlisted
+	s.bench = c.Bench
 	if !allWeighed && s.unseen == "" {
 		s.unseen = "not every waiting job could be compared with the nodes"
 	}
@@ -53,7 +54,10 @@ func Groups(c Cluster) []*model.IdleGroup {
 }
 
 // unused is what no job has of a node in service.
-func unused(node *model.Node) model.Resources { return node.Free("").Plus(node.Withheld("")) }
+func unused(node *model.Node) model.Resources {
+	cleared := node.OnceCleared()
+	return cleared.Free("").Plus(cleared.Withheld(""))
+}
 
 func hasAny(room model.Resources) bool { return room.CPUs > 0 || room.GPUs > 0 }
 

@@ -43,6 +43,7 @@ func (r reason) id() string {
 
 // site is what holds of the hosts whatever waits for them. Its maps are by host.
 type site struct {
+	bench    *judge.Judge
 	hosts    map[string]*rules.Host
 	isOpen   map[string]bool // some queue of it starts jobs
 	reserved map[string][]*rules.Reservation
@@ -95,6 +96,10 @@ func (s *site) shareOut(node *model.Node, wanted *judge.Wanted, all *groups) {
 		all.add(keptFor(reservation, ""), node, model.Resources{CPUs: kept.CPUs, GPUs: kept.GPUs})
 		free = left
 	}
+	if node.Completing {
+		all.add(s.completing(node.Name), node, free)
+		return
+	}
 	if why, holds := s.whateverWaits(node.Name); holds {
 		all.add(why, node, free)
 		return
@@ -119,6 +124,14 @@ func keptFor(reservation *rules.Reservation, variant string) reason {
 	return reason{kind: kind, name: reservation.BareName(), variant: variant, reservation: reservation}
 }
 
+func (s *site) completing(host string) reason {
+	why := reason{kind: model.IdleCompleting}
+	if leaving := s.bench.LeavingFrom(host); len(leaving) > 0 {
+		why.job = leaving[0]
+	}
+	return why
+}
+
 func stranded(forWantOf model.Resource) reason {
 	return reason{kind: model.IdleStranded, name: string(forWantOf)}
 }
@@ -130,6 +143,8 @@ func (s *site) whateverWaits(name string) (why reason, holds bool) {
 		return why, false
 	case !s.isOpen[name]:
 		return reason{kind: model.IdleClosed}, true
+	case host.Completing:
+		return s.completing(name), true
 	case host.Taken:
 		return reason{kind: model.IdleExclusive}, true
 	case host.Used[model.Memory] > 0 && freeMemory(host) <= 0:

@@ -44,6 +44,11 @@ func (r reason) words(now time.Time) string {
 		return stranded + "; longer jobs would run into " + named(r.reservation) + from(r.reservation, now)
 	case model.IdleExclusive:
 		return "unused by jobs that have their nodes to themselves"
+	case model.IdleCompleting:
+		if r.job == nil {
+			return "idle until ended jobs have finished leaving"
+		}
+		return "idle until ended jobs have finished leaving, such as job " + r.job.ID
 	case model.IdleAtLimit:
 		return "idle: the jobs that wait there are all at a limit"
 	case model.IdleOff:

@@ -209,7 +209,7 @@ func isAtLimit(job *model.Job, ruling Ruling) bool {
 
 func isWantOfHosts(obstacle Obstacle) bool {
 	switch obstacle.(type) {
-	case Busy, NodesOut, Reserved:
+	case Busy, NodesOut, Clearing, Reserved:
 		return true
 	}
 	return false

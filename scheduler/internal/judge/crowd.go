@@ -30,7 +30,7 @@ func (c *crowd) sharesHosts(hosts []*rules.Host) bool {
 func sameHost(a, b *rules.Host) bool {
 	return a == b || a.Name == b.Name && a.Service == b.Service && a.Outage == b.Outage && a.Taken == b.Taken &&
 		a.Occupied == b.Occupied && maps.Equal(a.Size, b.Size) && maps.Equal(a.Used, b.Used) &&
-		maps.Equal(a.Lost, b.Lost) && slices.Equal(a.Labels, b.Labels)
+		maps.Equal(a.Lost, b.Lost) && slices.Equal(a.Labels, b.Labels) && a.Completing == b.Completing
 }
 
 // Past this many nodes for one job, a sample would be most of the hosts.
@@ -73,7 +73,7 @@ func (c *crowd) sample(depth int) *crowd {
 }
 
 // kinds groups the hosts that differ only in how much of them is in use or, if they are not in service, not at all.
-// One that is lost or reserved in part is a kind by itself.
+// One that is completing, or is lost or reserved in part, is a kind by itself.
 func (c *crowd) kinds() map[string][]*rules.Host {
 	reserved := map[string]shapeKey{}
 	for place, r := range c.reservations {
@@ -92,7 +92,7 @@ func (c *crowd) kinds() map[string][]*rules.Host {
 		if host.Service != rules.InService {
 			key = key.numbers(int64(host.Service)).amounts(host.Used)
 		}
-		if len(host.Lost) > 0 {
+		if len(host.Lost) > 0 || host.Completing {
 			key = key.words(host.Name)
 		}
 		kinds[string(key)] = append(kinds[string(key)], host)

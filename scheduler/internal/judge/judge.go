@@ -20,7 +20,7 @@ type Facts struct {
 	Entries []rules.Entry
 	// Rivals has everyone's waiting jobs, if they were looked up for a job that IsPassedOver.
 	Rivals []rules.Entry
-	// Jobs has those that others may wait for.
+	// Jobs has those that others may wait for, to end or to leave a node.
 	Jobs []*model.Job
 	// Ties says which of those a dependency names.
 	Ties backend.Ties
@@ -41,6 +41,7 @@ type Judge struct {
 	asks    map[*model.Job]*rules.Ask
 	running []rules.Entry
 	within  map[string][]rules.Entry  // the running, by reservation
+	leaving map[string][]*model.Job   // by host
 	byName  map[namesake][]*model.Job // made when first needed
 
 	ofAsk map[*rules.Ask]Ruling
@@ -88,6 +89,7 @@ func New(facts Facts) *Judge {
 		}
 	}
 	j.within = byReservation(j.running)
+	j.leaving = leavingByHost(facts.Jobs)
 	j.waiting = sync.OnceValue(func() backend.Parts { return backend.IndexParts(waiting) })
 	return j
 }

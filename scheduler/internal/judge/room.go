@@ -82,7 +82,7 @@ func (j *Judge) roomNow(terms rules.Terms, idle placement) []Obstacle {
 	if unreserved := free.apartFrom(reservations); unreserved.fits() {
 		awake := unreserved.on(func(host *rules.Host) bool { return host.Service == rules.InService })
 		if awake.fits() {
-			return nil
+			return j.clearing(awake)
 		}
 		isAsleep := func(host *rules.Host) bool { return host.Service == rules.Returning }
 		return []Obstacle{Waking{Hosts: unreserved.suitable(isAsleep)}}

@@ -67,7 +67,7 @@ func isAtLimit(o judge.Obstacle) bool {
 
 func isContested(o judge.Obstacle) bool {
 	switch o.(type) {
-	case judge.Reserved, judge.Busy, judge.Waking:
+	case judge.Reserved, judge.Busy, judge.Clearing, judge.Waking:
 		return true
 	}
 	return false

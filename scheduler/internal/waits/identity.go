@@ -42,6 +42,8 @@ func identify(job *model.Job, ruling judge.Ruling, obstacle judge.Obstacle) iden
 		}
 	case judge.Waking:
 		return identity{kind: model.WaitWaking, does: "wait for nodes that have to be started first"}
+	case judge.Clearing:
+		return identity{kind: model.WaitCompleting, detail: pick.If(o.Overdue, "overdue", ""), does: "wait for"}
 	case judge.Busy:
 		name := cmp.Or(bareName(o.Where), queue)
 		does := "wait for " + lack(o) + " in " + cmp.Or(o.Where, "queue "+queue)

@@ -120,6 +120,8 @@ func (g *gathering) hosts() map[string]*rules.Host {
 			out = o.Hosts
 		case judge.Waking:
 			out = o.Hosts
+		case judge.Clearing:
+			out = o.Hosts
 		case judge.Reserved:
 			for _, name := range o.Hosts {
 				hosts[name] = nil

@@ -60,6 +60,8 @@ func (g *gathering) particulars(hosts map[string]*rules.Host, now time.Time) str
 			out = append(out, hosts[name])
 		}
 		return ": " + judge.Outages(out)
+	case judge.Clearing:
+		return g.leavers() + pick.If(o.Overdue, ", which is overdue", "")
 	case judge.Later:
 		return g.firstStart(now)
 	}
@@ -168,4 +170,17 @@ func (g *gathering) firstStart(now time.Time) string {
 	}
 	first := slices.Min(times)
 	return pick.If(first == slices.Max(times), ", at ", ", the first at ") + model.Moment(first, now)
+}
+
+// leavers reads " job 1 to finish leaving c02".
+func (g *gathering) leavers() string {
+	leaving := map[*model.Job]bool{}
+	for _, found := range g.findings {
+		clearing, _ := found.obstacle.(judge.Clearing)
+		for _, job := range clearing.Leaving {
+			leaving[job] = true
+		}
+	}
+	jobs := slices.SortedFunc(maps.Keys(leaving), model.CompareIDs)
+	return " " + judge.Leavers(jobs) + " to finish leaving " + string(model.JoinHosts(g.Nodes))
 }

@@ -154,6 +154,7 @@ var Nodes = []Field[*model.Node]{
 	{"cpus_free", freeCPUs},
 	{"shards", func(n *model.Node) Value { return number(n.Shards) }},
 	{"shards_used", func(n *model.Node) Value { return number(n.ShardsUsed) }},
+	{"completing", func(n *model.Node) Value { return yesOrNo(model.AnswerOf(n.Completing)) }},
 }
 
 var gpuGroups = []Field[model.GPUGroup]{

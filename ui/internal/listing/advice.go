@@ -55,6 +55,7 @@ var waitAdvice = map[model.WaitKind]Advice{
 	model.WaitWaking:     {Text: "They start by themselves once the nodes are up."},
 	model.WaitBusy:       {Text: "They start as running jobs end. Smaller or shorter jobs find room sooner."},
 	model.WaitTurn:       {Text: "If this lasts, see below what the idle room is kept for."},
+	model.WaitCompleting: {Text: "No job starts on a node until the ended ones have left. If this lasts, check its epilog."},
 	model.WaitClosed:     {Text: "An admin must open the queue, or the jobs must move to another.", Remedy: EditJobs},
 	model.WaitRequest:    {Text: "They cannot start as they are.", Remedy: FixJobs},
 	model.WaitDependency: {Text: "They wait for other jobs, and not for the cluster. Open one to see which."},
@@ -72,10 +73,11 @@ var idleAdvice = map[model.IdleKind]Advice{
 	model.IdleMaintenance: {
 		Text: "Only jobs that end before the maintenance begins can use it.", Command: "reservations",
 	},
-	model.IdleHeld:      {Text: "Only jobs that end before that one is due can use it meanwhile."},
-	model.IdleTooFew:    {Text: "Smaller jobs could use it."},
-	model.IdleStranded:  {Text: "See whether the jobs on these nodes use what they asked for."},
-	model.IdleExclusive: {Text: "See whether the jobs on these nodes need them whole."},
+	model.IdleHeld:       {Text: "Only jobs that end before that one is due can use it meanwhile."},
+	model.IdleTooFew:     {Text: "Smaller jobs could use it."},
+	model.IdleStranded:   {Text: "See whether the jobs on these nodes use what they asked for."},
+	model.IdleExclusive:  {Text: "See whether the jobs on these nodes need them whole."},
+	model.IdleCompleting: {Text: "That usually takes moments. If it lasts, check the epilog on these nodes."},
 	model.IdleAtLimit: {
 		Text: "A higher limit, a higher cap on an array, or more licences would put it to use.", Command: "limits",
 	},

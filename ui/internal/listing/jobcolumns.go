@@ -187,7 +187,7 @@ func (tc TableContext) briefTimeText(row Row) string {
 }
 
 func runsAgainstLimit(job *model.Job) bool {
-	return job.State.Active() && job.Elapsed.Known() && job.Limit.Or(0) > 0
+	return job.State.Active() && job.Cause != model.Leaving && job.Elapsed.Known() && job.Limit.Or(0) > 0
 }
 
 func (tc TableContext) whereOrWhy(row Row) string { return tc.withProgress(row, tc.reason(row)) }
@@ -200,6 +200,9 @@ func (tc TableContext) reason(row Row) string {
 		return job.Stuck
 	case job.Stuck != "":
 		return joinKnown(job.Why, "; ", "stuck: "+job.Stuck) // an array, of which other tasks run
+	case job.IsStuckLeaving(tc.AsOf[job.Cluster]):
+		return joinKnown("stuck completing for "+spanText(tc.AsOf[job.Cluster].Since(job.LeavingSince)), ", on ",
+			string(job.Hosts))
 	case hasEstimate:
 		return joinKnown(job.Why, "; ", tc.startsAbout(job.Estimated))
 	case job.IsRange() && job.Tasks.Or(0) > 1:

@@ -10,15 +10,16 @@ const (
 	asleepLook = NodeLook(model.NodeDown) + 1 + iota
 	reservedLook
 	drainedLook
+	completingLook
 )
 
 // NodeLooks is how many there are.
-const NodeLooks = drainedLook + 1
+const NodeLooks = completingLook + 1
 
 // LegendOrder has them all, with those that take no jobs before those that a narrow legend may lose.
 var LegendOrder = [NodeLooks]NodeLook{
 	NodeLook(model.NodeUnknown), NodeLook(model.NodeIdle), NodeLook(model.NodeMixed), NodeLook(model.NodeFull),
-	NodeLook(model.NodeDraining), drainedLook, NodeLook(model.NodeDown), asleepLook, reservedLook,
+	NodeLook(model.NodeDraining), drainedLook, NodeLook(model.NodeDown), completingLook, asleepLook, reservedLook,
 }
 
 var nodeSigns = [NodeLooks]struct {
@@ -32,6 +33,7 @@ var nodeSigns = [NodeLooks]struct {
 	model.NodeDraining: {"▲", model.Pending},
 	model.NodeDown:     {"✗", model.Errored},
 	asleepLook:         {"~", model.Cancelled},
+	completingLook:     {"◐", model.Pending},
 	reservedLook:       {"◇", model.Held},
 	drainedLook:        {"△", model.Pending},
 }
@@ -39,6 +41,8 @@ var nodeSigns = [NodeLooks]struct {
 // NodeLookOf tells a node that is off to save power from one that is idle, or broken.
 func NodeLookOf(node *model.Node) NodeLook {
 	switch {
+	case node.Completing && node.State.Usable():
+		return completingLook
 	case isShownAsReserved(node):
 		return reservedLook
 	case node.Asleep():
@@ -59,6 +63,8 @@ func (l NodeLook) String() string {
 	switch l {
 	case asleepLook:
 		return "saving power"
+	case completingLook:
+		return "completing"
 	case reservedLook:
 		return "reserved"
 	case drainedLook:

@@ -18,7 +18,7 @@ var NodeKind = Kind[*model.Node]{
 		{
 			qualifier: StateQualifier,
 			choices: []string{
-				"idle", "mixed", "full", "reserved", "draining", "drained", "down",
+				"idle", "mixed", "full", "completing", "reserved", "draining", "drained", "down",
 				"powered-down", "powering-down", "powering-up", "unknown",
 			},
 			values: nodeStateNames,
