@@ -25,6 +25,7 @@ func (c *Cluster) census(ctx context.Context, out *model.Listing) (judge.Facts, 
 	if err != nil {
 		found.Unseen = []rules.Unseen{unseen("the site's rules and nodes", err)}
 	}
+	found.HidesReservations = c.hidesReservations(ctx, found.Book)
 	return found, nil
 }
 

@@ -84,6 +84,7 @@ const maxOpinions = 5
 func (f *facts) ToJudge(ctx context.Context, jobs []*model.Job) judge.Facts {
 	found := f.ofUser(ctx, backend.Owner(jobs))
 	if found.Book != nil {
+		found.HidesReservations = f.cluster.hidesReservations(ctx, found.Book)
 		found.Opinions = f.opinions(ctx, jobs[:min(len(jobs), maxOpinions)])
 	}
 	return found

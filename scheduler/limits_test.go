@@ -100,7 +100,9 @@ func TestSlurmLimitsThatAreUnreadOrUnenforcedAreNotTakenForNone(t *testing.T) {
 		c, _ := answeringCluster(model.Slurm, "bob", answers...)
 		return limitLines(t, c, Scope{})
 	}
-	checkLines(t, lines(recordings(t, "slurm-site", slurmRuleFiles, ",limits", "")),
+	// Slurm counts no use where it enforces no limits.
+	unenforced := recordings(t, "slurm-site", slurmRuleFiles+" jobs.txt", ",limits", "", "cpu=4(4)", "cpu=4(0)")
+	checkLines(t, lines(unenforced),
 		"account dept: 4/4 CPU in total not with QOS double (not enforced)", "this site does not enforce")
 
 	answers := recordings(t, "slurm-site", slurmRuleFiles)

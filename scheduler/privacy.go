@@ -9,6 +9,7 @@ import (
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/kinds"
 )
@@ -184,4 +185,19 @@ func (s *secrets) forgetDoubts() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.known, func(_ model.Subject, known secret) bool { return known.doubt != "" })
+}
+
+// rivalsHidden reports whether the site may keep others' jobs from a listing of a queue. An empty one costs no request.
+func (c *Cluster) rivalsHidden(ctx context.Context, rivals []*model.Job) bool {
+	if len(rivals) == 0 {
+		return false
+	}
+	c.noteShown(model.OthersJobs, rivals)
+	return c.Hidden(ctx, model.OthersJobs, Scope{All: true}).Any()
+}
+
+// hidesReservations reports whether a Book may lack reservations. Only a site that hides them from some is asked.
+func (c *Cluster) hidesReservations(ctx context.Context, book rules.Book) bool {
+	site, canTell := book.(rules.Secretive)
+	return canTell && site.HidesReservations() && c.Hidden(ctx, model.OthersReservations, Scope{All: true}).Any()
 }

@@ -59,6 +59,7 @@ func (c *Cluster) survey(ctx context.Context, scope Scope, endsKeptFor time.Dura
 
 	survey := &Survey{Cluster: c.Name, Nodes: nodes, Warning: out.Warning}
 	survey.Jobs = narrow(slices.Clone(found.Jobs), c.query(scope))
+	blameBudgets(survey.Jobs, found.Book, c.Now())
 	survey.Waiting = waits.Groups(bench, survey.Jobs, found.Jobs, found.Now)
 	for _, group := range survey.Waiting {
 		group.Waited = c.Now().Since(group.Oldest)

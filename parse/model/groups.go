@@ -51,7 +51,8 @@ type WaitGroup struct {
 	Users   []string           // sorted
 	Oldest  Time               // when the first of its jobs was submitted
 	Waited  Opt[time.Duration] // since then; unknown for saved output
-	Nodes   []string           // that are out of service, waking or reserved
+	Nodes   []string           // that are out of service, waking, completing or reserved
+	Budget  bool               // the limit stays spent when jobs end
 	// Refusals says, by id, which rule each errored job breaks, where the judge knows.
 	Refusals map[string]string
 }

@@ -82,6 +82,8 @@ type Job struct {
 	LeavingSince Time
 	// Vnodes has those that it runs on which Hosts does not name, as where one PBS daemon serves several nodes.
 	Vnodes HostList
+	// Pausing says that its start time is the scheduler's pause after a requeue, and not its owner's wish.
+	Pausing bool
 }
 
 // Key identifies a job from one poll to the next.

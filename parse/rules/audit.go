@@ -29,6 +29,8 @@ type AuditLine struct {
 	Tally *Tally
 	// WinsIn is the queues in which some job of the user's would meet it, where the rules were ranked for each.
 	WinsIn []string
+	// StopsJobs marks a budget whose running jobs are ended when it is spent.
+	StopsJobs bool
 }
 
 // MayBindIn reports whether nothing says that the limit is only for other queues.

@@ -100,6 +100,8 @@ type Bound struct {
 	Held map[string]int64
 	// Doubt, if it is set, is why the limit may not bind after all.
 	Doubt *Unseen
+	// Pace says how a spent budget comes back, as a clause, if that is known: "its use halves every 7d".
+	Pace string
 	// SetAside is what reservations of others keep of a Stock, now or later. It counts beside what is Used.
 	SetAside []SetAside
 }
@@ -207,7 +209,19 @@ type Unseen struct {
 	Ask  string // whom or what to ask, as a clause: "run sacctmgr show qos"; empty for the admins
 	// Untested says that an Opinion does not take it into account.
 	Untested bool
+	// Limits is set if it is the limits of an account, which the site keeps private.
+	Limits *PrivateLimits
 }
+
+// PrivateLimits is those of an account and its parents, of which only the scheduler's reasons tell.
+type PrivateLimits struct {
+	Account string
+	// LimitedBy reads "CPUs" from a job's reason. It is empty unless the reason is one of these limits.
+	LimitedBy func(reason string) string
+}
+
+// Secretive is a Book that can tell whether its site shows some users only their own reservations.
+type Secretive interface{ HidesReservations() bool }
 
 // Opinion is the scheduler's own answer to whether a job could run on an empty cluster.
 type Opinion struct {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
@@ -80,15 +79,44 @@ func (s *Site) lineOf(l limit, scope model.Limit) rules.AuditLine {
 	if l.measure == minutesAhead && l.per != model.PerJob {
 		line.Notes = []string{"counts the time that running jobs have left"}
 	}
-	if l.measure != minutesSpent {
-		return line
-	}
-	line.Budget = true
-	keepsUse := s.config.budgetRenewal == rules.ByAnAdmin || s.traitsOf(scope.QOS).flagged("NoDecay")
-	if s.read[ConfigSource] {
-		line.Notes = []string{pick.If(keepsUse, "a budget, renewed only by an admin", "a budget, renewed with time")}
+	switch {
+	case l.measure == minutesSpent:
+		s.markBudget(&line, scope.QOS)
+	case !s.enforcesLimits():
+		leaveToTally(&line)
 	}
 	return line
+}
+
+func (s *Site) markBudget(line *rules.AuditLine, qos string) {
+	line.Budget = true
+	if !s.read[ConfigSource] {
+		return
+	}
+	line.Notes = []string{"a budget; " + s.renewalWords(qos)}
+	line.StopsJobs = s.config.enforcesLimits && !s.config.safe
+	if line.StopsJobs {
+		line.Notes = append(line.Notes, "running jobs are stopped when it is spent")
+	}
+}
+
+// renewalWords says how a budget of a QOS, or with none of an account, comes back.
+func (s *Site) renewalWords(qos string) string {
+	if s.config.budgetRenewal == rules.ByAnAdmin || s.traitsOf(qos).flagged("NoDecay") {
+		return "only an admin renews it"
+	}
+	return s.config.budgetPace
+}
+
+// leaveToTally drops a use that Slurm counts only where it enforces limits, and shows as zero elsewhere.
+func leaveToTally(line *rules.AuditLine) {
+	line.Used = model.Opt[int64]{}
+	countable := []model.Resource{model.CPUs, model.GPUs, model.Memory, model.RunningJobs, model.QueuedJobs}
+	isOfEachAccount := line.Per == model.PerAccount && line.Account == ""
+	isOnEachJob := model.Limit{Per: line.Per}.OnRequest()
+	if slices.Contains(countable, line.Resource) && !isOfEachAccount && !isOnEachJob {
+		line.Tally = &rules.Tally{Started: true, Waiting: line.Resource == model.QueuedJobs}
+	}
 }
 
 // auditEveryone lists all that is set. Which of two limits wins depends on the job.
@@ -125,7 +153,7 @@ func (s *Site) linesOfQOS(q *qosRecord, userByNumber map[string]string) []rules.
 	}
 	addInUse := func(limits []limit, scope model.Limit) {
 		for _, l := range limits {
-			if l.used.Or(0) > 0 {
+			if l.used.Or(0) > 0 && s.enforcesLimits() {
 				lines = append(lines, s.lineOf(l, scope))
 			}
 		}

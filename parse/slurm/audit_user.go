@@ -124,7 +124,7 @@ func (u *userAudit) lineOf(f finding) rules.AuditLine {
 	line := u.site.lineOf(f.limit, scope)
 	// Only a QOS that has had no job leaves the use of such a limit untold.
 	isForEach := f.per == model.PerUser || f.per == model.PerAccount
-	if isForEach && scope.QOS != "" && !f.used.Known() && !u.site.config.hidesUsage {
+	if isForEach && scope.QOS != "" && !f.used.Known() && !u.site.config.hidesUsage && u.site.enforcesLimits() {
 		line.Used = model.Some[int64](0)
 	}
 	if scope.QOS != "" {

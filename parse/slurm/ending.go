@@ -26,7 +26,7 @@ func correctEnding(job *model.Job, r *record) {
 	case timedOutEarly(job) && isInReservation(r):
 		explanation{meaning: reservationEnded}.explain(job)
 	case timedOutEarly(job):
-		explanation{meaning: stoppedEarly}.explain(job)
+		explanation{meaning: stoppedEarly, limit: model.BudgetLimit}.explain(job)
 	case job.Cause == model.NodeFailed || r[fieldHosts] == noHosts:
 		job.ExitCode = model.Opt[int]{} // Slurm's own 1, and not the script's
 	}

@@ -81,6 +81,18 @@ func (l limitReason) meaning() meaning {
 	return atUsageLimit("at the " + setter + "'s limit on " + thing)
 }
 
+// limitedByAccount is what a reason says that an association has too much of in all, if it says so.
+func limitedByAccount(reason string) string {
+	l, isLimit := splitLimitReason(reason)
+	switch {
+	case !isLimit || l.owner != "Assoc" || l.bound != "Grp":
+		return ""
+	case l.minutes != "":
+		return l.thing + " × time"
+	}
+	return l.thing
+}
+
 func overRequestLimit(why string) meaning { return meaning{model.Errored, model.RequestLimit, why} }
 func atUsageLimit(why string) meaning     { return meaning{model.Pending, model.UsageLimit, why} }
 

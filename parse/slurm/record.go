@@ -118,6 +118,7 @@ func (b *builder) build(r *record, job *model.Job) bool {
 	b.setState(r, job)
 	b.setTimes(r, job)
 	correctEnding(job, r)
+	notePause(job)
 	job.ReasonIsPast = hasPastReason(job)
 	b.pool.Detach(job)
 	return true

@@ -75,6 +75,7 @@ func ReadJobDetails(r io.Reader, zone *time.Location, out *model.Listing) error 
 			Schedule:    strings.Trim(a.get("CrontabSpec"), `"`),
 			Interactive: a.get("BatchFlag") == "0",
 		}
+		settlePause(detail, a, zone)
 		setOutputs(&detail, rec[fieldID], rec[fieldStdout], rec[fieldStderr])
 		return out.AddDetail(detail)
 	})

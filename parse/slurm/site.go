@@ -96,6 +96,9 @@ func (s *Site) Needs(source Source) bool {
 // Cluster is the cluster's name in the accounting database.
 func (s *Site) Cluster() string { return s.config.cluster }
 
+// HidesReservations implements rules.Secretive.
+func (s *Site) HidesReservations() bool { return s.config.hidesReservations }
+
 // Queues implements rules.Book. The default partition comes where Slurm lists it.
 func (s *Site) Queues() []string {
 	names := make([]string, len(s.partitions))

@@ -30,7 +30,8 @@ type config struct {
 	defaultMemory, mostMemory            memoryRule
 
 	budgetRenewal rules.Renewal
-	billsLargest  bool // billing is the largest of a node's weighted resources, and not their sum
+	budgetPace    string // how fast that is, as a clause, if it is WithTime
+	billsLargest  bool   // billing is the largest of a node's weighted resources, and not their sum
 }
 
 // In this release, a partition's accounts came to take in their children, and cloud nodes stopped being hidden.
@@ -90,6 +91,7 @@ func (a attributes) config() config {
 		defaultMemory:        a.memoryRule("Def"),
 		mostMemory:           a.memoryRule("Max"),
 		budgetRenewal:        a.budgetRenewal(),
+		budgetPace:           a.budgetPace(),
 		billsLargest:         strings.Contains(a.get("PriorityFlags"), "MAX_TRES"),
 	}
 }
@@ -101,11 +103,23 @@ func releaseOf(version string) int {
 }
 
 func (a attributes) budgetRenewal() rules.Renewal {
-	decays := duration(a.get("PriorityDecayHalfLife")).Or(0) > 0
-	period := a.get("PriorityUsageResetPeriod")
-	resets := period != "" && !hasWord([]string{"NONE", "NOW"}, period)
-	if decays || resets {
+	if a.budgetPace() != "" {
 		return rules.WithTime
 	}
 	return rules.ByAnAdmin
+}
+
+// budgetPace reads "its use halves every 7d". It is empty where use neither decays nor is reset.
+func (a attributes) budgetPace() string {
+	var ways []string
+	if halfLife := duration(a.get("PriorityDecayHalfLife")).Or(0); halfLife > 0 {
+		ways = append(ways, "halves every "+model.Span(halfLife))
+	}
+	if period := a.get("PriorityUsageResetPeriod"); period != "" && !hasWord([]string{"NONE", "NOW"}, period) {
+		ways = append(ways, "is reset "+strings.ToLower(period))
+	}
+	if len(ways) == 0 {
+		return ""
+	}
+	return "its use " + strings.Join(ways, " and ")
 }

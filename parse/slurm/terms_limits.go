@@ -243,7 +243,8 @@ func (h *hearing) boundByAccounting() {
 	}
 	if _, whole := h.site.accounting.lineage(h.Ask.Account); h.association != nil && h.site.enforcesLimits() && !whole {
 		h.Unseen = append(h.Unseen, rules.Unseen{
-			What: "the limits on account " + h.Ask.Account + " as a whole, which the site keeps private",
+			What:   "the limits on account " + h.Ask.Account + " as a whole, which the site keeps private",
+			Limits: &rules.PrivateLimits{Account: h.Ask.Account, LimitedBy: limitedByAccount},
 		})
 	}
 }
@@ -278,11 +279,15 @@ func (h *hearing) makeBudget(bound *rules.Bound, r ranked) {
 	}
 	bound.Renewal = r.renewal
 	bound.Used = model.Some(spent)
+	if h.site.read[ConfigSource] {
+		bound.Pace = h.site.renewalWords(r.scope.QOS)
+	}
 	bound.MayOverdraw = !h.site.config.safe
 	waitsForRunning := spent+bound.Asked <= r.value && spent+r.promised+bound.Asked > r.value
 	if h.site.config.safe && waitsForRunning {
 		// How much they leave is known only once they have ended.
 		bound.Renewal = rules.WithTime
+		bound.Pace = "running jobs may leave some of their share"
 		bound.Used = model.Some(spent + r.promised)
 	}
 }

@@ -35,6 +35,8 @@ type Case struct {
 	Path    *shell.PathReport
 	Gaps    []Gap
 
+	RivalsHidden bool // the site may keep some of the Rivals from the user
+
 	Past *progress.Past // of a whole array; nil if it was not looked into
 	Lost model.TaskSet  // those tasks of an ended array that left no trace
 

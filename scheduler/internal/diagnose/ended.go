@@ -135,6 +135,14 @@ const maxConditions = 4
 
 func (r *report) overLimit() {
 	r.timeRun()
+	if logGaveAdvice := len(r.Next) > 0; logGaveAdvice {
+		return
+	}
+	if r.job.LimitKind == model.BudgetLimit {
+		r.advise("A longer time limit would not help. A budget of its account or QOS stops running jobs when it "+
+			"is spent: look at your limits, and ask %s for more before you submit it again.", r.admins())
+		return
+	}
 	r.usage()
 	r.adviseOnCluster("The scheduler stopped it. Set its use against what it asked for, and against the limits " +
 		"of its queue and account, before you submit it again.")

@@ -23,7 +23,7 @@ func (r *report) waiting() {
 	}
 	for i, obstacle := range r.ruling.Obstacles {
 		if (i > 0 || !headlined) && r.isNews(obstacle) {
-			r.say("%s.", obstacle.Phrase(r.Now))
+			r.say("%s.", r.phrase(obstacle))
 		}
 	}
 	switch r.Outlook {
@@ -34,6 +34,14 @@ func (r *report) waiting() {
 	default:
 		r.undecided()
 	}
+}
+
+// phrase keeps limits that cannot be seen from passing for the cause, where the scheduler gives another.
+func (r *report) phrase(obstacle judge.Obstacle) string {
+	if judge.IsPrivateLimits(obstacle) && r.job.Cause != model.UsageLimit {
+		return "The scheduler names no limit now, but one may bind later: " + obstacle.Phrase(r.Now)
+	}
+	return obstacle.Phrase(r.Now)
 }
 
 // markedStuck previews a job by the mark that the poll gave it.
@@ -63,6 +71,7 @@ func (r *report) headline() bool {
 	}
 	first := r.ruling.Obstacles[0]
 	_, isLimit := first.(judge.AtLimit)
+	_, isPrivate := first.(judge.AtPrivateLimit)
 	_, isReservation := first.(judge.Reserved)
 	_, isStarved := first.(judge.Starved)
 	_, isClearing := first.(judge.Clearing)
@@ -75,7 +84,7 @@ func (r *report) headline() bool {
 		r.Summary = "Will not start until an admin acts: " + first.Phrase(r.Now)
 	case r.Outlook == model.Stuck:
 		r.summarize(model.Errored, first.Phrase(r.Now))
-	case isLimit || isClearing || isReservation || correctsReason:
+	case isLimit || isPrivate || isClearing || isReservation || correctsReason:
 		r.summarize(model.Pending, first.Phrase(r.Now))
 	default:
 		return false
@@ -117,7 +126,7 @@ func (r *report) starts() {
 				return
 			}
 		case judge.Clearing:
-			r.advise("It can start once they are cleaned up, which usually takes moments.")
+			r.advise("It can start once the clean-up is over, which usually takes moments.")
 			return
 		case judge.Kept:
 			r.advise("It starts by itself when its turn comes. " + soonerIfSmaller)
@@ -133,9 +142,20 @@ func (r *report) starts() {
 	case model.Throttled:
 		r.advise("Nothing to do: the array was submitted with a cap, and the next task starts when one ends.")
 	case model.StartsLater:
-		r.advise("Nothing to do: it was submitted with a start time, and joins the queue then.")
+		r.startsLater()
 	default:
 		r.advise("Nothing to do: it starts by itself. " + soonerIfSmaller)
+	}
+}
+
+func (r *report) startsLater() {
+	switch {
+	case r.job.Pausing:
+		r.advise("Nothing to do: the scheduler makes a job pause after a requeue, and then puts it back in line.")
+	case r.Detail.Restarts > 0:
+		r.advise("Nothing to do: it has been given a start time, and joins the queue then.")
+	default:
+		r.advise("Nothing to do: it was submitted with a start time, and joins the queue then.")
 	}
 }
 
@@ -227,8 +247,14 @@ func (r *report) placeInLine() {
 			ahead += rival.Tasks.Or(1)
 		}
 	}
-	if total > 0 && r.job.Priority > 0 {
-		r.say("It is number %d of %d in line%s, by priority.", ahead+1, total, prefixed(" for queue ", r.job.Queue))
+	if total == 0 || r.job.Priority <= 0 {
+		return
+	}
+	queue := prefixed(" for queue ", r.job.Queue)
+	if r.RivalsHidden {
+		r.say("Its place in line%s is not known, since jobs that the site does not show you may be ahead.", queue)
+	} else {
+		r.say("It is number %d of %d in line%s, by priority.", ahead+1, total, queue)
 	}
 }
 

@@ -1,6 +1,7 @@
 package idle
 
 import (
+	"cmp"
 	"slices"
 
 	"hpcq/internal/pick"
@@ -155,7 +156,10 @@ func (s *site) whateverWaits(name string) (why reason, holds bool) {
 
 // byClaims goes by the job that comes nearest to starting. large is the first in line for more of the node.
 func (s *site) byClaims(claims judge.Claims, large *model.Job) reason {
-	switch {
+	switch fitting := cmp.Or(claims.PassedOver, claims.Fits); {
+	case fitting != nil && s.bench.MayMeetHiddenReservation(fitting):
+		unseen := "job " + fitting.ID + " may run into a reservation that the site does not show"
+		return reason{kind: model.IdleUnknown, variant: "hidden", unseen: unseen}
 	case claims.PassedOver != nil && large != nil && judge.KeepsRoomFrom(large, claims.PassedOver):
 		return reason{kind: model.IdleHeld, name: large.ID, job: large}
 	case claims.PassedOver != nil:

@@ -31,6 +31,8 @@ type Facts struct {
 	// InBulk is for judging a whole queue. Busy then has no Holders or Bypass, Reserved has all of its Hosts,
 	// and requests past maxEffort are Skipped.
 	InBulk bool
+	// HidesReservations says that the Book may lack those of others.
+	HidesReservations bool
 }
 
 // Judge remembers its answers, so a queue costs what its distinct requests do. It serves one goroutine.

@@ -8,6 +8,7 @@ import (
 
 // weigh joins the ruling on a job's request with what the scheduler says of the job, and what the job waits for.
 func (j *Judge) weigh(job *model.Job, request Ruling) Ruling {
+	request = j.withSecrets(job, request)
 	ruling := request.with(j.dependencies(job)...)
 	if outlook, matters := wordOn(job, request); matters {
 		word := Word{Job: job, Means: outlook}
@@ -66,7 +67,8 @@ func wordOn(job *model.Job, request Ruling) (outlook model.Outlook, matters bool
 // namesUsageLimit reports whether the rules have a limit that could be the one which the scheduler speaks of.
 func namesUsageLimit(request Ruling, kind model.LimitKind) bool {
 	_, atLimit := Find[AtLimit](request)
-	return atLimit || kind != model.BudgetLimit && request.hasUsageLimit
+	_, atPrivate := Find[AtPrivateLimit](request)
+	return atLimit || atPrivate || kind != model.BudgetLimit && request.hasUsageLimit
 }
 
 // jobAfter is the job with the scheduler's word as a change would leave it.

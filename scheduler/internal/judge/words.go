@@ -96,7 +96,7 @@ func (o AtLimit) Phrase(now time.Time) string {
 	used := o.Used.Or(0)
 	if o.Renewal != rules.AsJobsEnd {
 		const format = "%s has a budget of %s, of which %d are used, and this job needs %d"
-		return fmt.Sprintf(format, o.Owner, o.Resource.Amount(o.Value), used, o.Asked) + doubted(o.Doubt)
+		return fmt.Sprintf(format, o.Owner, o.Resource.Amount(o.Value), used, o.Asked) + o.Outlasting() + doubted(o.Doubt)
 	}
 	if o.Stock {
 		return o.stockPhrase() + until(o.Until, now) + o.SetAsidePhrase(now)
@@ -118,6 +118,9 @@ func (o AtLimit) Phrase(now time.Time) string {
 	using := pick.If(len(o.Holders) == 1, " is using ", " are using ")
 	return rule + ", and " + o.Holders.named() + using + share + until(o.Until, now)
 }
+
+// Outlasting reads "; its use halves every 7d". It is empty unless that is known of a budget.
+func (o AtLimit) Outlasting() string { return pick.If(o.Pace == "", "", "; "+o.Pace) }
 
 // stockPhrase reads "both matlab licences are held by job 2".
 func (o AtLimit) stockPhrase() string {

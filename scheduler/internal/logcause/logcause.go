@@ -64,6 +64,9 @@ func MayExplain(job *model.Job) bool {
 }
 
 func agrees(job *model.Job, last *hit) bool {
+	if last.Topic == ofABudget {
+		return job.Cause == model.OverLimit // the record says only that it was stopped early
+	}
 	if !MayExplain(job) {
 		return false
 	}

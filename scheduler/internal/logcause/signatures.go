@@ -56,6 +56,7 @@ const (
 	ofDamage      topic = "damage"  // a file is cut short or empty
 	ofACrash      topic = "crash"   // no program goes on after it
 	ofACommand    topic = "command" // a command is missing
+	ofABudget     topic = "budget"  // the scheduler stopped the job, as one was spent
 	ofTheWholeJob topic = "stop"    // the scheduler stopped the whole job
 )
 

@@ -131,6 +131,10 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 	described := *job
 	described.Path = detail.Job.Path
 	described.PeakMemory = cmp.Or(job.PeakMemory, detail.Job.PeakMemory)
+	isDeferred := job.Cause == model.StartsLater && detail.Job.Cause == model.StartsLater
+	if isDeferred && (job.Pausing || detail.Job.Pausing) { // only scontrol counts its restarts
+		described.Pausing, described.Why = detail.Job.Pausing, detail.Job.Why
+	}
 	detail.Job = &described
 	return detail, nil
 }

@@ -98,9 +98,12 @@ func TestBudgets(t *testing.T) {
 	})
 	const spentBudget = "account chem has a budget of 100 CPU-minutes, of which 90 are used, and this job needs 20"
 	spent := site.edited(slurm.UsageSource, `GrpTRESMins=cpu=100\(0\)`, "GrpTRESMins=cpu=100(90)")
-	spent.wantOfRequests(rulings{"carol -A chem -t 10": "starts", "carol -A chem -t 20": "unknown: " + spentBudget})
+	spent.wantOfRequests(rulings{
+		"carol -A chem -t 10": "starts",
+		"carol -A chem -t 20": "unknown: " + spentBudget + "; its use halves every 7d",
+	})
 	spent.configured("PriorityDecayHalfLife", "00:00:00").
-		wantOfRequests(rulings{"carol -A chem -t 20": "stuck: " + spentBudget})
+		wantOfRequests(rulings{"carol -A chem -t 20": "stuck: " + spentBudget + "; only an admin renews it"})
 	spent.configured("AccountingStorageEnforce", "associations,limits,qos").
 		wantOfRequests(rulings{"carol -A chem -c 8 -t 60": "starts"})
 }

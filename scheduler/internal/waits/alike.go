@@ -24,6 +24,7 @@ type likeness struct {
 	limit         model.LimitKind
 	hasPriority   bool
 	hasEstimate   bool
+	isPausing     bool
 	// alone is the job itself, where its id or name matters too.
 	alone *model.Job
 }
@@ -40,7 +41,7 @@ func kindsOf(bench *judge.Judge, jobs []*model.Job, running map[string]int) (all
 		job = withTrueThrottle(job, running)
 		key := likeness{
 			ask: ask, queue: job.Queue, reason: job.Reason, state: job.State, cause: job.Cause, limit: job.LimitKind,
-			hasPriority: job.Priority != 0, hasEstimate: job.Estimated.Known(),
+			hasPriority: job.Priority != 0, hasEstimate: job.Estimated.Known(), isPausing: job.Pausing,
 		}
 		if job.Depends != "" || job.Shape == model.Component {
 			key.alone = job

@@ -62,7 +62,8 @@ func isDeferral(o judge.Obstacle) bool {
 
 func isAtLimit(o judge.Obstacle) bool {
 	limit, is := o.(judge.AtLimit)
-	return is && limit.Doubt == nil
+	_, isPrivate := o.(judge.AtPrivateLimit)
+	return isPrivate || is && limit.Doubt == nil
 }
 
 func isContested(o judge.Obstacle) bool {

@@ -20,7 +20,8 @@ type identity struct {
 	// does is what the group's tasks do, in the plural: "wait for licence matlab".
 	does string
 	// brief stands in for does before a rule's own words, which name its owner again.
-	brief string
+	brief  string
+	budget bool
 }
 
 func (i identity) id() string {
@@ -34,6 +35,12 @@ func identify(job *model.Job, ruling judge.Ruling, obstacle judge.Obstacle) iden
 		return identity{kind: model.WaitTurn, name: queue, does: "have room in queue " + queue + ", but no turn yet"}
 	case judge.AtLimit:
 		return ofLimit(o.Bound)
+	case judge.AtPrivateLimit:
+		return identity{
+			kind: model.WaitLimit, name: o.Account, owner: "account " + o.Account, budget: o.Budget,
+			detail: "private " + strings.Replace(o.On, " × ", " ", 1) + pick.If(o.Budget, " budget", ""),
+			does:   "wait at " + o.String(),
+		}
 	case judge.Reserved:
 		return ofReservation(o.Reservation)
 	case judge.NodesOut:
@@ -69,7 +76,7 @@ func identify(job *model.Job, ruling judge.Ruling, obstacle judge.Obstacle) iden
 			does := "wait for reservation " + own.BareName() + " to begin"
 			return identity{kind: model.WaitLater, name: own.BareName(), detail: own.IDBesideTitle(), does: does}
 		}
-		return startsLater
+		return ofStartTime(job)
 	}
 	return ofWord(job, ruling)
 }
@@ -80,6 +87,13 @@ var (
 	behindStuck = identity{kind: model.WaitDependency, detail: "stuck", does: "wait for jobs that cannot start"}
 	behindDead  = identity{kind: model.WaitDependency, detail: "dead", does: "need a job that did not end as required"}
 )
+
+func ofStartTime(job *model.Job) identity {
+	if job.Pausing {
+		return identity{kind: model.WaitLater, detail: "requeued", does: "pause as after a requeue, to start again"}
+	}
+	return startsLater
+}
 
 func ofDependency(o judge.Behind) identity {
 	switch {
@@ -99,7 +113,7 @@ func ofWord(job *model.Job, ruling judge.Ruling) identity {
 	case cause == model.DeadDependency:
 		return behindDead
 	case cause == model.StartsLater:
-		return startsLater
+		return ofStartTime(job)
 	case cause == model.Throttled:
 		return identity{kind: model.WaitThrottle, does: "wait at an array's cap on tasks at a time"}
 	case cause == model.Mixed:
@@ -169,7 +183,7 @@ func ofLimit(bound rules.Bound) identity {
 		each = "per account"
 	}
 	return identity{
-		kind: model.WaitLimit, name: name, owner: owner,
+		kind: model.WaitLimit, name: name, owner: owner, budget: bound.Renewal != rules.AsJobsEnd,
 		detail: strings.TrimSpace(string(bound.Resource) + " " + each),
 		does:   "wait at " + limitOf(owner, what) + " on " + judge.Plural(bound.Resource),
 	}

@@ -22,6 +22,10 @@ func Groups(bench *judge.Judge, jobs, everyones []*model.Job, now time.Time) []*
 	slices.SortStableFunc(all, func(a, b *alike) int { return cmp.Compare(b.tasks, a.tasks) })
 	for _, kind := range all {
 		ruling := rule(bench, kind.sample)
+		outlook := ruling.Outlook
+		if kind.sample.Cause != model.UsageLimit {
+			ruling = ruling.ApartFromPrivateLimits()
+		}
 		obstacle := chief(kind.sample, ruling)
 		key := identify(kind.sample, ruling, obstacle)
 		id := key.id()
@@ -34,7 +38,7 @@ func Groups(bench *judge.Judge, jobs, everyones []*model.Job, now time.Time) []*
 			kind.refusal = obstacle.Phrase(now)
 		}
 		seen := finding{job: kind.sample, obstacle: obstacle, doubt: doubt(ruling), outage: outageOf(ruling)}
-		kind.group.note(seen, ruling.Outlook)
+		kind.group.note(seen, outlook)
 	}
 	for i, job := range jobs {
 		if of[i] != nil {
@@ -75,7 +79,7 @@ type gathering struct {
 
 func newGathering(id string, key identity) *gathering {
 	return &gathering{
-		WaitGroup: model.WaitGroup{ID: id, Kind: key.kind, Name: key.name, Refusals: map[string]string{}},
+		WaitGroup: model.WaitGroup{ID: id, Kind: key.kind, Name: key.name, Budget: key.budget, Refusals: map[string]string{}},
 		identity:  key,
 		users:     map[string]bool{},
 	}

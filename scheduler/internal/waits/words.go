@@ -114,7 +114,7 @@ func (g *gathering) use(first judge.AtLimit, now time.Time) string {
 	used := first.Used.Or(0)
 	share := ", " + judge.Quantity(first.Resource, used) + " of " + most
 	if first.Renewal != rules.AsJobsEnd {
-		return share + " spent"
+		return share + " spent" + first.Outlasting()
 	}
 	return share + " in use" + usedBy(first.Holders, used) + mostReserved.SetAsidePhrase(now)
 }

@@ -66,6 +66,14 @@ var waitAdvice = map[model.WaitKind]Advice{
 	model.WaitUnknown:    {Text: "Open one for what is known, and whom to ask."},
 }
 
+func adviceOnWait(group *model.WaitGroup) Advice {
+	if group.Budget {
+		const text = "A spent budget does not come back as jobs end. An admin can raise it, or reset its use."
+		return Advice{Text: text, Command: "limits"}
+	}
+	return waitAdvice[group.Kind]
+}
+
 var idleAdvice = map[model.IdleKind]Advice{
 	model.IdleReserved: {
 		Text: "If its owners do not need it all, an admin can shrink or end the reservation.", Command: "reservations",

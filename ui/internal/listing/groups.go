@@ -51,7 +51,7 @@ func (r Report) Groups() []*Group {
 	for _, w := range r.Waiting {
 		group := &Group{
 			Section: WaitingSection, Cluster: w.Cluster, ID: w.ID, Tone: waitTone(w), Summary: w.Summary,
-			Advice: waitAdvice[w.Kind], Size: w.Tasks, Jobs: w.Jobs, Nodes: w.Nodes, Users: w.Users,
+			Advice: adviceOnWait(w), Size: w.Tasks, Jobs: w.Jobs, Nodes: w.Nodes, Users: w.Users,
 			isJudged: w.Kind != model.WaitUnknown,
 		}
 		if waited, known := w.Waited.Get(); known {
@@ -73,7 +73,7 @@ func waitTone(group *model.WaitGroup) model.State {
 	switch {
 	case group.Kind == model.WaitHold:
 		return model.Held
-	case group.Outlook == model.Stuck:
+	case group.Outlook == model.Stuck, group.Budget: // waiting alone may take months
 		return model.Errored
 	}
 	return model.Pending

@@ -148,6 +148,9 @@ func (p *jobProblem) add(job *model.Job, folder string, workers map[string]bool)
 	p.Jobs = append(p.Jobs, job.ID)
 	p.Members = append(p.Members, job)
 	p.users[job.User] = true
+	if job.Cause == model.OverLimit {
+		return // where it ran is beside the point
+	}
 	for _, node := range job.NodesAmong(workers) {
 		p.nodes[node] = true
 	}
