@@ -101,7 +101,8 @@ func TestSlurmLimitsThatAreUnreadOrUnenforcedAreNotTakenForNone(t *testing.T) {
 		return limitLines(t, c, Scope{})
 	}
 	// Slurm counts no use where it enforces no limits.
-	unenforced := recordings(t, "slurm-site", slurmRuleFiles+" jobs.txt", ",limits", "", "cpu=4(4)", "cpu=4(0)")
+	unenforced := recordings(t, "slurm-site", slurmRuleFiles+" jobs.txt config.txt",
+		",limits", "", "cpu=4(4)", "cpu=4(0)")
 	checkLines(t, lines(unenforced),
 		"account dept: 4/4 CPU in total not with QOS double (not enforced)", "this site does not enforce")
 

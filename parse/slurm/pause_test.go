@@ -17,7 +17,7 @@ func TestThePauseAfterARequeueIsToldFromAStartTime(t *testing.T) {
 		`Restarts=1 EligibleTime=2026-12-31T04:00:00 CrontabSpec="@hourly"`:         false,
 	} {
 		var out model.Listing
-		if err := ReadJobDetails(strings.NewReader(shown+rest+"\n"), time.UTC, &out); err != nil {
+		if err := ReadJobDetails(strings.NewReader(shown+rest+" WorkDir=/home/a\n\n"), time.UTC, &out); err != nil {
 			t.Fatal(err)
 		}
 		if job := out.Details[0].Job; job.Pausing != isPause || strings.Contains(job.Why, "requeue") != isPause {

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"testing"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -22,7 +23,7 @@ func TestAHiddenReservationMayBeWhatAJobWithRoomWaitsFor(t *testing.T) {
 	job := newJob("1", model.Pending, model.NodesDown)
 	facts := judge.Facts{
 		Book:    rules.Plain{QueueList: twoDayQueue(), Nodes: []model.Node{idleNode(8, model.GiB)}},
-		Entries: []rules.Entry{rules.EntryOf(job)}, HidesReservations: true,
+		Entries: []rules.Entry{rules.EntryOf(job)}, HidesReservations: true, Now: time.Unix(1000, 0),
 	}
 	wantSaid(t, Case{Job: job, Judge: judge.New(facts)}, "cannot see the reservations of others")
 }
