@@ -9,7 +9,8 @@ import (
 )
 
 func TestThePauseAfterARequeueIsToldFromAStartTime(t *testing.T) {
-	const shown = "JobId=2 JobName=a JobState=PENDING Reason=BeginTime SubmitTime=2026-12-31T03:58:49 "
+	const shown = "JobId=2 JobName=a\n   JobState=PENDING Reason=BeginTime Dependency=(null)\n" +
+		"   SubmitTime=2026-12-31T03:58:49 "
 	for rest, isPause := range map[string]bool{
 		"Restarts=1 EligibleTime=2026-12-31T04:00:50":                               true,
 		"Restarts=0 EligibleTime=2026-12-31T04:00:50 StartTime=2026-12-31T04:00:50": false,
@@ -17,7 +18,7 @@ func TestThePauseAfterARequeueIsToldFromAStartTime(t *testing.T) {
 		`Restarts=1 EligibleTime=2026-12-31T04:00:00 CrontabSpec="@hourly"`:         false,
 	} {
 		var out model.Listing
-		if err := ReadJobDetails(strings.NewReader(shown+rest+" WorkDir=/home/a\n\n"), time.UTC, &out); err != nil {
+		if err := ReadJobDetails(strings.NewReader(shown+rest+"\n   WorkDir=/home/a\n"), time.UTC, &out); err != nil {
 			t.Fatal(err)
 		}
 		if job := out.Details[0].Job; job.Pausing != isPause || strings.Contains(job.Why, "requeue") != isPause {
