@@ -4,7 +4,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"hpcq/scheduler"
-	"hpcq/ui/internal/tui/part"
 	"hpcq/ui/internal/tui/views"
 )
 
@@ -19,7 +18,8 @@ func (a *app) visit(view views.Visitable, filter string, scope scheduler.Scope) 
 	ended := a.endDetour()
 	a.detour = &detour{from: a.stage.view.Info().Name, to: view, scope: a.scope}
 	a.scope = scope
-	return tea.Batch(ended, a.carryOut(part.Batch{view.Visit(a.state(), filter), part.ShowView{Name: view.Info().Name}}))
+	narrowed := a.carryOut(view.Visit(a.state(), filter))
+	return tea.Batch(ended, narrowed, a.showView(view.Info().Name))
 }
 
 func (a *app) endDetour() tea.Cmd {
