@@ -122,12 +122,21 @@ func useOf(line rules.AuditLine, entries []rules.Entry) model.Opt[int64] {
 
 // JobsNeeding lists everyone's jobs that hold some of a resource, such as a licence, or wait and ask for some.
 func (c *Cluster) JobsNeeding(ctx context.Context, resource model.Resource) ([]*model.Job, error) {
+	book, err := c.facts().Book(ctx, "")
+	if err != nil {
+		return nil, err
+	}
 	entries, err := c.facts().Entries(ctx, backend.Query{})
+	// Only the site's rules say what a request's own words, and the defaults, come to.
+	chargesIt := func(terms rules.Terms) bool { return terms.Ask.Total(resource) > 0 }
+	asksForIt := map[*rules.Ask]bool{nil: false}
 	var jobs []*model.Job
 	for _, entry := range entries {
+		if _, isKnown := asksForIt[entry.Ask]; !isKnown {
+			asksForIt[entry.Ask] = slices.ContainsFunc(book.Terms(*entry.Ask), chargesIt)
+		}
 		holds := entry.Job.State.Active() && entry.Holds[resource] > 0
-		asks := entry.Job.State.Waiting() && entry.Ask != nil && entry.Ask.Total(resource) > 0
-		if holds || asks {
+		if holds || entry.Job.State.Waiting() && asksForIt[entry.Ask] {
 			jobs = append(jobs, entry.Job)
 		}
 	}
