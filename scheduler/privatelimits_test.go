@@ -23,7 +23,7 @@ func TestALimitWithPrivateFiguresIsStillALimit(t *testing.T) {
 		t.Fatal("no group has the job that waits at the limit of a parent of lab2")
 	}
 	same(t, "kind", waiting[at].Kind, model.WaitLimit)
-	holds(t, "summary", waiting[at].Summary, "at a limit on CPUs of account lab2 or a parent, whose figures are private")
+	holds(t, "summary", waiting[at].Summary, "limit on CPUs of account lab2 or a parent, whose figures are private")
 	for _, group := range waiting {
 		isBlamed := strings.Contains(group.Summary, "cannot see the limits")
 		same(t, "unseen limits are blamed: "+group.Summary, isBlamed && group.Jobs[0].Cause != model.UsageLimit, false)

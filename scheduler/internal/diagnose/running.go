@@ -38,7 +38,8 @@ func (r *report) leaving() {
 		r.advise("That should have taken moments. Tell %s: the node's epilog, or a process of the job, may hang.",
 			r.admins())
 	case len(r.Down) == 0:
-		r.advise("Nothing to do: it leaves the queue once its nodes let go of it.")
+		r.advise("Nothing to do, unless it stays for more than %s: then tell %s.",
+			model.Span(model.LongestCleanUp), r.admins())
 	}
 }
 

@@ -96,7 +96,8 @@ func (o AtLimit) Phrase(now time.Time) string {
 	used := o.Used.Or(0)
 	if o.Renewal != rules.AsJobsEnd {
 		const format = "%s has a budget of %s, of which %d are used, and this job needs %d"
-		return fmt.Sprintf(format, o.Owner, o.Resource.Amount(o.Value), used, o.Asked) + o.Outlasting() + doubted(o.Doubt)
+		spent := fmt.Sprintf(format, o.Owner, o.Resource.Amount(o.Value), used, o.Asked)
+		return spent + o.Outlasting() + doubted(o.Doubt)
 	}
 	if o.Stock {
 		return o.stockPhrase() + until(o.Until, now) + o.SetAsidePhrase(now)

@@ -79,9 +79,11 @@ type gathering struct {
 
 func newGathering(id string, key identity) *gathering {
 	return &gathering{
-		WaitGroup: model.WaitGroup{ID: id, Kind: key.kind, Name: key.name, Budget: key.budget, Refusals: map[string]string{}},
-		identity:  key,
-		users:     map[string]bool{},
+		WaitGroup: model.WaitGroup{
+			ID: id, Kind: key.kind, Name: key.name, Budget: key.budget, Refusals: map[string]string{},
+		},
+		identity: key,
+		users:    map[string]bool{},
 	}
 }
 

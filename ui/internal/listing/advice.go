@@ -55,7 +55,7 @@ var waitAdvice = map[model.WaitKind]Advice{
 	model.WaitWaking:     {Text: "They start by themselves once the nodes are up."},
 	model.WaitBusy:       {Text: "They start as running jobs end. Smaller or shorter jobs find room sooner."},
 	model.WaitTurn:       {Text: "If this lasts, see below what the idle room is kept for."},
-	model.WaitCompleting: {Text: "No job starts on a node until the ended ones have left. If this lasts, check its epilog."},
+	model.WaitCompleting: {Text: "A node starts nothing until ended jobs have left. If this lasts, check its epilog."},
 	model.WaitClosed:     {Text: "An admin must open the queue, or the jobs must move to another.", Remedy: EditJobs},
 	model.WaitRequest:    {Text: "They cannot start as they are.", Remedy: FixJobs},
 	model.WaitDependency: {Text: "They wait for other jobs, and not for the cluster. Open one to see which."},
