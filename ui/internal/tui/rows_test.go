@@ -3,11 +3,13 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/tui/dialog"
 )
 
 func TestNodesAreFilteredSortedAndMarked(t *testing.T) {
@@ -83,26 +85,27 @@ func BenchmarkKeyToFrameOfNodes(b *testing.B) {
 	poll := preparePoll(snapshots)
 	press := func(word string) {
 		for _, key := range keysOf(word) {
-			_, cmd := a.Update(key)
-			finish(a, cmd)
+			finish(a, updateWithoutResting(a, key))
 		}
 		a.View()
 	}
-	for _, c := range []struct{ name, before, key string }{
-		{"move", "3", "j"},
-		{"filter-list", "3/cn[0001-5000", "]"},
-		{"sort-by-name", "3", "o"},
-		{"open", "3", "enter"},
+	for _, c := range []struct{ name, before, key, shows string }{
+		{"move", "3", "j", "2 of 10000"},
+		{"filter-list", "3/cn[0001-5000", "]", "5000 of 10000"},
+		{"sort-by-name", "3", "o", "cn0001"},
+		{"open", "3", "enter", "Node cn0000"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				b.StopTimer()
-				press("esc")
-				a.stage = newStage("")
+				a.stage, a.dialogs = newStage(""), dialog.Queue{}
 				finish(a, a.showPoll(pollMsg{update: update, poll: poll}))
 				press(c.before)
 				b.StartTimer()
 				press(c.key)
+			}
+			if frame := a.View().Content; !strings.Contains(frame, c.shows) {
+				b.Fatalf("the key had no effect: no %q in\n%s", c.shows, frame)
 			}
 		})
 	}
