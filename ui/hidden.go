@@ -36,14 +36,15 @@ func (h *hiddenNotes) all() []scheduler.Hidden {
 	})
 }
 
-// noteHidden says on stderr that the cluster keeps some of the subject from an answer for the flags' scope,
-// and keeps the note for JSON.
+// noteHidden says that the cluster keeps some of the subject from an answer for the flags' scope.
 func (s *session) noteHidden(ctx context.Context, cluster *scheduler.Cluster, of model.Subject) {
 	s.tellHidden(cluster.Hidden(ctx, of, s.scope))
 }
 
+// tellHidden leaves stderr alone where JSON carries the note, since a script may read the two as one.
 func (s *session) tellHidden(note scheduler.Hidden) {
-	if s.hidden.add(note) {
+	isNews := s.hidden.add(note)
+	if isNews && !s.writesJSON {
 		s.warn(note.Cluster + ": " + note.String())
 	}
 }

@@ -27,6 +27,7 @@ func (s *session) rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		RunE: func(command *cobra.Command, args []string) error {
 			s.started = true
+		s.writesJSON, _ = command.Flags().GetBool("json") // false for a command that lacks the flag
 			s.typo = s.findTypo(command)
 			formatChosen := format != jobFormat{}
 			if formatChosen || !isTerminal(s.stdout) {

@@ -17,8 +17,9 @@ type session struct {
 
 	args []string // the command line, less the program
 	commonFlags
-	started bool // the command line was understood
-	typo    typo // set only if no command was named
+	started    bool // the command line was understood
+	writesJSON bool
+	typo       typo // set only if no command was named
 
 	// These are set by load.
 	config       config.Config
