@@ -27,7 +27,6 @@ func (s *session) rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		RunE: func(command *cobra.Command, args []string) error {
 			s.started = true
-		s.writesJSON, _ = command.Flags().GetBool("json") // false for a command that lacks the flag
 			s.typo = s.findTypo(command)
 			formatChosen := format != jobFormat{}
 			if formatChosen || !isTerminal(s.stdout) {
@@ -78,6 +77,7 @@ func (s *session) rootCommand() *cobra.Command {
 func (s *session) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		s.started = true
+		s.writesJSON, _ = command.Flags().GetBool("json") // false for a command that lacks the flag
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		if err := s.load(); err != nil {
