@@ -171,7 +171,9 @@ func (r *recheck) hasRecovered(seen, current *model.Job) bool {
 	leftError := seen.State == model.Errored && seen.Shape != model.Whole && current.State != model.Errored
 	asksTheSame := current.Request() == seen.Request() &&
 		current.Queue == seen.Queue && current.QOS == seen.QOS && current.Account == seen.Account
-	onlyReasonMoved := len(seen.Queues()) > 1 && current.State == model.Pending && asksTheSame
+	// The listed size can be an estimate for the queue last tried. The records, which are compared next, are not.
+	recordsDecide := !r.change.To.IsZero()
+	onlyReasonMoved := len(seen.Queues()) > 1 && current.State == model.Pending && (asksTheSame || recordsDecide)
 	isStillWanted := onlyReasonMoved && r.change.Action.Amends()
 	return leftError && !isStillWanted
 }

@@ -27,3 +27,10 @@ func TestAReasonThatMovesBetweenQueuesIsNoRecovery(t *testing.T) {
 		}
 	}
 }
+
+func TestAListedSizeThatMovesBetweenQueuesIsLeftToTheRecords(t *testing.T) {
+	seen := &model.Job{State: model.Errored, Queue: "gpu,batch", Nodes: model.Some(1)}
+	current := &model.Job{State: model.Pending, Queue: "gpu,batch", Nodes: model.Some(4)}
+	r := recheck{change: model.Change{Action: model.AddGPUs, GPUs: 1, To: model.Amendment{GPUs: model.Some(1)}}}
+	same(t, "recovered", r.hasRecovered(seen, current), false)
+}
