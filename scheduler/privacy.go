@@ -57,8 +57,7 @@ func (h Hidden) String() string {
 
 // LeavesOnlyOwn reports whether an answer about everyone is known to hold nobody's but the user's.
 func (h Hidden) LeavesOnlyOwn() bool {
-	isOfJobs := h.Subject == model.OthersJobs || h.Subject == model.OthersHistory
-	return isOfJobs && h.isCertain() && h.user == "" && !h.showsSome
+	return isOfJobs(h.Subject) && h.isCertain() && h.user == "" && !h.showsSome
 }
 
 // siteHides reads "the site hides", or "the site may hide", for a sentence about one consequence.
@@ -109,8 +108,11 @@ func (h Hidden) isCertain() bool { return h.Any() && h.Doubt == "" }
 
 // mayLack reports whether privacy can take from an answer. Others' usage and reservations bear on the user's own.
 func (c *Cluster) mayLack(subject model.Subject, scope Scope) bool {
-	isOfJobs := subject == model.OthersJobs || subject == model.OthersHistory
-	return !isOfJobs || c.query(scope).User != c.User
+	return !isOfJobs(subject) || c.query(scope).User != c.User
+}
+
+func isOfJobs(subject model.Subject) bool {
+	return subject == model.OthersJobs || subject == model.OthersHistory
 }
 
 // noteShown remembers that the scheduler has shown another user's job, if it has.

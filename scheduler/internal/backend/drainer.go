@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 )
@@ -71,6 +72,17 @@ func NodeSteps(change NodeChange, nodes []model.Service, build func([]model.Serv
 		steps = append(steps, NodeStep{Args: build(some), Nodes: some, Change: change})
 	}
 	return steps
+}
+
+// NodeComplaints runs a step whose success prints nothing. A line that has the refusal gets its meaning added.
+func (r Runner) NodeComplaints(ctx context.Context, step NodeStep, refusal, meaning string) ([]string, error) {
+	complaints, err := r.Complaints(ctx, Step{Args: step.Args}, func(string) bool { return true })
+	for i, line := range complaints {
+		if strings.Contains(line, refusal) {
+			complaints[i] += " (" + meaning + ")"
+		}
+	}
+	return complaints, err
 }
 
 // NodeNames names the nodes.

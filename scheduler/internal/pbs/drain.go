@@ -133,13 +133,7 @@ func (b *Backend) checkReason(reason string, group nodeGroup) error {
 
 // DoNodes implements backend.Drainer. Success prints nothing, and Torque exits with 0 after a refusal too.
 func (b *Backend) DoNodes(ctx context.Context, step backend.NodeStep) ([]string, error) {
-	complaints, err := b.Complaints(ctx, backend.Step{Args: step.Args}, func(string) bool { return true })
-	for i, line := range complaints {
-		if strings.Contains(line, "Unauthorized") {
-			complaints[i] += " (only an operator may change a node)"
-		}
-	}
-	return complaints, err
+	return b.NodeComplaints(ctx, step, "Unauthorized", "only an operator may change a node")
 }
 
 // Cure implements backend.NodeMender. pbsnodes -c would only hide that the daemon is silent.

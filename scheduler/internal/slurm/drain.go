@@ -61,13 +61,7 @@ func guarded(reason string) string {
 
 // DoNodes implements backend.Drainer. Success prints nothing.
 func (b *Backend) DoNodes(ctx context.Context, step backend.NodeStep) ([]string, error) {
-	complaints, err := b.Complaints(ctx, backend.Step{Args: step.Args}, func(string) bool { return true })
-	for i, line := range complaints {
-		if strings.Contains(line, "Invalid user id") {
-			complaints[i] += " (only an admin may change a node)"
-		}
-	}
-	return complaints, err
+	return b.NodeComplaints(ctx, step, "Invalid user id", "only an admin may change a node")
 }
 
 // Cure implements backend.NodeMender. Slurm refuses RESUME for a node that is only silent, or in maintenance.
