@@ -10,6 +10,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/meter"
 	"hpcq/scheduler/internal/shell"
 )
@@ -39,6 +40,9 @@ type Cluster struct {
 
 	invocation Invocation    // that reaches it alone
 	place      backend.Place // where its own commands are run
+
+	cache    *cache.Store // nil if there is none
+	cacheKey cache.Key    // that those of its entries are made from
 
 	warningsOff []model.WarningKind
 	runs        runNotes

@@ -58,6 +58,7 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 			}),
 			place: place,
 		}
+		f.giveCache(h, c)
 		if site.readOnly {
 			c.ReadOnly = errors.New("the site has made hpcq read-only, in " + SiteFile)
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/saved"
 )
 
@@ -49,6 +50,10 @@ type Options struct {
 	WarningsOff []model.WarningKind
 
 	DemoOutage bool // the demo starts with its accounting down, which otherwise comes later
+
+	// Cache keeps the last poll of each cluster in a private file, for the next launch and for other windows.
+	Cache       bool
+	CacheFolder string // empty for the user's runtime folder, or else their cache folder
 }
 
 // DefaultTimeout is how long a scheduler command may take.
@@ -73,13 +78,14 @@ func (f Failure) Unwrap() error { return f.Err }
 type Fleet struct {
 	options   Options
 	hosts     []*host
-	savedTail *saved.Tail // of options.Saved
+	savedTail *saved.Tail  // of options.Saved
+	cache     *cache.Store // nil if there is none
 }
 
 // Open returns at once: hosts are reached when they are first needed.
 func Open(options Options) *Fleet {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	f := &Fleet{options: options}
+	f := &Fleet{options: options, cache: openCache(options)}
 	switch {
 	case options.Demo:
 		f.hosts = []*host{f.demoHost()}
@@ -133,6 +139,7 @@ func (f *Fleet) Close() {
 	for _, h := range f.hosts {
 		h.shell.Close()
 	}
+	f.cache.Close()
 }
 
 // Gather asks the clusters all at once and joins their answers in order. An answer that comes with an error is kept.

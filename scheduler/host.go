@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/demo"
 	"hpcq/scheduler/internal/saved"
 	"hpcq/scheduler/internal/shell"
@@ -23,6 +24,8 @@ type host struct {
 	live  bool
 	shell shell.Shell
 	find  func(context.Context) ([]*Cluster, error)
+	// cacheKey is false if the host has no cache. It may take as long as ssh takes to read its config.
+	cacheKey func() (cache.Key, bool)
 
 	finding  sync.Mutex
 	mu       sync.Mutex
@@ -74,6 +77,7 @@ func (f *Fleet) liveHost(target Target) *host {
 	if f.options.DebugLog != nil {
 		h.shell = shell.Logged{Shell: h.shell, Host: h.name, Log: log.New(f.options.DebugLog, "", 0)}
 	}
+	h.cacheKey = sync.OnceValues(func() (cache.Key, bool) { return f.cacheKeyOf(target) })
 	h.find = func(ctx context.Context) ([]*Cluster, error) { return f.detect(ctx, h, target) }
 	return h
 }

@@ -17,6 +17,7 @@ type policy struct {
 	minInterval time.Duration
 	readOnly    bool
 	contact     string
+	noCache     bool
 }
 
 // readPolicy passes over other keys, which may belong to a newer hpcq. A file that cannot be read stops hpcq,
@@ -34,6 +35,7 @@ func decodePolicy(text string) (policy, error) {
 		MinInterval string `toml:"min_interval"`
 		ReadOnly    bool   `toml:"read_only"`
 		Contact     string `toml:"support_contact"`
+		Cache       *bool  `toml:"cache"`
 	}
 	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &file)
 	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -47,5 +49,6 @@ func decodePolicy(text string) (policy, error) {
 	if err != nil {
 		return policy{}, fmt.Errorf(`min_interval is %q, where a time such as "30s" belongs`, file.MinInterval)
 	}
-	return policy{minInterval: minInterval, readOnly: file.ReadOnly, contact: file.Contact}, nil
+	noCache := file.Cache != nil && !*file.Cache
+	return policy{minInterval: minInterval, readOnly: file.ReadOnly, contact: file.Contact, noCache: noCache}, nil
 }

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"bytes"
+	"encoding/binary"
 	"strconv"
 	"time"
 )
@@ -66,6 +68,16 @@ func (o Opt[T]) MarshalJSON() ([]byte, error) {
 		return []byte("null"), nil
 	}
 	return []byte(o.String()), nil
+}
+
+// GobEncode lets encoding/gob keep the value.
+func (o Opt[T]) GobEncode() ([]byte, error) { return binary.AppendVarint(nil, int64(o.biased)), nil }
+
+// GobDecode reads what GobEncode wrote.
+func (o *Opt[T]) GobDecode(data []byte) error {
+	biased, err := binary.ReadVarint(bytes.NewReader(data))
+	o.biased = T(biased)
+	return err
 }
 
 // Time is a moment in seconds since 1970. Zero is unknown.

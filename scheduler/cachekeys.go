@@ -1,0 +1,79 @@
+package scheduler
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/cache"
+	"hpcq/scheduler/internal/shell/sshlink"
+)
+
+func openCache(options Options) *cache.Store {
+	if !options.Cache || options.Demo || options.Saved != nil {
+		return nil
+	}
+	return cache.Open(options.CacheFolder)
+}
+
+// cacheKeyOf takes in all that decides which clusters a target reaches, as far as this machine can tell.
+func (f *Fleet) cacheKeyOf(target Target) (key cache.Key, usable bool) {
+	if f.cache == nil {
+		return key, false
+	}
+	key = cache.NewKey("host", target.Host, target.Setup).With(schedulerVariables()...)
+	if target.Host != "" {
+		ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
+		defer cancel()
+		route, err := sshlink.Route(ctx, f.options.SSHCommand, f.options.SSHConfig, target.Host)
+		return key.With(f.options.SSHCommand).With(route...), err == nil
+	}
+	// PATH counts by what it finds, since a status bar's is seldom the same as a shell's.
+	for _, program := range listingPrograms() {
+		path, _ := exec.LookPath(program)
+		key = key.With(path)
+	}
+	if target.Setup != "" {
+		key = key.With(os.Getenv("PATH"), os.Getenv("MODULEPATH"), os.Getenv("HOME"), folderOfSetup(target.Setup))
+	}
+	return key, true
+}
+
+// folderOfSetup is the working directory, unless the line only loads modules, which is the same anywhere.
+func folderOfSetup(line string) string {
+	if strings.HasPrefix(line, "module ") && !strings.ContainsAny(line, ";&|$`") && !strings.Contains(line, " .") {
+		return ""
+	}
+	folder, _ := os.Getwd()
+	return folder
+}
+
+// schedulerVariables is what the environment says to the schedulers' programs, such as SLURM_CONF and SGE_CELL.
+// It takes whole families, since a variable too many costs only a miss.
+func schedulerVariables() []string {
+	families := []string{"SLURM_", "SGE_", "PBS_", "TZ="}
+	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return !slices.ContainsFunc(families, func(start string) bool { return strings.HasPrefix(variable, start) })
+	})
+	slices.Sort(variables)
+	return variables
+}
+
+// giveCache gives a cluster the fleet's cache, unless its site has turned that off.
+func (f *Fleet) giveCache(h *host, c *Cluster) {
+	key, usable := h.cacheKey()
+	if usable && !c.policy.noCache {
+		c.cache = f.cache
+		c.cacheKey = key.With("cluster", c.Scheduler.String(), c.place.Cluster, c.User)
+	}
+}
+
+// pollKey names the entry of a poll that was, or was not, asked for accounts.
+func (c *Cluster) pollKey(query backend.Query, withAccounts bool) cache.Key {
+	_, mustBeAsked := c.backend.(backend.AccountAsker)
+	return c.cacheKey.With("jobs", query.User, query.Queue, strconv.FormatBool(withAccounts && mustBeAsked))
+}
