@@ -16,6 +16,9 @@ const (
 	pidFrame    frameKind = "p"
 	exitFrame   frameKind = "c"
 	lastFrame   frameKind = "x"
+	lossFrame   frameKind = "f"
+	tokenFrame  frameKind = "t"
+	echoFrame   frameKind = "k"
 )
 
 const maxPayload = 4096

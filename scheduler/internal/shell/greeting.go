@@ -43,14 +43,7 @@ func startSession(stream Stream, setup string) (*session, error) {
 		return nil, &LinkError{Err: errNoShell(advice), Final: true}
 	}
 	limited.N = math.MaxInt64
-	s := &session{
-		stream:    stream,
-		variables: strings.Split(variables, ","),
-		running:   map[int]*remoteCommand{},
-		lost:      make(chan struct{}),
-	}
-	go s.receive(reader)
-	return s, nil
+	return newSession(stream, reader, strings.Split(variables, ",")), nil
 }
 
 // loginScript loads the environment of a login shell, whatever kind that is. What its start-up files print is dropped.

@@ -65,10 +65,10 @@ func localCommand(cmd Command) *exec.Cmd {
 // Run implements Shell.
 func (l *Local) Run(ctx context.Context, cmd Command, read func(io.Reader) error) (Result, error) {
 	result := Result{Exit: -1}
-	if err := ctx.Err(); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return result, err
 	}
-	ctx, cancel := withDeadline(ctx, cmd)
+	ctx, cancel := WithTimeout(ctx, cmd.Timeout)
 	defer cancel()
 	stdout, writer, err := os.Pipe()
 	if err != nil {

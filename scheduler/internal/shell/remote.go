@@ -92,11 +92,14 @@ func isClosed(signal <-chan struct{}) bool {
 
 func (r *Remote) connect(ctx context.Context) (*session, error) {
 	a := r.currentAttempt()
+	watch := stopwatchOf(ctx)
+	watch.hold()
+	defer watch.release()
 	select {
 	case <-a.ready:
 		return a.session, a.err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
 	}
 }
 
@@ -161,7 +164,7 @@ echo; [ ! -e "$file" ] || cat "$file"`
 // Survey implements Shell.
 func (r *Remote) Survey(ctx context.Context, survey Survey) (Facts, error) {
 	args := append(scriptArgs(surveyScript, survey.File), survey.Programs...)
-	out, result, err := Output(ctx, r, Command{Args: args, Timeout: time.Minute})
+	out, result, err := Output(ctx, r, Command{Args: args, Timeout: time.Minute, isShortText: true})
 	if err != nil {
 		return Facts{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +12,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"hpcq/internal/pick"
 )
 
 // session runs commands side by side in one sh, so a server that allows one SSH session is enough,
@@ -26,8 +31,41 @@ type session struct {
 	running map[int]*remoteCommand
 	lastID  int
 
+	coding atomic.Pointer[codingChoice]
+	window window // belongs to receive
+
+	link            gauge
+	started, echoed chan struct{}
+	stopwatches     map[*Stopwatch]bool // of the commands that are waited for; under mu
+	isHolding       bool                // them; under mu
+	fellSilent      atomic.Bool
+
 	lost chan struct{}
 	err  error // set before lost is closed
+}
+
+// newSession takes over an sh that has read session.sh, and the rest of its output.
+func newSession(stream Stream, output io.Reader, variables []string) *session {
+	s := &session{
+		stream:      stream,
+		variables:   variables,
+		running:     map[int]*remoteCommand{},
+		link:        gauge{stream: output},
+		started:     make(chan struct{}, 1),
+		echoed:      make(chan struct{}, 1),
+		stopwatches: map[*Stopwatch]bool{},
+		lost:        make(chan struct{}),
+	}
+	if _, isLocal := stream.(localStream); isLocal {
+		s.chooseCoding(plainCodings)
+	} else {
+		s.send("hpcq_pace /tmp/hpcq" + rand.Text())
+		s.sendTokens(s.window.topUp())
+		s.chooseCoding(allCodings)
+		go s.takePulse()
+	}
+	go s.receive(bufio.NewReaderSize(&s.link, 64<<10))
+	return s
 }
 
 type remoteCommand struct {
@@ -37,6 +75,7 @@ type remoteCommand struct {
 	pid         int // 0 where there is no process to kill
 	exit        int
 	abandoned   bool
+	isDamaged   bool
 	done        chan struct{}
 }
 
@@ -51,7 +90,7 @@ func (s *session) receive(reader *bufio.Reader) {
 	_ = s.stream.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.err = &LinkError{Err: errors.New("the connection was lost")}
+	s.err = &LinkError{Err: pick.If(s.fellSilent.Load(), errSilent, errors.New("the connection was lost"))}
 	for _, cmd := range s.running {
 		cmd.stdout.CloseWithError(s.err)
 	}
@@ -62,6 +101,10 @@ func (s *session) receiveFrame(reader *bufio.Reader, buffer []byte) error {
 	header, err := readFrameHeader(reader)
 	if err != nil {
 		return err
+	}
+	if header.kind == echoFrame {
+		nudge(s.echoed)
+		return nil
 	}
 	s.mu.Lock()
 	cmd := s.running[header.command]
@@ -75,7 +118,12 @@ func (s *session) receiveFrame(reader *bufio.Reader, buffer []byte) error {
 		if _, err := io.ReadFull(reader, payload); err != nil {
 			return err
 		}
+		s.link.payloads.Add(1)
 		cmd.deliver(header.kind, payload)
+	case tokenFrame:
+		go s.sendTokens(s.window.sliceArrived(time.Now(), s.link.freeRoundTrip()))
+	case lossFrame:
+		cmd.isDamaged = true
 	case pidFrame:
 		s.update(cmd, func() { cmd.pid = header.number })
 	case exitFrame:
@@ -84,11 +132,24 @@ func (s *session) receiveFrame(reader *bufio.Reader, buffer []byte) error {
 			cmd.exit = header.number
 		})
 	case lastFrame:
-		s.update(cmd, func() { delete(s.running, header.command) })
-		_ = cmd.stdout.Close()
+		s.update(cmd, func() {
+			delete(s.running, header.command)
+			cmd.stdout.CloseWithError(cmd.ending())
+		})
 		close(cmd.done)
 	}
 	return nil
+}
+
+// ending is what follows the last of the output.
+func (c *remoteCommand) ending() error {
+	switch {
+	case c.abandoned:
+		return ErrInterrupted
+	case c.isDamaged:
+		return errDamaged
+	}
+	return io.EOF
 }
 
 var newline = []byte{'\n'}
@@ -128,6 +189,12 @@ func (s *session) send(line string) {
 	}
 }
 
+func (s *session) sendTokens(count int) {
+	if count > 0 {
+		s.send("hpcq_tokens '" + strings.Repeat(`\n`, count) + "'")
+	}
+}
+
 // script is the command as sh runs it. Every word of it is quoted.
 func (s *session) script(cmd Command) string {
 	var script string
@@ -154,13 +221,28 @@ func (s *session) register(cmd *remoteCommand) (int, error) {
 }
 
 func (s *session) run(ctx context.Context, cmd Command, read func(io.Reader) error) (Result, error) {
+	chosen, err := s.codingFor(ctx, cmd)
+	if err != nil {
+		return Result{Exit: -1}, err
+	}
+	result, err := s.runCoded(ctx, cmd, chosen, read)
+	if chosen.gzip && errors.Is(err, errDamaged) {
+		s.chooseCoding(plainCodings)
+	}
+	return result, err
+}
+
+func (s *session) runCoded(ctx context.Context, cmd Command, c coding, read func(io.Reader) error) (Result, error) {
 	result := Result{Exit: -1}
 	script := s.script(cmd)
 	if strings.ContainsRune(script, 0) {
 		return result, errors.New("an argument holds a NUL byte")
 	}
-	ctx, cancel := withDeadline(ctx, cmd)
+	ctx, stopTransfer := context.WithTimeoutCause(ctx, max(transferLimit, 2*cmd.Timeout), errTooBig)
+	defer stopTransfer()
+	ctx, cancel := WithTimeout(ctx, cmd.Timeout)
 	defer cancel()
+	defer s.excuseLink(stopwatchOf(ctx))()
 	stdout, writer := io.Pipe()
 	defer func() { _ = stdout.Close() }()
 	remote := &remoteCommand{stdout: writer, exit: -1, done: make(chan struct{})}
@@ -168,11 +250,11 @@ func (s *session) run(ctx context.Context, cmd Command, read func(io.Reader) err
 	if err != nil {
 		return result, err
 	}
-	go s.send(fmt.Sprintf("hpcq_run %d %s", id, shellescape.Quote(script)))
-	stopWatching := context.AfterFunc(ctx, func() { _ = stdout.Close() })
+	go s.send(fmt.Sprintf("hpcq_run %d %s", id, shellescape.QuoteCommand([]string{script, c.filter()})))
+	stopWatching := context.AfterFunc(ctx, func() { s.interrupt(remote, context.Cause(ctx)) })
 	defer stopWatching()
 
-	count, whole, err := consume(stdout, read)
+	count, whole, err := consume(c.decode(stdout), read)
 	result.Bytes = count
 	if whole {
 		<-remote.done
@@ -189,4 +271,17 @@ func (s *session) run(ctx context.Context, cmd Command, read func(io.Reader) err
 	default:
 	}
 	return result, interruption{err}
+}
+
+// interrupt kills a command and ends its output. gzip and awk hold back what it has printed until it ends,
+// so one that is late has a moment to hand that over.
+func (s *session) interrupt(cmd *remoteCommand, cause error) {
+	s.update(cmd, func() { cmd.abandoned = true })
+	if _, isLate := errors.AsType[lateError](cause); isLate {
+		select {
+		case <-cmd.done:
+		case <-time.After(abandonAfter + s.link.freeRoundTrip()):
+		}
+	}
+	cmd.stdout.CloseWithError(cause)
 }

@@ -2,6 +2,7 @@
 # Their output comes back in frames, "ID KIND NUMBER\n", each written at once so that none interleave:
 #   o, e  NUMBER bytes of stdout or stderr follow, with a newline added to the end of the stream
 #   p     the command's process id     c  its exit code     x  nothing more will come
+#   f     some of its output was lost  t  it is about to take a token     k  an echo, with the id 0
 trap 'trap - EXIT; kill -s TERM -- -$$' EXIT HUP PIPE
 exec 3>&1 >/dev/null 2>&1
 hpcq_awk=$(command -v mawk || command -v awk)
@@ -9,33 +10,54 @@ hpcq_awk=$(command -v mawk || command -v awk)
 hpcq_frames() {
 	# awk holds a whole line, and a command may print one that never ends.
 	ulimit -v 400000
-	LC_ALL=C exec "$hpcq_awk" -v head="$1" '
+	LC_ALL=C "$hpcq_awk" -v id="$1" -v kind="$2" -v paced="$hpcq_paced" '
 		function send(  at, part) {
 			for (at = 1; at <= length(held); at += 4000) {
+				if (paced && sent >= 16000) {
+					print id, "t", 0; fflush()
+					system("read token <&6")
+					sent -= 16000
+				}
 				part = substr(held, at, 4000)
-				printf "%s %d\n%s", head, length(part), part
+				printf "%s %s %d\n%s", id, kind, length(part), part
 				fflush()
+				sent += length(part)
 			}
 			held = ""
 		}
 		{ if (length(held) + length($0) >= 4000) send(); held = held $0 "\n" }
-		END { send() }' >&3
+		END { send() }' >&3 || echo "$1 f 0" >&3
 }
 
+# Output waits for tokens from here on, which are lines written to 5. Where no pipe can be made, it does not.
+hpcq_paced=
+exec 5>/dev/null
+hpcq_pace() {
+	mkfifo -m 600 "$1" </dev/null || return
+	command exec 5<>"$1" 6<"$1" && hpcq_paced=1
+	rm -f "$1" </dev/null
+}
+
+hpcq_tokens() { printf '%b' "$1" >&5; }
+hpcq_echo() { echo "0 k 0" >&3; }
+
+# Takes an id, a command, and a filter for its stdout.
 hpcq_run() {
 	(
 		{
 			{
 				{
-					(eval "$2") 2>&4 3>&- 4>&- &
+					(eval "$2") 2>&4 3>&- 4>&- 6<&- &
 					echo "$1 p $!" >&3
 					wait $!
 					echo "$1 c $?" >&3
+				} | {
+					eval "$3" || echo "$1 f 0" >&3
 					echo
-				} | hpcq_frames "$1 o" 4>&-
-			} 4>&1 | hpcq_frames "$1 e"
+				} 4>&- | hpcq_frames "$1" o 4>&-
+			} 4>&1 | hpcq_frames "$1" e
 			echo "$1 x 0" >&3
-		} </dev/null &
+		} </dev/null 5>&- &
 	)
 }
 

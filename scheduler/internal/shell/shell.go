@@ -4,7 +4,6 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -15,11 +14,13 @@ import (
 // Command is a program to run. No shell ever interprets its arguments.
 type Command struct {
 	Args    []string
-	Env     []string // NAME=value, added to the user's environment
-	Clear   []string // prefixes of the variables to remove from it
-	Timeout time.Duration
-	Dir     string   // the folder that it runs in; empty for any
-	Shown   []string // stands for Args wherever they are read, if they hold secrets
+	Env     []string      // NAME=value, added to the user's environment
+	Clear   []string      // prefixes of the variables to remove from it
+	Timeout time.Duration // by a Stopwatch, so the link's time does not count
+	Dir     string        // the folder that it runs in; empty for any
+	Shown   []string      // stands for Args wherever they are read, if they hold secrets
+
+	isShortText bool // its output needs no coding, so it need not wait for the choice of one
 }
 
 // CLocale is the entry of Env that keeps messages, dates and numbers untranslated, for output that is parsed.
@@ -103,11 +104,6 @@ type interruption struct{ error }
 
 func (interruption) Is(target error) bool { return target == ErrInterrupted }
 func (i interruption) Unwrap() error      { return i.error }
-
-func withDeadline(ctx context.Context, cmd Command) (context.Context, context.CancelFunc) {
-	late := fmt.Errorf("no answer in %s: %w", cmd.Timeout, context.DeadlineExceeded)
-	return context.WithTimeoutCause(ctx, cmd.Timeout, late)
-}
 
 // LinkError is a failure to reach a host, as opposed to a failure of a command on it.
 type LinkError struct {
