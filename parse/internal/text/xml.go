@@ -2,14 +2,10 @@ package text
 
 import (
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
+	"slices"
 
 	"hpcq/parse/model"
 )
@@ -17,32 +13,32 @@ import (
 const (
 	maxDepth    = 64
 	maxElements = 2_000_000
+
+	maxSharedNames    = 1024
+	longestSharedName = 64
+	mostSpareChildren = 256
 )
 
 // ReadXML reads one document and returns its root. It calls closed at the end of every element below the root;
 // an element that closed takes is dropped from the tree, so memory holds one record at a time.
+// It and its descendants are then used again, and only their strings may be kept.
 func ReadXML(r io.Reader, closed func(*Element) (taken bool, err error)) (*Element, error) {
-	// Schedulers print users' control characters raw, and one would void the whole document.
-	source := &tokenLimit{r: transform.NewReader(r, runes.Map(xmlRune))}
-	decoder := xml.NewDecoder(source)
-	decoder.Strict = false
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	var doc document
+	tokens := newTokens(r)
+	doc := document{names: map[string]string{}}
 	for {
-		token, err := decoder.RawToken()
+		token, err := tokens.next()
 		if err != nil {
-			return doc.open, xmlError(err, source.err, doc.open)
+			return doc.open, doc.explain(err)
 		}
-		source.sinceToken = 0
-		switch token := token.(type) {
-		case xml.StartElement:
+		switch token.kind {
+		case startToken:
 			err = doc.start(token)
-		case xml.CharData:
-			err = doc.addText(token)
-		case xml.EndElement:
+		case textToken:
+			err = doc.addText(token.content)
+		case endToken:
 			element := doc.open
-			if element == nil || element.Name != token.Name.Local {
-				return element, fmt.Errorf("the XML is damaged: </%.40s> closes nothing", token.Name.Local)
+			if element == nil || element.Name != string(token.content) {
+				return element, fmt.Errorf("the XML is damaged: </%.40s> closes nothing", token.content)
 			}
 			element.Text = doc.takeText()
 			if element.Parent == nil {
@@ -62,25 +58,59 @@ type document struct {
 	text       []byte   // since the last tag
 	held       int      // elements in the tree
 	heldBefore []int    // for each open element, those in the tree when it started
+	names      map[string]string
+	spare      []*Element
 }
 
-func (d *document) start(tag xml.StartElement) error {
+func (d *document) start(tag *token) error {
 	d.heldBefore = append(d.heldBefore, d.held)
 	d.held++
 	if len(d.heldBefore) > maxDepth || d.held > maxElements {
 		return &model.LimitError{What: "the XML is nested over 64 deep or has over 2,000,000 elements in one record"}
 	}
-	d.open = &Element{Name: tag.Name.Local, Parent: d.open}
+	element := d.newElement()
+	element.Name = d.shared(tag.content)
+	element.Label = string(tag.label)
+	element.Kind = string(tag.dominance)
+	element.Parent = d.open
+	d.open = element
 	d.text = d.text[:0]
-	for _, attr := range tag.Attr {
-		switch attr.Name.Local {
-		case "name":
-			d.open.Label = attr.Value
-		case "dominance":
-			d.open.Kind = attr.Value
+	return nil
+}
+
+// shared spares each element a copy of its name.
+func (d *document) shared(name []byte) string {
+	known, isKnown := d.names[string(name)]
+	if isKnown {
+		return known
+	}
+	known = string(name)
+	if len(d.names) < maxSharedNames && len(name) <= longestSharedName {
+		d.names[known] = known
+	}
+	return known
+}
+
+func (d *document) newElement() *Element {
+	if len(d.spare) == 0 {
+		return &Element{}
+	}
+	element := d.spare[len(d.spare)-1]
+	d.spare = d.spare[:len(d.spare)-1]
+	return element
+}
+
+// recycle keeps the elements of a record for the next, in the order in which that is likely to need them.
+func (d *document) recycle(element *Element) {
+	for _, child := range slices.Backward(element.Children) {
+		if child.Parent == element { // one that a caller has moved here may be in the tree twice
+			d.recycle(child)
 		}
 	}
-	return nil
+	if cap(element.Children) <= mostSpareChildren {
+		*element = Element{Children: element.Children[:0]}
+		d.spare = append(d.spare, element)
+	}
 }
 
 func (d *document) addText(chars []byte) error {
@@ -104,12 +134,13 @@ func (d *document) end(closed func(*Element) (taken bool, err error)) error {
 	if err != nil {
 		return err
 	}
+	d.open = element.Parent
 	if taken {
 		d.held = d.heldBefore[last]
+		d.recycle(element)
 	} else {
 		element.Parent.Children = append(element.Parent.Children, element)
 	}
-	d.open = element.Parent
 	d.heldBefore = d.heldBefore[:last]
 	return nil
 }
@@ -117,41 +148,12 @@ func (d *document) end(closed func(*Element) (taken bool, err error)) error {
 // ErrNoXML means that the input ended before any XML element began.
 var ErrNoXML = errors.New("the output holds no XML")
 
-func xmlError(err, readErr error, open *Element) error {
+func (d *document) explain(err error) error {
 	switch {
-	case readErr != nil && !errors.Is(readErr, io.EOF):
-		return readErr
-	case errors.Is(err, io.EOF) && open == nil:
+	case !errors.Is(err, io.EOF):
+		return err
+	case d.open == nil:
 		return ErrNoXML
-	case errors.Is(err, io.EOF) || strings.Contains(err.Error(), "unexpected EOF"):
-		return ErrCutOff
 	}
-	return fmt.Errorf("the XML is damaged: %w", err)
-}
-
-func xmlRune(r rune) rune {
-	switch {
-	case r < ' ' && r != '\n' && r != '\t' && r != '\r':
-		return '␀' + r
-	case r == 0xfffe || r == 0xffff:
-		return '\ufffd'
-	}
-	return r
-}
-
-// tokenLimit stops a decoder that would otherwise buffer one endless token.
-type tokenLimit struct {
-	r          io.Reader
-	sinceToken int
-	err        error
-}
-
-func (t *tokenLimit) Read(p []byte) (n int, err error) {
-	if t.sinceToken > MaxLine {
-		t.err = ErrTooLong
-		return 0, t.err
-	}
-	n, t.err = t.r.Read(p)
-	t.sinceToken += n
-	return n, t.err
+	return ErrCutOff
 }
