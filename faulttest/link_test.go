@@ -45,7 +45,6 @@ func TestABackgroundProcessOfTheLoginProfileHoldsNothingUp(t *testing.T) {
 }
 
 func TestAnAnswerThatTheServerGaveUpOnIsAskedForAgain(t *testing.T) {
-	t.Skip("not mended: an answer typed after the server hung up is called wrong")
 	t.Parallel()
 	const password = "secret"
 	var logins atomic.Int32

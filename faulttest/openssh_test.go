@@ -30,7 +30,6 @@ func (c *cluster) expectUnharmed(node *loginNode, master *process) {
 }
 
 func TestAControlMasterWithNoSessionToSpareIsLeftAlone(t *testing.T) {
-	t.Skip("not mended: asking a full ControlMaster for a session kills it, and the user's login with it")
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
 	node := c.listenForKeys(1)
@@ -44,7 +43,6 @@ func TestAControlMasterWithNoSessionToSpareIsLeftAlone(t *testing.T) {
 }
 
 func TestOneSessionOnAControlMasterLastsBeyondAKeepAlive(t *testing.T) {
-	t.Skip("not mended: a keep-alive over a ControlMaster drops the link and leaks a session")
 	t.Parallel()
 	const beyondAKeepAlive = 17 * time.Second
 	c := slurmCluster(t, threeJobs()...)

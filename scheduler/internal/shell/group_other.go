@@ -4,5 +4,5 @@ package shell
 
 import "syscall"
 
-// ownGroup lets a command be killed with its children.
-func ownGroup() *syscall.SysProcAttr { return newGroup() }
+// OwnGroup lets a command be killed with its children.
+func OwnGroup() *syscall.SysProcAttr { return newGroup() }

@@ -79,7 +79,7 @@ func (l *Local) Run(ctx context.Context, cmd Command, read func(io.Reader) error
 	process.Stdout = writer
 	process.Stderr = &stderr
 	process.WaitDelay = abandonAfter
-	process.SysProcAttr = ownGroup()
+	process.SysProcAttr = OwnGroup()
 	err = l.start(process)
 	_ = writer.Close()
 	defer func() { _ = stdout.Close() }()

@@ -72,12 +72,15 @@ func (p *Pipe) Close() error {
 	return nil
 }
 
-// LastWords ends the program and returns the last line of its stderr.
-func (p *Pipe) LastWords() string {
+// Words ends the program and returns its stderr.
+func (p *Pipe) Words() string {
 	p.stop()
 	<-p.exited
-	return lastLine(string(p.stderr.text))
+	return string(p.stderr.text)
 }
+
+// LastWords ends the program and returns the last line of its stderr.
+func (p *Pipe) LastWords() string { return lastLine(p.Words()) }
 
 // LocalLink is a Link to this machine, for clusters whose set-up line needs a login shell.
 type LocalLink struct{}

@@ -111,15 +111,17 @@ func (a *authenticator) challenge(name, instruction string, questions []string, 
 
 // refused explains a failed login. cause is the connection's own error, if it had one.
 func (a *authenticator) refused(cause error) error {
+	const noRetry = "hpcq does not try again by itself"
 	login := "the login as " + a.settings.account()
 	switch {
 	case a.promptErr != nil && a.answered:
 		return final(a.promptErr)
 	case a.promptErr != nil:
 		return refusal(a.promptErr)
+	case a.answered && cause != nil:
+		return final(fmt.Errorf("%s broke off after the answer (%w). %s", login, cause, noRetry))
 	case a.answered:
-		const advice = "hpcq does not try again by itself"
-		return final(fmt.Errorf("%s was refused: the answer was not accepted. %s", login, advice))
+		return final(fmt.Errorf("%s was refused: the answer was not accepted. %s", login, noRetry))
 	case cause != nil:
 		return refusal(fmt.Errorf("%s broke off: %w", login, cause))
 	}

@@ -56,17 +56,16 @@ func (l *Link) jump(ctx context.Context, s settings, hops []string, depth int) (
 	if err != nil {
 		return nil, final(fmt.Errorf("jump host %s: %w", last, err))
 	}
-	client := joinMaster(hop.get("controlpath"))
-	if client == nil {
-		client, err = l.login(ctx, hop, cmp.Or(before, hop.get("proxyjump")), depth+1)
+	through, masterErr := masterOf(hop).dial(ctx, s.address())
+	if masterErr == nil {
+		return through, nil
 	}
+	if errors.Is(masterErr, errNotForwarded) {
+		return nil, fmt.Errorf("jump host %s cannot reach %s: %w", last, s.address(), masterErr)
+	}
+	client, err := l.loginBeside(ctx, masterErr, hop, cmp.Or(before, hop.get("proxyjump")), depth+1)
 	if err != nil {
-		var failure shell.LinkError
-		if link, ok := errors.AsType[*shell.LinkError](err); ok {
-			failure = *link
-		}
-		failure.Err = fmt.Errorf("jump host %s: %w", last, err)
-		return nil, &failure
+		return nil, explained("jump host "+last, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.connectTimeout())
 	defer cancel()

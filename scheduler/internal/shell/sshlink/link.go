@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
+	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -43,46 +43,68 @@ func (l *Link) Open(ctx context.Context) (shell.Stream, error) {
 	return stream, nil
 }
 
-func (l *Link) open(ctx context.Context) (*stream, error) {
+func (l *Link) open(ctx context.Context) (shell.Stream, error) {
 	s, err := resolve(ctx, l.destination, l.configFile)
 	if err != nil {
 		return nil, final(err)
 	}
-	// A master that is gone, or has no session to spare, is passed over as ssh would.
-	if client := joinMaster(s.get("controlpath")); client != nil {
-		if stream, err := startShell(client); err == nil {
-			return stream, nil
-		}
+	stream, masterErr := masterOf(s).startShell(ctx)
+	if masterErr == nil {
+		return stream, nil
 	}
-	client, err := l.login(ctx, s, s.get("proxyjump"), 0)
+	client, err := l.loginBeside(ctx, masterErr, s, s.get("proxyjump"), 0)
 	if err != nil {
 		return nil, err
 	}
 	return startShell(client)
 }
 
-func joinMaster(path string) *ssh.Client {
-	if path == "" {
-		return nil
+// loginBeside passes over a master that was of no use, as ssh does. Any prompt or failure says why.
+func (l *Link) loginBeside(
+	ctx context.Context, masterErr error, s settings, jumps string, depth int,
+) (*ssh.Client, error) {
+	if errors.Is(masterErr, errNoMaster) {
+		return l.login(ctx, s, jumps, depth, "")
 	}
-	socket, err := net.Dial("unix", path)
+	client, err := l.login(ctx, s, jumps, depth, "This is a separate login, since "+masterErr.Error()+".")
 	if err != nil {
-		return nil
+		return nil, explained(masterErr.Error()+", and a separate login failed", err)
 	}
-	timer := time.AfterFunc(5*time.Second, func() { _ = socket.Close() })
-	defer timer.Stop()
-	conn, channels, requests, err := ssh.NewControlClientConn(socket)
-	if err != nil {
-		_ = socket.Close()
-		return nil
+	return client, nil
+}
+
+// explained puts words before an error, and keeps what it says about trying again.
+func explained(words string, err error) error {
+	var failure shell.LinkError
+	if link, ok := errors.AsType[*shell.LinkError](err); ok {
+		failure = *link
 	}
-	return ssh.NewClient(conn, channels, requests)
+	failure.Err = fmt.Errorf("%s: %w", words, err)
+	return &failure
+}
+
+func isExplained(err error) bool {
+	_, ok := errors.AsType[*shell.LinkError](err)
+	return ok
+}
+
+// login starts afresh when an answer comes too late. The notice goes with the first prompt.
+func (l *Link) login(ctx context.Context, s settings, jumps string, depth int, notice string) (*ssh.Client, error) {
+	for range maxLateAnswers {
+		client, err := l.loginOnce(ctx, s, jumps, depth, notice)
+		if !errors.Is(err, errLateAnswer) {
+			return client, err
+		}
+		notice = "The server gave up before it had taken your answer, so this is a new login."
+	}
+	const advice = "have the answer ready, and try again"
+	return nil, refusal(fmt.Errorf("%s gave up before each answer came; %s", s.address(), advice))
 }
 
 // For each exchange with the server. The time that the user takes to answer does not count.
 const handshakeDeadline = 30 * time.Second
 
-func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (*ssh.Client, error) {
+func (l *Link) loginOnce(ctx context.Context, s settings, jumps string, depth int, notice string) (*ssh.Client, error) {
 	conn, err := l.dial(ctx, s, jumps, depth)
 	if err != nil {
 		return nil, err
@@ -92,6 +114,7 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 	defer stopWatching()
 	timer := time.AfterFunc(handshakeDeadline, hangUp)
 	defer timer.Stop()
+	watched := &watchedConn{Conn: conn}
 	ask := func(prompt model.Prompt) (string, error) {
 		if l.ask == nil || s.is("batchmode", "yes") {
 			return "", errors.New("there is no terminal to ask on")
@@ -99,7 +122,9 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 		timer.Stop()
 		defer timer.Reset(handshakeDeadline)
 		prompt.Host = s.account()
-		return l.ask(ctx, prompt)
+		prompt.Notice = strings.TrimSpace(notice + "\n" + prompt.Notice)
+		notice = ""
+		return watched.await(func() (string, error) { return l.ask(ctx, prompt) })
 	}
 	auth := &authenticator{settings: s, ask: ask}
 	defer auth.close()
@@ -108,7 +133,7 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 		hangUp()
 		return nil, err
 	}
-	established, channels, requests, err := ssh.NewClientConn(conn, hostKeys.address, &ssh.ClientConfig{
+	established, channels, requests, err := ssh.NewClientConn(watched, hostKeys.address, &ssh.ClientConfig{
 		User:              s.get("user"),
 		AuthCallback:      auth.next,
 		BannerCallback:    auth.banner,
@@ -119,7 +144,10 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 		return ssh.NewClient(established, channels, requests), nil
 	}
 	hangUp()
-	if _, explained := errors.AsType[*shell.LinkError](err); explained {
+	if ctx.Err() == nil && watched.answerCameLate(auth, err) {
+		return nil, errLateAnswer
+	}
+	if isExplained(err) {
 		return nil, err
 	}
 	if auth.begun {

@@ -29,7 +29,7 @@ type stream struct {
 	stderr chan string
 }
 
-func startShell(client *ssh.Client) (*stream, error) {
+func startShell(client *ssh.Client) (shell.Stream, error) {
 	s := &stream{client: client, stderr: make(chan string, 1)}
 	go keepAlive(client)
 	if err := s.start(); err != nil {
@@ -61,6 +61,7 @@ func (s *stream) start() error {
 }
 
 // keepAlive closes a connection that has stopped answering, as after a laptop's sleep.
+// It is only for hpcq's own: a ControlMaster is never a client here.
 func keepAlive(client *ssh.Client) {
 	closed := make(chan struct{})
 	go func() {
