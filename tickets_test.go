@@ -30,7 +30,7 @@ func readTickets(t *testing.T) []ticket {
 func (c ticket) answer(t *testing.T) string {
 	args := strings.Fields(strings.ReplaceAll(c.args, "{}", filepath.Join(ticketsFolder, c.file)))
 	command := exec.CommandContext(t.Context(), "hpcq", args...)
-	command.Env = append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir())
+	command.Env = append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir(), "HPCQ_CACHE=off")
 	var complaint strings.Builder
 	command.Stderr = &complaint
 	answer, err := command.Output()

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -43,9 +44,18 @@ func (a account) command(program string, args ...string) *exec.Cmd {
 		"SHELL=/bin/sh",
 		"LANG=C.UTF-8",
 		"TERM=xterm-256color",
+		"HPCQ_CACHE=off", // the accounts are shared between tests; see withCache
 	}, a.env...)
 	return cmd
 }
+
+// withCache gives hpcq a cache of its own, which starts empty.
+func (a account) withCache() account {
+	a.env = append(slices.Clip(a.env), "HPCQ_CACHE=", "XDG_CACHE_HOME="+a.ownFolder())
+	return a
+}
+
+func (a account) ownFolder() string { return a.sh(`mktemp -d -p "$1"`, scratch(a.t)) }
 
 type result struct {
 	t              testing.TB

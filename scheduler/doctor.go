@@ -34,6 +34,21 @@ func (f *Fleet) Doctor(ctx context.Context, report func(Check)) {
 			c.check(ctx, report)
 		}
 	}
+	if !f.options.Demo && f.options.Saved == nil {
+		report(Check{Subject: "this machine", Step: "cache", Found: f.cacheState(ctx)})
+	}
+}
+
+// cacheState is never a failure, since hpcq works without a cache.
+func (f *Fleet) cacheState(ctx context.Context) string {
+	if f.cache == nil {
+		return "turned off"
+	}
+	folder, err := f.cache.Check(ctx)
+	if err != nil {
+		return "none, so each launch and each window asks the scheduler: " + err.Error()
+	}
+	return "works, in " + folder
 }
 
 func checkHost(ctx context.Context, h *host, report func(Check)) bool {
@@ -79,7 +94,7 @@ func (c *Cluster) check(ctx context.Context, report func(Check)) {
 	step("accounting", found, err, "The queue can still be watched; history cannot. Tell the admins if it lasts.")
 
 	if site := c.policy; site != (policy{}) {
-		const settings = "min_interval %s, read_only %t, support_contact %q"
-		step("site policy", fmt.Sprintf(settings, site.minInterval, site.readOnly, site.contact), nil, "")
+		const settings = "min_interval %s, read_only %t, support_contact %q, cache %t"
+		step("site policy", fmt.Sprintf(settings, site.minInterval, site.readOnly, site.contact, !site.noCache), nil, "")
 	}
 }

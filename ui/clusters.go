@@ -59,6 +59,7 @@ func (s *session) open(prompter scheduler.Prompter) error {
 	options.Prompter = prompter
 	options.WarningsOff = s.config.WarningsOff()
 	options.ReadOnly = s.config.ReadOnly
+	options.Cache = s.config.Cache
 	options.Timeout = s.config.CommandTimeout.Value()
 	if s.from == stdinName {
 		options.Saved = s.stdin

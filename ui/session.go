@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
@@ -48,6 +49,13 @@ func (s *session) load() error {
 	}
 	if s.options.ReadOnly {
 		s.config.ReadOnly = true
+	}
+	switch choice := os.Getenv("HPCQ_CACHE"); choice {
+	case "":
+	case "off":
+		s.config.Cache = false
+	default:
+		return fmt.Errorf("HPCQ_CACHE is %q; set it to off, or unset it", choice)
 	}
 	s.themeOptions = theme.Options{
 		Styled:  takesStyles(s.stdout),

@@ -48,7 +48,7 @@ func hpcq(command string) string {
 // outputOf runs a script as a user.
 func outputOf(user, script string) ([]byte, error) {
 	var stderr strings.Builder
-	cmd := exec.Command("su", "-s", "/bin/bash", user, "-c", "set -e; cd; "+script)
+	cmd := exec.Command("su", "-s", "/bin/bash", user, "-c", "set -e; cd; export HPCQ_CACHE=off; "+script)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -45,7 +45,7 @@ func TestMain(m *testing.M) {
 func as(t *testing.T, user, script string) []string {
 	t.Helper()
 	var stderr strings.Builder
-	cmd := exec.Command(siteScript, "as", user, "set -e; "+script)
+	cmd := exec.Command(siteScript, "as", user, "set -e; export HPCQ_CACHE=off; "+script)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -33,6 +33,7 @@ type Config struct {
 	Desktop        bool     `toml:"desktop_notifications"`
 	NotifyCommand  string   `toml:"notify_command"`
 	LogPane        LogPane  `toml:"log_pane"`
+	Cache          bool     `toml:"cache"`
 
 	// Only the site's file may set these.
 	MinInterval    Duration `toml:"min_interval,omitempty"`

@@ -36,6 +36,7 @@ func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 		ASCII:          true, Mouse: true,
 		Columns:       []string{"id", "state", "name", "account", "why"},
 		FoldWorkflows: true,
+		Cache:         true,
 		Bell:          true,
 		Desktop:       true,
 		NotifyCommand: "cat >> ~/events",

@@ -37,6 +37,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 		Columns:        slices.Clone(listing.DefaultColumns),
 		LogPane:        LogNormal,
 		FoldWorkflows:  true,
+		Cache:          true,
 	}
 	if _, err := site.overlay(siteFile, actions); err != nil {
 		return site, err
@@ -56,6 +57,7 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 	c.MinInterval = site.MinInterval
 	c.SupportContact = site.SupportContact
 	c.ReadOnly = c.ReadOnly || site.ReadOnly
+	c.Cache = c.Cache && site.Cache
 	return c, nil
 }
 
