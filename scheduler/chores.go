@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hpcq/internal/pick"
+	"hpcq/scheduler/internal/share"
 	"hpcq/scheduler/internal/warn"
 )
 
@@ -16,6 +17,15 @@ type chore struct {
 	run     func(context.Context)
 	// givesWay makes it wait longer while samples are behind.
 	givesWay bool
+	// isAffordable, unless it is nil, must hold for it to wait for the budget at all.
+	isAffordable func() bool
+
+	// topic names what it would ask, for other windows to join in. It is nil if its answers are not shared.
+	topic func() string
+	// since is the earliest that a shared answer may be from. Nil stands for the start of the last listing.
+	since func(now time.Time) time.Time
+	// join stands in for run beside another window, unless it is nil.
+	join func(context.Context)
 
 	waitingSince time.Time // when the budget first refused it
 }
@@ -31,21 +41,39 @@ func (c *chore) overdue(now time.Time, turnsAreBehind bool) bool {
 // chores lists them with the most important first.
 func (p *poller) chores() []*chore {
 	p.listReservations = p.reservationChore()
-	p.listNodes = &chore{urgency: canWait, due: p.wantsNodes, run: p.fetchNodes, givesWay: true}
+	p.listNodes = &chore{
+		urgency: canWait, due: p.wantsNodes, run: p.fetchNodes, givesWay: true,
+		topic: always("nodes"), since: p.nodesSince,
+	}
+	nodesAreStale := func(time.Time, pace) bool { return p.nodesAreStale.Load() }
+	sample := func(due func(time.Time, pace) bool) *chore {
+		return &chore{
+			urgency: canWait, due: due, run: p.sampleInTurn, topic: p.scoped("sample"), join: p.showOthersSamples,
+		}
+	}
 	return []*chore{
-		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes},
-		{urgency: urgent, due: p.tracker.wantsArrayEnds, run: p.fetchArrayEnds},
-		{urgency: urgent, due: func(time.Time, pace) bool { return p.nodesAreStale.Load() }, run: p.fetchNodes},
-		{urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes},
+		{urgency: urgent, due: p.tracker.wantsOwnOutcomes, run: p.fetchOwnOutcomes, topic: p.ownOutcomesTopic},
+		{urgency: urgent, due: p.tracker.wantsArrayEnds, run: p.fetchArrayEnds, topic: p.arrayEndsTopic},
+		{urgency: urgent, due: nodesAreStale, run: p.fetchNodes, since: p.nodesSince},
+		{
+			urgency: canWait, due: p.tracker.wantsSweep, run: p.fetchOwnOutcomes,
+			topic: always("sweep"), since: p.sweepSince,
+		},
 		{urgency: canWait, due: p.wantsIdlersDetail, run: p.fetchDetail},
-		{urgency: canWait, due: p.wantsLateSample, run: p.sampleInTurn},
+		sample(p.wantsLateSample),
 		p.listReservations, // before the nodes, so that a reserved one is never shown as free
 		p.listNodes,
 		{urgency: canWait, due: p.wantsDetail, run: p.fetchDetail, givesWay: true},
-		{urgency: canWait, due: p.wantsRules, run: p.fetchRules},
-		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks, givesWay: true},
-		{urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes, givesWay: true},
-		{urgency: canWait, due: p.wantsTimelySample, run: p.sampleInTurn},
+		{
+			urgency: canWait, due: p.wantsRules, run: p.fetchRules, isAffordable: p.hasSavedForRules,
+			topic: p.ruleTopic("rules"),
+		},
+		{urgency: canWait, due: p.wantsAsks, run: p.fetchAsks, givesWay: true, topic: p.ruleTopic("asks")},
+		{
+			urgency: canWait, due: p.tracker.wantsOthersOutcomes, run: p.fetchOthersOutcomes, givesWay: true,
+			topic: p.othersOutcomesTopic,
+		},
+		sample(p.wantsTimelySample),
 	}
 }
 
@@ -63,9 +91,10 @@ func (l lastFetch) hasRested(now time.Time, current pace) bool {
 	return now.Sub(l.began.Add(l.took)) >= current.shortest()
 }
 
-func (p *poller) doChores(ctx context.Context, chores []*chore, current pace) {
+func (p *poller) doChores(ctx context.Context, current pace) {
+	p.showOthersSamples(ctx)
 	var overdue, others []*chore
-	for _, next := range chores {
+	for _, next := range p.allChores {
 		if next.overdue(time.Now(), p.turns.areBehind) {
 			overdue = append(overdue, next)
 		} else {
@@ -82,12 +111,13 @@ func (p *poller) doChores(ctx context.Context, chores []*chore, current pace) {
 }
 
 func (p *poller) doChore(ctx context.Context, c *chore, need urgency, current pace) {
+	isAffordable := c.isAffordable == nil || c.isAffordable()
+	// What tells of a job never waits for other windows.
+	mayPush := c.urgency == urgent || !c.waitingSince.IsZero() && time.Since(c.waitingSince) >= longestInCrowd
+	mayLead := func(isCrowded bool) bool { return isAffordable && (mayPush || !isCrowded) && p.budget.take(need) }
 	switch {
-	case !c.due(time.Now(), current):
+	case !c.due(time.Now(), current), p.joinOrLead(ctx, c, mayLead), !isAffordable:
 		c.waitingSince = time.Time{}
-	case p.budget.take(need):
-		c.waitingSince = time.Time{}
-		c.run(ctx)
 	case c.waitingSince.IsZero():
 		c.waitingSince = time.Now()
 	}
@@ -113,19 +143,23 @@ func (p *poller) fetchOthersOutcomes(ctx context.Context) {
 
 const nodesEvery, nodesLeftAloneEvery = time.Minute, 5 * time.Minute
 
+func nodesPeriod(current pace) time.Duration {
+	return pick.If(current.leftAlone(), nodesLeftAloneEvery, nodesEvery)
+}
+
 func (p *poller) wantsNodes(now time.Time, current pace) bool {
-	isOld := now.Sub(p.lastNodes.began) >= pick.If(current.leftAlone(), nodesLeftAloneEvery, nodesEvery)
+	isOld := now.Sub(p.lastNodes.began) >= nodesPeriod(current)
 	return isOld || p.nodesAreWanted.Load() && p.lastNodes.hasRested(now, current)
 }
 
 func (p *poller) fetchNodes(ctx context.Context) {
 	c := p.tracker.cluster
-	asked := c.Now()
 	p.nodesAreStale.Store(false)
 	p.nodesAreWanted.Store(false)
 	began := time.Now()
 	nodes, err := c.Nodes(ctx)
 	p.lastNodes = fetchSince(began)
+	p.lastNodes.began = share.AsOf(ctx, began)
 	p.watch.change(func() {
 		p.snapshot.NodesErr = err
 		if unlessIncomplete(err) == nil {
@@ -133,17 +167,17 @@ func (p *poller) fetchNodes(ctx context.Context) {
 			p.snapshot.Nodes = nodes
 			p.showReservations()
 			p.warner.lost = warn.LostAmong(c.Scheduler, nodes)
-			p.warner.lostAt = asked
-			p.snapshot.NodesPolled = time.Now()
+			p.warner.lostAt = c.timeAt(p.lastNodes.began)
+			p.snapshot.NodesPolled = p.lastNodes.began.Add(p.lastNodes.took)
 		}
 		p.warn()
 		p.snapshot.Version++
 	})
 }
 
-func (p *poller) wantsRules(now time.Time, _ pace) bool {
-	return p.budget.hasSaved(rulesRequests-1) && p.stuck.wantsRules(now)
-}
+func (p *poller) wantsRules(now time.Time, _ pace) bool { return p.stuck.wantsRules(now) }
+
+func (p *poller) hasSavedForRules() bool { return p.budget.hasSaved(rulesRequests - 1) }
 
 func (p *poller) fetchRules(ctx context.Context) {
 	p.budget.spendSaved(rulesRequests - 1)

@@ -43,6 +43,10 @@ type Cluster struct {
 
 	cache    *cache.Store // nil if there is none
 	cacheKey cache.Key    // that those of its entries are made from
+	surveyor *surveyor    // nil unless it is live
+
+	wantsAccounts, skipsCauses atomic.Bool
+	takenPoll                  atomic.Pointer[time.Time] // when it began, if Jobs last took one from the cache
 
 	warningsOff []model.WarningKind
 	runs        runNotes
@@ -81,7 +85,15 @@ func (c *Cluster) Now() model.Time {
 // With ErrIncomplete it still returns the jobs that could be read.
 func (c *Cluster) Jobs(ctx context.Context, scope Scope) (jobs []*model.Job, warning string, err error) {
 	out := c.newListing()
-	jobs, err = c.listInto(ctx, c.query(scope), out)
+	if err := c.pollWithin(ctx, c.query(scope), out); err != nil {
+		return nil, "", err
+	}
+	if c.skipsCauses.Load() {
+		splits{}.apply(ctx, c.taskSource(), out, &budget{})
+		jobs, err = out.Jobs, incompleteness(out)
+	} else {
+		jobs, err = c.explained(ctx, out)
+	}
 	if err != nil {
 		return jobs, "", err
 	}
@@ -94,7 +106,7 @@ func (c *Cluster) HasUser(ctx context.Context, name string) bool {
 		return name == c.User
 	}
 	command := shell.Command{Args: []string{"id", "-un", "--", name}, Timeout: answerTimeout}
-	out, _, err := shell.Output(ctx, c.shell, command)
+	out, _, err := shell.Output(ctx, c.sharingShell(), command)
 	return err == nil && strings.TrimSpace(out) == name
 }
 
@@ -112,7 +124,7 @@ func (c *Cluster) History(ctx context.Context, scope Scope, span time.Duration) 
 // Nodes lists each node once. With ErrIncomplete it still returns those that could be read.
 func (c *Cluster) Nodes(ctx context.Context) ([]model.Node, error) {
 	out := c.newListing()
-	if err := c.backend.Nodes(ctx, out); err != nil {
+	if err := c.listNodes(ctx, out); err != nil {
 		return nil, err
 	}
 	return out.Nodes, incompleteness(out)
@@ -130,6 +142,7 @@ func (c *Cluster) Queues(ctx context.Context) ([]model.Queue, error) {
 // AskForAccounts says whether later listings are to tell each job's account, where that costs extra.
 // Under a Watch, use its SetAccounts.
 func (c *Cluster) AskForAccounts(wanted bool) {
+	c.wantsAccounts.Store(wanted)
 	if asker, mustBeAsked := c.backend.(backend.AccountAsker); mustBeAsked {
 		asker.AskForAccounts(wanted)
 	}

@@ -34,7 +34,8 @@ func survey() shell.Survey {
 }
 
 func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster, error) {
-	surveyed, err := h.shell.Survey(ctx, survey())
+	surveyor := f.newSurveyor(h, target)
+	surveyed, err := surveyor.survey(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -42,23 +43,23 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 	if err != nil {
 		return nil, err
 	}
-	answers := map[model.Scheduler]string{}
-	schedulers, err := detector{h.shell, surveyed.Programs, target.Scheduler, answers}.schedulers(ctx)
+	detected, err := surveyor.detect(ctx, surveyed, target.Scheduler)
 	if err != nil {
 		return nil, err
 	}
+	schedulers, answers := detected.Schedulers, detected.Answers
 	now := func() time.Time { return time.Now().Add(surveyed.Skew) }
 	newCluster := func(name string, kind backend.Kind, other string) *Cluster {
 		place := backend.Place{Host: target.Host, Cluster: other}
-		runner := backend.Runner{Files: shell.Files{Shell: h.shell}, Timeout: f.options.Timeout, Place: place}
 		c := &Cluster{
 			Name: name, Scheduler: kind.Scheduler, User: surveyed.User, shell: h.shell, policy: site, now: now,
-			backend: kind.Open(backend.Host{
-				Runner: runner, Now: now, Cluster: other, Answer: answers[kind.Scheduler], Contact: site.contact,
-			}),
-			place: place,
+			place: place, surveyor: surveyor,
 		}
 		f.giveCache(h, c)
+		runner := backend.Runner{Files: shell.Files{Shell: c.sharingShell()}, Timeout: f.options.Timeout, Place: place}
+		c.backend = kind.Open(backend.Host{
+			Runner: runner, Now: now, Cluster: other, Answer: answers[kind.Scheduler], Contact: site.contact,
+		})
 		if site.readOnly {
 			c.ReadOnly = errors.New("the site has made hpcq read-only, in " + SiteFile)
 		}

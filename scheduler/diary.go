@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -113,7 +114,8 @@ func (p *poller) reservationChore() *chore {
 		p.budget.charge(requests - 1)
 		p.publishDiary()
 	}
-	return &chore{urgency: canWait, due: due, run: run, givesWay: true}
+	since := func(now time.Time) time.Time { return pick.If(c.diary.last().inDoubt, now, p.listed.Began) }
+	return &chore{urgency: canWait, due: due, run: run, givesWay: true, topic: p.ruleTopic("reservations"), since: since}
 }
 
 // followDiary shows between two polls what has been read of the reservations, by whomever.

@@ -9,6 +9,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/share"
 )
 
 // mayYetBeRecorded reports whether sweeps still need a departure that was given up on: they would not reach back
@@ -66,6 +67,7 @@ func (t *tracker) fetchOwnOutcomes(ctx context.Context, current pace) int {
 	t.closeArrays(narrowToBases(t.arraysToClose(), readWhole), records)
 	if sweeping {
 		t.sweeps.done(now, t.listedAt)
+		t.sweeps.last = share.AsOf(ctx, now) // so that windows come to sweep together
 	}
 	return requests
 }

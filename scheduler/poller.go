@@ -1,14 +1,18 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/cache"
+	"hpcq/scheduler/internal/share"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -25,6 +29,13 @@ type poller struct {
 	turns   turns
 	round   pace // as it was when the poll began
 
+	window    uint64 // tells it from the others in their ledger
+	launched  time.Time
+	listed    cache.Header // of the last listing, its own or another window's
+	isCrowded bool         // at the last look, the idle windows had used up their common allowance
+
+	allChores                   []*chore
+	secondLook                  <-chan time.Time
 	listNodes, listReservations *chore
 	lastNodes                   lastFetch
 	published                   diaryPage
@@ -39,10 +50,12 @@ type poller struct {
 	forced   bool
 	tried    Scope
 	ended    time.Time
+	restFrom time.Time // when the last poll ended or, if it was another window's, began
 	took     time.Duration
 	failures int
 	warner   warner
 
+	awaitsOther   bool // the round that is under way may take, or has taken, another window's poll
 	triedAccounts bool // the last poll asked for them
 
 	nodesAreStale  atomic.Bool // an action has changed some since they were listed
@@ -55,29 +68,35 @@ func (w *Watch) newPoller(h *host, first Snapshot) *poller {
 		tracker: newTracker(first.Cluster), stuck: newStuckMarks(first.Cluster),
 		warner: warner{told: map[toldWarning]bool{}},
 		turns:  turns{asked: map[model.Key]time.Time{}, began: time.Now()},
+		window: rand.Uint64(), launched: time.Now(),
 	}
 }
 
 func (p *poller) run(ctx context.Context) {
 	defer p.watch.survivePanic()
-	chores := p.chores()
+	p.allChores = p.chores()
 	p.diaryNews = make(chan struct{}, 1)
 	p.tracker.cluster.diary.tell(p.diaryNews)
 	for {
 		scope, current, forced := p.begin()
+		p.secondLook = nil
 		if forced {
 			p.tracker.cluster.secrets.forgetDoubts()
 		}
 		p.round = current
-		p.tracker.cluster.loan.settle(&p.budget)
+		p.noteRequests(ctx, p.tracker.cluster.loan.settle(&p.budget))
 		p.budget.earn(time.Now(), current.leftAlone())
 		p.turns.areBehind = p.turnsAreBehind(time.Now(), current)
 		p.tracker.cluster.loan.offer(&p.budget, p.turns.areBehind)
-		err := p.poll(ctx, scope)
+		if p.isCrowded && p.budget.binding {
+			p.tracker.cluster.loan.withdraw()
+		}
+		err := p.poll(ctx, scope, forced)
 		p.finish(err)
 		// Saved output may hold nodes and no jobs.
 		if err == nil || errors.Is(err, errors.ErrUnsupported) {
-			p.doChores(ctx, chores, current)
+			p.doChores(ctx, current)
+			p.secondLook = p.secondLookAlarm()
 		}
 		if !p.rest(ctx) {
 			return
@@ -96,16 +115,18 @@ func (p *poller) begin() (scope Scope, current pace, forced bool) {
 		}
 		forced = p.forced
 		p.forced = false
+		p.restFrom = time.Time{}
 		p.tried = scope
 		p.triedAccounts = p.watch.wantsAccounts
 		if c := p.snapshot.Cluster; c != nil {
 			c.AskForAccounts(p.triedAccounts)
+			p.awaitsOther = c.cache != nil && !forced
 		}
 	})
 	return scope, current, forced
 }
 
-func (p *poller) poll(ctx context.Context, scope Scope) error {
+func (p *poller) poll(ctx context.Context, scope Scope, forced bool) error {
 	t := p.tracker
 	c := t.cluster
 	query := c.query(scope)
@@ -113,33 +134,36 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 	out := c.newListing()
 	out.Previous = t.index
 	out.Readings = map[model.Key]model.Reading{}
-	start := time.Now()
-	if err := c.poll(ctx, query, out); err != nil {
+	header, taken, err := p.list(ctx, query, out, forced)
+	if err != nil {
 		return err
 	}
-	took := time.Since(start)
+	p.listed = header
+	start := header.Began
+	tally := &share.Tally{}
+	ctx = p.besidePoll(ctx, tally)
 	seen := p.reportsBefore(start)
 	t.takeListing(ctx, out, start, seen, &p.budget)
 	p.stuck.follow(t.listed, query)
 	p.lookAtLogs(ctx)
+	p.takeSamples(ctx, start)
 	use := p.followUse(out.Readings)
 	var known secret
 	if c.mayLack(model.OthersJobs, scope) {
 		known = c.secretOf(ctx, model.OthersJobs)
 	}
+	p.noteRequests(ctx, tally.Requests())
 	warning := out.Warning
 	if err := out.Incomplete(); err != nil {
 		warning = err.Error()
 	}
 	p.watch.change(func() {
-		p.snapshot.Polled = time.Now()
-		p.snapshot.AsOf = c.Now()
 		p.snapshot.Warning = warning
 		p.secret = known
 		p.snapshot.Err = nil
 		p.snapshot.Use = use
 		p.polled = scope
-		p.took = took
+		p.timePoll(header, taken)
 		p.reports = p.reports[len(seen):]
 		p.watch.pending.Settled = append(p.watch.pending.Settled, settled(seen, out, query)...)
 		p.forgetEnded()
@@ -147,6 +171,20 @@ func (p *poller) poll(ctx context.Context, scope Scope) error {
 		p.publish()
 	})
 	return nil
+}
+
+// timePoll dates the snapshot. Another window's poll is as old as its start, and never slows this one's pace:
+// that window may have been stopped halfway, or be on a worse link.
+func (p *poller) timePoll(header cache.Header, taken bool) {
+	if taken {
+		p.snapshot.Polled = header.Began
+		p.restFrom = header.Began
+		p.took = min(p.took, header.Took)
+	} else {
+		p.snapshot.Polled = time.Now()
+		p.took = header.Took
+	}
+	p.snapshot.AsOf = p.tracker.cluster.timeAt(p.snapshot.Polled)
 }
 
 // reportsBefore returns the reports that a poll begun at start has seen the effects of.
@@ -193,6 +231,7 @@ func (p *poller) finish(err error) {
 			p.failures++
 		}
 		p.ended = time.Now()
+		p.restFrom = cmp.Or(p.restFrom, p.ended)
 		p.snapshot.Asking = time.Time{}
 		p.snapshot.Err = err
 		p.snapshot.NextTry = p.due()
@@ -236,7 +275,7 @@ func (p *poller) due() time.Time {
 	case c != nil && c.Origin == Simulated && current.fixed == 0:
 		return p.ended.Add(current.interval() / 5) // it costs nobody anything, and should be seen to move
 	}
-	return p.ended.Add(current.interval())
+	return p.restFrom.Add(current.interval())
 }
 
 // rest waits until the next poll is due. It reports false if the context ended first.
@@ -255,6 +294,8 @@ func (p *poller) rest(ctx context.Context) bool {
 			return true
 		case <-p.focusAlarm():
 			p.sampleFocus(ctx)
+		case <-p.secondLook:
+			p.lookAgain(ctx)
 		case <-p.diaryNews:
 			p.followDiary(ctx)
 		case <-p.wake:

@@ -166,7 +166,7 @@ func (c *Cluster) secretOf(ctx context.Context, subject model.Subject) secret {
 	if known, asked := s.known[subject]; asked {
 		return known
 	}
-	told, err := backend.SecretsOf(ctx, c.backend, c.User, subject)
+	told, err := backend.SecretsOf(lasting(ctx, privacyLasts), c.backend, c.User, subject)
 	switch {
 	case ctx.Err() != nil:
 		return secret{doubt: ctx.Err().Error()} // which says nothing of the site, and is not kept

@@ -105,9 +105,9 @@ func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.
 
 // explained splits the mixed rows of a listing, and gives its errored jobs their causes.
 func (c *Cluster) explained(ctx context.Context, out *model.Listing) ([]*model.Job, error) {
-	splits{}.apply(ctx, c.backend, out, &budget{})
+	splits{}.apply(ctx, c.taskSource(), out, &budget{})
 	known := causes{}
-	known.update(ctx, c.backend, out.Jobs, &budget{})
+	known.update(ctx, c.causeSource(), out.Jobs, &budget{})
 	known.explain(out.Jobs)
 	return out.Jobs, incompleteness(out)
 }
@@ -119,7 +119,7 @@ func (c *Cluster) ended(ctx context.Context, query backend.Query) ([]*model.Job,
 		asked.Since = 24 * time.Hour
 	}
 	out := c.newListing()
-	if err := c.backend.History(ctx, asked, out); err != nil {
+	if err := c.readHistory(ctx, asked, out); err != nil {
 		return nil, err
 	}
 	c.noteShown(model.OthersHistory, out.Jobs)
@@ -129,7 +129,7 @@ func (c *Cluster) ended(ctx context.Context, query backend.Query) ([]*model.Job,
 // endedLately reads a window of the history, and counts the requests that this took.
 func (c *Cluster) endedLately(ctx context.Context, window backend.Window) ([]*model.Job, int, error) {
 	out := c.newListing()
-	requests, err := backend.Recent(ctx, c.backend, window, c.Now(), out)
+	requests, err := c.readRecent(ctx, window, out)
 	if err != nil {
 		return nil, requests, err
 	}

@@ -139,7 +139,10 @@ func (p *poller) sampleFocus(ctx context.Context) {
 // sample shows the use of the jobs, and counts the requests that this took.
 func (p *poller) sample(ctx context.Context, jobs []*model.Job) int {
 	start := time.Now()
-	requests, err := p.tracker.cluster.sample(ctx, jobs, p.tracker.listedAt)
+	readings, requests, err := p.tracker.cluster.sample(ctx, jobs, p.tracker.listedAt)
+	if err == nil {
+		p.leaveSamples(ctx, jobs, readings, start)
+	}
 	p.turns.note(jobs, start, err)
 	trends := p.trends()
 	p.watch.change(func() { p.showUse(trends) })

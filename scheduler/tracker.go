@@ -91,7 +91,7 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, start tim
 			delete(t.splits, outcome.Job.Base)
 		}
 	}
-	t.splits.apply(ctx, t.cluster.backend, out, spare)
+	t.splits.apply(ctx, t.cluster.taskSource(), out, spare)
 	before := t.index
 	t.index = make(map[model.Key]*model.Job, len(out.Jobs))
 	for _, job := range out.Jobs {
@@ -107,7 +107,7 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, start tim
 	} else {
 		t.unseen = missing[max(0, len(missing)-maxUnseen):]
 	}
-	t.causes.update(ctx, t.cluster.backend, out.Jobs, spare)
+	t.causes.update(ctx, t.cluster.causeSource(), out.Jobs, spare)
 	t.causes.explain(out.Jobs)
 	t.listed = out.Jobs
 	t.noteChanges(before, now)

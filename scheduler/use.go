@@ -23,13 +23,15 @@ func (c *Cluster) maySample(job *model.Job) bool {
 }
 
 // sample asks what jobs use that were listed at that time, and counts the requests that this took.
-func (c *Cluster) sample(ctx context.Context, jobs []*model.Job, listed model.Time) (int, error) {
+func (c *Cluster) sample(
+	ctx context.Context, jobs []*model.Job, listed model.Time,
+) (map[model.Key]model.Reading, int, error) {
 	asked := c.Now()
 	readings, requests, err := backend.Sample(ctx, c.backend, jobs)
 	if err == nil {
 		c.record(jobs, readings, listed, asked)
 	}
-	return requests, err
+	return readings, requests, err
 }
 
 func (c *Cluster) record(jobs []*model.Job, readings map[model.Key]model.Reading, listed, now model.Time) {
@@ -55,6 +57,6 @@ func (f *facts) Use(ctx context.Context, job *model.Job) (model.Trend, error) {
 	if age < focusEvery || !c.maySample(job) {
 		return c.trend(job), nil
 	}
-	_, err := c.sample(ctx, []*model.Job{job}, c.Now())
+	_, _, err := c.sample(ctx, []*model.Job{job}, c.Now())
 	return c.trend(job), err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/share"
 )
 
 // Snapshot is the last that is known of one cluster, or of a host that has not been reached. It is never changed.
@@ -89,7 +90,8 @@ func (w *Watch) connect(ctx context.Context, at int, p *poller) {
 	defer w.survivePanic()
 	for {
 		p.begin()
-		clusters, err := w.fleet.open(ctx, p.host)
+		// It takes nothing from the cache, and leaves there what it detects.
+		clusters, err := w.fleet.open(share.With(ctx, share.Terms{Since: time.Now()}), p.host)
 		if err == nil {
 			w.change(func() {
 				w.pollers[at] = nil
@@ -167,13 +169,13 @@ func (w *Watch) Touch() {
 }
 
 // Refresh polls now, whatever the pace, and allows another login where one was refused.
-// A poll that is under way answers it, and none is added.
+// A poll of its own that is under way answers it, and none is added. Another window's never does.
 func (w *Watch) Refresh() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.each(func(p *poller) {
 		p.host.shell.Retry()
-		p.forced = p.snapshot.Asking.IsZero()
+		p.forced = p.snapshot.Asking.IsZero() || p.awaitsOther
 	})
 }
 

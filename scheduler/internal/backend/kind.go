@@ -6,6 +6,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/parse/script"
+	"hpcq/scheduler/internal/share"
 )
 
 // Kind is all that this layer knows of a scheduler before it has a cluster that runs it.
@@ -19,6 +20,8 @@ type Kind struct {
 	Open    func(Host) Backend
 	Scripts Scripts
 	Logs    Logs
+	// Keeping says which commands' output a user's processes may share as it came.
+	Keeping share.Keeping
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.
 	ReachesOthers bool
 	// ShowsAllOrOwn says that a user who is shown one job of another user is shown them all.

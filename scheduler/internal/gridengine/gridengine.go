@@ -32,6 +32,7 @@ var Kind = backend.Kind{
 	},
 	SplitID: gridengine.SplitID,
 	Open:    func(host backend.Host) backend.Backend { return New(host.Runner, host.Now) },
+	Keeping: keeping,
 	IsLost:  isLost,
 	Scripts: backend.Scripts{Read: gridengine.ReadScript, Defaults: requestFiles},
 	Logs: backend.Logs{

@@ -18,6 +18,7 @@ type Meter struct {
 // run is one of the times that a job was started.
 type run struct {
 	started model.Time
+	read    model.Time // when its last reading was made
 	counter counter
 	trend   model.Trend
 }
@@ -34,6 +35,10 @@ func (m *Meter) Record(job *model.Job, reading model.Reading, ran time.Duration,
 		}
 		m.runs[job.Key()] = r
 	}
+	if now < r.read {
+		return // another window's, which one of this window's has overtaken
+	}
+	r.read = now
 	sample := model.Use{Sampled: now, Memory: reading.Memory, MemoryKind: reading.MemoryKind, GPU: reading.GPU}
 	isFirst := len(r.counter.counts) == 0
 	isNew := r.counter.add(reading, ran)

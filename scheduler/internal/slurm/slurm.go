@@ -25,6 +25,7 @@ var Kind = backend.Kind{
 	SplitID:        slurm.SplitID,
 	Open:           func(host backend.Host) backend.Backend { return New(host.Runner, host.Cluster) },
 	Scripts:        backend.Scripts{Read: slurm.ReadScript, Variables: slurm.ScriptVariables()},
+	Keeping:        keeping,
 	ReachesOthers:  true,
 	IsFederated:    isFederated,
 	IsLost:         isLost,
