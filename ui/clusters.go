@@ -117,7 +117,7 @@ func gatherFrom[T any](
 	records, failures := scheduler.Gather(clusters, ask)
 	asOf := map[string]model.Time{}
 	for _, cluster := range clusters {
-		asOf[cluster.Name] = cluster.Now()
+		asOf[cluster.Name] = cluster.AsOf()
 	}
 	return answers[T]{
 		records:  records,
@@ -143,6 +143,7 @@ func (s *session) jobs(ctx context.Context) answers[*model.Job] {
 
 func (s *session) jobsOf(ctx context.Context, cluster *scheduler.Cluster) ([]*model.Job, error) {
 	cluster.AskForAccounts(s.needsAccounts)
+	cluster.AskForCauses(!s.skipsCauses)
 	jobs, warning, err := cluster.Jobs(ctx, s.scope)
 	if err == nil || errors.Is(err, scheduler.ErrIncomplete) {
 		s.noteHidden(ctx, cluster, model.OthersJobs)

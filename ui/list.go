@@ -68,6 +68,7 @@ func (s *session) list(ctx context.Context, args []string, f jobFormat) error {
 	if err != nil {
 		return err
 	}
+	s.skipsCauses = f.summary && !listing.NeedsCauses(listing.FilterText(args))
 	queue := s.jobs(ctx)
 	index, err := s.applyFilter(ctx, &filter, queue, f)
 	if err != nil {

@@ -27,6 +27,8 @@ func (s *session) nodesCommand() *cobra.Command {
 			switch {
 			case len(folders) > 0 && by != order{}:
 				return usage(errors.New("--sort and --reverse are for the list of nodes, not for --check-path"))
+			case len(folders) > 0 && s.maxAge != 0:
+				return usage(errMaxAge("--check-path"))
 			case len(folders) > 0:
 				return s.checkPaths(ctx, slices.Concat(folders, args), model.HostList(strings.Join(ignore, ",")), f)
 			case slices.ContainsFunc(args, path.IsAbs) || len(ignore) > 0:

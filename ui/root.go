@@ -28,7 +28,7 @@ func (s *session) rootCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			s.started = true
 			s.typo = s.findTypo(command)
-			formatChosen := format != jobFormat{}
+			formatChosen := format != jobFormat{} || s.maxAge != 0
 			if formatChosen || !isTerminal(s.stdout) {
 				return list(command, args)
 			}
@@ -37,8 +37,10 @@ func (s *session) rootCommand() *cobra.Command {
 	}
 	s.addFlags(root)
 	format.addFlags(root)
+	s.withMaxAge(root)
+	root.SetFlagErrorFunc(explainMaxAge)
 	root.AddCommand(
-		s.listCommand(),
+		s.withMaxAge(s.listCommand()),
 		s.whyCommand(),
 		s.logsCommand(),
 		s.historyCommand(),
@@ -53,9 +55,9 @@ func (s *session) rootCommand() *cobra.Command {
 		s.actionCommand(model.Suspend),
 		s.drainCommand(),
 		s.resumeCommand(),
-		s.nodesCommand(),
-		s.queuesCommand(),
-		s.usersCommand(),
+		s.withMaxAge(s.nodesCommand()),
+		s.withMaxAge(s.queuesCommand()),
+		s.withMaxAge(s.usersCommand()),
 		s.problemsCommand(),
 		s.reservationsCommand(),
 		s.limitsCommand(),
@@ -85,7 +87,7 @@ func (s *session) run(body func(ctx context.Context, args []string) error) func(
 		}
 		// Reading a terminal or a pipe does not end with the context, so a second signal is left to kill hpcq outright.
 		context.AfterFunc(ctx, stop)
-		err := body(ctx, args)
+		err := body(s.maxAge.allowing(ctx), args)
 		if err != nil && ctx.Err() != nil {
 			return errors.New("interrupted")
 		}

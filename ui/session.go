@@ -32,6 +32,9 @@ type session struct {
 	hidden hiddenNotes
 	// needsAccounts has the jobs listed with their accounts, even where that costs extra.
 	needsAccounts bool
+	// skipsCauses has them listed without the causes of errors, where those cost extra.
+	skipsCauses bool
+	maxAge      ageFlag
 }
 
 // load reads the config files and lays the flags over them.

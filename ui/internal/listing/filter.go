@@ -104,6 +104,11 @@ func (f *Filter) Users() []string {
 	return nil
 }
 
+// NeedsCauses reports whether the text of a filter may ask why jobs are errored.
+func NeedsCauses(text string) bool {
+	return strings.Contains(strings.ToLower(text), ReasonQualifier.with(""))
+}
+
 // NeedsAccounts reports whether the text of a filter may ask about the jobs' accounts. It does not parse it,
 // so that it can be asked at every key.
 func NeedsAccounts(text string) bool {
