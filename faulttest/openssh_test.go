@@ -1,12 +1,9 @@
 package faulttest
 
 import (
-	"os"
 	"strings"
 	"testing"
 	"time"
-
-	"golang.org/x/crypto/ssh"
 )
 
 // startMaster logs the user in with a ControlMaster, whose one session lasts until the test ends.
@@ -63,79 +60,4 @@ func TestOneSessionOnAControlMasterLastsBeyondAKeepAlive(t *testing.T) {
 	if said := master.stderr(); said != "" {
 		t.Errorf("the user's ssh printed %q", said)
 	}
-}
-
-// sshCase is lines of an ssh config, in which HOME stands for the home folder.
-type sshCase struct {
-	settings []string
-	flags    []string // hpcq's
-	refused  bool
-}
-
-const usualKey = "IdentityFile HOME/" + keyFile
-
-func TestAPlainSSHConfigLetsBothIn(t *testing.T) {
-	t.Parallel()
-	sshCase{settings: []string{usualKey}}.expectAgreement(t)
-	sshCase{settings: []string{usualKey}, flags: []string{"--ssh-command"}}.expectAgreement(t)
-}
-
-func TestHpcqLogsInExactlyWhereSSHDoes(t *testing.T) {
-	t.Skip("not mended: hpcq lets in a revoked host, and fails with settings that ssh takes")
-	t.Parallel()
-	for name, tried := range map[string]sshCase{
-		"a revoked host key": {
-			settings: []string{usualKey, "RevokedHostKeys HOME/host.pub"}, refused: true,
-		},
-		"a locked key before an open one": {settings: []string{"IdentityFile HOME/locked", usualKey}},
-		"RemoteCommand with the system's ssh": {
-			settings: []string{usualKey, "RemoteCommand false"}, flags: []string{"--ssh-command"},
-		},
-		"KnownHostsCommand": {
-			settings: []string{usualKey, "UserKnownHostsFile /dev/null", "KnownHostsCommand /bin/cat HOME/known_hosts"},
-		},
-		"a space in UserKnownHostsFile":   {settings: []string{usualKey, `UserKnownHostsFile "HOME/a b/known_hosts"`}},
-		"a variable in IdentityFile":      {settings: []string{"IdentityFile ${KEYS}/" + keyFile}},
-		"the key's alias in IdentityFile": {settings: []string{"HostKeyAlias alias", "IdentityFile HOME/key_%k"}},
-		"the local host in IdentityFile":  {settings: []string{"IdentityFile HOME/key_%L"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			tried.expectAgreement(t)
-		})
-	}
-}
-
-func (tried sshCase) expectAgreement(t *testing.T) {
-	c := slurmCluster(t, threeJobs()...)
-	c.env = append(c.env, "KEYS="+c.home)
-	node := c.listenForKeys(1, c.newKey("locked", "open sesame"))
-	c.writeWhatTheCasesName(node)
-	c.configureOpenSSH(node, strings.ReplaceAll(strings.Join(tried.settings, "\n"), "HOME", c.home))
-
-	system := c.ssh("-o", "RemoteCommand=none", node.Destination, "true")
-	if refused := system.exitCode() != 0; refused != tried.refused {
-		t.Skipf("this version of ssh reads the settings differently: %s", system.stderr())
-	}
-	list := c.hpcq(append([]string{"list"}, tried.flags...)...)
-	if !tried.refused {
-		list.exits(0, "train", "eval", "prep")
-		return
-	}
-	list.exits(1, " key")
-	if node.Logins.Load() > 0 {
-		t.Error("it logged in before it refused the host")
-	}
-}
-
-func (c *cluster) writeWhatTheCasesName(node *loginNode) {
-	hostKey := string(ssh.MarshalAuthorizedKey(node.HostKey))
-	c.write("host.pub", hostKey)
-	c.appendTo("known_hosts", "alias "+hostKey)
-	c.write("a b/known_hosts", textOf(node.KnownHosts))
-	localHost, err := os.Hostname()
-	must(c.t, err)
-	shortName, _, _ := strings.Cut(localHost, ".")
-	c.write("key_alias", textOf(c.path(keyFile)))
-	c.write("key_"+shortName, textOf(c.path(keyFile)))
 }

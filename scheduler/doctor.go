@@ -54,6 +54,9 @@ func (f *Fleet) cacheState(ctx context.Context) string {
 func checkHost(ctx context.Context, h *host, report func(Check)) bool {
 	start := time.Now()
 	facts, err := h.shell.Survey(ctx, survey())
+	if h.link != nil && h.link.HandedOff() != "" {
+		report(Check{Subject: h.name, Step: "login", Found: "handed to the system's ssh: " + h.link.HandedOff()})
+	}
 	if _, isLink := errors.AsType[*shell.LinkError](err); isLink && !errors.Is(err, shell.ErrNoShell) {
 		report(Check{Subject: h.name, Step: "connection", Err: err})
 		return false

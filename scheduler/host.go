@@ -18,11 +18,19 @@ import (
 	"hpcq/scheduler/internal/shell/sshlink"
 )
 
+// sshLink is a way to another machine.
+type sshLink interface {
+	shell.Link
+	// HandedOff says why the system's ssh makes the connection, and is empty where it does not.
+	HandedOff() string
+}
+
 // host finds its clusters once. Until it has, each call tries again.
 type host struct {
 	name  string
 	live  bool
 	shell shell.Shell
+	link  sshLink // nil for this machine
 	find  func(context.Context) ([]*Cluster, error)
 	// cacheKey is false if the host has no cache. It may take as long as ssh takes to read its config.
 	cacheKey func() (cache.Key, bool)
@@ -73,7 +81,8 @@ func (f *Fleet) open(ctx context.Context, h *host) ([]*Cluster, error) {
 }
 
 func (f *Fleet) liveHost(target Target) *host {
-	h := &host{name: cmp.Or(target.Name, target.Host, shell.LocalName()), live: true, shell: f.shellFor(target)}
+	h := &host{name: cmp.Or(target.Name, target.Host, shell.LocalName()), live: true, link: f.linkFor(target)}
+	h.shell = shellFor(target, h.link)
 	if f.options.DebugLog != nil {
 		h.shell = shell.Logged{Shell: h.shell, Host: h.name, Log: log.New(f.options.DebugLog, "", 0)}
 	}
@@ -82,13 +91,21 @@ func (f *Fleet) liveHost(target Target) *host {
 	return h
 }
 
-func (f *Fleet) shellFor(target Target) shell.Shell {
+func (f *Fleet) linkFor(target Target) sshLink {
 	options := f.options
 	switch {
-	case target.Host != "" && options.SSHCommand != "":
-		return shell.NewRemote(sshlink.NewSystem(options.SSHCommand, options.SSHConfig, target.Host), target.Setup)
-	case target.Host != "":
-		return shell.NewRemote(sshlink.New(target.Host, options.SSHConfig, options.Prompter), target.Setup)
+	case target.Host == "":
+		return nil
+	case options.SSHCommand != "":
+		return sshlink.NewSystem(options.SSHCommand, options.SSHConfig, target.Host, options.Prompter)
+	}
+	return sshlink.New(target.Host, options.SSHConfig, options.Prompter)
+}
+
+func shellFor(target Target, link sshLink) shell.Shell {
+	switch {
+	case link != nil:
+		return shell.NewRemote(link, target.Setup)
 	case target.Setup != "":
 		return shell.NewRemote(shell.LocalLink{}, target.Setup)
 	}

@@ -37,7 +37,7 @@ func (f *commonFlags) addFlags(root *cobra.Command) {
 	set.StringArrayVarP(&f.hosts, "host", "H", nil, "reach the cluster at `DEST` over SSH; repeat for several")
 	set.StringVarP(&f.options.SSHConfig, "ssh-config", "F", "", "an ssh config `FILE`")
 	set.StringVar(&f.options.SSHCommand, "ssh-command", "",
-		"connect with the system's ssh, or with `COMMAND`, for Kerberos and hardware keys")
+		"connect with the system's ssh, or with `COMMAND`, even where hpcq's own would do")
 	set.Lookup("ssh-command").NoOptDefVal = "ssh"
 	set.StringVarP(&f.scope.User, "user", "u", "", "the jobs of user `NAME`")
 	set.BoolVarP(&f.scope.All, "all", "a", false, "everyone's jobs")

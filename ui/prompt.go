@@ -26,6 +26,10 @@ func terminalPrompter() scheduler.Prompter {
 			return "", errors.New("there is no terminal to ask on")
 		}
 		defer func() { _ = tty.Close() }()
+		if prompt.NoAnswer {
+			_, err := fmt.Fprintf(tty, "(%s) %s\n", model.Printable(prompt.Host), model.Printable(prompt.Text))
+			return "", err
+		}
 		// The next line of a pasted block must not trust a host's key, or be sent to it as a password.
 		if _, err := dropTypeAhead(ctx, tty); err != nil {
 			return "", err

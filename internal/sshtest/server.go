@@ -109,7 +109,7 @@ func (s *Server) Address() []string {
 func (s *Server) WriteSSH(t testing.TB, folder string, settings ...string) {
 	t.Helper()
 	settings = append(settings, s.Address()...)
-	settings = append(settings, "userknownhostsfile "+s.KnownHosts, "identityfile ~/key")
+	settings = append(settings, "userknownhostsfile "+s.KnownHosts, "identityfile "+filepath.Join(s.host.Home, "key"))
 	stub := "#!/bin/sh\ncat <<'END'\n" + strings.Join(settings, "\n") + "\nEND\n"
 	// A child that another test forked now would hold the file open for writing, and then it could not be run.
 	syscall.ForkLock.RLock()

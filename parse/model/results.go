@@ -6,6 +6,8 @@ type Prompt struct {
 	Notice string // what the server, or the host key check, has to say first
 	Text   string
 	Secret bool // the answer must not be shown
+	// NoAnswer marks a text that only tells the user to do something, such as to touch a key.
+	NoAnswer bool
 }
 
 // Result is what came of an action on one job.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -31,7 +32,7 @@ type Pipe struct {
 	stderr cappedBuffer
 }
 
-// StartPipe starts a program that ends when its stdin does.
+// StartPipe starts a program that ends when its stdin does. A Stderr that is set gets a copy.
 func StartPipe(process *exec.Cmd) (*Pipe, error) {
 	stdin, err := process.StdinPipe()
 	if err != nil {
@@ -44,7 +45,7 @@ func StartPipe(process *exec.Cmd) (*Pipe, error) {
 	defer func() { _ = writer.Close() }()
 	p := &Pipe{Reader: stdout, WriteCloser: stdin, exited: make(chan struct{})}
 	process.Stdout = writer
-	process.Stderr = &p.stderr
+	process.Stderr = io.MultiWriter(&p.stderr, cmp.Or(process.Stderr, io.Discard))
 	process.WaitDelay = abandonAfter
 	if err := process.Start(); err != nil {
 		_ = stdout.Close()

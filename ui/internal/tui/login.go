@@ -44,6 +44,10 @@ func (l *logins) await(ctx context.Context) tea.Cmd {
 }
 
 func (l *logins) ask(login loginMsg, lastKey time.Time) part.Request {
+	if login.NoAnswer {
+		close(login.answer)
+		return part.Inform(model.Printable(login.Host + ": " + login.Text))
+	}
 	entry := dialog.NewEntry(login.Text, "")
 	entry.Title = "Log in as " + login.Host
 	for line := range strings.Lines(login.Notice) {

@@ -1,10 +1,8 @@
 package sshlink
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -24,9 +22,9 @@ type authenticator struct {
 	triedEarlier  int   // methods that had failed before the last factor was passed
 	answered      bool  // the user has typed something for the current factor
 	promptErr     error // why a prompt gave nothing to send to the server
-	// systemOnly is set where a key exists that only OpenSSH can use.
-	systemOnly bool
-	agent      io.Closer
+	lastResort    error // a hand-off, for when no method is left
+	keyring       keyring
+	agent         io.Closer
 }
 
 func (a *authenticator) close() {
@@ -50,15 +48,6 @@ func (a *authenticator) prompt(text string, secret bool) (string, error) {
 	return answer, err
 }
 
-const defaultMethods = "publickey,keyboard-interactive,password"
-
-// methodSwitches names the setting that turns each method off.
-var methodSwitches = map[string]string{
-	"publickey":            "pubkeyauthentication",
-	"keyboard-interactive": "kbdinteractiveauthentication",
-	"password":             "passwordauthentication",
-}
-
 func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 	a.begun = true
 	a.allowed = state.AllowedMethods
@@ -67,25 +56,14 @@ func (a *authenticator) next(state *ssh.ClientAuthContext) (ssh.AuthMethod, erro
 		a.triedEarlier = len(state.TriedMethods)
 		a.answered = false
 	}
+	if method, err := a.afterUnusableKey(); method != nil || err != nil {
+		return method, err
+	}
 	if a.answered || a.promptErr != nil {
 		return nil, a.refused(nil)
 	}
-	preferred := cmp.Or(a.settings.get("preferredauthentications"), defaultMethods)
-	for method := range strings.SplitSeq(preferred, ",") {
-		allowed := slices.Contains(a.allowed, method)
-		tried := slices.Contains(state.TriedMethods[a.triedEarlier:], method)
-		switchedOff := a.settings.is(methodSwitches[method], "no", "false")
-		if !allowed || tried || switchedOff {
-			continue
-		}
-		switch method {
-		case "publickey":
-			return ssh.PublicKeys(a.keys()...), nil
-		case "keyboard-interactive":
-			return ssh.KeyboardInteractive(a.challenge), nil
-		case "password":
-			return ssh.PasswordCallback(a.password), nil
-		}
+	if method, err := a.pick(state.TriedMethods[a.triedEarlier:]); method != nil || err != nil {
+		return method, err
 	}
 	return nil, a.refused(nil)
 }
@@ -125,14 +103,6 @@ func (a *authenticator) refused(cause error) error {
 	case cause != nil:
 		return refusal(fmt.Errorf("%s broke off: %w", login, cause))
 	}
-	advice := "check the user name and key with ssh"
-	if a.systemOnly || slices.ContainsFunc(a.allowed, needsOpenSSH) {
-		advice = "for Kerberos or a hardware key, pass --ssh-command"
-	}
 	methods := strings.Join(a.allowed, ", ")
-	return refusal(fmt.Errorf("%s was refused (the server takes %s); %s", login, methods, advice))
-}
-
-func needsOpenSSH(method string) bool {
-	return strings.HasPrefix(method, "gssapi") || method == "hostbased"
+	return refusal(fmt.Errorf("%s was refused (the server takes %s); %s", login, methods, a.adviceOnRefusal()))
 }

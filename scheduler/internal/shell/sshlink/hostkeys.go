@@ -1,6 +1,7 @@
 package sshlink
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -9,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skeema/knownhosts"
 	"golang.org/x/crypto/ssh"
-	xknownhosts "golang.org/x/crypto/ssh/knownhosts"
+	"golang.org/x/crypto/ssh/knownhosts"
 
 	"hpcq/parse/model"
 )
@@ -22,85 +22,124 @@ type asker func(model.Prompt) (string, error)
 type hostKeyChecker struct {
 	settings settings
 	ask      asker
-	address  string // that the key is filed under
-	known    *knownhosts.HostKeyDB
+	name     string // the host as known_hosts writes it
+	known    knownKeys
+	trusted  ssh.PublicKey // in the first key exchange, and so in the later ones
 }
 
-func newHostKeyChecker(s settings, ask asker) (*hostKeyChecker, error) {
-	address := s.address()
-	if alias := s.get("hostkeyalias"); alias != "" {
-		address = net.JoinHostPort(alias, "22")
-	}
-	files := slices.Concat(s.paths("userknownhostsfile"), s.paths("globalknownhostsfile"))
-	known, err := knownhosts.NewDB(slices.DeleteFunc(files, isMissing)...)
-	if err != nil {
-		return nil, final(fmt.Errorf("%w; mend that line, or pass --ssh-command", err))
-	}
-	return &hostKeyChecker{settings: s, ask: ask, address: address, known: known}, nil
+func newHostKeyChecker(s settings, ask asker) *hostKeyChecker {
+	name := cmp.Or(s.get("hostkeyalias"), knownhosts.Normalize(s.address()))
+	return &hostKeyChecker{settings: s, ask: ask, name: name, known: s.knownKeysOf(name)}
 }
 
-func isMissing(file string) bool {
-	_, err := os.Stat(file)
-	return err != nil
-}
-
-// name is the host as known_hosts writes it.
-func (c *hostKeyChecker) name() string { return knownhosts.Normalize(c.address) }
-
-// algorithms puts those of the known keys first. It is empty for an unknown host, which may use any.
+// algorithms puts those of the known keys first. The others follow, so that a key of another type counts as changed.
 func (c *hostKeyChecker) algorithms() []string {
-	algorithms := c.known.HostKeyAlgorithms(c.address)
-	if len(algorithms) == 0 {
-		return algorithms
-	}
-	// The others follow, so that a host with a key of another type is reported as changed.
-	for _, algorithm := range ssh.SupportedAlgorithms().HostKeys {
-		if !slices.Contains(algorithms, algorithm) {
-			algorithms = append(algorithms, algorithm)
+	var expected, others []string
+	for _, algorithm := range c.settings.hostKeyAlgorithms() {
+		if c.known.expects(algorithm) {
+			expected = append(expected, algorithm)
+		} else {
+			others = append(others, algorithm)
 		}
 	}
-	return algorithms
-}
-
-func (c *hostKeyChecker) lookUp(key ssh.PublicKey) error {
-	return c.known.HostKeyCallback()(c.address, &net.TCPAddr{}, key)
+	return append(expected, others...)
 }
 
 // check is an ssh.HostKeyCallback.
-func (c *hostKeyChecker) check(_ string, _ net.Addr, key ssh.PublicKey) error {
-	err := c.lookUp(key)
-	// As in ssh, a certificate that no known authority vouches for counts as its bare key.
-	unvouched := err != nil && !strings.Contains(err.Error(), "revoked")
-	if certificate, ok := key.(*ssh.Certificate); ok && unvouched {
-		key = certificate.Key
-		err = c.lookUp(key)
-	}
-	if err == nil {
+func (c *hostKeyChecker) check(_ string, remote net.Addr, key ssh.PublicKey) error {
+	if c.trusted != nil && sameKey(c.trusted, key) {
 		return nil
 	}
-	mismatch, isMismatch := errors.AsType[*xknownhosts.KeyError](err)
-	if !isMismatch {
-		return final(fmt.Errorf("the host key of %s is refused: %w", c.name(), err))
-	}
-	if len(mismatch.Want) > 0 {
-		return c.changed(key, mismatch.Want[0])
-	}
-	if err := c.acceptUnknown(key); err != nil {
+	if err := c.judge(key, remote); err != nil {
 		return err
 	}
-	c.remember(key)
+	c.trusted = key
 	return nil
 }
 
-func (c *hostKeyChecker) changed(key ssh.PublicKey, old xknownhosts.KnownKey) error {
-	change := fmt.Sprintf("the host key of %s has changed (it is now %s)", c.name(), ssh.FingerprintSHA256(key))
-	advice := fmt.Sprintf("if the site changed it, remove %s:%d", old.Filename, old.Line)
-	return final(fmt.Errorf("%s, so someone may be in between; %s", change, advice))
+func (c *hostKeyChecker) judge(key ssh.PublicKey, remote net.Addr) error {
+	s := c.settings
+	if s.isTooShort(key) {
+		return final(fmt.Errorf("the host key of %s is shorter than RequiredRSASize; tell the admins", c.name))
+	}
+	if line, revoked := c.known.revocationOf(key); revoked {
+		return c.refuse(fmt.Errorf("the host key of %s is revoked by %s; tell the admins", c.name, line.place))
+	}
+	if c.isCertified(key, c.known) {
+		return nil
+	}
+	// As in ssh, a certificate that no known authority vouches for counts as its bare key.
+	bare := bareKey(key)
+	switch {
+	case c.differsAtAddress(bare, remote):
+		return s.handOff("CheckHostIP finds another key under the address")
+	case c.known.has(plainKey, bare):
+		return nil
+	case c.known.hasAuthorityOf(key):
+		return s.handOff("hpcq cannot accept the host's certificate")
+	case slices.ContainsFunc(c.known, knownKey.isUnreadable):
+		return s.handOff("hpcq cannot read a line of known_hosts")
+	}
+	if old := c.known.marked(plainKey); len(old) > 0 {
+		return c.refuse(c.changed(bare, old[0]))
+	}
+	if c.isKnownWithoutPort(key) {
+		return nil
+	}
+	if err := c.acceptUnknown(bare); err != nil {
+		return err
+	}
+	c.remember(bare)
+	return nil
+}
+
+func (c *hostKeyChecker) isCertified(key ssh.PublicKey, known knownKeys) bool {
+	certificate, ok := key.(*ssh.Certificate)
+	if !ok || certificate.CertType != ssh.HostCert || !known.hasAuthorityOf(key) {
+		return false
+	}
+	s := c.settings
+	principal := cmp.Or(s.get("hostkeyalias"), s.get("hostname"))
+	valid := new(ssh.CertChecker).CheckCert(principal, certificate) == nil
+	return valid && s.allows("casignaturealgorithms", certificate.Signature.Format)
+}
+
+// isKnownWithoutPort is ssh's last look for a host on another port than 22.
+func (c *hostKeyChecker) isKnownWithoutPort(key ssh.PublicKey) bool {
+	if c.settings.isOn("hostkeyalias") {
+		return false
+	}
+	known := c.settings.knownKeysOf(c.settings.get("hostname"))
+	_, revoked := known.revocationOf(key)
+	return !revoked && (c.isCertified(key, known) || known.has(plainKey, bareKey(key)))
+}
+
+// differsAtAddress is the check of CheckHostIP, which passes over loopback, and a proxy's connection with no address.
+func (c *hostKeyChecker) differsAtAddress(key ssh.PublicKey, remote net.Addr) bool {
+	address, isTCP := remote.(*net.TCPAddr)
+	if !c.settings.isOn("checkhostip") || !isTCP || address.Port == 0 || address.IP.IsLoopback() {
+		return false
+	}
+	known := c.settings.knownKeysOf(knownhosts.Normalize(address.String()))
+	return len(known.marked(plainKey)) > 0 && !known.has(plainKey, key)
+}
+
+// refuse leaves it to ssh where checking is off: it goes on, and sends no password to such a host.
+func (c *hostKeyChecker) refuse(err error) error {
+	if c.settings.is("stricthostkeychecking", "false", "no", "off") {
+		return c.settings.handOff("StrictHostKeyChecking is off, and the key is changed or revoked")
+	}
+	return final(err)
+}
+
+func (c *hostKeyChecker) changed(key ssh.PublicKey, old knownKey) error {
+	change := fmt.Sprintf("the host key of %s has changed (it is now %s)", c.name, ssh.FingerprintSHA256(key))
+	return fmt.Errorf("%s, so someone may be in between; if the site changed it, remove %s", change, old.place)
 }
 
 func (c *hostKeyChecker) acceptUnknown(key ssh.PublicKey) error {
 	fingerprint := ssh.FingerprintSHA256(key)
-	unknown := fmt.Sprintf("%s is not a known host; its %s key is %s", c.name(), key.Type(), fingerprint)
+	unknown := fmt.Sprintf("%s is not a known host; its %s key is %s", c.name, key.Type(), fingerprint)
 	switch c.settings.get("stricthostkeychecking") {
 	case "false", "no", "off", "accept-new":
 		return nil
@@ -124,9 +163,9 @@ func (c *hostKeyChecker) remember(key ssh.PublicKey) {
 	if len(own) == 0 {
 		return
 	}
-	name := c.name()
+	name := c.name
 	if c.settings.is("hashknownhosts", "yes") {
-		name = xknownhosts.HashHostname(name)
+		name = knownhosts.HashHostname(name)
 	}
 	_ = appendLine(own[0], name+" "+string(ssh.MarshalAuthorizedKey(key)))
 }

@@ -2,6 +2,7 @@ package sshlink
 
 import (
 	"bytes"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
@@ -19,28 +21,39 @@ func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marsha
 // keys lists what to offer, in ssh's order: certificates, the agent's keys, then key files.
 func (a *authenticator) keys() []ssh.Signer {
 	s := a.settings
-	fromAgent := a.agentKeys()
+	inAgent := a.agentKeys()
+	othersInAgent := slices.Clone(inAgent)
 	var namedInAgent, fromFiles []ssh.Signer
-	certificates := slices.Clone(s["certificatefile"])
 	for _, file := range s["identityfile"] {
-		certificates = append(certificates, file+"-cert.pub")
 		signer, public := a.loadKey(s.expand(file))
-		if at := indexOfKey(fromAgent, public); at >= 0 {
-			namedInAgent = append(namedInAgent, fromAgent[at])
-			fromAgent = slices.Delete(fromAgent, at, at+1)
+		if at := indexOfKey(othersInAgent, public); at >= 0 {
+			namedInAgent = append(namedInAgent, othersInAgent[at])
+			othersInAgent = slices.Delete(othersInAgent, at, at+1)
 		} else if signer != nil {
 			fromFiles = append(fromFiles, signer)
 		}
 	}
-	var certified []ssh.Signer
-	everyKey := slices.Concat(namedInAgent, fromAgent, fromFiles)
-	for _, file := range certificates {
-		certified = append(certified, certify(s.expand(file), everyKey)...)
-	}
 	if s.is("identitiesonly", "yes") {
-		fromAgent = nil
+		othersInAgent = nil
 	}
-	return slices.Concat(certified, namedInAgent, fromAgent, fromFiles)
+	plain := slices.Concat(namedInAgent, othersInAgent, fromFiles)
+	var certified []ssh.Signer
+	for _, file := range s.certificateFiles() {
+		certified = append(certified, certify(s.expand(file), plain, inAgent)...)
+	}
+	return append(certified, plain...)
+}
+
+// certificateFiles are those beside the keys, unless some are named.
+func (s settings) certificateFiles() []string {
+	if named := s["certificatefile"]; len(named) > 0 {
+		return named
+	}
+	var files []string
+	for _, key := range s["identityfile"] {
+		files = append(files, strings.TrimSuffix(key, "-cert.pub")+"-cert.pub")
+	}
+	return files
 }
 
 // indexOfKey is -1 where no signer has the key, or the key is not known.
@@ -51,36 +64,48 @@ func indexOfKey(signers []ssh.Signer, key ssh.PublicKey) int {
 	return slices.IndexFunc(signers, func(signer ssh.Signer) bool { return sameKey(signer.PublicKey(), key) })
 }
 
-// certify pairs the certificate in a file, if it holds one, with each signer that has its key.
-func certify(file string, signers []ssh.Signer) []ssh.Signer {
+// certify pairs the certificate in a file, if it holds one, with a signer that has its key.
+func certify(file string, signers, inAgent []ssh.Signer) []ssh.Signer {
 	certificate, ok := readPublicKey(file).(*ssh.Certificate)
 	if !ok {
 		return nil
 	}
-	var certified []ssh.Signer
-	for _, signer := range signers {
-		if !sameKey(signer.PublicKey(), certificate.Key) {
-			continue
-		}
-		if paired, err := ssh.NewCertSigner(certificate, signer); err == nil {
-			certified = append(certified, paired)
+	if at := indexOfKey(signers, certificate.Key); at >= 0 {
+		if paired, err := ssh.NewCertSigner(certificate, signers[at]); err == nil {
+			return []ssh.Signer{paired}
 		}
 	}
-	return certified
+	if at := indexOfKey(inAgent, certificate); at >= 0 {
+		return inAgent[at : at+1]
+	}
+	return nil
+}
+
+// agentSocket is empty where the agent is turned off.
+func (s settings) agentSocket() string {
+	if s["identityagent"] == nil || s.is("identityagent", "SSH_AUTH_SOCK") {
+		return os.Getenv("SSH_AUTH_SOCK")
+	}
+	socket := s.expand(s.get("identityagent"))
+	if variable, ok := strings.CutPrefix(socket, "$"); ok {
+		return os.Getenv(variable)
+	}
+	return socket
 }
 
 func (a *authenticator) agentKeys() []ssh.Signer {
-	socket := os.Getenv("SSH_AUTH_SOCK")
-	if set := a.settings["identityagent"]; len(set) > 0 && set[0] != "SSH_AUTH_SOCK" {
-		socket = os.ExpandEnv(a.settings.expand(a.settings.get("identityagent")))
-	}
-	conn, err := net.Dial("unix", socket)
+	conn, err := net.Dial("unix", a.settings.agentSocket())
 	if err != nil {
 		return nil
 	}
 	a.close()
 	a.agent = conn
 	signers, _ := agent.NewClient(conn).Signers() // an agent that fails has no keys
+	for _, signer := range signers {
+		if _, err := ssh.ParsePublicKey(signer.PublicKey().Marshal()); err != nil {
+			a.lastResort = a.settings.handOff("the agent has a key of a kind that hpcq lacks")
+		}
+	}
 	return signers
 }
 
@@ -97,6 +122,14 @@ func (a *authenticator) loadKey(file string) (ssh.Signer, ssh.PublicKey) {
 	if err != nil {
 		return nil, public
 	}
+	isPrivate := bytes.Contains(pem, []byte("PRIVATE KEY"))
+	if !isPrivate {
+		return nil, public
+	}
+	if isUnprotected(file) {
+		a.keyring.unprotected = file
+		return nil, public
+	}
 	signer, err := ssh.ParsePrivateKey(pem)
 	if err == nil {
 		return signer, signer.PublicKey()
@@ -107,8 +140,7 @@ func (a *authenticator) loadKey(file string) (ssh.Signer, ssh.PublicKey) {
 	}
 	inHardware := public != nil && strings.HasPrefix(public.Type(), "sk-")
 	if !isLocked || inHardware {
-		a.systemOnly = true
-		return nil, public
+		return a.foreignKey(file, public), public
 	}
 	key := lockedKey{auth: a, file: file, pem: pem, public: public}
 	if public != nil {
@@ -122,6 +154,32 @@ func (a *authenticator) loadKey(file string) (ssh.Signer, ssh.PublicKey) {
 	return signer, signer.PublicKey()
 }
 
+// isUnprotected reports whether ssh ignores the key, because it is the user's and others can read or write it.
+func isUnprotected(file string) bool {
+	var stat syscall.Stat_t
+	return syscall.Stat(file, &stat) == nil && int(stat.Uid) == os.Getuid() && stat.Mode&0o077 != 0
+}
+
+// foreignKey stands for a key that only OpenSSH can use. Without its public half it can only be the last resort.
+func (a *authenticator) foreignKey(file string, public ssh.PublicKey) ssh.Signer {
+	handOff := a.settings.handOff("IdentityFile " + file + " is a hardware key, or of a kind that hpcq lacks")
+	if public == nil {
+		a.lastResort = handOff
+		return nil
+	}
+	return foreignKey{public, handOff}
+}
+
+// foreignKey is offered like any other, so that only a server which would take it causes a hand-off.
+type foreignKey struct {
+	public  ssh.PublicKey
+	handOff error
+}
+
+func (k foreignKey) PublicKey() ssh.PublicKey { return k.public }
+
+func (k foreignKey) Sign(io.Reader, []byte) (*ssh.Signature, error) { return nil, k.handOff }
+
 // lockedKey asks for its passphrase only once the server has said that it would take the key.
 type lockedKey struct {
 	auth   *authenticator
@@ -131,16 +189,28 @@ type lockedKey struct {
 }
 
 func (k lockedKey) unlock() (ssh.Signer, error) {
+	if k.auth.promptErr != nil {
+		return nil, k.auth.promptErr
+	}
+	if !k.auth.settings.mayPrompt() {
+		k.auth.promptErr = fmt.Errorf("%s is locked, and BatchMode or NumberOfPasswordPrompts forbids asking", k.file)
+		return nil, k.auth.promptErr
+	}
 	passphrase, err := k.auth.prompt("Passphrase for "+k.file+":", true)
 	if err != nil {
 		return nil, err
 	}
 	signer, err := ssh.ParsePrivateKeyWithPassphrase(k.pem, []byte(passphrase))
 	// As in ssh, no passphrase passes the key over.
-	if err != nil && passphrase != "" {
+	switch {
+	case err == nil, passphrase == "":
+		return signer, err
+	case errors.Is(err, x509.IncorrectPasswordError):
 		k.auth.promptErr = fmt.Errorf("that passphrase does not unlock %s", k.file)
+		return nil, err
 	}
-	return signer, err
+	k.auth.lastResort = k.auth.settings.handOff("IdentityFile " + k.file + " is locked in a way that hpcq lacks")
+	return nil, k.auth.lastResort
 }
 
 func (k lockedKey) PublicKey() ssh.PublicKey { return k.public }
@@ -154,8 +224,5 @@ func (k lockedKey) SignWithAlgorithm(random io.Reader, data []byte, algorithm st
 	if err != nil {
 		return nil, err
 	}
-	if flexible, ok := signer.(ssh.AlgorithmSigner); ok {
-		return flexible.SignWithAlgorithm(random, data, algorithm)
-	}
-	return signer.Sign(random, data)
+	return signWith(signer, random, data, algorithm)
 }

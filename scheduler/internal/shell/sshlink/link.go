@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -16,14 +17,17 @@ import (
 // Ask puts a question to the user.
 type Ask = func(context.Context, model.Prompt) (string, error)
 
-// Link logs in with hpcq's own SSH client.
+// Link logs in with hpcq's own SSH client, and hands what is beyond that to the system's ssh.
 type Link struct {
 	destination, configFile string
 	ask                     Ask
+	handedOff               atomic.Pointer[handOffError]
 }
 
 // New does not connect yet. ask may be nil, where there is nobody to ask.
-func New(destination, configFile string, ask Ask) *Link { return &Link{destination, configFile, ask} }
+func New(destination, configFile string, ask Ask) *Link {
+	return &Link{destination: destination, configFile: configFile, ask: ask}
+}
 
 // final marks an error after which hpcq must not log in again unasked.
 func final(err error) error { return &shell.LinkError{Err: err, Final: true} }
@@ -34,6 +38,9 @@ func refusal(err error) error { return &shell.LinkError{Err: err, Final: true, M
 // Open implements shell.Link.
 func (l *Link) Open(ctx context.Context) (shell.Stream, error) {
 	stream, err := l.open(ctx)
+	if cause, ok := errors.AsType[*handOffError](err); ok {
+		return l.handOver(ctx, cause)
+	}
 	if link, ok := errors.AsType[*shell.LinkError](err); ok {
 		return nil, link
 	}
@@ -56,7 +63,7 @@ func (l *Link) open(ctx context.Context) (shell.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startShell(client)
+	return startShell(client, s.environment())
 }
 
 // loginBeside passes over a master that was of no use, as ssh does. Any prompt or failure says why.
@@ -90,6 +97,9 @@ func isExplained(err error) bool {
 
 // login starts afresh when an answer comes too late. The notice goes with the first prompt.
 func (l *Link) login(ctx context.Context, s settings, jumps string, depth int, notice string) (*ssh.Client, error) {
+	if err := l.checkReach(ctx, s); err != nil {
+		return nil, err
+	}
 	for range maxLateAnswers {
 		client, err := l.loginOnce(ctx, s, jumps, depth, notice)
 		if !errors.Is(err, errLateAnswer) {
@@ -128,12 +138,9 @@ func (l *Link) loginOnce(ctx context.Context, s settings, jumps string, depth in
 	}
 	auth := &authenticator{settings: s, ask: ask}
 	defer auth.close()
-	hostKeys, err := newHostKeyChecker(s, ask)
-	if err != nil {
-		hangUp()
-		return nil, err
-	}
-	established, channels, requests, err := ssh.NewClientConn(watched, hostKeys.address, &ssh.ClientConfig{
+	hostKeys := newHostKeyChecker(s, ask)
+	established, channels, requests, err := ssh.NewClientConn(watched, s.address(), &ssh.ClientConfig{
+		Config:            s.transport(),
 		User:              s.get("user"),
 		AuthCallback:      auth.next,
 		BannerCallback:    auth.banner,
@@ -144,6 +151,9 @@ func (l *Link) loginOnce(ctx context.Context, s settings, jumps string, depth in
 		return ssh.NewClient(established, channels, requests), nil
 	}
 	hangUp()
+	if cause := s.handOffIn(err); cause != nil {
+		return nil, cause
+	}
 	if ctx.Err() == nil && watched.answerCameLate(auth, err) {
 		return nil, errLateAnswer
 	}

@@ -148,13 +148,20 @@ func TestTheAgentsKeyIsOffered(t *testing.T) {
 	must(t, err)
 }
 
-func TestAKeyThatOnlyOpenSSHCanUsePointsToIt(t *testing.T) {
+func TestAKeyThatOnlyOpenSSHCanReadIsHandedOffForGood(t *testing.T) {
 	_, key := sshtest.NewKey(t)
 	server := sshtest.Start(t, &ssh.ServerConfig{PublicKeyCallback: takesKey(key.PublicKey(), nil)})
 	unreadable := pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: []byte("sk")})
 	must(t, os.WriteFile(os.Getenv("HOME")+"/key", unreadable, 0o600))
-	_, err := connect(t, server, nil)
-	expect(t, err, "--ssh-command")
+	link := New(server.Destination, "", nil)
+	for range 2 {
+		stream, err := link.Open(t.Context())
+		must(t, err)
+		must(t, stream.Close())
+	}
+	if why, own := link.HandedOff(), server.Connections.Load(); !strings.Contains(why, "IdentityFile") || own != 1 {
+		t.Errorf("handed off %q, after %d connections of its own", why, own)
+	}
 }
 
 func TestAnUnknownHostIsAskedAboutAndRemembered(t *testing.T) {
@@ -181,8 +188,8 @@ func TestStrictCheckingAsksNothing(t *testing.T) {
 	expect(t, err, "StrictHostKeyChecking")
 }
 
-func TestAChangedKeyIsAlwaysRefused(t *testing.T) {
-	server := sshtest.Start(t, &ssh.ServerConfig{NoClientAuth: true}, "stricthostkeychecking false")
+func TestAChangedKeyIsRefusedWithoutAQuestion(t *testing.T) {
+	server := sshtest.Start(t, &ssh.ServerConfig{NoClientAuth: true}, "stricthostkeychecking accept-new")
 	_, other := sshtest.NewKey(t)
 	writeKnownHost(t, server, "# a note\n", other.PublicKey())
 	_, err := connect(t, server, (&person{answers: []string{"yes"}}).ask)

@@ -20,7 +20,7 @@ func TestARefusalOfTheSystemsSSHMayPassOnlyIfNothingWasTyped(t *testing.T) {
 		"Permission denied (publickey).": true,
 		"Host key verification failed.":  false,
 	} {
-		remote := shell.NewRemote(NewSystem("sh -c 'echo \""+words+"\" >&2'", "", "cluster"), "")
+		remote := shell.NewRemote(NewSystem("sh -c 'echo \""+words+"\" >&2'", "", "cluster", nil), "")
 		t.Cleanup(remote.Close)
 		_, err := remote.Survey(t.Context(), shell.Survey{})
 		expectRefusal(t, err, false) // the first login may have asked for a password

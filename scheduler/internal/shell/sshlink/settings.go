@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"os/user"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,44 +34,25 @@ func (s settings) address() string { return net.JoinHostPort(s.get("hostname"), 
 
 func (s settings) account() string { return s.get("user") + "@" + s.get("hostname") }
 
-// paths reads a setting that lists files.
-func (s settings) paths(key string) []string {
-	var paths []string
-	for path := range strings.FieldsSeq(s.get(key)) {
-		paths = append(paths, s.expand(path))
-	}
-	return paths
+// isOn reports whether a switch is on, or a setting has a value.
+func (s settings) isOn(key string) bool { return !s.is(key, "", "no", "false") }
+
+func (s settings) number(key string) int {
+	number, _ := strconv.Atoi(s.get(key))
+	return number
 }
 
 func (s settings) connectTimeout() time.Duration {
-	seconds, _ := strconv.Atoi(s.get("connecttimeout"))
-	return cmp.Or(time.Duration(seconds)*time.Second, 20*time.Second)
+	return cmp.Or(time.Duration(s.number("connecttimeout"))*time.Second, 20*time.Second)
 }
 
-// expand replaces the tokens that ssh -G leaves in paths and commands.
-func (s settings) expand(text string) string {
-	home, _ := os.UserHomeDir()
-	if rest, ok := strings.CutPrefix(text, "~/"); ok {
-		text = "%d/" + rest
+// environment is the variables to send with a session, as NAME=value.
+func (s settings) environment() []string {
+	isWithheld := func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !slices.ContainsFunc(s["sendenv"], func(pattern string) bool { return matchesWildcard(pattern, name) })
 	}
-	tokens := strings.NewReplacer(
-		"%%", "%",
-		"%d", home,
-		"%h", s.get("hostname"),
-		"%p", s.get("port"),
-		"%r", s.get("user"),
-		"%n", cmp.Or(s.get("host"), s.get("hostname")),
-		"%u", localUser(),
-		"%i", strconv.Itoa(os.Getuid()),
-	)
-	return tokens.Replace(text)
-}
-
-func localUser() string {
-	if me, err := user.Current(); err == nil {
-		return me.Username
-	}
-	return ""
+	return append(slices.DeleteFunc(os.Environ(), isWithheld), s["setenv"]...)
 }
 
 func configArgs(file string) []string {
@@ -97,7 +77,12 @@ func resolve(ctx context.Context, destination, file string) (settings, error) {
 	s := settings{}
 	for line := range strings.Lines(string(out)) {
 		key, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+		key = cmp.Or(formerNames[key], strings.ToLower(key))
 		s[key] = append(s[key], value)
+	}
+	// An older ssh does not print the name that it was given.
+	if plain, err := defaults(destination); err == nil && s["host"] == nil {
+		s["host"] = plain["host"]
 	}
 	return s, nil
 }
@@ -108,9 +93,10 @@ func defaults(destination string) (settings, error) {
 		return nil, errors.New("this is not a destination; write host, user@host or ssh://user@host:port")
 	}
 	return settings{
+		"host":                 {parsed.Hostname()},
 		"hostname":             {parsed.Hostname()},
 		"port":                 {cmp.Or(parsed.Port(), "22")},
-		"user":                 {cmp.Or(parsed.User.Username(), localUser())},
+		"user":                 {cmp.Or(parsed.User.Username(), localUser().Username)},
 		"identityfile":         {"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519"},
 		"userknownhostsfile":   {"~/.ssh/known_hosts ~/.ssh/known_hosts2"},
 		"globalknownhostsfile": {"/etc/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts2"},

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -25,12 +26,13 @@ const keepAliveEvery = 15 * time.Second
 type stream struct {
 	io.Reader
 	io.Writer
-	client *ssh.Client
-	stderr chan string
+	client      *ssh.Client
+	stderr      chan string
+	environment []string
 }
 
-func startShell(client *ssh.Client) (shell.Stream, error) {
-	s := &stream{client: client, stderr: make(chan string, 1)}
+func startShell(client *ssh.Client, environment []string) (shell.Stream, error) {
+	s := &stream{client: client, environment: environment, stderr: make(chan string, 1)}
 	go keepAlive(client)
 	if err := s.start(); err != nil {
 		_ = client.Close()
@@ -39,8 +41,21 @@ func startShell(client *ssh.Client) (shell.Stream, error) {
 	return s, nil
 }
 
-func (s *stream) start() error {
+// newSession sends the variables without waiting, since a server may take them or not.
+func (s *stream) newSession() (*ssh.Session, error) {
 	session, err := s.client.NewSession()
+	if err != nil {
+		return nil, err
+	}
+	for _, variable := range s.environment {
+		name, value, _ := strings.Cut(variable, "=")
+		_, _ = session.SendRequest("env", false, ssh.Marshal(struct{ Name, Value string }{name, value}))
+	}
+	return session, nil
+}
+
+func (s *stream) start() error {
+	session, err := s.newSession()
 	if err != nil {
 		return err
 	}
@@ -88,11 +103,11 @@ func (s *stream) Failure() error {
 }
 
 func (s *stream) Terminal(command string) shell.Interactive {
-	return &terminal{client: s.client, command: command}
+	return &terminal{stream: s, command: command}
 }
 
 type terminal struct {
-	client         *ssh.Client
+	stream         *stream
 	command        string
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -107,7 +122,7 @@ func (t *terminal) Run() error {
 	if !ok {
 		return errors.New("there is no terminal")
 	}
-	session, err := t.client.NewSession()
+	session, err := t.stream.newSession()
 	if err != nil {
 		return fmt.Errorf("the server allows no second session, which a terminal needs (%w)", err)
 	}

@@ -1,0 +1,183 @@
+package sshlink
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"hpcq/parse/model"
+)
+
+// promptRelay puts the questions of one login by the system's ssh to the user, as those of hpcq's own client are.
+type promptRelay struct {
+	ask  Ask
+	host string
+	said transcript
+	stop func() // nil unless attached
+
+	mu         sync.Mutex
+	answered   bool  // something that the user typed may have gone to a server
+	unanswered error // why a question ended the login
+}
+
+// attach has the process, which has not started yet, send its questions here.
+func (r *promptRelay) attach(ctx context.Context, process *exec.Cmd, config settings) error {
+	folder, err := os.MkdirTemp("", "hpcq")
+	if err != nil {
+		return err
+	}
+	listener, err := listenAsAskpass(folder)
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(folder))
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	r.stop = sync.OnceFunc(func() {
+		cancel()
+		_ = listener.Close()
+		_ = os.RemoveAll(folder)
+	})
+	go r.accept(ctx, listener)
+	process.Env = append(os.Environ(), "SSH_ASKPASS="+filepath.Join(folder, askpassName), "SSH_ASKPASS_REQUIRE=force")
+	// An older ssh runs the program only where it has a display and no terminal.
+	if !config.isRecent() {
+		process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		if os.Getenv("DISPLAY") == "" {
+			process.Env = append(process.Env, "DISPLAY=none")
+		}
+	}
+	return nil
+}
+
+func listenAsAskpass(folder string) (net.Listener, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Symlink(self, filepath.Join(folder, askpassName)); err != nil {
+		return nil, err
+	}
+	return net.Listen("unix", filepath.Join(folder, socketName))
+}
+
+func (r *promptRelay) end() {
+	if r.stop != nil {
+		r.stop()
+	}
+}
+
+func (r *promptRelay) outcome() (answered bool, unanswered error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.answered, r.unanswered
+}
+
+func (r *promptRelay) accept(ctx context.Context, listener net.Listener) {
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go r.serve(ctx, conn)
+	}
+}
+
+// serve hangs up on a question that gets no answer, which ends the login.
+func (r *promptRelay) serve(ctx context.Context, conn net.Conn) {
+	defer func() { _ = conn.Close() }()
+	var asked question
+	if err := json.NewDecoder(conn).Decode(&asked); err != nil {
+		return
+	}
+	ctx, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	go func() {
+		_, _ = io.Copy(io.Discard, conn)
+		withdraw()
+	}()
+	if asked.Hint == hintNotice {
+		_, _ = r.put(ctx, model.Prompt{Text: strings.TrimSpace(asked.Text), NoAnswer: true})
+		<-ctx.Done()
+		return
+	}
+	if answer, ok := r.answer(ctx, asked); ok {
+		_ = json.NewEncoder(conn).Encode(answer)
+	}
+}
+
+func (r *promptRelay) answer(ctx context.Context, asked question) (string, bool) {
+	prompt := asked.prompt(r.said.news())
+	answer, err := r.put(ctx, prompt)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	// A passphrase stays on this machine, and with none ssh goes on to its next key.
+	isPassphrase := strings.HasPrefix(prompt.Text, "Enter passphrase for key")
+	if err != nil {
+		r.unanswered = fmt.Errorf("the login asks %q, and %w", prompt.Text, err)
+		return "", isPassphrase
+	}
+	r.unanswered = nil
+	r.answered = r.answered || prompt.Secret && !isPassphrase
+	if asked.Hint == hintConfirm && answer == "" {
+		return "no", true // ssh would take nothing for yes
+	}
+	return answer, true
+}
+
+func (r *promptRelay) put(ctx context.Context, prompt model.Prompt) (string, error) {
+	if r.ask == nil {
+		return "", errors.New("there is no terminal to ask on")
+	}
+	prompt.Host = r.host
+	return r.ask(ctx, prompt)
+}
+
+// prompt takes the last line as the question. ssh does not tell whether an answer may be shown, so most are hidden.
+func (q question) prompt(printedBefore string) model.Prompt {
+	text := strings.TrimSpace(q.Text)
+	lastLine := strings.LastIndex(text, "\n") + 1
+	prompt := model.Prompt{Notice: strings.TrimSpace(printedBefore + text[:lastLine]), Text: text[lastLine:]}
+	if q.Hint == hintConfirm {
+		prompt.Text += " (yes/no)"
+	}
+	prompt.Secret = !strings.Contains(prompt.Text, "(yes/no") && !strings.HasPrefix(prompt.Text, "Please type 'yes'")
+	return prompt
+}
+
+// transcript is the start of ssh's stderr, which has the server's banner and instructions.
+type transcript struct {
+	mu    sync.Mutex
+	text  []byte
+	shown int
+}
+
+func (t *transcript) Write(data []byte) (int, error) {
+	const limit = 64 << 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, data[:min(len(data), limit-len(t.text))]...)
+	return len(data), nil
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.text)
+}
+
+// news is what has come since the last call.
+func (t *transcript) news() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	news := string(t.text[t.shown:])
+	t.shown = len(t.text)
+	return news
+}
