@@ -32,7 +32,6 @@ func TestALongListingArrivesOverASlowLink(t *testing.T) {
 }
 
 func TestABackgroundProcessOfTheLoginProfileHoldsNothingUp(t *testing.T) {
-	t.Skip("not mended: the login waits for the profile's background process to end")
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
 	c.overSSH()
@@ -83,7 +82,6 @@ func TestAnAnswerThatTheServerGaveUpOnIsAskedForAgain(t *testing.T) {
 }
 
 func TestACommandThatTimesOutLeavesNoProcessOnTheLoginNode(t *testing.T) {
-	t.Skip("not mended: the grandchildren of a command that timed out go on running")
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
 	c.overSSH()

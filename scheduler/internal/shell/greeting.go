@@ -7,13 +7,20 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 )
 
-//go:embed session.sh
-var sessionScript string
+var (
+	//go:embed login.sh
+	loginFunctions string
+	//go:embed session.sh
+	sessionScript string
+	//go:embed cleanup.sh
+	cleanupScript string
+)
 
 // Start-up files may print this much before the session is given up on.
 const maxGreeting = 1 << 20
@@ -22,7 +29,7 @@ const maxGreeting = 1 << 20
 func startSession(stream Stream, setup string) (*session, error) {
 	mark := "hpcq" + rand.Text()
 	// The braces make sh read it all before it runs any, so nothing that it starts can swallow the rest.
-	script := "{\n" + loginScript(setup) + sessionScript + readyScript(mark) + "\n}\n"
+	script := "{\n" + cleanupScript + loginScript(setup) + sessionScript + readyScript(mark) + "\n}\n"
 	if _, err := io.WriteString(stream, script); err != nil {
 		return nil, stream.Failure()
 	}
@@ -48,17 +55,24 @@ func startSession(stream Stream, setup string) (*session, error) {
 
 // loginScript loads the environment of a login shell, whatever kind that is. What its start-up files print is dropped.
 func loginScript(setup string) string {
-	mark := "hpcq" + rand.Text()
-	line := `exec sh -c "echo ` + mark + `; export -p"`
+	random := rand.Text()
+	mark := "hpcq" + random
+	// Each line is marked, since a process that the files have started may be printing too.
+	// The mark is in two parts here, in case they have the shell echo its commands.
+	markLines := `while IFS= read -r line; do printf "hpcq%s%s\n" ` + random + ` "$line"; done`
+	line := `exec sh -c 'export -p | { LC_ALL=C; ` + markLines + `; }'`
 	if setup != "" {
 		line = setup + " && " + line
 	}
-	return `hpcq_login=$(printf '%s\n' ` + shellescape.Quote(line) + ` | "${SHELL:-sh}" -l 2>&1)
-case $hpcq_login in
-*` + mark + `*) command eval "${hpcq_login#*` + mark + `}" 2>/dev/null; hpcq_login= ;;
-*) hpcq_login="failed: $hpcq_login" ;;
-esac
-`
+	return withoutComments(loginFunctions) + "hpcq_log_in " + shellescape.QuoteCommand([]string{line, mark}) + "\n"
+}
+
+// withoutComments shortens a script that has to fit on a command line.
+func withoutComments(script string) string {
+	lines := slices.DeleteFunc(strings.SplitAfter(script, "\n"), func(line string) bool {
+		return strings.HasPrefix(strings.TrimSpace(line), "#")
+	})
+	return strings.Join(lines, "")
 }
 
 // readyScript prints a line of the mark, the names in the environment, and the last words of a login that failed.

@@ -57,10 +57,13 @@ func StartPipe(process *exec.Cmd) (*Pipe, error) {
 	}()
 	p.stop = sync.OnceFunc(func() {
 		_ = stdin.Close()
-		select {
-		case <-p.exited:
-		case <-time.After(abandonAfter / 4):
-			_ = process.Process.Kill()
+		// SIGTERM comes first, since sh and ssh have something to clear up.
+		for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+			select {
+			case <-p.exited:
+			case <-time.After(abandonAfter / 4):
+				_ = process.Process.Signal(signal)
+			}
 		}
 		_ = stdout.Close()
 	})

@@ -127,13 +127,11 @@ func (s *session) receiveFrame(reader *bufio.Reader, buffer []byte) error {
 	case pidFrame:
 		s.update(cmd, func() { cmd.pid = header.number })
 	case exitFrame:
-		s.update(cmd, func() {
-			cmd.pid = 0
-			cmd.exit = header.number
-		})
+		s.update(cmd, func() { cmd.exit = header.number })
 	case lastFrame:
 		s.update(cmd, func() {
 			delete(s.running, header.command)
+			cmd.pid = 0
 			cmd.stdout.CloseWithError(cmd.ending())
 		})
 		close(cmd.done)
@@ -175,7 +173,8 @@ func (s *session) update(cmd *remoteCommand, edit func()) {
 	defer s.mu.Unlock()
 	edit()
 	if cmd.abandoned && cmd.pid > 0 {
-		go s.send("hpcq_kill " + strconv.Itoa(cmd.pid))
+		kill := pick.If(cmd.exit < 0, "hpcq_kill", "hpcq_kill_rest")
+		go s.send("hpcq_aside " + kill + " " + strconv.Itoa(cmd.pid))
 		cmd.pid = 0
 	}
 }
@@ -208,7 +207,7 @@ func (s *session) script(cmd Command) string {
 	if cmd.Dir != "" {
 		script += "cd -- " + shellescape.Quote(cmd.Dir) + " && "
 	}
-	return script + "exec " + shellescape.QuoteCommand(cmd.Args)
+	return script + "hpcq_exec " + shellescape.QuoteCommand(cmd.Args)
 }
 
 // register gives a command its id. It fails once the session is lost.

@@ -3,7 +3,6 @@
 #   o, e  NUMBER bytes of stdout or stderr follow, with a newline added to the end of the stream
 #   p     the command's process id     c  its exit code     x  nothing more will come
 #   f     some of its output was lost  t  it is about to take a token     k  an echo, with the id 0
-trap 'trap - EXIT; kill -s TERM -- -$$' EXIT HUP PIPE
 exec 3>&1 >/dev/null 2>&1
 hpcq_awk=$(command -v mawk || command -v awk)
 
@@ -43,22 +42,29 @@ hpcq_echo() { echo "0 k 0" >&3; }
 
 # Takes an id, a command, and a filter for its stdout.
 hpcq_run() {
-	(
-		{
-			{
-				{
-					(eval "$2") 2>&4 3>&- 4>&- 6<&- &
-					echo "$1 p $!" >&3
-					wait $!
-					echo "$1 c $?" >&3
-				} | {
-					eval "$3" || echo "$1 f 0" >&3
-					echo
-				} 4>&- | hpcq_frames "$1" o 4>&-
-			} 4>&1 | hpcq_frames "$1" e
-			echo "$1 x 0" >&3
-		} </dev/null 5>&- &
-	)
+	: "$(
+		exec </dev/null 5>&-
+		hpcq_relay "$@" | { hpcq_guard; echo "$1 x 0" >&3; } &
+	)"
 }
 
-hpcq_kill() { (pkill -KILL -P "$1"; kill -s KILL "$1") </dev/null; }
+# What it writes to 7 is for the guard.
+hpcq_relay() {
+	exec 7>&1
+	{
+		{
+			(eval "$2") 2>&4 3>&- 4>&- 6<&- 7>&- &
+			echo $! >&7
+			echo "$1 p $!" >&3
+			wait $!
+			echo "$1 c $?" >&3
+			echo exited >&7
+		} | {
+			eval "$3" || echo "$1 f 0" >&3
+			echo
+		} 4>&- | hpcq_frames "$1" o 4>&-
+	} 4>&1 | hpcq_frames "$1" e
+}
+
+# Runs one of the kills of cleanup.sh, without holding up the next command.
+hpcq_aside() { ("$@" </dev/null 5>&- &); }
