@@ -12,25 +12,6 @@ import (
 	"hpcq/internal/await"
 )
 
-// megabit is in bytes.
-const megabit = 125_000
-
-func TestALongListingArrivesOverASlowLink(t *testing.T) {
-	t.Skip("not mended: a listing is not compressed, and times out while it is still arriving")
-	t.Parallel()
-	var queue []job
-	for id := 1_000_000; len(queue) < 3000; id++ {
-		queue = append(queue, single(id, fmt.Sprintf("sample_%d_align", id), pending))
-	}
-	c := slurmCluster(t, queue...)
-	node := c.overSSH("compression yes")
-	c.hpcq("list", "--summary").exits(0, "3000 pending")
-	// As it is, the listing takes twice this long on the link.
-	c.configure(`command_timeout = "4s"`)
-	node.BytesPerSecond.Store(megabit)
-	c.hpcq("list", "--summary").exits(0, "3000 pending")
-}
-
 func TestABackgroundProcessOfTheLoginProfileHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)

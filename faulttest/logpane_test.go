@@ -64,7 +64,7 @@ func TestTheLogBesideTheListGoesOnAfterTheLinkDrops(t *testing.T) {
 	screen.Sees("before the drop")
 	node.Unreachable.Store(true)
 	node.Drop()
-	screen.Sees("Not up to date", "before the drop")
+	screen.Sees("Not up to date: reconnecting", "before the drop")
 	c.appendTo(logFile, "during the drop\n")
 	node.Unreachable.Store(false)
 	await.Until(t, "the link is back", c.answersMore("squeue", 1))

@@ -8,6 +8,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/broken"
+	"hpcq/scheduler/internal/shell"
 	"hpcq/scheduler/internal/warn"
 )
 
@@ -49,7 +50,7 @@ func (c *Cluster) lateEnds(ctx context.Context) lateEnds {
 		return lateEnds{}
 	}
 	from := c.Now() - model.Time(failuresSpan/time.Second)
-	bounded, stop := context.WithTimeout(ctx, backend.DaemonPatience)
+	bounded, stop := shell.WithTimeout(ctx, backend.DaemonPatience)
 	defer stop()
 	jobs, _, err := c.endedLately(bounded, backend.Window{EndedFrom: from, StartedFrom: from})
 	if unlessIncomplete(err) == nil {

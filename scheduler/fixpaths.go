@@ -131,7 +131,7 @@ func (f *Fixes) pathsKept(job *model.Job) rules.Paths {
 }
 
 func (f *Fleet) walk(ctx context.Context, paths []jobPath) map[pathUse]*pathFinding {
-	ctx, cancel := context.WithTimeout(ctx, pathChecksLast)
+	ctx, cancel := shell.WithTimeout(ctx, pathChecksLast)
 	defer cancel()
 	findings := map[pathUse]*pathFinding{}
 	slots := make(chan struct{}, pathsAtOnce)

@@ -71,14 +71,16 @@ func (c *Cluster) OutputAfter(
 	overlap := int64(len(earlier.last))
 	from := earlier.Offset + int64(len(earlier.Text)) - overlap
 	output, err := c.Output(ctx, detail, stderr, from, most+overlap)
-	hasLeapt := output.Offset > from
+	hasLeapt := output.Offset > from+overlap
 	if err != nil || hasLeapt {
 		return output, err
 	}
-	if output.Offset == from && strings.HasPrefix(output.Text, earlier.last) {
-		output.Text = output.Text[overlap:]
-		output.Offset += overlap
-		return output, nil
+	if output.Offset >= from {
+		if text, follows := strings.CutPrefix(output.Text, earlier.last[output.Offset-from:]); follows {
+			output.Text = text
+			output.Offset = from + overlap
+			return output, nil
+		}
 	}
 	output, err = c.Output(ctx, detail, stderr, 0, most)
 	output.Replaced = true

@@ -38,7 +38,7 @@ func newRounds(clusters []*Cluster) *rounds {
 }
 
 // ask puts a question to every cluster at once, and returns the first failure.
-func (r *rounds) ask(ctx context.Context, question func(*Cluster) error) error {
+func (r *rounds) ask(ctx context.Context, question func(context.Context, *Cluster) error) error {
 	asked := time.Now()
 	for host, login := range r.refused {
 		if !asked.Before(login.retryAt) {
@@ -46,7 +46,8 @@ func (r *rounds) ask(ctx context.Context, question func(*Cluster) error) error {
 			host.Retry()
 		}
 	}
-	_, failures := Gather(r.clusters, func(c *Cluster) ([]struct{}, error) { return nil, question(c) })
+	timed, stopwatch := shell.StartStopwatch(ctx)
+	_, failures := Gather(r.clusters, func(c *Cluster) ([]struct{}, error) { return nil, question(timed, c) })
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -56,7 +57,7 @@ func (r *rounds) ask(ctx context.Context, question func(*Cluster) error) error {
 		return failures[0]
 	}
 	r.pace.failures = 0
-	r.pace.took = time.Since(asked)
+	r.pace.took = costOf(stopwatch)
 	return nil
 }
 

@@ -49,7 +49,7 @@ func (c *Cluster) ReadScript(ctx context.Context, dir, file string) (string, err
 	if err == nil && chunk.Size > MaxScriptSize {
 		err = fmt.Errorf("%s %w", file, ErrScriptTooLarge)
 	}
-	return strings.ReplaceAll(chunk.Text, "\x01", "\x00"), err // ReadTail gives the one for the other
+	return chunk.Text, err
 }
 
 // FitScript says when the job of a script could start in the queue that it would go to, and what is wrong with the

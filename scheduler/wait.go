@@ -52,7 +52,9 @@ func (f *Fleet) Wait(
 	rounds := newRounds(clusters)
 	start := time.Now()
 	for {
-		failure := rounds.ask(ctx, func(c *Cluster) error { return c.follow(ctx, unfinished(byCluster[c])) })
+		failure := rounds.ask(ctx, func(ctx context.Context, c *Cluster) error {
+			return c.follow(ctx, unfinished(byCluster[c]))
+		})
 		parts := knownParts(all)
 		counts := countStates(parts)
 		if err := neverSubmitted(all); err != nil {

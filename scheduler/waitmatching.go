@@ -43,7 +43,7 @@ func (f *Fleet) WaitMatching(
 		return parts, context.Cause(ctx)
 	}
 	tell := func(outage error) { progress(Progress{Counts: counts, Err: outage}) }
-	read := func(c *Cluster) error { return departures[c].read(ctx, c, m.Scope) }
+	read := func(ctx context.Context, c *Cluster) error { return departures[c].read(ctx, c, m.Scope) }
 	if err := askUntilAnswered(ctx, clusters, read, tell); err != nil {
 		return parts, fmt.Errorf("cannot tell if a matching job had already failed: %w", err)
 	}
@@ -150,7 +150,9 @@ func (d *departed) read(ctx context.Context, c *Cluster, scope Scope) error {
 }
 
 // askUntilAnswered sits out an outage of the accounting, but not a record that stays unreadable.
-func askUntilAnswered(ctx context.Context, clusters []*Cluster, ask func(*Cluster) error, tell func(error)) error {
+func askUntilAnswered(
+	ctx context.Context, clusters []*Cluster, ask func(context.Context, *Cluster) error, tell func(error),
+) error {
 	rounds := newRounds(clusters)
 	start := time.Now()
 	for {

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	logTail      = 2 << 20 // the most that is printed at once
+	logTail      = 2 << 20  // the most that is printed at once
+	logCatchUp   = 32 << 20 // or of what was written while the link was down
 	logReadPause = time.Second
 )
 
@@ -93,7 +94,7 @@ func (s *session) logs(ctx context.Context, args []string, flags logFlags) error
 	if flags.follow && job.State.Active() {
 		err = s.followLog(ctx, job, log)
 	} else {
-		err = s.printMore(ctx, log)
+		err = s.printMore(ctx, log, logTail)
 	}
 	isEmpty := err == nil && log.printed.Offset == 0 && log.printed.Text == ""
 	if isEmpty || errors.Is(err, scheduler.ErrNoOutputYet) {
@@ -178,10 +179,13 @@ func lastLines(text string, count int) (end string, hadMore bool) {
 	return text[start+1:], true
 }
 
-// printMore prints what has been written since it was last called.
-func (s *session) printMore(ctx context.Context, log *jobLog) error {
+// printMore prints what has been written since it was last called, or the last most bytes of that.
+func (s *session) printMore(ctx context.Context, log *jobLog, most int64) error {
 	earlier, lines := log.printed, log.lines
-	chunk, err := log.cluster.OutputAfter(ctx, log.detail, log.stderr, earlier, logTail)
+	chunk, err := log.cluster.OutputAfter(ctx, log.detail, log.stderr, earlier, most)
+	if scheduler.LinkStateOf(err) != scheduler.LinkUp {
+		return err // the file is as it was
+	}
 	log.lines = model.Opt[int]{}
 	if err != nil {
 		log.printed = scheduler.Output{Caveat: earlier.Caveat} // a file that appears later is a new one
@@ -210,23 +214,46 @@ func (s *session) printMore(ctx context.Context, log *jobLog) error {
 	return err
 }
 
+// followLog prints until the job has ended and all of its log has come, however often the link drops.
 func (s *session) followLog(ctx context.Context, job *model.Job, log *jobLog) error {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		_, _ = s.waitQuietly(ctx, job, scheduler.UntilEnded)
 	}()
-	for {
-		if err := s.printMore(ctx, log); err != nil && !errors.Is(err, scheduler.ErrNoOutputYet) {
+	for hasEnded := false; ; {
+		err := s.printMoreOnceConnected(ctx, log)
+		switch {
+		case ctx.Err() != nil:
+			return nil // the user stopped it, which is how following usually ends
+		case hasEnded, err != nil && !errors.Is(err, scheduler.ErrNoOutputYet):
 			return err
 		}
 		select {
 		case <-time.After(logReadPause):
 		case <-ended:
-			if ctx.Err() != nil {
-				return nil // the user stopped it, which is how following usually ends
-			}
-			return s.printMore(ctx, log)
+			hasEnded = true
 		}
 	}
+}
+
+// printMoreOnceConnected waits out a link that has dropped, but not a login that is refused.
+func (s *session) printMoreOnceConnected(ctx context.Context, log *jobLog) error {
+	err := s.printMore(ctx, log, logTail)
+	if scheduler.LinkStateOf(err) != scheduler.LinkDropped || ctx.Err() != nil {
+		return err
+	}
+	s.warn(err.Error() + "; reconnecting")
+	for tries := 1; scheduler.LinkStateOf(err) == scheduler.LinkDropped; tries++ {
+		select {
+		case <-time.After(scheduler.ReconnectPause(tries)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		err = s.printMore(ctx, log, pick.If[int64](log.printed.Path == "", logTail, logCatchUp))
+	}
+	if scheduler.LinkStateOf(err) == scheduler.LinkUp && ctx.Err() == nil {
+		s.warn("connected again")
+	}
+	return err
 }

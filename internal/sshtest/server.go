@@ -37,6 +37,7 @@ type Server struct {
 	Unreachable atomic.Bool
 	// BytesPerSecond slows down what the server sends, unless it is zero.
 	BytesPerSecond atomic.Int64
+	BytesSent      atomic.Int64
 
 	host  Host
 	port  string
@@ -131,7 +132,7 @@ func (s *Server) accept(listener net.Listener, config *ssh.ServerConfig) {
 		s.mu.Lock()
 		s.conns = append(s.conns, conn)
 		s.mu.Unlock()
-		go s.serve(slowConn{conn, &s.BytesPerSecond}, config)
+		go s.serve(slowConn{conn, s}, config)
 	}
 }
 
@@ -147,12 +148,13 @@ func (s *Server) Drop() {
 // slowConn takes as long over each write as a link of that speed would.
 type slowConn struct {
 	net.Conn
-	bytesPerSecond *atomic.Int64
+	server *Server
 }
 
 func (c slowConn) Write(data []byte) (int, error) {
-	if speed := c.bytesPerSecond.Load(); speed > 0 {
+	if speed := c.server.BytesPerSecond.Load(); speed > 0 {
 		time.Sleep(time.Duration(len(data)) * time.Second / time.Duration(speed))
 	}
+	c.server.BytesSent.Add(int64(len(data)))
 	return c.Conn.Write(data)
 }

@@ -9,11 +9,12 @@ import (
 	"hpcq/parse/gridengine"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/shell"
 )
 
 // Nodes implements backend.Backend.
 func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
-	briefly, cancel := context.WithTimeout(ctx, drainLogPatience)
+	briefly, cancel := shell.WithTimeout(ctx, drainLogPatience)
 	defer cancel()
 	drains, _ := b.loggedDrains(briefly) // without the log, a reason stays what the scheduler shows
 	if err := b.hosts(ctx, out); err != nil {

@@ -11,6 +11,7 @@ import (
 	"hpcq/parse/gridengine"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/shell"
 )
 
 // Grid Engine records neither why a queue instance is disabled nor since when, and has no field for free text outside
@@ -74,7 +75,7 @@ func (b *Backend) standingDrains(
 			standing[host.Name] = drain
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, drainLogPatience)
+	ctx, cancel := shell.WithTimeout(ctx, drainLogPatience)
 	defer cancel()
 	_ = b.appendToLog(ctx, lapsed) // the next listing tries again
 	return standing
@@ -82,7 +83,7 @@ func (b *Backend) standingDrains(
 
 // drainsToJudgeBy is empty if the log cannot be read, and a drain is then without its reason.
 func (b *Backend) drainsToJudgeBy(ctx context.Context) map[string]gridengine.Drain {
-	ctx, cancel := context.WithTimeout(ctx, drainLogPatience)
+	ctx, cancel := shell.WithTimeout(ctx, drainLogPatience)
 	defer cancel()
 	logged, _ := b.loggedDrains(ctx)
 	drains := map[string]gridengine.Drain{}

@@ -51,7 +51,7 @@ check || exit
 size=$(wc -c <"$f") || exit
 if [ "$from" -gt $size ] || [ $((size - from)) -gt "$most" ]; then from=$((size > most ? size - most : 0)); fi
 echo $size $from "$(date -r "$f" +%s 2>/dev/null || echo 0)"
-tail -c +$((from + 1)) <"$f" | head -c $((size - from)) | tr '\000' '\001'`
+tail -c +$((from + 1)) <"$f" | head -c $((size - from))`
 
 // readFailures explains the statuses of checkFile.
 var readFailures = map[int]error{3: ErrNoFile, 4: ErrForbidden, 5: ErrFolder, 6: ErrNotRegular}
@@ -59,9 +59,13 @@ var readFailures = map[int]error{3: ErrNoFile, 4: ErrForbidden, 5: ErrFolder, 6:
 // ReadTail reads from an offset to the end of the file. If that is more than most bytes,
 // or the file has shrunk, it reads the last most bytes instead. The path may start with "~user/".
 func (f Files) ReadTail(ctx context.Context, path string, from, most int64) (Chunk, error) {
-	out, result, err := f.script(ctx, readScript, path, strconv.FormatInt(from, 10), strconv.FormatInt(most, 10))
+	out, result, err := f.largeScript(ctx, most,
+		readScript, path, strconv.FormatInt(from, 10), strconv.FormatInt(most, 10))
 	if known := readFailures[result.Exit]; known != nil {
 		err = known
+	}
+	if _, isLink := errors.AsType[*LinkError](err); isLink {
+		return Chunk{}, err
 	}
 	if err != nil {
 		return Chunk{}, fmt.Errorf("%s %w", path, err)
@@ -146,8 +150,15 @@ func (f Files) CheckPath(ctx context.Context, path string, write bool) (PathRepo
 }
 
 func (f Files) script(ctx context.Context, script string, args ...string) (string, Result, error) {
-	cmd := Command{Args: scriptArgs(script, args...), Env: []string{CLocale}, Timeout: fileDeadline}
-	out, result, err := Output(ctx, f.Shell, cmd)
+	return f.largeScript(ctx, 0, script, args...)
+}
+
+// largeScript has room and time for so many more bytes of output.
+func (f Files) largeScript(ctx context.Context, bytes int64, script string, args ...string) (string, Result, error) {
+	const bytesPerSecond = 4 << 20 // that a busy host reads and compresses
+	deadline := fileDeadline + time.Duration(bytes/bytesPerSecond)*time.Second
+	cmd := Command{Args: scriptArgs(script, args...), Env: []string{CLocale}, Timeout: deadline}
+	out, result, err := outputUpTo(ctx, f.Shell, cmd, maxHeld+bytes)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = ErrHung
 	}

@@ -16,9 +16,13 @@ const (
 
 // Output runs a command whose output is short, and returns it.
 func Output(ctx context.Context, sh Shell, cmd Command) (string, Result, error) {
+	return outputUpTo(ctx, sh, cmd, maxHeld)
+}
+
+func outputUpTo(ctx context.Context, sh Shell, cmd Command, most int64) (string, Result, error) {
 	var out []byte
 	result, err := sh.Run(ctx, cmd, func(r io.Reader) (err error) {
-		out, err = io.ReadAll(io.LimitReader(r, maxHeld))
+		out, err = io.ReadAll(io.LimitReader(r, most))
 		return err
 	})
 	return string(out), result, err

@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/shell"
 )
 
 var _ backend.AccountingDaemon = (*Backend)(nil)
@@ -26,7 +27,7 @@ func (b *Backend) DaemonDown(ctx context.Context, failure error) (string, bool) 
 
 // askForNothing has the database look up a job by an id that is too high for any.
 func (b *Backend) askForNothing(ctx context.Context) error {
-	ctx, stop := context.WithTimeout(ctx, backend.DaemonPatience/2)
+	ctx, stop := shell.WithTimeout(ctx, backend.DaemonPatience/2)
 	defer stop()
 	args := b.args("sacct", "--noheader", "--allocations", "--format=JobID", "--jobs=67108863")
 	return b.sacct(ctx, args, func(r io.Reader) error {

@@ -60,7 +60,7 @@ func (b *Backend) readSource(ctx context.Context, site *slurm.Site, source slurm
 	}
 	if source == slurm.QOSFlagSource { // the answer is short, so only a daemon that hangs takes long over it
 		var stop context.CancelFunc
-		ctx, stop = context.WithTimeout(ctx, backend.DaemonPatience)
+		ctx, stop = shell.WithTimeout(ctx, backend.DaemonPatience)
 		defer stop()
 	}
 	args := b.sourceArgs(site, source, user)

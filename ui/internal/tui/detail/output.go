@@ -24,6 +24,9 @@ type output struct {
 	err    error
 	tail   scheduler.Output
 	latest scheduler.Output // the last part that was read
+
+	linkErr error // of the last read, which leaves the rest as it was
+	drops   int   // reads in a row that the link has failed
 }
 
 // readOutput reads what is new, and goes on doing so while the job lives.
@@ -45,13 +48,17 @@ func (p *Pane) showOutput(s part.State, chunk scheduler.Output, err error) part.
 	if changed := p.output.add(chunk, err); changed {
 		p.texts[Output].Outdate()
 	}
+	readAgain := func(part.State) part.Request { return p.readOutput() }
+	if scheduler.LinkStateOf(err) == scheduler.LinkDropped {
+		return p.nextRead.After(scheduler.ReconnectPause(p.output.drops), readAgain)
+	}
 	// A file that hangs is not asked again, since each try would leave a process stuck on it.
 	unreadable := err != nil && !errors.Is(err, scheduler.ErrNoOutputYet)
 	if unreadable || !p.row.Job.Live() || p.group != nil {
 		return nil
 	}
 	pause := pick.If(s.Attended, time.Second, 5*time.Second)
-	return p.nextRead.After(pause, func(part.State) part.Request { return p.readOutput() })
+	return p.nextRead.After(pause, readAgain)
 }
 
 // switchStream goes to the Output tab or, once there, to the other stream.
@@ -78,10 +85,16 @@ func (o *output) end() int64 { return o.tail.Offset + int64(len(o.tail.Text)) }
 
 // add takes a chunk in, and reports whether that changed anything.
 func (o *output) add(chunk scheduler.Output, err error) bool {
-	o.latest = chunk
+	if scheduler.LinkStateOf(err) != scheduler.LinkUp {
+		o.linkErr = err
+		o.drops++
+		return true
+	}
+	wasCutOff := o.linkErr != nil
+	o.latest, o.linkErr, o.drops = chunk, nil, 0
 	continues := o.loaded && o.err == nil && !chunk.Replaced && chunk.Offset == o.end()
 	if continues && err == nil && chunk.Text == "" && chunk.Caveat == o.tail.Caveat {
-		return false
+		return wasCutOff
 	}
 	if continues {
 		chunk.Text = o.tail.Text + chunk.Text
@@ -97,7 +110,12 @@ func (o *output) add(chunk scheduler.Output, err error) bool {
 
 func (o *output) title(following bool) string {
 	stream := pick.If(o.stderr, "stderr", "stdout")
-	if following {
+	switch link := scheduler.LinkStateOf(o.linkErr); {
+	case link == scheduler.LinkDropped:
+		stream += ", reconnecting"
+	case link == scheduler.LinkRefused:
+		stream += ", not connected"
+	case following:
 		stream += ", following"
 	}
 	return model.Printable(widget.Join(" · ", stream, o.tail.Path))
@@ -105,10 +123,14 @@ func (o *output) title(following bool) string {
 
 // caveat stays above the text, however far that is scrolled.
 func (o *output) caveat(width int) []string {
-	if o.tail.Caveat == "" || o.err != nil {
-		return nil
+	var lines []string
+	if o.linkErr != nil {
+		lines = paragraph("Not up to date: "+o.linkErr.Error(), width)
 	}
-	return paragraph(o.tail.Caveat, width)
+	if o.tail.Caveat != "" && o.err == nil {
+		lines = append(lines, paragraph(o.tail.Caveat, width)...)
+	}
+	return lines
 }
 
 // keepingPaths is the newer detail of a job, with the older one's paths if the scheduler has forgotten them since.

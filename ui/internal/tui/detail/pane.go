@@ -142,23 +142,37 @@ func (p *Pane) ShowsFailures(scheduler.Choice) bool {
 // Move implements part.Part.
 func (p *Pane) Move(by int) { p.texts[p.tab].Scroll(by) }
 
-// Update implements part.Pane. After a poll it asks again only if the job has changed.
+// Update implements part.Pane. After a poll it asks again only if the job has changed, or the link is back.
 func (p *Pane) Update(s part.State, event part.Event) part.Request {
 	if event != part.Polled {
 		return p.explain()
 	}
-	if p.followed == nil {
-		return nil
-	}
 	before := p.row.Job
-	p.row = rowAfterPoll(s.Poll, p.followed)
-	p.follow(p.row)
-	after := p.row.Job
-	if after.State == before.State && after.Cause == before.Cause && after.Shape == before.Shape {
-		return nil
+	if p.followed != nil {
+		p.row = rowAfterPoll(s.Poll, p.followed)
+		p.follow(p.row)
 	}
-	p.explaining.Drop()
-	return p.explain()
+	after := p.row.Job
+	if after.State != before.State || after.Cause != before.Cause || after.Shape != before.Shape {
+		p.explaining.Drop()
+		return p.explain()
+	}
+	if p.awaitsLink() && p.isPolled(s) {
+		return p.explain()
+	}
+	return nil
+}
+
+// awaitsLink reports whether the link has failed something that does not try again by itself.
+func (p *Pane) awaitsLink() bool {
+	isRefused := p.tab == Output && scheduler.LinkStateOf(p.output.linkErr) == scheduler.LinkRefused
+	return isRefused || scheduler.LinkStateOf(p.err) != scheduler.LinkUp
+}
+
+// isPolled reports whether the last poll of the job's cluster was a good one.
+func (p *Pane) isPolled(s part.State) bool {
+	isGood := func(one scheduler.Snapshot) bool { return one.Name == p.row.Job.Cluster && one.Err == nil }
+	return slices.ContainsFunc(s.Snapshots, isGood)
 }
 
 // Focus implements part.Focused.

@@ -94,7 +94,7 @@ func (l *jobLog) body(th theme.Theme, box widget.Box) []string {
 	}
 	warning := file.latest.CaveatFor(l.job)
 	if file.err != nil {
-		warning = "Not up to date: " + file.err.Error()
+		warning = "Not up to date: " + file.trouble()
 	}
 	if warning == "" {
 		return file.lines.last(box.TextWidth(), box.Lines())
@@ -113,7 +113,7 @@ func (l *jobLog) whyNoText() string {
 	case isMissing(file.err) && l.job.Live():
 		return widget.Join(" ", "There is no file yet.", l.detail.OutputNote, "It will be", file.path)
 	case file.err != nil:
-		return file.err.Error()
+		return file.trouble()
 	}
 	return widget.Join(" ", pick.If(l.job.Live(), "Nothing is written yet.", "The file is empty."), file.latest.Caveat)
 }

@@ -46,6 +46,14 @@ func (f *file) take(chunk scheduler.Output, err error) bool {
 // hasFailed reports whether reading it again soon would be in vain, or do harm.
 func (f *file) hasFailed() bool { return f.err != nil && !isMissing(f.err) && !f.isNowhere() }
 
+// trouble puts a drop first, since the pane may have room for only a line.
+func (f *file) trouble() string {
+	if scheduler.LinkStateOf(f.err) == scheduler.LinkDropped {
+		return "reconnecting; " + f.err.Error()
+	}
+	return f.err.Error()
+}
+
 // isNowhere reports whether the job has no such file, as when it is interactive or throws the output away.
 func (f *file) isNowhere() bool { return f.isRead && (f.path == "" || f.path == discarded) }
 

@@ -101,7 +101,7 @@ func (l *jobLog) locate(cluster *scheduler.Cluster) part.Work {
 			if err == nil {
 				l.pace.hurry()
 			} else {
-				l.pace.fail(s.Now)
+				l.pace.fail(s.Now, scheduler.LinkStateOf(err))
 			}
 			return nil
 		}
@@ -129,8 +129,10 @@ func (l *jobLog) read(cluster *scheduler.Cluster) part.Work {
 			}
 			switch {
 			case stderr != l.wantsStderr: // it was turned meanwhile, and that file is still due
-			case wanted.hasFailed() || triesOther && other.hasFailed():
-				l.pace.fail(s.Now)
+			case wanted.hasFailed():
+				l.pace.fail(s.Now, scheduler.LinkStateOf(err))
+			case triesOther && other.hasFailed():
+				l.pace.fail(s.Now, scheduler.LinkStateOf(otherErr))
 			default:
 				l.pace.succeed(s.Now, grew)
 			}

@@ -66,8 +66,8 @@ func (l *lines) close(line string) {
 func lastState(line string) string {
 	text := strings.TrimRight(line, "\r")
 	ending := line[len(text):min(len(line), len(text)+1)]
-	// A file that is emptied under its writer starts with a run of NULs, which are read as \x01.
-	text = strings.TrimLeft(text[strings.LastIndexByte(text, '\r')+1:], "\x00\x01")
+	// A file that is emptied under its writer starts with a run of NULs.
+	text = strings.TrimLeft(text[strings.LastIndexByte(text, '\r')+1:], "\x00")
 	if len(text) > maxLineLength {
 		text = "…" + strings.TrimLeftFunc(text[len(text)-maxLineLength:], isBroken)
 	}

@@ -27,7 +27,7 @@ func TestWhatIsShownOfALog(t *testing.T) {
 		"colours":          {"\x1b[31mred\n", []string{"\x1b[31mred\x1b[m"}},
 		"a wide line":      {"a\n" + strings.Repeat("é", 25) + "\n", []string{"a", strings.Repeat("é", 20), "ééééé"}},
 		"binary":           {"a\nELF\x02\x01\x01\xff\n\x01\x9b\x03\nj\xfeq\nb", []string{"a", binaryMark, "b"}},
-		"a hole":           {strings.Repeat("\x01", 3000) + "after\n", []string{"after"}},
+		"a hole":           {strings.Repeat("\x00", 3000) + "after\n", []string{"after"}},
 		"another encoding": {"\xe9t\xe9\n", []string{"\ufffdt\ufffd"}},
 	} {
 		// It must not matter where the reads fall.
@@ -85,6 +85,7 @@ func TestHowOftenALogIsReadInTenMinutes(t *testing.T) {
 	start := time.Unix(1e9, 0)
 	for name, c := range map[string]struct {
 		attended, grows, fails, ended, linkDown bool
+		link                                    scheduler.LinkState
 		want                                    int
 	}{
 		"watched":             {attended: true, grows: true, want: 600},
@@ -93,7 +94,8 @@ func TestHowOftenALogIsReadInTenMinutes(t *testing.T) {
 		"left alone, quiet":   {want: 22},
 		"after the job's end": {ended: true, want: 13},
 		"hung":                {attended: true, fails: true, want: 6},
-		"no link":             {attended: true, fails: true, linkDown: true, want: 1},
+		"login refused":       {attended: true, fails: true, linkDown: true, link: scheduler.LinkRefused, want: 1},
+		"link dropped":        {attended: true, fails: true, linkDown: true, link: scheduler.LinkDropped, want: 24},
 	} {
 		var p pace
 		if c.ended {
@@ -109,7 +111,7 @@ func TestHowOftenALogIsReadInTenMinutes(t *testing.T) {
 			case !isWanted || due.After(now):
 				continue
 			case c.fails:
-				p.fail(now)
+				p.fail(now, c.link)
 			default:
 				p.succeed(now, c.grows)
 			}

@@ -1,6 +1,10 @@
 package logtail
 
-import "time"
+import (
+	"time"
+
+	"hpcq/scheduler"
+)
 
 // Each read starts processes, so a log is read less often when nobody is at the keys, and as it stays quiet.
 const (
@@ -21,16 +25,20 @@ const (
 type pace struct {
 	tried    time.Time
 	grew     time.Time
-	ended    time.Time // of the job; zero while it lives
-	failures int       // in a row
+	ended    time.Time           // of the job; zero while it lives
+	failures int                 // in a row
+	link     scheduler.LinkState // by the last of them
 }
 
 func (p *pace) hurry() { *p = pace{ended: p.ended} }
 
 func (p *pace) end(now time.Time) { *p = pace{ended: now} }
 
-func (p *pace) fail(now time.Time) {
-	p.tried = now
+func (p *pace) fail(now time.Time, link scheduler.LinkState) {
+	if link != p.link {
+		p.failures = 0
+	}
+	p.tried, p.link = now, link
 	p.failures++
 }
 
@@ -41,12 +49,16 @@ func (p *pace) succeed(now time.Time, grew bool) {
 	}
 }
 
-// next is when the log is due, if ever. After a failure it waits for a good poll, which shows that the link is up.
+// next is when the log is due, if ever. After a failure other than a drop of the link, it waits for a good poll.
 // idleSince is zero while someone is at the keys.
 func (p *pace) next(idleSince, polled time.Time) (due time.Time, isWanted bool) {
 	switch {
 	case p.tried.IsZero():
 		return time.Time{}, true
+	case p.failures > 0 && p.link == scheduler.LinkDropped:
+		return p.tried.Add(scheduler.ReconnectPause(p.failures)), true
+	case p.failures > 0 && p.link == scheduler.LinkRefused:
+		return p.tried, polled.After(p.tried)
 	case p.failures > 0:
 		return p.tried.Add(pauseAfterFailure << min(p.failures-1, maxDoublings)), polled.After(p.tried)
 	case !p.ended.IsZero() && p.tried.Sub(p.ended) > lateOutput:
