@@ -52,6 +52,7 @@ type poller struct {
 	ended    time.Time
 	restFrom time.Time // when the last poll ended or, if it was another window's, began
 	took     time.Duration
+	cost     time.Duration // of its own last poll, which is less than it took if the link is slow
 	failures int
 	warner   warner
 
@@ -240,7 +241,7 @@ func (p *poller) finish(err error) {
 
 func (p *poller) pace() pace {
 	idle := max(0, p.ended.Sub(p.watch.touched))
-	current := pace{fixed: p.watch.interval, idle: idle, took: p.took, failures: p.failures}
+	current := pace{fixed: p.watch.interval, idle: idle, took: min(p.took, p.cost), failures: p.failures}
 	if c := p.snapshot.Cluster; c != nil {
 		current.floor = c.policy.minInterval
 	}

@@ -9,6 +9,7 @@ import (
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/share"
+	"hpcq/scheduler/internal/shell"
 )
 
 // sharedPoll is one poll, which another process's may stand for.
@@ -75,7 +76,12 @@ func (p *poller) list(
 		suits: func(left cache.Header, _ *model.Listing) bool { return !forced && left.ID != p.listed.ID },
 		ask: func(ctx context.Context, out *model.Listing) error {
 			p.askItself()
-			return c.poll(ctx, query, out)
+			ctx, stopwatch := shell.StartStopwatch(ctx)
+			err := c.poll(ctx, query, out)
+			if err == nil {
+				p.noteCost(costOf(stopwatch))
+			}
+			return err
 		},
 	}, out)
 }
@@ -85,6 +91,12 @@ func (p *poller) askItself() {
 	p.watch.mu.Lock()
 	defer p.watch.mu.Unlock()
 	p.awaitsOther = false
+}
+
+func (p *poller) noteCost(cost time.Duration) {
+	p.watch.mu.Lock()
+	defer p.watch.mu.Unlock()
+	p.cost = cost
 }
 
 // oldestToTake is the earliest that another's poll may have begun. It keeps the window to its own pace, and from

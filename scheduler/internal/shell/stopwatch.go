@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -83,14 +84,23 @@ func (e lateError) Error() string {
 
 func (lateError) Unwrap() error { return context.DeadlineExceeded }
 
+// timedContext ends with DeadlineExceeded, where the context within it would say Canceled.
+type timedContext struct{ context.Context }
+
+func (c timedContext) Err() error {
+	if errors.Is(context.Cause(c.Context), context.DeadlineExceeded) {
+		return context.DeadlineExceeded
+	}
+	return c.Context.Err()
+}
+
 // WithTimeout is context.WithTimeout by a Stopwatch, so that a slow link does not use up the time.
-// It is context.Cause that says DeadlineExceeded.
 func WithTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	ctx, watch := StartStopwatch(ctx)
 	watch.limit = limit
 	watch.alarm = time.AfterFunc(limit, func() { cancel(lateError(limit)) })
-	return ctx, func() {
+	return timedContext{ctx}, func() {
 		watch.alarm.Stop()
 		cancel(nil)
 	}

@@ -8,8 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/muesli/cancelreader"
 	"golang.org/x/crypto/ssh"
@@ -21,19 +21,18 @@ import (
 // Every login shell understands this, and sh then reads its script from stdin.
 const shellCommand = "exec sh"
 
-const keepAliveEvery = 15 * time.Second
-
 type stream struct {
 	io.Reader
 	io.Writer
 	client      *ssh.Client
 	stderr      chan string
 	environment []string
+	delivered   atomic.Bool // anything, since keepAlive last looked
 }
 
 func startShell(client *ssh.Client, environment []string) (shell.Stream, error) {
 	s := &stream{client: client, environment: environment, stderr: make(chan string, 1)}
-	go keepAlive(client)
+	go keepAlive(client, &s.delivered)
 	if err := s.start(); err != nil {
 		_ = client.Close()
 		return nil, shell.NoShell(err.Error())
@@ -75,24 +74,10 @@ func (s *stream) start() error {
 	return session.Start(shellCommand)
 }
 
-// keepAlive closes a connection that has stopped answering, as after a laptop's sleep.
-// It is only for hpcq's own: a ControlMaster is never a client here.
-func keepAlive(client *ssh.Client) {
-	closed := make(chan struct{})
-	go func() {
-		_ = client.Wait()
-		close(closed)
-	}()
-	for {
-		select {
-		case <-closed:
-			return
-		case <-time.After(keepAliveEvery):
-		}
-		timer := time.AfterFunc(2*keepAliveEvery, func() { _ = client.Close() })
-		_, _, _ = client.SendRequest("keepalive@openssh.com", true, nil)
-		timer.Stop()
-	}
+func (s *stream) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	s.delivered.Store(true)
+	return n, err
 }
 
 func (s *stream) Close() error { return s.client.Close() }
