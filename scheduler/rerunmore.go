@@ -19,7 +19,7 @@ func (d *draft) endedBy(causes ...model.Cause) []*model.Job {
 // shortOfMemory picks the parts that were killed for their memory, or whose logs say that they were refused more.
 func (d *draft) shortOfMemory(ctx context.Context) []*model.Job {
 	short := d.endedBy(model.OutOfMemory)
-	isApart := func(part *model.Job) bool { return part.Overrun.Apart }
+	isApart := func(part *model.Job) bool { return part.OverrunIsApart }
 	if apart := only(short, isApart); len(apart) > 0 {
 		d.note("It broke its limit on %s, which hpcq does not change. Raise that in its script, or it may do so again.",
 			apart[0].Overrun.Resource)

@@ -60,9 +60,17 @@ type Job struct {
 
 	// Stuck is what keeps a pending job from ever starting by itself. Only a Watch finds that out.
 	Stuck string
+	// Comment is the note that the job was given by its owner, or by a workflow manager. Only Slurm has one.
+	Comment string
+	// Vnodes has those that it runs on which Hosts does not name, as where one PBS daemon serves several nodes.
+	Vnodes HostList
+	// LeavingSince is the latest that its cleaning up can have begun, where Cause is Leaving and the scheduler tells.
+	LeavingSince Time
 
 	// Overrun is set where Cause is OutOfMemory, and the limit was not the scheduler's usual one on memory.
 	Overrun Overrun
+	// OverrunIsApart says that this limit stays as it is when the job's Memory is changed.
+	OverrunIsApart bool
 	// PeakIsOfOneTask says that PeakMemory is that of the largest of what may have been several tasks.
 	PeakIsOfOneTask bool
 	// ExitMayBeHigher says that the real exit code is either ExitCode or 128 more, and the record does not tell which.
@@ -70,18 +78,12 @@ type Job struct {
 	// ReasonIsPast says that Reason is only what the job waited for before it ran, and not why it ended.
 	ReasonIsPast bool
 
-	// Comment is the note that the job was given by its owner, or by a workflow manager. Only Slurm has one.
-	Comment string
 	// Throttle is how many tasks of its array may run at once, where the row of a waiting range tells. Otherwise zero.
 	Throttle int32
 	// MemoryIsVirtual says that Memory is a limit on the job's address space.
 	MemoryIsVirtual bool
 	// AccountUntold says that the listing left accounts out, so the job may have one.
 	AccountUntold bool
-	// LeavingSince is the latest that its cleaning up can have begun, where Cause is Leaving and the scheduler tells.
-	LeavingSince Time
-	// Vnodes has those that it runs on which Hosts does not name, as where one PBS daemon serves several nodes.
-	Vnodes HostList
 	// Pausing says that its start time is the scheduler's pause after a requeue, and not its owner's wish.
 	Pausing bool
 }

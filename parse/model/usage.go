@@ -44,8 +44,6 @@ func (j *Job) Enough() Request {
 type Overrun struct {
 	Resource    string // the scheduler's name for it, such as "vmem"
 	Limit, Peak Opt[Bytes]
-	// Apart says that the limit stays as it is when the job's Memory is changed.
-	Apart bool
 }
 
 // More is what to ask for next: twice the limit, or twice the peak if that was higher.

@@ -35,6 +35,6 @@ func setOverrun(job *model.Job, r *record, exit int) {
 	onlyVirtualFits := virtual.Limit.Known() && !isReached(resident) && (isReached(virtual) || !resident.Limit.Known())
 	if named || exit == torqueExitOverMemory && onlyVirtualFits {
 		job.Overrun = virtual
-		job.Overrun.Apart = true
+		job.OverrunIsApart = true
 	}
 }

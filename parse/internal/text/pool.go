@@ -1,6 +1,7 @@
 package text
 
 import (
+	"hash/maphash"
 	"strings"
 
 	"hpcq/parse/model"
@@ -9,24 +10,19 @@ import (
 // Pool shares the strings that repeat from job to job, and frees them from the line that they were cut from.
 // The zero Pool is ready for use.
 type Pool struct {
-	shared map[string]string
+	// recent has a place for each hash, so names that never repeat neither fill it up nor slow it down.
+	recent [2048]string
 	last   [15]string // the fields of the job before, which most often are the next one's too
 }
 
-const maxPooled = 1 << 14
+var poolSeed = maphash.MakeSeed()
 
 func (p *Pool) get(s string) string {
-	if shared, ok := p.shared[s]; ok {
-		return shared
+	place := &p.recent[maphash.String(poolSeed, s)%uint64(len(p.recent))]
+	if *place != s {
+		*place = strings.Clone(s)
 	}
-	if p.shared == nil {
-		p.shared = map[string]string{}
-	}
-	s = strings.Clone(s)
-	if len(p.shared) < maxPooled {
-		p.shared[s] = s
-	}
-	return s
+	return *place
 }
 
 // Detach makes all the job's text its own or shared, so that the input it came from can be freed or overwritten.

@@ -113,7 +113,7 @@ func (c *coder) job(j *model.Job) {
 	number(c, &j.LimitKind)
 	number(c, &j.Holds)
 	number(c, &j.Throttle)
-	flags(c, &j.Unlimited, &j.OthersWait, &j.Overrun.Apart, &j.PeakIsOfOneTask, &j.ExitMayBeHigher, &j.ReasonIsPast,
+	flags(c, &j.Unlimited, &j.OthersWait, &j.OverrunIsApart, &j.PeakIsOfOneTask, &j.ExitMayBeHigher, &j.ReasonIsPast,
 		&j.MemoryIsVirtual, &j.AccountUntold, &j.Pausing)
 }
 

@@ -95,7 +95,7 @@ func (l *Local) Run(ctx context.Context, cmd Command, read func(io.Reader) error
 	stopWatching := context.AfterFunc(ctx, func() { _ = stdout.Close() })
 	defer stopWatching()
 
-	bytes, whole, err := consume(stdout, read)
+	bytes, whole, err := consume(&wideningPipe{file: stdout}, read)
 	result.Bytes = bytes
 	if whole {
 		select {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 )
@@ -56,7 +57,7 @@ func Line[T any](fields []Field[T], record T) []byte {
 
 const (
 	maxEncoders     = 4
-	recordsPerBlock = 1000
+	recordsPerBlock = 500
 )
 
 // writeArray has a few cores encode a block each, since nothing else is left for them to do.
@@ -80,30 +81,41 @@ func writeArray[T any](out *bufio.Writer, fields []Field[T], records []T) {
 // appendBlock encodes the block of records that begins at start, which may lie past their end.
 func appendBlock[T any](out []byte, fields []Field[T], records []T, start int) []byte {
 	end := min(start+recordsPerBlock, len(records))
+	keys := keysOf(fields)
 	for i := start; i < end; i++ {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		out = append(out, "\n  "...)
-		out = appendObject(out, fields, records[i])
+		out = appendFields(out, keys, fields, records[i])
 	}
 	return out
 }
 
+// keysOf is what stands before each value of an object.
+func keysOf[T any](fields []Field[T]) []string {
+	keys := make([]string, len(fields))
+	for i, field := range fields {
+		keys[i] = pick.If(i == 0, `"`, `, "`) + field.Name + `": `
+	}
+	return keys
+}
+
 func appendObject[T any](out []byte, fields []Field[T], record T) []byte {
+	return appendFields(out, keysOf(fields), fields, record)
+}
+
+func appendFields[T any](out []byte, keys []string, fields []Field[T], record T) []byte {
 	out = append(out, '{')
 	for i, field := range fields {
-		if i > 0 {
-			out = append(out, ", "...)
-		}
-		out = appendQuoted(out, field.Name)
-		out = append(out, ": "...)
-		out = field.Value(record).appendJSON(out)
+		out = append(out, keys[i]...)
+		value := field.Value(record)
+		out = value.appendJSON(out)
 	}
 	return append(out, '}')
 }
 
-func (v Value) appendJSON(out []byte) []byte {
+func (v *Value) appendJSON(out []byte) []byte {
 	switch v.kind {
 	case textKind:
 		return appendString(out, v.text)
@@ -121,7 +133,7 @@ func (v Value) appendJSON(out []byte) []byte {
 	return append(out, "null"...)
 }
 
-func (v Value) time() time.Time { return time.Unix(v.integer, 0).UTC() }
+func (v *Value) time() time.Time { return time.Unix(v.integer, 0).UTC() }
 
 func appendStrings(out []byte, items []string) []byte {
 	out = append(out, '[')

@@ -33,25 +33,34 @@ func NewIndex(jobs []*model.Job) *Index {
 		dependents: map[model.Key][]*model.Job{},
 		orders:     map[Sort][]int32{},
 	}
-	for _, job := range jobs {
-		x.Counts.Add(job)
-		if len(x.clusters) == 0 || x.clusters[len(x.clusters)-1] != job.Cluster {
-			x.clusters = append(x.clusters, job.Cluster)
-		}
-		if job.Depends != "" && job.State.Waiting() {
-			for _, key := range dependencyKeys(job) {
-				x.dependents[key] = append(x.dependents[key], job)
-			}
-		}
-	}
+	// A pass over a big queue waits mostly for memory, so one pass does all that it can.
 	for parts := range byArray(jobs) {
 		x.entries = append(x.entries, foldArray(parts))
-		if key := ArrayKey(parts[0]); x.dependents[key] != nil {
-			x.parts[key] = parts
+		for _, job := range parts {
+			x.note(job)
+		}
+	}
+	if len(x.dependents) > 0 {
+		for parts := range byArray(jobs) {
+			if key := ArrayKey(parts[0]); x.dependents[key] != nil {
+				x.parts[key] = parts
+			}
 		}
 	}
 	x.kindred = sync.OnceValue(func() *kindred { return findKindred(x.entries) })
 	return x
+}
+
+func (x *Index) note(job *model.Job) {
+	x.Counts.Add(job)
+	if len(x.clusters) == 0 || x.clusters[len(x.clusters)-1] != job.Cluster {
+		x.clusters = append(x.clusters, job.Cluster)
+	}
+	if job.Depends != "" && job.State.Waiting() {
+		for _, key := range dependencyKeys(job) {
+			x.dependents[key] = append(x.dependents[key], job)
+		}
+	}
 }
 
 func byClusterAndID(a, b *model.Job) int {

@@ -143,31 +143,40 @@ func cutNumber(name string) (before, number, after string) {
 }
 
 // sharedName is a name for jobs of one likeness, with * for whatever differs between them.
-func sharedName(jobs []*model.Job) string {
-	first := stepOf(jobs[0])
+type sharedName struct {
+	whole          string   // set if the likeness alone gives it
+	words, numbers []string // otherwise its parts, in turn
+}
+
+func newSharedName(job *model.Job) (name sharedName) {
+	first := stepOf(job)
 	if first.wildcard != "" {
-		return first.stem + first.wildcard
+		return sharedName{whole: first.stem + first.wildcard}
 	}
-	var words, numbers []string
 	for rest := first.stem; rest != ""; {
 		before, number, after := cutNumber(rest)
-		words = append(words, before)
-		numbers = append(numbers, number)
+		name.words = append(name.words, before)
+		name.numbers = append(name.numbers, number)
 		rest = after
 	}
-	for _, job := range jobs[1:] {
-		rest := job.Name
-		for i := range numbers {
-			var number string
-			_, number, rest = cutNumber(rest)
-			if number != numbers[i] {
-				numbers[i] = "*"
-			}
+	return name
+}
+
+func (n *sharedName) add(name string) {
+	for i := range n.numbers {
+		var number string
+		_, number, name = cutNumber(name)
+		if number != n.numbers[i] {
+			n.numbers[i] = "*"
 		}
 	}
+}
+
+func (n *sharedName) String() string {
 	var name strings.Builder
-	for i := range words {
-		name.WriteString(words[i] + numbers[i])
+	name.WriteString(n.whole)
+	for i := range n.words {
+		name.WriteString(n.words[i] + n.numbers[i])
 	}
 	return name.String()
 }

@@ -2,7 +2,6 @@ package listing
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"hpcq/parse/model"
@@ -108,56 +107,67 @@ func findKindred(entries []Row) *kindred {
 }
 
 // keepLarge makes a family of each group that is large enough to fold, and numbers them afresh.
+// It goes in the order of memory, which is several times faster than a family at a time.
 func (k *kindred) keepLarge(entries []Row, sizes []int32) {
 	familyOf := make([]int32, len(sizes))
-	var members [][]*model.Job
+	count := int32(0)
 	for group, size := range sizes {
 		familyOf[group] = noFamily
 		if size >= minWorkflowJobs {
-			familyOf[group] = int32(len(members))
-			members = append(members, make([]*model.Job, 0, size))
+			familyOf[group] = count
+			count++
 		}
 	}
+	k.families = make([]family, count)
+	founders := make([]founder, count)
 	for i := range k.of {
 		kin := &k.of[i]
 		if kin.family != noFamily {
 			kin.family = familyOf[kin.family]
 		}
 		if kin.family != noFamily && !kin.apart {
-			members[kin.family] = append(members[kin.family], entries[i].Job)
+			founders[kin.family].add(&k.families[kin.family], entries[i].Job)
 		}
 	}
-	k.families = make([]family, len(members))
-	for i, jobs := range members {
-		k.families[i].key = RowKey{likeness: string(appendLikeness(nil, jobs[0]))}
-		k.families[i].shared = sharedFacts(jobs)
+	for i := range founders {
+		k.families[i].shared.Name = founders[i].name.String()
 	}
 }
 
-// sharedFacts is a job with only those facts on which all the jobs agree.
-func sharedFacts(jobs []*model.Job) model.Job {
-	first := jobs[0]
-	shared := model.Job{
-		Cluster: first.Cluster, Scheduler: first.Scheduler, User: first.User, Name: sharedName(jobs),
-		Account: first.Account, Queue: first.Queue, QOS: first.QOS,
-		CPUs: first.CPUs, GPUs: first.GPUs, Nodes: first.Nodes, Memory: first.Memory,
-	}
-	if at := slices.IndexFunc(jobs, func(job *model.Job) bool { return job.State.Waiting() }); at >= 0 {
-		shared.Why = jobs[at].Why
-	}
-	for _, job := range jobs {
-		keepIfSame(&shared.Account, job.Account)
-		keepIfSame(&shared.Queue, job.Queue)
-		keepIfSame(&shared.QOS, job.QOS)
-		keepIfSame(&shared.CPUs, job.CPUs)
-		keepIfSame(&shared.GPUs, job.GPUs)
-		keepIfSame(&shared.Nodes, job.Nodes)
-		keepIfSame(&shared.Memory, job.Memory)
-		if job.State.Waiting() {
-			keepIfSame(&shared.Why, job.Why)
+// founder leaves a family with only those facts on which all its jobs agree.
+type founder struct {
+	name              sharedName
+	hasJob, hasWaiter bool
+}
+
+func (f *founder) add(to *family, job *model.Job) {
+	shared := &to.shared
+	if !f.hasJob {
+		f.hasJob = true
+		f.name = newSharedName(job)
+		to.key = RowKey{likeness: string(appendLikeness(nil, job))}
+		*shared = model.Job{
+			Cluster: job.Cluster, Scheduler: job.Scheduler, User: job.User,
+			Account: job.Account, Queue: job.Queue, QOS: job.QOS,
+			CPUs: job.CPUs, GPUs: job.GPUs, Nodes: job.Nodes, Memory: job.Memory,
 		}
 	}
-	return shared
+	f.name.add(job.Name)
+	keepIfSame(&shared.Account, job.Account)
+	keepIfSame(&shared.Queue, job.Queue)
+	keepIfSame(&shared.QOS, job.QOS)
+	keepIfSame(&shared.CPUs, job.CPUs)
+	keepIfSame(&shared.GPUs, job.GPUs)
+	keepIfSame(&shared.Nodes, job.Nodes)
+	keepIfSame(&shared.Memory, job.Memory)
+	switch {
+	case !job.State.Waiting():
+	case f.hasWaiter:
+		keepIfSame(&shared.Why, job.Why)
+	default:
+		f.hasWaiter = true
+		shared.Why = job.Why
+	}
 }
 
 func keepIfSame[T comparable](shared *T, other T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"hpcq/internal/pick"
 	"hpcq/ui/internal/config"
@@ -74,7 +75,9 @@ func actionsOf(lists ...[]part.Binding) []keys.Action {
 }
 
 // declaredKeys asks fresh parts what they bind: every action once, and which are on offer together.
-func declaredKeys() ([]keys.Action, []keys.Place) {
+var declaredKeys = sync.OnceValues(findDeclaredKeys)
+
+func findDeclaredKeys() ([]keys.Action, []keys.Place) {
 	all, s := views.All(""), part.State{Poll: part.NewPoll(nil)}
 	shared := newSharedBindings(all)
 	places := []keys.Place{{Name: "the help", Actions: actionsOf(new(page).Bindings(s), shared.ofPages)}}
