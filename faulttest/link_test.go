@@ -39,6 +39,7 @@ func TestAnAnswerThatTheServerGaveUpOnIsAskedForAgain(t *testing.T) {
 		},
 	}, 1)
 	server.WriteSSH(t, c.path("bin"))
+	c.configure("cache = false") // so that rows mean a login
 
 	timely := c.screen()
 	timely.Sees("This is login 1.", "Password:")

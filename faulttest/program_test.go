@@ -59,7 +59,7 @@ func (c *cluster) screen(args ...string) *termtest.Terminal {
 // seesThreeJobs waits for the rows of threeJobs.
 func seesThreeJobs(t *testing.T, screen *termtest.Terminal) {
 	t.Helper()
-	screen.Sees("running train", "pending eval", "pending prep")
+	screen.Sees("running train", "pending eval", "pending prep", "!"+oldRows)
 }
 
 // process is a program with no terminal.

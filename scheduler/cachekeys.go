@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/shell/sshlink"
@@ -68,12 +69,26 @@ func (f *Fleet) giveCache(h *host, c *Cluster) {
 	key, usable := h.cacheKey()
 	if usable && !c.policy.noCache {
 		c.cache = f.cache
-		c.cacheKey = key.With("cluster", c.Scheduler.String(), c.place.Cluster, c.User)
+		c.cacheKey = clusterKey(key, c.Scheduler, c.place.Cluster, c.User)
 	}
+}
+
+func clusterKey(hostKey cache.Key, scheduler model.Scheduler, other, user string) cache.Key {
+	return hostKey.With("cluster", scheduler.String(), other, user)
+}
+
+// clustersKey names the entry that lists a host's clusters, as these options choose and name them.
+func (f *Fleet) clustersKey(h *host) cache.Key {
+	key, _ := h.cacheKey()
+	return key.With("clusters", h.name, f.options.Cluster, h.target.Scheduler.String()).With(h.target.Extra...)
 }
 
 // pollKey names the entry of a poll that was, or was not, asked for accounts.
 func (c *Cluster) pollKey(query backend.Query, withAccounts bool) cache.Key {
 	_, mustBeAsked := c.backend.(backend.AccountAsker)
-	return c.cacheKey.With("jobs", query.User, query.Queue, strconv.FormatBool(withAccounts && mustBeAsked))
+	return jobsKey(c.cacheKey, query, withAccounts && mustBeAsked)
+}
+
+func jobsKey(cluster cache.Key, query backend.Query, withAccounts bool) cache.Key {
+	return cluster.With("jobs", query.User, query.Queue, strconv.FormatBool(withAccounts))
 }

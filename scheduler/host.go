@@ -27,11 +27,12 @@ type sshLink interface {
 
 // host finds its clusters once. Until it has, each call tries again.
 type host struct {
-	name  string
-	live  bool
-	shell shell.Shell
-	link  sshLink // nil for this machine
-	find  func(context.Context) ([]*Cluster, error)
+	name   string
+	live   bool
+	target Target // if it is live
+	shell  shell.Shell
+	link   sshLink // nil for this machine
+	find   func(context.Context) ([]*Cluster, error)
 	// cacheKey is false if the host has no cache. It may take as long as ssh takes to read its config.
 	cacheKey func() (cache.Key, bool)
 
@@ -86,6 +87,7 @@ func (f *Fleet) liveHost(target Target) *host {
 	if f.options.DebugLog != nil {
 		h.shell = shell.Logged{Shell: h.shell, Host: h.name, Log: log.New(f.options.DebugLog, "", 0)}
 	}
+	h.target = target
 	h.cacheKey = sync.OnceValues(func() (cache.Key, bool) { return f.cacheKeyOf(target) })
 	h.find = func(ctx context.Context) ([]*Cluster, error) { return f.detect(ctx, h, target) }
 	return h

@@ -133,7 +133,7 @@ func (p *poller) poll(ctx context.Context, scope Scope, forced bool) error {
 	query := c.query(scope)
 	t.setQuery(query)
 	out := c.newListing()
-	out.Previous = t.index
+	out.Previous = p.previousJobs()
 	out.Readings = map[model.Key]model.Reading{}
 	header, taken, err := p.list(ctx, query, out, forced)
 	if err != nil {

@@ -43,6 +43,9 @@ type Snapshot struct {
 	Warnings map[model.Key][]model.JobWarning
 	// Hidden says whether Jobs lacks other users' because the site keeps them private.
 	Hidden Hidden
+
+	// Remembered is what the cache has of the cluster, or of the host's clusters, until the first good poll.
+	Remembered []Remembered
 }
 
 // Update is what has happened since the last one.
@@ -52,7 +55,8 @@ type Update struct {
 	Settled   []model.Outcome    // actions whose outcome was unknown until now
 	Warned    []model.JobWarning // of the user's jobs, once for each job or array and each kind
 
-	invocation Invocation
+	invocation      Invocation
+	isWorthWatching bool // a host that is out of reach has remembered rows, or may have
 }
 
 // Watch polls a Fleet's clusters, each by itself.
@@ -69,6 +73,8 @@ type Watch struct {
 	pending Update
 	crash   error
 
+	recollections map[*host]*recollection
+
 	sawFederation bool
 	wantsAccounts bool
 }
@@ -79,6 +85,10 @@ func (f *Fleet) Watch(ctx context.Context, scope Scope, interval time.Duration) 
 	for _, h := range f.hosts {
 		w.pollers = append(w.pollers, []*poller{w.newPoller(h, Snapshot{Name: h.name})})
 	}
+	w.recollections = map[*host]*recollection{}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recall()
 	for i, connecting := range slices.Clone(w.pollers) {
 		go w.connect(ctx, i, connecting[0])
 	}
@@ -147,6 +157,7 @@ func (w *Watch) Next(ctx context.Context) (Update, error) {
 	for _, p := range slices.Concat(w.pollers...) {
 		update.Snapshots = append(update.Snapshots, p.snapshot)
 	}
+	w.addRemembered(&update)
 	w.joinFederation(&update)
 	return update, w.crash
 }
@@ -198,6 +209,9 @@ func (w *Watch) SetScope(scope Scope) {
 	w.change(func() {
 		changed := scope != w.scope
 		w.scope = scope
+		if changed {
+			w.recall()
+		}
 		w.each(func(p *poller) {
 			if changed && p.polled == (Scope{All: true}) {
 				p.compose()
@@ -232,8 +246,12 @@ func (w *Watch) Apply(report Report) {
 	})
 }
 
-// Hopeless is the error to quit with when no host has ever been reached, and each has failed. Otherwise it is nil.
+// Hopeless is the error to quit with when no host has ever been reached, each has failed, and there are no
+// remembered rows to show meanwhile. Otherwise it is nil.
 func (u Update) Hopeless() error {
+	if u.isWorthWatching {
+		return nil
+	}
 	var errs []error
 	for _, s := range u.Snapshots {
 		if s.Cluster != nil || s.Err == nil {

@@ -36,5 +36,8 @@ func ago(s part.State, then time.Time) string {
 	if s.Attended {
 		return model.Span(max(0, s.Now.Sub(then))) + " ago"
 	}
+	if then.YearDay() != s.Now.YearDay() {
+		return model.Moment(model.TimeOf(then), s.Now)
+	}
 	return then.Format(time.TimeOnly)
 }

@@ -46,6 +46,9 @@ func (a *app) draw(s part.State) string {
 		Elsewhere:  a.stage.offers(s.Keys),
 	}
 	info := a.stage.view.Info()
+	if info.ShowsRemembered {
+		s = s.WithRemembered()
+	}
 	frame.Title = info.Title
 	title := titleOf(s, a.stage.views, info)
 	top := []string{title.line}

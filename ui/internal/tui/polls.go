@@ -60,12 +60,16 @@ func (p *polls) await(ctx context.Context) tea.Cmd {
 	}
 }
 
-func sameContent(a, b scheduler.Snapshot) bool { return a.Name == b.Name && a.Version == b.Version }
+func sameContent(a, b scheduler.Snapshot) bool {
+	samePoll := func(x, y scheduler.Remembered) bool { return x.Cluster == y.Cluster && x.Polled.Equal(y.Polled) }
+	return a.Name == b.Name && a.Version == b.Version && slices.EqualFunc(a.Remembered, b.Remembered, samePoll)
+}
 
 func preparePoll(snapshots []scheduler.Snapshot) *part.Poll {
 	poll := part.NewPoll(snapshots)
-	if slices.ContainsFunc(snapshots, func(s scheduler.Snapshot) bool { return !s.Polled.IsZero() }) {
-		tuneCollector(len(poll.Index.Jobs))
+	hasListing := func(s scheduler.Snapshot) bool { return !s.Polled.IsZero() || len(s.Remembered) > 0 }
+	if slices.ContainsFunc(snapshots, hasListing) {
+		tuneCollector(poll.JobsHeld())
 	}
 	return poll
 }
@@ -79,11 +83,18 @@ func (p *polls) take(msg pollMsg) {
 	p.tables.Use = useIn(p.snapshots)
 	p.tables.AsOf = map[string]model.Time{}
 	for _, snapshot := range p.snapshots {
-		p.tables.AsOf[snapshot.Name] = snapshot.AsOf
+		if len(snapshot.Remembered) == 0 {
+			p.tables.AsOf[snapshot.Name] = snapshot.AsOf
+		}
+		for _, poll := range snapshot.Remembered {
+			p.tables.AsOf[poll.Cluster] = poll.AsOf
+		}
 	}
-	listsEveryone := func(s scheduler.Snapshot) bool { return s.Scope.All }
+	listsEveryone := func(s scheduler.Snapshot) bool {
+		return s.Scope.All || len(s.Remembered) > 0 && s.Remembered[0].Scope.All
+	}
 	p.tables.ShowUsers = p.saved || slices.ContainsFunc(p.snapshots, listsEveryone)
-	p.tables.ShowClusters = len(p.snapshots) > 1
+	p.tables.ShowClusters = len(p.snapshots) > 1 || len(p.tables.AsOf) > 1
 }
 
 func (p *polls) inFlight() bool {

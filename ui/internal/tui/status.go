@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"hpcq/internal/pick"
@@ -22,6 +24,11 @@ func statusLines(s part.State, open views.Info, dialogOpen bool) []string {
 	var lines []string
 	add := func(tone model.State, cluster, text string) { lines = append(lines, remark(s, tone, cluster, text)...) }
 	for _, snapshot := range s.Snapshots {
+		if len(snapshot.Remembered) > 0 && open.ShowsRemembered {
+			tone := pick.If(snapshot.Err == nil, model.Pending, model.Errored)
+			add(tone, snapshot.Name, rememberedText(s, snapshot, dialogOpen))
+			continue
+		}
 		if snapshot.Err != nil {
 			irrelevant := open.NeedsNoJobs && errors.Is(snapshot.Err, errors.ErrUnsupported)
 			if !irrelevant {
@@ -59,7 +66,13 @@ func hiddenFrom(s part.State, open views.Info) []scheduler.Hidden {
 	if open.OwnJobs != nil {
 		return open.Hidden
 	}
-	return append(s.Hidden(), open.Hidden...)
+	notes := s.Hidden()
+	for _, poll := range part.RememberedIn(s.Snapshots) {
+		if open.ShowsRemembered && poll.Hidden.Any() {
+			notes = append(notes, poll.Hidden)
+		}
+	}
+	return append(notes, open.Hidden...)
 }
 
 // A terminal this low has no line to spare for what the title says in brief.
@@ -106,6 +119,17 @@ func staleText(s part.State, snapshot scheduler.Snapshot) string {
 		age = "stale, from " + ago(s, snapshot.Polled)
 	}
 	return widget.Join("; ", age, nextTryText(s, snapshot))
+}
+
+// rememberedText says how old the rows of an earlier run are, and why there are no newer ones yet.
+func rememberedText(s part.State, snapshot scheduler.Snapshot, dialogOpen bool) string {
+	oldest := slices.MinFunc(snapshot.Remembered, func(a, b scheduler.Remembered) int { return a.Polled.Compare(b.Polled) })
+	age := "old rows, from " + ago(s, oldest.Polled)
+	if snapshot.Err != nil {
+		return widget.Join(" · ", age+"; "+nextTryText(s, snapshot), snapshot.Err.Error())
+	}
+	doing := pick.If(snapshot.Cluster == nil, "connecting", "asking the scheduler")
+	return widget.Join(" · ", age+"; "+cmp.Or(caveat(s, snapshot, dialogOpen), doing), oldest.Warning)
 }
 
 func nextTryText(s part.State, snapshot scheduler.Snapshot) string {

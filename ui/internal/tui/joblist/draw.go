@@ -128,7 +128,7 @@ func (l *List) tableLines(f part.Frame, columns []listing.Column[listing.Row], h
 		if seconds, cancelling := f.Countdowns[row.Job.Key()]; cancelling {
 			line = withCountdown(f, line, seconds)
 		}
-		if l.inQueue && isStale(f.Snapshots, row.Job.Cluster) {
+		if l.inQueue && isStale(f.Snapshots, row.Job.Cluster) || l.isRemembered(row) {
 			line = f.Theme.Faint(ansi.Strip(line))
 		} else if isCurrent {
 			line = f.Theme.Current(line, f.Width)
@@ -161,7 +161,12 @@ const minFactLines = 4
 
 func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 	row, _ := l.Current()
-	body := detail.Preview(f.State, row, l.Group, box.TextWidth(), box.Lines())
+	then, note := f.State, f.Keys.Phrase("%s for more", keys.Open)
+	if l.isRemembered(row) {
+		then.Now = l.remembered[row.Job.Cluster] // so that no time runs on as if the job were known to be there
+		note = "as of " + model.Moment(model.TimeOf(then.Now), f.Now)
+	}
+	body := detail.Preview(then, row, l.Group, box.TextWidth(), box.Lines())
 	if spare := box.Lines() - len(body); spare >= minFactLines && row.Fold == nil {
 		if facts := listing.Facts(f.Theme, row.Job, box.TextWidth(), f.Now); len(facts) < spare {
 			body = slices.Concat(body, []string{""}, facts)
@@ -173,7 +178,7 @@ func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 	return widget.Pane{
 		Box:   box,
 		Title: f.Theme.Title(listing.Title(row.Job)),
-		Note:  f.Theme.Faint(f.Keys.Phrase("%s for more", keys.Open)),
+		Note:  f.Theme.Faint(note),
 		Body:  body,
 	}
 }

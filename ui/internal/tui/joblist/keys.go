@@ -42,7 +42,8 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
 		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
 	}
-	return slices.Concat(opening, acting, marking, arranging, jobkeys.Reading(l, false), ifRoom, l.logBindings(s))
+	reading := jobkeys.Reading(l, false)
+	return l.guardRemembered(slices.Concat(opening, acting, marking, arranging, reading, ifRoom, l.logBindings(s)))
 }
 
 func allUsersHint(s part.State) string {

@@ -44,6 +44,9 @@ type List struct {
 	outdated bool            // the rows do not answer the query yet
 	marks    marks
 
+	// remembered is of the rows, which lag behind the index while a long list is laid out.
+	remembered, rememberedInIndex rememberedAt
+
 	markedFolds marks // those of like-named jobs that have a marked member
 
 	cursor widget.Cursor
@@ -133,6 +136,8 @@ func (l *List) UnsafeToAct(s part.State) string {
 	switch {
 	case len(l.rows) > 0 && !drawnBefore:
 		return "the jobs were not on the screen yet; nothing was done"
+	case l.selectsRemembered():
+		return notOnOldRows
 	case l.outdated:
 		return "the list is still being filtered; nothing was changed"
 	case len(l.marks) == 0 && s.Now.Sub(l.slipped) < time.Second:
@@ -148,7 +153,7 @@ func (l *List) layOut(s part.State) part.Request {
 	if l.index == nil {
 		return nil
 	}
-	index, view := l.index, l.query.view()
+	index, view, remembered := l.index, l.query.view(), l.rememberedInIndex
 	view.FoldWorkflows = l.foldsWorkflows(s)
 	view.Warnings = s.Tables.Warnings
 	// When the last job of some name leaves the queue, fuzzy matches must not take its place.
@@ -165,6 +170,7 @@ func (l *List) layOut(s part.State) part.Request {
 		return func(s part.State) part.Request {
 			l.applied = &layout.Filter
 			l.misses = misses
+			l.remembered = remembered
 			l.refusal = refusal
 			l.setRows(s, layout.Rows)
 			return nil

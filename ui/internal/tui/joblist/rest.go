@@ -37,7 +37,7 @@ func (r *rest) follow(on listing.RowKey, isSeen bool) part.Request {
 // Resting is the row that the cursor has rested on, in a list that is in front. Only that one may be asked about.
 func (l *List) Resting() (listing.Row, bool) {
 	row, hasRow := l.Current()
-	return row, hasRow && l.rest.rested && row.Key() == l.rest.on
+	return row, hasRow && l.rest.rested && row.Key() == l.rest.on && !l.isRemembered(row)
 }
 
 // Attend implements part.Attentive.

@@ -118,6 +118,8 @@ type Poll struct {
 	Queues       []listing.QueueUse
 	Problems     []*listing.Problem
 	Warnings     listing.Warnings
+
+	withRemembered *listing.Index // nil if nothing is remembered
 }
 
 // NewPoll takes long for a big queue, so it is called off the screen's goroutine.
@@ -136,6 +138,7 @@ func NewPoll(snapshots []scheduler.Snapshot) *Poll {
 		Queues:   listing.QueueUses(nodes),
 		Problems: listing.Problems(index.Jobs, nodes),
 	}
+	poll.withRemembered = indexWithRemembered(index.Jobs, snapshots)
 	poll.Warnings = listing.Warnings{}
 	for _, snapshot := range snapshots {
 		maps.Copy(poll.Warnings, snapshot.Warnings)

@@ -28,7 +28,10 @@ func newJobs(filter string) Visitable {
 }
 
 func (v *jobs) Info() Info {
-	return Info{Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: detail.Blank, NeedsAccounts: v.list.NeedsAccounts()}
+	return Info{
+		Name: "jobs", Title: "Jobs", Help: "Jobs", Opens: detail.Blank, NeedsAccounts: v.list.NeedsAccounts(),
+		ShowsRemembered: true,
+	}
 }
 
 // Bindings names no key for a job in an empty queue, where it could seem to be for the ended ones.
@@ -66,7 +69,7 @@ func (v *jobs) Visit(s part.State, filter string) part.Request { return v.list.V
 func (v *jobs) EndVisit(s part.State) part.Request { return v.list.EndVisit(s) }
 
 func (v *jobs) FollowPoll(s part.State) part.Request {
-	return part.Batch{v.list.Show(s, s.Poll.Index), v.ended.followPoll(s)}
+	return part.Batch{v.list.ShowWithRemembered(s), v.ended.followPoll(s)}
 }
 
 // Update has little to do, since the rows come with the poll.
@@ -78,6 +81,7 @@ func (v *jobs) Update(_ part.State, event part.Event) part.Request {
 }
 
 func (v *jobs) Draw(f part.Frame) []string {
+	f.State = f.WithRemembered()
 	f.Tables.Progress = v.list.Progress()
 	var problems []string
 	if f.Scope.All && !v.list.Narrowed() {

@@ -44,6 +44,8 @@ type Info struct {
 	NeedsNodes    bool // the header has their age, a refresh lists them, and a failure to do so is told
 	NeedsNoJobs   bool // that a cluster cannot list jobs is not told
 
+	ShowsRemembered bool // until a cluster answers, it has the rows of an earlier run
+
 	Failures []scheduler.Failure // of what it fetched itself
 	Hidden   []scheduler.Hidden  // from that
 	OwnJobs  *OwnJobs            // set if the header is to describe these, and not the poll

@@ -1,0 +1,59 @@
+package joblist
+
+import (
+	"slices"
+	"time"
+
+	"hpcq/ui/internal/listing"
+	"hpcq/ui/internal/tui/keys"
+	"hpcq/ui/internal/tui/part"
+)
+
+// rememberedAt has the clusters whose rows are from an earlier run, and when they were polled.
+type rememberedAt map[string]time.Time
+
+// ShowWithRemembered is Show for the poll, and for an earlier one of each cluster that has not answered yet.
+// Such rows can be filtered, sorted and marked, but no cluster is asked or told anything on their word.
+func (l *List) ShowWithRemembered(s part.State) part.Request {
+	l.rememberedInIndex = rememberedAt{}
+	for _, poll := range part.RememberedIn(s.Snapshots) {
+		l.rememberedInIndex[poll.Cluster] = poll.Polled
+	}
+	return l.Show(s, s.WithRemembered().Poll.Index)
+}
+
+func (l *List) isRemembered(row listing.Row) bool {
+	return row.Job != nil && !l.remembered[row.Job.Cluster].IsZero()
+}
+
+func (l *List) currentIsRemembered() bool {
+	row, _ := l.Current()
+	return l.isRemembered(row)
+}
+
+func (l *List) selectsRemembered() bool {
+	return len(l.remembered) > 0 && (l.currentIsRemembered() || slices.ContainsFunc(l.marks.among(l.rows), l.isRemembered))
+}
+
+const notOnOldRows = "nothing was done: these rows are old; press it again once the scheduler has answered"
+
+// unlessRemembered guards a key that asks a cluster about the current row.
+func (l *List) unlessRemembered(run func(part.State) part.Request) func(part.State) part.Request {
+	return func(s part.State) part.Request {
+		if l.currentIsRemembered() {
+			return part.Warn(notOnOldRows)
+		}
+		return run(s)
+	}
+}
+
+// guardRemembered puts that guard on the keys that open a job or its output. UnsafeToAct guards those that act.
+func (l *List) guardRemembered(bindings []part.Binding) []part.Binding {
+	for i, binding := range bindings {
+		asks := []keys.Action{keys.Open, keys.NextTab, keys.Dependencies, keys.Pager}
+		if binding.Run != nil && slices.ContainsFunc(asks, binding.Action.Is) {
+			bindings[i].Run = l.unlessRemembered(binding.Run)
+		}
+	}
+	return bindings
+}
