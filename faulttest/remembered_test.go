@@ -76,13 +76,24 @@ func TestTheLastPollIsShownAtLaunchAndNothingRestsOnIt(t *testing.T) {
 func TestOldRowsStayWithTheErrorOfAHostThatIsOutOfReach(t *testing.T) {
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
-	c.overSSH()
+	node := c.overSSH()
 	c.remember()
-	c.write(".profile", "echo down for maintenance >&2; exit 1\n")
+	node.Unreachable.Store(true)
 	screen := c.screen()
-	screen.Sees(oldRows, "running train", "down for maintenance")
-	screen.Press("a", "!train", "down for maintenance")
+	screen.Sees(oldRows, "running train", "next try")
+	screen.Press("a", "!train", "nothing to show")
 	screen.Press("a", oldRows, "running train")
+	node.Unreachable.Store(false)
+	screen.Press("r", "!"+oldRows, "running train")
+}
+
+func TestAnAliasThatLeadsElsewhereHasNoOldRows(t *testing.T) {
+	t.Parallel()
+	c := slurmCluster(t, threeJobs()...)
+	node := c.overSSH()
+	c.remember()
+	node.WriteSSH(t, c.path("bin"), "user another")
+	c.launchIsBlank()
 }
 
 func TestOldRowsComeBeforeTheLoginHasFinished(t *testing.T) {

@@ -18,6 +18,8 @@ import (
 type Store struct {
 	// folder finds the folder, and makes it if need be. It may hang.
 	folder func() (string, error)
+	// patience is how long a visit to the folder is waited for. While one is overdue, no other begins.
+	patience time.Duration
 
 	mu      sync.Mutex
 	began   []time.Time // of the visits to the folder that have not returned, oldest first
@@ -25,12 +27,14 @@ type Store struct {
 	keeping sync.WaitGroup
 }
 
+const usualPatience = 300 * time.Millisecond
+
 // Open touches no file. An empty folder stands for the user's runtime folder, or else their cache folder.
 func Open(folder string) *Store {
 	if folder == "" {
-		return &Store{folder: usualFolder}
+		return &Store{patience: usualPatience, folder: usualFolder}
 	}
-	return &Store{folder: func() (string, error) { return folder, prepare(folder) }}
+	return &Store{patience: usualPatience, folder: func() (string, error) { return folder, prepare(folder) }}
 }
 
 // Close waits for what is being written, unless the folder does not answer.
@@ -52,9 +56,6 @@ func (s *Store) inBackground(work func()) {
 		s.keeping.Go(work)
 	}
 }
-
-// patience is how long a visit to the folder is waited for. While one is overdue, no other begins.
-const patience = 300 * time.Millisecond
 
 var (
 	errOff  = errors.New("the cache is turned off")
@@ -89,7 +90,7 @@ func visit[T any](ctx context.Context, s *Store, work func(folder string) (T, er
 	select {
 	case result := <-done:
 		return result.value, result.err
-	case <-time.After(patience):
+	case <-time.After(s.patience):
 		return none, errSlow
 	case <-ctx.Done():
 		return none, ctx.Err()
@@ -106,7 +107,7 @@ func (s *Store) enter() (leave func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
-	if len(s.began) > 0 && now.Sub(s.began[0]) >= patience {
+	if len(s.began) > 0 && now.Sub(s.began[0]) >= s.patience {
 		return nil, errSlow
 	}
 	s.began = append(s.began, now)
