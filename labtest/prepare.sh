@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds hpcq, empties the lab's queues, seeds them, and waits until the seeded jobs have settled.
-# It touches no scheduler unless the lab's own state is there.
+# It touches no scheduler unless the lab's own state is there. With LAB_AS_IT_IS set, it only builds.
 set -e
 folder=$1
 lab_dir=$2
@@ -30,6 +30,7 @@ if [ ! -f "$lab_dir/slurmctld.pid" ]; then
 fi
 chmod 755 "$folder"
 CGO_ENABLED=0 go build -buildvcs=false -o "$folder/hpcq" ..
+[ -z "${LAB_AS_IT_IS:-}" ] || exit 0
 
 for user in alice bob carol; do scancel -Q -u $user; done
 qdel -u alice,bob,carol || true

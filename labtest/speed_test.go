@@ -109,21 +109,29 @@ func BenchmarkLeftAlone(b *testing.B) {
 	})
 }
 
-func BenchmarkBigQueue(b *testing.B) {
-	root := as(b, "root")
-	for _, size := range []int{0, 2000, 20_000, 100_000} {
-		if have, _ := strconv.Atoi(root.sh("squeue -h -t all -o %i | wc -l")); have < size {
-			flood(b, size-have)
-		}
-		b.Run(fmt.Sprint("ssh/", size), func(b *testing.B) { pollOverSSH(b, 5+100_000/(size+2000)) })
-		if size >= 20_000 {
-			b.Run(fmt.Sprint("launch/", size), func(b *testing.B) { launch(b, as(b, "alice")) })
-		}
+// bigQueue starts a controller of its own with so many jobs, unless it is there already. It returns its SLURM_CONF.
+func bigQueue(b *testing.B, jobs int) string {
+	cmd := as(b, "root", "LAB="+labDir, "PATH=/usr/sbin:/usr/bin:/bin").command("bash", labScript, "big", fmt.Sprint(jobs))
+	cmd.Dir = "."
+	cmd.Stderr = os.Stderr
+	conf, err := cmd.Output()
+	must(b, err)
+	return strings.TrimSpace(string(conf))
+}
+
+func BenchmarkWarmSSH(b *testing.B) {
+	b.Run("lab", func(b *testing.B) { pollOverSSH(b, "/etc/slurm/slurm.conf", 55) })
+	for _, size := range []int{2000, 20_000, 100_000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) { pollOverSSH(b, bigQueue(b, size), 5+100_000/(size+2000)) })
 	}
 }
 
-func pollOverSSH(b *testing.B, rounds int) {
-	targets := []scheduler.Target{{Scheduler: model.Slurm}, {Host: "lab", Scheduler: model.Slurm}}
+func pollOverSSH(b *testing.B, conf string, rounds int) {
+	b.Setenv("SLURM_CONF", conf)
+	targets := []scheduler.Target{
+		{Scheduler: model.Slurm},
+		{Host: "lab", Scheduler: model.Slurm, Setup: "export SLURM_CONF=" + conf},
+	}
 	fleet := scheduler.Open(scheduler.Options{SSHConfig: labConfig, Targets: targets})
 	defer fleet.Close()
 	clusters, failures := fleet.Clusters(b.Context())
@@ -138,39 +146,4 @@ func pollOverSSH(b *testing.B, rounds int) {
 	}
 	ms := medians(rounds, poll(clusters[0]), poll(clusters[1]))
 	report(b, map[string]float64{"local-ms": ms[0], "ssh-ms": ms[1], "ssh/local": ms[1] / ms[0]})
-}
-
-func launch(b *testing.B, alice account) {
-	log := scratch(b) + "/log"
-	all := []string{"-a", "--scheduler", "slurm"}
-	alice.hpcq("list", "--summary", "--debug-log", log, "--scheduler", "slurm", "-a").exits(0)
-	own := alice.sh(`sed -n 's/.*command="\(squeue .*\)"$/\1/p' "$1"`, log)
-	toNull := func(command string) func() time.Duration { return timed(func() { alice.sh(command + " >/dev/null") }) }
-	ms := medians(15,
-		toNull("squeue"),
-		toNull("TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 "+own),
-		toNull(binary+" list --json "+strings.Join(all, " ")),
-		untilShown(alice, "too-long", all...),
-		toNull(binary+" list "+strings.Join(all, " ")),
-		toNull(binary+" problems "+strings.Join(all, " ")),
-	)
-
-	// Memory peaks while a later poll lands beside the one on screen, and the user filters and sorts.
-	screen := alice.screenOf(160, 45, append(all, "--debug-log", log)...).sees("too-long")
-	for polls := 2; polls < 6; polls++ {
-		screen.press("roo/sa1" + enter).sees("filter sa1").press(escape).sees("!filter sa1")
-		eventually(b, "another poll", func() bool {
-			screen.press("r")
-			return countIn(log, `"squeue`) > polls
-		})
-	}
-	report(b, map[string]float64{
-		"squeue-ms":     ms[0],
-		"own-squeue-ms": ms[1],
-		"json-ms":       ms[2],
-		"rows-ms":       ms[3],
-		"list-ms":       ms[4],
-		"problems-ms":   ms[5],
-		"peak-MB":       screen.peakMB(),
-	})
 }
