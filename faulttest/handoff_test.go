@@ -107,6 +107,18 @@ func TestAHandedOffLoginThatNobodyAnswersSendsNoPassword(t *testing.T) {
 	}
 }
 
+func TestAHandedOffLoginAsksAgainForAnAnswerThatCameLate(t *testing.T) {
+	t.Parallel()
+	c := slurmCluster(t, threeJobs()...)
+	node := c.handOffWithPassword()
+	list := c.screen("list")
+	list.Sees("password:")
+	node.Drop()
+	list.Send("open sesame\r")
+	list.Sees("this is a new login")
+	list.Press("open sesame\r", "train", "eval", "prep")
+}
+
 func TestTheUsersOwnAskpassAnswers(t *testing.T) {
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
@@ -147,7 +159,8 @@ func TestDoctorSaysWhichSettingCausedAHandOff(t *testing.T) {
 		doctor := c.hpcq("doctor")
 		doctor.exitCode()
 		said := strings.Join(strings.Fields(doctor.stdout()), " ")
-		if !strings.Contains(said, want) || !strings.Contains(said, "system's ssh: for cluster, RevokedHostKeys is set") {
+		const cause = "system's ssh: for cluster, RevokedHostKeys is set"
+		if !strings.Contains(said, want) || !strings.Contains(said, cause) {
 			t.Errorf("doctor said:\n%s", doctor.stdout())
 		}
 	}

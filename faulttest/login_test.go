@@ -27,16 +27,13 @@ type loginNode struct {
 	refusals atomic.Int32
 }
 
-// newKey writes a key pair to the home folder. An empty passphrase leaves it unlocked.
-func (c *cluster) newKey(name, passphrase string) ssh.PublicKey {
+// newKey writes the user's key pair to the home folder.
+func (c *cluster) newKey() ssh.PublicKey {
 	private, signer := sshtest.NewKey(c.t)
 	block, err := ssh.MarshalPrivateKey(private, "")
-	if passphrase != "" {
-		block, err = ssh.MarshalPrivateKeyWithPassphrase(private, "", []byte(passphrase))
-	}
 	must(c.t, err)
-	c.write(name, string(pem.EncodeToMemory(block)))
-	c.write(name+".pub", string(ssh.MarshalAuthorizedKey(signer.PublicKey())))
+	c.write(keyFile, string(pem.EncodeToMemory(block)))
+	c.write(keyFile+".pub", string(ssh.MarshalAuthorizedKey(signer.PublicKey())))
 	return signer.PublicKey()
 }
 
@@ -48,13 +45,12 @@ func (c *cluster) listen(config *ssh.ServerConfig, maxSessions int) *sshtest.Ser
 	return server
 }
 
-// listenForKeys starts a server that takes the user's key, and any others.
-func (c *cluster) listenForKeys(maxSessions int, others ...ssh.PublicKey) *loginNode {
+// listenForKeys starts a server that takes the user's key.
+func (c *cluster) listenForKeys(maxSessions int) *loginNode {
 	node := &loginNode{}
-	authorized := append([]ssh.PublicKey{c.newKey(keyFile, "")}, others...)
+	authorized := c.newKey()
 	checkKey := func(_ ssh.ConnMetadata, offered ssh.PublicKey) (*ssh.Permissions, error) {
-		isOffered := func(key ssh.PublicKey) bool { return bytes.Equal(key.Marshal(), offered.Marshal()) }
-		if node.refusing.Load() || !slices.ContainsFunc(authorized, isOffered) {
+		if node.refusing.Load() || !bytes.Equal(authorized.Marshal(), offered.Marshal()) {
 			node.refusals.Add(1)
 			return nil, errRefused
 		}

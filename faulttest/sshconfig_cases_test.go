@@ -49,6 +49,11 @@ var routeCases = map[string]sshCase{
 	"ProxyCommand": {
 		client: "Host cluster; ProxyCommand /usr/sbin/sshd -i -f HOME/sshd_config -E HOME/%n-%h-%p.log", want: reached,
 	},
+	"a ProxyCommand that fetches the key": {
+		client: "ProxyCommand sh -c 'sleep 0.2 && cp HOME/known_hosts HOME/fetched && " +
+			"exec /usr/sbin/sshd -i -f HOME/sshd_config -E /dev/null'; UserKnownHostsFile HOME/fetched",
+		want: reached,
+	},
 	"a ProxyCommand that fails": {client: "ProxyCommand false", want: refused},
 	"ProxyUseFdpass, no fd": {
 		client: "ProxyUseFdpass yes; ProxyCommand /usr/sbin/sshd -i -f HOME/sshd_config -E /dev/null", want: refused,
@@ -151,7 +156,8 @@ var algorithmCases = map[string]sshCase{
 		want: reached,
 	},
 	"RequiredRSASize, the host's": {
-		known: "NAME <host_rsa>", server: rsaHost, client: "RequiredRSASize 3072", want: refused, says: "RequiredRSASize",
+		known: "NAME <host_rsa>", server: rsaHost, client: "RequiredRSASize 3072",
+		want: refused, says: "RequiredRSASize",
 	},
 	"RequiredRSASize, the user's": {client: "RequiredRSASize 3072; IdentityFile KEYS/rsa", want: refused},
 	"PubkeyAcceptedAlgorithms":    {client: "PubkeyAcceptedAlgorithms -ssh-ed25519", want: refused},
@@ -212,7 +218,8 @@ var identityCases = map[string]sshCase{
 	"IdentityAgent, a variable": {client: wrongKey + "IdentityAgent $AGENT", env: "AGENT=KEYS/agent", want: reached},
 	"IdentityAgent none":        {client: wrongKey + "IdentityAgent none", env: hasAgent, want: refused},
 	"two keys required": {
-		client: "IdentityFile KEYS/ecdsa" + usualKeyToo, server: "AuthenticationMethods publickey,publickey", want: reached,
+		client: "IdentityFile KEYS/ecdsa" + usualKeyToo, server: "AuthenticationMethods publickey,publickey",
+		want: reached,
 	},
 	"PubkeyAuthentication no":  {client: "PubkeyAuthentication no", want: refused},
 	"PreferredAuthentications": {client: "PreferredAuthentications password", want: refused},

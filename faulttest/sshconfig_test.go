@@ -63,8 +63,10 @@ func (tried sshCase) expectAgreement(t *testing.T, keys string) {
 	}
 	c.write("known_hosts", known)
 	c.write(sshdLog, "")
-	_ = os.Remove(c.path("ran"))
-	_ = os.Remove(c.path("master")) // a jump host's, which ends by itself
+	// The master is a jump host's, and ends by itself.
+	for _, trace := range []string{"ran", "master", "fetched"} {
+		_ = os.Remove(c.path(trace))
+	}
 
 	list := c.hpcq(append([]string{"list"}, strings.Fields(tried.flag)...)...)
 	if tried.want.reached {

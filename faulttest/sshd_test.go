@@ -1,7 +1,7 @@
 package faulttest
 
 import (
-	"crypto/rand"
+	"crypto/ed25519"
 	"net"
 	"os"
 	"os/exec"
@@ -57,7 +57,8 @@ func makeKeys(t *testing.T) string {
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(folder) })
 	// No test has an authenticator, so this is a hardware key's public half, beside a file that nobody can use.
-	hardware := ssh.Marshal(struct{ Type, Key, Application string }{ssh.KeyAlgoSKED25519, rand.Text() + "123456", "ssh:"})
+	point := strings.Repeat("k", ed25519.PublicKeySize)
+	hardware := ssh.Marshal(struct{ Type, Key, Application string }{ssh.KeyAlgoSKED25519, point, "ssh:"})
 	public, err := ssh.ParsePublicKey(hardware)
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(folder, "hardware.pub"), ssh.MarshalAuthorizedKey(public), 0o600))

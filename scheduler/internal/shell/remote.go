@@ -119,7 +119,7 @@ func (r *Remote) currentAttempt() *attempt {
 	return a
 }
 
-// Start-up files can be slow, and the system's ssh may be waiting for a hardware key.
+// Start-up files can be slow.
 const startDeadline = 3 * time.Minute
 
 func (r *Remote) open() (*session, error) {

@@ -20,7 +20,8 @@ func (s settings) choose(key string, sound, weak []string) []string {
 	if s[key] == nil {
 		return sound
 	}
-	return slices.DeleteFunc(slices.Concat(sound, weak), func(algorithm string) bool { return !s.allows(key, algorithm) })
+	isUnlisted := func(algorithm string) bool { return !s.allows(key, algorithm) }
+	return slices.DeleteFunc(slices.Concat(sound, weak), isUnlisted)
 }
 
 func (s settings) transport() ssh.Config {

@@ -50,6 +50,8 @@ func (c *hostKeyChecker) check(_ string, remote net.Addr, key ssh.PublicKey) err
 	if c.trusted != nil && sameKey(c.trusted, key) {
 		return nil
 	}
+	// A ProxyCommand, such as FreeIPA's, may have written the key by now.
+	c.known = c.settings.knownKeysOf(c.name)
 	if err := c.judge(key, remote); err != nil {
 		return err
 	}

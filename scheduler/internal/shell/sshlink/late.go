@@ -9,6 +9,8 @@ import (
 // errLateAnswer means that the server was gone by the time the user answered, as after its LoginGraceTime.
 var errLateAnswer = errors.New("the server gave up before it had taken the answer")
 
+const lateAnswerNotice = "The server gave up before it had taken your answer, so this is a new login."
+
 // Each of them waits for the user, so this only ends a login that can never work.
 const maxLateAnswers = 3
 

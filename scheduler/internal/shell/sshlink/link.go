@@ -105,7 +105,7 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int, n
 		if !errors.Is(err, errLateAnswer) {
 			return client, err
 		}
-		notice = "The server gave up before it had taken your answer, so this is a new login."
+		notice = lateAnswerNotice
 	}
 	const advice = "have the answer ready, and try again"
 	return nil, refusal(fmt.Errorf("%s gave up before each answer came; %s", s.address(), advice))

@@ -76,6 +76,6 @@ func (s *System) optionsVia(ctx context.Context, config settings, jumps string, 
 		return nil, err
 	}
 	forward := []string{"-W", config.address(), "--", hopURL(last)}
-	command := shellescape.QuoteCommand(slices.Concat([]string{plainSSH}, configArgs(s.configFile), hopOptions, forward))
+	command := plainSSH + " " + shellescape.QuoteCommand(slices.Concat(configArgs(s.configFile), hopOptions, forward))
 	return append(options, "-o", "ProxyCommand="+strings.ReplaceAll(command, "%", "%%")), nil
 }

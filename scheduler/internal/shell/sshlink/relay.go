@@ -13,40 +13,45 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"hpcq/parse/model"
 )
 
 // promptRelay puts the questions of one login by the system's ssh to the user, as those of hpcq's own client are.
 type promptRelay struct {
-	ask  Ask
-	host string
-	said transcript
-	stop func() // nil unless attached
+	ask      Ask
+	host     string
+	deadline *time.Timer // of the login, which is stopped while the user is asked
+	said     transcript
+	folder   string       // of the link and the socket
+	listener net.Listener // nil unless attached
 
-	mu         sync.Mutex
-	answered   bool  // something that the user typed may have gone to a server
-	unanswered error // why a question ended the login
+	mu    sync.Mutex
+	asked dialogue
+}
+
+// dialogue is what came of a login's questions.
+type dialogue struct {
+	answered   bool
+	sentSecret bool  // something that the user typed may have gone to a server
+	unanswered error // why the last question got no answer
 }
 
 // attach has the process, which has not started yet, send its questions here.
 func (r *promptRelay) attach(ctx context.Context, process *exec.Cmd, config settings) error {
-	folder, err := os.MkdirTemp("", "hpcq")
+	var err error
+	r.folder, err = os.MkdirTemp("", "hpcq")
 	if err != nil {
 		return err
 	}
-	listener, err := listenAsAskpass(folder)
+	r.listener, err = listenAsAskpass(r.folder)
 	if err != nil {
-		return errors.Join(err, os.RemoveAll(folder))
+		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	r.stop = sync.OnceFunc(func() {
-		cancel()
-		_ = listener.Close()
-		_ = os.RemoveAll(folder)
-	})
-	go r.accept(ctx, listener)
-	process.Env = append(os.Environ(), "SSH_ASKPASS="+filepath.Join(folder, askpassName), "SSH_ASKPASS_REQUIRE=force")
+	go r.accept(ctx)
+	program := filepath.Join(r.folder, askpassName)
+	process.Env = append(os.Environ(), "SSH_ASKPASS="+program, "SSH_ASKPASS_REQUIRE=force")
 	// An older ssh runs the program only where it has a display and no terminal.
 	if !config.isRecent() {
 		process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -69,20 +74,22 @@ func listenAsAskpass(folder string) (net.Listener, error) {
 }
 
 func (r *promptRelay) end() {
-	if r.stop != nil {
-		r.stop()
+	r.deadline.Stop()
+	if r.listener != nil {
+		_ = r.listener.Close()
 	}
+	_ = os.RemoveAll(r.folder)
 }
 
-func (r *promptRelay) outcome() (answered bool, unanswered error) {
+func (r *promptRelay) outcome() dialogue {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.answered, r.unanswered
+	return r.asked
 }
 
-func (r *promptRelay) accept(ctx context.Context, listener net.Listener) {
+func (r *promptRelay) accept(ctx context.Context) {
 	for {
-		conn, err := listener.Accept()
+		conn, err := r.listener.Accept()
 		if err != nil {
 			return
 		}
@@ -121,11 +128,10 @@ func (r *promptRelay) answer(ctx context.Context, asked question) (string, bool)
 	// A passphrase stays on this machine, and with none ssh goes on to its next key.
 	isPassphrase := strings.HasPrefix(prompt.Text, "Enter passphrase for key")
 	if err != nil {
-		r.unanswered = fmt.Errorf("the login asks %q, and %w", prompt.Text, err)
+		r.asked.unanswered = fmt.Errorf("the login asks %q, and %w", prompt.Text, err)
 		return "", isPassphrase
 	}
-	r.unanswered = nil
-	r.answered = r.answered || prompt.Secret && !isPassphrase
+	r.asked = dialogue{answered: true, sentSecret: r.asked.sentSecret || prompt.Secret && !isPassphrase}
 	if asked.Hint == hintConfirm && answer == "" {
 		return "no", true // ssh would take nothing for yes
 	}
@@ -136,6 +142,8 @@ func (r *promptRelay) put(ctx context.Context, prompt model.Prompt) (string, err
 	if r.ask == nil {
 		return "", errors.New("there is no terminal to ask on")
 	}
+	r.deadline.Stop()
+	defer r.deadline.Reset(systemDeadline)
 	prompt.Host = r.host
 	return r.ask(ctx, prompt)
 }

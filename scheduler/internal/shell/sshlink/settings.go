@@ -94,7 +94,7 @@ func defaults(destination string) (settings, error) {
 	}
 	return settings{
 		"host":                 {parsed.Hostname()},
-		"hostname":             {parsed.Hostname()},
+		"hostname":             {strings.ToLower(parsed.Hostname())},
 		"port":                 {cmp.Or(parsed.Port(), "22")},
 		"user":                 {cmp.Or(parsed.User.Username(), localUser().Username)},
 		"identityfile":         {"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519"},

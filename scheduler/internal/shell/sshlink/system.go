@@ -1,6 +1,7 @@
 package sshlink
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"hpcq/internal/pick"
 	"hpcq/scheduler/internal/shell"
@@ -44,51 +46,66 @@ func (s *System) process(prelude, remote string, options []string) *exec.Cmd {
 	return exec.Command("sh", slices.Concat(launcher, configArgs(s.configFile), options, target)...)
 }
 
-// Open implements shell.Link.
+// Open implements shell.Link. It starts afresh when an answer comes too late.
 func (s *System) Open(ctx context.Context) (shell.Stream, error) {
 	config, _ := resolve(ctx, s.destination, s.configFile) // ssh itself will say what is wrong
 	options, err := s.options(ctx, config)
 	if err != nil {
 		return nil, final(err)
 	}
-	stream := &systemStream{system: s, options: options, prompts: &promptRelay{ask: s.ask, host: config.account()}}
-	stream.asksUnseen = s.hasTerminal.Swap(false) || hasOwnAskpass()
+	notice := ""
+	for range maxLateAnswers {
+		stream, err := s.login(ctx, config, options, notice)
+		if !errors.Is(err, errLateAnswer) {
+			return stream, err
+		}
+		notice = lateAnswerNotice
+	}
+	return nil, final(fmt.Errorf("%s hung up after each answer; have it ready, and try again", s.destination))
+}
+
+// A hardware key may be waiting for a touch. The time that the user takes to answer through hpcq does not count.
+const systemDeadline = 3 * time.Minute
+
+// login waits for the first byte from the far side. The notice goes with the first prompt.
+func (s *System) login(ctx context.Context, config settings, options []string, notice string) (shell.Stream, error) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	prompts := &promptRelay{ask: s.ask, host: config.account(), deadline: time.AfterFunc(systemDeadline, giveUp)}
+	defer prompts.end()
+	prompts.said.text = []byte(notice + "\n")
+	asksUnseen := s.hasTerminal.Swap(false) || hasOwnAskpass()
 	// Ctrl-C is for hpcq, which may still have to see what became of an action.
-	prelude := pick.If(stream.asksUnseen, "", "trap '' INT; ")
-	process := s.process(prelude, shellCommand, append([]string{"-T", "-x"}, options...))
-	process.Stderr = &stream.prompts.said
-	if !stream.asksUnseen {
-		if err := stream.prompts.attach(ctx, process, config); err != nil {
+	prelude := pick.If(asksUnseen, "", "trap '' INT; ")
+	process := s.process(prelude, "echo; "+shellCommand, append([]string{"-T", "-x"}, options...))
+	process.Stderr = &prompts.said
+	if !asksUnseen {
+		if err := prompts.attach(ctx, process, config); err != nil {
 			return nil, &shell.LinkError{Err: fmt.Errorf("cannot pass on the prompts of ssh (%w); check TMPDIR", err)}
 		}
 	}
-	stream.Pipe, err = shell.StartPipe(process)
+	pipe, err := shell.StartPipe(process)
 	if err != nil {
-		stream.prompts.end()
 		return nil, final(fmt.Errorf("cannot run %s: %w", s.command, err))
 	}
-	return stream, nil
+	stopWatching := context.AfterFunc(ctx, func() { _ = pipe.Close() })
+	defer stopWatching()
+	output := bufio.NewReader(pipe.Reader)
+	if _, err := output.Peek(1); err != nil {
+		lastWords := cmp.Or(pipe.LastWords(), s.command+" ended without a word")
+		return nil, loginFailure(pipe.Words(), lastWords, prompts.outcome(), asksUnseen)
+	}
+	pipe.Reader = output
+	return &systemStream{Pipe: pipe, system: s, options: options}, nil
 }
 
 type systemStream struct {
 	*shell.Pipe
-	system     *System
-	options    []string
-	prompts    *promptRelay
-	asksUnseen bool // ssh puts its questions without hpcq
+	system  *System
+	options []string
 }
 
-// Read takes the first output, or the end of it, as the end of the login.
-func (s *systemStream) Read(buffer []byte) (int, error) {
-	n, err := s.Pipe.Read(buffer)
-	s.prompts.end()
-	return n, err
-}
-
-func (s *systemStream) Close() error {
-	s.prompts.end()
-	return s.Pipe.Close()
-}
+func (s *systemStream) Failure() error { return shell.NoShell(s.LastWords()) }
 
 func (s *systemStream) Terminal(command string) shell.Interactive {
 	return shell.Process{Cmd: s.system.process("", command, append([]string{"-t"}, s.options...))}
@@ -99,23 +116,23 @@ var (
 	lastingTrouble = regexp.MustCompile(`(?m)^.*(verification failed|revoked by file|Error checking host key|` +
 		`Bad server host key|Unable to negotiate|[Bb]ad configuration option).*`)
 	loginRefused = regexp.MustCompile(`(?m)^.*(Permission denied \(|authentication failures|Received disconnect).*`)
+	hungUp       = regexp.MustCompile(`Connection closed|Connection reset|Broken pipe`)
 )
 
-func (s *systemStream) Failure() error {
-	lastWords := cmp.Or(s.LastWords(), s.system.command+" ended without a word")
-	s.prompts.end()
-	said := s.prompts.said.String()
+// loginFailure reads ssh's stderr. asksUnseen is set where it may have put questions without hpcq.
+func loginFailure(said, lastWords string, asked dialogue, asksUnseen bool) error {
 	trouble, refused := lastingTrouble.FindString(said), loginRefused.FindString(said)
-	err := errors.New(strings.TrimSpace(cmp.Or(trouble, refused, lastWords)))
-	answered, unanswered := s.prompts.outcome()
-	if unanswered != nil {
-		err = unanswered
-	}
+	err := cmp.Or(asked.unanswered, errors.New(strings.TrimSpace(cmp.Or(trouble, refused, lastWords))))
+	wasTurnedDown := refused != "" || asked.unanswered != nil
 	switch {
-	case answered, trouble != "", refused != "" && s.asksUnseen:
+	case trouble != "", wasTurnedDown && (asked.sentSecret || asksUnseen):
 		return final(err)
-	case refused != "", unanswered != nil:
+	case wasTurnedDown:
 		return refusal(err)
+	case asked.answered && hungUp.MatchString(lastWords):
+		return errLateAnswer
+	case asked.sentSecret:
+		return final(err)
 	}
 	return &shell.LinkError{Err: err}
 }
