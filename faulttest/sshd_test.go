@@ -104,6 +104,7 @@ func (c *cluster) listenWithSSHD(keys string, settings []string) string {
 		"HostKey " + keys + "/host", "AuthorizedKeysFile " + keys + "/authorized",
 		"TrustedUserCAKeys " + keys + "/authority.pub", "StrictModes no", "PermitUserRC no",
 		"PasswordAuthentication no", "KbdInteractiveAuthentication no", "LogLevel DEBUG1",
+		"KexAlgorithms curve25519-sha256", // the default takes most of a case's time
 		`SetEnv "` + strings.Join(slices.DeleteFunc(slices.Clone(c.env), isUnset), `" "`) + `"`,
 	}), "\n")+"\n")
 	address := serveEach(c.t, "tcp", "127.0.0.1:0", func(conn net.Conn) {
