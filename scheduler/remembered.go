@@ -189,6 +189,9 @@ func (p *poller) known(before []knownCluster) knownCluster {
 	return known
 }
 
+// Fewer jobs than this are not worth the time that their index takes at launch.
+const worthSharing = 30_000
+
 // previousJobs is those that a poll may share. The first shares the remembered ones, or a big queue would be in
 // memory twice; a job is shared only if the scheduler has just said the very same of it.
 func (p *poller) previousJobs() map[model.Key]*model.Job {
@@ -205,7 +208,7 @@ func (p *poller) previousJobs() map[model.Key]*model.Job {
 	p.watch.mu.Lock()
 	polls := slices.DeleteFunc(slices.Clone(r.polls), p.hasNoUseFor)
 	p.watch.mu.Unlock()
-	if len(polls) == 0 {
+	if len(polls) == 0 || len(polls[0].Jobs) < worthSharing {
 		return nil
 	}
 	previous := make(map[model.Key]*model.Job, len(polls[0].Jobs))
