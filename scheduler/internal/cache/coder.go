@@ -8,8 +8,8 @@ import (
 	"hpcq/parse/model"
 )
 
-// coder writes records, or reads them, so that one list of fields serves both ways. It is several times as fast as
-// encoding/gob, and jobs that it reads share their text.
+// coder writes records, or reads them, so that one list of fields serves both ways. It is about three times as fast as
+// encoding/gob, and the jobs that it reads share their text.
 //
 // A record is a bit for each field that differs from the record before, and then those fields.
 type coder struct {
@@ -17,7 +17,7 @@ type coder struct {
 	decoding bool
 	failed   bool
 
-	field     int    // of the record, counted from 0
+	field     uint   // of the record, counted from 1
 	changed   uint64 // the bits of the record that is being read
 	changedAt int    // where in data are those of the record that is being written
 
@@ -29,14 +29,36 @@ type coder struct {
 
 const (
 	maxFields = 64
-	textSlots = 1 << 13
+	textSlots = 1 << 12
 )
 
 var slotSeed = maphash.MakeSeed()
 
+const lengthSize = 4
+
+// appendSection adds records that can be read without those before them.
+func appendSection(data []byte, write func(*coder)) []byte {
+	start := len(data)
+	c := &coder{data: byteOrder.AppendUint32(data, 0)}
+	write(c)
+	byteOrder.PutUint32(c.data[start:], uint32(len(c.data)-start-lengthSize))
+	return c.data
+}
+
+// cutSection takes the first section off the data, and gives its reader.
+func cutSection(data *[]byte) *coder {
+	if len(*data) < lengthSize || int64(byteOrder.Uint32(*data)) > int64(len(*data)-lengthSize) {
+		return &coder{decoding: true, failed: true}
+	}
+	end := lengthSize + int(byteOrder.Uint32(*data))
+	c := &coder{data: (*data)[lengthSize:end], decoding: true}
+	*data = (*data)[end:]
+	return c
+}
+
 func (c *coder) beginRecord() {
 	const size = maxFields / 8
-	c.field = -1
+	c.field = 0
 	switch {
 	case !c.decoding:
 		c.changedAt = len(c.data)
@@ -49,8 +71,13 @@ func (c *coder) beginRecord() {
 	}
 }
 
-func (c *coder) markChanged()    { c.data[c.changedAt+c.field/8] |= 1 << (c.field % 8) }
-func (c *coder) isChanged() bool { return c.changed&(1<<c.field) != 0 }
+func (c *coder) markChanged() { c.data[c.changedAt+int(c.field/8)] |= 1 << (c.field % 8) }
+
+// nextField reports false for a field that is read, and is as in the record before.
+func (c *coder) nextField() bool {
+	c.field++
+	return !c.decoding || c.changed>>(c.field%maxFields)&1 != 0
+}
 
 func (c *coder) readNumber() int64 {
 	value, size := binary.Varint(c.data)
@@ -59,14 +86,13 @@ func (c *coder) readNumber() int64 {
 	return value
 }
 
-// nextNumber writes the value, or reads one in its place.
-func (c *coder) nextNumber(value int64) int64 {
-	c.field++
+// passNumber writes the value, or reads one in its place.
+func (c *coder) passNumber(value int64) int64 {
 	last := &c.lastNumbers[c.field]
 	switch {
-	case c.decoding && c.isChanged():
+	case c.decoding:
 		*last += c.readNumber()
-	case !c.decoding && value != *last:
+	case value != *last:
 		c.markChanged()
 		c.data = binary.AppendVarint(c.data, value-*last)
 		*last = value
@@ -103,33 +129,38 @@ func (c *coder) readText() string {
 	return value
 }
 
-// These take a field's address. They write to it only when decoding: a job is shared between goroutines.
+// These take a field's address. They write to it only when decoding, since a job is shared between goroutines, and
+// then only if it has changed: each record must be read over the one before.
 
-func text(c *coder, field *string) {
-	c.field++
-	last := &c.lastTexts[c.field]
-	switch {
-	case c.decoding:
-		if c.isChanged() {
-			*last = c.readText()
+func texts(c *coder, fields ...*string) {
+	for _, field := range fields {
+		switch {
+		case !c.nextField():
+		case c.decoding:
+			*field = c.readText()
+		case *field != c.lastTexts[c.field]:
+			c.markChanged()
+			c.writeText(*field)
+			c.lastTexts[c.field] = *field
 		}
-		*field = *last
-	case *field != *last:
-		c.markChanged()
-		c.writeText(*field)
-		*last = *field
 	}
 }
 
-func number[T ~int | ~int32 | ~int64 | ~uint8](c *coder, field *T) {
-	value := c.nextNumber(int64(*field))
-	if c.decoding {
-		*field = T(value)
+func numbers[T ~int | ~int32 | ~int64 | ~uint8](c *coder, fields ...*T) {
+	for _, field := range fields {
+		if !c.nextField() {
+			continue
+		}
+		value := c.passNumber(int64(*field))
+		if c.decoding {
+			*field = T(value)
+		}
 	}
 }
 
 func fraction(c *coder, field *float64) {
-	bits := c.nextNumber(int64(math.Float64bits(*field)))
+	bits := int64(math.Float64bits(*field))
+	numbers(c, &bits)
 	if c.decoding {
 		*field = math.Float64frombits(uint64(bits))
 	}
@@ -137,12 +168,15 @@ func fraction(c *coder, field *float64) {
 
 func optionals[T ~int | ~int64](c *coder, fields ...*model.Opt[T]) {
 	for _, field := range fields {
+		if !c.nextField() {
+			continue
+		}
 		// Zero stands for unknown, so the values from zero up are one more.
 		plain := int64(field.Or(-1))
 		if plain >= 0 || !field.Known() {
 			plain++
 		}
-		plain = c.nextNumber(plain)
+		plain = c.passNumber(plain)
 		switch {
 		case !c.decoding:
 		case plain == 0:
@@ -156,13 +190,16 @@ func optionals[T ~int | ~int64](c *coder, fields ...*model.Opt[T]) {
 }
 
 func flags(c *coder, fields ...*bool) {
+	if !c.nextField() {
+		return
+	}
 	var bits int64
 	for i, field := range fields {
 		if *field {
 			bits |= 1 << i
 		}
 	}
-	bits = c.nextNumber(bits)
+	bits = c.passNumber(bits)
 	for i, field := range fields {
 		if c.decoding {
 			*field = bits&(1<<i) != 0

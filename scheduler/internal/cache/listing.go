@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"hpcq/parse/model"
 )
@@ -34,46 +35,51 @@ func (s *Store) ReadListing(ctx context.Context, key Key, out *model.Listing) (h
 	return stored.Header, true
 }
 
+// The jobs are kept in sections of this many, which are read side by side.
+const sectionSize = 5000
+
 func encodeListing(listing *model.Listing) []byte {
 	const usualJobSize = 48
-	c := &coder{data: make([]byte, 0, usualJobSize*len(listing.Jobs))}
+	data := make([]byte, 0, usualJobSize*len(listing.Jobs))
 	jobs, readings := len(listing.Jobs), len(listing.Readings)
-	c.summary(listing, &jobs, &readings)
-	for _, job := range listing.Jobs {
-		c.job(job)
+	data = appendSection(data, func(c *coder) { c.summary(listing, &jobs, &readings) })
+	for some := range slices.Chunk(listing.Jobs, sectionSize) {
+		data = appendSection(data, func(c *coder) {
+			for _, job := range some {
+				c.job(job)
+			}
+		})
 	}
-	for key, reading := range listing.Readings {
-		c.reading(&key, &reading)
-	}
-	return c.data
+	return appendSection(data, func(c *coder) {
+		for key, reading := range listing.Readings {
+			c.reading(&key, &reading)
+		}
+	})
 }
 
 func decodeListing(body []byte, out *model.Listing) bool {
-	c := &coder{data: body, decoding: true}
 	read := *out
 	var jobs, readings int
-	c.summary(&read, &jobs, &readings)
+	first := cutSection(&body)
+	first.summary(&read, &jobs, &readings)
 	if jobs < 0 || jobs > len(body) {
 		return false
 	}
 	read.Jobs = make([]*model.Job, jobs)
-	job := model.Job{Cluster: out.Cluster, Scheduler: out.Scheduler}
-	for i := range read.Jobs {
-		c.job(&job)
-		stored := out.Previous[job.Key()]
-		if stored == nil || *stored != job {
-			stored = new(job)
-		}
-		read.Jobs[i] = stored
+	sections := []*coder{first}
+	var readers sync.WaitGroup
+	for some := range slices.Chunk(read.Jobs, sectionSize) {
+		c := cutSection(&body)
+		sections = append(sections, c)
+		readers.Go(func() { c.readJobs(some, out) })
 	}
-	counted := map[model.Key]model.Reading{}
-	key := model.Key{Cluster: out.Cluster}
-	var reading model.Reading
-	for ; readings > 0 && out.Readings != nil && !c.failed; readings-- {
-		c.reading(&key, &reading)
-		counted[key] = reading
+	last := cutSection(&body)
+	var counted map[model.Key]model.Reading
+	if out.Readings != nil {
+		counted = last.readReadings(readings, out.Cluster)
 	}
-	if c.failed {
+	readers.Wait()
+	if slices.ContainsFunc(append(sections, last), func(c *coder) bool { return c.failed }) {
 		return false
 	}
 	maps.Copy(read.Readings, counted)
@@ -81,50 +87,64 @@ func decodeListing(body []byte, out *model.Listing) bool {
 	return true
 }
 
+func (c *coder) readJobs(jobs []*model.Job, of *model.Listing) {
+	job := model.Job{Cluster: of.Cluster, Scheduler: of.Scheduler}
+	for i := range jobs {
+		c.job(&job)
+		stored := of.Previous[job.Key()]
+		if stored == nil || *stored != job {
+			stored = new(job)
+		}
+		jobs[i] = stored
+	}
+}
+
+func (c *coder) readReadings(count int, cluster string) map[model.Key]model.Reading {
+	readings := map[model.Key]model.Reading{}
+	key := model.Key{Cluster: cluster}
+	var reading model.Reading
+	for ; count > 0 && !c.failed; count-- {
+		c.reading(&key, &reading)
+		readings[key] = reading
+	}
+	return readings
+}
+
 func (c *coder) summary(listing *model.Listing, jobs, readings *int) {
 	c.beginRecord()
-	number(c, jobs)
-	number(c, readings)
-	number(c, &listing.Unreadable)
-	text(c, &listing.FirstUnreadable)
-	text(c, &listing.Warning)
+	numbers(c, jobs, readings, &listing.Unreadable)
+	texts(c, &listing.FirstUnreadable, &listing.Warning)
 }
 
 // job names every field but Cluster and Scheduler. A test fails for one that is left out.
 func (c *coder) job(j *model.Job) {
 	c.beginRecord()
-	for _, field := range [...]*string{
+	texts(c,
 		&j.ID, &j.Base, &j.Task, &j.Name, &j.User, &j.Account, &j.Queue, &j.QOS, &j.RawState, &j.Reason, &j.Why,
 		&j.Path, &j.WorkDir, &j.GPUType, &j.Stuck, &j.Comment, &j.Overrun.Resource,
 		(*string)(&j.Depends), (*string)(&j.Hosts), (*string)(&j.Vnodes),
-	} {
-		text(c, field)
-	}
+	)
 	optionals(c, &j.Tasks, &j.CPUs, &j.GPUs, &j.Nodes, &j.ExitCode, &j.Signal)
 	optionals(c, &j.Memory, &j.PeakMemory, &j.Overrun.Limit, &j.Overrun.Peak)
 	optionals(c, &j.Elapsed, &j.Limit, &j.CPUTime)
-	for _, field := range [...]*model.Time{&j.Submitted, &j.Started, &j.Estimated, &j.Ended, &j.LeavingSince} {
-		number(c, field)
-	}
+	numbers(c, &j.Submitted, &j.Started, &j.Estimated, &j.Ended, &j.LeavingSince)
 	fraction(c, &j.Priority)
-	number(c, &j.Shape)
-	number(c, &j.State)
-	number(c, &j.Cause)
-	number(c, &j.LimitKind)
-	number(c, &j.Holds)
-	number(c, &j.Throttle)
+	numbers(c, &j.Shape)
+	numbers(c, &j.State)
+	numbers(c, &j.Cause)
+	numbers(c, &j.LimitKind)
+	numbers(c, &j.Holds)
+	numbers(c, &j.Throttle)
 	flags(c, &j.Unlimited, &j.OthersWait, &j.OverrunIsApart, &j.PeakIsOfOneTask, &j.ExitMayBeHigher, &j.ReasonIsPast,
 		&j.MemoryIsVirtual, &j.AccountUntold, &j.Pausing)
 }
 
 func (c *coder) reading(key *model.Key, r *model.Reading) {
 	c.beginRecord()
-	text(c, &key.Base)
-	text(c, &key.Task)
-	text(c, &r.Steps)
+	texts(c, &key.Base, &key.Task, &r.Steps)
 	optionals(c, &r.CPUTime, &r.EndedCPUTime, &r.Ran)
 	optionals(c, &r.Memory)
 	optionals(c, &r.GPU)
-	number(c, &r.Lag)
-	number(c, &r.MemoryKind)
+	numbers(c, &r.Lag)
+	numbers(c, &r.MemoryKind)
 }

@@ -39,11 +39,7 @@ func resolveAs(ctx context.Context, command, configFile, destination string) (se
 	launcher := []string{"-c", "exec " + command + ` "$@"`, "ssh"}
 	args := slices.Concat(launcher, configArgs(configFile), []string{"-G", "-T", "--", destination})
 	out, err := exec.CommandContext(ctx, "sh", args...).Output()
-	s := settings{}
-	for line := range strings.Lines(string(out)) {
-		key, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
-		s[key] = append(s[key], value)
-	}
+	s := parseSettings(out)
 	if err == nil && s.get("hostname") == "" {
 		err = errors.New(command + " does not say where it leads")
 	}

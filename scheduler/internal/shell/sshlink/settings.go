@@ -74,17 +74,22 @@ func resolve(ctx context.Context, destination, file string) (settings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading an ssh config needs OpenSSH's ssh: %w", err)
 	}
+	s := parseSettings(out)
+	// An older ssh does not print the name that it was given.
+	if plain, err := defaults(destination); err == nil && s["host"] == nil {
+		s["host"] = plain["host"]
+	}
+	return s, nil
+}
+
+func parseSettings(out []byte) settings {
 	s := settings{}
 	for line := range strings.Lines(string(out)) {
 		key, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
 		key = cmp.Or(formerNames[key], strings.ToLower(key))
 		s[key] = append(s[key], value)
 	}
-	// An older ssh does not print the name that it was given.
-	if plain, err := defaults(destination); err == nil && s["host"] == nil {
-		s["host"] = plain["host"]
-	}
-	return s, nil
+	return s
 }
 
 func defaults(destination string) (settings, error) {
