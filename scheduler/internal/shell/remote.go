@@ -122,16 +122,16 @@ func (r *Remote) currentAttempt() *attempt {
 // Start-up files can be slow.
 const startDeadline = 3 * time.Minute
 
-func (r *Remote) open() (*session, error) {
-	if err := r.ctx.Err(); err != nil {
+func (r *Remote) openOnce(ctx context.Context) (*session, error) {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	stream, err := r.link.Open(r.ctx)
+	stream, err := r.link.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	hangUp := func() { _ = stream.Close() }
-	stopWatching := context.AfterFunc(r.ctx, hangUp)
+	stopWatching := context.AfterFunc(ctx, hangUp)
 	timer := time.AfterFunc(startDeadline, hangUp)
 	defer timer.Stop()
 	s, err := startSession(stream, r.setup)

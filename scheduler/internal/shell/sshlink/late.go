@@ -4,15 +4,9 @@ import (
 	"errors"
 	"net"
 	"sync/atomic"
+
+	"hpcq/scheduler/internal/shell"
 )
-
-// errLateAnswer means that the server was gone by the time the user answered, as after its LoginGraceTime.
-var errLateAnswer = errors.New("the server gave up before it had taken the answer")
-
-const lateAnswerNotice = "The server gave up before it had taken your answer, so this is a new login."
-
-// Each of them waits for the user, so this only ends a login that can never work.
-const maxLateAnswers = 3
 
 // watchedConn tells what became of a connection, which the errors of a login do not.
 type watchedConn struct {
@@ -52,7 +46,7 @@ func (c *watchedConn) Close() error {
 // await gets an answer from the user. It asks for no further one on a connection that has broken.
 func (c *watchedConn) await(ask func() (string, error)) (string, error) {
 	if c.answered && c.broken.Load() {
-		return "", errLateAnswer
+		return "", shell.ErrLateAnswer
 	}
 	answer, err := ask()
 	c.answered = err == nil
@@ -63,7 +57,7 @@ func (c *watchedConn) await(ask func() (string, error)) (string, error) {
 // answerCameLate reports whether a login failed with no word from the server on the user's last answer.
 func (c *watchedConn) answerCameLate(auth *authenticator, failure error) bool {
 	if !c.answered || auth.promptErr != nil {
-		return errors.Is(auth.promptErr, errLateAnswer)
+		return errors.Is(auth.promptErr, shell.ErrLateAnswer)
 	}
 	if !auth.begun {
 		return !isExplained(failure) // the answer was about the host key, and did not turn it down

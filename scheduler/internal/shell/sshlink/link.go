@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -71,9 +70,10 @@ func (l *Link) loginBeside(
 	ctx context.Context, masterErr error, s settings, jumps string, depth int,
 ) (*ssh.Client, error) {
 	if errors.Is(masterErr, errNoMaster) {
-		return l.login(ctx, s, jumps, depth, "")
+		return l.login(ctx, s, jumps, depth)
 	}
-	client, err := l.login(ctx, s, jumps, depth, "This is a separate login, since "+masterErr.Error()+".")
+	ctx = shell.WithNotice(ctx, "This is a separate login, since "+masterErr.Error()+".")
+	client, err := l.login(ctx, s, jumps, depth)
 	if err != nil {
 		return nil, explained(masterErr.Error()+", and a separate login failed", err)
 	}
@@ -95,26 +95,13 @@ func isExplained(err error) bool {
 	return ok
 }
 
-// login starts afresh when an answer comes too late. The notice goes with the first prompt.
-func (l *Link) login(ctx context.Context, s settings, jumps string, depth int, notice string) (*ssh.Client, error) {
-	if err := l.checkReach(ctx, s); err != nil {
-		return nil, err
-	}
-	for range maxLateAnswers {
-		client, err := l.loginOnce(ctx, s, jumps, depth, notice)
-		if !errors.Is(err, errLateAnswer) {
-			return client, err
-		}
-		notice = lateAnswerNotice
-	}
-	const advice = "have the answer ready, and try again"
-	return nil, refusal(fmt.Errorf("%s gave up before each answer came; %s", s.address(), advice))
-}
-
 // For each exchange with the server. The time that the user takes to answer does not count.
 const handshakeDeadline = 30 * time.Second
 
-func (l *Link) loginOnce(ctx context.Context, s settings, jumps string, depth int, notice string) (*ssh.Client, error) {
+func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (*ssh.Client, error) {
+	if err := l.checkReach(ctx, s); err != nil {
+		return nil, err
+	}
 	conn, err := l.dial(ctx, s, jumps, depth)
 	if err != nil {
 		return nil, err
@@ -132,8 +119,7 @@ func (l *Link) loginOnce(ctx context.Context, s settings, jumps string, depth in
 		timer.Stop()
 		defer timer.Reset(handshakeDeadline)
 		prompt.Host = s.account()
-		prompt.Notice = strings.TrimSpace(notice + "\n" + prompt.Notice)
-		notice = ""
+		prompt.Notice = shell.AfterNotices(ctx, prompt.Notice)
 		return watched.await(func() (string, error) { return l.ask(ctx, prompt) })
 	}
 	auth := &authenticator{settings: s, ask: ask}
@@ -155,7 +141,7 @@ func (l *Link) loginOnce(ctx context.Context, s settings, jumps string, depth in
 		return nil, cause
 	}
 	if ctx.Err() == nil && watched.answerCameLate(auth, err) {
-		return nil, errLateAnswer
+		return nil, shell.ErrLateAnswer
 	}
 	if isExplained(err) {
 		return nil, err

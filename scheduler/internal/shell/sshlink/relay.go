@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/shell"
 )
 
 // promptRelay puts the questions of one login by the system's ssh to the user, as those of hpcq's own client are.
@@ -145,6 +146,7 @@ func (r *promptRelay) put(ctx context.Context, prompt model.Prompt) (string, err
 	r.deadline.Stop()
 	defer r.deadline.Reset(systemDeadline)
 	prompt.Host = r.host
+	prompt.Notice = shell.AfterNotices(ctx, prompt.Notice)
 	return r.ask(ctx, prompt)
 }
 

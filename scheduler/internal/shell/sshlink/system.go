@@ -46,34 +46,25 @@ func (s *System) process(prelude, remote string, options []string) *exec.Cmd {
 	return exec.Command("sh", slices.Concat(launcher, configArgs(s.configFile), options, target)...)
 }
 
-// Open implements shell.Link. It starts afresh when an answer comes too late.
+// Open implements shell.Link.
 func (s *System) Open(ctx context.Context) (shell.Stream, error) {
 	config, _ := resolve(ctx, s.destination, s.configFile) // ssh itself will say what is wrong
 	options, err := s.options(ctx, config)
 	if err != nil {
 		return nil, final(err)
 	}
-	notice := ""
-	for range maxLateAnswers {
-		stream, err := s.login(ctx, config, options, notice)
-		if !errors.Is(err, errLateAnswer) {
-			return stream, err
-		}
-		notice = lateAnswerNotice
-	}
-	return nil, final(fmt.Errorf("%s hung up after each answer; have it ready, and try again", s.destination))
+	return s.login(ctx, config, options)
 }
 
 // A hardware key may be waiting for a touch. The time that the user takes to answer through hpcq does not count.
 const systemDeadline = 3 * time.Minute
 
-// login waits for the first byte from the far side. The notice goes with the first prompt.
-func (s *System) login(ctx context.Context, config settings, options []string, notice string) (shell.Stream, error) {
+// login waits for the first byte from the far side.
+func (s *System) login(ctx context.Context, config settings, options []string) (shell.Stream, error) {
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	prompts := &promptRelay{ask: s.ask, host: config.account(), deadline: time.AfterFunc(systemDeadline, giveUp)}
 	defer prompts.end()
-	prompts.said.text = []byte(notice + "\n")
 	asksUnseen := s.hasTerminal.Swap(false) || hasOwnAskpass()
 	// Ctrl-C is for hpcq, which may still have to see what became of an action.
 	prelude := pick.If(asksUnseen, "", "trap '' INT; ")
@@ -130,7 +121,7 @@ func loginFailure(said, lastWords string, asked dialogue, asksUnseen bool) error
 	case wasTurnedDown:
 		return refusal(err)
 	case asked.answered && hungUp.MatchString(lastWords):
-		return errLateAnswer
+		return &shell.LinkError{Err: shell.ErrLateAnswer}
 	case asked.sentSecret:
 		return final(err)
 	}
