@@ -25,9 +25,10 @@ func borrow(t *testing.T, tried sshCase, host string, options ...string) borrowe
 	}
 	c := slurmCluster(t, threeJobs()...)
 	tried.client += "; Host " + host + "; ControlPath HOME/master%%"
-	for _, name := range []string{"host", "authority", keyFile} {
-		c.newKey(name, "")
-	}
+	c.newKey()
+	// One key pair does for the user and the host.
+	c.write("host", textOf(c.path(keyFile)))
+	c.write("host.pub", textOf(c.path(keyFile+".pub")))
 	c.write("authorized", textOf(c.path(keyFile+".pub")))
 	tried.setUp(c, c.home)
 	c.flags = append(c.flags, strings.Fields(tried.flag)...)
