@@ -54,6 +54,7 @@ type Cluster struct {
 	looking     atomic.Bool // at a node
 	lastEnds    atomic.Pointer[lateEnds]
 
+	causes     causeMemory
 	secrets    secrets
 	cancelling atomic.Int32 // the cancels that are being sent or verified
 	diary      diary

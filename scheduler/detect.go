@@ -59,6 +59,7 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 		runner := backend.Runner{Files: shell.Files{Shell: c.sharingShell()}, Timeout: f.options.Timeout, Place: place}
 		c.backend = kind.Open(backend.Host{
 			Runner: runner, Now: now, Cluster: other, Answer: answers[kind.Scheduler], Contact: site.contact,
+			User: surveyed.User,
 		})
 		if site.readOnly {
 			c.ReadOnly = errors.New("the site has made hpcq read-only, in " + SiteFile)

@@ -168,6 +168,22 @@ func (f *facts) List(ctx context.Context, query backend.Query) ([]*model.Job, er
 	return jobs, unlessIncomplete(err)
 }
 
+// Rows implements diagnose.Source.
+func (f *facts) Rows(ctx context.Context, query backend.Query) ([]*model.Job, error) {
+	out := f.cluster.newListing()
+	if err := f.cluster.poll(ctx, query, out); err != nil {
+		return nil, err
+	}
+	splits{}.apply(ctx, f.cluster.taskSource(), out, &budget{})
+	causes{}.explain(out.Jobs)
+	return out.Jobs, nil
+}
+
+// AddCauses implements diagnose.Source.
+func (f *facts) AddCauses(ctx context.Context, rows, wanted []*model.Job) {
+	f.cluster.causes.of(ctx, f.cluster.causeSource(), wanted, nil).explain(rows)
+}
+
 // Ended implements diagnose.Source.
 func (f *facts) Ended(ctx context.Context, query backend.Query) ([]*model.Job, error) {
 	jobs, err := f.cluster.ended(ctx, query)

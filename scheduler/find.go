@@ -9,6 +9,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
 )
 
 // Find looks up ids as a user would type them, in the queues and then in the accounting records.
@@ -85,9 +86,12 @@ func (f *Fleet) search(ctx context.Context, ids []string, find finder) searchRes
 func lookUp(ctx context.Context, clusters []*Cluster, ids []string) (map[string][]match, []Failure) {
 	found := map[string][]match{}
 	missing := slices.Compact(slices.Sorted(slices.Values(ids)))
-	for _, from := range []source{inQueue, inRecords} {
-		find := func(c *Cluster) ([]match, error) { return c.find(ctx, missing, from, backend.Query{}) }
-		matches, failures := Gather(clusters, find)
+	for _, look := range []func(*Cluster) ([]match, error){
+		func(c *Cluster) ([]match, error) { return c.find(ctx, missing, inQueue, backend.Query{}) },
+		func(c *Cluster) ([]match, error) { return c.find(ctx, missing, inRecords, backend.Query{}) },
+		func(c *Cluster) ([]match, error) { return c.findMoved(ctx, missing) },
+	} {
+		matches, failures := Gather(clusters, look)
 		if len(failures) > 0 {
 			return nil, failures
 		}
@@ -100,6 +104,14 @@ func lookUp(ctx context.Context, clusters []*Cluster, ids []string) (map[string]
 		found[id] = likeliest(oneMatchOfEach(matches))
 	}
 	return found, nil
+}
+
+// findMoved looks for other users' jobs that have come from another server, which takes a list of everyone's ids.
+func (c *Cluster) findMoved(ctx context.Context, ids []string) ([]match, error) {
+	if !kinds.Of(c.Scheduler).TakesMovedJobs {
+		return nil, nil
+	}
+	return c.find(ctx, ids, inQueue, backend.Query{Moved: true})
 }
 
 // lookUpLostTasksToo is a finder for which an array vouches for its tasks, since a deleted one may have no record.

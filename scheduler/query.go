@@ -62,6 +62,7 @@ func (c *Cluster) poll(ctx context.Context, query backend.Query, out *model.List
 		return err
 	}
 	c.noteShown(model.OthersJobs, out.Jobs)
+	c.causes.noteListing(out.Jobs)
 	out.Jobs = narrow(out.Jobs, query)
 	separateRanges(out.Jobs)
 	return nil
@@ -106,9 +107,7 @@ func (c *Cluster) listInto(ctx context.Context, query backend.Query, out *model.
 // explained splits the mixed rows of a listing, and gives its errored jobs their causes.
 func (c *Cluster) explained(ctx context.Context, out *model.Listing) ([]*model.Job, error) {
 	splits{}.apply(ctx, c.taskSource(), out, &budget{})
-	known := causes{}
-	known.update(ctx, c.causeSource(), out.Jobs, &budget{})
-	known.explain(out.Jobs)
+	c.causes.of(ctx, c.causeSource(), out.Jobs, out.Details).explain(out.Jobs)
 	return out.Jobs, incompleteness(out)
 }
 

@@ -130,7 +130,7 @@ func (c *Cluster) findNew(ctx context.Context, id string) (*model.Job, error) {
 			return matches[0].job, nil
 		}
 	}
-	departed, _ := backend.Departures(ctx, c.backend) // with none, the job is just not seen
+	departed, _ := backend.Departures(ctx, c.backend, c.User) // with none, the job is just not seen
 	if parts := backend.ByBase(departed)[model.BaseOf(id)]; len(parts) > 0 {
 		return parts[0], nil
 	}

@@ -104,7 +104,7 @@ func (c *Cluster) findRivals(ctx context.Context, doubted []match) rivalry {
 	if len(unrecorded) == 0 {
 		return r
 	}
-	departed, err := backend.Departures(ctx, c.backend)
+	departed, err := backend.Departures(ctx, c.backend, "") // only everyone's tell whether the site keeps any
 	r.mayYetShow = len(departed) == 0 && !errors.Is(err, errors.ErrUnsupported)
 	own, _ := c.matchAll(unrecorded, narrow(departed, backend.Query{User: c.User}), justDeparted)
 	r.own = append(r.own, own...)

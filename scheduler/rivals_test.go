@@ -21,7 +21,7 @@ type lagging struct {
 	recordsDown error
 }
 
-func (l *lagging) Departures(context.Context) ([]*model.Job, error) {
+func (l *lagging) Departures(context.Context, string) ([]*model.Job, error) {
 	l.note("departures")
 	return l.departed, nil
 }

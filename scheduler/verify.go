@@ -17,6 +17,7 @@ var lookDelays = []time.Duration{0, 250 * time.Millisecond, 750 * time.Milliseco
 func (c *Cluster) verify(
 	ctx context.Context, change model.Change, jobs []*model.Job, replies map[*model.Job]reply, report *Report,
 ) {
+	c.causes.noteSent(change.Action, jobs)
 	outcomes := make([]model.Outcome, len(jobs))
 	for i, job := range jobs {
 		outcomes[i] = model.Outcome{Job: job, Change: change, Words: "hpcq was stopped before it could check"}

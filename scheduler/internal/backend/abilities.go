@@ -255,14 +255,15 @@ func HistoryLag(b Backend) time.Duration {
 
 // DepartureLister is a LateRecorder that remembers the last jobs to leave its queue.
 type DepartureLister interface {
-	// Departures lists them, of all users, with no outcomes. It is empty where the site has it keep none.
-	Departures(ctx context.Context) ([]*model.Job, error)
+	// Departures lists those of a user, or with none everyone's, with no outcomes.
+	// It is empty where the site has it keep none.
+	Departures(ctx context.Context, user string) ([]*model.Job, error)
 }
 
 // Departures asks a DepartureLister.
-func Departures(ctx context.Context, b Backend) ([]*model.Job, error) {
+func Departures(ctx context.Context, b Backend, user string) ([]*model.Job, error) {
 	if able, ok := b.(DepartureLister); ok {
-		return able.Departures(ctx)
+		return able.Departures(ctx, user)
 	}
 	return nil, errors.ErrUnsupported
 }
@@ -299,6 +300,23 @@ type AttemptRecorder interface {
 func RecordsAttempts(b Backend) bool {
 	recorder, ok := b.(AttemptRecorder)
 	return ok && recorder.RecordsAttempts()
+}
+
+// NodePicker is a scheduler that can list some nodes for less than all of them cost.
+type NodePicker interface {
+	// NodesOf lists those that a job runs on, in one command. They tell their states, and may lack all else.
+	NodesOf(ctx context.Context, job *model.Job, out *model.Listing) error
+}
+
+// MaxNodesNamed is the most that a NodePicker names one by one. For more it fails with errors.ErrUnsupported.
+const MaxNodesNamed = 100
+
+// NodesOf asks a NodePicker.
+func NodesOf(ctx context.Context, b Backend, job *model.Job, out *model.Listing) error {
+	if able, ok := b.(NodePicker); ok {
+		return able.NodesOf(ctx, job, out)
+	}
+	return errors.ErrUnsupported
 }
 
 // NodeEnterer is a scheduler with a way of its own to a job's node.

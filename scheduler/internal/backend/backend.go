@@ -18,8 +18,10 @@ type Query struct {
 	Like []*model.Job
 	// Aliases says that a number in Like may be a task's own, which brings that task of some other array.
 	Aliases bool
-	// Started asks only for jobs that have started.
-	Started bool
+	// Moved says that the jobs in Like were not found by their ids, and may have come from another server.
+	Moved bool
+	// Started asks only for jobs that have started, and Waiting only for those that have not.
+	Started, Waiting bool
 	// Since bounds a history.
 	Since time.Duration
 	// Until, if it is known, is when the history ends.

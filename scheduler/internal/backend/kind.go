@@ -26,6 +26,8 @@ type Kind struct {
 	ReachesOthers bool
 	// ShowsAllOrOwn says that a user who is shown one job of another user is shown them all.
 	ShowsAllOrOwn bool
+	// TakesMovedJobs says that a queue can hold jobs of other servers, some of which only Query.Moved finds.
+	TakesMovedJobs bool
 	// IsLost reports whether a node is down in a way that may have killed its jobs. It is nil if every way may.
 	IsLost func(node *model.Node) bool
 	// ExtendsRunning says that an admin can give a running job more time.
@@ -71,6 +73,7 @@ const (
 type Host struct {
 	Runner  Runner
 	Now     func() time.Time // the cluster's clock
+	User    string           // who hpcq is there
 	Cluster string           // empty for the host's own
 	Answer  string           // what the scheduler answered to Signs.Question; empty if it was not asked
 	Contact string           // the site's support address, if it gives one

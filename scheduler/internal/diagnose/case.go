@@ -26,9 +26,9 @@ type Case struct {
 
 	Detail  model.Detail
 	Parts   []*model.Job // of a whole array, ended ones included
-	Related []*model.Job // the owner's jobs, and those that the job depends on
+	Related []*model.Job // its parts; if it waits or may block, the owner's jobs and those that it depends on
 	Ties    backend.Ties // of the related jobs
-	Rivals  []*model.Job // everyone's jobs in its queue
+	Rivals  []*model.Job // everyone's jobs that wait in its queue
 	Judge   *judge.Judge // nil if the site's rules were not looked at
 	Down    []model.Node // those of a running job's nodes that are
 	Use     model.Trend  // of a running job

@@ -17,9 +17,13 @@ import (
 	"hpcq/scheduler/internal/warn"
 )
 
-// Source is the cluster as Gather sees it: listings are filtered, and errored jobs have their causes.
+// Source is the cluster as Gather sees it. Its listings are filtered.
 type Source interface {
+	// List gives errored jobs their causes, and Rows spares the scheduler that question.
 	List(ctx context.Context, query backend.Query) ([]*model.Job, error)
+	Rows(ctx context.Context, query backend.Query) ([]*model.Job, error)
+	// AddCauses replaces those of the rows that are parts of the wanted jobs, and lack the cause of their error.
+	AddCauses(ctx context.Context, rows, wanted []*model.Job)
 	Ended(ctx context.Context, query backend.Query) ([]*model.Job, error)
 	Entries(ctx context.Context, query backend.Query) ([]rules.Entry, error)
 	// ToJudge gathers the rules, and the requests of the jobs' owner.
@@ -41,10 +45,16 @@ type gatherer struct {
 // Gather fills in what this job's diagnosis needs, and asks for nothing else.
 func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) error {
 	g := gatherer{Case: c, source: source, backend: b}
+	listsOwners := needsOwnersJobs(c.Job)
 	if err := g.refreshJob(ctx); err != nil {
 		return err
 	}
 	g.fetchDetail(ctx)
+	if needsOwnersJobs(c.Job) && !listsOwners {
+		if err := g.fetchRelated(ctx); err != nil {
+			return err
+		}
+	}
 	c.dropSpentThrottle()
 	g.fetchEarlierRuns(ctx)
 	hasPredecessors := c.Job.State.Waiting() && c.Job.Depends != ""
@@ -53,6 +63,7 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 	}
 	if hasPredecessors {
 		g.fetchPredecessors(ctx)
+		g.explainPredecessors(ctx)
 	}
 	if c.Job.State.Waiting() {
 		g.fetchRules(ctx)
@@ -80,15 +91,33 @@ func (g gatherer) noteGap(subject string, err error) {
 	}
 }
 
-// refreshJob replaces the job, which may be a minute old, with what the scheduler says now.
-func (g gatherer) refreshJob(ctx context.Context) error {
-	asked := g.Job
-	related, err := g.source.List(ctx, backend.Query{User: asked.User})
+// needsOwnersJobs reports whether a job may wait for others of its owner's, or hold them up.
+func needsOwnersJobs(job *model.Job) bool { return job.State.Waiting() || mayBlock(job) }
+
+// fetchRelated lists the job's parts, with its owner's other jobs if it needs those.
+func (g gatherer) fetchRelated(ctx context.Context) error {
+	query := backend.Query{User: g.Job.User}
+	if !needsOwnersJobs(g.Job) {
+		query = backend.Query{Like: []*model.Job{g.Job}}
+	}
+	related, err := g.source.Rows(ctx, query)
 	if err != nil {
 		return err
 	}
-	g.Related = related
-	parts := backend.Overlapping(asked, related)
+	// A number may have passed on to another user's job.
+	isOthers := func(job *model.Job) bool { return g.Job.User != "" && job.User != g.Job.User }
+	g.Related = slices.DeleteFunc(related, isOthers)
+	g.source.AddCauses(ctx, g.Related, backend.Overlapping(g.Job, g.Related))
+	return nil
+}
+
+// refreshJob replaces the job, which may be a minute old, with what the scheduler says now.
+func (g gatherer) refreshJob(ctx context.Context) error {
+	asked := g.Job
+	if err := g.fetchRelated(ctx); err != nil {
+		return err
+	}
+	parts := backend.Overlapping(asked, g.Related)
 	mayHaveRecords := len(parts) == 0 || asked.Shape == model.Whole || !parts[0].Live()
 	if mayHaveRecords {
 		records, err := g.source.Ended(ctx, backend.Query{Like: []*model.Job{asked}, RealExits: true})
@@ -155,6 +184,16 @@ func (g gatherer) fetchPredecessors(ctx context.Context) {
 	}
 }
 
+func (g gatherer) explainPredecessors(ctx context.Context) {
+	var awaited []*model.Job
+	for _, link := range g.chain() {
+		if link.job != nil {
+			awaited = append(awaited, link.job)
+		}
+	}
+	g.source.AddCauses(ctx, g.Related, awaited)
+}
+
 // findMissing looks in the queue, or among the ended jobs. A part that comes under another id than was asked for
 // was named by its own number.
 func (g gatherer) findMissing(ctx context.Context, missing []*model.Job, ended bool) ([]*model.Job, error) {
@@ -199,25 +238,40 @@ func (g gatherer) fetchRules(ctx context.Context) {
 
 // othersLeaving is other users' jobs that have been ended, and are still on their nodes.
 func (g gatherer) othersLeaving(ctx context.Context) []*model.Job {
-	jobs, err := g.source.List(ctx, backend.Query{})
+	jobs, err := g.source.Rows(ctx, backend.Query{Started: true})
 	g.noteGap("which jobs are leaving its nodes", err)
 	stays := func(job *model.Job) bool { return job.Cause != model.Leaving || job.User == g.Job.User }
 	return slices.DeleteFunc(slices.Clone(jobs), stays)
 }
 
+// fetchRivals lists the jobs that wait in the same queue, for a job that has a place in line.
 func (g gatherer) fetchRivals(ctx context.Context) {
-	if !competesForRoom(g.Job) {
+	hasPlace := competesForRoom(g.Job) && g.Job.Priority > 0 && g.Judge.Job(g.Job).Outlook != model.Stuck
+	if !hasPlace {
 		return
 	}
-	rivals, err := g.source.List(ctx, backend.Query{Queue: g.Job.Queue})
+	rivals, err := g.source.Rows(ctx, backend.Query{Queue: g.Job.Queue, Waiting: true})
 	g.noteGap("the other jobs", err)
 	g.Rivals = rivals
 }
 
+// fetchDownNodes lists all the nodes only if the job's own are in doubt.
 func (g gatherer) fetchDownNodes(ctx context.Context) {
+	if g.nodesAreInService(ctx) {
+		return
+	}
 	var out model.Listing
 	g.noteGap("its nodes", g.backend.Nodes(ctx, &out))
 	g.Down = warn.LostAmong(g.Job.Scheduler, out.Nodes).Under(g.Job)
+}
+
+func (g gatherer) nodesAreInService(ctx context.Context) bool {
+	var own model.Listing
+	err := backend.NodesOf(ctx, g.backend, g.Job, &own)
+	computes := func(node model.Node) bool { return node.CPUs.Or(0) > 0 }
+	isOut := func(node model.Node) bool { return !node.State.Usable() }
+	return err == nil && own.Unreadable == 0 &&
+		slices.ContainsFunc(own.Nodes, computes) && !slices.ContainsFunc(own.Nodes, isOut)
 }
 
 func (g gatherer) checkPath(ctx context.Context) {

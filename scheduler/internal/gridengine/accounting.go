@@ -42,13 +42,17 @@ func qacctOf(user string) []string {
 }
 
 func (b *Backend) qacct(ctx context.Context, query backend.Query, parse func(io.Reader) error) error {
+	bases := backend.Bases(query.Like)
+	if len(bases) == 1 && !query.Until.Known() {
+		return b.recordsOf(ctx, query.Like[0], query.User, parse)
+	}
 	args := qacctOf(query.User)
 	if query.Until.Known() {
 		// What started later cannot have ended by then. The minute makes up for the seconds that are cut off.
 		args = append(args, "-e", query.Until.In(time.UTC).Add(time.Minute).Format(qacctTime))
 	}
 	// qacct takes one job or all of them.
-	if bases := backend.Bases(query.Like); len(bases) == 1 {
+	if len(bases) == 1 {
 		args = append(args, "-j", bases[0])
 	} else {
 		args = append(args, "-b", b.earliestStart(query).UTC().Format(qacctTime), "-j")

@@ -2,6 +2,7 @@ package gridengine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -27,6 +28,16 @@ func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
 func (b *Backend) hosts(ctx context.Context, out *model.Listing) error {
 	read := func(r io.Reader) error { return gridengine.ReadHostsXML(r, out) }
 	return b.List(ctx, []string{"qhost", "-xml", "-q", "-F"}, out, read)
+}
+
+// NodesOf implements backend.NodePicker.
+func (b *Backend) NodesOf(ctx context.Context, job *model.Job, out *model.Listing) error {
+	hosts := job.Hosts.Names()
+	if len(hosts) > backend.MaxNodesNamed {
+		return errors.ErrUnsupported
+	}
+	read := func(r io.Reader) error { return gridengine.ReadHostsXML(r, out) }
+	return b.List(ctx, []string{"qhost", "-xml", "-q", "-h", strings.Join(hosts, ",")}, out, read)
 }
 
 // Queues implements backend.Backend.

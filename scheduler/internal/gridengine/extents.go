@@ -25,7 +25,7 @@ func (b *Backend) Extents(ctx context.Context, arrays []*model.Job) (map[string]
 		return extents, nil
 	}
 	// Unlike qacct, the list of the last jobs to leave has their deleted tasks too.
-	departed, err := b.Departures(ctx)
+	departed, err := b.Departures(ctx, backend.Owner(arrays))
 	parts := backend.ByBase(departed)
 	for _, array := range arrays {
 		if extents[array.Base].Sure {

@@ -22,6 +22,6 @@ func TestTheExtentOfAnArrayThatHasLeft(t *testing.T) {
 		<state>z</state><tasks>1,3-4:1</tasks></job_list></job_info></job_info>`})
 	arrays := []*model.Job{bt.Job(t, Kind, "5.1*").Vanished(), bt.Job(t, Kind, "6.1*").Vanished()}
 	extents, err := b.Extents(t.Context(), arrays)
-	bt.Same(t, "command", script.Ran(), "qstat -xml -s z -u *")
+	bt.Same(t, "command", script.Ran(), "qstat -xml -s z -u alice")
 	bt.Same(t, "extents", fmt.Sprint(extents, err), "map[5:{1,3-4 false}] <nil>")
 }

@@ -31,7 +31,7 @@ var Kind = backend.Kind{
 		MemoryIsPerCPU: true, OneSpanAtATime: true,
 	},
 	SplitID: gridengine.SplitID,
-	Open:    func(host backend.Host) backend.Backend { return New(host.Runner, host.Now) },
+	Open:    open,
 	Keeping: keeping,
 	IsLost:  isLost,
 	Scripts: backend.Scripts{Read: gridengine.ReadScript, Defaults: requestFiles},
@@ -50,7 +50,9 @@ func isLost(node *model.Node) bool {
 // Backend talks to one Grid Engine cell.
 type Backend struct {
 	backend.Runner
-	now func() time.Time
+	now      func() time.Time
+	user     string
+	lastScan atomic.Pointer[scan]
 	// extHidesTimes is set once a poll with useFlags has come without start times.
 	extHidesTimes atomic.Bool
 	listsProjects atomic.Bool
@@ -65,6 +67,7 @@ var _ interface {
 	backend.AccountAsker
 	backend.LateRecorder
 	backend.DepartureLister
+	backend.NodePicker
 	backend.RecentLister
 	backend.RuleReader
 	backend.RunLister
@@ -77,6 +80,12 @@ func New(runner backend.Runner, now func() time.Time) *Backend {
 	runner.Env = []string{"TZ=UTC"}
 	runner.Clear = []string{"SGE_LONG_", "SGE_SINGLE_LINE", "SGE_DEBUG", "SGE_QSTAT_"}
 	return &Backend{Runner: runner, now: now}
+}
+
+func open(host backend.Host) backend.Backend {
+	b := New(host.Runner, host.Now)
+	b.user = host.User
+	return b
 }
 
 // Version implements backend.Backend.

@@ -115,7 +115,7 @@ func TestVersionIsTheFirstLineOfTheHelp(t *testing.T) {
 func TestDeparturesHaveNoOutcome(t *testing.T) {
 	script, b := answering(bt.Answer{Stdout: `<job_info><job_info><job_list state="zombie">` +
 		`<JB_job_number>11</JB_job_number><JB_owner>alice</JB_owner><state>z</state></job_list></job_info></job_info>`})
-	departed, err := b.Departures(t.Context())
+	departed, err := b.Departures(t.Context(), "")
 	bt.Same(t, "command", script.Ran(), "qstat -xml -s z -u *")
 	job := departed[0]
 	bt.Same(t, "job", fmt.Sprintln(job.ID, job.User, job.State, job.Live(), err), "11 alice unknown false <nil>\n")

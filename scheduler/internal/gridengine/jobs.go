@@ -17,8 +17,17 @@ import (
 
 // Jobs implements backend.Backend.
 func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.Listing) error {
-	// "-s a" overrides a state filter in the user's .sge_qstat.
-	args := []string{"qstat", "-xml", "-r", "-s", "a", "-u", cmp.Or(query.User, "*")}
+	if query.User == "" && len(query.Like) > 0 {
+		return b.jobsNamed(ctx, query, out)
+	}
+	return b.jobsOf(ctx, cmp.Or(query.User, everyone), query, out)
+}
+
+const everyone = "*"
+
+// jobsOf adds the jobs of some users, with commas between their names, to the listing.
+func (b *Backend) jobsOf(ctx context.Context, users string, query backend.Query, out *model.Listing) error {
+	args := []string{"qstat", "-xml", "-r", "-s", statesOf(query), "-u", users}
 	read := func(r io.Reader) error { return gridengine.ReadQueueXML(r, time.UTC, out) }
 	forUse := b.useFlags(query, out)
 	if err := b.List(ctx, append(args, forUse...), out, read); err != nil {
@@ -29,6 +38,17 @@ func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.List
 	}
 	b.setElapsed(out)
 	return nil
+}
+
+// statesOf is never left out, since it overrides a state filter in the user's .sge_qstat.
+func statesOf(query backend.Query) string {
+	switch {
+	case query.Started:
+		return "rs"
+	case query.Waiting:
+		return "p"
+	}
+	return "a"
 }
 
 func (b *Backend) setElapsed(out *model.Listing) {
@@ -43,10 +63,11 @@ func (b *Backend) setElapsed(out *model.Listing) {
 }
 
 // Departures implements backend.DepartureLister. The master keeps as many as its finished_jobs says.
-func (b *Backend) Departures(ctx context.Context) ([]*model.Job, error) {
+func (b *Backend) Departures(ctx context.Context, user string) ([]*model.Job, error) {
 	var out model.Listing
 	read := func(r io.Reader) error { return gridengine.ReadQueueXML(r, time.UTC, &out) }
-	if err := b.List(ctx, []string{"qstat", "-xml", "-s", "z", "-u", "*"}, &out, read); err != nil {
+	args := []string{"qstat", "-xml", "-s", "z", "-u", cmp.Or(user, everyone)}
+	if err := b.List(ctx, args, &out, read); err != nil {
 		return nil, err
 	}
 	departed := make([]*model.Job, len(out.Jobs))
@@ -67,7 +88,7 @@ func (b *Backend) describe(ctx context.Context, jobs []*model.Job) (model.Listin
 	var out model.Listing
 	args := []string{"qstat", "-xml", "-j", strings.Join(backend.Bases(jobs), ",")}
 	_, err := b.Read(ctx, args, func(r io.Reader) error { return gridengine.ReadDetailsXML(r, &out) })
-	if errors.Is(err, gridengine.ErrUnknownJob) {
+	if errors.Is(err, gridengine.ErrUnknownJob) || backend.Said(err, "do not exist") {
 		err = nil
 	}
 	return out, err

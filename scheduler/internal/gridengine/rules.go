@@ -104,11 +104,7 @@ func eachWith(option string, names []string, most int) []string {
 
 // Entries implements backend.RuleReader. Only -ext gives a job's project.
 func (b *Backend) Entries(ctx context.Context, query backend.Query) ([]rules.Entry, error) {
-	states := "a"
-	if query.Started {
-		states = "rs"
-	}
-	args := []string{"qstat", "-xml", "-r", "-ext", "-s", states, "-u", cmp.Or(query.User, "*")}
+	args := []string{"qstat", "-xml", "-r", "-ext", "-s", statesOf(query), "-u", cmp.Or(query.User, everyone)}
 	read := func(r io.Reader) ([]rules.Entry, error) { return gridengine.ReadEntries(r, time.UTC) }
 	return backend.ReadValue(ctx, b.Runner, args, read)
 }

@@ -15,7 +15,10 @@ var _ backend.Editor = (*Backend)(nil)
 // Records implements backend.Editor. In PBS an array has one record, and in Torque each task has its own.
 func (b *Backend) Records(ctx context.Context, jobs []*model.Job) ([]rules.Record, error) {
 	args := append([]string{"-f", "-w", "-E"}, wholeIDs(jobs)...)
-	if b.torque {
+	switch {
+	case b.torque && b.takesAtOnce(jobs):
+		args = []string{"-t", "-x", wholeIDs(jobs)[0]}
+	case b.torque:
 		args = []string{"-t", "-x"}
 	}
 	out := model.Listing{Scheduler: jobs[0].Scheduler}

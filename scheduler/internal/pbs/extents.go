@@ -18,7 +18,7 @@ func (b *Backend) Extents(ctx context.Context, arrays []*model.Job) (map[string]
 	args, atOnce := []string{"-f", "-w", "-E"}, max(1, len(ids))
 	switch {
 	case b.torque:
-		args, atOnce = []string{"-x"}, maxIDs // it connects for each id
+		args, atOnce = []string{"-x"}, 1 // it prints a document for each id
 	case slices.ContainsFunc(arrays, func(array *model.Job) bool { return !array.Live() }):
 		args = []string{"-x", "-f", "-w", "-E"}
 	}

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"io"
 	"path"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"hpcq/parse/model"
 	"hpcq/parse/pbs"
 	"hpcq/scheduler/internal/backend"
-	"hpcq/scheduler/internal/shell"
 )
 
 // qstat lists jobs. Torque is asked for XML, since its text cannot be kept from wrapping; PBS's JSON is unreliable.
@@ -30,17 +27,18 @@ func (b *Backend) qstat(ctx context.Context, args []string, options pbs.Options,
 
 // Jobs implements backend.Backend.
 func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.Listing) error {
+	if answered, err := b.jobsNamed(ctx, query, out); answered {
+		return err
+	}
 	if b.torque {
 		return b.qstat(ctx, []string{"-t", "-x"}, folded, out) // with -u it would print a table
 	}
-	if server, isOne := serverOf(query.Like); isOne {
-		answered, err := b.jobsByID(ctx, query.Like, server, out)
-		if answered {
-			return err
-		}
+	args := ofUser([]string{"-f", "-w", "-t"}, cmp.Or(query.User, backend.Owner(query.Like)))
+	if query.Waiting && query.Queue != "" {
+		// Picked by their state, an array's subjobs would come without the parent that says why they wait.
+		args = append(args, query.Queue)
 	}
-	user := cmp.Or(query.User, backend.Owner(query.Like))
-	return b.qstat(ctx, ofUser([]string{"-f", "-w", "-t"}, user), folded, out)
+	return b.qstat(ctx, args, folded, out)
 }
 
 var folded = pbs.Options{Fold: true}
@@ -52,62 +50,22 @@ func ofUser(args []string, user string) []string {
 	return append(args, "-u", user)
 }
 
-// serverOf is what ends the ids of jobs that were all listed with the same server.
-func serverOf(jobs []*model.Job) (server string, isOne bool) {
-	for i, job := range jobs {
-		_, its, _ := strings.Cut(job.ID, ".")
-		if onlyTyped(job) || i > 0 && its != server {
-			return "", false
-		}
-		server = its
-	}
-	return server, len(jobs) > 0
-}
-
-// onlyTyped reports whether no more is known of a job than an id, which may lack its brackets.
-func onlyTyped(job *model.Job) bool { return job.User == "" }
-
-// jobsByID costs the server only those jobs, and gives each array with its parent. But qstat asks the server
-// that an id names, which does not list a job that has moved here from there. So an empty answer is taken
-// only for ids like those that have had an answer before.
-func (b *Backend) jobsByID(
-	ctx context.Context, jobs []*model.Job, server string, out *model.Listing,
-) (answered bool, err error) {
-	err = b.qstat(ctx, append([]string{"-f", "-w", "-t", "-E"}, wholeIDs(jobs)...), folded, out)
-	if len(out.Jobs)+out.Unreadable > 0 {
-		b.homeServer.Store(&server)
-	}
-	home := b.homeServer.Load()
-	unheard := errors.Is(err, shell.ErrInterrupted)
-	return unheard || home != nil && *home == server, unlessGone(err)
-}
-
-// wholeIDs names each job once, and an array as a whole, which the server knows only with its brackets.
-func wholeIDs(jobs []*model.Job) []string {
-	var ids []string
-	for _, job := range jobs {
-		if job.Shape != model.Single {
-			ids = append(ids, pbs.WithTask(job, ""))
-			continue
-		}
-		ids = append(ids, job.ID)
-		if onlyTyped(job) {
-			ids = append(ids, job.Base+"[]"+strings.TrimPrefix(job.ID, job.Base))
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}
-
 // History implements backend.Backend. Torque's history is the ended jobs that it keeps in its queue for a while.
 func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
-	if b.torque {
-		return b.Jobs(ctx, query, out)
+	isNamed := len(query.Like) > 0 && b.takesAtOnce(query.Like)
+	switch {
+	case b.torque && isNamed:
+		return unlessGone(b.statByID(ctx, query.Like, folded, out))
+	case b.torque:
+		return b.Jobs(ctx, backend.Query{}, out)
+	case !isNamed:
+		return b.historyOf(ctx, ofUser(nil, query.User), out)
 	}
-	if len(query.Like) > 0 {
-		return b.historyOf(ctx, append([]string{"-E"}, wholeIDs(query.Like)...), out)
+	err := b.historyOf(ctx, append([]string{"-E"}, wholeIDs(query.Like)...), out)
+	if server, isOne := serverOf(query.Like); isOne && server == "" {
+		b.noteHome(out.Jobs)
 	}
-	return b.historyOf(ctx, ofUser(nil, query.User), out)
+	return err
 }
 
 // historyOf lists some jobs with their subjobs, which alone tell how an array went.
@@ -127,9 +85,16 @@ func historyError(err error) error {
 
 const unknownJob, finishedJob = "Unknown Job Id", "Job has finished"
 
+// Torque has words of its own for an array.
+const unknownArray, unfoundArray = "Unknown Array ID", "unable to find array"
+
+func isGone(err error) bool {
+	return backend.Said(err, unknownJob, finishedJob, unknownArray, unfoundArray)
+}
+
 // unlessGone forgives a qstat the ids that it did not find. The others have been printed.
 func unlessGone(err error) error {
-	if backend.Said(err, unknownJob, finishedJob) {
+	if isGone(err) {
 		return nil
 	}
 	return err

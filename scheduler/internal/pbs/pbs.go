@@ -33,6 +33,7 @@ var Kind = backend.Kind{
 	Keeping:         keeping,
 	ExtendsRunning:  true,
 	ShowsAllOrOwn:   true,
+	TakesMovedJobs:  true,
 	FateOfDependent: fateOfDependent,
 	Logs: backend.Logs{
 		Sign:  regexp.MustCompile(`=>> PBS: |/mom_priv/jobs/`),
@@ -55,6 +56,7 @@ var TorqueKind = backend.Kind{
 	Keeping:        keeping,
 	ExtendsRunning: true,
 	ShowsAllOrOwn:  true,
+	TakesMovedJobs: true,
 	Logs:           backend.Logs{Tasks: "ppn in its nodes", StartHere: "cd $PBS_O_WORKDIR"},
 }
 
@@ -64,6 +66,7 @@ type Backend struct {
 	torque       bool
 	deletesLists bool
 	admins       string
+	user         string
 	pacer        *backend.Pacer
 	// homeServer is what ends the ids that the server is known to answer for.
 	homeServer atomic.Pointer[string]
@@ -80,6 +83,7 @@ func open(host backend.Host, scheduler model.Scheduler) *Backend {
 		torque:       scheduler == model.Torque,
 		deletesLists: deletesLists(host.Answer),
 		admins:       backend.Admins(host.Contact),
+		user:         host.User,
 		pacer:        backend.NewPacer(),
 	}
 	b.Env = []string{"TZ=UTC"}

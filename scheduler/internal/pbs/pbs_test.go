@@ -52,7 +52,10 @@ func TestJobs(t *testing.T) {
 		{model.PBS, backend.Query{}, "qstat -f -w -t"},
 		{model.PBS, backend.Query{User: "bob"}, "qstat -f -w -t -u bob"},
 		{model.PBS, like(t, "7.s", "8.other"), "qstat -f -w -t -u alice"},
-		{model.PBS, typed("7"), "qstat -f -w -t"},
+		{model.PBS, typed("7"), "qstat -f -w -t -E 7 7[]; qselect"},
+		{model.PBS, backend.Query{Queue: "gpu", Waiting: true}, "qstat -f -w -t gpu"},
+		{model.PBS, backend.Query{Queue: "gpu"}, "qstat -f -w -t"},
+		{model.Torque, like(t, "7.s", "8.s"), "qstat -t -x"},
 		{model.Torque, backend.Query{User: "bob"}, "qstat -t -x"},
 	} {
 		script, b := answering(c.kind)

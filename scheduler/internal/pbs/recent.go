@@ -40,12 +40,13 @@ func (b *Backend) Recent(ctx context.Context, window backend.Window, out *model.
 // selectEnded goes by the time of a job's last change, which is no earlier than its end.
 func (b *Backend) selectEnded(ctx context.Context, window backend.Window) ([]string, error) {
 	from := window.EndedFrom.In(time.UTC).Format("200601021504.05")
+	return b.qselect(ctx, append(ofUser([]string{"-H"}, window.User), "-tm.ge."+from)...)
+}
+
+// qselect lists the ids of the jobs that its flags pick.
+func (b *Backend) qselect(ctx context.Context, flags ...string) ([]string, error) {
 	var printed []byte
-	args := []string{"qselect", "-H"}
-	if window.User != "" {
-		args = append(args, "-u", window.User)
-	}
-	args = append(args, "-tm.ge."+from)
+	args := append([]string{"qselect"}, flags...)
 	stderr, err := b.Read(ctx, args, func(r io.Reader) (err error) {
 		printed, err = io.ReadAll(io.LimitReader(r, 64<<20))
 		return err

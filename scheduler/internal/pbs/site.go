@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/parse/pbs"
@@ -59,6 +61,20 @@ func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
 		out.Warning = cmp.Or(out.Warning, warning)
 		return err
 	}, out)
+}
+
+// NodesOf implements backend.NodePicker.
+func (b *Backend) NodesOf(ctx context.Context, job *model.Job, out *model.Listing) error {
+	names := slices.Compact(slices.Sorted(slices.Values(job.Places())))
+	switch {
+	case b.torque && len(names) == 1:
+		read := func(r io.Reader) error { return pbs.ReadXML(r, pbs.Options{Zone: time.UTC}, out) }
+		return b.List(ctx, []string{"pbsnodes", "-x", names[0]}, out, read)
+	case b.torque || len(names) > backend.MaxNodesNamed:
+		return errors.ErrUnsupported
+	}
+	read := func(r io.Reader) error { return pbs.ReadNodes(r, time.UTC, out) }
+	return b.List(ctx, append([]string{"pbsnodes", "-v"}, names...), out, read)
 }
 
 // readPart takes no output that comes with a complaint for an empty answer.
@@ -118,16 +134,45 @@ func (b *Backend) Book(ctx context.Context, user string) (rules.Book, error) {
 
 // Entries implements backend.RuleReader.
 func (b *Backend) Entries(ctx context.Context, query backend.Query) ([]rules.Entry, error) {
-	return b.entries(ctx, cmp.Or(query.User, backend.Owner(query.Like)), &model.Listing{Scheduler: b.scheduler()})
+	user := cmp.Or(query.User, backend.Owner(query.Like))
+	if query.Started && user == "" && !b.torque {
+		return b.startedEntries(ctx)
+	}
+	return b.entries(ctx, b.commandToPrint(pbs.JobsPart, user), &model.Listing{Scheduler: b.scheduler()})
+}
+
+// startedEntries adds to what qstat takes for running the jobs that are exiting, or suspended by a user's activity.
+func (b *Backend) startedEntries(ctx context.Context) ([]rules.Entry, error) {
+	list := func(selection ...string) ([]rules.Entry, error) {
+		args := append(b.commandToPrint(pbs.JobsPart, ""), selection...)
+		return b.entries(ctx, args, &model.Listing{Scheduler: b.scheduler()})
+	}
+	entries, err := list("-r")
+	if err != nil {
+		return entries, err
+	}
+	ids, err := b.qselect(ctx, "-T", "-s", "EU")
+	if err != nil || len(ids) > maxSelected {
+		return list()
+	}
+	listed := map[string]bool{}
+	for _, entry := range entries {
+		listed[entry.Job.ID] = true
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return listed[id] })
+	if len(ids) == 0 {
+		return entries, nil
+	}
+	others, err := list(append([]string{"-E"}, ids...)...)
+	return append(entries, others...), unlessGone(err)
 }
 
 // Census implements backend.CensusTaker.
 func (b *Backend) Census(ctx context.Context, out *model.Listing) ([]rules.Entry, error) {
-	return b.entries(ctx, "", out)
+	return b.entries(ctx, b.commandToPrint(pbs.JobsPart, ""), out)
 }
 
-func (b *Backend) entries(ctx context.Context, user string, out *model.Listing) (entries []rules.Entry, err error) {
-	args := b.commandToPrint(pbs.JobsPart, user)
+func (b *Backend) entries(ctx context.Context, args []string, out *model.Listing) (entries []rules.Entry, err error) {
 	err = b.List(ctx, args, out, func(r io.Reader) (err error) {
 		entries, err = pbs.ReadEntries(r, b.scheduler(), out)
 		return err

@@ -11,8 +11,17 @@ import (
 
 // Nodes implements backend.Backend.
 func (b *Backend) Nodes(ctx context.Context, out *model.Listing) error {
+	return b.sinfo(ctx, out)
+}
+
+// NodesOf implements backend.NodePicker.
+func (b *Backend) NodesOf(ctx context.Context, job *model.Job, out *model.Listing) error {
+	return b.sinfo(ctx, out, "--nodes="+string(job.Hosts))
+}
+
+func (b *Backend) sinfo(ctx context.Context, out *model.Listing, flags ...string) error {
 	sep := newSeparator()
-	args := b.args("sinfo", "--all", "--Node", "--Format="+sep.NodesFormat())
+	args := append(b.args("sinfo", "--all", "--Node", "--Format="+sep.NodesFormat()), flags...)
 	return b.List(ctx, args, out, func(r io.Reader) error { return slurm.ReadNodes(r, sep, out) })
 }
 

@@ -21,8 +21,18 @@ func jobsFlag(jobs []*model.Job) string { return "--jobs=" + strings.Join(backen
 // Jobs implements backend.Backend.
 func (b *Backend) Jobs(ctx context.Context, query backend.Query, out *model.Listing) error {
 	sep := newSeparator()
-	args := b.args("squeue", "--all", "--states=all", "--sort=i", "--Format="+sep.QueueFormat())
+	args := b.args("squeue", "--all", statesFlag(query), "--sort=i", "--Format="+sep.QueueFormat())
 	return b.squeue(ctx, args, query, out, func(r io.Reader) error { return slurm.ReadQueue(r, sep, out) })
+}
+
+func statesFlag(query backend.Query) string {
+	switch {
+	case query.Started:
+		return "--states=R,S,ST,CG"
+	case query.Waiting:
+		return "--states=PD"
+	}
+	return "--states=all"
 }
 
 // squeue runs a listing that is narrowed to the query.
