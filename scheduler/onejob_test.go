@@ -2,12 +2,14 @@ package scheduler
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 	bt "hpcq/scheduler/internal/backendtest"
 )
 
@@ -178,4 +180,64 @@ func TestOnlyAnEndedJobsRecordsAreReused(t *testing.T) {
 		same(t, "error", err, nil)
 		same(t, "scans later", scans(), 3)
 	})
+}
+
+// narrowing is a scheduler that notes what it is asked about other users' jobs, and can list a job's own node.
+type narrowing struct {
+	*fake
+	node  model.NodeState
+	asked []backend.Query
+}
+
+func (n *narrowing) Jobs(ctx context.Context, query backend.Query, out *model.Listing) error {
+	if query.Queue != "" {
+		n.asked = append(n.asked, query)
+	}
+	return n.fake.Jobs(ctx, query, out)
+}
+
+func (n *narrowing) NodesOf(_ context.Context, job *model.Job, out *model.Listing) error {
+	return out.AddNode(model.Node{Name: string(job.Hosts), State: n.node, CPUs: model.Some(8)})
+}
+
+func explainOn(t *testing.T, n *narrowing, subject *model.Job) {
+	t.Helper()
+	n.fake = &fake{queue: []*model.Job{subject}}
+	c := fleetOf(policy{}, n.fake).Cluster("c1")
+	c.backend = n
+	_, _, err := c.Explain(t.Context(), subject)
+	same(t, "explaining", err, nil)
+}
+
+func TestOnlyAJobWithAPlaceInLineListsItsQueue(t *testing.T) {
+	for _, c := range []struct {
+		cause    model.Cause
+		priority float64
+		cpus     int
+		listings int
+	}{
+		{model.OthersAhead, 5, 1, 1},
+		{model.OthersAhead, 0, 1, 0},
+		{model.OthersAhead, 5, 9999, 0}, // it can never start
+		{model.UsageLimit, 5, 1, 0},
+	} {
+		waiting := job("1", model.Pending)
+		waiting.Queue, waiting.Cause, waiting.Priority, waiting.CPUs = "cpu", c.cause, c.priority, model.Some(c.cpus)
+		n := &narrowing{}
+		explainOn(t, n, waiting)
+		same(t, fmt.Sprint("listings for ", c), len(n.asked), c.listings)
+		for _, query := range n.asked {
+			same(t, "only waiting jobs", query.Waiting, true)
+		}
+	}
+}
+
+func TestARunningJobListsAllNodesOnlyIfItsOwnIsOut(t *testing.T) {
+	for state, listings := range map[model.NodeState]int{model.NodeMixed: 0, model.NodeDown: 1} {
+		running := job("1", model.Running)
+		running.Hosts = "n1"
+		n := &narrowing{node: state}
+		explainOn(t, n, running)
+		same(t, fmt.Sprint("listings with the node ", state), n.count("nodes"), listings)
+	}
 }
