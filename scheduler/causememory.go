@@ -45,7 +45,8 @@ func (m *causeMemory) of(ctx context.Context, b backend.Backend, jobs []*model.J
 func (m *causeMemory) recall(bases map[string]bool) causes {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	maps.DeleteFunc(m.byBase, func(_ string, old rememberedCause) bool { return time.Since(old.seen) > causeTrustedFor })
+	isOld := func(_ string, kept rememberedCause) bool { return time.Since(kept.seen) > causeTrustedFor }
+	maps.DeleteFunc(m.byBase, isOld)
 	known := causes{}
 	for base := range bases {
 		if remembered, asked := m.byBase[base]; asked {

@@ -122,7 +122,8 @@ func (s *crowdedSite) gridEngineQstat(args []string) string {
 	named := s.pick(func(job *crowdedJob) bool { return !job.state.Ended() && slices.Contains(bases, job.base) })
 	switch {
 	case !slices.Contains(args, "-j"):
-		return "<job_info><job_info>" + printEach(s.selected(args), (*crowdedJob).gridEngineRow) + "</job_info></job_info>"
+		rows := printEach(s.selected(args), (*crowdedJob).gridEngineRow)
+		return "<job_info><job_info>" + rows + "</job_info></job_info>"
 	case !slices.Contains(args, "-xml"):
 		return ""
 	case len(named) == 0:
@@ -134,7 +135,8 @@ func (s *crowdedSite) gridEngineQstat(args []string) string {
 
 func (j *crowdedJob) gridEngineRow() string {
 	letters := map[model.State]string{model.Running: "r", model.Held: "hqw", model.Errored: "Eqw"}[j.state]
-	row := "<JB_job_number>" + j.base + "</JB_job_number><JB_owner>" + j.user + "</JB_owner><state>" + letters + "</state>"
+	row := "<JB_job_number>" + j.base + "</JB_job_number><JB_owner>" + j.user + "</JB_owner>"
+	row += "<state>" + letters + "</state>"
 	if j.after != "" {
 		row += "<predecessor_jobs>" + j.after + "</predecessor_jobs>"
 	}
@@ -176,7 +178,8 @@ func (s *crowdedSite) pbsQstat(args []string) (stdout, stderr string) {
 }
 
 func (j *crowdedJob) pbsState(ended string) string {
-	return map[model.State]string{model.Running: "R", model.Held: "H", model.Errored: "H", model.Completed: ended}[j.state]
+	letters := map[model.State]string{model.Running: "R", model.Held: "H", model.Errored: "H", model.Completed: ended}
+	return letters[j.state]
 }
 
 func (j *crowdedJob) pbsRecord() string {
