@@ -60,12 +60,10 @@ func (c *cluster) listenForKeys(maxSessions int) *loginNode {
 	return node
 }
 
-// overSSH puts the cluster behind a login, with any more settings as ssh -G prints them. It needs no OpenSSH.
-//
-//nolint:unparam // the test of a slow link, which is skipped, has a setting
-func (c *cluster) overSSH(settings ...string) *loginNode {
+// overSSH puts the cluster behind a login. It needs no OpenSSH.
+func (c *cluster) overSSH() *loginNode {
 	node := c.listenForKeys(1)
-	node.WriteSSH(c.t, c.path("bin"), settings...)
+	node.WriteSSH(c.t, c.path("bin"))
 	return node
 }
 
