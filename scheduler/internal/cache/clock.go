@@ -21,10 +21,14 @@ var thisBoot = sync.OnceValue(func() uint32 {
 	return crc32.ChecksumIEEE(id)
 })
 
+var uptime = func() time.Duration {
+	var up unix.Timespec
+	_ = unix.ClockGettime(uptimeClock, &up)
+	return time.Duration(up.Nano())
+}
+
 func momentOf(t time.Time) moment {
-	var uptime unix.Timespec
-	_ = unix.ClockGettime(uptimeClock, &uptime)
-	return moment{Wall: t.UnixNano(), Uptime: time.Duration(uptime.Nano()) - time.Since(t), Boot: thisBoot()}
+	return moment{Wall: t.UnixNano(), Uptime: uptime() - time.Since(t), Boot: thisBoot()}
 }
 
 // ageAt is the greater of the ages that the two clocks give, so that setting one back makes nothing look fresh.

@@ -20,6 +20,8 @@ type Store struct {
 	folder func() (string, error)
 	// patience is how long a visit to the folder is waited for. While one is overdue, no other begins.
 	patience time.Duration
+	// oneAtATime is set only by OpenSimulated.
+	oneAtATime *sync.Mutex
 
 	mu      sync.Mutex
 	began   []time.Time // of the visits to the folder that have not returned, oldest first
@@ -78,6 +80,10 @@ func visit[T any](ctx context.Context, s *Store, work func(folder string) (T, er
 	}
 	done := make(chan outcome, 1)
 	go func() {
+		if s.oneAtATime != nil {
+			s.oneAtATime.Lock()
+			defer s.oneAtATime.Unlock()
+		}
 		var result outcome
 		var folder string
 		folder, result.err = s.folder()
