@@ -33,7 +33,7 @@ func TestAWindowThatIsKilledOrStoppedInItsPollHoldsUpNoOther(t *testing.T) {
 			second.Sees("running eval")
 			if signal == syscall.SIGSTOP {
 				must(t, first.Process.Process.Signal(syscall.SIGCONT))
-				first.Sees("running eval")
+				first.Press("r", "running eval")
 			}
 		})
 	}
@@ -47,11 +47,13 @@ func TestEachWindowTellsOfAFailureThoughTheyShareTheirPolls(t *testing.T) {
 	for range 3 {
 		windows = append(windows, c.screen("--interval", "1s"))
 	}
-	await.Until(t, "each has had a poll of its own, or since its launch", func() bool {
-		return len(c.callsOf("scontrol show reservation")) > 0 && len(c.callsOf(poll)) >= 5
-	})
 	for _, window := range windows {
-		window.Sees("running train", "!cached")
+		seesThreeJobs(t, window)
+	}
+	// Those rows may be from before a launch; this change cannot be.
+	c.edit(func(tb *table) { tb.move("102", running) })
+	for _, window := range windows {
+		window.Sees("running eval")
 	}
 	c.edit(func(tb *table) { tb.finish(named("train"), failed) })
 	for _, window := range windows {

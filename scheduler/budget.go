@@ -60,7 +60,8 @@ func (b *budget) take(need urgency) bool {
 // charge pays for the further requests that a chore turned out to need. Later chores wait the longer.
 func (b *budget) charge(requests int) { b.earned -= time.Duration(requests) * spareRequestEvery }
 
-func (b *budget) isInDebt() bool { return b.binding && b.earned < 0 }
+// mayJoin allows for the one request that a poll may borrow. Joining seldom costs a request, but it can.
+func (b *budget) mayJoin() bool { return !b.binding || b.earned >= -spareRequestEvery }
 
 // settleShared corrects what has been spent since before, on answers that another window had asked for. They are free
 // if that one's user was there. Otherwise they cost what they cost it, short of a debt.
@@ -68,7 +69,7 @@ func (b *budget) settleShared(before budget, wasPaidFor bool) {
 	if !wasPaidFor {
 		b.earned, b.saved = before.earned, before.saved
 	}
-	b.earned, b.saved = max(0, b.earned), max(0, b.saved)
+	b.earned, b.saved = max(min(0, before.earned), b.earned), max(0, b.saved)
 }
 
 // hasSaved reports whether so many further requests can be made with no debt, which would hold up what is urgent.

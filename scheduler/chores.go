@@ -112,8 +112,7 @@ func (p *poller) doChores(ctx context.Context, current pace) {
 
 func (p *poller) doChore(ctx context.Context, c *chore, need urgency, current pace) {
 	isAffordable := c.isAffordable == nil || c.isAffordable()
-	// What tells of a job never waits for other windows.
-	mayPush := c.urgency == urgent || !c.waitingSince.IsZero() && time.Since(c.waitingSince) >= longestInCrowd
+	mayPush := c.mayPush(need)
 	mayLead := func(isCrowded bool) bool { return isAffordable && (mayPush || !isCrowded) && p.budget.take(need) }
 	switch {
 	case !c.due(time.Now(), current), p.joinOrLead(ctx, c, mayLead), !isAffordable:

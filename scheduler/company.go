@@ -21,6 +21,13 @@ const (
 	longestInCrowd = 30 * time.Minute
 )
 
+// mayPush reports whether a chore goes ahead though the common allowance is used up. What tells of a job always does,
+// and what is overdue does if it serves the other windows too.
+func (c *chore) mayPush(need urgency) bool {
+	isOverdue := need == urgent && !c.waitingSince.IsZero()
+	return c.urgency == urgent || isOverdue && (c.topic != nil || time.Since(c.waitingSince) >= longestInCrowd)
+}
+
 func (p *poller) ledgerBoard() share.Board { return p.tracker.cluster.board().For("ledger") }
 
 // editLedger calls edit with an empty ledger if there is no cache.
@@ -63,7 +70,7 @@ func (p *poller) joinOrLead(ctx context.Context, c *chore, mayLead func(isCrowde
 	var joins, leads bool
 	p.editLedger(ctx, func(ledger *share.Ledger) bool {
 		other, joins = ledger.Like(errand, terms.Since)
-		joins = joins && !p.budget.isInDebt()
+		joins = joins && p.budget.mayJoin()
 		leads = !joins && mayLead(p.budget.binding && ledger.IsCrowded(p.window, time.Now()))
 		if leads {
 			ledger.Note(errand)

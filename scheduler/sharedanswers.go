@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
@@ -90,8 +91,8 @@ func (c *Cluster) readHistory(ctx context.Context, query backend.Query, out *mod
 	return err
 }
 
-// Two windows may put the same poll this many seconds apart on the cluster's clock.
-const clockMargin = 5
+// A stretch of the history that others may take starts on a round time, since each window's starts a little apart.
+const roundStart = 10 * time.Minute
 
 // readRecent takes the records of any stretch that holds the window. Those count as one request.
 func (c *Cluster) readRecent(ctx context.Context, window backend.Window, out *model.Listing) (int, error) {
@@ -101,8 +102,8 @@ func (c *Cluster) readRecent(ctx context.Context, window backend.Window, out *mo
 	}
 	asked := window
 	if _, shares := share.TermsOf(ctx); shares && c.cache != nil {
-		asked.EndedFrom -= clockMargin
-		asked.StartedFrom -= clockMargin
+		asked.EndedFrom -= asked.EndedFrom % seconds(roundStart)
+		asked.StartedFrom -= asked.StartedFrom % seconds(roundStart)
 	}
 	board := c.board().For("recent", window.User)
 	answer, err := share.Answer(ctx, board, suits, func(ctx context.Context) (read records, err error) {
