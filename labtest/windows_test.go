@@ -3,6 +3,7 @@
 package labtest
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,8 +23,9 @@ func (a account) counted(folder string) account {
 		for program := range strings.FieldsSeq(programs) {
 			path, err := exec.LookPath(program)
 			must(a.t, err)
-			text := "#!/bin/sh\necho " + program + ` "$*" >>` + filepath.Join(folder, scheduler) + "\nexec " + path + ` "$@"`
-			must(a.t, os.WriteFile(filepath.Join(bin, program), []byte(text+"\n"), 0o755))
+			const wrapper = "#!/bin/sh\necho %s \"$*\" >>%s\nexec %s \"$@\"\n"
+			text := fmt.Appendf(nil, wrapper, program, filepath.Join(folder, scheduler), path)
+			must(a.t, os.WriteFile(filepath.Join(bin, program), text, 0o755))
 		}
 	}
 	return as(a.t, a.name, append(a.env, "PATH="+bin+":/usr/bin:/bin")...)

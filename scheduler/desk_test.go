@@ -118,17 +118,17 @@ type window struct {
 	told []*model.Job
 }
 
-func (d *desk) open(scope Scope, interval time.Duration) *window {
+func (d *desk) open(interval time.Duration) *window {
 	c := d.process()
 	fleet := &Fleet{hosts: []*host{{name: c.Name, shell: &shell.Local{}, clusters: []*Cluster{c}}}}
-	return &window{Watch: fleet.Watch(d.t.Context(), scope, interval), t: d.t}
+	return &window{Watch: fleet.Watch(d.t.Context(), Scope{}, interval), t: d.t}
 }
 
 // openFive opens them out of step, and leaves them until all have eased off.
 func (d *desk) openFive() []*window {
 	var windows []*window
 	for range 5 {
-		windows = append(windows, d.open(Scope{}, 0))
+		windows = append(windows, d.open(0))
 		time.Sleep(17 * time.Second)
 	}
 	time.Sleep(4 * time.Minute)

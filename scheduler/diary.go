@@ -115,7 +115,9 @@ func (p *poller) reservationChore() *chore {
 		p.publishDiary()
 	}
 	since := func(now time.Time) time.Time { return pick.If(c.diary.last().inDoubt, now, p.listed.Began) }
-	return &chore{urgency: canWait, due: due, run: run, givesWay: true, topic: p.ruleTopic("reservations"), since: since}
+	return &chore{
+		urgency: canWait, due: due, run: run, givesWay: true, topic: p.ruleTopic("reservations"), since: since,
+	}
 }
 
 // followDiary shows between two polls what has been read of the reservations, by whomever.

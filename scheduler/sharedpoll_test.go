@@ -112,7 +112,7 @@ func TestEachWindowKeepsItsOwnPaceAndShowsTheTrueAge(t *testing.T) {
 		paces := []time.Duration{4 * time.Second, 25 * time.Second, time.Minute}
 		var windows []*window
 		for _, interval := range paces {
-			windows = append(windows, d.open(Scope{}, interval))
+			windows = append(windows, d.open(interval))
 			time.Sleep(1300 * time.Millisecond)
 		}
 		start := time.Now()
@@ -137,9 +137,9 @@ func TestEachWindowKeepsItsOwnPaceAndShowsTheTrueAge(t *testing.T) {
 
 func TestALaunchARefreshAndAnotherScopeAskForThemselves(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
-		d.open(Scope{}, time.Minute)
+		d.open(time.Minute)
 		time.Sleep(time.Second)
-		second := d.open(Scope{}, time.Minute)
+		second := d.open(time.Minute)
 		time.Sleep(time.Second)
 		same(t, "polls after a second launch", d.count("jobs"), 2)
 		_, _ = d.bar(time.Second / 2)
@@ -164,7 +164,7 @@ func (d *desk) claimPoll() (*cache.Claim, cache.Key) {
 
 func TestARefreshWhileAnotherWindowPollsIsNotAnsweredByThat(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
-		w := d.open(Scope{}, 10*time.Second)
+		w := d.open(10*time.Second)
 		time.Sleep(9 * time.Second)
 		claim, key := d.claimPoll()
 		header := cache.NewHeader(time.Now(), time.Second)
@@ -179,7 +179,7 @@ func TestARefreshWhileAnotherWindowPollsIsNotAnsweredByThat(t *testing.T) {
 func TestAWindowWhosePollHangsHoldsOthersUpOnlyBriefly(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		d.claimPoll()
-		d.open(Scope{}, 10*time.Second)
+		d.open(10*time.Second)
 		time.Sleep(time.Second)
 		same(t, "polls at launch", d.count("jobs"), 1)
 		time.Sleep(10*time.Second + leastPatience)
@@ -189,7 +189,7 @@ func TestAWindowWhosePollHangsHoldsOthersUpOnlyBriefly(t *testing.T) {
 
 func TestAPollThatWasStoppedHalfwaySlowsNoOtherWindow(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
-		w := d.open(Scope{}, time.Minute)
+		w := d.open(time.Minute)
 		time.Sleep(59 * time.Second)
 		claim, key := d.claimPoll()
 		began := time.Now().Add(-40 * time.Second)
@@ -204,7 +204,7 @@ func TestAPollThatWasStoppedHalfwaySlowsNoOtherWindow(t *testing.T) {
 func TestAPollFromBeforeAnActionIsNotTaken(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		d.queue, d.do = []*model.Job{job("1", model.Running)}, d.remove
-		w := d.open(Scope{}, 10*time.Second)
+		w := d.open(10*time.Second)
 		time.Sleep(5 * time.Second)
 		_, _ = d.bar(time.Second)
 		time.Sleep(time.Second)

@@ -3,6 +3,7 @@ package share
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -127,7 +128,7 @@ func (c *cappedCopy) beside(read func(io.Reader) error) func(io.Reader) error {
 			return err
 		}
 		_, err := io.CopyN(c, stdout, maxOutput+1)
-		c.isWhole = err == io.EOF && !c.isTooLong
+		c.isWhole = errors.Is(err, io.EOF) && !c.isTooLong
 		return nil
 	}
 }
