@@ -13,8 +13,8 @@ import (
 const oldRows = "old rows, from"
 
 // remember opens the screen once, which leaves threeJobs in the cache.
-func (c *cluster) remember(args ...string) {
-	screen := c.screen(args...)
+func (c *cluster) remember() {
+	screen := c.screen()
 	seesThreeJobs(c.t, screen)
 	screen.Close()
 }

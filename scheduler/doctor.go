@@ -98,6 +98,7 @@ func (c *Cluster) check(ctx context.Context, report func(Check)) {
 
 	if site := c.policy; site != (policy{}) {
 		const settings = "min_interval %s, read_only %t, support_contact %q, cache %t"
-		step("site policy", fmt.Sprintf(settings, site.minInterval, site.readOnly, site.contact, !site.noCache), nil, "")
+		found := fmt.Sprintf(settings, site.minInterval, site.readOnly, site.contact, !site.noCache)
+		step("site policy", found, nil, "")
 	}
 }

@@ -56,7 +56,7 @@ func readHeader(folder string, key Key) (Header, error) {
 	if err != nil {
 		return Header{}, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	header, _, err := readHead(file, size, key)
 	return header, err
 }
@@ -66,7 +66,7 @@ func readEntry(folder string, key Key) (entry, error) {
 	if err != nil {
 		return entry{}, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	header, start, err := readHead(file, size, key)
 	if err != nil {
 		return entry{}, err

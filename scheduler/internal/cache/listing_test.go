@@ -124,7 +124,9 @@ func BenchmarkListing(b *testing.B) {
 		{"encode", len(body), func() { encodeListing(listing) }},
 		{"decode", len(body), func() { decodeListing(body, emptyListing()) }},
 		{"gob-encode", gobbed.Len(), func() { _ = gob.NewEncoder(&bytes.Buffer{}).Encode(listing) }},
-		{"gob-decode", gobbed.Len(), func() { _ = gob.NewDecoder(bytes.NewReader(gobbed.Bytes())).Decode(emptyListing()) }},
+		{"gob-decode", gobbed.Len(), func() {
+			_ = gob.NewDecoder(bytes.NewReader(gobbed.Bytes())).Decode(emptyListing())
+		}},
 	} {
 		b.Run(way.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -123,7 +123,8 @@ func staleText(s part.State, snapshot scheduler.Snapshot) string {
 
 // rememberedText says how old the rows of an earlier run are, and why there are no newer ones yet.
 func rememberedText(s part.State, snapshot scheduler.Snapshot, dialogOpen bool) string {
-	oldest := slices.MinFunc(snapshot.Remembered, func(a, b scheduler.Remembered) int { return a.Polled.Compare(b.Polled) })
+	byAge := func(a, b scheduler.Remembered) int { return a.Polled.Compare(b.Polled) }
+	oldest := slices.MinFunc(snapshot.Remembered, byAge)
 	age := "old rows, from " + ago(s, oldest.Polled)
 	if snapshot.Err != nil {
 		return widget.Join(" · ", age+"; "+nextTryText(s, snapshot), snapshot.Err.Error())

@@ -32,7 +32,10 @@ func (l *List) currentIsRemembered() bool {
 }
 
 func (l *List) selectsRemembered() bool {
-	return len(l.remembered) > 0 && (l.currentIsRemembered() || slices.ContainsFunc(l.marks.among(l.rows), l.isRemembered))
+	if len(l.remembered) == 0 {
+		return false
+	}
+	return l.currentIsRemembered() || slices.ContainsFunc(l.marks.among(l.rows), l.isRemembered)
 }
 
 const notOnOldRows = "nothing was done: these rows are old; press it again once the scheduler has answered"
