@@ -102,7 +102,8 @@ func TestAControlMasterGetsTheUsersVariablesAndNothingElseOfTheConfig(t *testing
 	t.Parallel()
 	b := borrow(t, sshCase{
 		server: "AcceptEnv SITE_*", env: "SITE_SENT=sent",
-		client: `SendEnv SITE_*; SetEnv SITE_SET="a \"b\"" SITE_MORE=c; RemoteCommand false; LocalForward HOME/port x:1`,
+		client: `SendEnv SITE_*; SetEnv SITE_SET="a \"b\"" SITE_MORE=c; ` +
+			`RemoteCommand false; LocalForward HOME/port x:1`,
 	}, "cluster", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes")
 	b.appendTo(".profile", `echo "$SITE_SENT $SITE_SET $SITE_MORE" >"$HOME/variables"`+"\n")
 	b.listsThreeJobs()

@@ -155,7 +155,7 @@ func TestACommandThatStartsAsTheSessionEndsIsNotLeft(t *testing.T) {
 
 func TestTheLoginEnvironmentSurvivesAnOddProfile(t *testing.T) {
 	t.Parallel()
-	for _, profile := range []string{"set -xv", "printf 'no newline'", "exec 2>&-", "line=1 found=1; export line found"} {
+	for _, profile := range []string{"set -xv", "printf 'no newline'", "exec 2>&-", "export line=1 found=1"} {
 		out, _, err := Output(t.Context(), newTestHost(t, "dash", "dash").connect(profile), script(`echo "$SITE"`))
 		if out != "here\n" {
 			t.Errorf("%s: got %q, %v", profile, out, err)
@@ -179,7 +179,7 @@ func TestWhatTheProfileStartsIsNeitherAwaitedNorKilled(t *testing.T) {
 				}
 			})
 			if out != "here\n" || !running(pids[0]) || !running(pids[1]) {
-				t.Fatalf("got %q, %v; the profile's processes run: %v, %v", out, err, running(pids[0]), running(pids[1]))
+				t.Fatalf("got %q, %v; its processes run: %v, %v", out, err, running(pids[0]), running(pids[1]))
 			}
 			remote.Close()
 			// The one that prints meets a closed pipe, as it would after ssh.

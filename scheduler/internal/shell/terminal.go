@@ -46,6 +46,11 @@ func (t *remoteTerminal) Run() error {
 func forAnyShell(script string) string {
 	var octal strings.Builder
 	for _, b := range []byte(script) {
+		// Letters stay as they are, since an old csh takes only a few thousand bytes in a word.
+		if 'a' <= b && b <= 'z' || b == ' ' {
+			octal.WriteByte(b)
+			continue
+		}
 		fmt.Fprintf(&octal, `\%03o`, b)
 	}
 	return `exec sh -c 'eval "$(printf "` + octal.String() + `")"'`
