@@ -13,5 +13,9 @@ func OpenSimulated(folder string) (s *Store, restore func()) {
 	uptime = func() time.Duration { return time.Duration(time.Now().UnixNano()) }
 	s = Open(folder)
 	s.oneAtATime = &sync.Mutex{}
-	return s, func() { uptime = actual }
+	return s, func() {
+		s.oneAtATime.Lock()
+		defer s.oneAtATime.Unlock()
+		uptime = actual
+	}
 }
