@@ -164,7 +164,7 @@ func (p *poller) takeSamples(ctx context.Context, until time.Time) (hasNews bool
 	samples := ledger.Samples
 	slices.SortStableFunc(samples, func(a, b share.Sample) int { return a.At.Compare(b.At) })
 	for _, sample := range samples {
-		job := p.tracker.index[model.Key{Cluster: c.Name, Base: sample.Base, Task: sample.Task}]
+		job := p.tracker.index.find(model.Key{Cluster: c.Name, Base: sample.Base, Task: sample.Task})
 		isOfThisRun := job != nil && job.IsOneRun() && job.Started == sample.Started && job.Elapsed.Known()
 		if !isOfThisRun || sample.At.After(until) || !sample.At.After(p.turns.asked[job.Key()]) {
 			continue

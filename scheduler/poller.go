@@ -44,6 +44,7 @@ type poller struct {
 	// The Watch's lock guards the rest.
 	snapshot Snapshot
 	rows     []*model.Job // as polled
+	arrived  *Remembered  // of the first listing, while it is read
 	polled   Scope        // what they answer
 	secret   secret       // whether they lack other users'
 	reports  []Report     // of actions that no poll has seen yet
@@ -135,7 +136,9 @@ func (p *poller) poll(ctx context.Context, scope Scope, forced bool) error {
 	out := c.newListing()
 	out.Previous = p.previousJobs()
 	out.Readings = map[model.Key]model.Reading{}
+	stopShowing := p.showArrivals(out, scope, query)
 	header, taken, err := p.list(ctx, query, out, forced)
+	stopShowing()
 	if err != nil {
 		return err
 	}
@@ -231,6 +234,7 @@ func (p *poller) finish(err error) {
 		} else {
 			p.failures++
 		}
+		p.arrived = nil
 		p.ended = time.Now()
 		p.restFrom = cmp.Or(p.restFrom, p.ended)
 		p.snapshot.Asking = time.Time{}

@@ -21,6 +21,8 @@ type Remembered struct {
 	AsOf    model.Time // the same, on the cluster's clock
 	Warning string
 	Hidden  Hidden
+	// Partial says that Jobs are instead those that have arrived so far of a first listing, as of Polled.
+	Partial bool
 
 	key cache.Key // the cluster's
 }
@@ -196,7 +198,7 @@ const worthSharing = 30_000
 // memory twice; a job is shared only if the scheduler has just said the very same of it.
 func (p *poller) previousJobs() map[model.Key]*model.Job {
 	if p.tracker.index != nil {
-		return p.tracker.index
+		return p.tracker.index.byKey()
 	}
 	p.watch.mu.Lock()
 	r := p.watch.recollectionOf(p.host)
@@ -211,9 +213,5 @@ func (p *poller) previousJobs() map[model.Key]*model.Job {
 	if len(polls) == 0 || len(polls[0].Jobs) < worthSharing {
 		return nil
 	}
-	previous := make(map[model.Key]*model.Job, len(polls[0].Jobs))
-	for _, job := range polls[0].Jobs {
-		previous[job.Key()] = job
-	}
-	return previous
+	return keyed(polls[0].Jobs)
 }

@@ -108,10 +108,10 @@ func (r *runNotes) count() int {
 	return len(r.notes)
 }
 
-func (r *runNotes) keepOnly(listed map[model.Key]*model.Job) {
+func (r *runNotes) keepOnly(listed func(model.Key) *model.Job) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.DeleteFunc(r.notes, func(key model.Key, _ runNote) bool { return listed[key] == nil })
+	maps.DeleteFunc(r.notes, func(key model.Key, _ runNote) bool { return listed(key) == nil })
 }
 
 // lookAtLogs notes when the jobs last wrote, with one command that asks the scheduler nothing.

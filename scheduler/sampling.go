@@ -50,11 +50,15 @@ func (w *Watch) Focus(job *model.Job) {
 // attention is the running job of this cluster that the user looks at, if any, and when they were last there.
 func (p *poller) attention() (focus *model.Job, touched time.Time) {
 	p.watch.mu.Lock()
-	defer p.watch.mu.Unlock()
-	if job := p.tracker.index[p.watch.focus]; job != nil && job.IsOneRun() {
+	key, touched := p.watch.focus, p.watch.touched
+	p.watch.mu.Unlock()
+	if key == (model.Key{}) {
+		return nil, touched
+	}
+	if job := p.tracker.index.find(key); job != nil && job.IsOneRun() {
 		focus = job
 	}
-	return focus, p.watch.touched
+	return focus, touched
 }
 
 // followUse takes in the readings that came with a poll, and gives the trends for its snapshot.
@@ -77,8 +81,8 @@ func (p *poller) followUse(readings map[model.Key]model.Reading) map[model.Key]m
 	p.turns.followed = followed
 	c.record(followed, readings, t.listedAt, t.listedAt)
 	if len(t.unseen) == 0 {
-		c.meter.KeepOnly(t.index)
-		maps.DeleteFunc(p.turns.asked, func(key model.Key, _ time.Time) bool { return t.index[key] == nil })
+		c.meter.KeepOnly(t.index.find)
+		maps.DeleteFunc(p.turns.asked, func(key model.Key, _ time.Time) bool { return t.index.find(key) == nil })
 	}
 	return p.trends()
 }

@@ -86,10 +86,10 @@ func (told toldFailures) has(job *model.Job) bool {
 }
 
 // forgetBefore spares the jobs that are still listed: PBS may date a subjob's end anew when its array ends.
-func (told toldFailures) forgetBefore(limit model.Time, listed map[model.Key]*model.Job, now model.Time) {
+func (told toldFailures) forgetBefore(limit model.Time, listed func(model.Key) *model.Job, now model.Time) {
 	for key, known := range told {
 		switch {
-		case listed[key] != nil:
+		case listed(key) != nil:
 			known.noted = max(known.noted, now)
 			told[key] = known
 		case known.noted+seconds(endMargin) < limit:

@@ -24,11 +24,11 @@ type tracker struct {
 	cluster *Cluster
 	query   backend.Query
 
-	index      map[model.Key]*model.Job // the last listing as parsed; nil before the first
-	listed     []*model.Job             // the same, with causes
-	listedAt   model.Time               // when it began, on the cluster's clock
-	wholeAt    model.Time               // the same for the last one that was not damaged
-	comparable bool                     // the query has been listed whole, so a job that appears is new
+	index      *jobIndex    // the last listing as parsed; nil before the first
+	listed     []*model.Job // the same, with causes
+	listedAt   model.Time   // when it began, on the cluster's clock
+	wholeAt    model.Time   // the same for the last one that was not damaged
+	comparable bool         // the query has been listed whole, so a job that appears is new
 	causes     causes
 	splits     splits
 
@@ -93,10 +93,7 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, start tim
 	}
 	t.splits.apply(ctx, t.cluster.taskSource(), out, spare)
 	before := t.index
-	t.index = make(map[model.Key]*model.Job, len(out.Jobs))
-	for _, job := range out.Jobs {
-		t.index[job.Key()] = job
-	}
+	t.index = newJobIndex(out.Jobs)
 	t.listedAt = t.cluster.timeAt(start)
 	t.forgetOld(now)
 	missing := t.missing(out.Jobs)
@@ -118,15 +115,15 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, start tim
 
 func (t *tracker) forgetOld(now time.Time) {
 	outdated := func(key model.Key, kept keptRow) bool {
-		listed := t.index[key]
+		listed := t.index.find(key)
 		return !now.Before(kept.until) || listed != nil && listed.State != kept.job.State
 	}
 	maps.DeleteFunc(t.kept, outdated)
 	maps.DeleteFunc(t.keptOthers, outdated)
 	t.sweeps.from = max(t.sweeps.from, t.listedAt-seconds(longestSweep))
 	t.own.drop(func(d *departure) bool { return !d.shown(now) && !t.mayYetBeRecorded(d) })
-	t.other.drop(func(d *departure) bool { return !d.shown(now) || t.index[d.row.Key()] != nil })
-	t.failures.forgetBefore(t.sweeps.from, t.index, t.listedAt)
+	t.other.drop(func(d *departure) bool { return !d.shown(now) || t.index.find(d.row.Key()) != nil })
+	t.failures.forgetBefore(t.sweeps.from, t.index.find, t.listedAt)
 	t.cancels.forgetBefore(t.sweeps.from)
 }
 
@@ -141,7 +138,7 @@ func (t *tracker) missing(listing []*model.Job) []*model.Job {
 			if !job.Live() || !own && roomForOthers <= 0 {
 				continue
 			}
-			current := t.index[job.Key()]
+			current := t.index.find(job.Key())
 			switch {
 			case own && (current == nil || current.Task != job.Task):
 				suspects = append(suspects, job)
@@ -191,14 +188,14 @@ func (t *tracker) noteDepartures(missing []*model.Job, now time.Time) {
 }
 
 // noteChanges compares the user's jobs, and others' failures, with the listing before.
-func (t *tracker) noteChanges(before map[model.Key]*model.Job, now time.Time) {
+func (t *tracker) noteChanges(before *jobIndex, now time.Time) {
 	var fresh []*model.Job
 	for _, job := range t.listed {
 		own := t.isOwn(job)
 		if !own && job.State != model.Failed {
 			continue
 		}
-		was := before[job.Key()]
+		was := before.find(job.Key())
 		moved := was != nil && was.State != job.State
 		if was != nil && !moved && was.Task == job.Task {
 			continue
@@ -268,7 +265,7 @@ func (t *tracker) gone(now time.Time) []*model.Job {
 	gone := slices.Concat(t.own.rows(now), t.other.rows(now))
 	for _, kept := range []map[model.Key]keptRow{t.kept, t.keptOthers} {
 		for key, row := range kept {
-			if t.index[key] == nil {
+			if t.index.find(key) == nil {
 				gone = append(gone, row.job)
 			}
 		}

@@ -135,7 +135,7 @@ func (p *poller) forgetEnded() {
 	listsAllOwn := t.query.Queue == "" && cmp.Or(t.query.User, t.cluster.User) == t.cluster.User
 	isComplete := listsAllOwn && len(t.unseen) == 0
 	if isComplete || t.cluster.runs.count() > maxFollowed {
-		t.cluster.runs.keepOnly(t.index)
+		t.cluster.runs.keepOnly(t.index.find)
 	}
 	if !isComplete || len(p.warner.told) == 0 {
 		return

@@ -45,6 +45,7 @@ type Snapshot struct {
 	Hidden Hidden
 
 	// Remembered is what the cache has of the cluster, or of the host's clusters, until the first good poll.
+	// Where the cache has nothing, it is the part of that poll that has arrived.
 	Remembered []Remembered
 }
 
@@ -158,6 +159,7 @@ func (w *Watch) Next(ctx context.Context) (Update, error) {
 		update.Snapshots = append(update.Snapshots, p.snapshot)
 	}
 	w.addRemembered(&update)
+	w.addArrivals(&update)
 	w.joinFederation(&update)
 	return update, w.crash
 }

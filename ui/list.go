@@ -10,6 +10,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
+	"hpcq/ui/internal/heap"
 	"hpcq/ui/internal/listing"
 )
 
@@ -69,6 +70,7 @@ func (s *session) list(ctx context.Context, args []string, f jobFormat) error {
 		return err
 	}
 	s.skipsCauses = f.summary && !listing.NeedsCauses(listing.FilterText(args))
+	heap.ExpectListing()
 	queue := s.jobs(ctx)
 	index, err := s.applyFilter(ctx, &filter, queue, f)
 	if err != nil {

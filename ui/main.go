@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hpcq/scheduler"
+	"hpcq/ui/internal/heap"
 )
 
 // version is set by a release build.
@@ -19,7 +19,7 @@ var version string
 
 // Main runs hpcq with the arguments that follow the program's name, and returns its exit code.
 func Main(args []string) int {
-	deferFirstCollection()
+	heap.Defer()
 	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, args: joinSSHCommand(args)}
 	defer s.close()
 	root := s.rootCommand()
@@ -48,18 +48,6 @@ func (s *session) usageAdvice(command *cobra.Command) string {
 	subcommands := strings.Fields(command.CommandPath())[1:]
 	help := scheduler.Invocation{Program: programName()}.Suggest(append(subcommands, "--help")...)
 	return "Run " + help + " for how to use it."
-}
-
-// deferFirstCollection lets the first listing be read without the several collections
-// that a heap growing from nothing would take.
-func deferFirstCollection() {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	usual := debug.SetGCPercent(500)
-	// The first collection frees this, and its cleanup restores the usual pace.
-	garbage := new([32]byte)
-	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func buildVersion() string {

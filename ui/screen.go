@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 
+	"hpcq/ui/internal/heap"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui"
@@ -15,6 +16,7 @@ func (s *session) screen(ctx context.Context, args []string) error {
 	if _, err := s.filter(args); err != nil {
 		return err
 	}
+	heap.ExpectListing()
 	screen := tui.New()
 	if err := s.open(screen.Ask); err != nil {
 		return err

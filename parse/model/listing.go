@@ -32,6 +32,8 @@ type Listing struct {
 	Warning string
 	// Readings, unless it is nil, gains those that the output has of running jobs.
 	Readings map[Key]Reading
+	// Added, unless it is nil, hears of each job as it is stored. The reading may yet fail, or replace that job.
+	Added func(*Job)
 }
 
 // Add stores a copy of the job.
@@ -48,6 +50,9 @@ func (l *Listing) Add(job *Job) error {
 		stored = new(*job)
 	}
 	l.Jobs = append(l.Jobs, stored)
+	if l.Added != nil {
+		l.Added(stored)
+	}
 	return l.checkSize()
 }
 

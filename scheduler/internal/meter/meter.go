@@ -79,11 +79,11 @@ func (m *Meter) Trends() map[model.Key]model.Trend {
 }
 
 // KeepOnly forgets each run that is over, or that the listing does not have.
-func (m *Meter) KeepOnly(listed map[model.Key]*model.Job) {
+func (m *Meter) KeepOnly(listed func(model.Key) *model.Job) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	maps.DeleteFunc(m.runs, func(key model.Key, r *run) bool {
-		job := listed[key]
+		job := listed(key)
 		return job == nil || job.State != model.Running || job.Started != r.started
 	})
 }

@@ -111,7 +111,7 @@ func TestARequeuedJobStartsAfresh(t *testing.T) {
 	if len(m.Trend(&again)) > 0 {
 		t.Error("it has the samples of its last run")
 	}
-	m.KeepOnly(map[model.Key]*model.Job{job.Key(): &again})
+	m.KeepOnly(func(model.Key) *model.Job { return &again })
 	if len(m.Trends()) > 0 {
 		t.Error("the last run is kept")
 	}

@@ -176,14 +176,15 @@ func countsLine(s part.State, open views.Info) string {
 	if open.OwnJobs != nil && open.OwnJobs.Index != nil {
 		counts = open.OwnJobs.Index.Counts
 	}
+	lead := pick.If(open.ShowsRemembered && part.IsArriving(s.Snapshots), " so far:", "")
 	notable := counts
 	notable[model.Completed], notable[model.Cancelled] = 0, 0
 	for _, shown := range []model.Counts{counts, notable} {
-		if line := " " + strings.Join(s.Theme.Counts(shown), "  "); lipgloss.Width(line) <= s.Width {
+		if line := lead + " " + strings.Join(s.Theme.Counts(shown), "  "); lipgloss.Width(line) <= s.Width {
 			return line
 		}
 	}
-	brief := ""
+	brief := lead
 	for _, state := range model.States() {
 		if counts[state] > 0 {
 			brief += " " + s.Theme.Paint(state, fmt.Sprintf("%s %d", theme.Glyph(state), counts[state])) + " "

@@ -8,6 +8,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
+	"hpcq/ui/internal/heap"
 	"hpcq/ui/internal/listing"
 	"hpcq/ui/internal/tui/part"
 )
@@ -43,7 +44,7 @@ type pollMsg struct {
 
 // await prepares a new poll before any of it is shown, so that the header never describes rows that are not there.
 func (p *polls) await(ctx context.Context) tea.Cmd {
-	watch, shown := p.watch, p.snapshots
+	watch, shown, last := p.watch, p.snapshots, p.poll
 	return func() tea.Msg {
 		update, err := watch.Next(ctx)
 		if ctx.Err() != nil {
@@ -54,7 +55,7 @@ func (p *polls) await(ctx context.Context) tea.Cmd {
 		}
 		msg := pollMsg{update: update, err: err}
 		if !slices.EqualFunc(shown, update.Snapshots, sameContent) {
-			msg.poll = preparePoll(update.Snapshots)
+			msg.poll = preparePoll(last, update.Snapshots)
 		}
 		return msg
 	}
@@ -65,11 +66,13 @@ func sameContent(a, b scheduler.Snapshot) bool {
 	return a.Name == b.Name && a.Version == b.Version && slices.EqualFunc(a.Remembered, b.Remembered, samePoll)
 }
 
-func preparePoll(snapshots []scheduler.Snapshot) *part.Poll {
-	poll := part.NewPoll(snapshots)
-	hasListing := func(s scheduler.Snapshot) bool { return !s.Polled.IsZero() || len(s.Remembered) > 0 }
+func preparePoll(last *part.Poll, snapshots []scheduler.Snapshot) *part.Poll {
+	poll := last.Next(snapshots)
+	hasListing := func(s scheduler.Snapshot) bool {
+		return !s.Polled.IsZero() || len(s.Remembered) > 0 && !s.Remembered[0].Partial
+	}
 	if slices.ContainsFunc(snapshots, hasListing) {
-		tuneCollector(poll.JobsHeld())
+		heap.Hold(poll.JobsHeld())
 	}
 	return poll
 }

@@ -10,6 +10,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/tui/dialog"
+	"hpcq/ui/internal/tui/part"
 )
 
 func TestNodesAreFilteredSortedAndMarked(t *testing.T) {
@@ -34,7 +35,7 @@ func TestTheCursorKeepsItsNodeWhenAnotherGoesDown(t *testing.T) {
 		s.Snapshots = slices.Clone(s.Snapshots)
 		s.Snapshots[0].Nodes = slices.Clone(s.Snapshots[0].Nodes)
 		s.Snapshots[0].Nodes[2].State = model.NodeDown
-		d.send(pollMsg{update: scheduler.Update{Snapshots: s.Snapshots}, poll: preparePoll(s.Snapshots)})
+		d.send(pollMsg{update: scheduler.Update{Snapshots: s.Snapshots}, poll: preparePoll(part.NewPoll(nil), s.Snapshots)})
 		d.sees("n3", "✗ down", "▌ n1")
 	})
 }

@@ -125,12 +125,22 @@ func staleText(s part.State, snapshot scheduler.Snapshot) string {
 func rememberedText(s part.State, snapshot scheduler.Snapshot, dialogOpen bool) string {
 	byAge := func(a, b scheduler.Remembered) int { return a.Polled.Compare(b.Polled) }
 	oldest := slices.MinFunc(snapshot.Remembered, byAge)
+	if oldest.Partial {
+		return "still arriving: " + model.Plural(len(oldest.Jobs), "row") + " so far" + stalledText(s, oldest)
+	}
 	age := "old rows, from " + ago(s, oldest.Polled)
 	if snapshot.Err != nil {
 		return widget.Join(" · ", age+"; "+nextTryText(s, snapshot), snapshot.Err.Error())
 	}
 	doing := pick.If(snapshot.Cluster == nil, "connecting", "asking the scheduler")
 	return widget.Join(" · ", age+"; "+cmp.Or(caveat(s, snapshot, dialogOpen), doing), oldest.Warning)
+}
+
+func stalledText(s part.State, arrived scheduler.Remembered) string {
+	if silence := s.Now.Sub(arrived.Polled); silence > slowPoll {
+		return ", and no more for " + model.Span(silence)
+	}
+	return ""
 }
 
 func nextTryText(s part.State, snapshot scheduler.Snapshot) string {

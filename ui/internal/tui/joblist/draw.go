@@ -83,6 +83,9 @@ func (l *List) Click(_ part.State, at part.Point) part.Request {
 // listPane has its title, and no body yet.
 func (l *List) listPane(f part.Frame, box widget.Box) widget.Pane {
 	position := l.cursor.Position(len(l.rows))
+	if l.isPartial() {
+		position = widget.Join(" ", position, "so far")
+	}
 	title := widget.Join(" · ", f.Theme.Title(f.Title), l.summary(), f.Theme.Faint(position))
 	return widget.Pane{Box: box, Title: title, Note: widget.GaugesBeside(f, title, box), Flush: true}
 }
@@ -163,7 +166,7 @@ func (l *List) whyPane(f part.Frame, box widget.Box) widget.Pane {
 	row, _ := l.Current()
 	then, note := f.State, f.Keys.Phrase("%s for more", keys.Open)
 	if l.isRemembered(row) {
-		then.Now = l.remembered[row.Job.Cluster] // so that no time runs on as if the job were known to be there
+		then.Now = l.remembered[row.Job.Cluster].polled // so that no time runs on as if the job were known to be there
 		note = "as of " + model.Moment(model.TimeOf(then.Now), f.Now)
 	}
 	body := detail.Preview(then, row, l.Group, box.TextWidth(), box.Lines())

@@ -41,6 +41,7 @@ type List struct {
 	applied  *listing.Filter // that picked the rows; nil until there has been a layout
 	misses   []listing.Miss  // why there are no rows
 	refusal  error           // of a negation that names nothing
+	hadJobs  bool            // to pick the rows from
 	outdated bool            // the rows do not answer the query yet
 	marks    marks
 
@@ -137,7 +138,7 @@ func (l *List) UnsafeToAct(s part.State) string {
 	case len(l.rows) > 0 && !drawnBefore:
 		return "the jobs were not on the screen yet; nothing was done"
 	case l.selectsRemembered():
-		return notOnOldRows
+		return l.notOnTheseRows()
 	case l.outdated:
 		return "the list is still being filtered; nothing was changed"
 	case len(l.marks) == 0 && s.Now.Sub(l.slipped) < time.Second:
@@ -169,6 +170,7 @@ func (l *List) layOut(s part.State) part.Request {
 		}
 		return func(s part.State) part.Request {
 			l.applied = &layout.Filter
+			l.hadJobs = len(index.Jobs) > 0
 			l.misses = misses
 			l.remembered = remembered
 			l.refusal = refusal

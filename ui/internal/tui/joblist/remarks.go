@@ -64,6 +64,10 @@ func (l *List) emptyLines(f part.Frame, noJobs string) []string {
 	switch {
 	case filter.Err() != nil:
 		paragraphs = []string{"The filter cannot be read: " + filter.Err().Error() + ".", noMatch}
+	case hasJobs && !l.hadJobs: // a long list is still being laid out
+		paragraphs = nil
+	case l.isPartial():
+		paragraphs = []string{"No job matches so far."}
 	case l.refusal != nil && hasJobs:
 		for line := range strings.SplitSeq(l.refusal.Error(), "\n") {
 			paragraphs = append(paragraphs, sentence(line))

@@ -9,21 +9,27 @@ import (
 	"hpcq/ui/internal/tui/part"
 )
 
-// rememberedAt has the clusters whose rows are from an earlier run, and when they were polled.
-type rememberedAt map[string]time.Time
+// rememberedAt has the clusters whose rows are no poll of this run.
+type rememberedAt map[string]standIn
+
+// standIn describes the rows of an earlier run, or those of a listing that is still arriving.
+type standIn struct {
+	polled  time.Time
+	partial bool
+}
 
 // ShowWithRemembered is Show for the poll, and for an earlier one of each cluster that has not answered yet.
 // Such rows can be filtered, sorted and marked, but no cluster is asked or told anything on their word.
 func (l *List) ShowWithRemembered(s part.State) part.Request {
 	l.rememberedInIndex = rememberedAt{}
 	for _, poll := range part.RememberedIn(s.Snapshots) {
-		l.rememberedInIndex[poll.Cluster] = poll.Polled
+		l.rememberedInIndex[poll.Cluster] = standIn{poll.Polled, poll.Partial}
 	}
 	return l.Show(s, s.WithRemembered().Poll.Index)
 }
 
 func (l *List) isRemembered(row listing.Row) bool {
-	return row.Job != nil && !l.remembered[row.Job.Cluster].IsZero()
+	return row.Job != nil && !l.remembered[row.Job.Cluster].polled.IsZero()
 }
 
 func (l *List) currentIsRemembered() bool {
@@ -38,13 +44,28 @@ func (l *List) selectsRemembered() bool {
 	return l.currentIsRemembered() || slices.ContainsFunc(l.marks.among(l.rows), l.isRemembered)
 }
 
-const notOnOldRows = "nothing was done: these rows are old; press it again once the scheduler has answered"
+// isPartial reports whether the rows were picked from only the start of some listing.
+func (l *List) isPartial() bool {
+	for _, rows := range l.remembered {
+		if rows.partial {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *List) notOnTheseRows() string {
+	if l.isPartial() {
+		return "nothing was done: the jobs are still arriving; press it again once they all have"
+	}
+	return "nothing was done: these rows are old; press it again once the scheduler has answered"
+}
 
 // unlessRemembered guards a key that asks a cluster about the current row.
 func (l *List) unlessRemembered(run func(part.State) part.Request) func(part.State) part.Request {
 	return func(s part.State) part.Request {
 		if l.currentIsRemembered() {
-			return part.Warn(notOnOldRows)
+			return part.Warn(l.notOnTheseRows())
 		}
 		return run(s)
 	}

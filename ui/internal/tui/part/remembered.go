@@ -17,6 +17,11 @@ func RememberedIn(snapshots []scheduler.Snapshot) []scheduler.Remembered {
 	return polls
 }
 
+// IsArriving reports whether some of those are only the start of a listing.
+func IsArriving(snapshots []scheduler.Snapshot) bool {
+	return slices.ContainsFunc(RememberedIn(snapshots), func(poll scheduler.Remembered) bool { return poll.Partial })
+}
+
 // indexWithRemembered is nil if nothing is remembered.
 func indexWithRemembered(polled []*model.Job, snapshots []scheduler.Snapshot) *listing.Index {
 	polls := RememberedIn(snapshots)

@@ -119,19 +119,27 @@ type Poll struct {
 	Problems     []*listing.Problem
 	Warnings     listing.Warnings
 
+	listed         [][]*model.Job // by snapshot
 	withRemembered *listing.Index // nil if nothing is remembered
 }
 
 // NewPoll takes long for a big queue, so it is called off the screen's goroutine.
-func NewPoll(snapshots []scheduler.Snapshot) *Poll {
+func NewPoll(snapshots []scheduler.Snapshot) *Poll { return new(Poll).Next(snapshots) }
+
+// Next is NewPoll, and keeps this poll's index, with all that has been sorted in it, if no job has changed.
+func (p *Poll) Next(snapshots []scheduler.Snapshot) *Poll {
 	var jobs [][]*model.Job
 	var nodes []model.Node
 	for _, snapshot := range snapshots {
 		jobs = append(jobs, snapshot.Jobs)
 		nodes = append(nodes, snapshot.Nodes...)
 	}
-	index := listing.NewIndex(slices.Concat(jobs...))
+	index := p.Index
+	if index == nil || !slices.EqualFunc(p.listed, jobs, slices.Equal) {
+		index = listing.NewIndex(slices.Concat(jobs...))
+	}
 	poll := &Poll{
+		listed:   jobs,
 		Index:    index,
 		Nodes:    listing.SortNodes(nodes),
 		Capacity: listing.CapacityOf(nodes),
