@@ -92,8 +92,8 @@ func (t *tracker) takeListing(ctx context.Context, out *model.Listing, start tim
 		}
 	}
 	t.splits.apply(ctx, t.cluster.taskSource(), out, spare)
-	before := t.index
-	t.index = newJobIndex(out.Jobs)
+	var before []*model.Job
+	t.index, before = t.index.next(out.Jobs)
 	t.listedAt = t.cluster.timeAt(start)
 	t.forgetOld(now)
 	missing := t.missing(out.Jobs)
@@ -187,15 +187,15 @@ func (t *tracker) noteDepartures(missing []*model.Job, now time.Time) {
 	t.other.settleCancelled(t.cancels, now)
 }
 
-// noteChanges compares the user's jobs, and others' failures, with the listing before.
-func (t *tracker) noteChanges(before *jobIndex, now time.Time) {
+// noteChanges compares the user's jobs, and others' failures, with what the listing before had for each.
+func (t *tracker) noteChanges(before []*model.Job, now time.Time) {
 	var fresh []*model.Job
-	for _, job := range t.listed {
+	for i, job := range t.listed {
 		own := t.isOwn(job)
 		if !own && job.State != model.Failed {
 			continue
 		}
-		was := before.find(job.Key())
+		was := before[i]
 		moved := was != nil && was.State != job.State
 		if was != nil && !moved && was.Task == job.Task {
 			continue

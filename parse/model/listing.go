@@ -49,6 +49,9 @@ func (l *Listing) Add(job *Job) error {
 	if stored == nil || *stored != *job {
 		stored = new(*job)
 	}
+	if l.Jobs == nil && len(l.Previous) > 0 {
+		l.Jobs = make([]*Job, 0, len(l.Previous))
+	}
 	l.Jobs = append(l.Jobs, stored)
 	if l.Added != nil {
 		l.Added(stored)

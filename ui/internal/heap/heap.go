@@ -13,10 +13,10 @@ import (
 // Until the first collection, 100 percent stands for a heap of 4 MB.
 const (
 	atLaunch     = 500
-	whileListing = 2200 // room for 100,000 jobs
+	whileListing = 2100 // room for 100,000 jobs
 	usual        = 100
 	// In a big queue most of the heap is jobs that stay, so collecting sooner costs little and saves much.
-	inBigQueue = 30
+	inBigQueue = 10
 	bigQueue   = 30_000
 )
 

@@ -47,7 +47,7 @@ func (s *radixSort) order(entries []Row, by Sort) []int32 {
 
 func (s *radixSort) load(entries []Row, by Sort) {
 	s.keys = s.keys[:0]
-	s.ends = append(s.ends[:0], 0)
+	s.ends = append(slices.Grow(s.ends[:0], len(entries)+1), 0)
 	s.items = slices.Grow(s.items[:0], len(entries))
 	s.spare = slices.Grow(s.spare[:0], len(entries))[:len(entries)]
 	for i, entry := range entries {

@@ -83,7 +83,7 @@ func BenchmarkKeyToFrameOfNodes(b *testing.B) {
 			State: model.NodeMixed, CPUs: model.Some(64), CPUsUsed: model.Some(i % 64),
 		})
 	}
-	poll := preparePoll(snapshots)
+	poll := preparePoll(part.NewPoll(nil), snapshots)
 	press := func(word string) {
 		for _, key := range keysOf(word) {
 			finish(a, updateWithoutResting(a, key))

@@ -16,6 +16,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/tui/dialog"
+	"hpcq/ui/internal/tui/part"
 )
 
 // bigQueue is the screen on 100,000 jobs with distinct names, in no useful order.
@@ -96,7 +97,7 @@ func BenchmarkMoveBesideNodes(b *testing.B) {
 			})
 		}
 		a.stage = newStage(pick.If(count == 0, "", "sample_7777"))
-		finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(snapshots)}))
+		finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(part.NewPoll(nil), snapshots)}))
 		b.Run(fmt.Sprintf("nodes=%d", count), func(b *testing.B) {
 			for b.Loop() {
 				a.stage.view.Move(1)
@@ -113,7 +114,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 		ctx, stop := context.WithCancel(b.Context())
 		go func() {
 			for polling && ctx.Err() == nil {
-				preparePoll(update.Snapshots)
+				preparePoll(part.NewPoll(nil), update.Snapshots)
 			}
 		}()
 		for _, c := range []struct{ name, before, key string }{
@@ -139,7 +140,7 @@ func timeKey(b *testing.B, a *app, update scheduler.Update, before, key string, 
 	var times []time.Duration
 	for range 41 {
 		a.stage, a.dialogs = newStage(""), dialog.Queue{}
-		finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(update.Snapshots)}))
+		finish(a, a.showPoll(pollMsg{update: update, poll: preparePoll(part.NewPoll(nil), update.Snapshots)}))
 		if !polling {
 			runtime.GC() // or the key would pay for this set-up
 		}
