@@ -13,12 +13,13 @@ import (
 // Until the first collection, 100 percent stands for a heap of 4 MB.
 const (
 	atLaunch     = 500
-	whileListing = 2100 // room for 100,000 jobs
+	whileListing = 1900 // room for 100,000 jobs
 	usual        = 100
-	// In a big queue most of the heap is jobs that stay, so collecting sooner costs little and saves much.
-	inBigQueue = 10
-	bigQueue   = 30_000
+	eagerest     = 10
 )
+
+// From this size on most of the heap is jobs that stay, so the room for garbage stops growing with it.
+const bigQueue = 10_000
 
 // A change of pace starts a collection, which should not hold up the listing's first frame.
 const timeToDraw = 300 * time.Millisecond
@@ -52,10 +53,7 @@ func ExpectListing() {
 func Hold(jobs int) {
 	pace.Lock()
 	defer pace.Unlock()
-	pace.percent = usual
-	if jobs > bigQueue {
-		pace.percent = inBigQueue
-	}
+	pace.percent = max(eagerest, usual*bigQueue/max(bigQueue, jobs))
 	if pace.isDeferred {
 		time.AfterFunc(timeToDraw, resume)
 	} else {
