@@ -111,7 +111,8 @@ func BenchmarkLeftAlone(b *testing.B) {
 
 // bigQueue starts a controller of its own with so many jobs, unless it is there already. It returns its SLURM_CONF.
 func bigQueue(b *testing.B, jobs int) string {
-	cmd := as(b, "root", "LAB="+labDir, "PATH=/usr/sbin:/usr/bin:/bin").command("bash", labScript, "big", fmt.Sprint(jobs))
+	root := as(b, "root", "LAB="+labDir, "PATH=/usr/sbin:/usr/bin:/bin")
+	cmd := root.command("bash", labScript, "big", fmt.Sprint(jobs))
 	cmd.Dir = "."
 	cmd.Stderr = os.Stderr
 	conf, err := cmd.Output()

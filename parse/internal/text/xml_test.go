@@ -55,7 +55,8 @@ func TestReadXML(t *testing.T) {
 
 var xmlPieces = []string{
 	"<job>", "</job>", "<job/>", "<n>", "</n>", "<n>x</n>", `<n name="a b">1</n>`, `<n dominance='l' name="">y</n>`,
-	"<x:n>", "</x:n>", "<n ", "name=", "name", `x:name="q"`, "<", "</", ">", "/>", `"`, "'", "=", " ", "\n", "\r\n", "\t",
+	"<x:n>", "</x:n>", "<n ", "name=", "name", `x:name="q"`, "<", "</", ">", "/>", `"`, "'", "=", " ",
+	"\n", "\r\n", "\t",
 	"a", "1", "-", "]]", "&amp;", "&#1;", "&#x41;", "&", "&no;", "<![CDATA[", "]]>", "<!--", "-->", "<?p ", "?>", "<!D",
 	"\x00", "\x1b", "\x7f", "é", "\xff", "\xe6\x97", "\uffff",
 }
@@ -66,7 +67,8 @@ func TestPlainTokensAreReadAsTheDecoderWould(t *testing.T) {
 		for range 20 {
 			pieces := rapid.SliceOfN(rapid.SampledFrom(xmlPieces), 0, 12).Draw(t, "pieces")
 			document := "<r><job/>" + strings.Join(pieces, "") + "</r>"
-			got, want := outline(strings.NewReader(document)), outline(iotest.OneByteReader(strings.NewReader(document)))
+			got := outline(strings.NewReader(document))
+			want := outline(iotest.OneByteReader(strings.NewReader(document)))
 			if got != want {
 				t.Fatalf("%q gave %s, want %s", document, got, want)
 			}

@@ -15,11 +15,11 @@ const (
 	atLaunch     = 500
 	whileListing = 1900 // room for 100,000 jobs
 	usual        = 100
-	eagerest     = 10
+	eagerest     = 6
 )
 
 // From this size on most of the heap is jobs that stay, so the room for garbage stops growing with it.
-const bigQueue = 10_000
+const bigQueue = 6000
 
 // A change of pace starts a collection, which should not hold up the listing's first frame.
 const timeToDraw = 300 * time.Millisecond

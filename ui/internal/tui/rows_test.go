@@ -35,7 +35,8 @@ func TestTheCursorKeepsItsNodeWhenAnotherGoesDown(t *testing.T) {
 		s.Snapshots = slices.Clone(s.Snapshots)
 		s.Snapshots[0].Nodes = slices.Clone(s.Snapshots[0].Nodes)
 		s.Snapshots[0].Nodes[2].State = model.NodeDown
-		d.send(pollMsg{update: scheduler.Update{Snapshots: s.Snapshots}, poll: preparePoll(part.NewPoll(nil), s.Snapshots)})
+		poll := preparePoll(part.NewPoll(nil), s.Snapshots)
+		d.send(pollMsg{update: scheduler.Update{Snapshots: s.Snapshots}, poll: poll})
 		d.sees("n3", "✗ down", "▌ n1")
 	})
 }
