@@ -175,3 +175,26 @@ func TestACacheFolderThatCannotBeUsedCostsOnlyTheCache(t *testing.T) {
 		t.Errorf("doctor says %s", said)
 	}
 }
+
+func TestOldRowsComeBeforeTheLoginOfAnSSHCommandUnlessItMayNeedTheTerminal(t *testing.T) {
+	t.Parallel()
+	for command, want := range map[string][]string{
+		"ssh -x":  {oldRows, "Log in as", "password:"},
+		"env ssh": {"password:", "!" + oldRows, "!Log in as"},
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			c := slurmCluster(t, threeJobs()...)
+			c.handOffWithPassword()
+			first := c.screen("--ssh-command=" + command)
+			first.Sees("password:")
+			first.Send("open sesame\r")
+			seesThreeJobs(t, first)
+			first.Close()
+			second := c.screen("--ssh-command=" + command)
+			second.Sees(want...)
+			second.Send("open sesame\r")
+			second.Sees("running train", "!"+oldRows)
+		})
+	}
+}

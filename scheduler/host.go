@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -102,6 +103,24 @@ func (f *Fleet) linkFor(target Target) sshLink {
 		return sshlink.NewSystem(options.SSHCommand, options.SSHConfig, target.Host, options.Prompter)
 	}
 	return sshlink.New(target.Host, options.SSHConfig, options.Prompter)
+}
+
+// LeaveTerminal has every login put its questions through the Prompter. Call it before any host is reached.
+// It reports false if some SSHCommand may yet ask on the terminal, so that the hosts are best reached before a screen.
+func (f *Fleet) LeaveTerminal(ctx context.Context) bool {
+	var systems []*sshlink.System
+	for _, h := range f.hosts {
+		if system, isSystem := h.link.(*sshlink.System); isSystem {
+			systems = append(systems, system)
+		}
+	}
+	if slices.ContainsFunc(systems, func(system *sshlink.System) bool { return system.NeedsTerminal(ctx) }) {
+		return false
+	}
+	for _, system := range systems {
+		system.LeaveTerminal()
+	}
+	return true
 }
 
 func shellFor(target Target, link sshLink) shell.Shell {

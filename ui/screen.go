@@ -21,8 +21,8 @@ func (s *session) screen(ctx context.Context, args []string) error {
 	if err := s.open(screen.Ask); err != nil {
 		return err
 	}
-	// The system's ssh prompts on the terminal, and saved output may be typed on it, so both come before the screen.
-	if s.options.SSHCommand != "" || s.from != "" {
+	// A wrapper of ssh may prompt on the terminal, and saved output may be typed on it, so both come before the screen.
+	if s.from != "" || !s.fleet.LeaveTerminal(ctx) {
 		if clusters, failures := s.fleet.Clusters(ctx); len(clusters) == 0 {
 			return s.failed(failures)
 		}

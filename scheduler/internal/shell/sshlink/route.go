@@ -30,10 +30,15 @@ func Route(ctx context.Context, command, configFile, destination string) ([]stri
 	return route, err
 }
 
+// isSSH tells ssh itself, with any options, from a wrapper.
+func isSSH(command string) bool {
+	program, _, _ := strings.Cut(command, " ")
+	return filepath.Base(program) == plainSSH
+}
+
 // resolveAs heeds the options of a command such as "ssh -F other". A wrapper is not run, since it might log in.
 func resolveAs(ctx context.Context, command, configFile, destination string) (settings, error) {
-	program, _, _ := strings.Cut(command, " ")
-	if filepath.Base(program) != "ssh" {
+	if !isSSH(command) {
 		return resolve(ctx, destination, configFile)
 	}
 	launcher := []string{"-c", "exec " + command + ` "$@"`, "ssh"}
