@@ -88,8 +88,10 @@ const unknownJob, finishedJob = "Unknown Job Id", "Job has finished"
 // Torque has words of its own for an array.
 const unknownArray, unfoundArray = "Unknown Array ID", "unable to find array"
 
+// isGone is false if the server was lost too, since the ids that qstat did not print may then still be there.
 func isGone(err error) bool {
-	return backend.Said(err, unknownJob, finishedJob, unknownArray, unfoundArray)
+	lostServer := backend.Said(err, "cannot connect to server", "Communication failure", "End of File")
+	return !lostServer && backend.Said(err, unknownJob, finishedJob, unknownArray, unfoundArray)
 }
 
 // unlessGone forgives a qstat the ids that it did not find. The others have been printed.

@@ -58,3 +58,10 @@ func TestAnOutageIsNoUnknownID(t *testing.T) {
 	_, b := answering(model.PBS, bt.Answer{Stderr: "qstat: cannot connect to server head", Exit: 255})
 	bt.Says(t, b.Jobs(t.Context(), typed("5"), &model.Listing{}), "cannot connect")
 }
+
+func TestAnUnknownIDBesideAnOutageMakesNoJobGone(t *testing.T) {
+	said := "qstat: Unknown Job Id 5.srv\nqstat: cannot connect to server other (errno=15010)"
+	_, b := answering(model.PBS, bt.Answer{Stderr: said, Exit: 255})
+	jobs := []*model.Job{{ID: "5.srv", Base: "5", User: "alice"}, {ID: "6.other", Base: "6", User: "alice"}}
+	bt.Says(t, b.History(t.Context(), backend.Query{Like: jobs}, &model.Listing{}), "cannot connect")
+}
