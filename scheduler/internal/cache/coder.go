@@ -30,6 +30,8 @@ type coder struct {
 const (
 	maxFields = 64
 	textSlots = 1 << 12
+
+	leastRecordSize = maxFields / 8
 )
 
 var slotSeed = maphash.MakeSeed()
@@ -57,17 +59,16 @@ func cutSection(data *[]byte) *coder {
 }
 
 func (c *coder) beginRecord() {
-	const size = maxFields / 8
 	c.field = 0
 	switch {
 	case !c.decoding:
 		c.changedAt = len(c.data)
 		c.data = byteOrder.AppendUint64(c.data, 0)
-	case len(c.data) < size:
+	case len(c.data) < leastRecordSize:
 		c.failed, c.changed = true, 0
 	default:
 		c.changed = byteOrder.Uint64(c.data)
-		c.data = c.data[size:]
+		c.data = c.data[leastRecordSize:]
 	}
 }
 

@@ -62,7 +62,7 @@ func decodeListing(body []byte, out *model.Listing) bool {
 	var jobs, readings int
 	first := cutSection(&body)
 	first.summary(&read, &jobs, &readings)
-	if jobs < 0 || jobs > len(body) {
+	if jobs < 0 || jobs > len(body)/leastRecordSize {
 		return false
 	}
 	read.Jobs = make([]*model.Job, jobs)
@@ -91,6 +91,9 @@ func (c *coder) readJobs(jobs []*model.Job, of *model.Listing) {
 	job := model.Job{Cluster: of.Cluster, Scheduler: of.Scheduler}
 	for i := range jobs {
 		c.job(&job)
+		if c.failed {
+			return
+		}
 		stored := of.Previous[job.Key()]
 		if stored == nil || *stored != job {
 			stored = new(job)

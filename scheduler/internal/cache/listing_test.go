@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -135,5 +136,29 @@ func BenchmarkListing(b *testing.B) {
 			}
 			b.ReportMetric(float64(way.size), "file-bytes")
 		})
+	}
+}
+
+func TestNoFieldOfAListingIsLeftOutUnawares(t *testing.T) {
+	kept := []string{"Jobs", "Readings", "Unreadable", "FirstUnreadable", "Warning"}
+	leftOut := []string{"Cluster", "Scheduler", "Previous", "Added", "Nodes", "Details"}
+	for field := range reflect.TypeFor[model.Listing]().Fields() {
+		if !slices.Contains(slices.Concat(kept, leftOut), field.Name) {
+			t.Errorf("if a poll fills in %s, keep it in KeepListing and the coder; then name it here", field.Name)
+		}
+	}
+}
+
+func TestNoJobIsMadeThatABodyOnlyClaims(t *testing.T) {
+	jobs, readings := sectionSize, 0
+	body := appendSection(nil, func(c *coder) { c.summary(&model.Listing{}, &jobs, &readings) })
+	body = append(body, make([]byte, jobs*leastRecordSize)...)
+	made := testing.AllocsPerRun(1, func() {
+		if decodeListing(body, emptyListing()) {
+			t.Error("it was read")
+		}
+	})
+	if made > sectionSize/10 {
+		t.Errorf("%.0f allocations", made)
 	}
 }

@@ -50,11 +50,11 @@ var hostPrograms = []string{"id", "getent", "uname"}
 // Run implements shell.Shell.
 func (s Shell) Run(ctx context.Context, cmd shell.Command, read func(io.Reader) error) (shell.Result, error) {
 	terms, shares := TermsOf(ctx)
-	if !shares || !s.mayKeep(cmd.Args) {
+	if !shares || s.Board.Store == nil || !s.mayKeep(cmd.Args) {
 		return s.run(ctx, cmd, read)
 	}
 	nonce, args := s.withoutNonce(cmd.Args)
-	board := s.Board.For("output").For(args...).For(cmd.Env...)
+	board := s.Board.For("output").For(args...).For(cmd.Env...).For(cmd.Clear...).For(cmd.Dir)
 	var left recording
 	turn, err := board.TakeOrAsk(ctx, func() bool {
 		var header cache.Header

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"hpcq/scheduler/internal/cache"
@@ -23,6 +24,19 @@ type echo struct {
 func (e *echo) Run(_ context.Context, cmd shell.Command, read func(io.Reader) error) (shell.Result, error) {
 	e.runs++
 	return e.result, read(strings.NewReader(strings.Join(cmd.Args[1:], " ")))
+}
+
+// simulated runs a subtest on a clock that stands still, so that a busy machine is not taken for a hung folder.
+func simulated(t *testing.T, name string, test func(*testing.T, *cache.Store)) {
+	now := time.Now()
+	t.Run(name, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			time.Sleep(time.Until(now))
+			store, restore := cache.OpenSimulated(filepath.Join(t.TempDir(), "cache"))
+			defer restore()
+			test(t, store)
+		})
+	})
 }
 
 func TestOutputIsSharedOnlyWhereItMayBe(t *testing.T) {
@@ -44,10 +58,10 @@ func TestOutputIsSharedOnlyWhereItMayBe(t *testing.T) {
 		"a failure, for a window":    {"squeue a", "squeue a", window, 1, 2},
 		"a failure, for a statusbar": {"squeue a", "squeue a", bar, 1, 1},
 	} {
-		t.Run(name, func(t *testing.T) {
+		simulated(t, name, func(t *testing.T, store *cache.Store) {
 			host := &echo{result: shell.Result{Exit: c.exit}}
 			sharing := Shell{
-				Shell: host, Board: Board{cache.Open(filepath.Join(t.TempDir(), "cache")), cache.NewKey()},
+				Shell: host, Board: Board{store, cache.NewKey()},
 				Keeping: Keeping{
 					Allows: func(args []string) bool { return args[0] == "squeue" }, Nonce: regexp.MustCompile(`~\d`),
 				},
@@ -70,4 +84,22 @@ func TestOutputIsSharedOnlyWhereItMayBe(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACommandInAnotherFolderOrEnvironmentRunsForItself(t *testing.T) {
+	args := []string{"id", "alice"}
+	commands := []shell.Command{
+		{Args: args}, {Args: args, Dir: "/a"}, {Args: args, Env: []string{"A=1"}}, {Args: args, Clear: []string{"A"}},
+	}
+	simulated(t, "each twice", func(t *testing.T, store *cache.Store) {
+		host := &echo{}
+		sharing := Shell{Shell: host, Board: Board{store, cache.NewKey()}}
+		ctx := With(t.Context(), Terms{Since: time.Now().Add(-time.Hour)})
+		for _, command := range append(commands, commands...) {
+			_, _, _ = shell.Output(ctx, sharing, command)
+		}
+		if host.runs != len(commands) {
+			t.Errorf("%d runs of %d commands", host.runs, len(commands))
+		}
+	})
 }
