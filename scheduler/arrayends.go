@@ -109,7 +109,7 @@ func (t *tracker) fetchArrayEnds(ctx context.Context) {
 	wholes := t.arraysToClose()
 	records, err := t.cluster.ended(ctx, backend.Query{User: t.cluster.User, Like: wholes})
 	t.sweeps.noteAnswer(err, now)
-	t.arraysRestUntil = restAfter(now, restFactor)
+	t.arraysRestUntil = t.cluster.stops.restAfter(now, restFactor)
 	if errors.Is(err, ErrIncomplete) {
 		records = nil // the one that could not be read may be of a failure
 	}

@@ -83,7 +83,7 @@ type lastFetch struct {
 	took  time.Duration
 }
 
-func fetchSince(began time.Time) lastFetch { return lastFetch{began, time.Since(began)} }
+func (c *Cluster) fetchSince(began time.Time) lastFetch { return lastFetch{began, c.stops.took(began)} }
 
 // hasRested reports whether the site's floor, and the cost of that run, allow another.
 func (l lastFetch) hasRested(now time.Time, current pace) bool {
@@ -125,7 +125,9 @@ func (p *poller) doChore(ctx context.Context, c *chore, need urgency, current pa
 func (p *poller) fetchOwnOutcomes(ctx context.Context) {
 	requests := p.tracker.fetchOwnOutcomes(ctx, p.round)
 	p.budget.charge(requests - 1)
-	p.tracker.fetchExtents(ctx, &p.budget)
+	// A sweep may be from before the listing, and what tells how far an array goes may not.
+	terms, _ := share.TermsOf(ctx)
+	p.tracker.fetchExtents(p.besidePoll(ctx, terms.Tally), &p.budget)
 	p.watch.change(p.publish)
 }
 
@@ -157,7 +159,7 @@ func (p *poller) fetchNodes(ctx context.Context) {
 	p.nodesAreWanted.Store(false)
 	began := time.Now()
 	nodes, err := c.Nodes(ctx)
-	p.lastNodes = fetchSince(began)
+	p.lastNodes = c.fetchSince(began)
 	p.lastNodes.began = share.AsOf(ctx, began)
 	p.watch.change(func() {
 		p.snapshot.NodesErr = err

@@ -44,6 +44,7 @@ type Cluster struct {
 	cache    *cache.Store // nil if there is none
 	cacheKey cache.Key    // that those of its entries are made from
 	surveyor *surveyor    // nil unless it is live
+	stops    *stops       // the same
 
 	wantsAccounts, skipsCauses atomic.Bool
 	takenPoll                  atomic.Pointer[time.Time] // when it began, if Jobs last took one from the cache

@@ -53,7 +53,7 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 		place := backend.Place{Host: target.Host, Cluster: other}
 		c := &Cluster{
 			Name: name, Scheduler: kind.Scheduler, User: surveyed.User, shell: h.shell, policy: site, now: now,
-			place: place, surveyor: surveyor,
+			place: place, surveyor: surveyor, stops: f.stops(),
 		}
 		f.giveCache(h, c)
 		runner := backend.Runner{Files: shell.Files{Shell: c.sharingShell()}, Timeout: f.options.Timeout, Place: place}

@@ -109,7 +109,7 @@ func (p *poller) reservationChore() *chore {
 		began := time.Now()
 		c.diary.setDoubt(false)
 		_, requests, err := c.calendar(ctx, backend.CalendarQuery{User: c.User})
-		last = fetchSince(began)
+		last = c.fetchSince(began)
 		failed = err != nil && !errors.Is(err, errors.ErrUnsupported)
 		p.budget.charge(requests - 1)
 		p.publishDiary()

@@ -80,12 +80,16 @@ type Fleet struct {
 	hosts     []*host
 	savedTail *saved.Tail  // of options.Saved
 	cache     *cache.Store // nil if there is none
+
+	stops       func() *stops // watches from its first call
+	endWatching context.CancelFunc
 }
 
 // Open returns at once: hosts are reached when they are first needed.
 func Open(options Options) *Fleet {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	f := &Fleet{options: options, cache: openCache(options)}
+	f.stops, f.endWatching = stopsOnDemand()
 	switch {
 	case options.Demo:
 		f.hosts = []*host{f.demoHost()}
@@ -140,6 +144,9 @@ func (f *Fleet) Close() {
 		h.shell.Close()
 	}
 	f.cache.Close()
+	if f.endWatching != nil {
+		f.endWatching()
+	}
 }
 
 // Gather asks the clusters all at once and joins their answers in order. An answer that comes with an error is kept.

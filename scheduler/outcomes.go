@@ -60,13 +60,14 @@ func (t *tracker) fetchOwnOutcomes(ctx context.Context, current pace) int {
 		records, requests, err = t.cluster.endedLately(ctx, t.window(t.listedAt, due))
 	}
 	t.sweeps.noteAnswer(err, now)
-	t.own.restUntil = restAfter(now, restFactor)
+	t.own.restUntil = t.cluster.stops.restAfter(now, restFactor)
 	t.takeOwnRecords(records, time.Now())
 	t.tell(t.own.countTry(now, errors.Is(err, ErrNoHistory))...)
 	t.followArrays(time.Now()) // the records may have brought one that no poll saw
 	t.closeArrays(narrowToBases(t.arraysToClose(), readWhole), records)
 	if sweeping {
 		t.sweeps.done(now, t.listedAt)
+		t.sweeps.restUntil = t.cluster.stops.restAfter(now, sweepRestFactor)
 		t.sweeps.last = share.AsOf(ctx, now) // so that windows come to sweep together
 	}
 	return requests
@@ -126,7 +127,7 @@ func (t *tracker) fetchOthersOutcomes(ctx context.Context) {
 	now := time.Now()
 	records, err := t.cluster.ended(ctx, backend.Query{Like: rowsOf(t.other.due(now))})
 	t.sweeps.noteAnswer(err, now)
-	t.other.restUntil = restAfter(now, restFactor)
+	t.other.restUntil = t.cluster.stops.restAfter(now, restFactor)
 	var concluded []*departure
 	t.other.conclude(backend.IndexParts(records), func(d *departure, end *model.Job) {
 		concluded = append(concluded, &departure{row: end, settled: cmp.Or(d.settled, now)})

@@ -178,9 +178,9 @@ func (p *poller) poll(ctx context.Context, scope Scope, forced bool) error {
 }
 
 // timePoll dates the snapshot. Another window's poll is as old as its start, and never slows this one's pace:
-// that window may have been stopped halfway, or be on a worse link.
+// that window may have been stopped halfway, or be on a worse link. The same goes for its own, if it was stopped.
 func (p *poller) timePoll(header cache.Header, taken bool) {
-	if taken {
+	if taken || p.tracker.cluster.stops.anySince(header.Began) {
 		p.snapshot.Polled = header.Began
 		p.restFrom = header.Began
 		p.took = min(p.took, header.Took)

@@ -61,11 +61,16 @@ func (c *Cluster) poll(ctx context.Context, query backend.Query, out *model.List
 	if err := c.backend.Jobs(ctx, widened(query), out); err != nil {
 		return err
 	}
-	c.noteShown(model.OthersJobs, out.Jobs)
-	c.causes.noteListing(out.Jobs)
+	c.noteListed(out.Jobs)
 	out.Jobs = narrow(out.Jobs, query)
 	separateRanges(out.Jobs)
 	return nil
+}
+
+// noteListed learns from a listing, whichever process asked for it.
+func (c *Cluster) noteListed(jobs []*model.Job) {
+	c.noteShown(model.OthersJobs, jobs)
+	c.causes.noteListing(jobs)
 }
 
 // separateRanges keeps keys unique. Where an array has several unstarted ranges, each is known by its indexes.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hpcq/parse/model"
@@ -57,7 +58,10 @@ func (r *rounds) ask(ctx context.Context, question func(context.Context, *Cluste
 		return failures[0]
 	}
 	r.pace.failures = 0
-	r.pace.took = costOf(stopwatch)
+	wasStopped := func(c *Cluster) bool { return c.stops.anySince(asked) }
+	if !slices.ContainsFunc(r.clusters, wasStopped) {
+		r.pace.took = costOf(stopwatch)
+	}
 	return nil
 }
 

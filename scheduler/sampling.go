@@ -147,7 +147,7 @@ func (p *poller) sample(ctx context.Context, jobs []*model.Job) int {
 	if err == nil {
 		p.leaveSamples(ctx, jobs, readings, start)
 	}
-	p.turns.note(jobs, start, err)
+	p.turns.note(jobs, start, p.tracker.cluster.stops.restAfter(start, restFactor), err)
 	trends := p.trends()
 	p.watch.change(func() { p.showUse(trends) })
 	return requests
@@ -163,7 +163,7 @@ func (p *poller) showUse(trends map[model.Key]model.Trend) {
 	}
 }
 
-func (t *turns) note(jobs []*model.Job, start time.Time, err error) {
+func (t *turns) note(jobs []*model.Job, start, rested time.Time, err error) {
 	for _, job := range jobs {
 		t.asked[job.Key()] = start
 	}
@@ -172,7 +172,7 @@ func (t *turns) note(jobs []*model.Job, start time.Time, err error) {
 	if err == nil {
 		t.failures = 0
 	}
-	t.restUntil = restAfter(start, restFactor).Add(leastSampleGap)
+	t.restUntil = rested.Add(leastSampleGap)
 	if t.failures >= maxFailedSamples {
 		t.restUntil = t.restUntil.Add(failedSampleRest)
 	}

@@ -34,7 +34,7 @@ func (c *Cluster) takeOrPoll(
 		willDo := found && terms.Admit(header) && poll.suits(header, &left)
 		if willDo {
 			*out = left
-			c.noteShown(model.OthersJobs, out.Jobs)
+			c.noteListed(out.Jobs)
 		}
 		return willDo
 	})
@@ -76,9 +76,10 @@ func (p *poller) list(
 		suits: func(left cache.Header, _ *model.Listing) bool { return !forced && left.ID != p.listed.ID },
 		ask: func(ctx context.Context, out *model.Listing) error {
 			p.askItself()
+			began := time.Now()
 			ctx, stopwatch := shell.StartStopwatch(ctx)
 			err := c.poll(ctx, query, out)
-			if err == nil {
+			if err == nil && !c.stops.anySince(began) {
 				p.noteCost(costOf(stopwatch))
 			}
 			return err

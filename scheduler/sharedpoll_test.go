@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"context"
 	"errors"
 	"strconv"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/cache"
+	"hpcq/scheduler/internal/progress"
+	"hpcq/scheduler/internal/share"
 )
 
 func longRunning(id int) *model.Job {
@@ -164,7 +167,7 @@ func (d *desk) claimPoll() (*cache.Claim, cache.Key) {
 
 func TestARefreshWhileAnotherWindowPollsIsNotAnsweredByThat(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
-		w := d.open(10*time.Second)
+		w := d.open(10 * time.Second)
 		time.Sleep(9 * time.Second)
 		claim, key := d.claimPoll()
 		header := cache.NewHeader(time.Now(), time.Second)
@@ -179,7 +182,7 @@ func TestARefreshWhileAnotherWindowPollsIsNotAnsweredByThat(t *testing.T) {
 func TestAWindowWhosePollHangsHoldsOthersUpOnlyBriefly(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		d.claimPoll()
-		d.open(10*time.Second)
+		d.open(10 * time.Second)
 		time.Sleep(time.Second)
 		same(t, "polls at launch", d.count("jobs"), 1)
 		time.Sleep(10*time.Second + leastPatience)
@@ -204,7 +207,7 @@ func TestAPollThatWasStoppedHalfwaySlowsNoOtherWindow(t *testing.T) {
 func TestAPollFromBeforeAnActionIsNotTaken(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		d.queue, d.do = []*model.Job{job("1", model.Running)}, d.remove
-		w := d.open(10*time.Second)
+		w := d.open(10 * time.Second)
 		time.Sleep(5 * time.Second)
 		_, _ = d.bar(time.Second)
 		time.Sleep(time.Second)
@@ -293,5 +296,47 @@ func TestWithoutMaxAgeACommandNeitherTakesNorLeaves(t *testing.T) {
 		_, _ = d.bar(time.Minute)
 		_, _, _ = d.process().Jobs(t.Context(), Scope{})
 		same(t, "polls", d.count("jobs"), 3)
+	})
+}
+
+func TestAnotherWindowsPollEndsTheMemoryOfACause(t *testing.T) {
+	atDesk(t, func(t *testing.T, d *desk) {
+		c := d.process()
+		d.queue = []*model.Job{inError(1)}
+		_, _, _ = c.Jobs(t.Context(), Scope{})
+		d.edit(func() { d.queue = []*model.Job{job("1", model.Pending)} })
+		_, _ = d.bar(time.Minute)
+		_, _, _ = c.Jobs(WithMaxAge(t.Context(), time.Minute), Scope{})
+		same(t, "polls", d.count("jobs"), 2)
+		d.edit(func() { d.queue = []*model.Job{inError(1)} })
+		_, _, _ = c.Jobs(t.Context(), Scope{})
+		same(t, "requests for causes", d.count("causes"), 2)
+	})
+}
+
+// extentTerms notes how old an answer about an array's extent may be.
+type extentTerms struct {
+	backend.Backend
+	since *time.Time
+}
+
+func (e extentTerms) Extents(ctx context.Context, _ []*model.Job) (map[string]backend.Extent, error) {
+	terms, _ := share.TermsOf(ctx)
+	*e.since = terms.Since
+	return nil, nil
+}
+
+func TestAnArraysExtentIsNoOlderThanTheListingThoughItsSweepIs(t *testing.T) {
+	atDesk(t, func(t *testing.T, d *desk) {
+		var since time.Time
+		c := d.process()
+		c.backend = extentTerms{c.backend, &since}
+		p := (&Watch{}).newPoller(nil, Snapshot{Cluster: c})
+		p.listed.Began = time.Now()
+		p.tracker.listed = []*model.Job{job("7_1", model.Completed)}
+		p.tracker.followArrays(time.Now())
+		p.tracker.arrays["7"].past, p.tracker.arrays["7"].wantsExtent = &progress.Past{}, true
+		p.fetchOwnOutcomes(share.With(t.Context(), share.Terms{Since: time.Now().Add(-keepEnded)}))
+		same(t, "the oldest answer", since, p.listed.Began)
 	})
 }

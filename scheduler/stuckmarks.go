@@ -141,7 +141,7 @@ func (s *stuckMarks) fetchAsks(ctx context.Context) (requests int) {
 		return 1
 	}
 	if query.User != "" {
-		s.nextAsks = time.Now().Add(max(ownAsksEvery, restFactor*time.Since(start)))
+		s.nextAsks = time.Now().Add(max(ownAsksEvery, restFactor*s.cluster.stops.took(start)))
 	}
 	covered := narrow(slices.Clone(s.waiting), query)
 	s.judge = judge.New(judge.Facts{Now: s.cluster.now(), Book: s.book, Entries: entries})
