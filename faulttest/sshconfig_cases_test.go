@@ -113,6 +113,12 @@ var hostKeyCases = map[string]sshCase{
 	},
 	"a token in the file's path": {client: "HostKeyAlias alias; UserKnownHostsFile KEYS/known_%k", want: reached},
 	"UserKnownHostsFile none":    {client: "UserKnownHostsFile none", want: refused},
+	"no file to add a new key to": {
+		client: "UserKnownHostsFile none; StrictHostKeyChecking accept-new", want: refused, says: "is none",
+	},
+	"@revoked, by its signature's name": {
+		known: "NAME <host_rsa>; @revoked * rsa-sha2-512 <blob_rsa>", server: rsaHost, want: refusedBySSH,
+	},
 	"GlobalKnownHostsFile": {
 		client: "UserKnownHostsFile none; GlobalKnownHostsFile HOME/known_hosts", want: reached,
 	},
@@ -147,7 +153,22 @@ var algorithmCases = map[string]sshCase{
 	"an exchange that we lack": {server: "KexAlgorithms sntrup761x25519-sha512@openssh.com", want: reachedBySSH},
 	"a weak exchange":          {server: "KexAlgorithms diffie-hellman-group14-sha1", want: refusedBySSH},
 	"HostKeyAlgorithms":        {client: "HostKeyAlgorithms rsa-sha2-512", want: refusedBySSH},
-	"an RSA host":              {known: "NAME <host_rsa>", server: rsaHost, want: reached},
+	"an order of host keys": {
+		known: "NAME <host_ecdsa>", server: "HostKey KEYS/host_ecdsa",
+		client: "HostKeyAlgorithms ssh-ed25519,ecdsa-sha2-nistp256", want: refusedBySSH,
+	},
+	"an order, the known key first": {
+		known: "NAME <host_ecdsa>", server: "HostKey KEYS/host_ecdsa",
+		client: "HostKeyAlgorithms ecdsa-sha2-nistp256,ssh-ed25519", want: reached,
+	},
+	"a host key algorithm removed": {
+		known: "NAME <host_ecdsa>", server: "HostKey KEYS/host_ecdsa",
+		client: "HostKeyAlgorithms -rsa-sha2-256", want: reachedBySSH,
+	},
+	"only certificates, key known": {
+		server: certified, client: "HostKeyAlgorithms ssh-ed25519-cert-v01@openssh.com", want: refusedBySSH,
+	},
+	"an RSA host": {known: "NAME <host_rsa>", server: rsaHost, want: reached},
 	"a host with only SHA-1": {
 		known: "NAME <host_rsa>", server: rsaHost + "; HostKeyAlgorithms ssh-rsa", want: refusedBySSH,
 	},

@@ -43,6 +43,9 @@ func TestHpcqLogsInExactlyWhereSSHDoes(t *testing.T) {
 		}
 	}
 	keys := makeKeys(t)
+	if said, err := exec.Command(sshdProgram, "-t", "-f", os.DevNull, "-h", keys+"/host").CombinedOutput(); err != nil {
+		t.Skipf("sshd cannot run here: %s", said)
+	}
 	for _, cases := range []map[string]sshCase{routeCases, hostKeyCases, algorithmCases, identityCases, sessionCases} {
 		for name, tried := range cases {
 			t.Run(name, func(t *testing.T) {

@@ -28,7 +28,7 @@ new ecdsa -t ecdsa
 new rsa -t rsa -b 2048
 new pem -t ecdsa -m PEM
 new host_ecdsa -t ecdsa
-cp rsa host_rsa; cp rsa.pub host_rsa.pub
+cp rsa host_rsa; cp rsa.pub host_rsa.pub; cut -d' ' -f2 rsa.pub >blob_rsa.pub
 sign() { ssh-keygen -q -s authority -I test "$@"; }
 sign -n "$(id -un)" certified.pub
 sign -n "$(id -un)" -V 20200101:20200102 expired.pub

@@ -2,6 +2,7 @@ package sshlink
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -32,17 +33,23 @@ func newHostKeyChecker(s settings, ask asker) *hostKeyChecker {
 	return &hostKeyChecker{settings: s, ask: ask, name: name, known: s.knownKeysOf(name)}
 }
 
-// algorithms puts those of the known keys first. The others follow, so that a key of another type counts as changed.
-func (c *hostKeyChecker) algorithms() []string {
-	var expected, others []string
-	for _, algorithm := range c.settings.hostKeyAlgorithms() {
-		if c.known.expects(algorithm) {
-			expected = append(expected, algorithm)
-		} else {
-			others = append(others, algorithm)
-		}
+// algorithms is in the order in which ssh would ask for them, which decides the key that the host shows.
+func (c *hostKeyChecker) algorithms(ctx context.Context) ([]string, error) {
+	const key = "hostkeyalgorithms"
+	s := c.settings
+	listed := s.hostKeyAlgorithms()
+	best, _, _ := strings.Cut(s.get(key), ",")
+	knownFirst := c.known.expectedFirst(listed)
+	if c.known.expects(strings.TrimSuffix(best, certificateSuffix)) || slices.Equal(knownFirst, listed) {
+		return listed, nil
 	}
-	return append(expected, others...)
+	// ssh keeps to an order that a config spells out, and ssh -G does not tell that from a list with removals.
+	unconfigured, err := resolve(ctx, "localhost", os.DevNull)
+	extendsDefault := err == nil && strings.HasPrefix(s.get(key), unconfigured.get(key))
+	if s[key] == nil || extendsDefault {
+		return knownFirst, nil
+	}
+	return nil, s.handOff("HostKeyAlgorithms prefers a key that is not known")
 }
 
 // check is an ssh.HostKeyCallback.
@@ -67,12 +74,18 @@ func (c *hostKeyChecker) judge(key ssh.PublicKey, remote net.Addr) error {
 	if line, revoked := c.known.revocationOf(key); revoked {
 		return c.refuse(fmt.Errorf("the host key of %s is revoked by %s; tell the admins", c.name, line.place))
 	}
+	if slices.ContainsFunc(c.known, knownKey.mayRevokeAny) {
+		return s.handOff("hpcq cannot read a @revoked line of known_hosts")
+	}
 	if c.isCertified(key, c.known) {
 		return nil
 	}
 	// As in ssh, a certificate that no known authority vouches for counts as its bare key.
 	bare := bareKey(key)
+	isListed := func(algorithm string) bool { return s.allows("hostkeyalgorithms", algorithm) }
 	switch {
+	case !slices.ContainsFunc(signaturesOf(bare), isListed):
+		return s.handOff("HostKeyAlgorithms takes the host's key only with a certificate that is vouched for")
 	case c.differsAtAddress(bare, remote):
 		return s.handOff("CheckHostIP finds another key under the address")
 	case c.known.has(plainKey, bare):
@@ -142,6 +155,9 @@ func (c *hostKeyChecker) changed(key ssh.PublicKey, old knownKey) error {
 func (c *hostKeyChecker) acceptUnknown(key ssh.PublicKey) error {
 	fingerprint := ssh.FingerprintSHA256(key)
 	unknown := fmt.Sprintf("%s is not a known host; its %s key is %s", c.name, key.Type(), fingerprint)
+	if len(c.settings.paths("userknownhostsfile")) == 0 {
+		return final(errors.New(unknown + ", and UserKnownHostsFile is none; name a file for it"))
+	}
 	switch c.settings.get("stricthostkeychecking") {
 	case "false", "no", "off", "accept-new":
 		return nil
@@ -161,15 +177,11 @@ func (c *hostKeyChecker) acceptUnknown(key ssh.PublicKey) error {
 
 // remember does what it can: where the file cannot be written, the user is only asked again next time.
 func (c *hostKeyChecker) remember(key ssh.PublicKey) {
-	own := c.settings.paths("userknownhostsfile")
-	if len(own) == 0 {
-		return
-	}
 	name := c.name
 	if c.settings.is("hashknownhosts", "yes") {
 		name = knownhosts.HashHostname(name)
 	}
-	_ = appendLine(own[0], name+" "+string(ssh.MarshalAuthorizedKey(key)))
+	_ = appendLine(c.settings.paths("userknownhostsfile")[0], name+" "+string(ssh.MarshalAuthorizedKey(key)))
 }
 
 func appendLine(file, line string) error {

@@ -34,6 +34,8 @@ type knownKey struct {
 
 func (k knownKey) isUnreadable() bool { return k.key == nil }
 
+func (k knownKey) mayRevokeAny() bool { return k.marker == revokedKey && k.isUnreadable() }
+
 // knownKeys is the lines about one host.
 type knownKeys []knownKey
 
@@ -132,6 +134,19 @@ func (known knownKeys) expects(algorithm string) bool {
 	}
 	signsThatWay := func(k knownKey) bool { return slices.Contains(signaturesOf(k.key), bare) }
 	return slices.ContainsFunc(known.marked(plainKey), signsThatWay)
+}
+
+// expectedFirst keeps the other algorithms too, so that a key of another type counts as changed.
+func (known knownKeys) expectedFirst(algorithms []string) []string {
+	var expected, others []string
+	for _, algorithm := range algorithms {
+		if known.expects(algorithm) {
+			expected = append(expected, algorithm)
+		} else {
+			others = append(others, algorithm)
+		}
+	}
+	return append(expected, others...)
 }
 
 func bareKey(key ssh.PublicKey) ssh.PublicKey {

@@ -125,12 +125,17 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 	auth := &authenticator{settings: s, ask: ask}
 	defer auth.close()
 	hostKeys := newHostKeyChecker(s, ask)
+	hostKeyAlgorithms, err := hostKeys.algorithms(ctx)
+	if err != nil {
+		hangUp()
+		return nil, err
+	}
 	established, channels, requests, err := ssh.NewClientConn(watched, s.address(), &ssh.ClientConfig{
 		Config:            s.transport(),
 		User:              s.get("user"),
 		AuthCallback:      auth.next,
 		BannerCallback:    auth.banner,
-		HostKeyAlgorithms: hostKeys.algorithms(),
+		HostKeyAlgorithms: hostKeyAlgorithms,
 		HostKeyCallback:   hostKeys.check,
 	})
 	if err == nil {

@@ -20,10 +20,10 @@ func Route(ctx context.Context, command, configFile, destination string) ([]stri
 		route = append(route, key+" "+strings.Join(s[key], "\n"))
 	}
 	// The hosts on the way are aliases too.
-	for hop := range strings.SplitSeq(s.get("proxyjump"), ",") {
+	for hop := range strings.SplitSeq(s.expandCommand(s.get("proxyjump")), ",") {
 		if hop != "" && err == nil {
 			var jump settings
-			jump, err = resolve(ctx, "ssh://"+strings.TrimPrefix(hop, "ssh://"), configFile)
+			jump, err = resolve(ctx, hopURL(hop), configFile)
 			route = append(route, jump.address())
 		}
 	}
