@@ -50,17 +50,28 @@ hpcq_kill_rest() {
 	[ -z "$hpcq_setsid" ] || kill -0 "$1" || kill -s KILL -- "-$1"
 }
 
-# Reads a command's process id, then a line when it exits, and then the end of the input when its output is over.
+# Takes a command's id. Reads its process id, then a line when it exits, and then the end of the input when its output
+# is over. Only the guard kills, since hpcq may hear of an exit so late that the process id has gone to another.
 hpcq_guard() {
-	leaving= exited=
+	id=$1 pid= leaving= exited=
 	trap 'leaving=1' URG
 	exec >/dev/null # hpcq_run has waited for this, so the signal cannot come too early
-	read -r pid || read -r pid || return # the signal may cut the first short
+	read -r pid || read -r pid # the signal may cut the first short
 	trap 'hpcq_finish; exit' URG
 	[ -n "$leaving" ] || { read -r exited && read -r _; }
 	hpcq_finish
 }
 
 hpcq_finish() {
-	if [ -n "$exited" ]; then hpcq_kill_rest "$pid"; else hpcq_kill "$pid"; fi
+	trap '' URG
+	if [ -n "$exited" ]; then
+		hpcq_kill_rest "$pid"
+	elif [ -n "$pid" ]; then
+		hpcq_kill "$pid"
+	fi
+	while read -r _; do :; done
+	hpcq_say "$id" x 0
 }
+
+# Takes the process id of a guard. If that has gone to another process, the signal does it no harm.
+hpcq_abandon() { kill -s URG "$1"; }

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -151,6 +152,43 @@ func TestACommandThatStartsAsTheSessionEndsIsNotLeft(t *testing.T) {
 			eventually(t, "nothing is left", func() bool { return len(h.members()) == 0 })
 		})
 	}
+}
+
+func TestALateKillSparesWhoeverHasTheProcessIDByThen(t *testing.T) {
+	t.Parallel()
+	h := newTestHost(t, "dash", "dash")
+	live, err := h.connect("").connect(t.Context())
+	h.must(err)
+	bystander, err := StartPipe(exec.Command("sh", "-c", "echo $$; exec cat"))
+	h.must(err)
+	defer func() { _ = bystander.Close() }()
+	var pid int
+	_, err = fmt.Fscanln(bystander, &pid)
+	h.must(err)
+	stale := &remoteCommand{guard: pid}
+	written := watchedStream{live.stream, make(chan struct{})}
+	late := &session{stream: written}
+	late.update(stale, func() { stale.abandoned = true })
+	<-written.done
+	// sh takes its lines in order.
+	_, err = live.run(t.Context(), script(":"), func(io.Reader) error { return nil })
+	h.must(err)
+	var answer string
+	_, _ = fmt.Fprintln(bystander, "alive")
+	if _, err := fmt.Fscanln(bystander, &answer); answer != "alive" {
+		t.Errorf("got %q, %v", answer, err)
+	}
+}
+
+// watchedStream takes one write.
+type watchedStream struct {
+	Stream
+	done chan struct{}
+}
+
+func (s watchedStream) Write(p []byte) (int, error) {
+	defer close(s.done)
+	return s.Stream.Write(p)
 }
 
 func TestTheLoginEnvironmentSurvivesAnOddProfile(t *testing.T) {

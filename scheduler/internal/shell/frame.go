@@ -3,6 +3,7 @@ package shell
 import (
 	"bufio"
 	"errors"
+	"io"
 	"strconv"
 	"strings"
 )
@@ -13,7 +14,7 @@ type frameKind string
 const (
 	stdoutFrame frameKind = "o"
 	stderrFrame frameKind = "e"
-	pidFrame    frameKind = "p"
+	guardFrame  frameKind = "p"
 	exitFrame   frameKind = "c"
 	lastFrame   frameKind = "x"
 	lossFrame   frameKind = "f"
@@ -22,6 +23,9 @@ const (
 )
 
 const maxPayload = 4096
+
+// A process that ~/.bashrc has started shares the session's stdout. These bytes tell frames from what it prints.
+const frameStart, payloadEnd = '\036', '\037'
 
 var errBadFrame = errors.New("bad frame")
 
@@ -32,6 +36,9 @@ type frameHeader struct {
 }
 
 func readFrameHeader(reader *bufio.Reader) (frameHeader, error) {
+	if err := skipToFrame(reader); err != nil {
+		return frameHeader{}, err
+	}
 	line, err := reader.ReadSlice('\n')
 	if err != nil {
 		return frameHeader{}, err
@@ -51,4 +58,25 @@ func readFrameHeader(reader *bufio.Reader) (frameHeader, error) {
 		return frameHeader{}, errBadFrame
 	}
 	return frameHeader{command: command, kind: kind, number: number}, nil
+}
+
+func skipToFrame(reader *bufio.Reader) error {
+	for {
+		_, err := reader.ReadSlice(frameStart)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}
+
+// readPayload fails if anything was printed into the midst of it.
+func readPayload(reader *bufio.Reader, payload []byte) error {
+	if _, err := io.ReadFull(reader, payload); err != nil {
+		return err
+	}
+	end, err := reader.ReadByte()
+	if err == nil && end != payloadEnd {
+		return errBadFrame
+	}
+	return err
 }

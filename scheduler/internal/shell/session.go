@@ -72,7 +72,7 @@ type remoteCommand struct {
 	stdout      *io.PipeWriter
 	heldNewline bool // session.sh adds one to the end, so each waits until more output follows it
 	stderr      cappedBuffer
-	pid         int // 0 where there is no process to kill
+	guard       int // its process id, or 0 where there is nothing to kill
 	exit        int
 	abandoned   bool
 	isDamaged   bool
@@ -109,13 +109,16 @@ func (s *session) receiveFrame(reader *bufio.Reader, buffer []byte) error {
 	s.mu.Lock()
 	cmd := s.running[header.command]
 	s.mu.Unlock()
+	if cmd == nil && header.kind == guardFrame {
+		return nil // the command was quicker
+	}
 	if cmd == nil {
 		return errBadFrame
 	}
 	switch header.kind {
 	case stdoutFrame, stderrFrame:
 		payload := buffer[:header.number]
-		if _, err := io.ReadFull(reader, payload); err != nil {
+		if err := readPayload(reader, payload); err != nil {
 			return err
 		}
 		s.link.payloads.Add(1)
@@ -124,14 +127,14 @@ func (s *session) receiveFrame(reader *bufio.Reader, buffer []byte) error {
 		go s.sendTokens(s.window.sliceArrived(time.Now(), s.link.freeRoundTrip()))
 	case lossFrame:
 		cmd.isDamaged = true
-	case pidFrame:
-		s.update(cmd, func() { cmd.pid = header.number })
+	case guardFrame:
+		s.update(cmd, func() { cmd.guard = header.number })
 	case exitFrame:
 		s.update(cmd, func() { cmd.exit = header.number })
 	case lastFrame:
 		s.update(cmd, func() {
 			delete(s.running, header.command)
-			cmd.pid = 0
+			cmd.guard = 0
 			cmd.stdout.CloseWithError(cmd.ending())
 		})
 		close(cmd.done)
@@ -167,15 +170,14 @@ func (c *remoteCommand) deliver(kind frameKind, data []byte) {
 	}
 }
 
-// update edits a command, and kills it if it is abandoned and has a process.
+// update edits a command, and has its guard kill it if it is abandoned.
 func (s *session) update(cmd *remoteCommand, edit func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	edit()
-	if cmd.abandoned && cmd.pid > 0 {
-		kill := pick.If(cmd.exit < 0, "hpcq_kill", "hpcq_kill_rest")
-		go s.send("hpcq_aside " + kill + " " + strconv.Itoa(cmd.pid))
-		cmd.pid = 0
+	if cmd.abandoned && cmd.guard > 0 {
+		go s.send("hpcq_abandon " + strconv.Itoa(cmd.guard))
+		cmd.guard = 0
 	}
 }
 

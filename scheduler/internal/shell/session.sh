@@ -1,10 +1,12 @@
 # Runs in one long-lived sh on the host. Commands arrive on stdin, and run side by side.
-# Their output comes back in frames, "ID KIND NUMBER\n", each written at once so that none interleave:
-#   o, e  NUMBER bytes of stdout or stderr follow, with a newline added to the end of the stream
-#   p     the command's process id     c  its exit code     x  nothing more will come
+# Their output comes back in frames, "\036ID KIND NUMBER\n", each written at once so that none interleave:
+#   o, e  NUMBER bytes of stdout or stderr follow, with a newline added to the end of the stream, and then \037
+#   p     the guard's process id       c  its exit code     x  nothing more will come
 #   f     some of its output was lost  t  it is about to take a token     k  an echo, with the id 0
 exec 3>&1 >/dev/null 2>&1
 hpcq_awk=$(command -v mawk || command -v awk)
+
+hpcq_say() { printf '\036%s %s %s\n' "$1" "$2" "$3" >&3; }
 
 hpcq_frames() {
 	# awk holds a whole line, and a command may print one that never ends.
@@ -13,19 +15,19 @@ hpcq_frames() {
 		function send(  at, part) {
 			for (at = 1; at <= length(held); at += 4000) {
 				if (paced && sent >= 16000) {
-					print id, "t", 0; fflush()
+					printf "\036%s t 0\n", id; fflush()
 					system("read token <&6")
 					sent -= 16000
 				}
 				part = substr(held, at, 4000)
-				printf "%s %s %d\n%s", id, kind, length(part), part
+				printf "\036%s %s %d\n%s\037", id, kind, length(part), part
 				fflush()
 				sent += length(part)
 			}
 			held = ""
 		}
 		{ if (length(held) + length($0) >= 4000) send(); held = held $0 "\n" }
-		END { send() }' >&3 || echo "$1 f 0" >&3
+		END { send() }' >&3 || hpcq_say "$1" f 0
 }
 
 # Output waits for tokens from here on, which are lines written to 5. Where no pipe can be made, it does not.
@@ -38,13 +40,14 @@ hpcq_pace() {
 }
 
 hpcq_tokens() { printf '%b' "$1" >&5; }
-hpcq_echo() { echo "0 k 0" >&3; }
+hpcq_echo() { hpcq_say 0 k 0; }
 
 # Takes an id, a command, and a filter for its stdout.
 hpcq_run() {
-	: "$(
+	hpcq_say "$1" p "$(
 		exec </dev/null 5>&-
-		hpcq_relay "$@" | { hpcq_guard; echo "$1 x 0" >&3; } &
+		hpcq_relay "$@" | hpcq_guard "$1" &
+		echo $!
 	)"
 }
 
@@ -55,16 +58,12 @@ hpcq_relay() {
 		{
 			(eval "$2") 2>&4 3>&- 4>&- 6<&- 7>&- &
 			echo $! >&7
-			echo "$1 p $!" >&3
 			wait $!
-			echo "$1 c $?" >&3
+			hpcq_say "$1" c $?
 			echo exited >&7
 		} | {
-			eval "$3" || echo "$1 f 0" >&3
+			eval "$3" || hpcq_say "$1" f 0
 			echo
 		} 4>&- | hpcq_frames "$1" o 4>&-
 	} 4>&1 | hpcq_frames "$1" e
 }
-
-# Runs one of the kills of cleanup.sh, without holding up the next command.
-hpcq_aside() { ("$@" </dev/null 5>&- &); }
