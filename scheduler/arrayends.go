@@ -105,11 +105,12 @@ func (t *tracker) wantsArrayEnds(now time.Time, _ pace) bool {
 
 // fetchArrayEnds asks in one command. What cannot be read is left unknown.
 func (t *tracker) fetchArrayEnds(ctx context.Context) {
+	ctx, cost := t.cluster.stops.measureCost(ctx)
 	now := time.Now()
 	wholes := t.arraysToClose()
 	records, err := t.cluster.ended(ctx, backend.Query{User: t.cluster.User, Like: wholes})
 	t.sweeps.noteAnswer(err, now)
-	t.arraysRestUntil = t.cluster.stops.restAfter(now, restFactor)
+	t.arraysRestUntil = restAfter(cost(), restFactor)
 	if errors.Is(err, ErrIncomplete) {
 		records = nil // the one that could not be read may be of a failure
 	}

@@ -79,15 +79,17 @@ func (p *poller) chores() []*chore {
 
 // lastFetch is the last run of a chore that may be asked for before its time.
 type lastFetch struct {
-	began time.Time
-	took  time.Duration
+	began      time.Time
+	took, cost time.Duration
 }
 
-func (c *Cluster) fetchSince(began time.Time) lastFetch { return lastFetch{began, c.stops.took(began)} }
+func (c *Cluster) fetchSince(began time.Time, cost time.Duration) lastFetch {
+	return lastFetch{began, pick.If(c.stops.anySince(began), 0, time.Since(began)), cost}
+}
 
 // hasRested reports whether the site's floor, and the cost of that run, allow another.
 func (l lastFetch) hasRested(now time.Time, current pace) bool {
-	current.took = l.took
+	current.took = l.cost
 	return now.Sub(l.began.Add(l.took)) >= current.shortest()
 }
 
@@ -157,9 +159,10 @@ func (p *poller) fetchNodes(ctx context.Context) {
 	c := p.tracker.cluster
 	p.nodesAreStale.Store(false)
 	p.nodesAreWanted.Store(false)
+	ctx, cost := c.stops.measureCost(ctx)
 	began := time.Now()
 	nodes, err := c.Nodes(ctx)
-	p.lastNodes = c.fetchSince(began)
+	p.lastNodes = c.fetchSince(began, cost())
 	p.lastNodes.began = share.AsOf(ctx, began)
 	p.watch.change(func() {
 		p.snapshot.NodesErr = err

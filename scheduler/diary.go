@@ -106,10 +106,11 @@ func (p *poller) reservationChore() *chore {
 		return age >= reservationsEvery || failed || slices.ContainsFunc(p.snapshot.Nodes, isReserved)
 	}
 	run := func(ctx context.Context) {
+		ctx, cost := c.stops.measureCost(ctx)
 		began := time.Now()
 		c.diary.setDoubt(false)
 		_, requests, err := c.calendar(ctx, backend.CalendarQuery{User: c.User})
-		last = c.fetchSince(began)
+		last = c.fetchSince(began, cost())
 		failed = err != nil && !errors.Is(err, errors.ErrUnsupported)
 		p.budget.charge(requests - 1)
 		p.publishDiary()

@@ -40,6 +40,7 @@ func (t *tracker) giveUpWithoutAccounting(now time.Time) {
 // fetchOwnOutcomes asks how the user's departed jobs ended, however many they are, and sweeps too if that is due.
 // It returns the number of requests that it made.
 func (t *tracker) fetchOwnOutcomes(ctx context.Context, current pace) int {
+	ctx, cost := t.cluster.stops.measureCost(ctx)
 	now := time.Now()
 	due := t.own.due(now)
 	sweeping := t.wantsSweep(now, current)
@@ -60,14 +61,13 @@ func (t *tracker) fetchOwnOutcomes(ctx context.Context, current pace) int {
 		records, requests, err = t.cluster.endedLately(ctx, t.window(t.listedAt, due))
 	}
 	t.sweeps.noteAnswer(err, now)
-	t.own.restUntil = t.cluster.stops.restAfter(now, restFactor)
+	t.own.restUntil = restAfter(cost(), restFactor)
 	t.takeOwnRecords(records, time.Now())
 	t.tell(t.own.countTry(now, errors.Is(err, ErrNoHistory))...)
 	t.followArrays(time.Now()) // the records may have brought one that no poll saw
 	t.closeArrays(narrowToBases(t.arraysToClose(), readWhole), records)
 	if sweeping {
-		t.sweeps.done(now, t.listedAt)
-		t.sweeps.restUntil = t.cluster.stops.restAfter(now, sweepRestFactor)
+		t.sweeps.done(now, cost(), t.listedAt)
 		t.sweeps.last = share.AsOf(ctx, now) // so that windows come to sweep together
 	}
 	return requests
@@ -124,10 +124,11 @@ func earliestStart(latest model.Time, jobs []*model.Job) model.Time {
 // fetchOthersOutcomes asks, in one command, how other users' departed jobs ended.
 // Those that it learns of stay among the departures, so that their number limits how many more are asked about.
 func (t *tracker) fetchOthersOutcomes(ctx context.Context) {
+	ctx, cost := t.cluster.stops.measureCost(ctx)
 	now := time.Now()
 	records, err := t.cluster.ended(ctx, backend.Query{Like: rowsOf(t.other.due(now))})
 	t.sweeps.noteAnswer(err, now)
-	t.other.restUntil = t.cluster.stops.restAfter(now, restFactor)
+	t.other.restUntil = restAfter(cost(), restFactor)
 	var concluded []*departure
 	t.other.conclude(backend.IndexParts(records), func(d *departure, end *model.Job) {
 		concluded = append(concluded, &departure{row: end, settled: cmp.Or(d.settled, now)})

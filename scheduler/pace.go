@@ -47,11 +47,15 @@ func (p pace) eased() time.Duration {
 // shortest is the least rest that the site, and the cost of the last poll, allow.
 func (p pace) shortest() time.Duration { return max(p.floor, restFactor*p.took) }
 
-// costOf is what some commands took, for pace. The link's time is no load on the scheduler, so it earns a rest only
-// as long as itself, which leaves the link free half the time.
-func costOf(stopwatch *shell.Stopwatch) time.Duration {
-	host, link := stopwatch.Split()
-	return host + link/restFactor
+// MeasureCost times the commands that run under the context it returns, for a rest of ten times their cost. The
+// link's time is no load on the scheduler, so it earns a rest only as long as itself, which leaves the link free half
+// the time.
+func MeasureCost(ctx context.Context) (timed context.Context, cost func() time.Duration) {
+	timed, stopwatch := shell.StartStopwatch(ctx)
+	return timed, func() time.Duration {
+		host, link := stopwatch.Split()
+		return host + link/restFactor
+	}
 }
 
 func (p pace) leftAlone() bool { return p.idle >= idleAfter }

@@ -47,7 +47,7 @@ func (r *rounds) ask(ctx context.Context, question func(context.Context, *Cluste
 			host.Retry()
 		}
 	}
-	timed, stopwatch := shell.StartStopwatch(ctx)
+	timed, cost := MeasureCost(ctx)
 	_, failures := Gather(r.clusters, func(c *Cluster) ([]struct{}, error) { return nil, question(timed, c) })
 	if ctx.Err() != nil {
 		return nil
@@ -60,7 +60,7 @@ func (r *rounds) ask(ctx context.Context, question func(context.Context, *Cluste
 	r.pace.failures = 0
 	wasStopped := func(c *Cluster) bool { return c.stops.anySince(asked) }
 	if !slices.ContainsFunc(r.clusters, wasStopped) {
-		r.pace.took = costOf(stopwatch)
+		r.pace.took = cost()
 	}
 	return nil
 }

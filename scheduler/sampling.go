@@ -142,12 +142,13 @@ func (p *poller) sampleFocus(ctx context.Context) {
 
 // sample shows the use of the jobs, and counts the requests that this took.
 func (p *poller) sample(ctx context.Context, jobs []*model.Job) int {
+	ctx, cost := p.tracker.cluster.stops.measureCost(ctx)
 	start := time.Now()
 	readings, requests, err := p.tracker.cluster.sample(ctx, jobs, p.tracker.listedAt)
 	if err == nil {
 		p.leaveSamples(ctx, jobs, readings, start)
 	}
-	p.turns.note(jobs, start, p.tracker.cluster.stops.restAfter(start, restFactor), err)
+	p.turns.note(jobs, start, cost(), err)
 	trends := p.trends()
 	p.watch.change(func() { p.showUse(trends) })
 	return requests
@@ -163,7 +164,7 @@ func (p *poller) showUse(trends map[model.Key]model.Trend) {
 	}
 }
 
-func (t *turns) note(jobs []*model.Job, start, rested time.Time, err error) {
+func (t *turns) note(jobs []*model.Job, start time.Time, cost time.Duration, err error) {
 	for _, job := range jobs {
 		t.asked[job.Key()] = start
 	}
@@ -172,7 +173,7 @@ func (t *turns) note(jobs []*model.Job, start, rested time.Time, err error) {
 	if err == nil {
 		t.failures = 0
 	}
-	t.restUntil = rested.Add(leastSampleGap)
+	t.restUntil = restAfter(cost, restFactor).Add(leastSampleGap)
 	if t.failures >= maxFailedSamples {
 		t.restUntil = t.restUntil.Add(failedSampleRest)
 	}

@@ -9,7 +9,6 @@ import (
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/share"
-	"hpcq/scheduler/internal/shell"
 )
 
 // sharedPoll is one poll, which another process's may stand for.
@@ -77,10 +76,10 @@ func (p *poller) list(
 		ask: func(ctx context.Context, out *model.Listing) error {
 			p.askItself()
 			began := time.Now()
-			ctx, stopwatch := shell.StartStopwatch(ctx)
+			ctx, cost := MeasureCost(ctx)
 			err := c.poll(ctx, query, out)
 			if err == nil && !c.stops.anySince(began) {
-				p.noteCost(costOf(stopwatch))
+				p.noteCost(cost())
 			}
 			return err
 		},

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"hpcq/internal/pick"
 )
 
 // A process that misses its beats for this long was stopped, as by Ctrl-Z, or its machine slept.
@@ -51,15 +53,9 @@ func (s *stops) lastResumed() time.Time {
 
 func (s *stops) anySince(start time.Time) bool { return s != nil && s.lastResumed().After(start) }
 
-// took is how long a command has run, for pace. It is zero if a stop has hidden that.
-func (s *stops) took(start time.Time) time.Duration {
-	if s.anySince(start) {
-		return 0
-	}
-	return time.Since(start)
-}
-
-// restAfter is when a command that has run since start may be run again.
-func (s *stops) restAfter(start time.Time, factor time.Duration) time.Time {
-	return time.Now().Add(factor * s.took(start))
+// measureCost is MeasureCost, with a cost of zero where a stop has hidden it.
+func (s *stops) measureCost(ctx context.Context) (timed context.Context, cost func() time.Duration) {
+	start := time.Now()
+	timed, measured := MeasureCost(ctx)
+	return timed, func() time.Duration { return pick.If(s.anySince(start), 0, measured()) }
 }

@@ -29,14 +29,14 @@ func stoppable(t *testing.T) (s *stops, stopFor func(time.Duration)) {
 func TestAStopIsNotTakenForASlowCommand(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, stopFor := stoppable(t)
-		start := time.Now()
+		_, cost := s.measureCost(t.Context())
 		time.Sleep(20 * time.Second)
-		same(t, "the rest after a slow command", time.Until(s.restAfter(start, restFactor)), 200*time.Second)
+		same(t, "the rest after a slow command", time.Until(restAfter(cost(), restFactor)), 200*time.Second)
 		stopFor(time.Hour)
-		same(t, "after a stop", time.Until(s.restAfter(start, restFactor)), 0)
-		start = time.Now()
+		same(t, "after a stop", time.Until(restAfter(cost(), restFactor)), 0)
+		_, cost = s.measureCost(t.Context())
 		time.Sleep(time.Second)
-		same(t, "the next command", s.took(start), time.Second)
+		same(t, "the next command", cost(), time.Second)
 	})
 }
 

@@ -134,14 +134,14 @@ func (s *stuckMarks) fetchAsks(ctx context.Context) (requests int) {
 	if s.bookUser != "" {
 		query.User = s.bookUser
 	}
-	start := time.Now()
+	ctx, cost := s.cluster.stops.measureCost(ctx)
 	entries, err := s.cluster.facts().Entries(ctx, query)
 	s.nextAsks = time.Now().Add(rulesEvery)
 	if err != nil {
 		return 1
 	}
 	if query.User != "" {
-		s.nextAsks = time.Now().Add(max(ownAsksEvery, restFactor*s.cluster.stops.took(start)))
+		s.nextAsks = time.Now().Add(max(ownAsksEvery, restFactor*cost()))
 	}
 	covered := narrow(slices.Clone(s.waiting), query)
 	s.judge = judge.New(judge.Facts{Now: s.cluster.now(), Book: s.book, Entries: entries})

@@ -38,8 +38,9 @@ func (s *sweeps) due(now time.Time, current pace) bool {
 }
 
 // done notes a sweep that began at start, and that was to find what ended until upTo.
-func (s *sweeps) done(start time.Time, upTo model.Time) {
+func (s *sweeps) done(start time.Time, cost time.Duration, upTo model.Time) {
 	s.last = start
+	s.restUntil = restAfter(cost, sweepRestFactor)
 	// Accounting that has been down takes a while to catch up.
 	if start.Sub(s.failed) >= latestRecord {
 		s.from = max(s.from, upTo-seconds(latestRecord))
@@ -61,4 +62,9 @@ func (s *sweeps) noteAnswer(err error, now time.Time) {
 
 func (s *sweeps) knownAbsent(now time.Time) bool {
 	return !s.absent.IsZero() && now.Sub(s.absent) < recheckAccounting
+}
+
+// restAfter is when a command that has just run may be run again.
+func restAfter(cost, factor time.Duration) time.Time {
+	return time.Now().Add(factor * cost)
 }

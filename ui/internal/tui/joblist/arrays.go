@@ -115,11 +115,11 @@ func (a *arrays) measure(s part.State, one *array, asksCluster bool) part.Reques
 	polled := s.Tables.AsOf[key.Cluster]
 	one.busy, one.measured = true, s.Poll.Index
 	return part.Do(func(ctx context.Context) part.Finish {
-		start := time.Now()
+		ctx, cost := scheduler.MeasureCost(ctx)
 		if asksCluster {
 			past = cluster.ReadArrayPast(ctx, past, parts)
 		}
-		took := time.Since(start)
+		took := cost()
 		past, progress := past.Following(parts, polled)
 		return func(s part.State) part.Request {
 			one.busy, one.past = false, past

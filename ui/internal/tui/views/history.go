@@ -149,9 +149,9 @@ func (v *history) fetch(s part.State) part.Request {
 	v.scope = scope
 	v.clusters = len(clusters)
 	return v.fetching.Fetch(func(ctx context.Context) part.Finish {
-		start := time.Now()
+		ctx, cost := scheduler.MeasureCost(ctx)
 		answer, failures := earlier.renewed(ctx, clusters, scope, span)
-		took := time.Since(start)
+		took := cost()
 		hidden := answer.hidden(ctx, clusters)
 		return func(s part.State) part.Request {
 			v.fetched = s.Now

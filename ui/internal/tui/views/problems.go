@@ -218,11 +218,11 @@ func (v *problems) fetch(s part.State, wanted surveyed, ask surveyor) part.Reque
 	clusters := s.Clusters()
 	v.asked = wanted
 	return v.fetching.Fetch(func(ctx context.Context) part.Finish {
-		start := time.Now()
+		ctx, cost := scheduler.MeasureCost(ctx)
 		surveys, failures := survey(ctx, clusters, wanted.scope, ask)
 		report := listing.ReportOf(surveys)
 		outages := outagesIn(ctx, report, clusters)
-		took := time.Since(start)
+		took := cost()
 		hidden := hiddenOn(clusters, func(c *scheduler.Cluster) scheduler.Hidden {
 			return c.Hidden(ctx, model.OthersJobs, wanted.scope)
 		})
