@@ -2,7 +2,6 @@ package faulttest
 
 import (
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,11 +17,7 @@ type borrowed struct {
 
 // borrow sets the case up, and starts a master with no session of its own on the host.
 func borrow(t *testing.T, tried sshCase, host string, options ...string) borrowed {
-	for _, program := range []string{"ssh", sshdProgram} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skip("needs OpenSSH's " + program)
-		}
-	}
+	needOpenSSH(t)
 	c := slurmCluster(t, threeJobs()...)
 	tried.client += "; Host " + host + "; ControlPath HOME/master%%"
 	c.newKey()

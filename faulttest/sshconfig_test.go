@@ -37,15 +37,8 @@ var (
 
 func TestHpcqLogsInExactlyWhereSSHDoes(t *testing.T) {
 	t.Parallel()
-	for _, program := range []string{"ssh", "ssh-keygen", sshdProgram} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skip("needs OpenSSH's " + program)
-		}
-	}
+	needOpenSSH(t)
 	keys := makeKeys(t)
-	if said, err := exec.Command(sshdProgram, "-t", "-f", os.DevNull, "-h", keys+"/host").CombinedOutput(); err != nil {
-		t.Skipf("sshd cannot run here: %s", said)
-	}
 	for _, cases := range []map[string]sshCase{routeCases, hostKeyCases, algorithmCases, identityCases, sessionCases} {
 		for name, tried := range cases {
 			t.Run(name, func(t *testing.T) {

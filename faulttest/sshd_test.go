@@ -19,6 +19,15 @@ const (
 	sshdLog     = "sshd.log"
 )
 
+// needOpenSSH skips a test where there is no ssh, or no sshd that starts, as for root without /run/sshd.
+func needOpenSSH(t *testing.T) {
+	const trial = `ssh -V && ssh-keygen -q -N '' -t ed25519 -f "$1" && "$0" -t -f /dev/null -h "$1"`
+	said, err := exec.Command("sh", "-c", trial, sshdProgram, filepath.Join(t.TempDir(), "key")).CombinedOutput()
+	if err != nil {
+		t.Skipf("needs OpenSSH: %s", said)
+	}
+}
+
 // keyScript makes the keys that the cases of an ssh config name. The server takes those in "authorized".
 const keyScript = `set -e
 new() { name=$1; shift; ssh-keygen -q -C '' -N '' -t ed25519 -f "$name" "$@"; }

@@ -154,6 +154,27 @@ func TestACommandThatStartsAsTheSessionEndsIsNotLeft(t *testing.T) {
 	}
 }
 
+func TestACommandThatIsAbandonedAsItStartsEndsAndLeavesNothing(t *testing.T) {
+	t.Parallel()
+	for _, sh := range []string{"dash", "bash", "busybox"} {
+		t.Run(sh, func(t *testing.T) {
+			h := newTestHost(t, sh, "dash", "setsid")
+			live, err := h.connect("").connect(t.Context())
+			h.must(err)
+			for range 20 {
+				cmd := script("exec sleep 600")
+				cmd.isShortText = true
+				_, _ = live.run(t.Context(), cmd, func(io.Reader) error { return errors.New("enough") })
+			}
+			eventually(t, "each has sent its last frame, and only sh is left", func() bool {
+				live.mu.Lock()
+				defer live.mu.Unlock()
+				return len(live.running) == 0 && len(h.members()) <= 1
+			})
+		})
+	}
+}
+
 func TestALateKillSparesWhoeverHasTheProcessIDByThen(t *testing.T) {
 	t.Parallel()
 	h := newTestHost(t, "dash", "dash")

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -68,6 +69,19 @@ func StartPipe(process *exec.Cmd) (*Pipe, error) {
 		_ = stdout.Close()
 	})
 	return p, nil
+}
+
+// AwaitOutput waits until the program has printed something, which is left to read. It ends the program if the
+// context ends first.
+func (p *Pipe) AwaitOutput(ctx context.Context) error {
+	stopWatching := context.AfterFunc(ctx, p.stop)
+	output := bufio.NewReader(p.Reader)
+	p.Reader = output
+	_, err := output.Peek(1)
+	if !stopWatching() {
+		return ctx.Err()
+	}
+	return err
 }
 
 // Close ends the program.

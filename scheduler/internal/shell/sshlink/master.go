@@ -1,7 +1,6 @@
 package sshlink
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -76,16 +75,13 @@ func (m master) join(ctx context.Context, client *exec.Cmd, refused error) (*she
 	}
 	ctx, cancel := context.WithTimeout(ctx, masterDeadline)
 	defer cancel()
-	stopWatching := context.AfterFunc(ctx, func() { _ = pipe.Close() })
-	answer := bufio.NewReader(pipe.Reader)
-	_, err = answer.Peek(1)
-	if !stopWatching() {
+	err = pipe.AwaitOutput(ctx)
+	if err != nil && ctx.Err() != nil {
 		return nil, errors.New("your ControlMaster does not answer")
 	}
 	if err != nil {
 		return nil, masterFailure(pipe.Words(), refused)
 	}
-	pipe.Reader = answer
 	return pipe, nil
 }
 
@@ -101,7 +97,7 @@ func masterFailure(words string, refused error) error {
 }
 
 func (m master) startShell(ctx context.Context) (shell.Stream, error) {
-	pipe, err := m.join(ctx, m.client([]string{"-T"}, "echo; "+shellCommand), errMasterFull)
+	pipe, err := m.join(ctx, m.client([]string{"-T"}, announcedShellCommand), errMasterFull)
 	if err != nil {
 		return nil, err
 	}

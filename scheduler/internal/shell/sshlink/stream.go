@@ -21,6 +21,9 @@ import (
 // Every login shell understands this, and sh then reads its script from stdin.
 const shellCommand = "exec sh"
 
+// The system's ssh does not say when it is in, so the far side does.
+const announcedShellCommand = "echo; " + shellCommand
+
 type stream struct {
 	io.Reader
 	io.Writer

@@ -1,7 +1,6 @@
 package sshlink
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -68,7 +67,7 @@ func (s *System) login(ctx context.Context, config settings, options []string) (
 	asksUnseen := s.hasTerminal.Swap(false) || hasOwnAskpass()
 	// Ctrl-C is for hpcq, which may still have to see what became of an action.
 	prelude := pick.If(asksUnseen, "", "trap '' INT; ")
-	process := s.process(prelude, "echo; "+shellCommand, append([]string{"-T", "-x"}, options...))
+	process := s.process(prelude, announcedShellCommand, append([]string{"-T", "-x"}, options...))
 	process.Stderr = &prompts.said
 	if !asksUnseen {
 		if err := prompts.attach(ctx, process, config); err != nil {
@@ -79,14 +78,10 @@ func (s *System) login(ctx context.Context, config settings, options []string) (
 	if err != nil {
 		return nil, final(fmt.Errorf("cannot run %s: %w", s.command, err))
 	}
-	stopWatching := context.AfterFunc(ctx, func() { _ = pipe.Close() })
-	defer stopWatching()
-	output := bufio.NewReader(pipe.Reader)
-	if _, err := output.Peek(1); err != nil {
+	if err := pipe.AwaitOutput(ctx); err != nil {
 		lastWords := cmp.Or(pipe.LastWords(), s.command+" ended without a word")
 		return nil, loginFailure(pipe.Words(), lastWords, prompts.outcome(), asksUnseen)
 	}
-	pipe.Reader = output
 	return &systemStream{Pipe: pipe, system: s, options: options}, nil
 }
 
