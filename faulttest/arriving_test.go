@@ -38,7 +38,7 @@ func TestRowsThatAreStillArrivingAreShownAsSuch(t *testing.T) {
 	goOn := c.stopMidway()
 	screen := c.screen()
 	screen.Sees(stillArriving, "so far: ○ 150 pending", "of 150 so far", "run-gg")
-	for _, key := range []string{"x", "\r"} {
+	for _, key := range []string{"*", "x", "\r"} {
 		screen.Press(key, "nothing was done: the jobs are still arriving")
 	}
 	screen.Send("/run-pz\r")

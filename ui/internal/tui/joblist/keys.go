@@ -101,6 +101,9 @@ func (c controls) markAll(part.State) part.Request {
 	if c.list.outdated {
 		return part.Warn("the list is still being filtered; try again")
 	}
+	if c.list.isPartial() { // the marks would later pass for all of the listing
+		return part.Warn(c.list.notOnTheseRows())
+	}
 	c.list.marks.toggleAll(c.list.rows)
 	c.list.findMarkedFolds()
 	return nil
