@@ -60,6 +60,7 @@ func TestTheLastPollIsShownAtLaunchAndNothingRestsOnIt(t *testing.T) {
 	resume()
 	screen.Sees("!"+oldRows, "!train", "running eval", "pending later", "■ 103")
 	c.edit(func(tb *table) { tb.move("104", running) })
+	screen.Send("r") // or it would rest ten times as long as squeue was stalled
 	await.Until(t, "real news is told", func() bool { return strings.Contains(textOf(c.path("told")), "later") })
 	if told := textOf(c.path("told")); strings.Contains(told, "train") || strings.Contains(told, "eval") {
 		t.Errorf("what happened between two launches was told as news: %s", told)
