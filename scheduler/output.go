@@ -32,7 +32,11 @@ type Output struct {
 // ErrNoOutputYet marks an output file that does not exist.
 var ErrNoOutputYet = shell.ErrNoFile
 
+// ErrNotStarted marks the error of a pager or a shell that never got to run.
+var ErrNotStarted = shell.ErrNotStarted
+
 // Output reads a job's stdout or stderr from an offset on. Of more than most bytes, it reads the last most.
+// If the link drops on the way, the error comes with the Text that had arrived.
 func (c *Cluster) Output(ctx context.Context, detail model.Detail, stderr bool, from, most int64) (Output, error) {
 	if pick.If(stderr, detail.Stderr, detail.Stdout) == "" && detail.OutputNote != "" {
 		stream := pick.If(stderr, "stderr", "stdout")
@@ -72,14 +76,18 @@ func (c *Cluster) OutputAfter(
 	from := earlier.Offset + int64(len(earlier.Text)) - overlap
 	output, err := c.Output(ctx, detail, stderr, from, most+overlap)
 	hasLeapt := output.Offset > from+overlap
-	if err != nil || hasLeapt {
+	if err != nil && output.Text == "" || hasLeapt {
 		return output, err
 	}
 	if output.Offset >= from {
-		if text, follows := strings.CutPrefix(output.Text, earlier.last[output.Offset-from:]); follows {
+		known := earlier.last[output.Offset-from:]
+		if text, follows := strings.CutPrefix(output.Text, known); follows {
 			output.Text = text
 			output.Offset = from + overlap
-			return output, nil
+			return output, err
+		}
+		if err != nil && strings.HasPrefix(known, output.Text) {
+			return Output{Path: output.Path}, err // nothing new had arrived
 		}
 	}
 	output, err = c.Output(ctx, detail, stderr, 0, most)

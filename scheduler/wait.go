@@ -26,6 +26,8 @@ type Progress struct {
 	Err    error // the outage that it is sitting out, if any
 	// Caveat is what the outcome cannot vouch for. It comes once, just before Wait returns.
 	Caveat string
+	// HasLeft says that the jobs have all left the queue, and only their records are awaited.
+	HasLeft bool
 }
 
 const briskInterval = 5 * time.Second
@@ -69,7 +71,8 @@ func (f *Fleet) Wait(
 		if err := rounds.hopeless(); err != nil {
 			return parts, err
 		}
-		progress(Progress{Counts: counts, Err: failure})
+		mayBeQueued := func(a *awaited) bool { return a.left.IsZero() }
+		progress(Progress{Counts: counts, Err: failure, HasLeft: !slices.ContainsFunc(unfinished(all), mayBeQueued)})
 		// A short job is noticed soon, and a long one costs a poll a minute.
 		eased := min(max(briskInterval, time.Since(start)/10), idleInterval)
 		if !slices.ContainsFunc(parts, isLive) {

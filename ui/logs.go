@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ func (s *session) logs(ctx context.Context, args []string, flags logFlags) error
 	}
 	if flags.follow && job.State.Waiting() {
 		s.warn("waiting for " + job.ID + " to start")
-		parts, err := s.waitQuietly(ctx, job, scheduler.UntilRunning)
+		parts, err := s.waitForLog(ctx, job, scheduler.UntilRunning)
 		if err != nil {
 			return err
 		}
@@ -134,8 +135,31 @@ func (s *session) commandToList(job *model.Job) string {
 	return cluster.Suggest(args...)
 }
 
-func (s *session) waitQuietly(ctx context.Context, job *model.Job, until scheduler.Until) ([]*model.Job, error) {
-	return s.fleet.Wait(ctx, []*model.Job{job}, until, s.config.Interval.Value(), func(scheduler.Progress) {})
+var errLeftQueue = errors.New("it has left the queue")
+
+// waitForLog says what holds it up. A log needs no outcome, so it does not sit out an outage of the accounting.
+func (s *session) waitForLog(ctx context.Context, job *model.Job, until scheduler.Until) ([]*model.Job, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	toldOutage := ""
+	report := func(progress scheduler.Progress) {
+		readerTells := until == scheduler.UntilEnded && scheduler.LinkStateOf(progress.Err) != scheduler.LinkUp
+		switch {
+		case progress.Err == nil || readerTells:
+			toldOutage = ""
+		case progress.HasLeft:
+			s.warn(job.ID + " has left the queue; its outcome is unknown, since " + progress.Err.Error())
+			stop(errLeftQueue)
+		case progress.Err.Error() != toldOutage:
+			toldOutage = progress.Err.Error()
+			s.warn("still waiting for " + job.ID + ", though " + toldOutage)
+		}
+	}
+	parts, err := s.fleet.Wait(ctx, []*model.Job{job}, until, s.config.Interval.Value(), report)
+	if errors.Is(err, errLeftQueue) {
+		return parts, nil
+	}
+	return parts, err
 }
 
 // jobLog is one of a job's output files, and how far it has been printed.
@@ -145,6 +169,10 @@ type jobLog struct {
 	stderr  bool
 	lines   model.Opt[int] // the most to print of what the file holds at first
 	printed scheduler.Output
+
+	follows bool   // so a read that is cut short will be gone on with
+	held    string // of such reads, while it is not known which lines are the last
+	skipped int64  // bytes before those, which the user has yet to be told of
 }
 
 // printLogPath prints the path of a live job's file even before that exists.
@@ -181,13 +209,14 @@ func lastLines(text string, count int) (end string, hadMore bool) {
 
 // printMore prints what has been written since it was last called, or the last most bytes of that.
 func (s *session) printMore(ctx context.Context, log *jobLog, most int64) error {
-	earlier, lines := log.printed, log.lines
+	earlier := log.printed
 	chunk, err := log.cluster.OutputAfter(ctx, log.detail, log.stderr, earlier, most)
-	if scheduler.LinkStateOf(err) != scheduler.LinkUp {
+	isCut := scheduler.LinkStateOf(err) != scheduler.LinkUp
+	if isCut && (chunk.Text == "" || !log.follows) {
 		return err // the file is as it was
 	}
-	log.lines = model.Opt[int]{}
-	if err != nil {
+	if err != nil && !isCut {
+		log.lines, log.held, log.skipped = model.Opt[int]{}, "", 0
 		log.printed = scheduler.Output{Caveat: earlier.Caveat} // a file that appears later is a new one
 		return err
 	}
@@ -198,28 +227,42 @@ func (s *session) printMore(ctx context.Context, log *jobLog, most int64) error 
 	skipped := chunk.Offset - earlier.Offset - int64(len(earlier.Text))
 	if chunk.Replaced {
 		s.warn(chunk.Path + " was replaced, so the new file follows")
-		skipped = chunk.Offset
+		skipped, log.held, log.skipped = chunk.Offset, "", 0
 	}
-	text, hasAllLines := chunk.Text, false
-	if count, isLimited := lines.Get(); isLimited {
+	if skipped > 0 {
+		log.skipped += skipped + int64(len(log.held))
+		log.held = ""
+	}
+	log.held += chunk.Text
+	if _, isLimited := log.lines.Get(); isLimited && isCut {
+		return err
+	}
+	return cmp.Or(s.printHeld(log), err)
+}
+
+func (s *session) printHeld(log *jobLog) error {
+	text, skipped, hasAllLines := log.held, log.skipped, false
+	if count, isLimited := log.lines.Get(); isLimited {
 		text, hasAllLines = lastLines(text, count)
 	}
+	log.lines, log.held, log.skipped = model.Opt[int]{}, "", 0
 	if skipped > 0 && !hasAllLines {
-		s.warn(fmt.Sprintf("passing over %s of %s", model.Bytes(skipped), chunk.Path))
+		s.warn(fmt.Sprintf("passing over %s of %s", model.Bytes(skipped), log.printed.Path))
 	}
 	if isTerminal(s.stdout) {
 		text = listing.SafeLog(text)
 	}
-	_, err = s.stdout.WriteString(text)
+	_, err := s.stdout.WriteString(text)
 	return err
 }
 
 // followLog prints until the job has ended and all of its log has come, however often the link drops.
 func (s *session) followLog(ctx context.Context, job *model.Job, log *jobLog) error {
+	log.follows = true
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		_, _ = s.waitQuietly(ctx, job, scheduler.UntilEnded)
+		_, _ = s.waitForLog(ctx, job, scheduler.UntilEnded)
 	}()
 	for hasEnded := false; ; {
 		err := s.printMoreOnceConnected(ctx, log)
@@ -250,7 +293,11 @@ func (s *session) printMoreOnceConnected(ctx context.Context, log *jobLog) error
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+		before := log.printed
 		err = s.printMore(ctx, log, pick.If[int64](log.printed.Path == "", logTail, logCatchUp))
+		if log.printed != before {
+			tries = 0 // a link that brings something is not backed off from
+		}
 	}
 	if scheduler.LinkStateOf(err) == scheduler.LinkUp && ctx.Err() == nil {
 		s.warn("connected again")

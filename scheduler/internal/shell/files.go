@@ -58,26 +58,36 @@ var readFailures = map[int]error{3: ErrNoFile, 4: ErrForbidden, 5: ErrFolder, 6:
 
 // ReadTail reads from an offset to the end of the file. If that is more than most bytes,
 // or the file has shrunk, it reads the last most bytes instead. The path may start with "~user/".
+// If the link drops on the way, the error comes with as much as had arrived.
 func (f Files) ReadTail(ctx context.Context, path string, from, most int64) (Chunk, error) {
 	out, result, err := f.largeScript(ctx, most,
 		readScript, path, strconv.FormatInt(from, 10), strconv.FormatInt(most, 10))
 	if known := readFailures[result.Exit]; known != nil {
 		err = known
 	}
-	if _, isLink := errors.AsType[*LinkError](err); isLink {
+	chunk, isChunk := parseChunk(out)
+	link, isLink := errors.AsType[*LinkError](err)
+	switch {
+	case isLink && link.leftIntact:
+		return chunk, err
+	case isLink:
 		return Chunk{}, err
-	}
-	if err != nil {
+	case err != nil:
 		return Chunk{}, fmt.Errorf("%s %w", path, err)
-	}
-	var chunk Chunk
-	header, text, _ := strings.Cut(out, "\n")
-	_, err = fmt.Sscan(header, &chunk.Size, &chunk.Offset, &chunk.Written)
-	if err != nil || result.Stderr != "" {
+	case !isChunk || result.Stderr != "":
 		return Chunk{}, fmt.Errorf("%s could not be read: %s", path, strings.TrimSpace(result.Stderr))
 	}
-	chunk.Text = text
 	return chunk, nil
+}
+
+func parseChunk(out string) (Chunk, bool) {
+	header, text, hasHeader := strings.Cut(out, "\n")
+	chunk := Chunk{Text: text}
+	_, err := fmt.Sscan(header, &chunk.Size, &chunk.Offset, &chunk.Written)
+	if err != nil || !hasHeader {
+		return Chunk{}, false
+	}
+	return chunk, true
 }
 
 // PathFault is what stops a path from being used.

@@ -82,15 +82,16 @@ type remoteCommand struct {
 // receive hands out frames until the stream breaks, and then fails every command that is still running.
 func (s *session) receive(reader *bufio.Reader) {
 	buffer := make([]byte, maxPayload)
-	for {
-		if err := s.receiveFrame(reader, buffer); err != nil {
-			break
-		}
+	var err error
+	for err == nil {
+		err = s.receiveFrame(reader, buffer)
 	}
+	isGarbled := errors.Is(err, errBadFrame) || errors.Is(err, bufio.ErrBufferFull)
 	_ = s.stream.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.err = &LinkError{Err: pick.If(s.fellSilent.Load(), errSilent, errors.New("the connection was lost"))}
+	cause := pick.If(s.fellSilent.Load(), errSilent, errors.New("the connection was lost"))
+	s.err = &LinkError{Err: cause, leftIntact: !isGarbled}
 	for _, cmd := range s.running {
 		cmd.stdout.CloseWithError(s.err)
 	}

@@ -113,6 +113,8 @@ type LinkError struct {
 	// MayPass marks a Final refusal in which nothing that the user typed was turned down, as when keys are refused
 	// because the home folder is away. A few more tries, far apart, are safe.
 	MayPass bool
+
+	leftIntact bool // the output that came before it is the command's own, with nothing garbled
 }
 
 func (e *LinkError) Error() string { return e.Err.Error() }

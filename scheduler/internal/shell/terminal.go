@@ -11,6 +11,17 @@ import (
 	"al.essio.dev/pkg/shellescape"
 )
 
+// ErrNotStarted marks the error of an Interactive that never got to run.
+var ErrNotStarted = errors.New("could not start")
+
+type notStarted struct{ error }
+
+func (notStarted) Is(target error) bool { return target == ErrNotStarted }
+func (n notStarted) Unwrap() error      { return n.error }
+
+// NotStarted marks an error as ErrNotStarted, and leaves its words as they are.
+func NotStarted(err error) error { return notStarted{err} }
+
 // Terminal implements Shell.
 func (r *Remote) Terminal(cmd Command) Interactive {
 	return &remoteTerminal{remote: r, script: loginScript(r.setup) + "exec " + shellescape.QuoteCommand(cmd.Args)}
@@ -33,7 +44,7 @@ func (t *remoteTerminal) Run() error {
 	defer cancel()
 	s, err := t.remote.connect(briefly)
 	if err != nil {
-		return errors.New("not connected; try again when the rows are fresh")
+		return NotStarted(errors.New("not connected; try again when the rows are fresh"))
 	}
 	program := s.stream.Terminal(forAnyShell(t.script))
 	program.SetStdin(t.stdin)
