@@ -32,7 +32,8 @@ type host struct {
 	live   bool
 	target Target // if it is live
 	shell  shell.Shell
-	link   sshLink // nil for this machine
+	remote *shell.Remote // what shell wraps, if it makes connections
+	link   sshLink       // nil for this machine
 	find   func(context.Context) ([]*Cluster, error)
 	// cacheKey is false if the host has no cache. It may take as long as ssh takes to read its config.
 	cacheKey func() (cache.Key, bool)
@@ -85,6 +86,7 @@ func (f *Fleet) open(ctx context.Context, h *host) ([]*Cluster, error) {
 func (f *Fleet) liveHost(target Target) *host {
 	h := &host{name: cmp.Or(target.Name, target.Host, shell.LocalName()), live: true, link: f.linkFor(target)}
 	h.shell = shellFor(target, h.link)
+	h.remote, _ = h.shell.(*shell.Remote)
 	if f.options.DebugLog != nil {
 		h.shell = shell.Logged{Shell: h.shell, Host: h.name, Log: log.New(f.options.DebugLog, "", 0)}
 	}

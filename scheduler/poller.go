@@ -56,6 +56,7 @@ type poller struct {
 	cost     time.Duration // of its own last poll, which is less than it took if the link is slow
 	failures int
 	warner   warner
+	comeback comeback
 
 	awaitsOther   bool // the round that is under way may take, or has taken, another window's poll
 	triedAccounts bool // the last poll asked for them
@@ -234,6 +235,7 @@ func (p *poller) finish(err error) {
 		} else {
 			p.failures++
 		}
+		p.comeback.notePoll(p.host.remote, err)
 		p.arrived = nil
 		p.ended = time.Now()
 		p.restFrom = cmp.Or(p.restFrom, p.ended)
@@ -273,7 +275,7 @@ func (p *poller) due() time.Time {
 		return p.ended
 	case isLink && link.Final:
 		return time.Time{}
-	case (newScope || p.lacksAccounts()) && p.failures == 0:
+	case p.comeback.hasCome, (newScope || p.lacksAccounts()) && p.failures == 0:
 		return p.ended.Add(current.shortest())
 	case c != nil && c.Origin == Saved:
 		return time.Time{}
@@ -303,6 +305,8 @@ func (p *poller) rest(ctx context.Context) bool {
 			p.lookAgain(ctx)
 		case <-p.diaryNews:
 			p.followDiary(ctx)
+		case <-p.comeback.connected:
+			p.watch.change(p.comeback.arrive)
 		case <-p.wake:
 		case <-ctx.Done():
 		}

@@ -34,3 +34,25 @@ func ReconnectPause(tries int) time.Duration {
 	const longest, enoughDoublings = 30 * time.Second, 5
 	return min(time.Second<<min(max(tries-1, 0), enoughDoublings), longest)
 }
+
+// comeback ends a poller's wait after a drop, once something else, such as a followed log, has connected again.
+type comeback struct {
+	connected <-chan struct{} // nil if none is awaited
+	hasCome   bool
+	cutPolls  int // that were sent and lost, since the last good one
+}
+
+// notePoll awaits no connection where polls keep being cut, since the scheduler pays for each of those.
+func (c *comeback) notePoll(remote *shell.Remote, err error) {
+	c.connected, c.hasCome = nil, false
+	if err == nil {
+		c.cutPolls = 0
+	} else if errors.Is(err, shell.ErrInterrupted) {
+		c.cutPolls++
+	}
+	if remote != nil && LinkStateOf(err) == LinkDropped && c.cutPolls <= 1 {
+		c.connected = remote.NextConnection()
+	}
+}
+
+func (c *comeback) arrive() { c.connected, c.hasCome = nil, true }

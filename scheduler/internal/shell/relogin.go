@@ -16,8 +16,14 @@ const maxLateAnswers = 3
 
 func (r *Remote) open() (*session, error) {
 	ctx := r.ctx
+	if r.connections.anyMade() {
+		ctx = WithNotice(ctx, "The connection was lost, so this is a new login.")
+	}
 	for range maxLateAnswers {
 		s, err := r.openOnce(ctx)
+		if err == nil {
+			r.connections.add()
+		}
 		if !errors.Is(err, ErrLateAnswer) {
 			return s, err
 		}

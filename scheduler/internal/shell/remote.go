@@ -48,6 +48,8 @@ type Remote struct {
 
 	mu      sync.Mutex
 	attempt *attempt
+
+	connections connections
 }
 
 // attempt is one connection. Its other fields are set before ready is closed.

@@ -138,7 +138,8 @@ func (t masterTerminal) Run() error {
 		return nil
 	}
 	if err != nil && words.Len() > 0 {
-		return fmt.Errorf("a terminal needs a second session, and %w", masterFailure(words.String(), errMasterFull))
+		refusal := masterFailure(words.String(), errMasterFull)
+		return shell.NotStarted(fmt.Errorf("a terminal needs a second session, and %w", refusal))
 	}
 	return err
 }

@@ -108,17 +108,17 @@ func (t *terminal) SetStderr(w io.Writer) { t.stderr = w }
 func (t *terminal) Run() error {
 	tty, ok := t.stdin.(*os.File)
 	if !ok {
-		return errors.New("there is no terminal")
+		return shell.NotStarted(errors.New("there is no terminal"))
 	}
 	session, err := t.stream.newSession()
 	if err != nil {
-		return fmt.Errorf("the server allows no second session, which a terminal needs (%w)", err)
+		return shell.NotStarted(fmt.Errorf("the server allows no second session, which a terminal needs (%w)", err))
 	}
 	defer func() { _ = session.Close() }()
 	fd := int(tty.Fd())
 	width, height, _ := term.GetSize(fd)
 	if err := session.RequestPty(cmp.Or(os.Getenv("TERM"), "xterm"), height, width, nil); err != nil {
-		return err
+		return shell.NotStarted(fmt.Errorf("the server gives no terminal (%w)", err))
 	}
 	cooked, err := term.MakeRaw(fd)
 	if err != nil {
