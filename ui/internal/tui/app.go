@@ -66,6 +66,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		polls:        newPolls(watch, options),
 		stage:        newStage(options.Filter),
 		changes:      acting.New(watch),
+		logins:       logins{isExpected: true},
 		news:         news{config: options.Config},
 		notice:       notice{text: lostKeysWarning(keyMap), tone: model.Errored, since: time.Now()},
 		clock:        clock{lastKey: time.Now().Add(-typingPause)},
@@ -143,7 +144,7 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 	case pollMsg:
 		return a.receivePoll(msg)
 	case loginMsg:
-		return tea.Batch(a.carryOut(a.logins.ask(msg, a.clock.lastKey)), a.logins.await(a.ctx))
+		return tea.Batch(a.carryOut(a.logins.ask(msg, a.polls.snapshots)), a.logins.await(a.ctx))
 	case tickMsg:
 		a.clock.ticking = false
 	}
@@ -166,6 +167,7 @@ func (a *app) receivePoll(msg pollMsg) tea.Cmd {
 
 func (a *app) showPoll(msg pollMsg) tea.Cmd {
 	a.polls.take(msg)
+	a.logins.polled(a.polls.snapshots)
 	requests := part.Batch{a.changes.Report(msg.update.Settled), a.news.gather(msg.update.Changed, msg.update.Warned)}
 	if msg.poll != nil {
 		requests = append(requests, a.stage.polled(a.state()))

@@ -16,6 +16,7 @@ const (
 	ignoredEarly   = "ignored a key that came before this could be read; press it again"
 	ignoredResized = "ignored a key, since the window had changed size; press it again"
 	ignoredPaste   = "ignored pasted text"
+	ignoredShut    = "ignored keys that may have been meant for the list; wait a second, then press enter"
 )
 
 // gate is what the root keeps so that only a person acts, and only on what they can see.
@@ -91,9 +92,10 @@ func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
 func (a *app) paste(pasted tea.PasteMsg) part.Request {
 	s := a.state()
 	a.gate.hear(pasted, s.Now)
-	_, isEntry := a.dialogs.Front().(*dialog.Entry)
+	entry, isEntry := a.dialogs.Front().(*dialog.Entry)
+	isOpenEntry := isEntry && !entry.Shut
 	_, isForm := a.dialogs.Front().(*dialog.Form)
-	if !isEntry && !isForm || a.dialogs.IsDeaf(s.Now) || tooSmall(s.Canvas) {
+	if !isOpenEntry && !isForm || a.dialogs.IsDeaf(s.Now) || tooSmall(s.Canvas) {
 		a.gate.ignore(ignoredPaste, s.Now)
 		return nil
 	}
@@ -106,6 +108,12 @@ func (a *app) dispatch(s part.State, key keystroke) part.Request {
 		return a.keyToStage(s, key)
 	case dialog.Asker:
 		return a.keyToQuestion(s, key, front)
+	case *dialog.Entry:
+		// A key that came too early shows that the user is typing something else, and so will the next ones be.
+		front.Shut = front.Shut || a.dialogs.IsDeaf(key.at)
+		if front.Shut {
+			return a.keyToShutEntry(s, key, front)
+		}
 	}
 	return a.keyToEntry(s, key)
 }
@@ -128,6 +136,23 @@ func (a *app) keyToQuestion(s part.State, key keystroke, question dialog.Asker) 
 		}
 	}
 	return a.dialogs.Handle(s, key.KeyPressMsg)
+}
+
+// keyToShutEntry takes only enter, which opens it, and esc, and those only after a pause in the typing.
+func (a *app) keyToShutEntry(s part.State, key keystroke, entry *dialog.Entry) part.Request {
+	isMeant := a.gate.rhythm.pause >= typingPause && a.gate.rhythm.quietBefore(key.at) && !a.dialogs.IsDeaf(key.at)
+	switch {
+	case isMeant && key.Code == tea.KeyEscape:
+		a.gate.ignored = notice{}
+		return a.dialogs.Handle(s, key.KeyPressMsg)
+	case isMeant && key.Code == tea.KeyEnter && !tooSmall(s.Canvas):
+		a.gate.ignored = notice{}
+		entry.Shut = false
+		a.gate.rhythm.lineEnded = true // what follows at once is the rest of a paste
+	default:
+		a.gate.ignore(ignoredShut, s.Now)
+	}
+	return nil
 }
 
 // keyToEntry lets a burst in, since text may be pasted there, up to the end of its first line.
@@ -153,6 +178,7 @@ func (a *app) keyToEntry(s part.State, key keystroke) part.Request {
 // keyToStage lets through those keys of a burst that only move about, until the burst shows itself to be text.
 func (a *app) keyToStage(s part.State, key keystroke) part.Request {
 	a.notice.dismissIfRead(s.Now)
+	a.logins.isExpected = false
 	binding, isBound := a.stage.bindingOf(s, key.KeyPressMsg)
 	action, heard := binding.Action, a.gate.rhythm
 	isText := heard.follows && key.Text != "" && (!isBound || heard.lineEnded)

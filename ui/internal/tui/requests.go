@@ -49,6 +49,7 @@ func (a *app) carryOut(request part.Request) tea.Cmd {
 	case part.SetAllUsers:
 		return a.setAllUsers(request.All)
 	case part.Refresh:
+		a.logins.refreshed(a.polls.snapshots)
 		a.polls.refresh(a.stage.view.Info().NeedsNodes)
 		return a.carryOut(a.stage.refresh(a.state()))
 

@@ -21,16 +21,19 @@ const (
 type rhythm struct {
 	burstEnds time.Time // input before this belongs to the burst
 	settles   time.Time
+	last      time.Time
 	away      bool // another program has the terminal
 
 	// These are of the latest input, and of the burst that it is in.
-	follows   bool // it is not the first
-	spoilt    bool // a key was ignored, so the rest cannot mean what they were meant to
-	lineEnded bool // an entry was closed, so any more text is the next line of a paste
+	pause     time.Duration // since the input before it
+	follows   bool          // it is not the first
+	spoilt    bool          // a key was ignored, so the rest cannot mean what they were meant to
+	lineEnded bool          // an entry was closed, so any more text is the next line of a paste
 }
 
 // hear notes a key or a paste.
 func (r *rhythm) hear(input tea.Msg, now time.Time) {
+	r.pause, r.last = now.Sub(r.last), now
 	r.follows = now.Before(r.burstEnds)
 	if !r.follows {
 		r.spoilt, r.lineEnded = false, false

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
 
+	"hpcq/scheduler"
 	"hpcq/ui/internal/tui/part"
 )
 
@@ -49,12 +50,31 @@ func runProgram(request part.RunProgram) tea.Cmd {
 // The exit codes of a program that never got to run.
 const commandNotFound, sshFailed = 127, 255
 
+// exitCode is that of a program here, or of one on hpcq's own connection.
+func exitCode(err error) (code int, exited bool) {
+	type remoteExit interface {
+		error
+		ExitStatus() int
+	}
+	if exit, isLocal := errors.AsType[*exec.ExitError](err); isLocal {
+		return exit.ExitCode(), true
+	}
+	if exit, isRemote := errors.AsType[remoteExit](err); isRemote {
+		return exit.ExitStatus(), true
+	}
+	return 0, false
+}
+
 func (m programEndedMsg) complaint() part.Request {
-	// A shell ends with the code of its last command, which is no failure of hpcq's.
-	exit, exited := errors.AsType[*exec.ExitError](m.err)
-	ran := exited && exit.ExitCode() != commandNotFound && exit.ExitCode() != sshFailed
-	if m.err == nil || ran {
-		return nil
+	code, exited := exitCode(m.err)
+	_, isMissing := errors.AsType[*exec.Error](m.err)
+	switch {
+	case isMissing || errors.Is(m.err, scheduler.ErrNotStarted):
+		return part.Warn(m.name + " could not start: " + m.err.Error())
+	case code == commandNotFound:
+		return part.Warn(m.name + ": a command was not found; check that it is installed on the cluster")
+	case m.err == nil || exited && code != sshFailed:
+		return nil // a shell ends with the code of its last command, which is no failure of hpcq's
 	}
 	return part.Warn(m.name + " ended badly: " + m.err.Error())
 }

@@ -273,7 +273,7 @@ func TestALoginPromptHidesWhatItShould(t *testing.T) {
 		d.send(loginMsg{prompt, answer})
 		d.pressEvery(keyInterval, "x enter") // meant for the table
 		d.pass(time.Second)
-		d.press("hunter2")
+		d.press("enter hunter2")
 		d.sees("Log in as alice@far", "Duo ␛[2J", "Passcode:", "!hunter2")
 		d.press("enter")
 		if <-answer != "hunter2" {

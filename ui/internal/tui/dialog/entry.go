@@ -5,6 +5,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/theme"
 	"hpcq/ui/internal/tui/part"
@@ -15,6 +16,9 @@ type Entry struct {
 	Heading
 	Hint   string
 	Secret bool // what is typed is not shown
+	// A Shut entry has no cursor, and shows ShutHint. The gate gives it no text until it has opened it.
+	Shut     bool
+	ShutHint string
 
 	Changed   func(s part.State, text string) part.Request // at each edit
 	Entered   func(s part.State, text string) part.Request
@@ -62,9 +66,13 @@ func (e *Entry) Draw(c part.Canvas) []string {
 	if e.Secret {
 		shown = textinput.New()
 	}
-	line := withCursor(c, " "+c.Theme.Bold(model.Printable(e.label))+" ", shown, c.Width)
+	lead := " " + c.Theme.Bold(model.Printable(e.label)) + " "
+	line := withCursor(c, lead, shown, c.Width)
+	if e.Shut {
+		line = ansi.Truncate(lead, c.Width, "…")
+	}
 	lines := append(e.lines(c), line)
-	for _, hint := range theme.Wrap(e.Hint, c.Width-2, "") {
+	for _, hint := range theme.Wrap(pick.If(e.Shut, e.ShutHint, e.Hint), c.Width-2, "") {
 		lines = append(lines, " "+c.Theme.Faint(hint))
 	}
 	return lines
