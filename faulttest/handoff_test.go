@@ -73,7 +73,8 @@ func TestAHandedOffLoginAsksOnTheScreenEachTime(t *testing.T) {
 
 			c.edit(func(tb *table) { tb.move("102", running) })
 			node.Drop()
-			screen.Sees("Log in as", "password:")
+			screen.Sees("Log in as", "The connection was lost", "password:", "press enter to answer")
+			screen.Press("\r", "enter to send")
 			screen.Press("open sesame\r", "running eval")
 		})
 	}

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -107,8 +110,26 @@ func (s *session) apply(ctx context.Context, plan *scheduler.Plan) error {
 		s.warn(line)
 		err = cmp.Or[error](err, errReported)
 	}
+	s.adviseOnUnknown(outcomes)
 	return err
 }
+
+// adviseOnUnknown says how to learn, on each cluster, what hpcq could not. A rerun's own words do that.
+func (s *session) adviseOnUnknown(outcomes []model.Outcome) {
+	ids := map[string][]string{}
+	for _, outcome := range outcomes {
+		if outcome.Result == model.Unconfirmed && outcome.Change.Action != model.Rerun {
+			ids[outcome.Job.Cluster] = append(ids[outcome.Job.Cluster], outcome.Job.ID)
+		}
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(ids)) {
+		named := ids[cluster][:min(len(ids[cluster]), maxJobsToConfirm)]
+		advice := adviceToCheck + s.fleet.Cluster(cluster).Suggest(append([]string{"why"}, named...)...)
+		s.warn(advice + pick.If(len(named) < len(ids[cluster]), ", and likewise for the rest", ""))
+	}
+}
+
+const adviceToCheck = "it may have taken effect; before you send it again, look with "
 
 // send takes the end of the context, as by Ctrl-C, for a stop: what has been sent is still verified, if that is quick.
 func (s *session) send(ctx context.Context, plan *scheduler.Plan) []scheduler.Report {

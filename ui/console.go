@@ -23,6 +23,7 @@ func (s *session) width() int {
 
 // print writes lines to stdout. They may be styled, so other people's text in them must have been made safe.
 func (s *session) print(lines []string) error {
+	s.endLine()
 	out := bufio.NewWriter(s.stdout)
 	for _, line := range lines {
 		_, _ = out.WriteString(s.theme.Finish(line) + "\n") // Flush has the error
@@ -40,6 +41,7 @@ func printable(lines []string) []string {
 
 // say writes a line to stderr, with other people's text made safe.
 func (s *session) say(line string) {
+	s.endLine()
 	_, _ = fmt.Fprintln(s.stderr, s.theme.Finish(model.Printable(line)))
 }
 
@@ -85,7 +87,10 @@ func (s *session) failed(failures []scheduler.Failure) error {
 		return nil
 	}
 	for _, failure := range failures {
-		s.complain(failure)
+		// The command's last word is that it was interrupted, which is no failure of a cluster's.
+		if s.stopCause == nil || !errors.Is(failure.Err, s.stopCause()) {
+			s.complain(failure)
+		}
 	}
 	return errReported
 }

@@ -22,7 +22,7 @@ func (s *session) doctorCommand() *cobra.Command {
 
 // doctor prints each check as it is made, since the next may hang.
 func (s *session) doctor(ctx context.Context) error {
-	if err := s.open(terminalPrompter()); err != nil {
+	if err := s.open(s.terminalPrompter()); err != nil {
 		return err
 	}
 	var failed error

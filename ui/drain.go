@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,7 +68,7 @@ func (s *session) checkHostLists(hostLists []string) error {
 }
 
 func (s *session) roster(ctx context.Context) (*scheduler.Roster, error) {
-	if err := s.open(terminalPrompter()); err != nil {
+	if err := s.open(s.terminalPrompter()); err != nil {
 		return nil, err
 	}
 	return s.fleet.Roster(ctx)
@@ -181,6 +182,10 @@ func (s *session) tellOfNodes(outcomes []scheduler.NodeOutcome) error {
 	for _, line := range undone {
 		s.warn(line)
 		err = cmp.Or[error](err, errReported)
+	}
+	isUnknown := func(outcome scheduler.NodeOutcome) bool { return outcome.Result == model.Unconfirmed }
+	if slices.ContainsFunc(outcomes, isUnknown) {
+		s.warn(adviceToCheck + s.fleet.Suggest("nodes"))
 	}
 	return err
 }

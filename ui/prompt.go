@@ -16,7 +16,7 @@ import (
 )
 
 // terminalPrompter asks on the terminal, as ssh does, so that it works when stdin and stdout are pipes.
-func terminalPrompter() scheduler.Prompter {
+func (s *session) terminalPrompter() scheduler.Prompter {
 	var oneAtATime sync.Mutex
 	return func(ctx context.Context, prompt model.Prompt) (string, error) {
 		oneAtATime.Lock()
@@ -26,6 +26,7 @@ func terminalPrompter() scheduler.Prompter {
 			return "", errors.New("there is no terminal to ask on")
 		}
 		defer func() { _ = tty.Close() }()
+		s.endLine()
 		if prompt.NoAnswer {
 			_, err := fmt.Fprintf(tty, "(%s) %s\n", model.Printable(prompt.Host), model.Printable(prompt.Text))
 			return "", err
@@ -37,8 +38,10 @@ func terminalPrompter() scheduler.Prompter {
 		for line := range strings.Lines(prompt.Notice) {
 			_, _ = fmt.Fprintln(tty, model.Printable(strings.TrimRight(line, "\r\n")))
 		}
-		_, _ = fmt.Fprintf(tty, "(%s) %s ", model.Printable(prompt.Host), model.Printable(prompt.Text))
-		return readLine(ctx, tty, prompt.Secret)
+		finish := s.showPrompt(tty, fmt.Sprintf("(%s) %s", model.Printable(prompt.Host), model.Printable(prompt.Text)))
+		answer, err := readLine(ctx, tty, prompt.Secret)
+		finish(ctx.Err() == nil)
+		return answer, err
 	}
 }
 
@@ -100,7 +103,8 @@ func (s *session) ask(ctx context.Context, question string) (string, error) {
 	if dropped {
 		s.warn("ignored what was typed or pasted before this question")
 	}
-	_, _ = fmt.Fprint(s.stderr, model.Printable(question)+" ")
+	finish := s.showPrompt(s.stderr, model.Printable(question))
 	answer, err := readLine(ctx, s.stdin, false)
+	finish(ctx.Err() == nil)
 	return strings.TrimSpace(answer), err
 }

@@ -82,6 +82,7 @@ func (s *session) run(body func(ctx context.Context, args []string) error) func(
 		s.writesJSON, _ = command.Flags().GetBool("json") // false for a command that lacks the flag
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
+		s.stopCause = func() error { return context.Cause(ctx) }
 		if err := s.load(); err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func (s *session) selectedJobs(ctx context.Context, sel selection) ([]*model.Job
 		jobs, _, err := s.liveJobsMatching(ctx, sel.filter)
 		return jobs, err
 	}
-	if err := s.open(terminalPrompter()); err != nil {
+	if err := s.open(s.terminalPrompter()); err != nil {
 		return nil, err
 	}
 	if sel.patient {

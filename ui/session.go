@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"hpcq/scheduler"
 	"hpcq/ui/internal/config"
@@ -35,6 +36,10 @@ type session struct {
 	// skipsCauses has them listed without the causes of errors, where those cost extra.
 	skipsCauses bool
 	maxAge      ageFlag
+
+	openLine atomic.Pointer[openLine]
+	// stopCause is the signal that has stopped the command, or nil. It is set by run.
+	stopCause func() error
 }
 
 // load reads the config files and lays the flags over them.

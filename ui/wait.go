@@ -119,24 +119,15 @@ func (s *session) waitReporter() func(scheduler.Progress) {
 	toldOutage := ""
 	return func(progress scheduler.Progress) {
 		if progress.Caveat != "" {
-			s.setStatusLine("")
 			s.warn(progress.Caveat)
 		}
 		if progress.Err == nil {
 			toldOutage = ""
 		} else if outage := progress.Err.Error(); outage != toldOutage {
 			toldOutage = outage
-			s.setStatusLine("")
 			s.warn("still waiting, though " + outage)
 		}
 		s.setStatusLine(progress.Counts.String() + " after " + model.Span(time.Since(start)))
-	}
-}
-
-// setStatusLine overwrites the last line of stderr, if that is a terminal.
-func (s *session) setStatusLine(text string) {
-	if isTerminal(s.stderr) {
-		_, _ = fmt.Fprint(s.stderr, "\r"+ansi.EraseLineRight+text)
 	}
 }
 
