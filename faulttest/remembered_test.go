@@ -194,7 +194,7 @@ func TestOldRowsComeBeforeTheLoginOfAnSSHCommandUnlessItMayNeedTheTerminal(t *te
 			first.Close()
 			second := c.screen("--ssh-command=" + command)
 			second.Sees(want...)
-			second.Send("open sesame\r")
+			second.Press("open sesame\r")
 			second.Sees("running train", "!"+oldRows)
 		})
 	}
