@@ -25,7 +25,7 @@ func TestLogsKeepsWhatArrivedOnALinkThatKeepsDropping(t *testing.T) {
 			return len(logs.stdout()) >= len(want)
 		})
 		if got := logs.stdout(); got != want || drops == 0 {
-			t.Errorf("%v printed %d bytes through %d drops, want %d: %s", flags, len(got), drops, len(want), logs.stderr())
+			t.Errorf("%v printed %d bytes through %d drops, want %d", flags, len(got), drops, len(want))
 		}
 	}
 }

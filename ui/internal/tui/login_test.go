@@ -33,8 +33,9 @@ func (d *driver) answersWith(answer chan string, password string) {
 }
 
 func TestKeysForTheListNeverAnswerAPromptThatWasNotAskedFor(t *testing.T) {
+	browsing := strings.Repeat("j k ", 8) + "enter esc"
 	for name, meddle := range map[string]func(*driver){
-		"steady keys":       func(d *driver) { d.pressEvery(400*time.Millisecond, strings.Repeat("j k ", 8)+"enter esc") },
+		"steady keys":       func(d *driver) { d.pressEvery(400*time.Millisecond, browsing) },
 		"slow keys":         func(d *driver) { d.pressEvery(3*time.Second, "j k j") },
 		"keys after a rest": func(d *driver) { d.pass(time.Hour); d.pressEvery(keyInterval, "j enter j enter") },
 		"a paste":           func(d *driver) { d.pass(time.Minute); d.send(tea.PasteMsg{Content: "text"}) },
