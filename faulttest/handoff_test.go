@@ -92,7 +92,7 @@ func TestAHandedOffCommandAsksOnTheTerminalAndOnlyOnce(t *testing.T) {
 	wait := c.screen("wait", "101")
 	wait.Sees("password:")
 	wait.Send("wrong\r")
-	wait.Sees("Permission denied")
+	wait.Sees("Permission denied", "check the password")
 	if code := wait.WaitForExit(); code == 0 || node.passwords.Load() != 2 {
 		t.Errorf("it exited with %d after %d passwords, want a failure after 2", code, node.passwords.Load())
 	}

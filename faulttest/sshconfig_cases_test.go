@@ -72,7 +72,8 @@ var hostKeyCases = map[string]sshCase{
 	"an unknown host, strictly":   {known: unknownHost, client: "StrictHostKeyChecking yes", want: refused},
 	"an unknown host, accept-new": {known: unknownHost, client: "StrictHostKeyChecking accept-new", want: reached},
 	"no checks and no file":       {client: "StrictHostKeyChecking no; UserKnownHostsFile /dev/null", want: reached},
-	"a changed key":               {known: changedKey, want: refused, says: "has changed"},
+	"a changed key":               {known: changedKey, want: refused, says: "remove line 1 of /"},
+	"a changed key, by ssh":       {known: changedKey, client: handOff, want: refusedBySSH, says: "remove line 1 of /"},
 	"a changed key, accept-new":   {known: changedKey, client: "StrictHostKeyChecking accept-new", want: refused},
 	"a changed key, no checks":    {known: changedKey, client: "StrictHostKeyChecking no", want: reachedBySSH},
 	"a key of another type":       {known: "NAME <ecdsa>", client: "StrictHostKeyChecking accept-new", want: refused},
@@ -89,6 +90,15 @@ var hostKeyCases = map[string]sshCase{
 	"a certificate":               {known: authority, server: certified, want: reached},
 	"a certificate for an alias":  {known: authority, server: certified, client: "HostKeyAlias alias", want: reached},
 	"a certificate, key known":    {server: certified, want: reached},
+	"an authority without the port, an old key with it": {
+		known: "@cert-authority 127.0.0.1 <authority>; " + changedKey, server: certified, want: reachedBySSH,
+	},
+	"a certified key without the port, an old key with it": {
+		known: "127.0.0.1 <host>; " + changedKey, server: certified, want: reachedBySSH,
+	},
+	"a bare key without the port, an old key with it": {
+		known: "127.0.0.1 <host>; " + changedKey, want: refused, says: "has changed",
+	},
 	"an authority, no certificate": {
 		known: authority, client: "StrictHostKeyChecking accept-new", want: reached,
 	},
@@ -115,6 +125,9 @@ var hostKeyCases = map[string]sshCase{
 	"UserKnownHostsFile none":    {client: "UserKnownHostsFile none", want: refused},
 	"no file to add a new key to": {
 		client: "UserKnownHostsFile none; StrictHostKeyChecking accept-new", want: refused, says: "is none",
+	},
+	"no file and no checks": {
+		client: "UserKnownHostsFile none; StrictHostKeyChecking no", want: refused, says: "is none",
 	},
 	"@revoked, by its signature's name": {
 		known: "NAME <host_rsa>; @revoked * rsa-sha2-512 <blob_rsa>", server: rsaHost, want: refusedBySSH,
@@ -190,6 +203,7 @@ var algorithmCases = map[string]sshCase{
 const (
 	wrongKey     = "IdentityFile KEYS/stranger; "
 	usualKeyToo  = "; IdentityFile KEYS/key"
+	tooManyKeys  = wrongKey + "IdentityFile KEYS/authority; IdentityFile KEYS/host" + usualKeyToo
 	kerberos     = "GSSAPIAuthentication yes"
 	onlyKerberos = kerberos + "; PubkeyAuthentication no"
 )
@@ -223,7 +237,21 @@ var identityCases = map[string]sshCase{
 	"the token C":              {client: "IdentityFile KEYS/%C" + usualKeyToo, want: reachedBySSH},
 	"a percent sign":           {client: "IdentityFile KEYS/key_%%", want: reached},
 	"a certificate by its key": {client: "IdentityFile KEYS/certified", want: reached},
-	"an expired certificate":   {client: "IdentityFile KEYS/expired", want: refused},
+	"an expired certificate":   {client: "IdentityFile KEYS/expired", want: refused, says: "expired at 2020-01-02"},
+	"an expired certificate, by ssh": {
+		client: handOff + "IdentityFile KEYS/expired", want: refusedBySSH, says: "expired at 2020-01-02",
+	},
+	"a missing key": {client: "IdentityFile HOME/absent", want: refused, says: "absent does not exist"},
+	"a missing key, by ssh": {
+		client: handOff + "IdentityFile HOME/absent", want: refusedBySSH, says: "absent does not exist",
+	},
+	"a key with CRLF":            {client: "IdentityFile KEYS/crlf", want: refusedBySSH, says: "could not use a key"},
+	"a key with no last newline": {client: "IdentityFile KEYS/unended", want: refusedBySSH, says: "unended"},
+	"another key's .pub":         {client: "IdentityFile KEYS/mismatched", want: refused, says: "belongs to another key"},
+	"too many keys":              {client: tooManyKeys, server: "MaxAuthTries 2", want: refused, says: "IdentitiesOnly yes"},
+	"too many keys, by ssh": {
+		client: handOff + tooManyKeys, server: "MaxAuthTries 2", want: refusedBySSH, says: "IdentitiesOnly yes",
+	},
 	"CertificateFile": {
 		client: "IdentityFile KEYS/bare; CertificateFile KEYS/certified-cert.pub", want: reached,
 	},
@@ -242,8 +270,8 @@ var identityCases = map[string]sshCase{
 		client: "IdentityFile KEYS/ecdsa" + usualKeyToo, server: "AuthenticationMethods publickey,publickey",
 		want: reached,
 	},
-	"PubkeyAuthentication no":  {client: "PubkeyAuthentication no", want: refused},
-	"PreferredAuthentications": {client: "PreferredAuthentications password", want: refused},
+	"PubkeyAuthentication no":  {client: "PubkeyAuthentication no", want: refused, says: "is off"},
+	"PreferredAuthentications": {client: "PreferredAuthentications password", want: refused, says: "leaves out"},
 	"NumberOfPasswordPrompts 0": {
 		client: "NumberOfPasswordPrompts 0; PreferredAuthentications password,publickey",
 		server: "PasswordAuthentication yes", want: reached,
@@ -286,6 +314,10 @@ var sessionCases = map[string]sshCase{
 	"ControlMaster":           {client: mastering, want: reached},
 	"ControlMaster, by ssh":   {client: handOff + mastering, want: reachedBySSH},
 	"ControlMaster at a gate": {client: viaGate + handOff + mastering, want: reachedBySSH},
+	"a ControlPath that is too long": {
+		// In lower case, plainSession keeps it. The server never sees the hand-off.
+		client: "controlpath HOME/%C%C%C", want: refused, says: "ControlPath too long",
+	},
 	"tuning": {
 		client: "Compression yes; IPQoS none; RekeyLimit 1G; EscapeChar none", want: reached,
 	},

@@ -52,6 +52,8 @@ mkdir 'a b'
 for name in 'a b/key' key_alias key_cluster key_127.0.0.1 "key_$(id -un)" "key_$(id -u)" key_% unprotected \
 	"short_$(uname -n | cut -d. -f1)" "long_$(uname -n)"; do cp key "$name"; done
 chmod 644 unprotected
+awk '{ printf "%s\r\n", $0 }' key >crlf; printf %s "$(cat key)" >unended; cp key mismatched
+cp stranger.pub mismatched.pub; chmod 600 crlf unended
 cp key.pub public_only.pub
 cp key hardware; sed -i.old 2d hardware
 cat key.pub locked.pub ecdsa.pub rsa.pub pem.pub hardware.pub >authorized

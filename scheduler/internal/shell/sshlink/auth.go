@@ -43,7 +43,7 @@ func (a *authenticator) prompt(text string, secret bool) (string, error) {
 	a.notice = ""
 	answer, err := a.ask(prompt)
 	if err != nil {
-		a.promptErr = fmt.Errorf("the login asks %q, and %w", prompt.Text, err)
+		a.promptErr = unanswered(prompt, err)
 	}
 	return answer, err
 }
@@ -89,7 +89,6 @@ func (a *authenticator) challenge(name, instruction string, questions []string, 
 
 // refused explains a failed login. cause is the connection's own error, if it had one.
 func (a *authenticator) refused(cause error) error {
-	const noRetry = "hpcq does not try again by itself"
 	login := "the login as " + a.settings.account()
 	switch {
 	case a.promptErr != nil && a.answered:
@@ -100,6 +99,8 @@ func (a *authenticator) refused(cause error) error {
 		return final(fmt.Errorf("%s broke off after the answer (%w). %s", login, cause, noRetry))
 	case a.answered:
 		return final(fmt.Errorf("%s was refused: the answer was not accepted. %s", login, noRetry))
+	case cause != nil && strings.Contains(cause.Error(), tooManyFailures):
+		return refusal(fmt.Errorf("%s was refused: %s", login, tooManyKeys))
 	case cause != nil:
 		return refusal(fmt.Errorf("%s broke off: %w", login, cause))
 	}

@@ -91,7 +91,7 @@ func (l *Link) jump(ctx context.Context, s settings, jumps string, depth int) (n
 	if err != nil {
 		return nil, final(fmt.Errorf("jump host %s: %w", last, err))
 	}
-	through, masterErr := masterOf(hop).dial(ctx, s.address())
+	through, masterErr := l.masterOf(hop).dial(ctx, s.address())
 	if masterErr == nil {
 		return through, nil
 	}

@@ -51,6 +51,7 @@ func (l *Link) handOver(ctx context.Context, cause *handOffError) (shell.Stream,
 	}
 	l.handedOff.Store(cause)
 	system := &System{command: plainSSH, destination: l.destination, configFile: l.configFile, ask: l.ask}
+	system.silentMaster = *l.silentMaster.Load()
 	return system.Open(ctx)
 }
 

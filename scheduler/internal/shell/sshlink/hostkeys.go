@@ -96,6 +96,10 @@ func (c *hostKeyChecker) judge(key ssh.PublicKey, remote net.Addr) error {
 		return s.handOff("hpcq cannot read a line of known_hosts")
 	}
 	if old := c.known.marked(plainKey); len(old) > 0 {
+		// ssh looks for a certificate without the port before it falls back on the bare key.
+		if _, isCertificate := key.(*ssh.Certificate); isCertificate && c.isKnownWithoutPort(key) {
+			return s.handOff("known_hosts has the host without its port, and another key with it")
+		}
 		return c.refuse(c.changed(bare, old[0]))
 	}
 	if c.isKnownWithoutPort(key) {
@@ -149,7 +153,11 @@ func (c *hostKeyChecker) refuse(err error) error {
 
 func (c *hostKeyChecker) changed(key ssh.PublicKey, old knownKey) error {
 	change := fmt.Sprintf("the host key of %s has changed (it is now %s)", c.name, ssh.FingerprintSHA256(key))
-	return fmt.Errorf("%s, so someone may be in between; if the site changed it, remove %s", change, old.place)
+	return errors.New(change + ", " + adviceOnChangedKey(old.place))
+}
+
+func adviceOnChangedKey(place string) string {
+	return "so someone may be in between; if the site changed it, remove " + place
 }
 
 func (c *hostKeyChecker) acceptUnknown(key ssh.PublicKey) error {

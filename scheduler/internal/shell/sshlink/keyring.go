@@ -8,9 +8,9 @@ import (
 
 // keyring goes on to the next key where one cannot sign, as ssh does. The library gives up on them all.
 type keyring struct {
-	rest        []ssh.Signer // those after a key that could not sign
-	failure     error        // why it could not
-	unprotected string       // a key file that was ignored for its permissions
+	rest    []ssh.Signer // those after a key that could not sign
+	failure error        // why it could not
+	trouble string       // what is wrong with one of the keys, and the next step
 }
 
 // offer leaves out what the settings do not accept.

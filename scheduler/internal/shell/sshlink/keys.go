@@ -2,7 +2,7 @@ package sshlink
 
 import (
 	"bytes"
-	"crypto/x509"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -102,9 +102,11 @@ func (a *authenticator) agentKeys() []ssh.Signer {
 	a.agent = conn
 	signers, _ := agent.NewClient(conn).Signers() // an agent that fails has no keys
 	for _, signer := range signers {
-		if _, err := ssh.ParsePublicKey(signer.PublicKey().Marshal()); err != nil {
+		key, err := ssh.ParsePublicKey(signer.PublicKey().Marshal())
+		if err != nil {
 			a.lastResort = a.settings.handOff("the agent has a key of a kind that hpcq lacks")
 		}
+		a.keyring.trouble = cmp.Or(a.keyring.trouble, certificateTrouble("your agent", key))
 	}
 	return signers
 }
@@ -127,20 +129,34 @@ func (a *authenticator) loadKey(file string) (ssh.Signer, ssh.PublicKey) {
 		return nil, public
 	}
 	if isUnprotected(file) {
-		a.keyring.unprotected = file
+		a.keyring.trouble = file + " is ignored, since others can read or write it; run chmod 600 on it"
 		return nil, public
 	}
-	signer, err := ssh.ParsePrivateKey(pem)
-	if err == nil {
-		return signer, signer.PublicKey()
+	if isMangled(pem) {
+		return a.foreignKey(file, "has line ends or text that ssh may not take", public), public
 	}
+	signer, err := ssh.ParsePrivateKey(pem)
 	locked, isLocked := errors.AsType[*ssh.PassphraseMissingError](err)
-	if isLocked && locked.PublicKey != nil {
-		public = locked.PublicKey
+	var own ssh.PublicKey
+	if err == nil {
+		own = signer.PublicKey()
+	} else if isLocked {
+		own = locked.PublicKey
+	}
+	// ssh offers what the .pub holds.
+	if own != nil && public != nil && !sameKey(own, bareKey(public)) {
+		a.keyring.trouble = file + ".pub belongs to another key; remove it"
+		return a.foreignKey(file, "has another key's .pub", public), public
+	}
+	if err == nil {
+		return signer, own
+	}
+	if own != nil {
+		public = own
 	}
 	inHardware := public != nil && strings.HasPrefix(public.Type(), "sk-")
 	if !isLocked || inHardware {
-		return a.foreignKey(file, public), public
+		return a.foreignKey(file, "is a hardware key, or of a kind that hpcq lacks", public), public
 	}
 	key := lockedKey{auth: a, file: file, pem: pem, public: public}
 	if public != nil {
@@ -154,15 +170,23 @@ func (a *authenticator) loadKey(file string) (ssh.Signer, ssh.PublicKey) {
 	return signer, signer.PublicKey()
 }
 
+// isMangled reports whether a key in OpenSSH's format has been changed, as by pasting, in a way that only Go forgives.
+func isMangled(pem []byte) bool {
+	const label = " OPENSSH PRIVATE KEY-----"
+	text := string(pem)
+	isIntact := strings.HasPrefix(text, "-----BEGIN"+label+"\n") && strings.Contains(text, "\n-----END"+label+"\n")
+	return strings.Contains(text, label) && !isIntact
+}
+
 // isUnprotected reports whether ssh ignores the key, because it is the user's and others can read or write it.
 func isUnprotected(file string) bool {
 	var stat syscall.Stat_t
 	return syscall.Stat(file, &stat) == nil && int(stat.Uid) == os.Getuid() && stat.Mode&0o077 != 0
 }
 
-// foreignKey stands for a key that only OpenSSH can use. Without its public half it can only be the last resort.
-func (a *authenticator) foreignKey(file string, public ssh.PublicKey) ssh.Signer {
-	handOff := a.settings.handOff("IdentityFile " + file + " is a hardware key, or of a kind that hpcq lacks")
+// foreignKey stands for a key that is left to OpenSSH. Without its public half it can only be the last resort.
+func (a *authenticator) foreignKey(file, why string, public ssh.PublicKey) ssh.Signer {
+	handOff := a.settings.handOff("IdentityFile " + file + " " + why)
 	if public == nil {
 		a.lastResort = handOff
 		return nil
@@ -196,18 +220,17 @@ func (k lockedKey) unlock() (ssh.Signer, error) {
 		k.auth.promptErr = fmt.Errorf("%s is locked, and BatchMode or NumberOfPasswordPrompts forbids asking", k.file)
 		return nil, k.auth.promptErr
 	}
-	passphrase, err := k.auth.prompt("Passphrase for "+k.file+":", true)
+	got, err := askPassphrase(k.file, k.pem, k.auth.settings.passphraseTries(), func(complaint string) (string, error) {
+		k.auth.notice += complaint
+		return k.auth.prompt("Passphrase for "+k.file+":", true)
+	})
 	if err != nil {
+		k.auth.promptErr = cmp.Or(k.auth.promptErr, err)
 		return nil, err
 	}
-	signer, err := ssh.ParsePrivateKeyWithPassphrase(k.pem, []byte(passphrase))
 	// As in ssh, no passphrase passes the key over.
-	switch {
-	case err == nil, passphrase == "":
-		return signer, err
-	case errors.Is(err, x509.IncorrectPasswordError):
-		k.auth.promptErr = fmt.Errorf("that passphrase does not unlock %s", k.file)
-		return nil, err
+	if got.err == nil || got.passphrase == "" {
+		return got.signer, got.err
 	}
 	k.auth.lastResort = k.auth.settings.handOff("IdentityFile " + k.file + " is locked in a way that hpcq lacks")
 	return nil, k.auth.lastResort

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // treatment is what hpcq does about a keyword of ssh_config(5).
@@ -90,6 +91,9 @@ func (s settings) beyondUs(ctx context.Context) error {
 	}
 	if name := s.unmetAlgorithms(); name != "" {
 		return s.handOff("hpcq has none of the " + name)
+	}
+	if len(s.get("controlpath")) >= len(syscall.RawSockaddrUnix{}.Path) {
+		return s.handOff("ControlPath is too long for a socket")
 	}
 	if hasOwnAskpass() {
 		return s.handOff("SSH_ASKPASS is to answer the prompts")

@@ -4,10 +4,10 @@ import (
 	"crypto/hmac"
 	"crypto/sha1"
 	"encoding/base64"
-	"fmt"
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -29,7 +29,7 @@ const (
 type knownKey struct {
 	marker marker
 	key    ssh.PublicKey // nil if it cannot be read
-	place  string        // file:line
+	place  string
 }
 
 func (k knownKey) isUnreadable() bool { return k.key == nil }
@@ -45,13 +45,15 @@ func (s settings) knownKeysOf(host string) knownKeys {
 		text, _ := os.ReadFile(file) // ssh passes over a file that it cannot read
 		for i, line := range strings.Split(string(text), "\n") {
 			if entry, ok := readKnownKey(line, host); ok {
-				entry.place = fmt.Sprintf("%s:%d", file, i+1)
+				entry.place = placeOf(file, strconv.Itoa(i+1))
 				known = append(known, entry)
 			}
 		}
 	}
 	return known
 }
+
+func placeOf(file, line string) string { return "line " + line + " of " + file }
 
 // readKnownKey reports false for a line that is not about the host.
 func readKnownKey(line, host string) (knownKey, bool) {

@@ -1,6 +1,7 @@
 package sshlink
 
 import (
+	"bytes"
 	"errors"
 	"net"
 	"sync/atomic"
@@ -12,8 +13,11 @@ import (
 type watchedConn struct {
 	net.Conn
 	received atomic.Int64 // bytes
+	greeted  atomic.Bool  // as an SSH server does
 	broken   atomic.Bool  // before the SSH client gave it up
 	closed   atomic.Bool
+
+	preamble []byte // up to the greeting; the SSH client reads only so much
 
 	answered         bool  // the user has answered a prompt
 	receivedByAnswer int64 // at the time of the last answer
@@ -22,8 +26,17 @@ type watchedConn struct {
 func (c *watchedConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	c.received.Add(int64(n))
+	c.noteGreeting(p[:n])
 	c.note(err)
 	return n, err
+}
+
+func (c *watchedConn) noteGreeting(data []byte) {
+	if c.greeted.Load() {
+		return
+	}
+	c.preamble = append(c.preamble, data...)
+	c.greeted.Store(bytes.Contains(c.preamble, []byte("SSH-")))
 }
 
 func (c *watchedConn) Write(p []byte) (int, error) {

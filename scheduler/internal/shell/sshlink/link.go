@@ -21,6 +21,9 @@ type Link struct {
 	destination, configFile string
 	ask                     Ask
 	handedOff               atomic.Pointer[handOffError]
+	silentMaster            atomic.Pointer[string] // the socket of one that did not answer in this login
+	hasWorked               atomic.Bool
+	cutsLeft                atomic.Int32 // of cutLoginsForgiven
 }
 
 // New does not connect yet. ask may be nil, where there is nobody to ask.
@@ -36,6 +39,7 @@ func refusal(err error) error { return &shell.LinkError{Err: err, Final: true, M
 
 // Open implements shell.Link.
 func (l *Link) Open(ctx context.Context) (shell.Stream, error) {
+	l.silentMaster.Store(new(""))
 	stream, err := l.open(ctx)
 	if cause, ok := errors.AsType[*handOffError](err); ok {
 		return l.handOver(ctx, cause)
@@ -46,6 +50,8 @@ func (l *Link) Open(ctx context.Context) (shell.Stream, error) {
 	if err != nil {
 		return nil, &shell.LinkError{Err: err}
 	}
+	l.hasWorked.Store(true)
+	l.cutsLeft.Store(cutLoginsForgiven)
 	return stream, nil
 }
 
@@ -54,7 +60,7 @@ func (l *Link) open(ctx context.Context) (shell.Stream, error) {
 	if err != nil {
 		return nil, final(err)
 	}
-	stream, masterErr := masterOf(s).startShell(ctx)
+	stream, masterErr := l.masterOf(s).startShell(ctx)
 	if masterErr == nil {
 		return stream, nil
 	}
@@ -71,6 +77,9 @@ func (l *Link) loginBeside(
 ) (*ssh.Client, error) {
 	if errors.Is(masterErr, errNoMaster) {
 		return l.login(ctx, s, jumps, depth)
+	}
+	if errors.Is(masterErr, errMasterSilent) {
+		l.silentMaster.Store(new(s.get("controlpath")))
 	}
 	ctx = shell.WithNotice(ctx, "This is a separate login, since "+masterErr.Error()+".")
 	client, err := l.login(ctx, s, jumps, depth)
@@ -109,7 +118,11 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 	hangUp := func() { _ = conn.Close() }
 	stopWatching := context.AfterFunc(ctx, hangUp)
 	defer stopWatching()
-	timer := time.AfterFunc(handshakeDeadline, hangUp)
+	var timedOut atomic.Bool
+	timer := time.AfterFunc(handshakeDeadline, func() {
+		timedOut.Store(true)
+		hangUp()
+	})
 	defer timer.Stop()
 	watched := &watchedConn{Conn: conn}
 	ask := func(prompt model.Prompt) (string, error) {
@@ -148,6 +161,9 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 	if ctx.Err() == nil && watched.answerCameLate(auth, err) {
 		return nil, shell.ErrLateAnswer
 	}
+	if watched.wasCutInLogin(auth, err) {
+		return nil, l.cutInLogin(s)
+	}
 	if isExplained(err) {
 		return nil, err
 	}
@@ -157,5 +173,5 @@ func (l *Link) login(ctx context.Context, s settings, jumps string, depth int) (
 	if proxy, ok := conn.(proxyConn); ok && proxy.LastWords() != "" {
 		return nil, fmt.Errorf("the ProxyCommand failed: %s", proxy.LastWords())
 	}
-	return nil, fmt.Errorf("%s did not answer as an SSH server (%w); check the port, or try again", s.address(), err)
+	return nil, l.failureBeforeLogin(s.address(), watched, timedOut.Load(), err)
 }

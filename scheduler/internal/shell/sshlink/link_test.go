@@ -98,7 +98,12 @@ func TestALockedKeyThenTwoRounds(t *testing.T) {
 	if got := strings.Join(u.asked, "|"); err != nil || got != want {
 		t.Errorf("asked %q, %v; want %q", got, err, want)
 	}
-	_, err = connect(t, server, (&person{answers: []string{"wrong"}}).ask)
+	u = &person{answers: []string{"wrong", "worse", "open sesame", "secret", "123456"}}
+	_, err = connect(t, server, u.ask)
+	if err != nil || !strings.HasPrefix(u.asked[1], "That passphrase does not unlock") {
+		t.Errorf("after a mistake it asked %q, %v", u.asked, err)
+	}
+	_, err = connect(t, server, (&person{answers: []string{"wrong", "worse", "worst", "open sesame"}}).ask)
 	expect(t, err, "does not unlock")
 	_, err = connect(t, server, nil)
 	expect(t, err, "no terminal")
@@ -193,7 +198,7 @@ func TestAChangedKeyIsRefusedWithoutAQuestion(t *testing.T) {
 	_, other := sshtest.NewKey(t)
 	writeKnownHost(t, server, "# a note\n", other.PublicKey())
 	_, err := connect(t, server, (&person{answers: []string{"yes"}}).ask)
-	expect(t, err, server.KnownHosts+":2")
+	expect(t, err, "remove line 2 of "+server.KnownHosts)
 }
 
 func TestAHostCertificateIsTrustedThroughItsAuthority(t *testing.T) {

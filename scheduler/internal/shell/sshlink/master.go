@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/parse/model"
 	"hpcq/scheduler/internal/shell"
 )
 
@@ -23,6 +24,8 @@ import (
 type master struct {
 	socket, host string
 	environment  []string // the options that pass variables on to a session
+	account      string
+	tell         Ask // may be nil
 }
 
 // errNoMaster means that nobody listens on the ControlPath, which is nothing to tell the user.
@@ -35,10 +38,15 @@ var (
 )
 
 // A master whose link is dead never answers, but nor does one at once that asks its user, or has a slow ~/.bashrc.
-const masterDeadline = time.Minute
+const (
+	masterDeadline = time.Minute
+	masterIsSlow   = 5 * time.Second
+)
 
-func masterOf(s settings) master {
-	m := master{socket: s.get("controlpath"), host: s.get("hostname")}
+var errMasterSilent = errors.New("your ControlMaster does not answer")
+
+func (l *Link) masterOf(s settings) master {
+	m := master{socket: s.get("controlpath"), host: s.get("hostname"), account: s.account(), tell: l.ask}
 	for _, pattern := range s["sendenv"] {
 		m.environment = append(m.environment, "-o", "SendEnv="+pattern)
 	}
@@ -75,14 +83,23 @@ func (m master) join(ctx context.Context, client *exec.Cmd, refused error) (*she
 	}
 	ctx, cancel := context.WithTimeout(ctx, masterDeadline)
 	defer cancel()
+	slow := time.AfterFunc(masterIsSlow, func() { m.explainWait(ctx) })
 	err = pipe.AwaitOutput(ctx)
+	slow.Stop()
 	if err != nil && ctx.Err() != nil {
-		return nil, errors.New("your ControlMaster does not answer")
+		return nil, errMasterSilent
 	}
 	if err != nil {
 		return nil, masterFailure(pipe.Words(), refused)
 	}
 	return pipe, nil
+}
+
+func (m master) explainWait(ctx context.Context) {
+	const text = "no answer yet through your ControlMaster; after a minute, hpcq logs in separately"
+	if m.tell != nil {
+		_, _ = m.tell(ctx, model.Prompt{Host: m.account, Text: text, NoAnswer: true})
+	}
 }
 
 // masterFailure reads the client's stderr.

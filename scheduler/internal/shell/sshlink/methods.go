@@ -16,11 +16,15 @@ import (
 
 const defaultMethods = "gssapi-with-mic,hostbased,publickey,keyboard-interactive,password"
 
+func (s settings) methods() []string {
+	return strings.Split(cmp.Or(s.get("preferredauthentications"), defaultMethods), ",")
+}
+
 // pick gives the first method that the server allows, the settings permit and that has not failed for this factor.
 // It gives nil when there is none, and an error for one that only the system's ssh has.
 func (a *authenticator) pick(tried []string) (ssh.AuthMethod, error) {
 	s := a.settings
-	for method := range strings.SplitSeq(cmp.Or(s.get("preferredauthentications"), defaultMethods), ",") {
+	for _, method := range s.methods() {
 		if !slices.Contains(a.allowed, method) || slices.Contains(tried, method) || !s.permits(method) {
 			continue
 		}
@@ -85,19 +89,4 @@ func hasKerberosTicket() bool {
 	}
 	_, err = os.Stat("/tmp/krb5cc_" + strconv.Itoa(os.Getuid()))
 	return err == nil || os.Getenv("KRB5CCNAME") != ""
-}
-
-// adviceOnRefusal is the next step where no method was left.
-func (a *authenticator) adviceOnRefusal() string {
-	isOther := func(method string) bool { return !strings.HasPrefix(method, "gssapi") }
-	takesOnlyKerberos := len(a.allowed) > 0 && !slices.ContainsFunc(a.allowed, isOther)
-	switch {
-	case a.keyring.unprotected != "":
-		return a.keyring.unprotected + " is ignored, since others can read or write it; run chmod 600 on it"
-	case takesOnlyKerberos:
-		return "set GSSAPIAuthentication yes in the ssh config, and get a ticket with kinit"
-	case a.settings.isOn("batchmode"):
-		return "BatchMode is on, so nothing was asked; check the user name and key with ssh"
-	}
-	return "check the user name and key with ssh"
 }

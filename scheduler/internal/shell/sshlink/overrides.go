@@ -60,6 +60,9 @@ func (s *System) options(ctx context.Context, config settings) ([]string, error)
 // none of its options, and so might start a master there.
 func (s *System) optionsVia(ctx context.Context, config settings, jumps string, depth int) ([]string, error) {
 	options := config.overrides(jumps != "" || config.isOn("proxycommand"))
+	if s.silentMaster != "" && config.get("controlpath") == s.silentMaster {
+		options = append(options, "-o", "ControlPath=none")
+	}
 	if jumps == "" {
 		return options, nil
 	}

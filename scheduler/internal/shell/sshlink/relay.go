@@ -1,6 +1,7 @@
 package sshlink
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -22,7 +24,7 @@ import (
 // promptRelay puts the questions of one login by the system's ssh to the user, as those of hpcq's own client are.
 type promptRelay struct {
 	ask      Ask
-	host     string
+	config   settings
 	deadline *time.Timer // of the login, which is stopped while the user is asked
 	said     transcript
 	folder   string       // of the link and the socket
@@ -34,9 +36,10 @@ type promptRelay struct {
 
 // dialogue is what came of a login's questions.
 type dialogue struct {
-	answered   bool
-	sentSecret bool  // something that the user typed may have gone to a server
-	unanswered error // why the last question got no answer
+	answered            bool
+	sentSecret          bool  // something that the user typed may have gone to a server
+	passphraseUnchecked bool  // one was given that hpcq could not try on its key
+	unanswered          error // why the last question got no answer
 }
 
 // attach has the process, which has not started yet, send its questions here.
@@ -123,20 +126,47 @@ func (r *promptRelay) serve(ctx context.Context, conn net.Conn) {
 
 func (r *promptRelay) answer(ctx context.Context, asked question) (string, bool) {
 	prompt := asked.prompt(r.said.news())
+	if key := passphraseQuestion.FindStringSubmatch(asked.Text); key != nil {
+		return r.passphrase(ctx, prompt, key[1]), true
+	}
 	answer, err := r.put(ctx, prompt)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// A passphrase stays on this machine, and with none ssh goes on to its next key.
-	isPassphrase := strings.HasPrefix(prompt.Text, "Enter passphrase for key")
 	if err != nil {
-		r.asked.unanswered = fmt.Errorf("the login asks %q, and %w", prompt.Text, err)
-		return "", isPassphrase
+		r.asked.unanswered = unanswered(prompt, err)
+		return "", false
 	}
-	r.asked = dialogue{answered: true, sentSecret: r.asked.sentSecret || prompt.Secret && !isPassphrase}
+	r.asked = dialogue{answered: true, sentSecret: r.asked.sentSecret || prompt.Secret}
 	if asked.Hint == hintConfirm && answer == "" {
 		return "no", true // ssh would take nothing for yes
 	}
 	return answer, true
+}
+
+var passphraseQuestion = regexp.MustCompile(`^Enter passphrase for key '(.*)': *$`)
+
+// passphrase tries the answer on the key, since ssh, held to one password, asks only once for this too.
+// With none, ssh goes on to its next key.
+func (r *promptRelay) passphrase(ctx context.Context, prompt model.Prompt, file string) string {
+	pem, _ := os.ReadFile(file) // ssh shortens a long path, and is then the only judge
+	got, err := askPassphrase(file, pem, r.config.passphraseTries(), func(complaint string) (string, error) {
+		prompt.Notice = cmp.Or(complaint, prompt.Notice)
+		answer, err := r.put(ctx, prompt)
+		if err != nil {
+			return "", unanswered(prompt, err)
+		}
+		return answer, nil
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.asked.unanswered = err
+	r.asked.answered = r.asked.answered || err == nil
+	r.asked.passphraseUnchecked = got.passphrase != "" && got.err != nil
+	return got.passphrase
+}
+
+func unanswered(prompt model.Prompt, cause error) error {
+	return fmt.Errorf("the login asks %q, and %w", prompt.Text, cause)
 }
 
 func (r *promptRelay) put(ctx context.Context, prompt model.Prompt) (string, error) {
@@ -145,21 +175,41 @@ func (r *promptRelay) put(ctx context.Context, prompt model.Prompt) (string, err
 	}
 	r.deadline.Stop()
 	defer r.deadline.Reset(systemDeadline)
-	prompt.Host = r.host
+	// ssh names the destination by its HostKeyAlias. Any other name is a jump host's.
+	if prompt.Host == "" || prompt.Host == r.config.get("user")+"@"+r.config.get("hostkeyalias") {
+		prompt.Host = r.config.account()
+	}
 	prompt.Notice = shell.AfterNotices(ctx, prompt.Notice)
 	return r.ask(ctx, prompt)
 }
 
 // prompt takes the last line as the question. ssh does not tell whether an answer may be shown, so most are hidden.
 func (q question) prompt(printedBefore string) model.Prompt {
-	text := strings.TrimSpace(q.Text)
+	account, text := cutAccount(strings.TrimSpace(q.Text))
 	lastLine := strings.LastIndex(text, "\n") + 1
 	prompt := model.Prompt{Notice: strings.TrimSpace(printedBefore + text[:lastLine]), Text: text[lastLine:]}
+	prompt.Host = account
 	if q.Hint == hintConfirm {
 		prompt.Text += " (yes/no)"
 	}
 	prompt.Secret = !strings.Contains(prompt.Text, "(yes/no") && !strings.HasPrefix(prompt.Text, "Please type 'yes'")
 	return prompt
+}
+
+// How ssh says who asks: before a server's own question, and in its request for a password.
+var accountPrefixes = []*regexp.Regexp{
+	regexp.MustCompile(`(?s)^\((\S+@\S+)\)\s+(.+)`),
+	regexp.MustCompile(`^(\S+@\S+)'s (password:)$`),
+}
+
+// cutAccount takes that off, since every prompt is shown with its host.
+func cutAccount(text string) (account, rest string) {
+	for _, prefix := range accountPrefixes {
+		if parts := prefix.FindStringSubmatch(text); parts != nil {
+			return parts[1], parts[2]
+		}
+	}
+	return "", text
 }
 
 // transcript is the start of ssh's stderr, which has the server's banner and instructions.

@@ -92,6 +92,8 @@ func parseSettings(out []byte) settings {
 	return s
 }
 
+var defaultIdentities = []string{"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519"}
+
 func defaults(destination string) (settings, error) {
 	parsed, err := url.Parse("ssh://" + strings.TrimPrefix(destination, "ssh://"))
 	if err != nil || parsed.Hostname() == "" {
@@ -102,7 +104,7 @@ func defaults(destination string) (settings, error) {
 		"hostname":             {strings.ToLower(parsed.Hostname())},
 		"port":                 {cmp.Or(parsed.Port(), "22")},
 		"user":                 {cmp.Or(parsed.User.Username(), localUser().Username)},
-		"identityfile":         {"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519"},
+		"identityfile":         defaultIdentities,
 		"userknownhostsfile":   {"~/.ssh/known_hosts ~/.ssh/known_hosts2"},
 		"globalknownhostsfile": {"/etc/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts2"},
 	}, nil

@@ -3,12 +3,9 @@ package sshlink
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +19,7 @@ const plainSSH = "ssh"
 type System struct {
 	command, destination, configFile string
 	ask                              Ask
+	silentMaster                     string // the socket of one that is not to be waited for again
 	// hasTerminal is set until the first login of a command that the user gave. That may be a wrapper that needs
 	// the terminal, which the screen takes afterwards.
 	hasTerminal atomic.Bool
@@ -62,7 +60,7 @@ const systemDeadline = 3 * time.Minute
 func (s *System) login(ctx context.Context, config settings, options []string) (shell.Stream, error) {
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	prompts := &promptRelay{ask: s.ask, host: config.account(), deadline: time.AfterFunc(systemDeadline, giveUp)}
+	prompts := &promptRelay{ask: s.ask, config: config, deadline: time.AfterFunc(systemDeadline, giveUp)}
 	defer prompts.end()
 	asksUnseen := s.hasTerminal.Swap(false) || hasOwnAskpass()
 	// Ctrl-C is for hpcq, which may still have to see what became of an action.
@@ -80,7 +78,7 @@ func (s *System) login(ctx context.Context, config settings, options []string) (
 	}
 	if err := pipe.AwaitOutput(ctx); err != nil {
 		lastWords := cmp.Or(pipe.LastWords(), s.command+" ended without a word")
-		return nil, loginFailure(pipe.Words(), lastWords, prompts.outcome(), asksUnseen)
+		return nil, failedLogin{config, pipe.Words(), lastWords, prompts.outcome(), asksUnseen}.err()
 	}
 	return &systemStream{Pipe: pipe, system: s, options: options}, nil
 }
@@ -95,30 +93,4 @@ func (s *systemStream) Failure() error { return shell.NoShell(s.LastWords()) }
 
 func (s *systemStream) Terminal(command string) shell.Interactive {
 	return shell.Process{Cmd: s.system.process("", command, append([]string{"-t"}, s.options...))}
-}
-
-// Lines of ssh's that tell why it gave up. They need not be its last, which after a jump host says little.
-var (
-	lastingTrouble = regexp.MustCompile(`(?m)^.*(verification failed|revoked by file|Error checking host key|` +
-		`Bad server host key|Unable to negotiate|[Bb]ad configuration option).*`)
-	loginRefused = regexp.MustCompile(`(?m)^.*(Permission denied \(|authentication failures|Received disconnect).*`)
-	hungUp       = regexp.MustCompile(`Connection closed|Connection reset|Broken pipe`)
-)
-
-// loginFailure reads ssh's stderr. asksUnseen is set where it may have put questions without hpcq.
-func loginFailure(said, lastWords string, asked dialogue, asksUnseen bool) error {
-	trouble, refused := lastingTrouble.FindString(said), loginRefused.FindString(said)
-	err := cmp.Or(asked.unanswered, errors.New(strings.TrimSpace(cmp.Or(trouble, refused, lastWords))))
-	wasTurnedDown := refused != "" || asked.unanswered != nil
-	switch {
-	case trouble != "", wasTurnedDown && (asked.sentSecret || asksUnseen):
-		return final(err)
-	case wasTurnedDown:
-		return refusal(err)
-	case asked.answered && hungUp.MatchString(lastWords):
-		return &shell.LinkError{Err: shell.ErrLateAnswer}
-	case asked.sentSecret:
-		return final(err)
-	}
-	return &shell.LinkError{Err: err}
 }
