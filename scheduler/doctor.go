@@ -66,6 +66,10 @@ func checkHost(ctx context.Context, h *host, report func(Check)) bool {
 	if facts.Skew != 0 {
 		found += fmt.Sprintf("; its clock is %s off, which hpcq allows for", model.Span(facts.Skew.Abs()))
 	}
+	if facts.LoginEndedEarly {
+		found += "; your start-up files end early, so only what they had exported by then is used, " +
+			"and anything more needs a `setup` line"
+	}
 	report(Check{Subject: h.name, Step: "shell", Found: found, Err: err})
 	return err == nil
 }

@@ -4,6 +4,7 @@
 trap 'kill -s URG 0' EXIT
 trap exit HUP INT PIPE TERM
 hpcq_setsid=$(command -v setsid)
+hpcq_awk=$(command -v awk)
 
 # Where it can, gives a command a process group, which holds even the children that have lost their parent.
 hpcq_exec() {
@@ -75,3 +76,18 @@ hpcq_finish() {
 
 # Takes the process id of a guard. If that has gone to another process, the signal does it no harm.
 hpcq_abandon() { kill -s URG "$1"; }
+
+# Waits for the login shell, and kills it if the session closes first. hpcq sends nothing meanwhile, so whatever ends
+# the read is the end of the session's input, which is on 8.
+hpcq_wait_or_kill() {
+	{
+		read -r _ <&8
+		hpcq_kill "$1" & # apart, since the death of the shell is the watcher's too
+	} >/dev/null 2>&1 &
+	hpcq_watcher=$!
+	wait "$1"
+	kill -s KILL $hpcq_watcher
+	wait $hpcq_watcher
+}
+hpcq_wait=hpcq_wait_or_kill
+exec 8<&0

@@ -31,6 +31,9 @@ func (h *testHost) must(err error) {
 func newTestHost(t *testing.T, sh, loginShell string, more ...string) *testHost {
 	h := &testHost{t: t, home: t.TempDir(), bin: t.TempDir()}
 	programs := map[string]string{"sh": sh, loginShell: loginShell}
+	if strings.Contains(sh, "ksh") {
+		more = append(more, "bash")
+	}
 	for _, name := range append(more, "awk", "cat", "tr", "tail", "sleep", "ps") {
 		programs[name] = name
 	}
@@ -56,7 +59,7 @@ func (h *testHost) Open(context.Context) (Stream, error) {
 
 // connect writes the profile, which first undoes what the system's own does to PATH.
 func (h *testHost) connect(profile string) *Remote {
-	h.must(os.WriteFile(h.home+"/.profile", []byte("PATH="+h.bin+"\nexport SITE=here\n"+profile+"\n"), 0o600))
+	h.must(os.WriteFile(h.home+"/.profile", []byte("PATH='"+h.bin+"'\nexport SITE=here\n"+profile+"\n"), 0o600))
 	h.must(os.WriteFile(h.home+"/.login", []byte("setenv PATH "+h.bin+"\nsetenv SITE here\n"+profile+"\n"), 0o600))
 	remote := NewRemote(h, "")
 	h.t.Cleanup(remote.Close)
@@ -92,6 +95,8 @@ func (h *testHost) members() []int {
 	return members
 }
 
+var everySh = []string{"dash", "bash", "busybox", "ksh93", "mksh"}
+
 // sleeper records its id, and sleeps. It reads the same in sh and csh.
 const sleeper = `sh -c 'echo $$ >>"$HOME/pids"; exec sleep 600'`
 
@@ -108,7 +113,7 @@ func TestNoProcessOfACommandOutlivesIt(t *testing.T) {
 		"an orphan":                    {`(eval "$1" &); sleep 600`, []string{"setsid"}},
 		"an orphan with the output":    {`eval "$1" &`, []string{"setsid"}},
 	} {
-		for _, sh := range []string{"dash", "bash", "busybox"} {
+		for _, sh := range everySh {
 			for _, ending := range []string{"cancelled", "cut off", "hung up on"} {
 				t.Run(name+"/"+sh+"/"+ending, func(t *testing.T) {
 					t.Parallel()
@@ -143,7 +148,7 @@ func expectNothingLeft(h *testHost, wrapper, ending string) {
 
 func TestACommandThatStartsAsTheSessionEndsIsNotLeft(t *testing.T) {
 	t.Parallel()
-	for _, sh := range []string{"dash", "bash", "busybox"} {
+	for _, sh := range everySh {
 		t.Run(sh, func(t *testing.T) {
 			h := newTestHost(t, sh, "dash")
 			session, err := h.connect("").connect(t.Context())
@@ -156,7 +161,7 @@ func TestACommandThatStartsAsTheSessionEndsIsNotLeft(t *testing.T) {
 
 func TestACommandThatIsAbandonedAsItStartsEndsAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	for _, sh := range []string{"dash", "bash", "busybox"} {
+	for _, sh := range everySh {
 		t.Run(sh, func(t *testing.T) {
 			h := newTestHost(t, sh, "dash", "setsid")
 			live, err := h.connect("").connect(t.Context())

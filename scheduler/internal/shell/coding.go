@@ -8,6 +8,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"hpcq/internal/pick"
 )
 
 // coding is what the host does to a command's stdout before awk cuts it into frames.
@@ -91,6 +93,13 @@ func (r *notingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// trialScript prints its argument. gzip is first tried on more than that, on the host, where it costs the link nothing.
+func (c coding) trialScript() string {
+	const bulk = `unset GZIP; last=$(awk 'BEGIN { while (n++ < 10000) print rand(); print "end" }' |
+		gzip -1 -c | gzip -d -c | tail -n 1); [ "$last" = end ] && `
+	return pick.If(c.gzip, bulk, "") + `printf "$1"`
+}
+
 // A gzip that hangs costs this long, for each coding that has it.
 const trialDeadline = 3 * time.Second
 
@@ -98,12 +107,12 @@ const trialDeadline = 3 * time.Second
 // The trial starts at once, beside the first command.
 func (s *session) chooseCoding(candidates []coding) {
 	const sample, sampleForPrintf = "a\x00b\xff\r\n\n\x00c", `a\000b\377\r\n\n\000c`
-	trial := Command{Args: scriptArgs(`printf "$1"`, sampleForPrintf), Timeout: trialDeadline}
 	choice := &codingChoice{made: make(chan struct{})}
 	s.coding.Store(choice)
 	go func() {
 		defer close(choice.made)
 		for _, candidate := range candidates {
+			trial := Command{Args: scriptArgs(candidate.trialScript(), sampleForPrintf), Timeout: trialDeadline}
 			var got []byte
 			_, err := s.runCoded(context.Background(), trial, candidate, func(r io.Reader) (err error) {
 				got, err = io.ReadAll(io.LimitReader(r, maxPayload))

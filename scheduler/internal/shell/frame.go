@@ -27,7 +27,8 @@ const maxPayload = 4096
 // A process that ~/.bashrc has started shares the session's stdout. These bytes tell frames from what it prints.
 const frameStart, payloadEnd = '\036', '\037'
 
-var errBadFrame = errors.New("bad frame")
+var errBadFrame = errors.New("something else on the host printed into an answer; if " + startUpFiles +
+	" start a program in the background, send its output to /dev/null")
 
 type frameHeader struct {
 	command int

@@ -156,13 +156,14 @@ func TestABrokenGzipIsDoneWithout(t *testing.T) {
 	t.Parallel()
 	for name, text := range map[string]string{
 		"copies": "exec cat", "is silent": "cat >/dev/null", "greets": "echo Hello; exec " + realGzip(t),
-		"hangs": "exec sleep 600",
+		"hangs": "exec sleep 600", "cuts": realGzip(t) + ` "$@" | head -c 5000`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			link, remote := newTestLink(t)
 			link.install(t, "gzip", text)
-			expectExact(t, remote, printing(t, "a\x00b"), "a\x00b")
+			text := "a\x00b" + noise(20_000)
+			expectExact(t, remote, printing(t, text), text)
 		})
 	}
 }
@@ -178,7 +179,7 @@ func TestACutOrGarbledAnswerIsAnErrorAndTheNextIsWhole(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			link, remote := newTestLink(t)
-			text, works := noise(20_000), "exec "+realGzip(t)
+			text, works := noise(20_000), "exec "+realGzip(t)+` "$@"`
 			if broken.program == "mawk" {
 				works = `exec awk "$@"`
 				link.install(t, "gzip", "exit 127") // which leaves no checksum

@@ -29,15 +29,20 @@ type Stream interface {
 // ErrNoShell means that the login worked and what came after it did not.
 var ErrNoShell = errors.New("logged in, but could not start a shell")
 
-func errNoShell(words string) error {
-	if words == "" {
-		return fmt.Errorf("%w; check that the account may run commands", ErrNoShell)
+// noShellError is ErrNoShell with its cause, which may be empty.
+type noShellError struct{ words string }
+
+func (noShellError) Unwrap() error { return ErrNoShell }
+
+func (e noShellError) Error() string {
+	if e.words == "" {
+		return ErrNoShell.Error() + "; check that the account may run commands, and that ~/.bashrc does not exit"
 	}
-	return fmt.Errorf("%w: %s", ErrNoShell, words)
+	return ErrNoShell.Error() + ": " + e.words
 }
 
 // NoShell is the Failure of a stream that ended with these last words.
-func NoShell(words string) error { return &LinkError{Err: errNoShell(lastLine(words))} }
+func NoShell(words string) error { return &LinkError{Err: noShellError{lastLine(words)}} }
 
 // Remote runs commands over a Link. It keeps one connection, and makes a new one when a command finds it lost.
 type Remote struct {
@@ -121,9 +126,6 @@ func (r *Remote) currentAttempt() *attempt {
 	return a
 }
 
-// Start-up files can be slow.
-const startDeadline = 3 * time.Minute
-
 func (r *Remote) openOnce(ctx context.Context) (*session, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -134,8 +136,6 @@ func (r *Remote) openOnce(ctx context.Context) (*session, error) {
 	}
 	hangUp := func() { _ = stream.Close() }
 	stopWatching := context.AfterFunc(ctx, hangUp)
-	timer := time.AfterFunc(startDeadline, hangUp)
-	defer timer.Stop()
 	s, err := startSession(stream, r.setup)
 	if err != nil {
 		stopWatching()
@@ -165,6 +165,10 @@ echo; [ ! -e "$file" ] || cat "$file"`
 
 // Survey implements Shell.
 func (r *Remote) Survey(ctx context.Context, survey Survey) (Facts, error) {
+	s, err := r.connect(ctx)
+	if err != nil {
+		return Facts{}, err
+	}
 	args := append(scriptArgs(surveyScript, survey.File), survey.Programs...)
 	out, result, err := Output(ctx, r, Command{Args: args, Timeout: time.Minute, isShortText: true})
 	if err != nil {
@@ -176,6 +180,7 @@ func (r *Remote) Survey(ctx context.Context, survey Survey) (Facts, error) {
 	}
 	user, host, epoch, programs, file := lines[0], lines[1], lines[2], lines[3], lines[4]
 	facts := Facts{User: user, Programs: map[string]bool{}, File: file, Skew: clockSkew(epoch)}
+	facts.LoginEndedEarly = s.loginEndedEarly
 	facts.Host, _, _ = strings.Cut(host, ".")
 	for program := range strings.FieldsSeq(programs) {
 		facts.Programs[program] = true

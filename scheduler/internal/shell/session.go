@@ -16,8 +16,6 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
-
-	"hpcq/internal/pick"
 )
 
 // session runs commands side by side in one sh, so a server that allows one SSH session is enough,
@@ -25,6 +23,8 @@ import (
 type session struct {
 	stream    Stream
 	variables []string // the names in the login environment
+
+	loginEndedEarly bool
 
 	writing sync.Mutex
 	mu      sync.Mutex
@@ -90,12 +90,21 @@ func (s *session) receive(reader *bufio.Reader) {
 	_ = s.stream.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	cause := pick.If(s.fellSilent.Load(), errSilent, errors.New("the connection was lost"))
-	s.err = &LinkError{Err: cause, leftIntact: !isGarbled}
+	s.err = &LinkError{Err: s.causeOfLoss(err), leftIntact: !isGarbled}
 	for _, cmd := range s.running {
 		cmd.stdout.CloseWithError(s.err)
 	}
 	close(s.lost)
+}
+
+func (s *session) causeOfLoss(readErr error) error {
+	switch {
+	case s.fellSilent.Load():
+		return errSilent
+	case errors.Is(readErr, errBadFrame):
+		return errBadFrame
+	}
+	return ErrLost
 }
 
 func (s *session) receiveFrame(reader *bufio.Reader, buffer []byte) error {
@@ -230,6 +239,7 @@ func (s *session) run(ctx context.Context, cmd Command, read func(io.Reader) err
 	result, err := s.runCoded(ctx, cmd, chosen, read)
 	if chosen.gzip && errors.Is(err, errDamaged) {
 		s.chooseCoding(plainCodings)
+		err = fmt.Errorf("%w, and if it lasts, check the gzip on your PATH there", err)
 	}
 	return result, err
 }

@@ -3,7 +3,7 @@
 #   o, e  NUMBER bytes of stdout or stderr follow, with a newline added to the end of the stream, and then \037
 #   p     the guard's process id       c  its exit code     x  nothing more will come
 #   f     some of its output was lost  t  it is about to take a token     k  an echo, with the id 0
-exec 3>&1 >/dev/null 2>&1
+exec 3>&1 >/dev/null 2>&1 8<&-
 hpcq_awk=$(command -v mawk || command -v awk)
 
 hpcq_say() { printf '\036%s %s %s\n' "$1" "$2" "$3" >&3; }

@@ -72,6 +72,8 @@ type Facts struct {
 	Programs   map[string]bool
 	File       string        // empty if the file does not exist
 	Skew       time.Duration // the host's clock less ours
+	// LoginEndedEarly means that the environment is what the start-up files had exported when they ended the shell.
+	LoginEndedEarly bool
 }
 
 // Interactive is a program that takes over the terminal.

@@ -86,7 +86,12 @@ func (s *stream) Read(p []byte) (int, error) {
 func (s *stream) Close() error { return s.client.Close() }
 
 func (s *stream) Failure() error {
+	// A session that the host has ended leaves the connection up.
+	_, _, lost := s.client.SendRequest("keepalive@openssh.com", true, nil)
 	_ = s.Close()
+	if lost != nil {
+		return &shell.LinkError{Err: shell.ErrLost}
+	}
 	return shell.NoShell(<-s.stderr)
 }
 
