@@ -293,8 +293,10 @@ func recovered(seen, current *model.Job) error {
 	return nil
 }
 
-// hasHold counts the hold that a scheduler puts on a job that it could not launch.
-func hasHold(job *model.Job) bool { return job.State == model.Held || job.Cause == model.LaunchFailed }
+// hasHold counts the hold that a scheduler puts on a job that it could not launch, and one that an error hides.
+func hasHold(job *model.Job) bool {
+	return job.State == model.Held || job.Cause == model.LaunchFailed || job.Holds == model.UnnamedHold
+}
 
 // neverMissed is for an action that lets a job go on: that it has then started, or ended, is what was wanted.
 func neverMissed([]*model.Job) string { return "" }

@@ -245,7 +245,6 @@ func (a *awaited) awaitsUnseen(asked time.Time, parts []*model.Job) bool {
 	// It had left before the first listing.
 	mayBeLate := asked.Sub(a.firstListed) < backend.HistoryLag(a.cluster.backend)
 	if !a.isWholeArray() {
-		const numberIsTakenFor = 24 * time.Hour
 		mayBeOldJob := now.Since(parts[0].Ended).Or(numberIsTakenFor) >= numberIsTakenFor
 		return mayBeLate && mayBeOldJob
 	}

@@ -56,6 +56,7 @@ func (s *crowdedSite) submit(base, user string, state model.State) *crowdedJob {
 
 func (s *crowdedSite) fleet() *Fleet {
 	at := backend.Host{Runner: backend.Runner{Files: shell.Files{Shell: s}}, Now: time.Now, User: "alice"}
+	at.Runner.Replays = &backend.Replays{}
 	c := &Cluster{Name: "c1", Scheduler: s.scheduler, User: "alice", now: time.Now, shell: s}
 	c.backend = kinds.Of(s.scheduler).Open(at)
 	return &Fleet{hosts: []*host{{name: c.Name, shell: s, clusters: []*Cluster{c}}}}

@@ -91,7 +91,8 @@ func (w dependencyWalk) waiting(job *model.Job, dep model.Dependency) *model.Job
 	if !strings.HasPrefix(dep.Kind, "after") {
 		return nil
 	}
-	return w.ties.Waiting(job, dep, w.ending[w.ties.LeaderOf(dep)], kinds.Of(job.Scheduler).SplitID)
+	isNamed := func(leader *model.Job) bool { return !namesOtherServer(dep.ID, leader) }
+	return w.ties.Waiting(job, dep, only(w.ending[w.ties.LeaderOf(dep)], isNamed), kinds.Of(job.Scheduler).SplitID)
 }
 
 func (w dependencyWalk) hasOtherWay(job *model.Job) bool {

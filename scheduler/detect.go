@@ -57,6 +57,7 @@ func (f *Fleet) detect(ctx context.Context, h *host, target Target) ([]*Cluster,
 		}
 		f.giveCache(h, c)
 		runner := backend.Runner{Files: shell.Files{Shell: c.sharingShell()}, Timeout: f.options.Timeout, Place: place}
+		runner.Replays = &backend.Replays{}
 		c.backend = kind.Open(backend.Host{
 			Runner: runner, Now: now, Cluster: other, Answer: answers[kind.Scheduler], Contact: site.contact,
 			User: surveyed.User,

@@ -26,8 +26,10 @@ func (f *Fleet) FindPatiently(ctx context.Context, ids []string) ([]*model.Job, 
 	const retries = 4
 	clusters, _ := f.Clusters(ctx)
 	result := f.search(ctx, ids, lookUpLostTasksToo)
+	awaitsRecord := mayAwaitRecord(ctx, clusters, result.unknown)
 	for range retries {
-		if !result.mayYetChange || !sleep(ctx, historyLag(clusters)/retries) {
+		mayYetChange := result.rivalMayShow || awaitsRecord && len(result.unknown) > 0
+		if !mayYetChange || !sleep(ctx, historyLag(clusters)/retries) {
 			break
 		}
 		result = f.search(ctx, ids, lookUpLostTasksToo)
@@ -39,8 +41,10 @@ func (f *Fleet) FindPatiently(ctx context.Context, ids []string) ([]*model.Job, 
 type searchResult struct {
 	jobs []*model.Job
 	err  error
-	// mayYetChange says that an id may be that of a job between the queue and the accounting records.
-	mayYetChange bool
+	// unknown is the ids that found nothing.
+	unknown []string
+	// rivalMayShow says that an id that was found may also be that of a job between the queue and the records.
+	rivalMayShow bool
 }
 
 // finder gives the jobs that each id could mean.
@@ -58,7 +62,6 @@ func (f *Fleet) search(ctx context.Context, ids []string, find finder) searchRes
 		return searchResult{err: failures[0]}
 	}
 	unchecked, rivalMayShow := addRivals(ctx, clusters, found)
-	recordsLag := historyLag(clusters) > 0
 	var result searchResult
 	var errs []error
 	taken := map[model.Key]bool{}
@@ -66,7 +69,7 @@ func (f *Fleet) search(ctx context.Context, ids []string, find finder) searchRes
 		switch matches := found[id]; {
 		case len(matches) == 0:
 			errs = append(errs, f.unknownJob(ctx, clusters, id))
-			result.mayYetChange = recordsLag
+			result.unknown = append(result.unknown, id)
 		case len(matches) > 1:
 			errs = append(errs, ambiguous(id, matches))
 		case unchecked[id] != nil:
@@ -75,7 +78,7 @@ func (f *Fleet) search(ctx context.Context, ids []string, find finder) searchRes
 			taken[matches[0].job.Key()] = true
 			result.jobs = append(result.jobs, matches[0].job)
 			isDoubtful := !matches[0].isOwn() || matches[0].isOld()
-			result.mayYetChange = result.mayYetChange || isDoubtful && rivalMayShow
+			result.rivalMayShow = result.rivalMayShow || isDoubtful && rivalMayShow
 		}
 	}
 	result.err = errors.Join(errs...)
@@ -138,9 +141,9 @@ func lookUpLostTasksToo(ctx context.Context, clusters []*Cluster, ids []string) 
 		}
 		for _, p := range probes {
 			for _, m := range arrays[p.named.Base] {
-				if m.mayHaveLostTasks() {
+				if m.mayHaveLostTasks() && c.suitsServer(p.id, m.job) {
 					m.id = p.id
-					m.job = m.job.Part(p.named).Vanished()
+					m.job = m.job.Part(c.withServerOf(m.job, p)).Vanished()
 					m.job.Started = 0
 					found[p.id] = append(found[p.id], m)
 				}
@@ -155,6 +158,10 @@ func (m match) mayHaveLostTasks() bool {
 }
 
 func (f *Fleet) unknownJob(ctx context.Context, clusters []*Cluster, id string) error {
+	if m := namesake(ctx, clusters, id); m != nil {
+		const format = "there is no job %q: on %s, that number has another server after it; did you mean %s?"
+		return fmt.Errorf(format, id, m.cluster.Name, m.job.ID)
+	}
 	next := f.Suggest("list", "-a") + " shows the ids"
 	hidesJobs := func(c *Cluster) bool { return c.HidesOthers(ctx, nil) }
 	if at := slices.IndexFunc(clusters, hidesJobs); at >= 0 {

@@ -81,11 +81,16 @@ func (c *Cluster) find(ctx context.Context, ids []string, from source, query bac
 func (c *Cluster) matchAll(probes []probe, jobs []*model.Job, from source) (matches []match, unmatched []probe) {
 	parts := backend.IndexParts(jobs)
 	for _, p := range probes {
-		if job := resolve(p.named, parts.Overlapping(p.named)); job != nil {
-			matches = append(matches, match{id: p.id, job: job, cluster: c, from: from})
-		} else {
-			unmatched = append(unmatched, p)
+		meant := only(parts.Overlapping(p.named), func(job *model.Job) bool { return c.suitsServer(p.id, job) })
+		var job *model.Job
+		if len(meant) > 0 {
+			job = resolve(c.withServerOf(meant[0], p), meant)
 		}
+		if job == nil {
+			unmatched = append(unmatched, p)
+			continue
+		}
+		matches = append(matches, match{id: p.id, job: job, cluster: c, from: from})
 	}
 	return matches, unmatched
 }
@@ -135,9 +140,6 @@ func (c *Cluster) PartsByNumber(ctx context.Context, numbers []string, listed []
 
 // resolve picks what an id names among the parts that it overlaps. Of jobs with one number it takes the latest.
 func resolve(named *model.Job, parts []*model.Job) *model.Job {
-	if len(parts) == 0 {
-		return nil
-	}
 	for _, part := range slices.Backward(parts) {
 		if part.Task == named.Task {
 			return part

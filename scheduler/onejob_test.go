@@ -62,7 +62,7 @@ func TestACommandAboutOneJobLeavesOthersJobsAlone(t *testing.T) {
 		{model.PBS, "find", "1", "1.srv of alice is running", byID + "1 1[]"},
 		{model.PBS, "find", "5.srv", "5.srv of bob is running", byID + "5 5[]"},
 		{model.PBS, "find", "3.srv", "is completed",
-			byID + "3 3[]; qselect -u alice; qstat -x -f -w -t -E 3.srv 3[].srv"},
+			byID + "3 3[]; qselect -u alice; qstat -x -f -w -t -E 3 3[]"},
 		{model.PBS, "why", "5", "Running", byID + "5 5[]; " + byID + "5.srv; qstat -f -w 5.srv; " + byID + "5.srv"},
 		{model.PBS, "why", "2", "Held", byID + "2 2[]; qstat -f -w -t -u alice; qstat -f -w 2.srv"},
 		{model.PBS, "wait", "1", "is running", byID + "1 1[]; " + byID + "1.srv; " + byID + "1.srv"},

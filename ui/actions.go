@@ -83,6 +83,7 @@ func (s *session) act(ctx context.Context, action model.Action, flags actionFlag
 
 // choose returns the choices that it is sure of, even along with an error about other ids.
 func (s *session) choose(ctx context.Context, sel selection) ([]scheduler.Choice, error) {
+	ctx = scheduler.InOneLook(ctx)
 	if sel.byFilter() && len(sel.ids) == 0 {
 		return s.chooseMatching(ctx, sel.filter)
 	}

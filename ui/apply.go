@@ -52,7 +52,7 @@ func (s *session) carryOut(ctx context.Context, r request, flags actionFlags) er
 
 // weighAndApply says what else a plan touches, and sends it unless that is not wanted.
 func (s *session) weighAndApply(ctx context.Context, verb string, plan *scheduler.Plan, flags actionFlags) error {
-	consequences := plan.Consequences(ctx)
+	consequences := plan.Consequences(scheduler.InOneLook(ctx))
 	wider := consequences.WithDependents
 	if flags.dependents && wider != nil {
 		plan, wider = wider, nil

@@ -36,6 +36,7 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 	if len(args) > maxExplained {
 		return usage(s.tooManyToExplain(len(args)))
 	}
+	ctx = scheduler.InOneLook(ctx)
 	if len(args) == 0 || len(args) == 1 && listing.IsID(args[0]) {
 		return s.whyOne(ctx, args, asJSON)
 	}

@@ -24,6 +24,9 @@ const stateLetters = "dEhrRsStTqwzPNxm"
 func setState(job *model.Job, letters string) {
 	job.RawState = letters
 	readState(letters, job.Depends).apply(job)
+	if job.State == model.Errored && strings.Contains(letters, "h") {
+		job.Holds = model.UnnamedHold
+	}
 }
 
 // readState reads the letters as flags: "hr" is a running job with a hold, and "Eqw" an error.

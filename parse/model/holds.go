@@ -9,6 +9,8 @@ const (
 	OwnerHold Holds = 1 << iota
 	OperatorHold
 	SystemHold
+	// UnnamedHold is one of a kind that the listing does not tell, on a job whose error hides it.
+	UnnamedHold
 )
 
 // NeedAdmin reports whether one of them is beyond the job's owner to lift.

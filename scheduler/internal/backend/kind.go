@@ -26,6 +26,8 @@ type Kind struct {
 	ReachesOthers bool
 	// ShowsAllOrOwn says that a user who is shown one job of another user is shown them all.
 	ShowsAllOrOwn bool
+	// SameServer reports whether a typed id names the server in a job's own. It is nil where ids name none.
+	SameServer func(typed, own string) bool
 	// TakesMovedJobs says that a queue can hold jobs of other servers, some of which only Query.Moved finds.
 	TakesMovedJobs bool
 	// IsLost reports whether a node is down in a way that may have killed its jobs. It is nil if every way may.

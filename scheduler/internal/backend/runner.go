@@ -20,6 +20,7 @@ type Runner struct {
 	Harmless   *regexp.Regexp // what a command may say on stderr that is no complaint; nil for nothing
 	Timeout    time.Duration
 	Place      Place // for a message that suggests one of them
+	Replays    *Replays
 }
 
 func (r Runner) command(args []string) shell.Command {
@@ -54,7 +55,7 @@ func ReadValue[T any](ctx context.Context, r Runner, args []string, parse func(i
 
 // List is Read for a listing. An empty one that comes with a complaint is a failure, never an empty queue.
 func (r Runner) List(ctx context.Context, args []string, out *model.Listing, parse func(io.Reader) error) error {
-	stderr, err := r.Read(ctx, args, parse)
+	stderr, err := r.ReadOrReplay(ctx, args, parse)
 	out.Warning = OneLine(stderr)
 	if err != nil {
 		return err

@@ -50,22 +50,22 @@ func (r *report) lostTasks() {
 	}
 }
 
-// dropSpentThrottle takes away a cause that a scheduler goes on giving after the array has fallen below its cap.
-func (c *Case) dropSpentThrottle() {
-	if c.Job.State != model.Pending || c.Job.Cause != model.Throttled {
-		return
+// withoutSpentThrottle drops a cause that a scheduler goes on giving after the array has fallen below its cap.
+func (c *Case) withoutSpentThrottle(job *model.Job) *model.Job {
+	if job.State != model.Pending || job.Cause != model.Throttled {
+		return job
 	}
 	running := 0
-	for _, part := range backend.ByBase(c.Related)[c.Job.Base] {
+	for _, part := range backend.ByBase(c.Related)[job.Base] {
 		if part.State.Active() || part.Cause == model.Leaving {
 			running += part.Tasks.Or(1)
 		}
 	}
-	if running >= cmp.Or(int(c.Job.Throttle), 1) {
-		return
+	if running >= cmp.Or(int(job.Throttle), 1) {
+		return job
 	}
-	job := *c.Job
-	job.Cause = model.NoCause
-	job.Why = "below its cap on tasks at a time, and waits to be scheduled"
-	c.Job = &job
+	freed := *job
+	freed.Cause = model.NoCause
+	freed.Why = "below its cap on tasks at a time, and waits to be scheduled"
+	return &freed
 }

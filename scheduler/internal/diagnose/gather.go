@@ -55,7 +55,8 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 			return err
 		}
 	}
-	c.dropSpentThrottle()
+	c.Job = c.withoutSpentThrottle(c.Job)
+	g.explainPendingTasks(ctx)
 	g.fetchEarlierRuns(ctx)
 	hasPredecessors := c.Job.State.Waiting() && c.Job.Depends != ""
 	if hasPredecessors || mayBlock(c.Job) && c.Job.Shape != model.Single {
@@ -148,6 +149,29 @@ func (g gatherer) fetchDetail(ctx context.Context) {
 	described.Scheduler = g.Job.Scheduler
 	g.Detail = detail
 	g.Job = &described
+}
+
+// explainPendingTasks gives the pending tasks of an array that has begun the cause that only their details tell.
+func (g gatherer) explainPendingTasks(ctx context.Context) {
+	lacksCause := func(part *model.Job) bool { return part.State == model.Pending && part.Cause == model.NoCause }
+	first := slices.IndexFunc(g.Parts, lacksCause)
+	if first < 0 || g.Job.State == model.Pending {
+		return
+	}
+	detail, err := g.backend.Detail(ctx, g.Parts[first])
+	g.noteGap("why its other tasks wait", err)
+	if err != nil || detail.Job.State != model.Pending || detail.Job.Cause == model.NoCause {
+		return
+	}
+	told := g.withoutSpentThrottle(detail.Job)
+	for i, part := range g.Parts {
+		if lacksCause(part) {
+			explained := *part
+			explained.Cause = told.Cause
+			explained.Why = told.Why
+			g.Parts[i] = &explained
+		}
+	}
 }
 
 func (g gatherer) fetchTies(ctx context.Context) {

@@ -101,7 +101,7 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 	}
 	var out model.Listing
 	read := func(r io.Reader) error { return gridengine.ReadDetails(r, time.UTC, &out) }
-	_, err := b.Read(ctx, []string{"qstat", "-j", job.Base}, read)
+	_, err := b.ReadOrReplay(ctx, []string{"qstat", "-j", job.Base}, read)
 	switch {
 	case backend.Said(err, "do not exist"):
 		return model.Detail{}, backend.ErrGone

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"hpcq/parse/model"
@@ -54,19 +56,17 @@ func ofUser(args []string, user string) []string {
 func (b *Backend) History(ctx context.Context, query backend.Query, out *model.Listing) error {
 	isNamed := len(query.Like) > 0 && b.takesAtOnce(query.Like)
 	switch {
-	case b.torque && isNamed:
-		return unlessGone(b.statByID(ctx, query.Like, folded, out))
+	case isNamed && !slices.ContainsFunc(query.Like, isListed):
+		return historyError(b.historyByNumber(ctx, query.Like, out))
+	case isNamed:
+		return historyError(b.statEnded(ctx, query.Like, out))
 	case b.torque:
 		return b.Jobs(ctx, backend.Query{}, out)
-	case !isNamed:
-		return b.historyOf(ctx, ofUser(nil, query.User), out)
 	}
-	err := b.historyOf(ctx, append([]string{"-E"}, wholeIDs(query.Like)...), out)
-	if server, isOne := serverOf(query.Like); isOne && server == "" {
-		b.noteHome(out.Jobs)
-	}
-	return err
+	return b.historyOf(ctx, ofUser(nil, query.User), out)
 }
+
+func isListed(job *model.Job) bool { return !onlyTyped(job) }
 
 // historyOf lists some jobs with their subjobs, which alone tell how an array went.
 // Ids must follow -E, or qstat connects once for each.
@@ -88,10 +88,23 @@ const unknownJob, finishedJob = "Unknown Job Id", "Job has finished"
 // Torque has words of its own for an array.
 const unknownArray, unfoundArray = "Unknown Array ID", "unable to find array"
 
-// isGone is false if the server was lost too, since the ids that qstat did not print may then still be there.
+// isGone reports whether all that qstat complained of is ids that it did not find. It has many ways to say that it
+// lost the server, and after any of them the ids that it did not print may still be there.
 func isGone(err error) bool {
+	failure, ran := errors.AsType[*backend.CommandError](err)
+	if !ran {
+		return false
+	}
+	gone := []string{unknownJob, finishedJob, unknownArray, unfoundArray}
+	for line := range strings.Lines(failure.Stderr) {
+		says := func(phrase string) bool { return strings.Contains(line, phrase) }
+		// Other lines may be from a site's wrapper or a login profile.
+		if strings.HasPrefix(line, "qstat:") && !slices.ContainsFunc(gone, says) {
+			return false
+		}
+	}
 	lostServer := backend.Said(err, "cannot connect to server", "Communication failure", "End of File")
-	return !lostServer && backend.Said(err, unknownJob, finishedJob, unknownArray, unfoundArray)
+	return !lostServer && backend.Said(err, gone...)
 }
 
 // unlessGone forgives a qstat the ids that it did not find. The others have been printed.

@@ -75,15 +75,9 @@ func (b *Backend) jobsByNumber(ctx context.Context, jobs []*model.Job, out *mode
 		return !b.torque || errors.Is(err, shell.ErrInterrupted), err
 	}
 	b.noteHome(found.Jobs)
-	listed := backend.ByBase(found.Jobs)
-	missing := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool { return listed[job.Base] != nil })
-	namesAnother := func(job *model.Job) bool {
-		// In its complaint, qstat has added the server's name to the number.
-		server := serverIn(job)
-		return server != "" && !b.isHome(server) && !backend.Said(err, "."+server)
-	}
+	missing := missingFrom(found.Jobs, jobs)
 	whose := b.user
-	if slices.ContainsFunc(missing, namesAnother) {
+	if len(b.ofOtherServers(missing, err)) > 0 {
 		whose = ""
 	}
 	if len(missing) > 0 && b.mayHold(ctx, whose, missing) {
@@ -93,11 +87,56 @@ func (b *Backend) jobsByNumber(ctx context.Context, jobs []*model.Job, out *mode
 	return true, nil
 }
 
+func missingFrom(found, wanted []*model.Job) []*model.Job {
+	listed := backend.ByBase(found)
+	return slices.DeleteFunc(slices.Clone(wanted), func(job *model.Job) bool { return listed[job.Base] != nil })
+}
+
+// ofOtherServers is the jobs whose ids name another server. A complaint about a bare number has this one's name.
+func (b *Backend) ofOtherServers(jobs []*model.Job, complaint error) []*model.Job {
+	return slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool {
+		server := serverIn(job)
+		return server == "" || b.isHome(server) || backend.Said(complaint, "."+server)
+	})
+}
+
+// historyByNumber asks the cluster's own server first, since a typed server may be a name that does not resolve.
+// Only its own server knows a job that moved here and has ended.
+func (b *Backend) historyByNumber(ctx context.Context, jobs []*model.Job, out *model.Listing) error {
+	err := b.statEnded(ctx, withoutServers(jobs), out)
+	if unlessGone(err) != nil {
+		return err
+	}
+	b.noteHome(out.Jobs)
+	foreign := b.ofOtherServers(missingFrom(out.Jobs, jobs), err)
+	if len(foreign) == 0 {
+		return nil
+	}
+	err = b.statEnded(ctx, foreign, out)
+	if backend.Said(err, unknownServer) {
+		return nil
+	}
+	return err
+}
+
+// qstat says this of an id whose server has no address.
+const unknownServer = "illegally formed job identifier"
+
+// statEnded is statByID for jobs that may have ended. Ids must follow -E, or qstat connects once for each.
+func (b *Backend) statEnded(ctx context.Context, jobs []*model.Job, out *model.Listing) error {
+	if b.torque {
+		return b.statByID(ctx, jobs, folded, out)
+	}
+	return b.qstat(ctx, append([]string{"-x", "-f", "-w", "-t", "-E"}, wholeIDs(jobs)...), folded, out)
+}
+
 // mayHold reports whether a user, or with none anyone, may have a job in the queue with one of those numbers.
 func (b *Backend) mayHold(ctx context.Context, user string, jobs []*model.Job) bool {
 	ids, err := b.qselect(ctx, ofUser(nil, user)...)
 	wanted := backend.ByBase(jobs)
-	return err != nil || slices.ContainsFunc(ids, func(id string) bool { return wanted[model.BaseOf(id)] != nil })
+	// One of the server's own has been found by its number already.
+	mayBeMeant := func(id string) bool { return wanted[model.BaseOf(id)] != nil && !b.isHome(pbs.ServerOf(id)) }
+	return err != nil || slices.ContainsFunc(ids, mayBeMeant)
 }
 
 // noteHome learns the server's name from the jobs that it has given for bare numbers.
@@ -112,12 +151,7 @@ func (b *Backend) isHome(server string) bool {
 	return home != nil && *home == server
 }
 
-// serverIn is what ends a job's id, less the "@server" that a dependency adds.
-func serverIn(job *model.Job) string {
-	_, server, _ := strings.Cut(job.ID, ".")
-	server, _, _ = strings.Cut(server, "@")
-	return server
-}
+func serverIn(job *model.Job) string { return pbs.ServerOf(job.ID) }
 
 func withoutServers(jobs []*model.Job) []*model.Job {
 	bare := make([]*model.Job, len(jobs))

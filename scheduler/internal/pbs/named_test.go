@@ -65,3 +65,22 @@ func TestAnUnknownIDBesideAnOutageMakesNoJobGone(t *testing.T) {
 	jobs := []*model.Job{{ID: "5.srv", Base: "5", User: "alice"}, {ID: "6.other", Base: "6", User: "alice"}}
 	bt.Says(t, b.History(t.Context(), backend.Query{Like: jobs}, &model.Listing{}), "cannot connect")
 }
+
+func TestAnyOtherComplaintBesideAnUnknownIDMakesNoJobGone(t *testing.T) {
+	jobs := []*model.Job{{ID: "5.srv", Base: "5", User: "alice"}, {ID: "6.srv", Base: "6", User: "alice"}}
+	for _, lost := range []string{
+		"qstat: Server returned error 15031 for job 6.srv", "qstat: Premature end of message 6.srv",
+		"qstat: Error 15031", "qstat: illegally formed job identifier: 6.srv",
+	} {
+		_, b := answering(model.PBS, bt.Answer{Stderr: "qstat: Unknown Job Id 5.srv\n" + lost, Exit: 153})
+		bt.Says(t, b.History(t.Context(), backend.Query{Like: jobs}, &model.Listing{}), lost)
+	}
+}
+
+func TestAServerWithNoAddressHasNoJob(t *testing.T) {
+	script, b := answering(model.PBS, bt.Answer{Stderr: "qstat: Unknown Job Id 5[].srv", Exit: 153},
+		bt.Answer{Stderr: "qstat: illegally formed job identifier: 5.other", Exit: 1})
+	query := backend.Query{Like: []*model.Job{{ID: "5.other", Base: "5"}}}
+	bt.Same(t, "error", b.History(t.Context(), query, &model.Listing{}), nil)
+	bt.Same(t, "commands", script.Ran(), "qstat -x -f -w -t -E 5 5[]; qstat -x -f -w -t -E 5.other 5[].other")
+}

@@ -72,9 +72,9 @@ func TestHistory(t *testing.T) {
 	}{
 		{model.PBS, backend.Query{}, "qstat -x -f -w -t"},
 		{model.PBS, backend.Query{User: "bob"}, "qstat -x -f -w -t -u bob"},
-		{model.PBS, typed("18[].s"), "qstat -x -f -w -t -E 18[].s"},
+		{model.PBS, typed("18[].s"), "qstat -x -f -w -t -E 18[]; qstat -x -f -w -t -E 18[].s"},
 		{model.PBS, typed("18[2]"), "qstat -x -f -w -t -E 18[]"},
-		{model.PBS, typed("18.s"), "qstat -x -f -w -t -E 18.s 18[].s"},
+		{model.PBS, typed("18.s"), "qstat -x -f -w -t -E 18 18[]; qstat -x -f -w -t -E 18.s 18[].s"},
 		{model.PBS, like(t, "8.s", "7.s"), "qstat -x -f -w -t -E 7.s 8.s"},
 		{model.PBS, like(t, "3[1].s", "3[2].s", "7.s"), "qstat -x -f -w -t -E 3[].s 7.s"},
 		{model.Torque, backend.Query{}, "qstat -t -x"},

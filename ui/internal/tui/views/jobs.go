@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -131,15 +132,29 @@ func emptyQueueText(f part.Frame) string {
 		return joblist.Asking
 	case len(f.Hidden()) > 0:
 		return noneVisible
-	case f.Scope.All || f.Saved:
-		return "The queue is empty."
-	case f.Scope.User != "":
-		return model.Printable(f.Scope.User) + " has no jobs in the queue."
+	case f.Saved:
+		return noJobsIn(scheduler.Scope{All: true, Queue: f.Scope.Queue})
+	case f.Scope.All || f.Scope.User != "":
+		return noJobsIn(f.Scope)
 	}
-	text := "You have no jobs in the queue."
+	text := noJobsIn(f.Scope)
 	offers := append([]string{f.Keys.Phrase("%s for everyone's", keys.AllUsers)}, f.Elsewhere...)
 	if offered := widget.Join(", or ", offers...); offered != "" {
 		text += " Press " + offered + "."
 	}
 	return text
+}
+
+// noJobsIn names the scope's queue, since there may be jobs in others.
+func noJobsIn(scope scheduler.Scope) string {
+	where := cmp.Or(model.Printable(scope.Queue), "the queue")
+	switch {
+	case scope.User != "":
+		return model.Printable(scope.User) + " has no jobs in " + where + "."
+	case !scope.All:
+		return "You have no jobs in " + where + "."
+	case scope.Queue != "":
+		return "There are no jobs in " + where + "."
+	}
+	return "The queue is empty."
 }
