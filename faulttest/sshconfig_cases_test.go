@@ -247,8 +247,12 @@ var identityCases = map[string]sshCase{
 	},
 	"a key with CRLF":            {client: "IdentityFile KEYS/crlf", want: refusedBySSH, says: "could not use a key"},
 	"a key with no last newline": {client: "IdentityFile KEYS/unended", want: refusedBySSH, says: "unended"},
-	"another key's .pub":         {client: "IdentityFile KEYS/mismatched", want: refused, says: "belongs to another key"},
-	"too many keys":              {client: tooManyKeys, server: "MaxAuthTries 2", want: refused, says: "IdentitiesOnly yes"},
+	"another key's .pub": {
+		client: "IdentityFile KEYS/mismatched", want: refused, says: "belongs to another key",
+	},
+	"too many keys": {
+		client: tooManyKeys, server: "MaxAuthTries 2", want: refused, says: "IdentitiesOnly yes",
+	},
 	"too many keys, by ssh": {
 		client: handOff + tooManyKeys, server: "MaxAuthTries 2", want: refusedBySSH, says: "IdentitiesOnly yes",
 	},

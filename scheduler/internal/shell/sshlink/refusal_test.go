@@ -1,6 +1,7 @@
 package sshlink
 
 import (
+	"context"
 	"errors"
 	"testing"
 
@@ -28,4 +29,11 @@ func TestARefusalOfTheSystemsSSHMayPassOnlyIfNothingWasTyped(t *testing.T) {
 		_, err = remote.Survey(t.Context(), shell.Survey{})
 		expectRefusal(t, err, mayPass)
 	}
+}
+
+func TestASystemsSSHThatIsGivenUpOnIsNotSaidToHaveEnded(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	_, err := NewSystem("sh -c 'exec sleep 600'", "", "cluster", nil).Open(ctx)
+	expect(t, err, "got no answer in time")
 }

@@ -77,7 +77,9 @@ func (s *System) login(ctx context.Context, config settings, options []string) (
 		return nil, final(fmt.Errorf("cannot run %s: %w", s.command, err))
 	}
 	if err := pipe.AwaitOutput(ctx); err != nil {
-		lastWords := cmp.Or(pipe.LastWords(), s.command+" ended without a word")
+		const gaveUp = " got no answer in time; check your network and any VPN, and end any ControlMaster that hangs"
+		silence := pick.If(ctx.Err() != nil, gaveUp, " ended without a word")
+		lastWords := cmp.Or(pipe.LastWords(), s.command+silence)
 		return nil, failedLogin{config, pipe.Words(), lastWords, prompts.outcome(), asksUnseen}.err()
 	}
 	return &systemStream{Pipe: pipe, system: s, options: options}, nil
