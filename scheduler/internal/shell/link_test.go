@@ -249,8 +249,13 @@ func TestWhatALateCommandHasPrintedIsKept(t *testing.T) {
 	t.Parallel()
 	_, remote := newTestLink(t)
 	cmd := script("echo so far; exec sleep 600")
-	cmd.Timeout = 2 * time.Second
-	if out, _, err := Output(t.Context(), remote, cmd); out != "so far\n" || !errors.Is(err, context.DeadlineExceeded) {
+	var out string
+	var err error
+	// On a busy machine a short time-out may come before the command has printed.
+	for cmd.Timeout = time.Second; out == "" && cmd.Timeout < time.Minute; cmd.Timeout *= 2 {
+		out, _, err = Output(t.Context(), remote, cmd)
+	}
+	if out != "so far\n" || !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %q, %v", out, err)
 	}
 }
