@@ -12,6 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"hpcq/internal/await"
+	"hpcq/internal/grace"
 	"hpcq/ui"
 )
 
@@ -29,7 +31,25 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, programs)
 }
 
+// Unless a test sets these, a prompt waits as long as a test does, and a claim lapses as soon as it does for users.
+const (
+	hastyPromptsVariable  = "FAULTTEST_HASTY_PROMPTS"
+	lastingClaimsVariable = "FAULTTEST_LASTING_CLAIMS"
+)
+
+// allowForLoad keeps a starved machine from passing for a hung folder, a hung scheduler or a dead window.
+func allowForLoad() {
+	grace.Folder = await.Patience
+	if os.Getenv(hastyPromptsVariable) == "" {
+		grace.Prompt = await.Patience
+	}
+	if os.Getenv(lastingClaimsVariable) != "" {
+		grace.Claim = await.Patience
+	}
+}
+
 func runHpcq() {
+	allowForLoad()
 	code := ui.Main(os.Args[1:])
 	if file := os.Getenv(allocatedVariable); file != "" {
 		var memory runtime.MemStats

@@ -71,6 +71,7 @@ func (c *cluster) callCount() int {
 func TestTenPromptsMakeOnePollAndThenNeitherAskNorLogIn(t *testing.T) {
 	t.Parallel()
 	c := gridEngineCluster(t, threeJobs()...)
+	c.env = append(c.env, lastingClaimsVariable+"=1")
 	node := c.overSSH()
 	var prompts []*process
 	for range 10 {
@@ -95,6 +96,7 @@ func TestTenPromptsMakeOnePollAndThenNeitherAskNorLogIn(t *testing.T) {
 func TestAStatusBarGoesByAWindowOverSSH(t *testing.T) {
 	t.Parallel()
 	c := slurmCluster(t, threeJobs()...)
+	c.env = append(c.env, lastingClaimsVariable+"=1")
 	node := c.overSSH()
 	seesThreeJobs(t, c.screen("--interval", "1h"))
 	c.hpcq("list", "--summary", "--max-age", "1h").exits(0, "1 running")
@@ -143,4 +145,39 @@ func TestMaxAgeIsRefusedWhereItWouldMislead(t *testing.T) {
 	if calls := c.callCount(); calls > 0 {
 		t.Errorf("%d commands were run", calls)
 	}
+}
+
+func TestAPromptGivesUpOnASlowSchedulerWhoseOneAnswerServesALaterPrompt(t *testing.T) {
+	t.Parallel()
+	routes := map[string]func(*cluster){"here": func(*cluster) {}, "ssh": func(c *cluster) { c.overSSH() }}
+	for name, reach := range routes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := slurmCluster(t, threeJobs()...)
+			c.env = append(c.env, lastingClaimsVariable+"=1", hastyPromptsVariable+"=1")
+			reach(c)
+			prompt := func() *process { return c.hpcq("list", "--summary", "--max-age", "1h") }
+			resume := c.stall("squeue")
+			for range 3 {
+				if printed := prompt().exits(1, "no answer yet").stdout(); printed != "no answer\n" {
+					t.Errorf("it printed %q", printed)
+				}
+			}
+			await.Until(t, "the poll is under way", func() bool { return len(c.unanswered(poll)) > 0 })
+			resume()
+			await.Until(t, "a prompt has the answer", func() bool { return prompt().exitCode() == 0 })
+			prompt().exits(0, "1 running")
+			if polls := len(c.callsOf(poll)); polls != 1 {
+				t.Errorf("%d polls", polls)
+			}
+		})
+	}
+}
+
+func TestDoctorWarnsOfABrokenCache(t *testing.T) {
+	t.Parallel()
+	c := slurmCluster(t, threeJobs()...)
+	c.write(".cache/hpcq", "a file")
+	doctor := c.hpcq("doctor")
+	doctor.exits(doctor.exitCode(), "! cache")
 }

@@ -1,9 +1,12 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,12 +39,44 @@ func (f *Fleet) cacheKeyOf(target Target) (key cache.Key, usable bool) {
 	// PATH counts by what it finds, since a status bar's is seldom the same as a shell's.
 	for _, program := range listingPrograms() {
 		path, _ := exec.LookPath(program)
-		key = key.With(path)
+		key = key.With(path, identityOf(path))
+	}
+	for _, path := range schedulerSettings() {
+		key = key.With(identityOf(path))
 	}
 	if target.Setup != "" {
 		key = key.With(os.Getenv("PATH"), os.Getenv("MODULEPATH"), os.Getenv("HOME"), folderOfSetup(target.Setup))
 	}
 	return key, true
+}
+
+// schedulerSettings is where the schedulers' programs read which server to ask.
+func schedulerSettings() []string {
+	paths := []string{
+		cmp.Or(os.Getenv("SLURM_CONF"), "/etc/slurm/slurm.conf"), cmp.Or(os.Getenv("PBS_CONF_FILE"), "/etc/pbs.conf"),
+	}
+	if root := os.Getenv("SGE_ROOT"); root != "" {
+		paths = append(paths, root+"/"+cmp.Or(os.Getenv("SGE_CELL"), "default"))
+	}
+	return paths
+}
+
+// identityOf tells what a path leads to now, from this working directory and through any links. A file that has been
+// written over is another. It is empty where there is nothing.
+func identityOf(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	if !filepath.IsAbs(path) {
+		folder, _ := os.Getwd()
+		path = folder + "/" + path // Join would take a ".." back over a link
+	}
+	resolved, _ := filepath.EvalSymlinks(path)
+	if info.IsDir() {
+		return resolved
+	}
+	return fmt.Sprint(resolved, " ", info.Size(), " ", info.ModTime().UnixNano())
 }
 
 // folderOfSetup is the working directory, unless the line only loads modules, which is the same anywhere.
@@ -91,4 +126,8 @@ func (c *Cluster) pollKey(query backend.Query, withAccounts bool) cache.Key {
 
 func jobsKey(cluster cache.Key, query backend.Query, withAccounts bool) cache.Key {
 	return cluster.With("jobs", query.User, query.Queue, strconv.FormatBool(withAccounts))
+}
+
+func causesKey(cluster cache.Key, query backend.Query) cache.Key {
+	return cluster.With("last causes", query.User, query.Queue)
 }

@@ -49,3 +49,37 @@ func TestWhateverLeadsToAnotherClusterChangesTheKey(t *testing.T) {
 	t.Chdir(programs)
 	expectNew("that of another directory", Target{Setup: ". ./env"})
 }
+
+func TestTheKeyGoesByWhatASettingLeadsTo(t *testing.T) {
+	fleet := Open(Options{Cache: true, CacheFolder: t.TempDir()})
+	defer fleet.Close()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for variable, name := range map[string]string{"SLURM_CONF": "conf", "PBS_CONF_FILE": "conf", "SGE_ROOT": "."} {
+		t.Run(variable, func(t *testing.T) {
+			link := filepath.Join(t.TempDir(), "current")
+			seen := map[cache.Key]bool{}
+			for _, site := range []string{t.TempDir(), t.TempDir()} {
+				must(os.WriteFile(filepath.Join(site, "conf"), nil, 0o600))
+				must(os.Mkdir(filepath.Join(site, "default"), 0o700))
+				must(os.RemoveAll(link))
+				must(os.Symlink(site, link))
+				t.Chdir(site)
+				t.Setenv("SGE_CELL", "")
+				for _, path := range []string{name, filepath.Join(link, name)} {
+					t.Setenv(variable, path)
+					key, _ := fleet.cacheKeyOf(Target{})
+					again, _ := fleet.cacheKeyOf(Target{})
+					if seen[key] || key != again {
+						t.Errorf("%s in %s: seen before %t, steady %t", path, site, seen[key], key == again)
+					}
+					seen[key] = true
+				}
+			}
+		})
+	}
+}

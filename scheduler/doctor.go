@@ -18,6 +18,8 @@ type Check struct {
 	Found   string
 	Err     error
 	Advice  string // what to do, where Err does not say
+	// Lacking says that hpcq works, but without what the step looked for.
+	Lacking bool
 }
 
 // Doctor tries each thing that hpcq needs, in order, and reports as it goes.
@@ -35,20 +37,21 @@ func (f *Fleet) Doctor(ctx context.Context, report func(Check)) {
 		}
 	}
 	if !f.options.Demo && f.options.Saved == nil {
-		report(Check{Subject: "this machine", Step: "cache", Found: f.cacheState(ctx)})
+		found, isBroken := f.cacheState(ctx)
+		report(Check{Subject: "this machine", Step: "cache", Found: found, Lacking: isBroken})
 	}
 }
 
 // cacheState is never a failure, since hpcq works without a cache.
-func (f *Fleet) cacheState(ctx context.Context) string {
+func (f *Fleet) cacheState(ctx context.Context) (found string, isBroken bool) {
 	if f.cache == nil {
-		return "turned off"
+		return "turned off", false
 	}
 	folder, err := f.cache.Check(ctx)
 	if err != nil {
-		return "none, so each launch and each window asks the scheduler: " + err.Error()
+		return "none, so each launch and each window asks the scheduler: " + err.Error(), true
 	}
-	return "works, in " + folder
+	return "works, in " + folder, false
 }
 
 func checkHost(ctx context.Context, h *host, report func(Check)) bool {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/grace"
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/cache"
@@ -25,7 +27,17 @@ func WithMaxAge(ctx context.Context, age time.Duration) context.Context {
 	now := time.Now()
 	return share.With(ctx, share.Terms{
 		Since: now.Add(-age), FailuresSince: now.Add(-min(age, longestFailure)), Patience: DefaultTimeout,
+		SlowFrom: max(age/2, grace.Prompt/2),
 	})
+}
+
+// WithDeputy keeps the questions of a context of WithMaxAge from waiting long. When the cache lacks an answer, run is
+// called, once, to put the same questions in a process that can outlive this one, and to wait for its end.
+// unanswered gives an error if any question was given up.
+func WithDeputy(ctx context.Context, run func()) (_ context.Context, unanswered func() error) {
+	terms, _ := share.TermsOf(ctx)
+	terms.Deputy = share.NewDeputy(run)
+	return share.With(ctx, terms), func() error { return pick.If(terms.Deputy.GaveUp(), share.ErrStillAsking, nil) }
 }
 
 // hasMaxAge tells a command's terms from a window's.

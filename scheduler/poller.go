@@ -149,6 +149,7 @@ func (p *poller) poll(ctx context.Context, scope Scope, forced bool) error {
 	ctx = p.besidePoll(ctx, tally)
 	seen := p.reportsBefore(start)
 	t.takeListing(ctx, out, start, seen, &p.budget)
+	p.keepCauses(query)
 	p.stuck.follow(t.listed, query)
 	p.lookAtLogs(ctx)
 	p.takeSamples(ctx, start)
@@ -178,15 +179,14 @@ func (p *poller) poll(ctx context.Context, scope Scope, forced bool) error {
 	return nil
 }
 
-// timePoll dates the snapshot. Another window's poll is as old as its start, and never slows this one's pace:
+// timePoll dates the snapshot. A poll is as old as its start. Another window's never slows this one's pace:
 // that window may have been stopped halfway, or be on a worse link. The same goes for its own, if it was stopped.
 func (p *poller) timePoll(header cache.Header, taken bool) {
+	p.snapshot.Polled = header.Began
 	if taken || p.tracker.cluster.stops.anySince(header.Began) {
-		p.snapshot.Polled = header.Began
 		p.restFrom = header.Began
 		p.took = min(p.took, header.Took)
 	} else {
-		p.snapshot.Polled = time.Now()
 		p.took = header.Took
 	}
 	p.snapshot.AsOf = p.tracker.cluster.timeAt(p.snapshot.Polled)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/shell"
 )
@@ -114,12 +115,38 @@ func (known knownCluster) lastPoll(store *cache.Store, hostKey cache.Key, scope 
 	if err := out.Incomplete(); err != nil {
 		out.Warning = err.Error()
 	}
+	lastCauses(store, causesKey(c.cacheKey, query), header.Began).explain(out.Jobs)
 	c.noteShown(model.OthersJobs, out.Jobs)
 	return Remembered{
 		Cluster: c.Name, Jobs: out.Jobs, Scope: scope, Warning: out.Warning, key: c.cacheKey,
 		Polled: header.Began, AsOf: model.TimeOf(header.Began.Add(known.Skew)),
 		Hidden: c.hiddenFrom(scope, model.OthersJobs, secret{known.HidesJobs, known.Doubt}),
 	}
+}
+
+// keepCauses leaves the causes of errors beside the poll, which is kept as it was listed.
+func (p *poller) keepCauses(query backend.Query) {
+	var found []model.Job
+	for _, cause := range p.tracker.causes {
+		if cause != nil {
+			found = append(found, *cause)
+		}
+	}
+	if c := p.tracker.cluster; len(found) > 0 {
+		cache.Keep(c.cache, causesKey(c.cacheKey, query), cache.NewHeader(p.listed.Began, 0), found)
+	}
+}
+
+// lastCauses is those that a window knew at about the time of a poll.
+func lastCauses(store *cache.Store, key cache.Key, polled time.Time) causes {
+	found, header, _ := cache.Read[[]model.Job](context.Background(), store, key)
+	known := causes{}
+	if polled.Sub(header.Began).Abs() <= causeTrustedFor {
+		for i := range found {
+			known[found[i].Base] = &found[i]
+		}
+	}
+	return known
 }
 
 // addRemembered gives the snapshots that have no poll yet what the cache had, and lets go of the rest.

@@ -42,7 +42,7 @@ func (c *Cluster) Reservations(ctx context.Context, scope Scope) (model.Calendar
 }
 
 func (c *Cluster) calendar(ctx context.Context, query backend.CalendarQuery) (model.Calendar, int, error) {
-	calendar, requests, err := backend.Calendar(ctx, c.backend, query)
+	calendar, requests, err := c.readCalendar(ctx, query)
 	if err != nil {
 		return model.Calendar{}, requests, err
 	}

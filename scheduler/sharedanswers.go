@@ -3,6 +3,7 @@ package scheduler
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -71,6 +72,32 @@ func (c *Cluster) listNodes(ctx context.Context, out *model.Listing) error {
 	})
 	answer.fill(out)
 	return err
+}
+
+// calendarAnswer is a calendar, or the word that the scheduler has none, which is no failure.
+type calendarAnswer struct {
+	Calendar model.Calendar
+	Requests int
+	Lacks    backend.Lacks
+}
+
+// readCalendar shares the reservations where their commands' output cannot be.
+func (c *Cluster) readCalendar(ctx context.Context, query backend.CalendarQuery) (model.Calendar, int, error) {
+	if kinds.Of(c.Scheduler).Keeping.CoversRules {
+		return backend.Calendar(ctx, c.backend, query)
+	}
+	board := c.board().For("calendar", query.User)
+	answer, err := share.Answer(ctx, board, nil, func(ctx context.Context) (calendarAnswer, error) {
+		calendar, requests, err := backend.Calendar(ctx, c.backend, query)
+		if lacks, hasNone := errors.AsType[backend.Lacks](err); hasNone {
+			return calendarAnswer{Lacks: lacks}, nil
+		}
+		return calendarAnswer{Calendar: calendar, Requests: requests}, err
+	})
+	if answer.Lacks != "" {
+		err = answer.Lacks
+	}
+	return answer.Calendar, answer.Requests, err
 }
 
 // readHistory shares only the records of jobs that are named.

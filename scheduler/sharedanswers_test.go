@@ -29,6 +29,7 @@ func TestWhatIsSharedHasOnlyExportedFields(t *testing.T) {
 	}
 	check(reflect.TypeFor[records]())
 	check(reflect.TypeFor[detection]())
+	check(reflect.TypeFor[calendarAnswer]())
 	check(reflect.TypeFor[shell.Facts]())
 	check(reflect.TypeFor[share.Ledger]())
 }

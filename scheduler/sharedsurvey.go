@@ -55,6 +55,13 @@ func (s *surveyor) survey(ctx context.Context) (shell.Facts, error) {
 	if !hasMaxAge(ctx) || !s.isRemote {
 		return s.look(ctx)
 	}
+	if _, isForbidden := s.board.Store.Header(ctx, s.forbiddenKey()); isForbidden {
+		facts, err := s.look(ctx)
+		if err == nil && !forbidsCache(facts) {
+			s.board.Store.Remove(ctx, s.forbiddenKey())
+		}
+		return facts, err
+	}
 	terms, _ := share.TermsOf(ctx)
 	var facts shell.Facts
 	board := s.board.For("survey")
@@ -78,10 +85,16 @@ func (s *surveyor) survey(ctx context.Context) (shell.Facts, error) {
 	return facts, nil
 }
 
+// forbiddenKey names the note that a host's site forbids the cache, so that no deputy is sent there in vain.
+func (s *surveyor) forbiddenKey() cache.Key { return s.board.For("forbidden").Key }
+
 func (s *surveyor) leave(ctx context.Context, facts shell.Facts, at time.Time) {
-	if !forbidsCache(facts) {
-		_ = cache.Write(ctx, s.board.Store, s.board.For("survey").Key, cache.NewHeader(at, 0), facts)
+	header := cache.NewHeader(at, time.Since(at))
+	if forbidsCache(facts) {
+		_ = cache.Write(ctx, s.board.Store, s.forbiddenKey(), header, true)
+		return
 	}
+	_ = cache.Write(ctx, s.board.Store, s.board.For("survey").Key, header, facts)
 }
 
 // confirmSurvey follows a poll that is being left for others, so that the host's facts are as fresh as it is.

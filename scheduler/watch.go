@@ -21,7 +21,7 @@ type Snapshot struct {
 
 	Jobs        []*model.Job
 	Scope       Scope      // what Jobs answers
-	Polled      time.Time  // when Jobs were fetched; zero before the first good poll
+	Polled      time.Time  // when Jobs were asked for; zero before the first good poll
 	AsOf        model.Time // the same, on the cluster's clock
 	Warning     string     // about a poll that worked
 	HidesOthers bool       // Hidden is certain

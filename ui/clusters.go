@@ -91,7 +91,7 @@ func (s *session) close() {
 
 // clusters opens and reaches the clusters, for a plain command.
 func (s *session) clusters(ctx context.Context) ([]*scheduler.Cluster, []scheduler.Failure) {
-	if err := s.open(s.terminalPrompter()); err != nil {
+	if err := s.open(s.commandPrompter()); err != nil {
 		return nil, []scheduler.Failure{{Err: err}}
 	}
 	return s.fleet.Clusters(ctx)

@@ -48,6 +48,9 @@ func checkLines(th theme.Theme, check scheduler.Check) []string {
 	line := func(sign, text string) string {
 		return fmt.Sprintf("  %s %-12s %s", sign, check.Step, model.Printable(text))
 	}
+	if check.Lacking {
+		return []string{line(th.Warning(theme.WarningGlyph), check.Found)}
+	}
 	if check.Err == nil {
 		return []string{line(th.Paint(model.Running, theme.Glyph(model.Completed)), check.Found)}
 	}

@@ -74,8 +74,10 @@ func (s *nodeSet) add(r nodeRecord) error {
 			}
 		}
 		for _, queue := range queues {
-			if known := &s.out.Nodes[at]; !slices.Contains(known.Queues, queue) {
-				known.Queues = append(known.Queues, queue)
+			// By name, since sinfo's order differs from one run to the next.
+			known := &s.out.Nodes[at]
+			if place, has := slices.BinarySearch(known.Queues, queue); !has {
+				known.Queues = slices.Insert(known.Queues, place, queue)
 			}
 		}
 	}

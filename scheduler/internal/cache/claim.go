@@ -4,25 +4,24 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"hpcq/internal/grace"
 )
 
 // A claim is a file that its holder keeps touching. A lock would not do: a stopped process keeps its locks.
-const (
-	claimBeat = 200 * time.Millisecond
-	// ClaimLapse is how long a claim outlasts a holder that has died or been stopped.
-	ClaimLapse = time.Second
-)
+const claimBeat = 200 * time.Millisecond
 
 // Claim says to other windows that this one is asking the scheduler for an entry. A nil Claim holds nothing.
 type Claim struct {
 	store *Store
 	name  string
-	mark  string // in the file, to tell it from a successor's
+	mark  string // in the file: when it was taken, and a word to tell it from a successor's
 	stop  context.CancelFunc
 }
 
@@ -31,7 +30,7 @@ var errClaimed = errors.New("another window is asking")
 // Claim is refused only while a running process holds it, so try again to wait for that one. Where the cache does
 // not work it is granted, as nil. Two that take over a lapsed claim at the same instant may both be granted it.
 func (s *Store) Claim(ctx context.Context, key Key) (claim *Claim, granted bool) {
-	claim = &Claim{store: s, name: key.fileName() + ".claim", mark: rand.Text()}
+	claim = &Claim{store: s, name: key.claimName(), mark: fmt.Sprint(time.Now().UnixNano(), " ", rand.Text())}
 	err := s.change(ctx, claim.take)
 	if err != nil {
 		return nil, !errors.Is(err, errClaimed)
@@ -42,10 +41,27 @@ func (s *Store) Claim(ctx context.Context, key Key) (claim *Claim, granted bool)
 	return claim, true
 }
 
+// ClaimedAt is when the claim on an entry was taken. If that cannot be told, it is now.
+func (s *Store) ClaimedAt(ctx context.Context, key Key) time.Time {
+	taken, err := visit(ctx, s, func(folder string) (nanoseconds int64, err error) {
+		file, _, err := openPrivate(filepath.Join(folder, key.claimName()))
+		if err != nil {
+			return 0, err
+		}
+		defer func() { _ = file.Close() }()
+		_, err = fmt.Fscan(file, &nanoseconds)
+		return nanoseconds, err
+	})
+	if err != nil {
+		return time.Now()
+	}
+	return time.Unix(0, taken)
+}
+
 func (c *Claim) take(folder string) error {
 	path := filepath.Join(folder, c.name)
 	info, err := os.Lstat(path)
-	if err == nil && time.Since(info.ModTime()).Abs() < ClaimLapse {
+	if err == nil && time.Since(info.ModTime()).Abs() < grace.Claim {
 		return errClaimed
 	}
 	if err == nil {

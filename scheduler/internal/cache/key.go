@@ -22,6 +22,8 @@ func (k Key) With(parts ...string) Key {
 
 func (k Key) fileName() string { return hex.EncodeToString(k.digest[:16]) }
 
+func (k Key) claimName() string { return k.fileName() + ".claim" }
+
 // ourFile matches the names of entries, and of their claims and unfinished copies.
 var ourFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{32}(\.claim|\.part\d+)?$`) })
 

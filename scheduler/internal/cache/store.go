@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"hpcq/internal/grace"
 )
 
 // Store is the cache in one folder. Its methods may be called concurrently.
@@ -29,14 +31,12 @@ type Store struct {
 	keeping sync.WaitGroup
 }
 
-const usualPatience = 300 * time.Millisecond
-
 // Open touches no file. An empty folder stands for the user's runtime folder, or else their cache folder.
 func Open(folder string) *Store {
 	if folder == "" {
-		return &Store{patience: usualPatience, folder: usualFolder}
+		return &Store{patience: grace.Folder, folder: usualFolder}
 	}
-	return &Store{patience: usualPatience, folder: func() (string, error) { return folder, prepare(folder) }}
+	return &Store{patience: grace.Folder, folder: func() (string, error) { return folder, prepare(folder) }}
 }
 
 // Close waits for what is being written, unless the folder does not answer.

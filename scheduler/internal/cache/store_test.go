@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hpcq/internal/await"
+	"hpcq/internal/grace"
 	"hpcq/parse/model"
 )
 
@@ -221,7 +222,7 @@ func TestAHungFolderIsWaitedForOnceAndUsedAgainWhenItAnswers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var visits atomic.Int32
 		answers := make(chan struct{})
-		store := &Store{patience: usualPatience, folder: func() (string, error) {
+		store := &Store{patience: grace.Folder, folder: func() (string, error) {
 			visits.Add(1)
 			<-answers
 			return folder, prepare(folder)
@@ -236,7 +237,7 @@ func TestAHungFolderIsWaitedForOnceAndUsedAgainWhenItAnswers(t *testing.T) {
 			store.KeepListing(someKey, NewHeader(time.Now(), 0), emptyListing(), claim)
 		}
 		store.Close()
-		if time.Since(start) > usualPatience || visits.Load() != 1 {
+		if time.Since(start) > grace.Folder || visits.Load() != 1 {
 			t.Errorf("waited %v, and left %d goroutines hanging", time.Since(start), visits.Load())
 		}
 		close(answers)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"hpcq/internal/grace"
 	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/shell"
 )
@@ -28,7 +29,8 @@ type Turn struct {
 }
 
 // TakeOrAsk calls take while a fresh entry is there, until it reports true. Otherwise it gives the caller the turn to
-// ask: once nobody else has it, or patience is at an end. The error is a failure that the terms let stand.
+// ask: once nobody else has it, or patience is at an end. The error is a failure that the terms let stand,
+// or ErrStillAsking.
 func (b Board) TakeOrAsk(ctx context.Context, take func() bool) (turn *Turn, err error) {
 	terms, _ := TermsOf(ctx)
 	settle := func() (settled bool, err error) {
@@ -53,7 +55,14 @@ func (b Board) TakeOrAsk(ctx context.Context, take func() bool) (turn *Turn, err
 				return nil, err
 			}
 		}
-		if granted || !time.Now().Before(deadline) {
+		if claim != nil && terms.Deputy != nil && terms.Deputy.takesOver() {
+			claim.Release()
+			granted = false
+		}
+		if !granted && terms.Deputy != nil && terms.Deputy.givesUpOn(b.Store.ClaimedAt(ctx, b.Key)) {
+			return nil, ErrStillAsking
+		}
+		if granted || terms.Deputy == nil && !time.Now().Before(deadline) {
 			return &Turn{claim, b}, nil
 		}
 		if !sleep(ctx, pause) {
@@ -63,7 +72,14 @@ func (b Board) TakeOrAsk(ctx context.Context, take func() bool) (turn *Turn, err
 }
 
 // Admit reports whether an entry is fresh enough.
-func (t Terms) Admit(header cache.Header) bool { return !header.Began.Before(t.Since) }
+func (t Terms) Admit(header cache.Header) bool {
+	// One that took longer than anyone waits is from a process that was stopped.
+	isSlow := t.SlowFrom > 0 && header.Took >= t.SlowFrom && header.Took <= t.Patience
+	if isSlow {
+		return !header.Began.Add(header.Took).Before(t.Since)
+	}
+	return !header.Began.Before(t.Since)
+}
 
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
@@ -133,7 +149,7 @@ func Answer[T any](ctx context.Context, b Board, suits func(T) bool, ask func(co
 // Edit lets one process at a time read a small value, and store it if edit reports a change.
 // Where there is none, or no cache, edit is given the zero value.
 func Edit[T any](ctx context.Context, b Board, edit func(*T) (changed bool)) {
-	const patience = 2 * cache.ClaimLapse
+	patience := 2 * grace.Claim
 	turn, _ := b.TakeOrAsk(With(ctx, Terms{Patience: patience}), func() bool { return false })
 	if turn != nil {
 		defer turn.Claim.Release()

@@ -73,6 +73,10 @@ func (s Shell) Run(ctx context.Context, cmd shell.Command, read func(io.Reader) 
 	began := time.Now()
 	var stdout cappedCopy
 	result, err := s.run(ctx, cmd, stdout.beside(read))
+	_, isOfLink := errors.AsType[*shell.LinkError](err)
+	if isOfLink || errors.Is(err, context.DeadlineExceeded) {
+		turn.Fail(ctx, err)
+	}
 	if err == nil && stdout.isWhole {
 		header := cache.NewHeader(began, time.Since(began))
 		_ = cache.Write(ctx, board.Store, board.Key, header, recording{stdout.text, result, nonce})

@@ -16,6 +16,11 @@ type Terms struct {
 	Patience time.Duration
 	// FailuresSince, unless it is zero, lets a failure since then stand for an answer.
 	FailuresSince time.Time
+	// SlowFrom, unless it is zero, lets an answer that took so long count from when it came. It might else be too old
+	// before anyone could take it.
+	SlowFrom time.Duration
+	// Deputy, unless it is nil, asks in the caller's place wherever the cache works.
+	Deputy *Deputy
 	// Tally may be nil.
 	Tally *Tally
 }

@@ -79,7 +79,7 @@ func (w *Stopwatch) release() {
 type lateError time.Duration
 
 func (e lateError) Error() string {
-	return fmt.Sprintf("no answer in %s: %s", time.Duration(e), context.DeadlineExceeded)
+	return fmt.Sprintf("no answer in %s", time.Duration(e))
 }
 
 func (lateError) Unwrap() error { return context.DeadlineExceeded }
