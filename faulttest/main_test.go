@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -40,8 +41,9 @@ const (
 // allowForLoad keeps a starved machine from passing for a hung folder, a hung scheduler or a dead window.
 func allowForLoad() {
 	grace.Folder = await.Patience
-	if os.Getenv(hastyPromptsVariable) == "" {
-		grace.Prompt = await.Patience
+	grace.Prompt = await.Patience
+	if os.Getenv(hastyPromptsVariable) != "" {
+		grace.Prompt = time.Second
 	}
 	if os.Getenv(lastingClaimsVariable) != "" {
 		grace.Claim = await.Patience

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"hpcq/internal/grace"
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
@@ -18,6 +17,8 @@ const (
 	longestFailure = time.Minute
 	// Whether a site hides other users' jobs is one of its rules, and is believed as long as they are.
 	privacyLasts = rulesEvery
+	// A prompt may not have waited for an answer that took this long.
+	slowAnswer = time.Second
 )
 
 // WithMaxAge lets the cache answer for the scheduler, with what any of the user's processes asked within that time.
@@ -27,7 +28,7 @@ func WithMaxAge(ctx context.Context, age time.Duration) context.Context {
 	now := time.Now()
 	return share.With(ctx, share.Terms{
 		Since: now.Add(-age), FailuresSince: now.Add(-min(age, longestFailure)), Patience: DefaultTimeout,
-		SlowFrom: max(age/2, grace.Prompt/2),
+		SlowFrom: max(age/2, slowAnswer),
 	})
 }
 

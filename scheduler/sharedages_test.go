@@ -38,7 +38,7 @@ func TestOneHungRequestDelaysOnlyOnePrompt(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		d.takes = 40 * time.Second
 		deputies := 0
-		for _, wantWait := range []time.Duration{2 * time.Second, 0, 0} {
+		for _, wantWait := range []time.Duration{10 * time.Second, 0, 0} {
 			ctx, unanswered := WithDeputy(WithMaxAge(t.Context(), time.Minute), func() {
 				d.edit(func() { deputies++ })
 				_, _ = d.bar(time.Minute)

@@ -53,9 +53,9 @@ func readLine(ctx context.Context, tty *os.File, secret bool) (string, error) {
 		return "", err
 	}
 	defer func() { _ = term.Restore(fd, state) }()
-	read := readShown
+	read := func() (string, error) { return readShown(tty) }
 	if secret {
-		read = readHidden
+		read = func() (string, error) { return readHidden(fd, tty) }
 	}
 	type answer struct {
 		text string
@@ -63,7 +63,7 @@ func readLine(ctx context.Context, tty *os.File, secret bool) (string, error) {
 	}
 	answers := make(chan answer, 1)
 	go func() {
-		text, err := read(tty)
+		text, err := read()
 		answers <- answer{text, err}
 	}()
 	select {
@@ -88,8 +88,9 @@ func readShown(tty *os.File) (string, error) {
 	return strings.TrimRight(line, "\r\n"), err
 }
 
-func readHidden(tty *os.File) (string, error) {
-	line, err := term.ReadPassword(int(tty.Fd()))
+// readHidden may outlast the file, whose descriptor cannot be asked for while it is being closed.
+func readHidden(fd int, tty *os.File) (string, error) {
+	line, err := term.ReadPassword(fd)
 	_, _ = fmt.Fprintln(tty) // the user's own line end was not shown either
 	return string(line), err
 }

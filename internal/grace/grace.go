@@ -9,6 +9,6 @@ var (
 	Folder = 300 * time.Millisecond
 	// Claim is how long a claim in the cache outlasts a holder that has died or been stopped.
 	Claim = time.Second
-	// Prompt is how long a command with --max-age waits for the scheduler.
-	Prompt = 2 * time.Second
+	// Prompt is how long a command with --max-age waits for the scheduler. A busy one takes several seconds.
+	Prompt = 10 * time.Second
 )

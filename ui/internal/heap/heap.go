@@ -18,6 +18,9 @@ const (
 	eagerest     = 6
 )
 
+// Once the size of the queue is known, the room until the first collection is no more than that queue needs.
+const jobsToAPercent = 50
+
 // From this size on most of the heap is jobs that stay, so the room for garbage stops growing with it.
 const bigQueue = 6000
 
@@ -55,6 +58,7 @@ func Hold(jobs int) {
 	defer pace.Unlock()
 	pace.percent = max(eagerest, usual*bigQueue/max(bigQueue, jobs))
 	if pace.isDeferred {
+		setPercent(min(whileListing, atLaunch+jobs/jobsToAPercent))
 		time.AfterFunc(timeToDraw, resume)
 	} else {
 		setPercent(pace.percent)
