@@ -3,25 +3,25 @@ package gridengine
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
-var detailLine = regexp.MustCompile(`^([a-zA-Z][\w -]*?(?: \(req\))?)(?:\s+(\d+))?:(?:\s+(.*))?$`)
+var detailLine = lazy.Compile(`^([a-zA-Z][\w -]*?(?: \(req\))?)(?:\s+(\d+))?:(?:\s+(.*))?$`)
 
 // The environment may hold newlines, so nothing after it is read until one of the attributes that follow it.
-var afterEnvironment = regexp.MustCompile(`^(` + lateAttributes + `):`)
+var afterEnvironment = lazy.Compile(`^(` + lateAttributes + `):`)
 
 const lateAttributes = `job_args|script_file|parallel[ _]environment|jid_\w+( \(req\))?|job-array tasks|` +
 	`project|department|binding|job_type|verify_suitable_queues|version|scheduling info|` +
 	`(error[ _]reason|usage|job_state)\s+\d+`
 
 // The same holds for the command that submitted the job.
-var afterCommand = regexp.MustCompile(`^(owner|sge_o_\w+|account|cwd|job_name|env_list|category_id|job_number|` +
+var afterCommand = lazy.Compile(`^(owner|sge_o_\w+|account|cwd|job_name|env_list|category_id|job_number|` +
 	`hard[ _]\w+_list|(exec_host_list|start_time)\s+\d+|` + lateAttributes + `):`)
 
 // isSubmitCommand reports whether an attribute holds the command that submitted a job, which may export secrets.

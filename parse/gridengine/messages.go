@@ -2,10 +2,10 @@ package gridengine
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 )
 
@@ -15,16 +15,16 @@ const errno = `(: [A-Z][^:/]*)?$`
 const maxErrors = 100
 
 var (
-	errorStamp  = regexp.MustCompile(`^\d[\d/-]+ [\d:.]+ \[[^\]]*\]:\s*(error:\s*)?`)
-	errorNoise  = regexp.MustCompile(`\s+KRB5CCNAME=.*`)
-	badWorkDir  = regexp.MustCompile(`can't chdir to (.*?)` + errno)
-	badOutput   = regexp.MustCompile(`can't (?:stat\(\)|open output file|open file) "?([^"]*?)"?(?: as \w+)?` + errno)
-	droppedNote = regexp.MustCompile(`^queue instance "([^"]*)" dropped because it is ([a-z ]+)`)
-	quoted      = regexp.MustCompile(`"[^"]*"`)
+	errorStamp  = lazy.Compile(`^\d[\d/-]+ [\d:.]+ \[[^\]]*\]:\s*(error:\s*)?`)
+	errorNoise  = lazy.Compile(`\s+KRB5CCNAME=.*`)
+	badWorkDir  = lazy.Compile(`can't chdir to (.*?)` + errno)
+	badOutput   = lazy.Compile(`can't (?:stat\(\)|open output file|open file) "?([^"]*?)"?(?: as \w+)?` + errno)
+	droppedNote = lazy.Compile(`^queue instance "([^"]*)" dropped because it is ([a-z ]+)`)
+	quoted      = lazy.Compile(`"[^"]*"`)
 )
 
 // nodeFault matches the errors that no job can cause: those of a node's devices, accounts, spool and mounts.
-var nodeFault = regexp.MustCompile(`(?i)as dummy input file|(can't|cannot) get password entry|` +
+var nodeFault = lazy.Compile(`(?i)as dummy input file|(can't|cannot) get password entry|` +
 	`can't (make|get|open) tmpdir|can't (fork|create pipe|switch to admin user|read configuration file)|fork failed|` +
 	`can't open environment file|can't create directory active_jobs|can't write (script file|to "trace"|"job_pid")|` +
 	`unable to (find|start) shepherd|unable to find (job|script) file "?\S*job_scripts/|` +

@@ -3,10 +3,10 @@ package gridengine
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
@@ -124,7 +124,7 @@ func (s *Site) checkForced(o *offer, job *wish) {
 }
 
 // queueAttribute matches the resources that every queue has a setting for.
-var queueAttribute = regexp.MustCompile(`^([hs]_(rt|cpu|fsize|data|stack|core|rss|vmem)|calendar|tmpdir|seq_no|rerun)$`)
+var queueAttribute = lazy.Compile(`^([hs]_(rt|cpu|fsize|data|stack|core|rss|vmem)|calendar|tmpdir|seq_no|rerun)$`)
 
 // checkRequest compares a request with each level that has the resource. A default binds only where some level has.
 func (s *Site) checkRequest(o *offer, job *wish, n need) {

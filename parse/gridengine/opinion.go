@@ -3,9 +3,9 @@ package gridengine
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 )
 
@@ -19,7 +19,7 @@ type Trial struct {
 	MissedResource bool
 }
 
-var jobPrefix = regexp.MustCompile(`^Job \d+ `)
+var jobPrefix = lazy.Compile(`^Job \d+ `)
 
 // ReadTrial reads what qalter -w prints, and fails if that has no verdict.
 func ReadTrial(r io.Reader) (Trial, error) {

@@ -3,10 +3,10 @@ package gridengine
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -46,7 +46,7 @@ type accountingReader struct {
 const maxAccountingFields = 1000
 
 // The command may hold newlines, so nothing after it is read until a field that hpcq knows.
-var afterAccountedCommand = regexp.MustCompile(`^(qname|\w+_time|granted_pe|slots|failed|exit_status|deleted_by|` +
+var afterAccountedCommand = lazy.Compile(`^(qname|\w+_time|granted_pe|slots|failed|exit_status|deleted_by|` +
 	`ru_\w+|wallclock|cpu|maxvmem|cwd|submit_host|category)$`)
 
 // requestsIn joins the arguments of -l in a command, or in a record's category.

@@ -3,11 +3,11 @@ package gridengine
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -44,11 +44,11 @@ func newJobTable(header string) *text.Table {
 }
 
 var (
-	jobLine      = regexp.MustCompile(`^\s*\d+(\s|$)`)
-	instanceLine = regexp.MustCompile(`^\s*(\S+)\s+[BICPTN]+\s+(?:\d+/)?(\d+)/(\d+)\s*(.*)$`)
-	resourceLine = regexp.MustCompile(`^\s+(?:Host Resource\(s\):\s+)?([gh][lLcfFv]):(\w+)=(\S*)`)
-	slaveLine    = regexp.MustCompile(`^\s+\S+@\S+\s+SLAVE\b`) // of -g t, under its master's row
-	requestLine  = regexp.MustCompile(`^\s+([A-Z][\w ()]*):\s*(.*)$`)
+	jobLine      = lazy.Compile(`^\s*\d+(\s|$)`)
+	instanceLine = lazy.Compile(`^\s*(\S+)\s+[BICPTN]+\s+(?:\d+/)?(\d+)/(\d+)\s*(.*)$`)
+	resourceLine = lazy.Compile(`^\s+(?:Host Resource\(s\):\s+)?([gh][lLcfFv]):(\w+)=(\S*)`)
+	slaveLine    = lazy.Compile(`^\s+\S+@\S+\s+SLAVE\b`) // of -g t, under its master's row
+	requestLine  = lazy.Compile(`^\s+([A-Z][\w ()]*):\s*(.*)$`)
 )
 
 // queueReader holds a job back until the lines that -r prints under it have been read.

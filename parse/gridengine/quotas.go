@@ -2,10 +2,10 @@ package gridengine
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -161,7 +161,7 @@ func (c counter) per() model.Per {
 	return model.InTotal
 }
 
-var formulaTerm = regexp.MustCompile(`([+-]?)([^+-]+)`)
+var formulaTerm = lazy.Compile(`([+-]?)([^+-]+)`)
 
 // limitOn works out a limit on a host. One such as "$num_proc*2-1" goes by the host's values.
 func (s *Site) limitOn(host *execHost, limited *attribute, formula string) (float64, bool) {

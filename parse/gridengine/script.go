@@ -2,10 +2,10 @@ package gridengine
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
 )
@@ -108,9 +108,9 @@ func readDirectives(submission script.Submission) *scriptReader {
 }
 
 // variableName is what follows the prefix in a command that was commented out, such as #$HOME/bin/tool.
-var variableName = regexp.MustCompile(`^([A-Za-z_]\w*|\{\w+\})`)
+var variableName = lazy.Compile(`^([A-Za-z_]\w*|\{\w+\})`)
 
-var dashedWord = regexp.MustCompile(`^-[[:print:]]`)
+var dashedWord = lazy.Compile(`^-[[:print:]]`)
 
 // readLine reads one directive, up to its first mistake. Each line starts with hard requests.
 func (r *scriptReader) readLine(words []script.Word) {
@@ -195,18 +195,18 @@ func (r *scriptReader) take(option script.Option) {
 
 // valueForm is what qsub takes for an option or a resource, and that in words.
 type valueForm struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	words   string
 }
 
 var (
-	yesOrNo    = valueForm{regexp.MustCompile(`^(?i)(y|yes|n|no)$`), "y or n"}
+	yesOrNo    = valueForm{lazy.Compile(`^(?i)(y|yes|n|no)$`), "y or n"}
 	valueForms = map[string]valueForm{
 		"-j": yesOrNo, "-r": yesOrNo, "-R": yesOrNo, "-b": yesOrNo, "-now": yesOrNo,
-		"-m":  {regexp.MustCompile(`^[abens,]+$`), "n, or some of the letters a, b, e and s"},
-		"-t":  {regexp.MustCompile(`^0*[1-9][\d,:-]*$`), "one range that starts at 1 or above, such as 1-10"},
-		"-pe": {regexp.MustCompile(`^\S+ [\d,-]+$`), "a parallel environment and its slots, such as smp 4"},
-		"-N":  {regexp.MustCompile(`^[^\d/:@\\*?][^/:@\\*?]*$`), `a name with no digit first, and none of / : @ \ * ?`},
+		"-m":  {lazy.Compile(`^[abens,]+$`), "n, or some of the letters a, b, e and s"},
+		"-t":  {lazy.Compile(`^0*[1-9][\d,:-]*$`), "one range that starts at 1 or above, such as 1-10"},
+		"-pe": {lazy.Compile(`^\S+ [\d,-]+$`), "a parallel environment and its slots, such as smp 4"},
+		"-N":  {lazy.Compile(`^[^\d/:@\\*?][^/:@\\*?]*$`), `a name with no digit first, and none of / : @ \ * ?`},
 	}
 )
 

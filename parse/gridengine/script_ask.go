@@ -3,11 +3,11 @@ package gridengine
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -53,8 +53,8 @@ func (r *scriptReader) part() script.Part {
 }
 
 var (
-	limitForm  = regexp.MustCompile(`^(?i)(\d+(\.\d*)?|[\d.]*:[\d.]*:[\d.]*|infinity)$`)
-	memoryForm = regexp.MustCompile(`^(?i)((\d+\.?\d*|\.\d+)[kmgt]?|infinity)$`)
+	limitForm  = lazy.Compile(`^(?i)(\d+(\.\d*)?|[\d.]*:[\d.]*:[\d.]*|infinity)$`)
+	memoryForm = lazy.Compile(`^(?i)((\d+\.?\d*|\.\d+)[kmgt]?|infinity)$`)
 )
 
 func (r *scriptReader) checkResource(resource script.Option) {

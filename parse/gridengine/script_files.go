@@ -3,11 +3,11 @@ package gridengine
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
 )
@@ -48,7 +48,7 @@ func (r *scriptReader) addFile(file script.File) {
 }
 
 // sunLineage matches the versions that take -wd letter for letter when they join a relative output path to it.
-var sunLineage = regexp.MustCompile(`^(SGE|GE|OGS)\b`)
+var sunLineage = lazy.Compile(`^(SGE|GE|OGS)\b`)
 
 func (r *scriptReader) addWorkDir() {
 	option := r.options["-wd"]
@@ -87,7 +87,7 @@ func (r *scriptReader) addStream(use script.Use, option script.Option) {
 }
 
 // pathVariables are those that Grid Engine expands in a path.
-var pathVariables = regexp.MustCompile(`\$(HOME|USER|JOB_ID|JOB_NAME|TASK_ID|HOSTNAME)`)
+var pathVariables = lazy.Compile(`\$(HOME|USER|JOB_ID|JOB_NAME|TASK_ID|HOSTNAME)`)
 
 // expanded is a path as the first task would have it. It warns of a variable that is not one of Grid Engine's.
 func (r *scriptReader) expanded(option script.Option) string {

@@ -2,9 +2,9 @@ package gridengine
 
 import (
 	"io"
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 )
 
@@ -22,7 +22,7 @@ func items(list string) []string {
 }
 
 // A resource map lists its devices in brackets, with spaces between.
-var devices = regexp.MustCompile(`\([^)]*\)`)
+var devices = lazy.Compile(`\([^)]*\)`)
 
 // assignments reads "gpu=2,h_vmem=64G".
 func assignments(list string) map[string]string {
@@ -114,7 +114,7 @@ func (s *Site) addObject(object settings) {
 	}
 }
 
-var override = regexp.MustCompile(`\[([^=\]]+)=([^\]]*)\]`)
+var override = lazy.Compile(`\[([^=\]]+)=([^\]]*)\]`)
 
 // onHost settles a queue's settings, such as "1,[@big=8],[n7=4]", for one host. A host's own wins over its group's.
 func (s *Site) onHost(queue settings, host string) (own settings, sure bool) {

@@ -2,10 +2,10 @@ package gridengine
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 )
 
@@ -88,23 +88,23 @@ func isAboutJob(line string) bool {
 
 // bars are the messages that waiting does not change. Each why takes the parts of its pattern.
 var bars = []struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	cause   model.Cause
 	why     string
 }{
-	{regexp.MustCompile(`'forced' resource "([^"]*)"`), model.NeverFits,
+	{lazy.Compile(`'forced' resource "([^"]*)"`), model.NeverFits,
 		"it must ask for the forced resource $1, with -l $1"},
-	{regexp.MustCompile(`in queue "([^"]*)" because PE "([^"]*)" is not in pe list`), model.NeverFits,
+	{lazy.Compile(`in queue "([^"]*)" because PE "([^"]*)" is not in pe list`), model.NeverFits,
 		"parallel environment $2 is not in the pe_list of queue $1"},
-	{regexp.MustCompile(`unknown resource \(([^)]*)\)`), model.NeverFits,
+	{lazy.Compile(`unknown resource \(([^)]*)\)`), model.NeverFits,
 		"no queue that it may use has the resource $1"},
-	{regexp.MustCompile(`offers only [ghq]f:(\S*)`), model.NeverFits, "it asks for other than is offered, such as $1"},
-	{regexp.MustCompile(`no permission|no access to pe`), model.NotAllowed, "may not use the queues that are free"},
-	{regexp.MustCompile(`correct project|excluded project`), model.NotAllowed, "the queues are for other projects"},
+	{lazy.Compile(`offers only [ghq]f:(\S*)`), model.NeverFits, "it asks for other than is offered, such as $1"},
+	{lazy.Compile(`no permission|no access to pe`), model.NotAllowed, "may not use the queues that are free"},
+	{lazy.Compile(`correct project|excluded project`), model.NotAllowed, "the queues are for other projects"},
 }
 
 // idleNote matches the lines that leave no hope of another queue's taking the job by itself.
-var idleNote = regexp.MustCompile(`hard queue list|because it is disabled|^\s*$`)
+var idleNote = lazy.Compile(`hard queue list|because it is disabled|^\s*$`)
 
 // explainBar gives a cause that lasts, and reports that it did, unless some line leaves open that a queue would do.
 func explainBar(job *model.Job, info []string) bool {

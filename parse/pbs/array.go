@@ -1,9 +1,9 @@
 package pbs
 
 import (
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -46,7 +46,7 @@ func (a *arrayWait) noteParent(parent *model.Job, r *record) {
 	}
 }
 
-var limitArgument = regexp.MustCompile(`(?:(?:^|\s)-J\s*[\d:-]+%|max_run_subjobs=)(\d+)`)
+var limitArgument = lazy.Compile(`(?:(?:^|\s)-J\s*[\d:-]+%|max_run_subjobs=)(\d+)`)
 
 func (a *arrayWait) noteCopy(subjob *model.Job, r *record) {
 	a.told = true

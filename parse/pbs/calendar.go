@@ -3,11 +3,11 @@ package pbs
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -67,7 +67,7 @@ func (r *reservation) describe(rec *record) model.Reservation {
 }
 
 // pbs_rstat indents nothing, so what it prints after the environment is read as a part of that.
-var ruleAfterEnvironment = regexp.MustCompile(`(?m)^reserve_rrule = (FREQ=[A-Z0-9=;,]+)$`)
+var ruleAfterEnvironment = lazy.Compile(`(?m)^reserve_rrule = (FREQ=[A-Z0-9=;,]+)$`)
 
 func recurrenceOf(rec *record) string {
 	if found := ruleAfterEnvironment.FindStringSubmatch(rec.get(environment)); found != nil {

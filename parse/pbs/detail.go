@@ -3,15 +3,15 @@ package pbs
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/internal/pick"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
-var variableOption = regexp.MustCompile(`(?s)((?:^|\s)-v).*`)
+var variableOption = lazy.Compile(`(?s)((?:^|\s)-v).*`)
 
 func buildDetail(job *model.Job, r *record) model.Detail {
 	runs := text.Int(cmp.Or(r.get("run_count"), r.get("start_count"))).Or(0)

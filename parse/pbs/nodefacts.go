@@ -1,15 +1,15 @@
 package pbs
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
-var torqueGPUName = regexp.MustCompile(`gpu_product_name=([^;,]+)`)
+var torqueGPUName = lazy.Compile(`gpu_product_name=([^;,]+)`)
 
 // describe sets the facts that only tell of the vnode. Its labels must have been read.
 func (v *vnode) describe(r *record) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
@@ -27,7 +28,7 @@ type origin struct {
 }
 
 var (
-	jsdlValue = regexp.MustCompile(`(?s)<jsdl-hpcpa:\w+>(.*?)</jsdl-hpcpa:\w+>`)
+	jsdlValue = lazy.Compile(`(?s)<jsdl-hpcpa:\w+>(.*?)</jsdl-hpcpa:\w+>`)
 
 	errNoOrigin       = errors.New("the server no longer has its record")
 	errUnreadableLine = errors.New("its command line has lost its quotes, and cannot be read; submit it yourself")
@@ -179,7 +180,7 @@ func (o *origin) Launch(given script.Given) script.Launch {
 // submittedFrom is not the working directory of a Torque job that had -d.
 func (o *origin) submittedFrom() string { return cmp.Or(o.variable("PBS_O_WORKDIR"), o.job.WorkDir) }
 
-var escapedInList = regexp.MustCompile(`\\(.)`)
+var escapedInList = lazy.Compile(`\\(.)`)
 
 // variable is a value in the job's environment, in which a backslash hides a comma.
 func (o *origin) variable(name string) string {

@@ -2,10 +2,10 @@ package pbs
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -23,7 +23,7 @@ type reservation struct {
 }
 
 // An advance, a standing and a maintenance reservation each have a queue of this name.
-var reservationQueue = regexp.MustCompile(`^[RSM]\d+$`)
+var reservationQueue = lazy.Compile(`^[RSM]\d+$`)
 
 func (l *level) isReservation() bool { return reservationQueue.MatchString(l.id) }
 

@@ -3,11 +3,11 @@ package pbs
 import (
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -79,7 +79,7 @@ func (s *Saved) ListNodes(out *model.Listing) error {
 }
 
 // torqueSigns are attributes that only Torque prints, of a job, a node and the server.
-var torqueSigns = regexp.MustCompile(`(?m)^[ \t]+(fault_tolerant|np|tcp_timeout) = `)
+var torqueSigns = lazy.Compile(`(?m)^[ \t]+(fault_tolerant|np|tcp_timeout) = `)
 
 // sections is saved text, by the part that it tells of.
 type sections struct {
@@ -95,9 +95,9 @@ func (s sections) text(part Part) string {
 }
 
 var (
-	pbsnodesCommand = regexp.MustCompile(`\bpbsnodes\b([^;|&]*)`)
-	allNodesFlag    = regexp.MustCompile(`^\s*$|\s-[a-zA-Z]*a`)
-	tableHeader     = regexp.MustCompile(`(?i)^\s*` + tableStart)
+	pbsnodesCommand = lazy.Compile(`\bpbsnodes\b([^;|&]*)`)
+	allNodesFlag    = lazy.Compile(`^\s*$|\s-[a-zA-Z]*a`)
+	tableHeader     = lazy.Compile(`(?i)^\s*` + tableStart)
 )
 
 // sectionsOf leaves out what stands above the first section. Prompts are left for the readers to pass over.

@@ -1,9 +1,9 @@
 package pbs
 
 import (
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
@@ -60,7 +60,7 @@ func (r *scriptReader) finish() script.Job {
 
 func (r *scriptReader) isTorque() bool { return r.scheduler == model.Torque }
 
-var letterOption = regexp.MustCompile(`^-[[:alnum:]-]`)
+var letterOption = lazy.Compile(`^-[[:alnum:]-]`)
 
 // readLine reads one directive as getopt does, up to its first mistake.
 func (r *scriptReader) readLine(words []script.Word) {
@@ -119,20 +119,20 @@ func (r *scriptReader) meantOption(typed string) string {
 
 // valueForms has what qsub takes for an option, and that in words.
 var valueForms = map[string]struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	words   string
 }{
-	"-j": {regexp.MustCompile(`^(oe|eo|n)$`), "oe, eo or n"},
-	"-m": {regexp.MustCompile(`^(n|[abefjp]+)$`), "n, or some of the letters a, b and e"},
-	"-k": {regexp.MustCompile(`^(n|[oed]+)$`), "n, or some of the letters o, e and d"},
-	"-p": {regexp.MustCompile(`^[+-]?(\d{1,3}|10[01]\d|102[0-3])$|^-1024$`), "a number from -1024 to 1023"},
-	"-r": {regexp.MustCompile(`^[yn]$`), "y or n"},
-	"-a": {regexp.MustCompile(`^(\d\d){2,6}(\.\d\d)?$`), "[[[[CC]YY]MM]DD]hhmm"},
+	"-j": {lazy.Compile(`^(oe|eo|n)$`), "oe, eo or n"},
+	"-m": {lazy.Compile(`^(n|[abefjp]+)$`), "n, or some of the letters a, b and e"},
+	"-k": {lazy.Compile(`^(n|[oed]+)$`), "n, or some of the letters o, e and d"},
+	"-p": {lazy.Compile(`^[+-]?(\d{1,3}|10[01]\d|102[0-3])$|^-1024$`), "a number from -1024 to 1023"},
+	"-r": {lazy.Compile(`^[yn]$`), "y or n"},
+	"-a": {lazy.Compile(`^(\d\d){2,6}(\.\d\d)?$`), "[[[[CC]YY]MM]DD]hhmm"},
 }
 
 var (
-	jobName  = regexp.MustCompile(`^[\w.+-]{1,236}$`)
-	oneRange = regexp.MustCompile(`^\d+-\d+(:\d+)?(%\d+)?$`)
+	jobName  = lazy.Compile(`^[\w.+-]{1,236}$`)
+	oneRange = lazy.Compile(`^\d+-\d+(:\d+)?(%\d+)?$`)
 )
 
 // isOneIndex finds "1-1", which PBS refuses.

@@ -3,11 +3,11 @@ package pbs
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -20,7 +20,7 @@ const ownNewTasks = "new tasks"
 // plainAttributes have no bearing on whether a job starts, or are judged.
 var plainAttributes = []string{"depend", "group_list", "umask", "block", "stageout", "sandbox", "max_run_subjobs"}
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var variableName = lazy.Compile(`^[A-Za-z_]\w*$`)
 
 func (r *scriptReader) ask() rules.Ask {
 	list := settings{}

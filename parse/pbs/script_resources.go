@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
 )
 
 var (
-	wholeSize  = regexp.MustCompile(`^(?i)\d+[kmgtp]?[bw]?$`)
-	clockTime  = regexp.MustCompile(`^\d+(:\d+){0,2}(\.\d+)?$`)
-	placement  = regexp.MustCompile(`^(?i)(:?(free|pack|v?scatter|excl|exclhost|shared|group=\w+))+$`)
+	wholeSize  = lazy.Compile(`^(?i)\d+[kmgtp]?[bw]?$`)
+	clockTime  = lazy.Compile(`^\d+(:\d+){0,2}(\.\d+)?$`)
+	placement  = lazy.Compile(`^(?i)(:?(free|pack|v?scatter|excl|exclhost|shared|group=\w+))+$`)
 	sizeNames  = []string{"mem", "vmem", "pmem", "pvmem", "file"}
 	timeNames  = []string{"walltime", "min_walltime", "max_walltime", "cput", "pcput"}
 	countNames = []string{"ncpus", "ngpus", "mpiprocs", "ompthreads", "ppn", "gpus", "procs"}

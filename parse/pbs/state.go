@@ -3,9 +3,9 @@ package pbs
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 )
 
@@ -161,7 +161,7 @@ func notRunning(words string) meaning {
 type shortage struct{ thing, asked, free, total string }
 
 var (
-	shortagePattern = regexp.MustCompile(`resource:? (\w+) \(R: (\S+) A: (\S+) T: ([^\s)]+)\)`)
+	shortagePattern = lazy.Compile(`resource:? (\w+) \(R: (\S+) A: (\S+) T: ([^\s)]+)\)`)
 	resourceWords   = map[string]string{"ncpus": "CPUs", "ngpus": "GPUs", "mem": "of memory"}
 )
 

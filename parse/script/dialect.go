@@ -2,12 +2,12 @@ package script
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hbollon/go-edlib"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 )
 
@@ -128,7 +128,7 @@ func unbroken(first string, rest []Line) string {
 }
 
 // lookalike is a short word, with any # around it, and then an option.
-var lookalike = regexp.MustCompile(
+var lookalike = lazy.Compile(
 	`^[\s\p{Zs}]*(#?)([\s\p{Zs}]*)([A-Za-z]{2,8}|\$#?)[\s\p{Zs}]*([\p{Pd}\x{2212}]{1,2}[A-Za-z].*)`)
 
 // resembles reports whether a line is a directive, or would be but for a slip. One that is put out of use on purpose,

@@ -2,10 +2,10 @@ package script
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/internal/spell"
 	"hpcq/parse/model"
 )
@@ -92,8 +92,8 @@ func (f *Findings) Valueless(option Option) {
 }
 
 var (
-	typographicDash = regexp.MustCompile(`^-?[\p{Pd}\x{2212}]+`)
-	oddSpace        = regexp.MustCompile(`[\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}\x{feff}]`)
+	typographicDash = lazy.Compile(`^-?[\p{Pd}\x{2212}]+`)
+	oddSpace        = lazy.Compile(`[\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}\x{feff}]`)
 )
 
 // Stray records a word that stands where an option should. spelled gives an option's name its dashes.
@@ -112,7 +112,7 @@ func (f *Findings) Stray(word Word, spelled func(name string) string) {
 	}
 }
 
-var variable = regexp.MustCompile("\\$(?:[A-Za-z_]\\w*|\\d|\\{[^}]*\\}?|\\([^)]*\\)?)|`[^`]*`")
+var variable = lazy.Compile("\\$(?:[A-Za-z_]\\w*|\\d|\\{[^}]*\\}?|\\([^)]*\\)?)|`[^`]*`")
 
 // Variable is the first thing in a value that a shell would replace. It is empty if there is none.
 func Variable(value string) string { return variable.FindString(value) }

@@ -2,8 +2,9 @@ package script
 
 import (
 	"errors"
-	"regexp"
 	"strings"
+
+	"hpcq/internal/lazy"
 )
 
 // Line is a line of a script, or the part of one that follows a directive's prefix.
@@ -39,7 +40,7 @@ type quoting struct {
 	ends  []string // of the here-documents that have been opened
 }
 
-var hereDocument = regexp.MustCompile(`^<<-?[ \t]*(?:'([^']{1,80})'|"([^"]{1,80})"|\\?([A-Za-z_!][\w.!-]*))`)
+var hereDocument = lazy.Compile(`^<<-?[ \t]*(?:'([^']{1,80})'|"([^"]{1,80})"|\\?([A-Za-z_!][\w.!-]*))`)
 
 func (q *quoting) isOpen() bool { return q.quote != 0 || len(q.ends) > 0 }
 
@@ -121,8 +122,8 @@ func (d Dialect) Words(line Line, findings *Findings) []Word {
 	return words
 }
 
-var typedWord = regexp.MustCompile(`(?s)^(?:'[^']*'|"[^"]*"|[^\s'"])+`)
-var quotedPart = regexp.MustCompile(`(?s)'([^']*)'|"([^"]*)"`)
+var typedWord = lazy.Compile(`(?s)^(?:'[^']*'|"[^"]*"|[^\s'"])+`)
+var quotedPart = lazy.Compile(`(?s)'([^']*)'|"([^"]*)"`)
 
 // SplitWords splits what a user has typed at the spaces outside quotes. Nothing else in it has a meaning.
 func SplitWords(typed string) ([]string, error) {

@@ -3,9 +3,9 @@ package slurm
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -59,16 +59,16 @@ const afterComments = `Extra|StdErr|StdIn|SegmentSize|Switches|BurstBuffer\w*|CP
 	`Tres\w+|Mail\w+|NtasksPerTRES|Container\w*|SELinuxContext|ResvPorts`
 
 // followers gives the attributes that may come after each one whose value is free text and may itself hold "Name=".
-var followers = map[string]*regexp.Regexp{
-	"JobName": regexp.MustCompile(`\sUserId=\S+\s+GroupId=`),
-	"Name":    regexp.MustCompile(`\sUserId=\S+\s+GroupId=`),
-	"Command": regexp.MustCompile(`\s(SubmitLine|WorkDir)=`),
+var followers = map[string]*lazy.Regexp{
+	"JobName": lazy.Compile(`\sUserId=\S+\s+GroupId=`),
+	"Name":    lazy.Compile(`\sUserId=\S+\s+GroupId=`),
+	"Command": lazy.Compile(`\s(SubmitLine|WorkDir)=`),
 	// The submit line may export variables, so it is never split into attributes.
-	"SubmitLine": regexp.MustCompile(`\sWorkDir=`),
-	"WorkDir":    regexp.MustCompile(`\s(\w*Comment|` + afterComments + `)=`),
-	"Comment":    regexp.MustCompile(`\s(Instance\w+|ReservationName|` + afterComments + `)=|$`),
+	"SubmitLine": lazy.Compile(`\sWorkDir=`),
+	"WorkDir":    lazy.Compile(`\s(\w*Comment|` + afterComments + `)=`),
+	"Comment":    lazy.Compile(`\s(Instance\w+|ReservationName|` + afterComments + `)=|$`),
 
-	"Reason": regexp.MustCompile(`\s(FailedNode|Dependency|Comment|Extra|Instance\w+|ReservationName)=|\n|$`),
+	"Reason": lazy.Compile(`\s(FailedNode|Dependency|Comment|Extra|Instance\w+|ReservationName)=|\n|$`),
 }
 
 func splitAttributes(record string) attributes {

@@ -3,11 +3,11 @@ package slurm
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -125,7 +125,7 @@ func (r nodeRecord) setUsage(node *model.Node) {
 	}
 }
 
-var occupiedState = regexp.MustCompile(`(?i)^(draining|drng|failing|failg|alloc|mix)|\bcomp`)
+var occupiedState = lazy.Compile(`(?i)^(draining|drng|failing|failg|alloc|mix)|\bcomp`)
 
 // nodeStateNamed takes a state or flag in lower case, in its long or short form.
 func nodeStateNamed(name string) model.NodeState {

@@ -3,9 +3,9 @@ package slurm
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -16,7 +16,7 @@ const noTask = "4294967294"
 // Discarded is the path of output that is thrown away.
 const Discarded = "/dev/null"
 
-var pathPattern = regexp.MustCompile(`%(\d{0,2})([%AabJjNnstux])`)
+var pathPattern = lazy.Compile(`%(\d{0,2})([%AabJjNnstux])`)
 
 func setOutputs(detail *model.Detail, rawID, stdout, stderr string) {
 	job := detail.Job

@@ -2,10 +2,10 @@ package slurm
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 )
 
@@ -147,16 +147,16 @@ func listedReason(reason string) (meaning, bool) {
 
 // sentences are what Slurm puts in place of some codes.
 var sentences = []struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	code    string
 }{
-	{regexp.MustCompile(`^Job's QOS not (permitted|known)`), "QOSNotAllowed"},
-	{regexp.MustCompile(`^Job's account not (permitted|known)`), "AccountNotAllowed"},
-	{regexp.MustCompile(`^uid \d+ not in group permitted`), "GroupNotAllowed"},
-	{regexp.MustCompile(`^Reservation .* was deleted`), "ReservationDeleted"},
-	{regexp.MustCompile(`^Reservation .* is invalid`), "ReservationInvalid"},
-	{regexp.MustCompile(`^launch failure limit exceeded`), "JobHoldMaxRequeue"},
-	{regexp.MustCompile(`^job requeued in special exit state`), "job requeued in held state"},
+	{lazy.Compile(`^Job's QOS not (permitted|known)`), "QOSNotAllowed"},
+	{lazy.Compile(`^Job's account not (permitted|known)`), "AccountNotAllowed"},
+	{lazy.Compile(`^uid \d+ not in group permitted`), "GroupNotAllowed"},
+	{lazy.Compile(`^Reservation .* was deleted`), "ReservationDeleted"},
+	{lazy.Compile(`^Reservation .* is invalid`), "ReservationInvalid"},
+	{lazy.Compile(`^launch failure limit exceeded`), "JobHoldMaxRequeue"},
+	{lazy.Compile(`^job requeued in special exit state`), "job requeued in held state"},
 }
 
 // uncutReason is the reason that a narrow column has cut short, if only one starts that way.

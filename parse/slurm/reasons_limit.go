@@ -1,9 +1,9 @@
 package slurm
 
 import (
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 )
 
@@ -16,7 +16,7 @@ type limitReason struct {
 	per     string // PerJob, PerNode, PerUser or PerAccount
 }
 
-var limitPattern = regexp.MustCompile(`^(QOS|Assoc)?(Grp|Max|Min)(\w+?)(RunMinutes|RunMins|Minutes)?` +
+var limitPattern = lazy.Compile(`^(QOS|Assoc)?(Grp|Max|Min)(\w+?)(RunMinutes|RunMins|Minutes)?` +
 	`(PerJob|PerNode|PerUser|PerAccount)?(?:Limit|NotSatisfied)?$`)
 
 var limitedThings = map[string]string{

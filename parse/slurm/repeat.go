@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
 )
@@ -175,7 +175,7 @@ func (r *repetition) command(launch script.Launch) script.Command {
 	return command
 }
 
-var namesTheJob = regexp.MustCompile(`%\d*[AJj]`)
+var namesTheJob = lazy.Compile(`%\d*[AJj]`)
 
 // overwrites finds the output files whose names do not have the job's id in them.
 func (r *repetition) overwrites(dir string) []string {

@@ -3,10 +3,10 @@ package slurm
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -97,7 +97,7 @@ func (a attributes) jobRecord() record {
 	return rec
 }
 
-var exportedVariables = regexp.MustCompile(`(--export[= ])\S+`)
+var exportedVariables = lazy.Compile(`(--export[= ])\S+`)
 
 func (a attributes) hideExportedVariables() {
 	for i, attribute := range a {
@@ -113,7 +113,7 @@ func ReadNodeDetails(r io.Reader, zone *time.Location, out *model.Listing) error
 	return shownNodes.read(r, out, func(a attributes) error { return nodes.add(a.nodeRecord()) })
 }
 
-var reasonStamp = regexp.MustCompile(`^(?s)(.*?) \[([^\[\]]*)@([^\[\]@]+)\]$`)
+var reasonStamp = lazy.Compile(`^(?s)(.*?) \[([^\[\]]*)@([^\[\]@]+)\]$`)
 
 func (a attributes) nodeRecord() nodeRecord {
 	rec := nodeRecord{

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
@@ -177,7 +177,7 @@ func firstPath(pattern string, job *script.Job, user string) string {
 	return expandPatterns(pattern, values)
 }
 
-var releaseYear = regexp.MustCompile(`(\d+)\.\d+`)
+var releaseYear = lazy.Compile(`(\d+)\.\d+`)
 
 // makesFolders reports whether Slurm creates the folders of output files, as it does from 23.02.
 func makesFolders(version string) bool {

@@ -2,11 +2,11 @@ package slurm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
 )
@@ -27,7 +27,7 @@ type optionReader struct {
 	findings *script.Findings
 }
 
-var shortOption = regexp.MustCompile(`^-[[:alnum:]]`)
+var shortOption = lazy.Compile(`^-[[:alnum:]]`)
 
 func (r *optionReader) read() {
 	for len(r.words) > 0 {

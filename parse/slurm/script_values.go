@@ -2,10 +2,10 @@ package slurm
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/script"
@@ -13,22 +13,22 @@ import (
 
 // valueForm is what sbatch takes for an option, and that in words.
 type valueForm struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	words   string
 }
 
 var (
-	countForm = valueForm{regexp.MustCompile(`^\+?0*[1-9]\d{0,8}$`), "a whole number above 0"}
+	countForm = valueForm{lazy.Compile(`^\+?0*[1-9]\d{0,8}$`), "a whole number above 0"}
 	sizeForm  = valueForm{
-		regexp.MustCompile(`^(?i)\d{1,12}([kmgt]b?)?$`),
+		lazy.Compile(`^(?i)\d{1,12}([kmgt]b?)?$`),
 		"a whole number with its unit, such as 1500M",
 	}
 	timeForm = valueForm{
-		regexp.MustCompile(`^(?i)(\d{1,5}-)?\d{0,8}(:\d{0,8}){0,2}$|^(-1|infinite|unlimited)$`),
+		lazy.Compile(`^(?i)(\d{1,5}-)?\d{0,8}(:\d{0,8}){0,2}$|^(-1|infinite|unlimited)$`),
 		"minutes, hours:minutes:seconds or days-hours, such as 4:00:00",
 	}
 	nodesForm = valueForm{
-		regexp.MustCompile(`^(?i)\d{1,8}[km]?([-,:]\d{1,8}[km]?)*$`),
+		lazy.Compile(`^(?i)\d{1,8}[km]?([-,:]\d{1,8}[km]?)*$`),
 		"a number, or a range such as 2-4",
 	}
 
@@ -106,7 +106,7 @@ func askedTime(value string) time.Duration {
 // askedMemory reads a value of sizeForm.
 func askedMemory(value string) int64 { return int64(memory(withoutB(value)).Or(0)) }
 
-var fromNow = regexp.MustCompile(`^now(?:\+(\d{1,6})(?:(second|minute|hour|day|week)s?)?)?$`)
+var fromNow = lazy.Compile(`^now(?:\+(\d{1,6})(?:(second|minute|hour|day|week)s?)?)?$`)
 
 var spanUnits = map[string]time.Duration{
 	"": time.Second, "second": time.Second, "minute": time.Minute, "hour": time.Hour,
@@ -134,4 +134,4 @@ func askedBegin(value string, now time.Time) (model.Time, bool) {
 	return 0, false
 }
 
-var isClock = regexp.MustCompile(`^\d\d:\d\d(:\d\d)?$`).MatchString
+var isClock = lazy.Compile(`^\d\d:\d\d(:\d\d)?$`).MatchString

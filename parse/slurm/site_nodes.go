@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -80,7 +80,7 @@ func usedGres(a attributes) rules.Amounts {
 }
 
 // "shard:v100:7(4/4,3/4)" has the use and the number of each GPU's shards.
-var shardsInUse = regexp.MustCompile(`shard:(?:([^:(,]+):)?\d+\(([-\d/,]+)\)`)
+var shardsInUse = lazy.Compile(`shard:(?:([^:(,]+):)?\d+\(([-\d/,]+)\)`)
 
 // shareOutGPUs accounts for a GPU going either whole or in shards: each use rules out the other.
 func (n *node) shareOutGPUs(gresUsed string) {

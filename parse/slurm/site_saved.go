@@ -1,23 +1,23 @@
 package slurm
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 )
 
 // sectionStarts tells where the output of each source begins, in a file that holds that of several commands.
-var sectionStarts = map[Source]*regexp.Regexp{
-	ConfigSource:      regexp.MustCompile(`^(Configuration data as of |AccountingStorageEnforce\s+= )`),
-	PartitionSource:   regexp.MustCompile(`^PartitionName=`),
-	NodeSource:        regexp.MustCompile(`^NodeName=\S+ .*(Arch|CoresPerSocket|CPUAlloc)=`),
-	ReservationSource: regexp.MustCompile(`^(ReservationName=\S+ +StartTime=|No reservations in the system)`),
-	LicenceSource:     regexp.MustCompile(`^(LicenseName=|No licenses configured)`),
-	UsageSource:       regexp.MustCompile(`^Current Association Manager state`),
-	QOSFlagSource:     regexp.MustCompile(`^Name\|(.*\|)?Flags(\||$)`),
-	QOSListSource:     regexp.MustCompile(`^(Cluster\|)?Account\|User\|Partition\|(.*\|)?QOS(\||$)`),
+var sectionStarts = map[Source]*lazy.Regexp{
+	ConfigSource:      lazy.Compile(`^(Configuration data as of |AccountingStorageEnforce\s+= )`),
+	PartitionSource:   lazy.Compile(`^PartitionName=`),
+	NodeSource:        lazy.Compile(`^NodeName=\S+ .*(Arch|CoresPerSocket|CPUAlloc)=`),
+	ReservationSource: lazy.Compile(`^(ReservationName=\S+ +StartTime=|No reservations in the system)`),
+	LicenceSource:     lazy.Compile(`^(LicenseName=|No licenses configured)`),
+	UsageSource:       lazy.Compile(`^Current Association Manager state`),
+	QOSFlagSource:     lazy.Compile(`^Name\|(.*\|)?Flags(\||$)`),
+	QOSListSource:     lazy.Compile(`^(Cluster\|)?Account\|User\|Partition\|(.*\|)?QOS(\||$)`),
 }
 
 // listingSection is the text of jobs, which is no source.

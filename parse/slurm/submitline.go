@@ -3,10 +3,10 @@ package slurm
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/script"
 )
 
@@ -229,7 +229,7 @@ func (r *lineReader) readWrap(start string) {
 	r.words = nil
 }
 
-var scriptName = regexp.MustCompile(`(?i)\.((ba|t?c|z|k)?sh|slurm|slrm|sl|s?batch|sb|job|sub|pbs|cmd|run|py|pl|r)$`)
+var scriptName = lazy.Compile(`(?i)\.((ba|t?c|z|k)?sh|slurm|slrm|sl|s?batch|sb|job|sub|pbs|cmd|run|py|pl|r)$`)
 
 func (r *lineReader) readScript() {
 	if len(r.words) == 0 {

@@ -6,9 +6,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/model"
 )
 
@@ -123,7 +123,7 @@ const (
 	shellPrompt    = `(` + promptEnv + `)?(` + bracketedLogin + `|` + bareLogin + `|` + shellVersion + `)?[$#%>]( |$)`
 )
 
-var prompt = regexp.MustCompile(`^(` + codeFence + `|` + shellPrompt + `)`)
+var prompt = lazy.Compile(`^(` + codeFence + `|` + shellPrompt + `)`)
 
 // IsPrompt reports whether the line is a shell prompt or a code fence, as left around pasted output.
 func IsPrompt(line string) bool {
