@@ -141,9 +141,9 @@ func TestEveryActionIsBoundSomewhere(t *testing.T) {
 
 func TestAnEmptyQueueSuggestsOnlyKeysThatWork(t *testing.T) {
 	for want, chosen := range map[string]map[string][]string{
-		"queue. Press a for everyone's, or 2 for those that ended.": nil,
-		"queue. Press 2 for those that ended.":                      {"sort": {"a"}},
-		"queue. Press a for everyone's.":                            {"sort": {"2"}},
+		"unused. Press a for everyone's, or 2 for those that ended.": nil,
+		"unused. Press 2 for those that ended.":                      {"sort": {"a"}},
+		"unused. Press a for everyone's.":                            {"sort": {"2"}},
 	} {
 		setUp := func(_ *scheduler.Options, options *Options) {
 			options.Config.Keys = chosen

@@ -96,7 +96,7 @@ func (m master) join(ctx context.Context, client *exec.Cmd, refused error) (*she
 }
 
 func (m master) explainWait(ctx context.Context) {
-	const text = "no answer yet through your ControlMaster; after a minute, hpcq logs in separately"
+	const text = "no answer yet through your ControlMaster; after a minute, hpcq will log in separately"
 	if m.tell != nil {
 		_, _ = m.tell(ctx, model.Prompt{Host: m.account, Text: text, NoAnswer: true})
 	}
