@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"hpcq/internal/lazy"
 )
 
 // Column describes what one column of a table may hold.
@@ -28,8 +29,7 @@ func (c Column) holdsUserText() bool { return c.Free && c.Valid != nil }
 
 // Matching returns a Valid function for cells that match the pattern as a whole, in any letter case.
 func Matching(pattern string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(?:` + pattern + `)$`) })
-	return func(cell string) bool { return compiled().MatchString(cell) }
+	return lazy.Compile(`(?i)^(?:` + pattern + `)$`).MatchString
 }
 
 // Table splits rows by their header.
