@@ -1,0 +1,8 @@
+package slurm
+
+import "hpcq/parse/internal/saved"
+
+// Finders declares the blocks of Slurm that package parse looks for in a message.
+func Finders() []saved.Finder {
+	return nil
+}
