@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -127,5 +128,9 @@ func whyHeading(job *model.Job) string {
 	if job.User != "" {
 		whose = job.User + " on " + job.Cluster
 	}
-	return listing.Title(job) + " (" + model.Printable(whose) + ")"
+	title := listing.Title(job)
+	if !job.HasID() {
+		title = model.Printable(cmp.Or(listing.ShownName(job), "A job")) + ", whose id is not given"
+	}
+	return title + " (" + model.Printable(whose) + ")"
 }

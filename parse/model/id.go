@@ -5,6 +5,23 @@ import (
 	"strings"
 )
 
+// UnknownID is the ID and the Base of a job that is known only from an excerpt which does not name it.
+const UnknownID = "?"
+
+// idPlaceholder stands in a command or a sentence for an id that its reader must fill in.
+const idPlaceholder = "JOBID"
+
+// HasID reports whether the job's id is known.
+func (j *Job) HasID() bool { return j.Base != UnknownID }
+
+// BaseToType is Base for a command, or a placeholder where that is not known.
+func (j *Job) BaseToType() string {
+	if !j.HasID() {
+		return idPlaceholder
+	}
+	return j.Base
+}
+
 // BaseOf is the number that an id of any scheduler starts with.
 func BaseOf(id string) string { return id[:leadingDigits(id)] }
 
