@@ -82,8 +82,9 @@ hpcq_abandon() { kill -s URG "$1"; }
 hpcq_wait_or_kill() {
 	{
 		read -r _ <&8
-		hpcq_kill "$1" & # apart, since the death of the shell is the watcher's too
-	} >/dev/null 2>&1 &
+		printf '\n%s\n' "$hpcq_mark.reached" # else its death passes for files that end early, which get a second try
+		hpcq_kill "$1" >/dev/null & # apart, since the death of the shell is the watcher's too
+	} 2>/dev/null &
 	hpcq_watcher=$!
 	wait "$1"
 	kill -s KILL $hpcq_watcher

@@ -68,6 +68,7 @@ func (h *testHost) connect(profile string) *Remote {
 
 // pids waits until that many processes have put their ids in the file "pids".
 func (h *testHost) pids(count int) []int {
+	h.t.Helper()
 	var pids []int
 	eventually(h.t, "the processes have started", func() bool {
 		text, _ := os.ReadFile(h.home + "/pids")
