@@ -39,7 +39,7 @@ func readPBSBesideRules(r io.Reader, zone *time.Location, out *model.Listing) (R
 	}
 	out.Scheduler = model.PBS
 	if saved.Jobs != "" {
-		if err := readOne(buffered(strings.NewReader(saved.Jobs)), zone, out); err != nil {
+		if err := readOne(strings.NewReader(saved.Jobs), zone, out); err != nil {
 			return Rules{}, err
 		}
 	}
@@ -57,7 +57,7 @@ func readBesideRules(r io.Reader, zone *time.Location, out *model.Listing) (Rule
 		if listing == "" {
 			continue
 		}
-		if err := readOne(buffered(strings.NewReader(listing)), zone, out); err != nil {
+		if err := readOne(strings.NewReader(listing), zone, out); err != nil {
 			return Rules{}, err
 		}
 	}

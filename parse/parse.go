@@ -2,26 +2,15 @@
 package parse
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"io"
-	"slices"
+	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"hpcq/parse/gridengine"
 	"hpcq/parse/model"
 	"hpcq/parse/pbs"
 	"hpcq/parse/slurm"
-)
-
-// formats has a line for each parser. Of two patterns that match at one place, the earlier wins.
-var formats = slices.Concat(
-	slurm.SavedFormats(),
-	gridengine.SavedFormats(),
-	pbs.SavedFormats(),
 )
 
 // Read reads saved output of any scheduler into out, and sets out.Scheduler.
@@ -33,35 +22,46 @@ func Read(r io.Reader, zone *time.Location, out *model.Listing) error {
 
 // ReadWithRules is Read, and also returns the site's rules. It has no Book if the output does not hold them.
 func ReadWithRules(r io.Reader, zone *time.Location, out *model.Listing) (Rules, error) {
-	cleanUp := transform.Chain(unicode.BOMOverride(transform.Nop), unpaste{})
-	input := buffered(transform.NewReader(r, cleanUp))
-	head, err := input.Peek(maxPreamble)
+	found, err := ReadMessage(r, zone, out.Cluster)
 	switch {
-	case err != nil && !errors.Is(err, io.EOF):
+	case err != nil:
 		return Rules{}, err
-	case slurm.HoldsRules(string(head)):
-		return readBesideRules(input, zone, out)
-	case pbs.HoldsRules(string(head)):
-		return readPBSBesideRules(input, zone, out)
+	case slurm.HoldsRules(found.Text):
+		return readBesideRules(strings.NewReader(found.Text), zone, out)
+	case pbs.HoldsRules(found.Text):
+		return readPBSBesideRules(strings.NewReader(found.Text), zone, out)
 	}
-	return Rules{}, readOne(input, zone, out)
+	return Rules{}, addParts(found.Parts, out)
 }
 
-func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, maxPreamble) }
+func holdsRules(text string) bool { return slurm.HoldsRules(text) || pbs.HoldsRules(text) }
 
-// readOne reads the output of one command.
-func readOne(input *bufio.Reader, zone *time.Location, out *model.Listing) error {
-	head, err := input.Peek(maxPreamble)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	found, err := recognise(head)
+// readOne reads a text that holds no rules.
+func readOne(r io.Reader, zone *time.Location, out *model.Listing) error {
+	found, err := ReadMessage(r, zone, out.Cluster)
 	if err != nil {
 		return err
 	}
-	if _, err := input.Discard(found.offset); err != nil {
-		return err
+	return addParts(found.Parts, out)
+}
+
+func addParts(parts []Part, out *model.Listing) error {
+	for _, part := range parts {
+		read := part.Listing
+		out.Scheduler = read.Scheduler
+		out.Cluster = read.Cluster
+		out.Jobs = append(out.Jobs, read.Jobs...)
+		out.Nodes = append(out.Nodes, read.Nodes...)
+		out.Details = append(out.Details, read.Details...)
+		out.Unreadable += read.Unreadable
+		out.FirstUnreadable = cmp.Or(out.FirstUnreadable, read.FirstUnreadable)
+		out.Warning = cmp.Or(out.Warning, read.Warning)
+		if part.Doubt != "" && len(parts) == 1 {
+			return errors.New(part.Doubt)
+		}
+		if err := cmp.Or(part.Err, out.CheckSize()); err != nil {
+			return err
+		}
 	}
-	out.Scheduler = found.format.Scheduler
-	return found.format.Read(input, zone, out)
+	return nil
 }

@@ -5,94 +5,58 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"hpcq/internal/lazy"
+	"hpcq/parse/gridengine"
 	"hpcq/parse/internal/saved"
-	"hpcq/parse/internal/text"
+	"hpcq/parse/pbs"
+	"hpcq/parse/slurm"
 )
 
-// How far into the input a format must start. What is above it is a prompt, a banner or the text of a ticket.
-const (
-	usualPreamble = 2 << 10
-	maxPreamble   = 256 << 10
-)
+// headSize is how much of the input is looked at to say why none of it is output.
+const headSize = 256 << 10
 
-// match is a format, and where in the input it starts.
-type match struct {
-	format saved.Format
-	offset int
-}
-
-// recognise finds the format that starts first in the head of the input, or says why none does.
-func recognise(head []byte) (match, error) {
-	if bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
-		return match{}, errors.New("its lines end in a carriage return alone; " +
-			"save it again with Unix or Windows line ends")
-	}
-	// The patterns are slow over the whole head, and the first lines nearly always settle it.
-	usual := head[:min(len(head), usualPreamble)]
-	firstLines := usual[:bytes.LastIndexByte(usual, '\n')+1]
-	for _, part := range [][]byte{firstLines, head} {
-		if found, ok := firstMatch(part); ok {
-			return found, nil
-		}
-	}
-	return match{}, unrecognised(head)
-}
-
-// firstMatch prefers a pattern to a header on the same line, since a header is only judged likely.
-func firstMatch(head []byte) (match, bool) {
-	patterned, ok := firstPattern(head)
-	above := head
-	if ok {
-		above = head[:patterned.offset]
-	}
-	if headed, ok := firstHeader(above); ok {
-		return headed, true
-	}
-	return patterned, ok
-}
-
-type startPattern struct {
-	format saved.Format
-	start  *regexp.Regexp
-}
-
-var startPatterns = sync.OnceValue(func() []startPattern {
-	var patterns []startPattern
-	for _, format := range formats {
-		if format.Start != "" {
-			start := regexp.MustCompile(`(?im)^[ \t]*(?:` + format.Start + `)`)
-			patterns = append(patterns, startPattern{format, start})
-		}
-	}
-	return patterns
+// finders has a line for each parser. Of two that take a line, the earlier wins.
+var finders = sync.OnceValue(func() []saved.Finder {
+	return slices.Concat(
+		slurm.Finders(),
+		gridengine.Finders(),
+		pbs.Finders(),
+		wholePassages(slurm.SavedFormats()),
+		wholePassages(gridengine.SavedFormats()),
+		wholePassages(pbs.SavedFormats()),
+	)
 })
 
-func firstPattern(head []byte) (first match, found bool) {
-	for _, pattern := range startPatterns() {
-		at := pattern.start.FindIndex(head)
-		if at != nil && (!found || at[0] < first.offset) {
-			first = match{pattern.format, at[0]}
-			found = true
+// wholePassages makes Finders that know where a format starts, and take all that follows.
+func wholePassages(formats []saved.Format) []saved.Finder {
+	var all []saved.Finder
+	for _, format := range formats {
+		start := lazy.Compile(`(?i)^[ \t]*(?:` + format.Start + `)`)
+		find := func(passage saved.Passage) (saved.Block, bool) {
+			starts := format.IsHeader != nil && format.IsHeader(passage.Lines[0]) ||
+				format.Start != "" && start.MatchString(topOf(passage.Lines))
+			if !starts {
+				return saved.Block{}, false
+			}
+			whole := strings.Join(passage.Lines, "\n") + "\n"
+			return saved.Block{Lines: len(passage.Lines), Name: "output", Text: whole, Read: format.Read}, true
 		}
+		all = append(all, saved.Finder{Scheduler: format.Scheduler, Find: find})
 	}
-	return first, found
+	return all
 }
 
-func firstHeader(head []byte) (match, bool) {
-	offset := 0
-	for raw := range bytes.Lines(head) {
-		line := strings.TrimRight(string(raw), "\r\n")
-		for _, format := range formats {
-			if format.IsHeader != nil && !text.IsPrompt(line) && format.IsHeader(line) {
-				return match{format, offset}, true
-			}
-		}
-		offset += len(raw)
+func topOf(lines []string) string {
+	var top strings.Builder
+	for _, line := range lines[:min(len(lines), 32)] {
+		top.WriteString(line[:min(len(line), 512)])
+		top.WriteByte('\n')
 	}
-	return match{}, false
+	return top.String()
 }
 
 const commonStates = `PD|R|CG|qw|RUNNING|PENDING|COMPLETED|FAILED|CANCELLED|TIMEOUT|idle|alloc|mix`
@@ -107,6 +71,8 @@ type unrecognisedError struct{ error }
 
 func (unrecognisedError) Is(target error) bool { return target == ErrUnrecognised }
 
+var errLoneReturns = errors.New("its lines end in a carriage return alone; save it again with Unix or Windows line ends")
+
 func unrecognised(head []byte) error {
 	if len(bytes.TrimSpace(head)) == 0 {
 		return errors.New("it is empty; the command may have failed, or printed nothing because it has no jobs")
@@ -117,7 +83,7 @@ func unrecognised(head []byte) error {
 func whyUnrecognised(head []byte) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	switch {
-	case len(first) > maxPreamble/2:
+	case len(first) > headSize/2:
 		return errors.New("this is not scheduler output that hpcq reads: it starts with a line of over 128 KiB")
 	case tableRow.Match(head):
 		return errors.New("this looks like scheduler output without its header, " +

@@ -56,3 +56,8 @@ func (r *Regexp) ReplaceAllStringFunc(s string, with func(string) string) string
 func (r *Regexp) ExpandString(dst []byte, template, s string, match []int) []byte {
 	return r.compiled().ExpandString(dst, template, s, match)
 }
+
+// FindAllStringSubmatchIndex is that of regexp.Regexp.
+func (r *Regexp) FindAllStringSubmatchIndex(s string, n int) [][]int {
+	return r.compiled().FindAllStringSubmatchIndex(s, n)
+}

@@ -56,7 +56,7 @@ func (l *Listing) Add(job *Job) error {
 	if l.Added != nil {
 		l.Added(stored)
 	}
-	return l.checkSize()
+	return l.CheckSize()
 }
 
 // AddDetail stores the detail and its job.
@@ -74,7 +74,7 @@ func (l *Listing) AddDetail(detail Detail) error {
 func (l *Listing) AddNode(node Node) error {
 	node.Cluster = l.Cluster
 	l.Nodes = append(l.Nodes, node)
-	return l.checkSize()
+	return l.CheckSize()
 }
 
 // Skip counts a record that could not be read.
@@ -83,7 +83,7 @@ func (l *Listing) Skip(record string) error {
 	if l.Unreadable == 1 {
 		l.FirstUnreadable = fmt.Sprintf("%.80s", record)
 	}
-	return l.checkSize()
+	return l.CheckSize()
 }
 
 // SkipUnlessLimit counts a record that failed with err, unless err is a LimitError, which ends the read.
@@ -102,7 +102,8 @@ func (l *Listing) Incomplete() error {
 	return fmt.Errorf("%s could not be read, starting with %q", Plural(l.Unreadable, "record"), l.FirstUnreadable)
 }
 
-func (l *Listing) checkSize() error {
+// CheckSize fails if the listing has more records than hpcq reads.
+func (l *Listing) CheckSize() error {
 	if len(l.Jobs)+len(l.Nodes)+l.Unreadable > maxRecords {
 		return &LimitError{"the output has over 2,000,000 records"}
 	}

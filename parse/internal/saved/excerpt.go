@@ -9,6 +9,8 @@ type Passage struct {
 	// Command is the last one of a scheduler that the message names above them, such as "qstat -j 56". It may be empty,
 	// or belong to other output.
 	Command string
+	// Typed is what was typed at the last prompt above them, whichever program it runs, such as "cat slurm-7.out".
+	Typed string
 }
 
 // Block is the output of one command, or a part of it, at the start of a Passage.

@@ -1,0 +1,122 @@
+package message
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"strings"
+
+	"hpcq/parse/internal/text"
+)
+
+// role is what a line is in a message.
+type role uint8
+
+const (
+	content role = iota // prose, output or a blank line
+	prompt              // its text is the command, if one was typed
+	markup              // a fence or a tag, with nothing beside it
+)
+
+// line is a line of the message, or one of several that tags make of it.
+type line struct {
+	number int
+	// literal is the line as it came, and text is that without quoting and markup.
+	literal, text string
+	// lead is the prose before a fence that opens on the line.
+	lead  string
+	role  role
+	depth int // of quoting
+	// stretch changes at each fence, and isMarkedUp says that the line is within one or within tags.
+	stretch    int
+	isMarkedUp bool
+	// afterCut says that a mark of something left out stood above it.
+	afterCut bool
+	// goesOn is set on each piece but the last of a line longer than text.MaxLine.
+	goesOn, unterminated bool
+}
+
+// isPlain reports whether nothing around the line says how to read it.
+func (l *line) isPlain() bool { return l.depth == 0 && !l.isMarkedUp }
+
+// source gives the lines of a message in turn. It leaves out the marks of cuts.
+type source struct {
+	input   *bufio.Reader
+	number  int
+	inPiece bool // the last line goes on
+	marks   marks
+	pending []line
+	cuts    []int
+	isCut   bool // a mark of a cut is the last thing seen
+	err     error
+}
+
+func newSource(r io.Reader) *source { return &source{input: bufio.NewReaderSize(r, 64<<10)} }
+
+func (s *source) next() (line, bool) {
+	for {
+		if len(s.pending) == 0 && !s.scan() {
+			return line{}, false
+		}
+		next := s.pending[0]
+		s.pending = s.pending[:copy(s.pending, s.pending[1:])]
+		if next.role == content && isCutMark(next.text) {
+			s.cuts = append(s.cuts, next.number)
+			s.isCut = true
+			continue
+		}
+		next.afterCut = s.isCut
+		s.isCut = false
+		return next, true
+	}
+}
+
+// scan makes pending of the input's next line.
+func (s *source) scan() bool {
+	raw, goesOn := s.readLine()
+	if raw == "" {
+		return false
+	}
+	wasInPiece := s.inPiece
+	s.inPiece = goesOn
+	if !wasInPiece {
+		s.number++
+	}
+	next := line{number: s.number, goesOn: goesOn, unterminated: !goesOn && !strings.HasSuffix(raw, "\n")}
+	if !goesOn {
+		raw = strings.TrimRight(raw, "\r\n")
+	}
+	next.literal = raw
+	next.text = raw
+	if wasInPiece {
+		s.pending = append(s.pending, s.marks.continuing(next))
+	} else {
+		s.pending = s.marks.takeOff(next, s.pending)
+	}
+	return true
+}
+
+// readLine returns a line with its end, or as much of one as text.MaxLine.
+func (s *source) readLine() (raw string, goesOn bool) {
+	var long []byte
+	for s.err == nil {
+		piece, err := s.input.ReadSlice('\n')
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			s.err = err
+			return string(long) + string(piece), false
+		}
+		long = append(long, piece...)
+		if len(long) > text.MaxLine {
+			return string(long), true
+		}
+	}
+	return "", false
+}
+
+// failure is the error that ended the input, if it did not simply end.
+func (s *source) failure() error {
+	if errors.Is(s.err, io.EOF) {
+		return nil
+	}
+	return s.err
+}

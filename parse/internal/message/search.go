@@ -1,0 +1,210 @@
+package message
+
+import (
+	"errors"
+	"hash/maphash"
+	"io"
+	"strings"
+	"time"
+
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+const (
+	// maxUnread is how much text in a row may hold no output before the search stops.
+	maxUnread = 1 << 20
+	maxParts  = 100_000
+	// maxUnreadLines is how many lines of an Unread are kept.
+	maxUnreadLines = 100
+)
+
+// Options is what Read needs beside the text.
+type Options struct {
+	// Finders are asked in turn at each line.
+	Finders []saved.Finder
+	// Zone is that of times which name none.
+	Zone *time.Location
+	// Cluster is stamped on the jobs and nodes whose output names none.
+	Cluster string
+	// Keep is the longest that Message.Text may be.
+	Keep int
+}
+
+// Read finds and reads the blocks of a message. It fails only if the input does, or is past a limit.
+func Read(r io.Reader, options Options) (Message, error) {
+	s := &search{
+		Options: options,
+		window:  &window{source: newSource(r), mayKeep: options.Keep},
+		seed:    maphash.MakeSeed(),
+		seen:    map[uint64]bool{},
+	}
+	err := s.run()
+	s.message.Cuts = s.window.source.cuts
+	s.message.Text = s.window.kept.String()
+	return s.message, errors.Join(err, s.window.source.failure())
+}
+
+// search is the state of one call of Read.
+type search struct {
+	Options
+	window  *window
+	message Message
+	// command and typed are those of the next passage. isSpent says that a block has followed them.
+	command, typed string
+	isSpent        bool
+	// unread is the weight of what has been passed over since the last block.
+	unread      int
+	isInUnread  bool
+	part        Part // the one being read
+	fingerprint maphash.Hash
+	seed        maphash.Seed
+	seen        map[uint64]bool
+}
+
+func (s *search) run() error {
+	for s.window.fill() {
+		current := s.window.current()
+		if s.unread > maxUnread {
+			s.message.StoppedAt = current.number
+			return nil
+		}
+		if current.lead != "" {
+			s.noteCommandIn(current.lead)
+		}
+		if current.role == content && !text.Blank(current.text) {
+			if block, ok := s.find(); ok {
+				if err := s.read(block); err != nil {
+					return err
+				}
+				continue
+			}
+		}
+		s.passOver(current)
+	}
+	return nil
+}
+
+// passOver moves past a line that starts no block.
+func (s *search) passOver(l *line) {
+	switch {
+	case l.role == prompt:
+		s.command = commandTyped(l.text)
+		s.typed = l.text
+		s.isSpent = false
+		s.isInUnread = false
+	case l.role == markup || text.Blank(l.text):
+	case s.noteCommandIn(l.text):
+		s.isInUnread = false
+	default:
+		s.noteUnread(l)
+	}
+	s.unread += len(l.literal) + 1
+	s.window.advance(1)
+}
+
+// noteCommandIn reports whether the prose is only a command. Any prose parts a command from what follows its output.
+func (s *search) noteCommandIn(prose string) bool {
+	command, isAlone := commandNamed(prose)
+	if command != "" || s.isSpent {
+		s.command = command
+		s.typed = ""
+		s.isSpent = false
+	}
+	return isAlone
+}
+
+func (s *search) noteUnread(l *line) {
+	if !s.isInUnread {
+		s.message.Unread = append(s.message.Unread, Unread{Span: Span{First: l.number}})
+		s.isInUnread = true
+	}
+	run := &s.message.Unread[len(s.message.Unread)-1]
+	run.Last = l.number
+	if len(run.Lines) < maxUnreadLines {
+		run.Lines = append(run.Lines, l.text)
+	}
+}
+
+// read has the block read, and moves past it.
+func (s *search) read(block found) error {
+	first := s.window.current()
+	s.part = Part{
+		Span: Span{first.number, first.number},
+		Name: block.Name, Whole: block.Whole, Doubt: block.Doubt, Command: s.command, Quoted: first.depth,
+		Listing: &model.Listing{Cluster: s.Cluster, Scheduler: block.finder.Scheduler},
+	}
+	s.fingerprint.SetSeed(s.seed)
+	var body io.Reader
+	if s.isLong(block) {
+		body = s.stream(block)
+	} else {
+		s.part.Text = s.textOf(block)
+		body = strings.NewReader(s.part.Text)
+		s.take(block.Lines)
+	}
+	if block.Doubt == "" && block.Read != nil {
+		s.part.Err = block.Read(body, s.Zone, s.part.Listing)
+	}
+	if _, isPastLimit := errors.AsType[*model.LimitError](s.part.Err); isPastLimit {
+		return s.part.Err
+	}
+	if _, err := io.Copy(io.Discard, body); err != nil {
+		return err
+	}
+	return s.finishPart()
+}
+
+// textOf ends the block's text as the input ends its last line, since a reader knows a cut by that.
+func (s *search) textOf(block found) string {
+	if s.window.lines[s.window.at+block.Lines-1].unterminated {
+		return strings.TrimRight(block.Text, "\n")
+	}
+	if strings.HasSuffix(block.Text, "\n") {
+		return block.Text
+	}
+	return block.Text + "\n"
+}
+
+// take moves past lines of the part that is being read.
+func (s *search) take(lines int) {
+	w := s.window
+	for i := w.at; i < w.at+lines; i++ {
+		taken := &w.lines[i]
+		s.part.IsCut = s.part.IsCut || taken.afterCut && taken.number > s.part.First
+		if !text.Blank(taken.text) {
+			s.part.Last = taken.number
+		}
+		for word := range strings.FieldsSeq(taken.text) {
+			_, _ = s.fingerprint.WriteString(word)
+		}
+	}
+	w.advance(lines)
+}
+
+func (s *search) finishPart() error {
+	if s.window.fill() {
+		s.part.IsCut = s.part.IsCut || s.window.current().afterCut
+	} else {
+		s.part.IsCut = s.part.IsCut || s.window.source.isCut
+	}
+	s.isSpent = true
+	s.isInUnread = false
+	s.unread = 0
+	// An excerpt takes its job from the command above it, so the same words may be of another job.
+	if jobs := s.part.Listing.Jobs; len(jobs) > 0 {
+		_, _ = s.fingerprint.WriteString(jobs[0].ID)
+	}
+	sum := s.fingerprint.Sum64()
+	if s.seen[sum] {
+		s.message.Repeats = append(s.message.Repeats, s.part.Span)
+	} else {
+		s.message.Parts = append(s.message.Parts, s.part)
+	}
+	s.seen[sum] = true
+	if len(s.message.Parts)+len(s.message.Repeats) > maxParts {
+		return &model.LimitError{What: "the text has over 100,000 blocks of output"}
+	}
+	return nil
+}
