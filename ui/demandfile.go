@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/ui/internal/textfile"
@@ -46,7 +48,7 @@ func decodeDemandProblem(text []byte) (model.DemandProblem, error) {
 		Wrapped   *model.DemandProblem `json:"problem"`
 		Reference json.RawMessage      `json:"reference"`
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder := json.NewDecoder(bytes.NewReader(withWholeNumbers(text)))
 	decoder.DisallowUnknownFields()
 	var err error
 	if isList := bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")); isList {
@@ -58,7 +60,10 @@ func decodeDemandProblem(text []byte) (model.DemandProblem, error) {
 	if file.Wrapped != nil {
 		problem = *file.Wrapped
 	}
+	wrongType, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
+	case isWrongType && wrongType.Field != "":
+		return problem, explainWrongType(wrongType)
 	case err != nil:
 		return problem, err
 	case decoder.More():
@@ -67,4 +72,14 @@ func decodeDemandProblem(text []byte) (model.DemandProblem, error) {
 		return problem, errors.New("it has no node_types")
 	}
 	return problem, nil
+}
+
+var wordsForKinds = map[reflect.Kind]string{
+	reflect.Int: "a whole number", reflect.Int64: "a whole number", reflect.Float64: "a number",
+	reflect.Bool: "true or false", reflect.String: "text in quotes", reflect.Slice: "a list", reflect.Struct: "an object",
+}
+
+func explainWrongType(wrong *json.UnmarshalTypeError) error {
+	key := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
+	return fmt.Errorf("%s must be %s, and is the JSON %.40s", key, wordsForKinds[wrong.Type.Kind()], wrong.Value)
 }
