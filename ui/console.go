@@ -15,6 +15,8 @@ import (
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
+func takesEscapes(f *os.File) bool { return isTerminal(f) && os.Getenv("TERM") != "dumb" }
+
 // width is that of the terminal, or 0 where output goes to a file or pipe.
 func (s *session) width() int {
 	width, _, _ := term.GetSize(int(s.stdout.Fd()))

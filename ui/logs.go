@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"hpcq/internal/pick"
@@ -251,6 +252,9 @@ func (s *session) printHeld(log *jobLog) error {
 	}
 	if isTerminal(s.stdout) {
 		text = listing.SafeLog(text)
+		if !takesEscapes(s.stdout) {
+			text = ansi.Strip(text)
+		}
 	}
 	_, err := s.stdout.WriteString(text)
 	return err

@@ -19,10 +19,10 @@ func (s *session) endLine() {
 	}
 }
 
-// setStatusLine overwrites the last line of stderr, if that is a terminal.
+// setStatusLine overwrites the last line of stderr, if that is a terminal which can.
 func (s *session) setStatusLine(text string) {
 	s.endLine()
-	if text != "" && isTerminal(s.stderr) {
+	if text != "" && takesEscapes(s.stderr) {
 		_, _ = s.stderr.WriteString(text)
 		s.openLine.Store(&openLine{s.stderr, "\r" + ansi.EraseLineRight})
 	}

@@ -29,7 +29,7 @@ func (s *session) rootCommand() *cobra.Command {
 			s.started = true
 			s.typo = s.findTypo(command)
 			formatChosen := format != jobFormat{} || s.maxAge != 0
-			if formatChosen || !isTerminal(s.stdout) {
+			if formatChosen || !takesEscapes(s.stdout) {
 				return list(command, args)
 			}
 			return s.screen(command.Context(), args)
