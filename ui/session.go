@@ -71,6 +71,9 @@ func (s *session) load() error {
 		Colours: s.config.StateColours(),
 	}
 	s.theme = theme.New(s.themeOptions)
+	if unread := s.config.Unread(); unread != "" {
+		s.warn(unread)
+	}
 	s.keysWarning, err = tui.CheckKeys(s.config)
 	return err
 }
@@ -85,7 +88,7 @@ func keyNames() []string {
 }
 
 func takesStyles(out *os.File) bool {
-	return isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return takesEscapes(out) && os.Getenv("NO_COLOR") == ""
 }
 
 func localeIsUnicode() bool {

@@ -44,7 +44,17 @@ type Config struct {
 	Colours  map[string]string   `toml:"colours,omitempty"`
 	Warnings map[string]bool     `toml:"warnings,omitempty"`
 
-	sitesKeys map[string][]string
+	sitesKeys  map[string][]string
+	shutFolder string
+}
+
+// Unread says why the user's file was not looked for. It is empty if it was.
+func (c Config) Unread() string {
+	if c.shutFolder == "" {
+		return ""
+	}
+	return c.shutFolder + " cannot be entered, so the default settings apply; " +
+		"to use your own, set HOME or XDG_CONFIG_HOME, as sudo -H does"
 }
 
 // SitesKeys is what the site's file gives to the actions that the user's does not name.

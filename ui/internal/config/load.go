@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -42,6 +43,11 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 	if _, err := site.overlay(siteFile, actions); err != nil {
 		return site, err
 	}
+	if folder, isShut := shutFolder(userFile); isShut {
+		site.sitesKeys = site.Keys
+		site.shutFolder = folder
+		return site, nil
+	}
 	c := site.withoutSiteOnlyKeys()
 	c.Keys = nil
 	userText, err := c.overlay(userFile, actions)
@@ -59,6 +65,18 @@ func Load(siteFile, userFile string, actions []string) (Config, error) {
 	c.ReadOnly = c.ReadOnly || site.ReadOnly
 	c.Cache = c.Cache && site.Cache
 	return c, nil
+}
+
+// shutFolder finds a folder above hpcq's own that cannot be entered, such as another user's home under sudo -u.
+// Whether the file is there cannot then be told.
+func shutFolder(userFile string) (folder string, isShut bool) {
+	for path := filepath.Dir(userFile); path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR) {
+			break
+		}
+		folder = filepath.Dir(path)
+	}
+	return folder, folder != ""
 }
 
 // keysOver joins the user's keys and the site's as one file could give them: the site's lose any that the user has.
@@ -84,6 +102,8 @@ func (c *Config) overlay(file string, actions []string) (string, error) {
 		return "", nil
 	case errors.Is(err, textfile.ErrTooLarge):
 		return "", fmt.Errorf("%s is over 1 MiB, which is more than hpcq reads as a config file", file)
+	case errors.Is(err, fs.ErrPermission):
+		return "", fmt.Errorf("%w; make that config file readable, or remove it", err)
 	case err != nil:
 		return "", err
 	}
@@ -96,6 +116,7 @@ func (c *Config) overlay(file string, actions []string) (string, error) {
 		return "", errorAt(file, lineOf(text, found.trail...), found.message)
 	}
 	c.lowerNames()
+	c.Keys = respellKeys(c.Keys)
 	c.lowerWarnings()
 	return text, nil
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -51,6 +52,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		return nil, err
 	}
 	watch := fleet.Watch(ctx, options.Scope, options.Config.Interval.Value())
+	warning := cmp.Or(options.Config.Unread(), keysWarning(options.Config, keyMap))
 	return &app{
 		ctx:          ctx,
 		fleet:        fleet,
@@ -68,7 +70,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		changes:      acting.New(watch),
 		logins:       logins{isExpected: true},
 		news:         news{config: options.Config},
-		notice:       notice{text: lostKeysWarning(keyMap), tone: model.Errored, since: time.Now()},
+		notice:       notice{text: warning, tone: model.Errored, since: time.Now()},
 		clock:        clock{lastKey: time.Now().Add(-typingPause)},
 	}, nil
 }

@@ -116,14 +116,14 @@ func Keys() []Key {
 	return listed
 }
 
-// CheckKeys fails for a clash among the config files' keys. It warns of actions that they leave without one.
+// CheckKeys fails for a clash among the config files' keys. It warns of dead keys, and of actions left without one.
 func CheckKeys(settings config.Config) (warning string, err error) {
 	keyMap, err := newKeyMap(settings)
-	return lostKeysWarning(keyMap), err
+	return keysWarning(settings, keyMap), err
 }
 
-func lostKeysWarning(keyMap keys.Map) string {
-	losses := keyMap.Losses()
+func keysWarning(settings config.Config, keyMap keys.Map) string {
+	losses := append(settings.DeadKeys(), keyMap.Losses()...)
 	if len(losses) == 0 {
 		return ""
 	}
