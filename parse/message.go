@@ -18,6 +18,10 @@ type (
 	Message = message.Message
 	// Part is one block of a Message.
 	Part = message.Part
+	// Jobless is a refusal or a job script in a Message.
+	Jobless = message.Jobless
+	// Loose is a run of a Message's lines that are in no block.
+	Loose = message.Loose
 )
 
 // maxText is the longest that a Message's Text is, unless it may hold a site's rules.

@@ -11,6 +11,8 @@ import (
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/gridengine"
+	"hpcq/parse/internal/jobscript"
+	"hpcq/parse/internal/refusal"
 	"hpcq/parse/internal/saved"
 	"hpcq/parse/pbs"
 	"hpcq/parse/slurm"
@@ -21,7 +23,8 @@ const headSize = 256 << 10
 
 // finders has a line for each parser. Of two that take a line, the earlier wins.
 var finders = sync.OnceValue(func() []saved.Finder {
-	return slices.Concat(
+	ofOutput := slices.Concat(
+		[]saved.Finder{refusal.Finder()},
 		slurm.Finders(),
 		gridengine.Finders(),
 		pbs.Finders(),
@@ -29,6 +32,7 @@ var finders = sync.OnceValue(func() []saved.Finder {
 		wholePassages(gridengine.SavedFormats()),
 		wholePassages(pbs.SavedFormats()),
 	)
+	return append([]saved.Finder{jobscript.Finder(ofOutput)}, ofOutput...)
 })
 
 // wholePassages makes Finders that know where a format starts, and take all that follows.

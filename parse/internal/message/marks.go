@@ -13,6 +13,7 @@ type marks struct {
 	inHTML  bool
 	stretch int
 	last    line
+	script  scriptHead
 }
 
 // takeOff appends the lines that one line of the input makes, which is at least one.
@@ -46,7 +47,8 @@ func (m *marks) continuing(l line) line {
 func (m *marks) classify(l line) line {
 	l.text, l.depth = unquoted(l.text)
 	m.takeOffFence(&l)
-	if command, ok := typedAt(l.text); ok {
+	isOfScript := m.script.holds(l.text)
+	if command, ok := typedAt(l.text); ok && !isOfScript {
 		l.role = prompt
 		l.text = command
 	}

@@ -7,6 +7,9 @@ import "hpcq/parse/model"
 // Message is what was found in a text. Its lines are numbered from 1.
 type Message struct {
 	Parts []Part
+	// Jobless is the blocks that are no Parts, and Loose the lines of no block, in which a job's log may be.
+	Jobless []Jobless
+	Loose   []Loose
 	// Unread is the lines of no Part, apart from blank ones, prompts, commands and markup.
 	Unread []Unread
 	// Repeats is the blocks that say again what one of the Parts does, as a reply's quotation does.

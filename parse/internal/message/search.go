@@ -57,6 +57,7 @@ type search struct {
 	// unread is the weight of what has been passed over since the last block.
 	unread      int
 	isInUnread  bool
+	loose       looseState
 	part        Part // the one being read
 	fingerprint maphash.Hash
 	seed        maphash.Seed
@@ -88,6 +89,7 @@ func (s *search) run() error {
 
 // passOver moves past a line that starts no block.
 func (s *search) passOver(l *line) {
+	s.noteLoose(l)
 	switch {
 	case l.role == prompt:
 		s.command = commandTyped(l.text)
@@ -129,6 +131,11 @@ func (s *search) noteUnread(l *line) {
 
 // read has the block read, and moves past it.
 func (s *search) read(block found) error {
+	if block.Refusal != nil || block.ScriptFor != 0 {
+		s.takeJobless(block)
+		return nil
+	}
+	s.loose = looseState{size: s.loose.size}
 	first := s.window.current()
 	s.part = Part{
 		Span: Span{first.number, first.number},

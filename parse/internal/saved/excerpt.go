@@ -26,6 +26,9 @@ type Block struct {
 	Doubt string
 	// Whole is the command that prints all of it, with ID for a job's. It is empty if the block lacks nothing.
 	Whole string
+	// Refusal or ScriptFor is set in place of Read, for a submit command's refusal or a job script.
+	Refusal   *model.Refusal
+	ScriptFor model.Scheduler
 }
 
 // Finder picks one kind of Block out of a message.

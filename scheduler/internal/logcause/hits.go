@@ -12,6 +12,7 @@ type hit struct {
 	at         int      // the index of its first line
 	lines      []line   // those that the match covers
 	names      []string // what the pattern's groups matched
+	start, end int      // of the match, in the text of those lines
 	warns      bool     // the program only warns of it
 }
 
@@ -91,7 +92,7 @@ func firstHit(candidates []candidate, lines []line, at int) *hit {
 		covered := 1 + strings.Count(text[:match[1]], "\n")
 		return &hit{
 			signature: c.signature, precedence: c.precedence, at: at,
-			lines: window[:covered], names: groups(text, match),
+			lines: window[:covered], names: groups(text, match), start: match[0], end: match[1],
 		}
 	}
 	return nil

@@ -38,17 +38,22 @@ var rankLabel = sync.OnceValue(func() *regexp.Regexp {
 func readLines(log string) []line {
 	lines := make([]line, 0, strings.Count(log, "\n")+1)
 	for raw := range strings.Lines(log) {
-		shown := visible(raw)
-		unlabelled := shown[len(rankLabel().FindString(shown)):]
-		text := strings.TrimLeft(unlabelled, " \t")
-		if text != "" {
-			indented := len(text) < len(unlabelled)
-			lines = append(lines, line{shown: shown, text: text, lower: strings.ToLower(text), indented: indented})
+		if l, ok := readLine(raw); ok {
+			lines = append(lines, l)
 		}
 	}
 	markCode(lines)
 	markBoxes(lines)
 	return lines
+}
+
+// readLine reports whether the line is more than blank.
+func readLine(raw string) (line, bool) {
+	shown := visible(raw)
+	unlabelled := shown[len(rankLabel().FindString(shown)):]
+	text := strings.TrimLeft(unlabelled, " \t")
+	indented := len(text) < len(unlabelled)
+	return line{shown: shown, text: text, lower: strings.ToLower(text), indented: indented}, text != ""
 }
 
 func visible(raw string) string {

@@ -1,0 +1,193 @@
+// Package refusal finds what sbatch, srun, salloc and qsub say when they take no job, and puts it into plain words.
+// The messages are in messages.toml.
+package refusal
+
+import (
+	"slices"
+	"strings"
+
+	"hpcq/internal/lazy"
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/model"
+	"hpcq/parse/slurm"
+)
+
+const (
+	qsub = "qsub"
+	// mostLines bounds a refusal, with the banner that a site's filter may print in it.
+	mostLines = 30
+	// longestLine bounds the work on a line.
+	longestLine = 1000
+
+	slurmsVerdicts = `Batch job submission failed:|Unable to allocate resources:|Job submit/allocate failed:|` +
+		`allocation failure: [A-Z]`
+	gridEnginesVerdicts = `Unable to run job:|Unable to read script file because of error:|` +
+		`Unable to initialize environment because of error:|Your qsub request could not be scheduled`
+)
+
+var (
+	opening = lazy.Compile(`(?:^|[\s"'(:/` + "`" + `“‘])(?:b['"])?((?:(sbatch|srun|salloc|qsub)(?:\.\w+)?: +\S)|` +
+		slurmsVerdicts + `|` + gridEnginesVerdicts + `)`)
+	gridEnginesOpening = lazy.Compile(`^(?:` + gridEnginesVerdicts + `)`)
+	// verdict proves a refusal, whatever its cause.
+	verdict = lazy.Compile(slurmsVerdicts + `|` + gridEnginesVerdicts + `|^sbatch: (?:error|fatal): |^qsub: `)
+	// noRefusal is what these commands say of a job that was made, and what a shell says of them.
+	noRefusal = lazy.Compile(`^qsub: +(?:waiting for job|job \S+ (?:ready|completed|apparently)|(?i:warning))|` +
+		`^\w+: +(?:[Cc]ommand )?not found|^\w+: +line \d+: `)
+	submitted = lazy.Compile(`^(?:Submitted batch job \d|Your job(?:-array)? \d|salloc: Granted job allocation|` +
+		`sbatch: Job \d+ to start at)`)
+	queued = lazy.Compile(`job \d+ queued and waiting|Pending job allocation`)
+	// sequel is a line of a refusal that does not name the program.
+	sequel = lazy.Compile(`^(?:Exiting\.|Try "\w+ --help"|error: no suitable queues|warning: .* any queue|` +
+		`The initial portion of string|Job \d+ cannot run |(?i:usage): qsub|\[-\w|qsub --version)`)
+	code = lazy.Compile(`(?m)^\w+: error: ([A-Z]\w+)$`)
+)
+
+// Finder finds refusals. Their blocks have nothing to Read.
+func Finder() saved.Finder { return saved.Finder{Find: find} }
+
+func find(passage saved.Passage) (saved.Block, bool) {
+	first := strings.TrimSpace(passage.Lines[0])
+	start, program, ok := openingOf(first)
+	if !ok {
+		return saved.Block{}, false
+	}
+	said, taken := gather(first[start:], passage.Lines[1:], program)
+	refusal := model.Refusal{Program: program, Lines: said}
+	switch {
+	case program != qsub:
+		refusal.Scheduler = model.Slurm
+	case gridEnginesOpening.MatchString(said[0]):
+		refusal.Scheduler = model.GridEngine
+	}
+	isInProse := start > 0 && !strings.HasSuffix(first[:start], "/")
+	if isInProse && len(said) == 1 {
+		said[0] = withoutProse(said[0], first[:start], program)
+	}
+	explain(&refusal)
+	// "with qsub: it hangs" is a sentence.
+	isProved := slices.ContainsFunc(said, verdict.MatchString) && (!isInProse || !strings.HasPrefix(said[0], qsub))
+	// Within a job srun starts steps, and has messages like these for them.
+	isOfAStep := program == "srun" && !isProved && strings.Contains(strings.Join(said, " "), "step")
+	if refusal.Why == "" && !isProved || isOfAStep || wasSubmitted(passage.Lines[:min(taken+1, len(passage.Lines))]) {
+		return saved.Block{}, false
+	}
+	name := "a refusal from " + program
+	return saved.Block{Lines: taken, Name: name, Text: strings.Join(said, "\n"), Refusal: &refusal}, true
+}
+
+// openingOf finds where in a line a submit command's words start.
+func openingOf(line string) (start int, program string, ok bool) {
+	clues := []string{"sbatch", "srun", "salloc", "qsub", "Unable to ", "failed:", "failure:"}
+	isThere := func(clue string) bool { return strings.Contains(line, clue) }
+	if len(line) > longestLine || !slices.ContainsFunc(clues, isThere) {
+		return 0, "", false
+	}
+	at := opening.FindStringSubmatchIndex(line)
+	if at == nil || noRefusal.MatchString(line[at[2]:]) {
+		return 0, "", false
+	}
+	said := line[at[2]:]
+	switch {
+	case at[4] >= 0:
+		program = line[at[4]:at[5]]
+	case gridEnginesOpening.MatchString(said):
+		program = qsub
+	case strings.HasPrefix(said, "Unable"):
+		program = "srun"
+	case strings.HasPrefix(said, "Job"):
+		program = "salloc"
+	default:
+		program = "sbatch"
+	}
+	// A sentence may name the command before it quotes it: "I get this from sbatch: sbatch: error: ...".
+	if rest, repeats := strings.CutPrefix(said, program+": "); repeats && strings.Contains(rest, program+": ") {
+		if inner := strings.Index(rest, program+": "); inner <= 1 {
+			return len(line) - len(rest) + inner, program, true
+		}
+	}
+	return at[2], program, true
+}
+
+// gather takes the lines of one refusal, and puts those that were wrapped together again.
+func gather(first string, rest []string, program string) (said []string, taken int) {
+	said = []string{first}
+	taken = 1
+	for _, raw := range rest[:min(len(rest), mostLines)] {
+		line := strings.TrimSpace(raw)
+		if line == "" || len(line) > longestLine {
+			break
+		}
+		last := &said[len(said)-1]
+		start, printer, opens := openingOf(line)
+		if opens && start == 0 && printer == program || sequel.MatchString(line) || line == program+": error:" {
+			said = append(said, line)
+		} else if whole, wasWrapped := unwrapped(*last, line, program); wasWrapped {
+			*last = whole
+		} else {
+			break
+		}
+		taken++
+	}
+	return said, taken
+}
+
+var (
+	endsMidSentence = lazy.Compile(`(?:failed|resources|job|error|rejected|denied):$|\([^)]*$|` +
+		`(?:Batch|Batch job|job submission|Unable to|to allocate)$`)
+	startsInLowerCase = lazy.Compile(`^[a-z("]`)
+)
+
+// unwrapped joins a line to the one above, if that was cut short by a mail program or a terminal.
+func unwrapped(above, line, program string) (string, bool) {
+	const narrowestMail = 60
+	if len(above) > longestLine || submitted.MatchString(line) {
+		return "", false
+	}
+	before, isKnown := lookUp(above, program)
+	wholes := []string{above + " " + line}
+	if before.end < len(above) { // or else a name at its end would seem to go on
+		wholes = append(wholes, above+line)
+	}
+	for _, whole := range wholes {
+		if after, _ := lookUp(whole, program); after.spans(len(above)) {
+			return whole, true
+		}
+	}
+	mayGoOn := !isKnown && len(above) >= narrowestMail && !strings.HasSuffix(above, ".") &&
+		startsInLowerCase.MatchString(line)
+	return above + " " + line, mayGoOn || endsMidSentence.MatchString(above)
+}
+
+// withoutProse cuts off what the sender wrote after a message, on its line.
+func withoutProse(said, lead, program string) string {
+	closers := map[string]string{`"`: `"`, `'`: `'`, "`": "`", "“": "”", "‘": "’"}
+	found, _ := lookUp(said, program)
+	for opener, closer := range closers {
+		end := strings.Index(said[found.end:], closer)
+		if strings.HasSuffix(lead, opener) && end >= 0 {
+			return said[:found.end+end]
+		}
+	}
+	return said
+}
+
+func wasSubmitted(lines []string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return submitted.MatchString(strings.TrimSpace(line)) })
+}
+
+// explain prefers the code of a limit, which Slurm prints above a message that fits them all.
+func explain(refusal *model.Refusal) {
+	said := strings.Join(refusal.Lines, "\n")
+	refusal.Unsure = queued.MatchString(said)
+	if found, ok := lookUp(said, refusal.Program); ok {
+		found.explain(refusal)
+	}
+	for _, named := range code.FindAllStringSubmatch(said, -1) {
+		if limit, ok := slurm.ReadRefusalCode(named[1]); ok && limit.Next != "" {
+			refusal.Why = limit.Why
+			refusal.Next = limit.Next
+			refusal.OfRequest = limit.OfRequest
+		}
+	}
+}
