@@ -31,8 +31,9 @@ const maxText = 1 << 20
 // stamped with the cluster, and times without a zone are taken to be in zone.
 // If there are none the error says why, and the Message still has its Text and what was Unread.
 func ReadMessage(r io.Reader, zone *time.Location, cluster string) (Message, error) {
-	cleanUp := transform.Chain(unicode.BOMOverride(transform.Nop), unpaste{})
-	input := bufio.NewReaderSize(transform.NewReader(r, cleanUp), headSize)
+	decoded := message.Decode(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	defer decoded.Close()
+	input := bufio.NewReaderSize(transform.NewReader(decoded, unpaste{}), headSize)
 	head, err := input.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Message{}, err
@@ -46,6 +47,7 @@ func ReadMessage(r io.Reader, zone *time.Location, cluster string) (Message, err
 		options.Keep = maxWithRules
 	}
 	found, err := message.Read(input, options)
+	found.IsMail = decoded.IsMail
 	if err == nil && len(found.Parts) == 0 {
 		err = unrecognised(head)
 	}

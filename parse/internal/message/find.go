@@ -7,7 +7,7 @@ import (
 	"hpcq/parse/internal/text"
 )
 
-// found is a block that starts at the current line.
+// found is a block that starts at the current line. It takes no Lines if there is none.
 type found struct {
 	saved.Block
 	finder saved.Finder
@@ -17,53 +17,72 @@ type found struct {
 	margin    string
 }
 
-// find looks for a block at the current line, with and without its indent.
+// find looks for a block at the current line. Of the ways to see its indent, the one that gives the longest wins.
 func (s *search) find() (found, bool) {
-	isLiteral := s.window.current().isPlain()
-	passage := s.window.passage(isLiteral)
-	best, ok := s.ask(passage)
-	if margin := marginOf(passage[0]); margin != "" {
-		bare, isBlock := s.ask(s.window.withoutMargin(passage, margin))
-		if isBlock && (bare.Lines > best.Lines || bare.Lines == best.Lines && !s.isLong(best)) {
-			best, ok = bare, true
-			best.margin = margin
+	passage := s.window.passage()
+	best := s.findIndented(passage)
+	if indent, isSure := lostIndent(passage); indent != "" && (isSure || best.Lines < len(passage)) {
+		first := passage[0]
+		passage[0] = indent + first
+		mended := s.findIndented(passage)
+		if mended.Lines > best.Lines || isSure && mended.Lines == best.Lines && best.Lines > 0 {
+			best = mended
+		} else {
+			passage[0] = first
 		}
 	}
-	best.isLiteral = isLiteral
-	if ok {
-		return best, true
+	if best.Lines == 0 {
+		best = s.findInline(passage[0])
 	}
-	return s.findInline(passage[0])
+	best.isLiteral = s.window.current().isPlain()
+	return best, best.Lines > 0
+}
+
+// findIndented looks with and without the first line's indent, which may be a margin or a heading's padding.
+func (s *search) findIndented(passage []string) found {
+	asItIs := s.ask(passage)
+	margin := marginOf(passage[0])
+	if margin == "" {
+		return asItIs
+	}
+	bare := s.ask(s.window.withoutMargin(passage, margin))
+	bare.margin = margin
+	// Beyond the window, a row may need the room that only looks like a margin.
+	isSafe := bare.Lines > 0 && (!s.isLong(bare) || showsMargin(bare.shown))
+	if bare.Lines > asItIs.Lines || bare.Lines == asItIs.Lines && isSafe {
+		return bare
+	}
+	return asItIs
 }
 
 // findInline looks between the backticks of a line.
-func (s *search) findInline(line string) (found, bool) {
+func (s *search) findInline(line string) found {
 	if !strings.Contains(line, "`") {
-		return found{}, false
+		return found{}
 	}
 	pieces := strings.Split(strings.ReplaceAll(line, "```", "`"), "`")
 	for i := 1; i+1 < len(pieces); i += 2 {
 		if text.Blank(pieces[i]) {
 			continue
 		}
-		if block, ok := s.ask(pieces[i : i+1 : i+1]); ok {
-			return block, true
+		if block := s.ask(pieces[i : i+1 : i+1]); block.Lines > 0 {
+			return block
 		}
 	}
-	return found{}, false
+	return found{}
 }
 
 // ask gives the lines to the first Finder that takes any.
-func (s *search) ask(lines []string) (found, bool) {
+func (s *search) ask(lines []string) found {
 	passage := s.passageOf(lines)
 	for _, finder := range s.Finders {
 		block, ok := finder.Find(passage)
 		if ok && block.Lines > 0 {
 			block.Lines = min(block.Lines, len(lines))
-			return found{Block: block, finder: finder, shown: lines}, true
+			return found{Block: block, finder: finder, shown: lines}
 		}
 	}
-	return found{}, false
+	return found{}
 }
 
 func (s *search) passageOf(lines []string) saved.Passage {

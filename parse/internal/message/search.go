@@ -1,6 +1,7 @@
 package message
 
 import (
+	"cmp"
 	"errors"
 	"hash/maphash"
 	"io"
@@ -30,13 +31,15 @@ type Options struct {
 	Cluster string
 	// Keep is the longest that Message.Text may be.
 	Keep int
+	// Lookahead, unless it is 0, is how many bytes a Finder is shown at least. A longer block is streamed.
+	Lookahead int
 }
 
 // Read finds and reads the blocks of a message. It fails only if the input does, or is past a limit.
 func Read(r io.Reader, options Options) (Message, error) {
 	s := &search{
 		Options: options,
-		window:  &window{source: newSource(r), mayKeep: options.Keep},
+		window:  &window{source: newSource(r), lookahead: cmp.Or(options.Lookahead, usualLookahead), mayKeep: options.Keep},
 		seed:    maphash.MakeSeed(),
 		seen:    map[uint64]bool{},
 	}
@@ -81,6 +84,9 @@ func (s *search) run() error {
 				}
 				continue
 			}
+		}
+		if current.goesOn && len(s.message.Parts) > 0 {
+			return text.ErrTooLong
 		}
 		s.passOver(current)
 	}
@@ -147,24 +153,30 @@ func (s *search) read(block found) error {
 	if s.isLong(block) {
 		body = s.stream(block)
 	} else {
-		s.part.Text = s.textOf(block)
+		s.part.Text = s.textOf(block.Block)
 		body = strings.NewReader(s.part.Text)
 		s.take(block.Lines)
 	}
 	if block.Doubt == "" && block.Read != nil {
 		s.part.Err = block.Read(body, s.Zone, s.part.Listing)
 	}
-	if _, isPastLimit := errors.AsType[*model.LimitError](s.part.Err); isPastLimit {
-		return s.part.Err
+	if !isPastLimit(s.part.Err) {
+		_, err := io.Copy(io.Discard, body)
+		s.part.Err = cmp.Or(s.part.Err, err)
 	}
-	if _, err := io.Copy(io.Discard, body); err != nil {
-		return err
+	if isPastLimit(s.part.Err) {
+		return s.part.Err
 	}
 	return s.finishPart()
 }
 
+func isPastLimit(err error) bool {
+	_, is := errors.AsType[*model.LimitError](err)
+	return is
+}
+
 // textOf ends the block's text as the input ends its last line, since a reader knows a cut by that.
-func (s *search) textOf(block found) string {
+func (s *search) textOf(block saved.Block) string {
 	if s.window.lines[s.window.at+block.Lines-1].unterminated {
 		return strings.TrimRight(block.Text, "\n")
 	}

@@ -8,8 +8,7 @@ import (
 )
 
 const (
-	// lookahead is how much of the message a Finder is shown at least. A longer block is streamed.
-	lookahead = 256 << 10
+	usualLookahead = 256 << 10
 	// lineWeight is added to a line's length, so that a window of blank lines is bounded too.
 	lineWeight = 16
 )
@@ -17,6 +16,7 @@ const (
 // window holds the next lines of the message, in the two forms that a Finder may be shown.
 type window struct {
 	source          *source
+	lookahead       int
 	lines           []line
 	literals, texts []string
 	at              int // the current line
@@ -24,7 +24,7 @@ type window struct {
 	isAll           bool
 	// literalEnd and textEnd are where the current passage of each form stops, once that has been looked for.
 	literalEnd, textEnd int
-	dedented            map[string]dedented
+	dedented            map[indentation]dedented
 
 	kept    strings.Builder
 	mayKeep int
@@ -32,12 +32,14 @@ type window struct {
 
 // fill reports whether there is a current line. It makes earlier passages and indexes stale.
 func (w *window) fill() bool {
-	if w.ahead < lookahead && !w.isAll {
-		w.lines = slices.Delete(w.lines, 0, w.at)
-		w.literals = slices.Delete(w.literals, 0, w.at)
-		w.texts = slices.Delete(w.texts, 0, w.at)
-		w.at, w.literalEnd, w.textEnd, w.dedented = 0, 0, 0, nil
-		for w.ahead < 2*lookahead && !w.isAll {
+	if w.ahead < w.lookahead && !w.isAll {
+		passed := max(0, w.at-1) // the line above says whether this one continues it
+		w.lines = slices.Delete(w.lines, 0, passed)
+		w.literals = slices.Delete(w.literals, 0, passed)
+		w.texts = slices.Delete(w.texts, 0, passed)
+		w.at -= passed
+		w.literalEnd, w.textEnd, w.dedented = 0, 0, nil
+		for w.ahead < 2*w.lookahead && !w.isAll {
 			w.readLine()
 		}
 	}
@@ -79,50 +81,58 @@ func (w *window) keep(l *line) {
 func (w *window) current() *line { return &w.lines[w.at] }
 
 func (w *window) advance(lines int) {
-	for _, passed := range w.literals[w.at : w.at+lines] {
-		w.ahead -= len(passed) + lineWeight
-	}
+	w.ahead -= w.weightOf(lines)
 	w.at += lines
+}
+
+// weightOf weighs so many lines from the current one on.
+func (w *window) weightOf(lines int) int {
+	weight := 0
+	for i := range lines {
+		weight += len(w.lines[w.at+i].literal) + lineWeight
+	}
+	return weight
 }
 
 // passage is the lines from the current one to the next prompt, fence or change of quoting.
 // That of a plain line goes on, as they came, into lines that only look quoted or fenced: they may be a job's text.
-func (w *window) passage(isLiteral bool) []string {
-	if isLiteral {
-		if w.literalEnd <= w.at {
-			w.literalEnd = w.endOf(w.continuesLiteral)
+func (w *window) passage() []string {
+	forms, end := w.texts, &w.textEnd
+	if w.current().isPlain() {
+		forms, end = w.literals, &w.literalEnd
+	}
+	if *end <= w.at {
+		*end = w.at + 1
+		for *end < len(w.lines) && w.continues(w.current(), *end) {
+			*end++
 		}
-		return w.literals[w.at:w.literalEnd:w.literalEnd]
 	}
-	if w.textEnd <= w.at {
-		w.textEnd = w.endOf(w.continuesText)
-	}
-	return w.texts[w.at:w.textEnd:w.textEnd]
+	return forms[w.at:*end:*end]
 }
 
-func (w *window) endOf(continues func(int) bool) int {
-	end := w.at + 1
-	for end < len(w.lines) && w.lines[end].role == content && continues(end) {
-		end++
-	}
-	return end
-}
-
-func (w *window) continuesLiteral(i int) bool {
-	return w.lines[i].isPlain() || !text.Blank(w.literals[i-1])
-}
-
-func (w *window) continuesText(i int) bool {
-	first, next := w.current(), &w.lines[i]
-	if next.stretch != first.stretch {
+// continues reports whether a line is of the same passage as those between it and the first.
+func (w *window) continues(first *line, i int) bool {
+	next := &w.lines[i]
+	followsText := i > 0 && !text.Blank(w.texts[i-1])
+	switch {
+	case next.role != content:
 		return false
-	}
-	if next.depth == first.depth || text.Blank(next.text) {
+	case first.isPlain():
+		return next.isPlain() || followsText
+	case next.stretch != first.stretch:
+		return false
+	case next.depth == first.depth || text.Blank(next.text) && next.depth < first.depth:
 		return true
 	}
 	// A mail program that wraps a quoted line often leaves the marks off its second half.
-	isBetween := i+1 < len(w.lines) && w.lines[i+1].depth == first.depth && !text.Blank(w.texts[i-1])
+	isBetween := followsText && i+1 < len(w.lines) && w.lines[i+1].depth == first.depth
 	return next.depth < first.depth && isBetween
+}
+
+// indentation is a margin, in the literal lines or in the others.
+type indentation struct {
+	margin    string
+	isLiteral bool
 }
 
 // dedented is a run of lines that share a margin, without it.
@@ -133,7 +143,8 @@ type dedented struct {
 
 // withoutMargin is the start of the current passage for as long as its lines have the margin.
 func (w *window) withoutMargin(passage []string, margin string) []string {
-	known, ok := w.dedented[margin]
+	key := indentation{margin, w.current().isPlain()}
+	known, ok := w.dedented[key]
 	if ok && w.at < known.from+len(known.lines) {
 		rest := known.lines[w.at-known.from:]
 		return rest[:min(len(rest), len(passage))]
@@ -147,18 +158,8 @@ func (w *window) withoutMargin(passage []string, margin string) []string {
 		lines = append(lines, rest)
 	}
 	if w.dedented == nil {
-		w.dedented = map[string]dedented{}
+		w.dedented = map[indentation]dedented{}
 	}
-	w.dedented[margin] = dedented{w.at, slices.Clip(lines)}
+	w.dedented[key] = dedented{w.at, slices.Clip(lines)}
 	return slices.Clip(lines)
-}
-
-// marginOf is the white space that starts the line. It is empty if that is too wide to be a margin.
-func marginOf(line string) string {
-	const widest = 32
-	width := len(line) - len(strings.TrimLeft(line, " \t"))
-	if width > widest {
-		return ""
-	}
-	return line[:width]
 }
