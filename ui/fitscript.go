@@ -75,7 +75,10 @@ func (s *session) readLocalScript(name string) (scheduler.Script, error) {
 	}
 	script.Text = string(text)
 	script.LocalDir, err = os.Getwd()
-	return script, err
+	if err != nil {
+		return script, fmt.Errorf("the working directory cannot be entered (%w); change to the job's folder", err)
+	}
+	return script, nil
 }
 
 // readRemoteScript takes it from the first host that has it.
