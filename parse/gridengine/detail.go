@@ -18,6 +18,7 @@ type description struct {
 	started, mostAtOnce  int               // tasks
 	home, stdout, stderr string
 	merged               bool
+	partial              bool // lines are missing, so what is not said is not known
 	requests             []string
 	errors, info         []string
 	detail               model.Detail
@@ -26,7 +27,7 @@ type description struct {
 func (d *description) finish(out *model.Listing) error {
 	job := d.detail.Job
 	// Only the last lines of the output, pasted alone, have no number.
-	if !setID(job, d.number, "") && d.number != "" {
+	if !setID(job, d.number, "") && d.number != "" && job.HasID() {
 		return out.Skip("job_number " + d.number)
 	}
 	if d.tasks != "" {
@@ -35,10 +36,16 @@ func (d *description) finish(out *model.Listing) error {
 		job.Tasks = model.Some(set.Count())
 		d.detail.Indexes = set
 	}
-	job.GPUs = model.Some(0)
-	job.CPUs = cmp.Or(job.CPUs, model.Some(1))
+	if !d.partial {
+		job.GPUs = model.Some(0)
+		job.CPUs = cmp.Or(job.CPUs, model.Some(1))
+		job.WorkDir = cmp.Or(job.WorkDir, d.home)
+	}
 	requestAll(job, strings.Join(d.requests, ","))
-	job.WorkDir = cmp.Or(job.WorkDir, d.home)
+	if !job.CPUs.Known() {
+		job.Memory = model.Opt[model.Bytes]{} // it is asked for by the slot
+		job.MemoryIsVirtual = false
+	}
 
 	d.detail.Notes = condense(d.info)
 	letters := d.givenLetters()
@@ -56,7 +63,7 @@ func (d *description) finish(out *model.Listing) error {
 		job.Cause = model.Throttled
 		job.Why = fewAtATime
 	}
-	if job.ID != "" {
+	if job.ID != "" && !d.partial {
 		d.setOutputs()
 	}
 	return out.AddDetail(d.detail)
@@ -103,7 +110,7 @@ func (d *description) inferredLetters() string {
 		return "r"
 	case d.detail.Job.Depends != "" || says("hold state") || says("job dependencies"):
 		return "hqw"
-	case len(d.detail.Notes) > 0 && (d.number != "" || !says("turned off")):
+	case len(d.detail.Notes) > 0 && (d.number != "" && !d.partial || !says("turned off")):
 		// A whole record would have the usage of a job that has started.
 		return "qw"
 	}

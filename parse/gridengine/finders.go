@@ -1,8 +1,120 @@
 package gridengine
 
-import "hpcq/parse/internal/saved"
+import (
+	"strings"
+
+	"hpcq/internal/lazy"
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
 
 // Finders declares the blocks of Grid Engine that package parse looks for in a message.
 func Finders() []saved.Finder {
-	return nil
+	var finders []saved.Finder
+	for _, find := range []func(saved.Passage) (saved.Block, bool){
+		findXML, findQueue, findHosts, findDetails, findTrial, findAccounting, findMail,
+	} {
+		finders = append(finders, saved.Finder{Scheduler: model.GridEngine, Find: find})
+	}
+	return finders
 }
+
+// How far a finder looks for the rest of a line that was wrapped, and for the next line past blanks and rules.
+const (
+	mostWraps = 5
+	widestGap = 8
+)
+
+// pasted is the lines of a passage.
+type pasted []string
+
+// at is a line without the space around it. Past the end it is empty.
+func (p pasted) at(i int) string {
+	if i >= len(p) {
+		return ""
+	}
+	return strings.TrimSpace(p[i])
+}
+
+// joined is the lines from one up to another, as one.
+func (p pasted) joined(from, to int) string {
+	parts := make([]string, 0, to-from)
+	for i := from; i < to; i++ {
+		parts = append(parts, p.at(i))
+	}
+	return strings.Join(parts, " ")
+}
+
+// while is the first line, from one on, that fails the test.
+func (p pasted) while(from int, test func(line string) bool) int {
+	for from < len(p) && test(p.at(from)) {
+		from++
+	}
+	return from
+}
+
+// within is while, for no more than a number of lines.
+func (p pasted) within(from, most int, test func(line string) bool) int {
+	return p[:min(len(p), from+most)].while(from, test)
+}
+
+// pastGap passes over blank lines, rules, and the marks by which a sender shows that lines were left out.
+func (p pasted) pastGap(from int) (next int, elided bool) {
+	next = p.within(from, widestGap, func(line string) bool {
+		elided = elided || isElision(line)
+		return line == "" || isRule(line) || isElision(line)
+	})
+	return next, elided
+}
+
+var elision = lazy.Compile(`(?i)^[\[(<]? ?(\.{2,}|…|(\. ){2,}\.|\.*snip(ped)?\.*) ?[\])>]?$`)
+
+func isElision(line string) bool {
+	return len(line) < len("[... snipped ...]") && elision.MatchString(line)
+}
+
+// isRule leaves out the two dashes above a signature.
+func isRule(line string) bool {
+	return len(line) > len("--") && (text.IsRuler(line) || strings.Trim(line, "=") == "")
+}
+
+// wordSet is a set of words, in lower case.
+type wordSet map[string]bool
+
+func setOfWords(words string) wordSet {
+	set := wordSet{}
+	for word := range strings.FieldsSeq(strings.ToLower(words)) {
+		set[word] = true
+	}
+	return set
+}
+
+// makeUp reports whether the line has words, and only those of the set.
+func (s wordSet) makeUp(line string) bool {
+	for word := range strings.FieldsSeq(line) {
+		if !s[strings.ToLower(word)] {
+			return false
+		}
+	}
+	return line != ""
+}
+
+// The commands that print the excerpts of one job.
+var (
+	detailCommand     = lazy.Compile(`^\S*qstat\s[^|;]*-j\s+(\d+)(?:\.\d+)?\s*(?:$|[|;>]|-[a-z])`)
+	trialCommand      = lazy.Compile(`^\S*qalter\s+-w\s+[pv]\s+(\d+)(?:\.\d+)?\s*(?:$|[|;>])`)
+	accountingCommand = lazy.Compile(`^\S*qacct\s[^|;]*?-j\s+(\d+)\s*(?:$|[|;>]|-[a-z])`)
+)
+
+// numberIn is the one job that a command of some kind names, or else model.UnknownID.
+func numberIn(command string, kinds ...*lazy.Regexp) string {
+	for _, kind := range kinds {
+		if parts := kind.FindStringSubmatch(command); parts != nil {
+			return parts[1]
+		}
+	}
+	return model.UnknownID
+}
+
+func textOf(lines []string) string { return strings.Join(lines, "\n") + "\n" }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -14,6 +15,8 @@ type host struct {
 	model.Node
 	reported bool // it has sent its load, so it is alive
 	gpusFree model.Opt[int]
+	// explanations has what qstat -explain says of its instances.
+	explanations []string
 }
 
 type nodeSet struct {
@@ -213,4 +216,22 @@ func (h *host) describeTroubles() {
 	}
 	h.RawState = strings.Join(letters, ",")
 	h.Reason = strings.Join(troubles, ", ")
+	if len(troubles) > 0 && len(h.explanations) > 0 {
+		h.Reason += ": " + strings.Join(h.explanations, "; ")
+	}
+}
+
+var explanation = lazy.Compile(`^(alarm [ghq][lLcfFv]:\S+ (load|suspend)-threshold=\S+|` +
+	`queue \S+ marked QERROR as result of job \d+'s failure( at host \S+)?|` +
+	`error: no (complex attribute for threshold \S+|(load )?value for \S+( because execd is in unknown state)?)|` +
+	`[Dd]efault value of \S+ is overwritten for hostgroup \S+ in queue \S+)$`)
+
+const mostExplanations = 4
+
+// explain keeps a line under a queue instance, if it is one of qstat -explain.
+func (h *host) explain(line string) {
+	isNew := len(h.explanations) < mostExplanations && !slices.Contains(h.explanations, line)
+	if isNew && explanation.MatchString(line) {
+		h.explanations = append(h.explanations, line)
+	}
 }

@@ -32,6 +32,7 @@ const (
 
 var (
 	killedAtLimit = meaning{model.Failed, model.OverLimit, "killed at a limit on time or memory"}
+	killedByQdel  = meaning{model.Cancelled, model.NoCause, "killed, as by qdel"}
 	outOfTime     = meaning{model.Failed, model.OutOfTime, "ran out of time"}
 	outOfMemory   = meaning{model.Failed, model.OutOfMemory, "ran out of memory"}
 )
@@ -42,6 +43,7 @@ const noLaterRun = "; no later run is recorded"
 // ending is what a record says of how one attempt ended.
 type ending struct {
 	use
+	ran           bool
 	failed, exit  int
 	deletedBy     string // Univa's word for it
 	inReservation bool
@@ -50,7 +52,7 @@ type ending struct {
 // setOutcome reads "failed" before "exit_status": a job that never started has exit status 0.
 func (e ending) setOutcome() {
 	job := e.job
-	if job.Started.Known() {
+	if e.ran {
 		job.ExitCode = model.Some(e.exit)
 	}
 	if e.failed != notFailed && e.exit > model.SignalExit {
@@ -94,7 +96,7 @@ func (e ending) outcome() meaning {
 	case killed && signal == sigkill && e.inReservation:
 		return meaning{model.Cancelled, model.NoCause, "killed, as by qdel or at the end of its reservation"}
 	case killed && signal == sigkill:
-		return meaning{model.Cancelled, model.NoCause, "killed, as by qdel"}
+		return killedByQdel
 	case killed && signal != 0:
 		return meaning{model.Failed, model.Signalled, model.SignalPhrase(signal)}
 	}
@@ -126,7 +128,7 @@ func (e ending) unkilled() meaning {
 		return meaning{model.Failed, model.BadShell, "could not find its shell"}
 	case e.failed == failedWorkDir:
 		return meaning{model.Failed, model.BadWorkDir, "could not enter its working directory"}
-	case !e.job.Started.Known():
+	case !e.ran:
 		return meaning{model.Failed, model.LaunchFailed, "could not start: " + e.job.Reason}
 	}
 	return meaning{model.Failed, model.NoCause, e.job.Reason}

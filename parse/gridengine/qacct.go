@@ -151,7 +151,19 @@ func (r accountingRecord) known(name string) string {
 }
 
 func (r accountingRecord) job(zone *time.Location, submittedWith string) (model.Job, bool) {
-	job := model.Job{
+	job := r.facts(zone)
+	failed, exit := r.codes()
+	sound := failed.Known() && exit.Known() && !strings.ContainsAny(string(job.Hosts), "[]")
+	if !sound || !setID(&job, r["jobnumber"], r.known("taskid")) {
+		return job, false
+	}
+	r.ending(&job, job.Started.Known(), submittedWith).setOutcome()
+	return job, true
+}
+
+// facts is who ran the job, where and when.
+func (r accountingRecord) facts(zone *time.Location) model.Job {
+	return model.Job{
 		Name:      r["jobname"],
 		User:      r["owner"],
 		Account:   r.known("project"),
@@ -163,14 +175,18 @@ func (r accountingRecord) job(zone *time.Location, submittedWith string) (model.
 		Started:   text.Time(r["start_time"], zone),
 		Ended:     text.Time(r["end_time"], zone),
 	}
-	code, words, _ := strings.Cut(r["failed"], ":")
+}
+
+// codes gives "failed" and "exit_status" without the words after them.
+func (r accountingRecord) codes() (failed, exit model.Opt[int]) {
+	code, _, _ := strings.Cut(r["failed"], ":")
 	status, _, _ := strings.Cut(r["exit_status"], " ")
-	failed, exit := text.Int(strings.TrimSpace(code)), text.Int(status)
-	sound := failed.Known() && exit.Known() && !strings.ContainsAny(string(job.Hosts), "[]")
-	if !sound || !setID(&job, r["jobnumber"], r.known("taskid")) {
-		return job, false
-	}
-	if job.Started.Known() {
+	return text.Int(strings.TrimSpace(code)), text.Int(status)
+}
+
+// ending fills in what the job used and asked for, and gives what its outcome is drawn from.
+func (r accountingRecord) ending(job *model.Job, ran bool, submittedWith string) ending {
+	if ran {
 		job.Elapsed = duration(r["ru_wallclock"])
 		job.CPUTime = duration(r["cpu"])
 		job.PeakMemory = memory(r["maxvmem"])
@@ -179,15 +195,19 @@ func (r accountingRecord) job(zone *time.Location, submittedWith string) (model.
 	if category, recorded := r["category"]; recorded {
 		requests = requestsIn(category)
 	}
-	requestAll(&job, requests)
-	job.RawState = "failed:" + failed.String()
+	requestAll(job, requests)
+	failed, exit := r.codes()
+	if failed.Known() {
+		job.RawState = "failed:" + failed.String()
+	}
+	_, words, _ := strings.Cut(r["failed"], ":")
 	job.Reason = strings.TrimSpace(words)
-	ending{
-		use:           r.use(&job, requests),
+	return ending{
+		use:           r.use(job, requests),
+		ran:           ran,
 		failed:        failed.Or(0),
 		exit:          exit.Or(0),
 		deletedBy:     r.known("deleted_by"),
 		inReservation: text.Int(cmp.Or(r["arid"], r["ar_id"])).Or(0) > 0,
-	}.setOutcome()
-	return job, true
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"strings"
+	"time"
 
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
@@ -19,9 +20,18 @@ var hostValues = map[string]string{
 	"MEMUSE": "mem_used",
 }
 
+// someLoad heads the load of rows that came with no header. It is for each CPU in Univa, and otherwise for the host.
+const someLoad = "LOAD?"
+
+// layoutUnderHost is that of the jobs which -j lists.
+var layoutUnderHost = rowLayout{headed: true, roles: true, classes: true}
+
 // ReadHosts reads the table of qhost, plain or with -q, -F or -j. It must start with its header.
-func ReadHosts(r io.Reader, out *model.Listing) error {
-	nodes, lines := newNodeSet(), text.NewLines(r)
+// The times of jobs are taken to be in UTC.
+func ReadHosts(r io.Reader, out *model.Listing) error { return readHosts(r, time.UTC, out) }
+
+func readHosts(r io.Reader, zone *time.Location, out *model.Listing) error {
+	nodes, jobs, lines := newNodeSet(), newJobSet(out), text.NewLines(r)
 	lines.NextContent()
 	header := strings.Fields(strings.ToUpper(lines.Text))
 	indent := text.Indent(lines.Text)
@@ -40,11 +50,14 @@ func ReadHosts(r io.Reader, out *model.Listing) error {
 		case h != nil && resource != nil:
 			h.resource(resource[1], resource[2], resource[3])
 		case h != nil && strings.Index(line, words[0]) > indent:
-			// A job, which -j lists under its host.
+			if err := h.addJob(line, zone, jobs); err != nil {
+				return err
+			}
 		case len(words) == len(header):
 			h = nodes.host(words[0])
 			for i, name := range header {
 				h.value(hostValues[name], words[i])
+				h.reported = h.reported || name == someLoad && words[i] != "-"
 			}
 		default:
 			if err := lines.Reject(out); err != nil {
@@ -55,7 +68,29 @@ func ReadHosts(r io.Reader, out *model.Listing) error {
 	if h == nil {
 		return cmp.Or(lines.Err(), text.ErrCutOff)
 	}
+	jobs.finish()
 	return cmp.Or(lines.Err(), nodes.finish(out))
+}
+
+// addJob reads a line that -j prints under a host, if that is a job's row.
+func (h *host) addJob(line string, zone *time.Location, jobs *jobSet) error {
+	found, ok := layoutUnderHost.split(line)
+	if !ok {
+		return nil
+	}
+	queue, _, isUncut := strings.Cut(found.queue, "@")
+	switch {
+	case found.queue == "" && len(h.Queues) > 0: // with -q it stands under its queue
+		queue = h.Queues[len(h.Queues)-1]
+	case !isUncut:
+		queue = ""
+	}
+	found.queue = queue + "@" + h.Name
+	job, ok := found.job("", zone)
+	if !ok {
+		return nil
+	}
+	return jobs.add(job, slotsOfJob)
 }
 
 // ReadHostsXML reads qhost -xml, with or without -q and -F.

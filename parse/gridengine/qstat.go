@@ -47,7 +47,7 @@ var (
 	jobLine      = lazy.Compile(`^\s*\d+(\s|$)`)
 	instanceLine = lazy.Compile(`^\s*(\S+)\s+[BICPTN]+\s+(?:\d+/)?(\d+)/(\d+)\s*(.*)$`)
 	resourceLine = lazy.Compile(`^\s+(?:Host Resource\(s\):\s+)?([gh][lLcfFv]):(\w+)=(\S*)`)
-	slaveLine    = lazy.Compile(`^\s+\S+@\S+\s+SLAVE\b`) // of -g t, under its master's row
+	slaveLine    = lazy.Compile(`^\s+\S+@\S+\s+(\S+\s+)?SLAVE\b`) // of -g t, under its master's row
 	requestLine  = lazy.Compile(`^\s+([A-Z][\w ()]*):\s*(.*)$`)
 )
 
@@ -55,6 +55,7 @@ var (
 type queueReader struct {
 	zone     *time.Location
 	table    *text.Table
+	byWords  *rowLayout // for rows that may have lost their alignment; it takes the place of the table
 	jobs     *jobSet
 	nodes    *nodeSet
 	instance string
@@ -67,7 +68,13 @@ type queueReader struct {
 
 // ReadQueue reads the table of qstat, plain or with -f, -F, -r, -ext or -g. It must start with its header.
 func ReadQueue(r io.Reader, zone *time.Location, out *model.Listing) error {
-	q := &queueReader{zone: zone, table: newJobTable(fullHeader), jobs: newJobSet(out), nodes: newNodeSet()}
+	return readQueue(r, &queueReader{zone: zone}, out)
+}
+
+func readQueue(r io.Reader, q *queueReader, out *model.Listing) error {
+	q.jobs = newJobSet(out)
+	q.nodes = newNodeSet()
+	q.table = newJobTable(fullHeader)
 	q.table.Columns[slices.Index(q.table.Names, "SLOTS")].Optional = false
 	lines := text.NewLines(r)
 	for lines.NextContent() {
@@ -90,6 +97,8 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 	switch {
 	case isHeader && lines.Unterminated:
 		return text.ErrCutOff // qstat prints no header for an empty queue
+	case first == "job-id" && q.byWords != nil:
+		q.byWords = new(layoutOf(line))
 	case first == "job-id":
 		q.table = newJobTable(line)
 	case isHeader:
@@ -112,6 +121,8 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 	case q.host != nil:
 		if parts := resourceLine.FindStringSubmatch(line); parts != nil {
 			q.host.resource(parts[1], parts[2], parts[3])
+		} else {
+			q.host.explain(strings.TrimSpace(line))
 		}
 	}
 	return nil
@@ -121,12 +132,12 @@ func (q *queueReader) readJob(lines *text.Lines, out *model.Listing) error {
 	if err := q.flush(); err != nil {
 		return err
 	}
-	cells := q.table.Cells(lines.Text)
-	if cells == nil {
+	found, ok := q.split(lines.Text)
+	if !ok {
 		return lines.Reject(out)
 	}
-	job, ok := q.rowJob(cells)
-	cutBeforeSlots := lines.Unterminated && !job.CPUs.Known()
+	job, ok := found.job(q.instance, q.zone)
+	cutBeforeSlots := lines.Unterminated && !job.CPUs.Known() && found.role == ""
 	if !ok || cutBeforeSlots {
 		return lines.Reject(out)
 	}
@@ -150,20 +161,39 @@ func (q *queueReader) startInstance(parts []string) {
 	q.host = q.nodes.instance(name, used, slots, letters)
 }
 
-func (q *queueReader) rowJob(cells []string) (*model.Job, bool) {
+func (q *queueReader) split(line string) (row, bool) {
+	if q.byWords != nil {
+		found, ok := q.byWords.split(line)
+		if found.role != "" {
+			q.byWords.roles = true
+		}
+		return found, ok
+	}
+	cells := q.table.Cells(line)
+	if cells == nil {
+		return row{}, false
+	}
 	get := q.table.ByHeading(cells)
-	job := &model.Job{Name: get("NAME"), User: get("USER"), CPUs: text.Int(get("SLOTS"))}
-	if !setID(job, get("JOB-ID"), get("JA-TASK-ID")) {
+	return row{
+		number: get("JOB-ID"), priority: get("PRIOR"), name: get("NAME"), user: get("USER"), state: get("STATE"),
+		at: get("SUBMIT/START"), queue: get("QUEUE"), slots: get("SLOTS"), tasks: get("JA-TASK-ID"),
+	}, true
+}
+
+// job takes the queue instance under which the row stands, if there is one.
+func (r row) job(instance string, zone *time.Location) (*model.Job, bool) {
+	job := &model.Job{Name: r.name, User: r.user, CPUs: text.Int(r.slots)}
+	if !setID(job, r.number, r.tasks) {
 		return job, false
 	}
-	job.Priority, _ = text.Float(get("PRIOR"))
-	setState(job, get("STATE"))
-	if at := text.Time(get("SUBMIT/START"), q.zone); job.State.Active() {
+	job.Priority, _ = text.Float(r.priority)
+	setState(job, r.state)
+	if at := text.Time(r.at, zone); job.State.Active() {
 		job.Started = at
 	} else {
 		job.Submitted = at
 	}
-	place(job, cmp.Or(get("QUEUE"), q.instance))
+	place(job, cmp.Or(r.queue, instance))
 	return job, true
 }
 

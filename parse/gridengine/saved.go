@@ -15,7 +15,7 @@ func SavedFormats() []saved.Format {
 		`(error[ _]reason|job_state)\s+\d+|scheduling info):\s`
 	return []saved.Format{
 		{Scheduler: model.GridEngine, Start: `job-ID\s+prior|queuename\s+qtype`, Read: ReadQueue},
-		{Scheduler: model.GridEngine, Start: `HOSTNAME\s+ARCH\s`, Read: saved.Zoneless(ReadHosts)},
+		{Scheduler: model.GridEngine, Start: `HOSTNAME\s+ARCH\s`, Read: readHosts},
 		{Scheduler: model.GridEngine, Start: saved.XMLProlog + `<job_info`, Read: ReadQueueXML},
 		{
 			Scheduler: model.GridEngine,

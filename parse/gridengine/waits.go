@@ -94,7 +94,7 @@ var bars = []struct {
 }{
 	{lazy.Compile(`'forced' resource "([^"]*)"`), model.NeverFits,
 		"it must ask for the forced resource $1, with -l $1"},
-	{lazy.Compile(`in queue "([^"]*)" because PE "([^"]*)" is not in pe list`), model.NeverFits,
+	{lazy.Compile(`in queue "([^"]*)" because PE "([^"]*)" is not in (?:pe|PE) list`), model.NeverFits,
 		"parallel environment $2 is not in the pe_list of queue $1"},
 	{lazy.Compile(`unknown resource \(([^)]*)\)`), model.NeverFits,
 		"no queue that it may use has the resource $1"},

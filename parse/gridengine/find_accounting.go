@@ -1,0 +1,160 @@
+package gridengine
+
+import (
+	"io"
+	"strings"
+	"time"
+
+	"hpcq/internal/lazy"
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+const (
+	accountedTime = `(-/-|undefined|\w{3} \w{3} +\d+ [\d:]{8} \d{4}|[\d/-]{10} [\d:.]+)`
+	// ownFields are those that only qacct has.
+	ownFields = `jobnumber\s+\d+|qsub_time\s+` + accountedTime + `|failed\s+(\d+\s*:\s+\S.*|\s\d+)|` +
+		`exit_status\s+-?\d+(\s+\(.*\))?|(ru_[a-z]+|maxvmem)\s+\d\S*|(granted_pe|deleted_by|pe_taskid)\s+\S+`
+	// commonFields could be anyone's.
+	commonFields = `(qname|hostname|group|owner|project|department|jobname|account|jclass|[a-z]+_[a-z_]+)\s+\S+|` +
+		`(taskid|priority|slots|failed|wallclock|cpu|mem|io|iow|ioops|maxrss|maxpss|arid)\s+(-?\d\S*|undefined|NONE)|` +
+		`\w+_time\s+` + accountedTime + `|cwd\s+(/.*|NONE)|category\s+(-.*|NONE)|(submit_cmd\w*|bound_cores)\s+.*`
+)
+
+var (
+	ownField    = lazy.Compile(`(?i)^(` + ownFields + `)$`)
+	commonField = lazy.Compile(`(?i)^(` + commonFields + `)$`)
+	// A field of some other version is known by its padding, between two that are known.
+	paddedField = lazy.Compile(`^[a-z]\w*(\s{2,}\S.*)?$`)
+	totalsLine  = lazy.Compile(`^(Total System Usage|([A-Z]+\s+)*WALLCLOCK\s+UTIME[A-Z\s]*|[A-Z]{2,6}(\s+[A-Z]{2,6})*|` +
+		`={3,}|(\S+\s+)?\d[\d.]*(\s+\d[\d.]*)+)$`)
+	moreRequests = lazy.Compile(`^(-[a-zA-Z]+( |$)|\S+=\S+( |$))`)
+)
+
+func isField(line string) bool { return ownField.MatchString(line) || commonField.MatchString(line) }
+
+// pastedRecord is one record of qacct, or some of its fields.
+type pastedRecord struct {
+	lines  []string
+	names  map[string]bool
+	proven bool
+	end    int
+}
+
+func (r pastedRecord) isWhole() bool {
+	has := r.names
+	return has["qname"] && has["jobnumber"] && has["start_time"] && has["failed"] && has["exit_status"] &&
+		has["maxvmem"] && strings.HasPrefix(strings.ToLower(r.lines[0]), "qname")
+}
+
+// findAccounting finds a run of whole records, or of excerpts.
+func findAccounting(passage saved.Passage) (saved.Block, bool) {
+	lines := pasted(passage.Lines)
+	if first := lines.at(0); !strings.HasPrefix(first, "===") && !isField(first) {
+		return saved.Block{}, false
+	}
+	if head := lines[:min(len(lines), 3*widestGap)]; !head.record(0).proven {
+		return saved.Block{}, false
+	}
+	first := lines.record(0)
+	var fields []string
+	block := saved.Block{Name: "qacct", Read: readAccountingDetails}
+	records := 0
+	for next := first; next.proven && next.isWhole() == first.isWhole(); next = lines.record(next.end) {
+		fields = append(fields, "===")
+		fields = append(fields, next.lines...)
+		block.Lines = next.end
+		records++
+	}
+	block.Text = textOf(fields)
+	if next, _ := lines.pastGap(block.Lines); strings.HasPrefix(lines.at(next), "Total System Usage") {
+		block.Lines = lines.within(next, widestGap, totalsLine.MatchString)
+	}
+	if first.isWhole() {
+		return block, true
+	}
+	block.Name = "part of qacct"
+	block.Whole = "qacct -j ID"
+	block.Read = excerptsReader(numberIn(passage.Command, accountingCommand))
+	if records > 1 && !first.names["jobnumber"] && !first.names["taskid"] {
+		block.Doubt = "the lines are of several jobs or runs, and do not say which"
+	}
+	return block, true
+}
+
+// record gathers fields from a line on, up to a rule or one that comes again.
+func (p pasted) record(from int) pastedRecord {
+	r := pastedRecord{names: map[string]bool{}, end: from}
+	for {
+		at, _ := p.pastGap(r.end)
+		endsAtRule := len(r.lines) > 0 && p[:at].while(r.end, func(line string) bool { return !isRule(line) }) < at
+		line, end := p.field(at, len(r.lines) > 0 && at == r.end)
+		if end == at || endsAtRule {
+			return r
+		}
+		name := strings.ToLower(strings.Fields(line)[0])
+		if r.names[name] || name == "qname" && len(r.lines) > 0 {
+			return r
+		}
+		r.names[name] = true
+		r.lines = append(r.lines, line)
+		r.proven = r.proven || ownField.MatchString(line)
+		r.end = end
+	}
+}
+
+// field puts together the one that starts at a line. Its end is at if there is none.
+func (p pasted) field(at int, underField bool) (field string, end int) {
+	line := p.at(at)
+	name, _, _ := strings.Cut(line, " ")
+	switch {
+	case isSubmitCommand(name):
+		end = p.pastFreeText(at+1, func(line string) bool {
+			name, _, _ := strings.Cut(line, " ")
+			return afterAccountedCommand.MatchString(name) && isField(line)
+		})
+	case name == "category" && isField(line):
+		end = p.within(at+1, mostWraps, moreRequests.MatchString)
+	case name == "failed" && isField(line):
+		end = max(at+1, p.longest(at, func(joined string) bool {
+			_, words, _ := strings.Cut(joined, ":")
+			return failureCodes[strings.TrimSpace(words)] > 0
+		}))
+	case isField(line):
+		end = at + 1
+	case underField && name == line && isField(p.joined(at, at+2)) && !isField(p.at(at+1)) && isField(p.at(at+2)):
+		end = at + 2
+	case underField && paddedField.MatchString(line) && isField(p.at(at+1)):
+		end = at + 1
+	default:
+		return "", at
+	}
+	return p.joined(at, end), end
+}
+
+// excerptsReader reads parts of records, each under a rule. The number is for those that have none.
+func excerptsReader(number string) saved.Reader {
+	return func(r io.Reader, zone *time.Location, out *model.Listing) error {
+		var excerpts []excerpt
+		lines := text.NewLines(r)
+		for lines.Next() {
+			if isRule(lines.Text) {
+				excerpts = append(excerpts, excerpt{record: accountingRecord{"jobnumber": number}})
+				continue
+			}
+			name, value, _ := strings.Cut(strings.Replace(lines.Text, "\t", " ", 1), " ")
+			excerpts[len(excerpts)-1].set(strings.ToLower(name), strings.TrimSpace(value))
+		}
+		a := accountingReader{details: true, out: out, index: map[string]int{}}
+		for _, e := range excerpts {
+			if e.record.known("pe_taskid") != "" {
+				continue
+			}
+			if err := a.store(model.Detail{Job: e.job(zone), Fields: e.fields}); err != nil {
+				return err
+			}
+		}
+		return lines.Err()
+	}
+}

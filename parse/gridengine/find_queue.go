@@ -1,0 +1,202 @@
+package gridengine
+
+import (
+	"io"
+	"strings"
+	"time"
+
+	"hpcq/internal/lazy"
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+var queueHeadings = setOfWords(`job-ID prior nurg npprior ntckts urg rrcontr wtcontr dlcontr ppri name user project
+	department state submit/start at deadline cpu mem io tckts ovrts otckt ftckt stckt share queue jclass slots master
+	ja-task-ID task-ID stat failed qtype resv/used/tot. used/tot. load_avg np_load arch states`)
+
+var (
+	queueHeader  = lazy.Compile(`(?i)^(job-ID\s+prior|queuename\s+qtype)(\s|$)`)
+	jobsBanner   = lazy.Compile(`^(#{10,}|[- ]*((PENDING|FINISHED|ERROR|ZOMBIE|JOBS)[- ]*){2,}|JOBS)$`)
+	rolesCommand = lazy.Compile(`^\S*qstat\s[^|;]*(-g\s+d?t|-t)\b`)
+	// The name, type and slots, then the load, the architecture and the states.
+	pastedInstance = lazy.Compile(`^[\w.-]+@[\w.-]*\s+[BICPTN]+\s+(\d+/)?\d+/\d+` +
+		`(\s+([\d.]+|-NA-)(\s+(\S*[\d-]\S*|\w*(linux|darwin|solaris)\w*)(\s+` + instanceLetters + `)?)?)?$`)
+	pastedSlave    = lazy.Compile(`^([\w.-]+@[\w.-]*\s+(\S+\s+)?)?SLAVE(\s+\d.*)?$`)
+	pastedResource = lazy.Compile(`^(Host Resource\(s\):\s+)?[ghq][lLcfFv]:[\w.-]+=`)
+	pastedRequest  = lazy.Compile(`(?i)^(Full jobname|Master Queue|(Requested|Granted) PE|(Hard|Soft) Resources|` +
+		`(Master task )?(Hard|Soft) requested queues|Predecessor (Array )?Jobs( \(request\))?|` +
+		`(Requested |Granted )?Binding|Checkpoint Env\.?):`)
+	moreResources = lazy.Compile(`^([\w.-]+=\S+( \((default|[\d.]+)\))?|\([\d.]+\))$`)
+)
+
+const instanceLetters = `[aAcCdDEosSuP]{1,6}`
+
+// queueScan walks down a table of qstat, and writes it as ReadQueue would have it.
+type queueScan struct {
+	lines  pasted
+	layout rowLayout
+	text   []string
+
+	rows, instances int
+	underRow        bool // the last entry was a job, or a part of one
+	lacksSome       bool
+}
+
+func findQueue(passage saved.Passage) (saved.Block, bool) {
+	first := pasted(passage.Lines).at(0)
+	mayStart := first != "" && (text.IsDigit(first[0]) || first[0] == '#' || strings.Contains(first, "@") ||
+		text.HasPrefixFold(first, "job-ID") || text.HasPrefixFold(first, "queuename"))
+	if !mayStart {
+		return saved.Block{}, false
+	}
+	start := rowLayout{roles: rolesCommand.MatchString(passage.Command)}
+	s := queueScan{lines: passage.Lines, layout: start}
+	end := s.header()
+	hasHeader := end > 0
+	end = s.entries(end)
+	if end == 0 {
+		return saved.Block{}, false
+	}
+	block := saved.Block{Lines: end, Name: "qstat", Text: textOf(s.text)}
+	block.Read = func(r io.Reader, zone *time.Location, out *model.Listing) error {
+		return readQueue(r, &queueReader{zone: zone, byWords: new(start)}, out)
+	}
+	if s.instances > 0 {
+		block.Name = "qstat -f"
+	}
+	if s.rows+s.instances == 0 {
+		block.Doubt = "it is a header with no rows"
+	}
+	if s.lacksSome || block.Doubt != "" {
+		block.Whole = block.Name
+	}
+	if !hasHeader {
+		block.Name = "part of " + block.Name
+	}
+	return block, true
+}
+
+// header takes the header and its rule, if they are there, and returns the line after them.
+func (s *queueScan) header() int {
+	if !queueHeader.MatchString(s.lines.at(0)) {
+		return 0
+	}
+	end := s.lines.within(1, mostWraps, queueHeadings.makeUp)
+	header := s.lines.joined(0, end)
+	if text.HasPrefixFold(header, "job-ID") {
+		s.layout = layoutOf(header)
+	}
+	s.text = append(s.text, header)
+	return s.lines.while(end, isRule)
+}
+
+// entries returns the line after the last that belongs to the table.
+func (s *queueScan) entries(end int) int {
+	for {
+		next, elided := s.lines.pastGap(end)
+		below := s.lines.within(next, widestGap, func(line string) bool { return line == "" || isBanner(line) })
+		written := len(s.text)
+		if elided || below > next {
+			s.text = append(s.text, "###") // the rows below are not those of the queue instance above
+		}
+		after := s.entry(below)
+		if after == below {
+			s.text = s.text[:written]
+			return end
+		}
+		s.lacksSome = s.lacksSome || elided
+		end = after
+	}
+}
+
+func isBanner(line string) bool { return jobsBanner.MatchString(line) }
+
+// entry takes a row, a queue instance, or a line under either. It returns the line after it, or at if there is none.
+func (s *queueScan) entry(at int) int {
+	line := s.lines.at(at)
+	if joined, found, end := s.lines.row(at, s.layout); end > at {
+		s.text = append(s.text, joined)
+		s.rows++
+		s.underRow = true
+		s.layout.roles = s.layout.roles || found.role != ""
+		s.lacksSome = s.lacksSome || !found.isWhole() && !s.layout.roles
+		return end
+	}
+	if end := s.lines.longest(at, pastedInstance.MatchString); end > at {
+		s.text = append(s.text, s.lines.joined(at, end))
+		s.instances++
+		s.underRow = false
+		return end
+	}
+	end := at
+	switch {
+	case s.underRow && pastedRequest.MatchString(line):
+		s.text = append(s.text, " "+line)
+		end = s.lines.while(at+1, moreResources.MatchString)
+		for more := at + 1; more < end; more++ {
+			s.text = append(s.text, " "+s.lines.at(more))
+		}
+		return end
+	case s.underRow:
+		end = s.lines.shortest(at, pastedSlave.MatchString)
+	case s.instances > 0 && pastedResource.MatchString(line):
+		end = at + 1
+	case s.instances > 0:
+		end = s.lines.longest(at, explanation.MatchString)
+	}
+	if end > at {
+		s.text = append(s.text, " "+s.lines.joined(at, end))
+	}
+	return end
+}
+
+// longest is the end of the most lines from at that pass the test as one. It is at if none do.
+func (p pasted) longest(at int, test func(line string) bool) int {
+	end := p.within(at, mostWraps, func(line string) bool { return line != "" })
+	for end > at && !test(p.joined(at, end)) {
+		end--
+	}
+	return end
+}
+
+// shortest is like longest, for the fewest lines.
+func (p pasted) shortest(at int, test func(line string) bool) int {
+	for end := at + 1; end <= at+mostWraps && p.at(end-1) != ""; end++ {
+		if test(p.joined(at, end)) {
+			return end
+		}
+	}
+	return at
+}
+
+var (
+	rowStart = lazy.Compile(`^\d+\s+-?\d+\.\d{5}\s+\S*[A-Za-z]`)
+	// A terminal breaks a line inside a word. No slots are followed by so wide a gap.
+	restOfHost = lazy.Compile(`^[\w.-]+\s{3,}(\d|MASTER|SLAVE)`)
+)
+
+// row puts together the row of a job that starts at a line. Its end is at if there is none.
+func (p pasted) row(at int, l rowLayout) (joined string, found row, end int) {
+	end = at
+	soFar := p.at(at)
+	if soFar == "" || !text.IsDigit(soFar[0]) {
+		return "", row{}, at
+	}
+	for next := at + 1; ; next++ {
+		longer, ok := l.split(soFar)
+		if ok {
+			joined, found, end = soFar, longer, next
+		}
+		more := p.at(next)
+		if more == "" || next > at+mostWraps || rowStart.MatchString(more) || found.isWhole() && !isTaskList(more) {
+			return joined, found, end
+		}
+		brokenInHost := ok && found.queue != "" && !l.classes && restOfHost.MatchString(p[next]) &&
+			!strings.HasSuffix(p[next-1], " ")
+		if !brokenInHost {
+			soFar += " "
+		}
+		soFar += more
+	}
+}
