@@ -177,11 +177,11 @@ var (
 )
 
 // row puts together the row of a job that starts at a line. Its end is at if there is none.
-func (p pasted) row(at int, l rowLayout) (joined string, found row, end int) {
+func (p pasted) row(at int, l rowLayout) (joined string, found jobRow, end int) {
 	end = at
 	soFar := p.at(at)
 	if soFar == "" || !text.IsDigit(soFar[0]) {
-		return "", row{}, at
+		return "", jobRow{}, at
 	}
 	for next := at + 1; ; next++ {
 		longer, ok := l.split(soFar)

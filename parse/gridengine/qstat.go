@@ -161,7 +161,7 @@ func (q *queueReader) startInstance(parts []string) {
 	q.host = q.nodes.instance(name, used, slots, letters)
 }
 
-func (q *queueReader) split(line string) (row, bool) {
+func (q *queueReader) split(line string) (jobRow, bool) {
 	if q.byWords != nil {
 		found, ok := q.byWords.split(line)
 		if found.role != "" {
@@ -171,17 +171,17 @@ func (q *queueReader) split(line string) (row, bool) {
 	}
 	cells := q.table.Cells(line)
 	if cells == nil {
-		return row{}, false
+		return jobRow{}, false
 	}
 	get := q.table.ByHeading(cells)
-	return row{
+	return jobRow{
 		number: get("JOB-ID"), priority: get("PRIOR"), name: get("NAME"), user: get("USER"), state: get("STATE"),
 		at: get("SUBMIT/START"), queue: get("QUEUE"), slots: get("SLOTS"), tasks: get("JA-TASK-ID"),
 	}, true
 }
 
 // job takes the queue instance under which the row stands, if there is one.
-func (r row) job(instance string, zone *time.Location) (*model.Job, bool) {
+func (r jobRow) job(instance string, zone *time.Location) (*model.Job, bool) {
 	job := &model.Job{Name: r.name, User: r.user, CPUs: text.Int(r.slots)}
 	if !setID(job, r.number, r.tasks) {
 		return job, false

@@ -8,11 +8,11 @@ import (
 	"hpcq/parse/internal/text"
 )
 
-// row is the cells of one job in the table of qstat.
-type row struct{ number, priority, name, user, state, at, queue, role, slots, tasks string }
+// jobRow is the cells of one job in the table of qstat.
+type jobRow struct{ number, priority, name, user, state, at, queue, role, slots, tasks string }
 
 // isWhole reports whether the row reaches the last of the cells that every row has.
-func (r row) isWhole() bool { return r.slots != "" || r.role != "" }
+func (r jobRow) isWhole() bool { return r.slots != "" || r.role != "" }
 
 // rowLayout is what must be known of a table to read its rows by their words, wherever those stand.
 type rowLayout struct {
@@ -49,10 +49,10 @@ func isState(word string) bool { return len(word) <= 6 && strings.Trim(word, sta
 const mostRowWords = 50
 
 // split reads a row, which may be cut short anywhere after its state.
-func (l rowLayout) split(line string) (row, bool) {
+func (l rowLayout) split(line string) (jobRow, bool) {
 	words := strings.Fields(line)
 	if !startsRow(words) || len(words) > mostRowWords {
-		return row{}, false
+		return jobRow{}, false
 	}
 	r, ok := l.splitWords(words)
 	if !ok && !l.headed {
@@ -67,8 +67,8 @@ func startsRow(words []string) bool {
 	return len(words) > 1 && text.Digits(words[0]) && isFigure(words[1])
 }
 
-func (l rowLayout) splitWords(words []string) (row, bool) {
-	r := row{number: words[0], priority: words[1]}
+func (l rowLayout) splitWords(words []string) (jobRow, bool) {
+	r := jobRow{number: words[0], priority: words[1]}
 	rest := words[2:]
 	for len(rest) > 3 && isFigure(rest[0]) && !isState(rest[2]) { // the parts of the priority
 		rest = rest[1:]
@@ -114,7 +114,7 @@ func takeTime(words []string) (at string, rest []string) {
 }
 
 // withPlace reads the end of a row: its queue, class, slots or role, and tasks. Any of them may be blank.
-func (l rowLayout) withPlace(r row, words []string) (row, bool) {
+func (l rowLayout) withPlace(r jobRow, words []string) (jobRow, bool) {
 	take := func(fits func(string) bool) string {
 		if len(words) == 0 || !fits(words[0]) {
 			return ""
