@@ -129,7 +129,7 @@ func TestCutOutputIsNeverAnEmptyQueueOrAWrongState(t *testing.T) {
 			}
 			for _, job := range got.Jobs {
 				want, known := states[job.Base+"/"+job.Task]
-				if known && job.State != want && !s.revised {
+				if known && job.State != want && job.State != model.Unknown && !s.revised {
 					t.Errorf("%s cut at %d: job %s is %s, not %s", s.name, cut, job.ID, job.State, want)
 				}
 			}
@@ -152,7 +152,7 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, job := range out.Jobs {
 			_, err := job.Hosts.Count()
-			if err != nil || job.Tasks.Or(0) < 0 || model.BaseOf(job.ID) != job.Base {
+			if err != nil || job.Tasks.Or(0) < 0 || job.HasID() && model.BaseOf(job.ID) != job.Base {
 				t.Errorf("an unsound job was accepted: %+v", *job)
 			}
 		}

@@ -19,6 +19,7 @@ type description struct {
 	home, stdout, stderr string
 	merged               bool
 	partial              bool // lines are missing, so what is not said is not known
+	mayBeMet             bool // its dependencies are those that it was submitted with
 	requests             []string
 	errors, info         []string
 	detail               model.Detail
@@ -108,7 +109,7 @@ func (d *description) inferredLetters() string {
 		return erroredLetters
 	case d.started > 0:
 		return "r"
-	case d.detail.Job.Depends != "" || says("hold state") || says("job dependencies"):
+	case d.detail.Job.Depends != "" && !d.mayBeMet || says("hold state") || says("job dependencies"):
 		return "hqw"
 	case len(d.detail.Notes) > 0 && (d.number != "" && !d.partial || !says("turned off")):
 		// A whole record would have the usage of a job that has started.

@@ -156,11 +156,14 @@ func (d *description) set(name, task, value string, zone *time.Location) {
 	case "job-array tasks":
 		d.tasks = value
 	case "jid_predecessor_list":
+		d.mayBeMet = false
 		job.Depends = depends(strings.Split(value, ","), nil)
 	case "ja_ad_predecessor_list": // it comes after the other
 		job.Depends = andAfter(job.Depends, model.AfterAnyCorresponding, strings.Split(value, ","))
 	case "jid_predecessor_list (req)":
-		if d.number == "" { // in a fragment this may be all there is; a whole record says which are still awaited
+		// In a fragment this may be all there is; a whole record says which are still awaited.
+		if d.number == "" {
+			d.mayBeMet = true
 			job.Depends = depends(strings.Split(value, ","), nil)
 		}
 	case "jid_successor_list":

@@ -55,8 +55,8 @@ func findHosts(passage saved.Passage) (saved.Block, bool) {
 		block.Lines = end
 	}
 	block.Text = textOf(table)
-	if len(table) == 1 {
-		block.Doubt = "it is a header with no rows"
+	if len(table) == 1 || len(table) == 2 && strings.HasPrefix(table[1], "global ") {
+		block.Doubt = "it is a header with no hosts"
 		block.Whole = "qhost"
 	}
 	return block, true

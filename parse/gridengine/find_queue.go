@@ -21,7 +21,7 @@ var (
 	rolesCommand = lazy.Compile(`^\S*qstat\s[^|;]*(-g\s+d?t|-t)\b`)
 	// The name, type and slots, then the load, the architecture and the states.
 	pastedInstance = lazy.Compile(`^[\w.-]+@[\w.-]*\s+[BICPTN]+\s+(\d+/)?\d+/\d+` +
-		`(\s+([\d.]+|-NA-)(\s+(\S*[\d-]\S*|\w*(linux|darwin|solaris)\w*)(\s+` + instanceLetters + `)?)?)?$`)
+		`(\s+([\d.]+|-NA-)(\s+(\S*[\d-]\S*|\w*(lx|linux|darwin|solaris)\w*)(\s+` + instanceLetters + `)?)?)?$`)
 	pastedSlave    = lazy.Compile(`^([\w.-]+@[\w.-]*\s+(\S+\s+)?)?SLAVE(\s+\d.*)?$`)
 	pastedResource = lazy.Compile(`^(Host Resource\(s\):\s+)?[ghq][lLcfFv]:[\w.-]+=`)
 	pastedRequest  = lazy.Compile(`(?i)^(Full jobname|Master Queue|(Requested|Granted) PE|(Hard|Soft) Resources|` +
