@@ -129,7 +129,7 @@ func whyHeading(job *model.Job) string {
 		whose = job.User + " on " + job.Cluster
 	}
 	title := listing.Title(job)
-	if !job.HasID() {
+	if job.ID == model.UnknownID {
 		title = model.Printable(cmp.Or(listing.ShownName(job), "A job")) + ", whose id is not given"
 	}
 	return title + " (" + model.Printable(whose) + ")"

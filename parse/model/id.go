@@ -6,13 +6,14 @@ import (
 )
 
 // UnknownID is the ID and the Base of a job that is known only from an excerpt which does not name it.
+// Several such jobs in one listing are told apart by a number after it in their Base.
 const UnknownID = "?"
 
 // idPlaceholder stands in a command or a sentence for an id that its reader must fill in.
 const idPlaceholder = "JOBID"
 
 // HasID reports whether the job's id is known.
-func (j *Job) HasID() bool { return j.Base != UnknownID }
+func (j *Job) HasID() bool { return j.Base != "" && !strings.HasPrefix(j.Base, UnknownID) }
 
 // BaseToType is Base for a command, or a placeholder where that is not known.
 func (j *Job) BaseToType() string {

@@ -1,0 +1,191 @@
+package merge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"hpcq/parse/model"
+)
+
+// absorb adds what another block shows of the same job.
+func (s *sighting) absorb(other *sighting) {
+	ours := *s
+	if agree(&ours.Job, &other.Job) {
+		s.complete(&ours, other)
+	} else {
+		s.supersede(&ours, other)
+	}
+	// Which job it is stays as it was, except for a server that was cut off, and that it is an array.
+	s.Cluster, s.Base, s.Task = ours.Cluster, ours.Base, ours.Task
+	s.ID, s.Shape, s.Tasks = ours.ID, ours.Shape, ours.Tasks
+	if other.Base == ours.Base && other.Task == ours.Task {
+		s.ID = whole(ours.ID, other.ID)
+		if ours.Shape == model.Single && other.Shape == model.Whole {
+			s.ID, s.Shape, s.Tasks = other.ID, other.Shape, other.Tasks
+		}
+		s.Tasks = cmp.Or(s.Tasks, other.Tasks)
+	}
+	s.blocks = append(ours.blocks, other.at)
+}
+
+// complete joins two sightings of one moment. The fuller gives the values, and the more telling the reason.
+func (s *sighting) complete(a, b *sighting) {
+	fuller, lesser := b, a
+	if a.fullness > b.fullness {
+		fuller, lesser = a, b
+	}
+	s.Job = fuller.Job
+	fillIdentity(&s.Job, &lesser.Job)
+	fillRequest(&s.Job, &lesser.Job)
+	fillRun(&s.Job, &lesser.Job)
+	teller := fuller
+	if tellsMore(&lesser.Job, &fuller.Job) {
+		teller = lesser
+		takeState(&s.Job, &lesser.Job)
+	}
+	s.RawState = cmp.Or(s.RawState, fuller.RawState, lesser.RawState)
+	if isFailedStart(&fuller.Job, &lesser.Job) || isFailedStart(&lesser.Job, &fuller.Job) {
+		s.stayInError(fuller, lesser)
+	}
+	s.detail = joinDetails(fuller.detail, lesser.detail)
+	s.at, s.where = teller.at, teller.where
+	s.fullness = fuller.fullness
+}
+
+// stayInError keeps in the queue a job whose accounting record only tells why it could not be started.
+func (s *sighting) stayInError(a, b *sighting) {
+	listed := a
+	if b.State == model.Errored {
+		listed = b
+	}
+	s.State, s.RawState = model.Errored, listed.RawState
+	s.Ended, s.ExitCode, s.Signal = 0, model.Opt[int]{}, model.Opt[int]{}
+}
+
+// supersede goes by the later of two sightings. The request may have been changed between them, so it is not carried on.
+func (s *sighting) supersede(a, b *sighting) {
+	upper, lower := a, b
+	if a.at > b.at {
+		upper, lower = b, a
+	}
+	later, earlier := lower, upper
+	grounds := "the last in the message, since nothing shows which is the later"
+	if order := compareMoments(upper, lower); order != 0 {
+		grounds = "which seems the later"
+		if order > 0 {
+			later, earlier = upper, lower
+		}
+	}
+	s.Job = later.Job
+	fillIdentity(&s.Job, &earlier.Job)
+	s.detail = joinDetails(later.detail, lasting(earlier.detail))
+	s.at, s.where, s.fullness = later.at, later.where, later.fullness
+	s.differences = append(recent(a.differences), fmt.Sprintf("is %s in %s, and %s in %s; hpcq goes by %s, %s",
+		stateWords(&upper.Job), upper.where, stateWords(&lower.Job), lower.where, later.where, grounds))
+}
+
+func takeState(job, from *model.Job) {
+	job.State, job.RawState, job.Cause = from.State, from.RawState, from.Cause
+	job.Reason, job.Why, job.Path = from.Reason, from.Why, from.Path
+	job.LimitKind, job.Holds, job.Pausing = from.LimitKind, from.Holds, from.Pausing
+	job.Overrun, job.OverrunIsApart, job.ReasonIsPast = from.Overrun, from.OverrunIsApart, from.ReasonIsPast
+}
+
+func fillIdentity(job, from *model.Job) {
+	job.Name = whole(job.Name, from.Name)
+	job.User = whole(job.User, from.User)
+	job.Account = whole(job.Account, from.Account)
+	job.AccountUntold = job.AccountUntold && from.AccountUntold
+	job.Queue = whole(job.Queue, from.Queue)
+	job.QOS = whole(job.QOS, from.QOS)
+	job.WorkDir = whole(job.WorkDir, from.WorkDir)
+	job.Comment = whole(job.Comment, from.Comment)
+	job.Submitted = cmp.Or(job.Submitted, from.Submitted)
+}
+
+func fillRequest(job, from *model.Job) {
+	job.CPUs = cmp.Or(job.CPUs, from.CPUs)
+	job.GPUs = cmp.Or(job.GPUs, from.GPUs)
+	job.GPUType = cmp.Or(job.GPUType, from.GPUType)
+	job.Nodes = cmp.Or(job.Nodes, from.Nodes)
+	if !job.Memory.Known() {
+		job.Memory, job.MemoryIsVirtual = from.Memory, from.MemoryIsVirtual
+	}
+	if !job.Limit.Known() && !job.Unlimited {
+		job.Limit, job.Unlimited = from.Limit, from.Unlimited
+	}
+}
+
+func fillRun(job, from *model.Job) {
+	job.Depends = cmp.Or(job.Depends, from.Depends)
+	job.Priority = cmp.Or(job.Priority, from.Priority)
+	job.Throttle = cmp.Or(job.Throttle, from.Throttle)
+	job.Hosts = cmp.Or(job.Hosts, from.Hosts)
+	job.Vnodes = cmp.Or(job.Vnodes, from.Vnodes)
+	job.Started = cmp.Or(job.Started, from.Started)
+	job.Estimated = cmp.Or(job.Estimated, from.Estimated)
+	job.Ended = cmp.Or(job.Ended, from.Ended)
+	job.LeavingSince = cmp.Or(job.LeavingSince, from.LeavingSince)
+	job.Elapsed = cmp.Or(job.Elapsed, from.Elapsed)
+	job.CPUTime = cmp.Or(job.CPUTime, from.CPUTime)
+	job.Signal = cmp.Or(job.Signal, from.Signal)
+	if !job.ExitCode.Known() {
+		job.ExitCode, job.ExitMayBeHigher = from.ExitCode, from.ExitMayBeHigher
+	}
+	if !job.PeakMemory.Known() {
+		job.PeakMemory, job.PeakIsOfOneTask = from.PeakMemory, from.PeakIsOfOneTask
+	}
+}
+
+// lasting is the part of a detail that holds after the job has moved on.
+func lasting(detail *model.Detail) *model.Detail {
+	if detail == nil {
+		return nil
+	}
+	kept := *detail
+	kept.Fields, kept.Errors, kept.Notes, kept.OutputNote = nil, nil, nil, ""
+	return &kept
+}
+
+func joinDetails(fuller, lesser *model.Detail) *model.Detail {
+	if fuller == nil || lesser == nil {
+		return cmp.Or(fuller, lesser)
+	}
+	joined := *fuller
+	if joined.Stdout == "" && joined.Stderr == "" {
+		joined.Stdout, joined.StdoutName, joined.StdoutDoubt = lesser.Stdout, lesser.StdoutName, lesser.StdoutDoubt
+		joined.Stderr, joined.StderrName, joined.StderrDoubt = lesser.Stderr, lesser.StderrName, lesser.StderrDoubt
+		joined.OutputOrigin = lesser.OutputOrigin
+	}
+	joined.ScriptPath = cmp.Or(joined.ScriptPath, lesser.ScriptPath)
+	joined.Restarts = max(joined.Restarts, lesser.Restarts)
+	joined.Fields = union(joined.Fields, lesser.Fields, func(field model.Field) string { return field.Name })
+	joined.Errors = union(joined.Errors, lesser.Errors, itself)
+	joined.Notes = union(joined.Notes, lesser.Notes, itself)
+	joined.Blocks = union(joined.Blocks, lesser.Blocks, itself)
+	if joined.Indexes == nil {
+		joined.Indexes = lesser.Indexes
+	}
+	if joined.Earlier == nil {
+		joined.Earlier = lesser.Earlier
+	}
+	return &joined
+}
+
+// union is ours, and then those of theirs whose names ours lack.
+func union[T any](ours, theirs []T, nameOf func(T) string) []T {
+	has := map[string]bool{}
+	for _, item := range ours {
+		has[nameOf(item)] = true
+	}
+	all := slices.Clone(ours)
+	for _, item := range theirs {
+		if !has[nameOf(item)] {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+func itself(text string) string { return text }
