@@ -1,10 +1,12 @@
 package parse
 
 import (
-	"io"
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
+	"hpcq/parse/internal/message"
 	"hpcq/parse/model"
 	"hpcq/parse/pbs"
 	"hpcq/parse/rules"
@@ -15,57 +17,167 @@ import (
 type Rules struct {
 	Book    rules.Book
 	Entries []rules.Entry
+	// HasNodes says that the Book has nodes in it.
+	HasNodes bool
 }
 
 const maxWithRules = 64 << 20
 
-func readWhole(r io.Reader) (string, error) {
-	whole, err := io.ReadAll(io.LimitReader(r, maxWithRules+1))
-	if err == nil && len(whole) > maxWithRules {
-		err = &model.LimitError{What: "the output has a site's rules in it, and is over 64 MiB"}
-	}
-	return string(whole), err
+func holdsRules(text string) bool { return slurm.HoldsRules(text) || pbs.HoldsRules(text) }
+
+// ruleLines is the output of the commands that tell of a site's rules, and where it stood in a message.
+type ruleLines struct {
+	scheduler model.Scheduler // zero if the message holds no rules
+	text      string
+	spans     []message.Span
 }
 
-// readPBSBesideRules reads a file that holds the output of several of PBS's commands.
-func readPBSBesideRules(r io.Reader, zone *time.Location, out *model.Listing) (Rules, error) {
-	whole, err := readWhole(r)
-	if err != nil {
-		return Rules{}, err
+// takeRules takes the rules out of a message that has jobs or nodes to go with them, and reads the rest again.
+func takeRules(found *Message, zone *time.Location, cluster string) (ruleLines, error) {
+	var taken ruleLines
+	var rest string
+	switch {
+	case slurm.HoldsRules(found.Text):
+		starts := func(line, _ string) bool { return slurm.StartsRules(line) }
+		goesOn := func(line, _ string) bool { return slurm.GoesOnWithRules(line) }
+		taken, rest = splitRules(found.Text, starts, goesOn)
+		taken.scheduler = model.Slurm
+	case pbs.HoldsRules(found.Text):
+		taken, rest = splitRules(found.Text, pbs.StartsRules, pbs.GoesOnWithRules)
+		taken.scheduler = model.PBS
 	}
-	saved, err := pbs.SplitSaved(whole, zone)
-	if err != nil {
-		return Rules{}, err
+	if len(taken.spans) == 0 {
+		return taken, nil
 	}
-	out.Scheduler = model.PBS
-	if saved.Jobs != "" {
-		if err := readOne(strings.NewReader(saved.Jobs), zone, out); err != nil {
-			return Rules{}, err
-		}
+	again, err := ReadMessage(strings.NewReader(rest), zone, cluster)
+	// The text has lost the marks of quoting and of cuts.
+	before := map[int]Part{}
+	for _, part := range found.Parts {
+		before[part.First] = part
 	}
-	return Rules{Book: saved.Book, Entries: saved.Entries}, saved.ListNodes(out)
+	for i, part := range again.Parts {
+		again.Parts[i].Quoted = before[part.First].Quoted
+		again.Parts[i].IsCut = before[part.First].IsCut
+	}
+	found.Parts, found.Unread, found.Repeats = again.Parts, again.Unread, again.Repeats
+	return taken, err
 }
 
-// readBesideRules reads a file that holds the output of several of Slurm's commands.
-func readBesideRules(r io.Reader, zone *time.Location, out *model.Listing) (Rules, error) {
-	whole, err := readWhole(r)
-	if err != nil {
-		return Rules{}, err
-	}
-	saved := slurm.SplitSaved(whole, zone)
-	for _, listing := range []string{saved.Jobs, saved.Nodes} {
-		if listing == "" {
+// splitRules leaves a blank line in the rest for each that it takes. Its tests get a line, and all that follows it.
+func splitRules(text string, starts, goesOn func(line, below string) bool) (taken ruleLines, rest string) {
+	var ours, others strings.Builder
+	below := text
+	number := 0
+	isInRules := false
+	for raw := range strings.Lines(text) {
+		below = below[len(raw):]
+		number++
+		line := strings.TrimRight(raw, "\r\n")
+		isBlank := strings.TrimSpace(line) == ""
+		wasInRules := isInRules
+		isInRules = starts(line, below) || wasInRules && (isBlank || goesOn(line, below))
+		if !isInRules {
+			others.WriteString(raw)
 			continue
 		}
-		if err := readOne(strings.NewReader(listing), zone, out); err != nil {
-			return Rules{}, err
+		if !wasInRules {
+			taken.spans = append(taken.spans, message.Span{First: number})
+		}
+		if !isBlank {
+			taken.spans[len(taken.spans)-1].Last = number
+		}
+		ours.WriteString(raw)
+		others.WriteByte('\n')
+	}
+	taken.text = ours.String()
+	return taken, others.String()
+}
+
+// readRules makes a Book of the rules and the records of nodes, and gives the jobs of out their requests.
+func (p *Picture) readRules(zone *time.Location, out *model.Listing) error {
+	lines := strings.SplitAfter(p.Message.Text, "\n")
+	var text strings.Builder
+	text.WriteString(p.ruleLines.text)
+	for _, part := range p.Message.Parts {
+		if isRecordOf(p.ruleLines.scheduler, part) {
+			text.WriteString("\n" + cmp.Or(part.Text, strings.Join(lines[part.First-1:min(part.Last, len(lines))], "")))
 		}
 	}
-	found := Rules{Book: saved.Site}
+	if p.ruleLines.scheduler == model.PBS {
+		return p.readPBSRules(text.String(), zone, out)
+	}
+	saved := slurm.SplitSaved(text.String(), zone)
+	p.Rules = Rules{Book: saved.Site, HasNodes: saved.Nodes != ""}
 	for _, detail := range out.Details {
-		if entry, ok := slurm.EntryOf(detail, zone); ok {
-			found.Entries = append(found.Entries, entry)
+		if entry, ok := slurm.EntryOf(detail, zone); ok && p.HasRecord(detail.Job) {
+			p.Rules.Entries = append(p.Rules.Entries, entry)
 		}
 	}
-	return found, nil
+	return nil
+}
+
+// isRecordOf leaves out tables, and excerpts, whose missing lines would pass for things that were not asked for.
+func isRecordOf(scheduler model.Scheduler, part Part) bool {
+	if part.Listing.Scheduler.Family() != scheduler || isExcerpt(part) {
+		return false
+	}
+	if scheduler == model.Slurm {
+		return len(part.Listing.Nodes) > 0 && (part.Text == "" || strings.Contains(part.Text, "NodeName="))
+	}
+	return len(part.Listing.Details)+len(part.Listing.Nodes) > 0 && (part.Text == "" || strings.Contains(part.Text, " = "))
+}
+
+func (p *Picture) readPBSRules(text string, zone *time.Location, out *model.Listing) error {
+	saved, err := pbs.SplitSaved(text, zone)
+	if err != nil {
+		return err
+	}
+	if p.mayLackNodes() {
+		saved.DoubtNodes()
+	}
+	var tied model.Listing
+	if err := saved.ListNodes(&tied); err != nil {
+		return err
+	}
+	queuesOf := map[string][]string{}
+	for _, node := range tied.Nodes {
+		queuesOf[node.Name] = node.Queues
+	}
+	for i, node := range out.Nodes {
+		if queues, isTied := queuesOf[node.Name]; isTied {
+			out.Nodes[i].Queues = queues
+		}
+	}
+	p.Rules = Rules{Book: saved.Book, Entries: p.currentEntries(saved.Entries, out), HasNodes: len(tied.Nodes) > 0}
+	return nil
+}
+
+// mayLackNodes takes a sender to have shown only some nodes, unless the command for them all stands above them.
+func (p *Picture) mayLackNodes() bool {
+	isSome := func(part Part) bool {
+		isUnsure := part.Command != "" || len(p.Message.Unread) > 0
+		return len(part.Listing.Nodes) > 0 && (part.IsCut || isUnsure && !pbs.AsksForAllNodes(part.Command))
+	}
+	return slices.ContainsFunc(p.Message.Parts, isSome)
+}
+
+// currentEntries has each job once, and none by a record that another block has overtaken.
+func (p *Picture) currentEntries(entries []rules.Entry, out *model.Listing) []rules.Entry {
+	shown := map[model.Key]*model.Job{}
+	for _, job := range out.Jobs {
+		shown[model.Key{Base: job.Base, Task: job.Task}] = job
+	}
+	var current []rules.Entry
+	taken := map[model.Key]bool{}
+	for _, entry := range slices.Backward(entries) {
+		key := model.Key{Base: entry.Job.Base, Task: entry.Job.Task}
+		job := shown[key]
+		isOvertaken := job != nil && (job.RawState != entry.Job.RawState || !p.HasRecord(job))
+		if !taken[key] && !isOvertaken {
+			taken[key] = true
+			current = append(current, entry)
+		}
+	}
+	slices.Reverse(current)
+	return current
 }

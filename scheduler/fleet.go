@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"hpcq/parse"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/saved"
@@ -80,6 +82,8 @@ type Fleet struct {
 	hosts     []*host
 	savedTail *saved.Tail  // of options.Saved
 	cache     *cache.Store // nil if there is none
+
+	picture atomic.Pointer[parse.Picture] // of options.Saved, once that has been read
 
 	stops       func() *stops // watches from its first call
 	endWatching context.CancelFunc

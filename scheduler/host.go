@@ -166,7 +166,11 @@ func (f *Fleet) demoHost() *host {
 func (f *Fleet) savedHost() *host {
 	h := &host{name: f.options.SavedName, shell: &shell.Local{}}
 	f.savedTail = saved.NewTail(f.options.Saved, savedLogTail)
-	read := sync.OnceValues(func() ([]*saved.Backend, error) { return saved.Read(f.savedTail, h.name) })
+	read := sync.OnceValues(func() ([]*saved.Backend, error) {
+		backends, picture, err := saved.Read(f.savedTail, h.name)
+		f.picture.Store(picture)
+		return backends, err
+	})
 	h.find = func(context.Context) ([]*Cluster, error) {
 		backends, err := read()
 		var clusters []*Cluster

@@ -89,7 +89,7 @@ func (s pbsSite) text() string {
 
 func savedPBS(t *testing.T, text, user string) *Cluster {
 	t.Helper()
-	backends, err := saved.Read(strings.NewReader(text), "c1")
+	backends, _, err := saved.Read(strings.NewReader(text), "c1")
 	if err != nil {
 		t.Fatal(err)
 	}

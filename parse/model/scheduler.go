@@ -79,6 +79,14 @@ func ParseScheduler(name string) (Scheduler, bool) {
 // String is the name used in flags and JSON.
 func (s Scheduler) String() string { return schedulers[s].flag }
 
+// Family is PBS for Torque, whose output is often the same, and otherwise the scheduler itself.
+func (s Scheduler) Family() Scheduler {
+	if s == Torque {
+		return PBS
+	}
+	return s
+}
+
 // Title is the name used in sentences.
 func (s Scheduler) Title() string { return schedulers[s].title }
 

@@ -149,6 +149,28 @@ func partStartedBy(line, rest string) (Part, bool) {
 	return JobsPart, isJob || tableHeader.MatchString(line)
 }
 
+// StartsRules reports whether a line, above the rest of a text, opens the record of a server, queue or reservation.
+func StartsRules(line, rest string) bool {
+	part, starts := partStartedBy(line, rest)
+	return starts && part != NodesPart && part != JobsPart
+}
+
+// GoesOnWithRules reports whether a line under one that StartsRules is more of that record.
+func GoesOnWithRules(line, rest string) bool {
+	_, startsOther := partStartedBy(line, rest)
+	name, _, isAttribute := strings.Cut(line, " = ")
+	return !startsOther && (isAttribute && len(strings.Fields(name)) == 1 || strings.HasPrefix(line, "\t"))
+}
+
+// DoubtNodes has the Book allow for nodes that the text lacks.
+func (s *Saved) DoubtNodes() { s.site.mayLackNodes = true }
+
+// AsksForAllNodes reports whether a command is one of pbsnodes that lists every node, with nothing to filter it.
+func AsksForAllNodes(command string) bool {
+	arguments := pbsnodesCommand.FindStringSubmatch(command)
+	return arguments != nil && allNodesFlag.MatchString(arguments[1]) && !strings.Contains(command, "|")
+}
+
 func firstAttribute(rest string) string {
 	line, _, _ := strings.Cut(strings.TrimLeft(rest, " \t\r\n"), "\n")
 	field, _ := attribute(line)

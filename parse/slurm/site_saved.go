@@ -75,6 +75,21 @@ func sectionsOf(saved string) (sections [sourceCount + 1]string) {
 	return sections
 }
 
+// StartsRules reports whether a line opens the output of a command that tells only of a site's rules.
+func StartsRules(line string) bool {
+	section, starts := sectionStartedBy(strings.TrimSpace(line))
+	return starts && section != NodeSource && section != listingSection
+}
+
+// ruleLine matches what such output holds: values, cells, indented lines, and a few headings.
+var ruleLine = lazy.Compile(`^\s|^\s*\S*[=|]|^[\w/]+\s+=|^\w+ Records$|Configuration:$|^Slurmctld\(|^-[- ]+$`)
+
+// GoesOnWithRules reports whether a line under one that StartsRules is more of that output, and not prose or a listing.
+func GoesOnWithRules(line string) bool {
+	_, startsOther := sectionStartedBy(strings.TrimSpace(line))
+	return !startsOther && ruleLine.MatchString(line)
+}
+
 func sectionStartedBy(line string) (Source, bool) {
 	for source, start := range sectionStarts {
 		if start.MatchString(line) {

@@ -49,7 +49,7 @@ func (s *sighting) complete(a, b *sighting) {
 		s.stayInError(fuller, lesser)
 	}
 	s.detail = joinDetails(fuller.detail, lesser.detail)
-	s.at, s.where = teller.at, teller.where
+	s.at, s.where, s.quoted = teller.at, teller.where, teller.quoted
 	s.fullness = fuller.fullness
 }
 
@@ -80,7 +80,8 @@ func (s *sighting) supersede(a, b *sighting) {
 	s.Job = later.Job
 	fillIdentity(&s.Job, &earlier.Job)
 	s.detail = joinDetails(later.detail, lasting(earlier.detail))
-	s.at, s.where, s.fullness = later.at, later.where, later.fullness
+	s.at, s.where, s.quoted = later.at, later.where, later.quoted
+	s.fullness = later.fullness
 	s.differences = append(recent(a.differences), fmt.Sprintf("is %s in %s, and %s in %s; hpcq goes by %s, %s",
 		stateWords(&upper.Job), upper.where, stateWords(&lower.Job), lower.where, later.where, grounds))
 }

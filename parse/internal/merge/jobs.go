@@ -16,6 +16,7 @@ type sighting struct {
 	blocks   []int
 	at       int
 	where    string
+	quoted   int
 	fullness fullness
 
 	differences []string
@@ -50,7 +51,9 @@ func sightingsIn(blocks []Block) []*sighting {
 			details[detail.Job] = &block.Listing.Details[i]
 		}
 		for _, job := range block.Listing.Jobs {
-			seen := &sighting{Job: *job, detail: details[job], blocks: []int{at}, at: at, where: block.Where}
+			seen := &sighting{
+				Job: *job, detail: details[job], blocks: []int{at}, at: at, where: block.Where, quoted: block.Quoted,
+			}
 			switch {
 			case seen.detail == nil:
 				seen.fullness = row

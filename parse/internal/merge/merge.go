@@ -15,7 +15,9 @@ type Block struct {
 	Where string
 	// IsExcerpt says that it is only a part of what its command prints.
 	IsExcerpt bool
-	Listing   *model.Listing
+	// Quoted is how many replies deep it stands. The deeper is the older.
+	Quoted  int
+	Listing *model.Listing
 }
 
 // Picture is what the blocks tell together, beside the listing.
@@ -26,18 +28,25 @@ type Picture struct {
 	Remarks map[model.Key][]string
 	// Differences has a clause for each job or node on which two blocks disagree.
 	Differences []string
+	// NodesDiffer says that one of those is of a node.
+	NodesDiffer bool
+	// Recorded has the jobs, by cluster and base id, of which some block is a whole record that is not out of date.
+	Recorded map[model.Key]bool
 }
 
 // Into adds the jobs and nodes of the blocks, which are in the message's order, to out.
 // Those of a block that names no cluster must have out's.
 func Into(out *model.Listing, blocks []Block) (Picture, error) {
-	picture := Picture{Schedulers: map[string]model.Scheduler{}, Remarks: map[model.Key][]string{}}
+	picture := Picture{
+		Schedulers: map[string]model.Scheduler{}, Remarks: map[model.Key][]string{}, Recorded: map[model.Key]bool{},
+	}
 	home := out.Cluster
 	for i, group := range byScheduler(blocks) {
 		s := &site{Picture: &picture, scheduler: schedulerOf(group), home: home, homeName: home}
 		if i > 0 {
 			s.homeName = home + "/" + s.scheduler.String()
 		}
+		slices.SortStableFunc(group, func(a, b Block) int { return b.Quoted - a.Quoted })
 		if err := s.addTo(out, group); err != nil {
 			return picture, err
 		}
@@ -59,10 +68,7 @@ func byScheduler(blocks []Block) [][]Block {
 	var groups [][]Block
 	places := map[model.Scheduler]int{}
 	for _, block := range blocks {
-		family := block.Listing.Scheduler
-		if family == model.Torque {
-			family = model.PBS
-		}
+		family := block.Listing.Scheduler.Family()
 		if _, seen := places[family]; !seen {
 			places[family] = len(groups)
 			groups = append(groups, nil)
@@ -121,6 +127,9 @@ func (s *site) clusterName(cluster string, namesakes int) string {
 
 func (s *site) keepRemarks(job *sighting) {
 	key := model.Key{Cluster: job.Cluster, Base: job.Base}
+	if job.fullness == record {
+		s.Recorded[key] = true
+	}
 	subject := "job " + job.ID
 	if !job.HasID() {
 		subject = "a job"

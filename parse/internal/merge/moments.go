@@ -93,7 +93,7 @@ func tellsMore(a, b *model.Job) bool {
 }
 
 // compareMoments is above zero if a is the later, and zero if nothing tells.
-// The order in a message does not: a reply stands above the mail that it quotes.
+// The order in a message does not: people also tell of how things are, and then of how they were.
 func compareMoments(a, b *sighting) int {
 	if stage(&a.Job) > stage(&b.Job) {
 		return -compareMoments(b, a)
@@ -102,7 +102,7 @@ func compareMoments(a, b *sighting) int {
 	case stage(&a.Job) == stage(&b.Job) && a.Ended.Known() && b.Ended.Known():
 		return cmp.Compare(a.Ended, b.Ended)
 	case stage(&a.Job) == stage(&b.Job):
-		return 0
+		return b.quoted - a.quoted
 	case cameBack(a, b):
 		return 1
 	}
@@ -127,7 +127,7 @@ func cameBack(now, run *sighting) bool {
 	wasRequeued := now.detail != nil && run.detail != nil && now.detail.Restarts > run.detail.Restarts
 	endedForRequeue := run.Cause == model.NodeFailed || run.Cause == model.Preempted
 	isBackForFault := now.Cause == model.LaunchFailed || now.Pausing
-	return isNewer || wasRequeued || isBackForFault || endedForRequeue && now.at > run.at
+	return isNewer || wasRequeued || isBackForFault || now.quoted < run.quoted || endedForRequeue && now.at > run.at
 }
 
 // stateWords reads "pending (Priority)".

@@ -10,7 +10,9 @@ import (
 const cutMarks = "+*"
 
 // hasCutID leaves out a range of tasks that was cut, since its array is known.
-func hasCutID(job *model.Job) bool { return !job.IsRange() && strings.TrimRight(job.ID, cutMarks) != job.ID }
+func hasCutID(job *model.Job) bool {
+	return !job.IsRange() && strings.TrimRight(job.ID, cutMarks) != job.ID
+}
 
 // mayBeCutOf reports whether a column may have made short of whole.
 func mayBeCutOf(short, whole string) bool {
@@ -39,7 +41,7 @@ func areStrangers(a, b *model.Job) bool {
 }
 
 func serverOf(job *model.Job) string {
-	if job.Scheduler != model.PBS && job.Scheduler != model.Torque {
+	if job.Scheduler.Family() != model.PBS {
 		return ""
 	}
 	_, server, _ := strings.Cut(job.ID, ".")

@@ -76,6 +76,7 @@ func (s *site) joinNodes(known, seen *listedNode) {
 		const format = "node %s is %s in %s, and %s in %s; hpcq goes by the last"
 		difference := fmt.Sprintf(format, node.Name, upper.State, known.where, node.State, seen.where)
 		s.Differences = append(s.Differences, difference)
+		s.NodesDiffer = true
 	}
 	*known = listedNode{node, seen.at, seen.where}
 }

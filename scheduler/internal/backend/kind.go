@@ -20,6 +20,8 @@ type Kind struct {
 	Open    func(Host) Backend
 	Scripts Scripts
 	Logs    Logs
+	// Questions are for the sender of a message that does not tell enough.
+	Questions Questions
 	// Keeping says which commands' output a user's processes may share as it came.
 	Keeping share.Keeping
 	// ReachesOthers says that one host's commands can be aimed at other clusters, by Host.Cluster.

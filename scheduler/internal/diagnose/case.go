@@ -34,6 +34,7 @@ type Case struct {
 	Use     model.Trend  // of a running job
 	Path    *shell.PathReport
 	Gaps    []Gap
+	Pasted  *backend.Pasted // nil unless the job is from a message
 
 	RivalsHidden bool // the site may keep some of the Rivals from the user
 

@@ -57,6 +57,7 @@ func Explain(c *Case) model.Diagnosis {
 	r.failedTasks(failures)
 	r.originOfLogs()
 	r.blockedJobs()
+	r.pasted()
 	for _, note := range c.Detail.Notes {
 		r.say("Scheduler: %s", note)
 	}

@@ -79,6 +79,9 @@ func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) err
 		g.checkPath(ctx)
 	}
 	c.countLostTasks()
+	if reader, isMessage := b.(backend.MessageReader); isMessage {
+		c.Pasted = reader.Pasted(c.Job)
+	}
 	return ctx.Err()
 }
 

@@ -26,11 +26,15 @@ func (r *report) waiting() {
 			r.say("%s.", r.phrase(obstacle))
 		}
 	}
-	switch r.Outlook {
-	case model.Stuck:
+	nodesAreOut := r.listedNodes()
+	switch {
+	case r.Outlook == model.Stuck:
 		r.stuck()
-	case model.Starts:
+	case r.Outlook == model.Starts:
 		r.starts()
+	case nodesAreOut:
+		r.behindListedNodes()
+		r.askWhetherItStarts()
 	default:
 		r.undecided()
 	}
@@ -204,6 +208,10 @@ func (r *report) undecided() {
 	}
 	if r.Judge == nil {
 		r.advise("Its full diagnosis checks whether it will start.")
+		return
+	}
+	if r.Pasted != nil {
+		r.askWhetherItStarts()
 		return
 	}
 	question := r.probe()

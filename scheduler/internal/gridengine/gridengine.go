@@ -24,6 +24,10 @@ var Kind = backend.Kind{
 		Answer:     regexp.MustCompile(`(?m)^(S?GE|UGE|AGE|OGS|OCS|GCS|N1GE)[ /].*\d|Grid Engine|SGE_ROOT`),
 		Companions: []string{"qconf", "qhost"},
 	},
+	Questions: backend.Questions{
+		Record: "qstat -j %s", Ending: "qacct -j %s",
+		Nodes: "qalter -w p %s", Queues: "qalter -w p %s", Limits: "qquota",
+	},
 	Flags: backend.Flags{
 		Time: "-l h_rt=%s", GPUs: "-l gpu=%d", Memory: "-l h_vmem=%s", Array: "-t %s", WorkDir: "-wd", Output: "-o",
 		Probe:       "qalter -w p %s",

@@ -22,6 +22,10 @@ var Kind = backend.Kind{
 		Answer:     regexp.MustCompile(`pbs_version`),
 		Companions: []string{"pbs_rstat"},
 	},
+	Questions: backend.Questions{
+		Record: "qstat -f %s", Ending: "qstat -xf %s",
+		Nodes: "pbsnodes -av", Queues: "qstat -Qf", Limits: "qstat -Qf",
+	},
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "ngpus=%d in its select", Memory: "mem=%sB", Array: "-J %s",
 		WorkDir: "cd", Output: "-o", Probe: "qstat -f %s", OneSpanAtATime: true, NoSingleIndex: true,
@@ -46,6 +50,10 @@ var Kind = backend.Kind{
 var TorqueKind = backend.Kind{
 	Scheduler: model.Torque,
 	Signs:     backend.Signs{Program: "qstat", Question: "--version", Answer: regexp.MustCompile(`(?i)^version:`)},
+	Questions: backend.Questions{
+		Record: "qstat -f %s", Ending: "tracejob -n 7 %s",
+		Nodes: "checkjob %s", Queues: "checkjob %s", Limits: "checkjob %s",
+	},
 	Flags: backend.Flags{
 		Time: "-l walltime=%s", GPUs: "gpus=%d in its nodes", Memory: "-l mem=%sB", Array: "-t %s",
 		WorkDir: "-d", Output: "-o", Probe: "qstat -f %s", OtherMemory: "-l %s=%sB", MemoryIsPerJob: true,

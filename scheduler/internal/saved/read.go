@@ -13,12 +13,18 @@ const maxClusters = 100
 
 // Read reads all of r, and returns a backend for each cluster that it names, or one called name.
 // Saved times have no zone, so they are taken to be in this machine's.
-func Read(r io.Reader, name string) ([]*Backend, error) {
+// The picture is there even with an error.
+func Read(r io.Reader, name string) ([]*Backend, *parse.Picture, error) {
 	all := model.Listing{Cluster: name}
-	rules, err := parse.ReadWithRules(r, time.Local, &all)
+	picture, err := parse.ReadPicture(r, time.Local, &all)
 	if err != nil {
-		return nil, err
+		return nil, picture, err
 	}
+	backends, err := backendsOf(all, picture)
+	return backends, picture, err
+}
+
+func backendsOf(all model.Listing, picture *parse.Picture) ([]*Backend, error) {
 	if len(all.Jobs)+len(all.Nodes) == 0 && all.Unreadable > 0 {
 		return nil, all.Incomplete()
 	}
@@ -26,8 +32,14 @@ func Read(r io.Reader, name string) ([]*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(backends) == 1 {
-		backends[0].rules = rules
+	for _, b := range backends {
+		b.picture = picture
+		b.hasAnyJobs = len(all.Jobs) > 0
+		b.hasAnyNodes = len(all.Nodes) > 0
+		b.listing.Scheduler = picture.SchedulerOf(b.Name(), &all)
+		if b.Name() == picture.RulesOf {
+			b.rules = picture.Rules
+		}
 	}
 	// Damage belongs to no one cluster, and is told once.
 	first := &backends[0].listing
@@ -46,7 +58,7 @@ func byCluster(all model.Listing) ([]*Backend, error) {
 				return &b.listing
 			}
 		}
-		b := &Backend{listing: model.Listing{Cluster: cluster, Scheduler: all.Scheduler, Details: all.Details}}
+		b := &Backend{listing: model.Listing{Cluster: cluster}}
 		backends = append(backends, b)
 		return &b.listing
 	}
@@ -59,6 +71,10 @@ func byCluster(all model.Listing) ([]*Backend, error) {
 		if !job.Tasks.Known() {
 			listing.Warning = "it does not say how many tasks " + job.ID + " has, so the counts may be too low"
 		}
+	}
+	for _, detail := range all.Details {
+		listing := listingOf(detail.Job.Cluster)
+		listing.Details = append(listing.Details, detail)
 	}
 	for _, node := range all.Nodes {
 		listing := listingOf(node.Cluster)

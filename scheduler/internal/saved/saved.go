@@ -20,6 +20,9 @@ type Backend struct {
 
 	listing model.Listing
 	rules   parse.Rules
+	picture *parse.Picture
+	// These are of the whole text, which may hold other clusters too.
+	hasAnyJobs, hasAnyNodes bool
 }
 
 // absent is the error for what saved output does not hold.
@@ -43,7 +46,7 @@ func (b *Backend) copyDamage(out *model.Listing) {
 
 // Jobs implements backend.Backend.
 func (b *Backend) Jobs(_ context.Context, _ backend.Query, out *model.Listing) error {
-	if len(b.listing.Jobs) == 0 && len(b.listing.Nodes) > 0 {
+	if !b.hasAnyJobs && b.hasAnyNodes {
 		return absent("jobs, only nodes; see them with " + b.Suggest("nodes"))
 	}
 	out.Jobs = slices.Clone(b.listing.Jobs)
@@ -66,9 +69,22 @@ func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error
 	return detail, nil
 }
 
+// Pasted implements backend.MessageReader.
+func (b *Backend) Pasted(job *model.Job) *backend.Pasted {
+	hasLooseNodes := b.rules.Book != nil && !b.rules.HasNodes && len(b.listing.Nodes) > 0
+	if !b.picture.IsMessage() && !hasLooseNodes {
+		return nil
+	}
+	_, err := backend.DetailOf(job, b.listing.Details)
+	return &backend.Pasted{
+		Remarks: b.picture.Remarks(job), HasDetail: err == nil, HasRecord: err == nil && b.picture.HasRecord(job),
+		Nodes: b.listing.Nodes, AreJudged: b.rules.HasNodes && err == nil && b.picture.HasRecord(job),
+	}
+}
+
 // Nodes implements backend.Backend.
 func (b *Backend) Nodes(_ context.Context, out *model.Listing) error {
-	if len(b.listing.Nodes) == 0 {
+	if !b.hasAnyNodes {
 		return absent("nodes; save the output of sinfo, qhost or pbsnodes -a")
 	}
 	out.Nodes = b.listing.Nodes

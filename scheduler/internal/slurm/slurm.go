@@ -17,6 +17,10 @@ import (
 var Kind = backend.Kind{
 	Scheduler: model.Slurm,
 	Signs:     backend.Signs{Program: "squeue"},
+	Questions: backend.Questions{
+		Record: "scontrol show job %s", Ending: "sacct -l -P -j %s",
+		Nodes: "sinfo -N -l", Queues: "scontrol show partition", Limits: "scontrol show assoc_mgr",
+	},
 	Flags: backend.Flags{
 		Time: "--time=%s", GPUs: "--gpus=%d", Memory: "--mem=%s", Array: "--array=%s",
 		WorkDir: "--chdir", Output: "--output", Probe: "scontrol show job %s",

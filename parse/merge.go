@@ -1,0 +1,149 @@
+package parse
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"hpcq/parse/internal/merge"
+	"hpcq/parse/model"
+)
+
+// Picture is what a saved text tells beside its jobs and nodes.
+type Picture struct {
+	Message Message
+	// Rules has no Book if the text does not hold them. They are those of the cluster RulesOf.
+	Rules   Rules
+	RulesOf string
+
+	merged    merge.Picture
+	ruleLines ruleLines
+	// isWhole says that the text is one block, which lacks nothing.
+	isWhole bool
+}
+
+// ReadPicture reads a message as it was sent, or clean output, into out: each job and each node once.
+// Times without a zone are taken to be in zone. The Picture has its Message even with an error.
+func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture, error) {
+	found, err := ReadMessage(r, zone, out.Cluster)
+	p := &Picture{Message: found}
+	if err != nil {
+		return p, err
+	}
+	p.ruleLines, err = takeRules(&p.Message, zone, out.Cluster)
+	if err != nil {
+		return p, err
+	}
+	if err := p.mergeParts(out); err != nil {
+		return p, err
+	}
+	p.RulesOf = p.onlyClusterOf(p.ruleLines.scheduler, out)
+	if p.RulesOf == "" && out.Cluster != "" || p.ruleLines.scheduler == 0 || p.merged.NodesDiffer {
+		return p, nil
+	}
+	return p, p.readRules(zone, out)
+}
+
+func (p *Picture) mergeParts(out *model.Listing) error {
+	parts := p.Message.Parts
+	isSound := func(part Part) bool { return faultOf(part) == nil && (part.Listing.Unreadable == 0 || holdsAny(part)) }
+	if first := parts[0]; len(parts) == 1 && !slices.ContainsFunc(first.Listing.Jobs, lacksID) {
+		p.isWhole = !isExcerpt(first)
+		*out = *first.Listing
+		return faultOf(first)
+	}
+	var blocks []merge.Block
+	for _, part := range parts {
+		if part.Listing.Scheduler != 0 && (holdsAny(part) || part.Listing.Unreadable > 0) {
+			where := part.Name + " (" + lineNumbers(part.Span) + ")"
+			blocks = append(blocks, merge.Block{
+				Where: where, IsExcerpt: isExcerpt(part), Quoted: part.Quoted, Listing: part.Listing,
+			})
+		}
+	}
+	out.Scheduler = parts[0].Listing.Scheduler
+	var err error
+	p.merged, err = merge.Into(out, blocks)
+	if !slices.ContainsFunc(parts, isSound) {
+		return cmp.Or(faultOf(parts[0]), err)
+	}
+	return err
+}
+
+func lacksID(job *model.Job) bool { return job.ID == model.UnknownID }
+
+func holdsAny(part Part) bool { return len(part.Listing.Jobs)+len(part.Listing.Nodes) > 0 }
+
+func isExcerpt(part Part) bool { return part.Whole != "" || part.IsCut }
+
+// faultOf is why a part was not read, or not to its end.
+func faultOf(part Part) error {
+	if part.Doubt != "" {
+		return errors.New(part.Doubt)
+	}
+	return part.Err
+}
+
+// onlyClusterOf is empty where a scheduler has several, since nothing then tells whose the rules are.
+func (p *Picture) onlyClusterOf(scheduler model.Scheduler, out *model.Listing) string {
+	clusters := map[string]bool{}
+	only := ""
+	note := func(cluster string) {
+		if p.SchedulerOf(cluster, out).Family() == scheduler {
+			clusters[cluster] = true
+			only = cluster
+		}
+	}
+	if scheduler == 0 {
+		return ""
+	}
+	for _, job := range out.Jobs {
+		note(job.Cluster)
+	}
+	for _, node := range out.Nodes {
+		note(node.Cluster)
+	}
+	switch len(clusters) {
+	case 0:
+		return out.Cluster
+	case 1:
+		return only
+	}
+	return ""
+}
+
+// SchedulerOf is that of a cluster in the listing that was read. A message may hold the output of several.
+func (p *Picture) SchedulerOf(cluster string, read *model.Listing) model.Scheduler {
+	return cmp.Or(p.merged.Schedulers[cluster], read.Scheduler)
+}
+
+// HasRecord reports whether a job's detail, if it has one, is the scheduler's whole record.
+func (p *Picture) HasRecord(job *model.Job) bool {
+	return p.isWhole || p.merged.Recorded[model.Key{Cluster: job.Cluster, Base: job.Base}]
+}
+
+// Remarks has sentences on how the blocks that tell of a job were put together, where that was not plain.
+func (p *Picture) Remarks(job *model.Job) []string {
+	return p.merged.Remarks[model.Key{Cluster: job.Cluster, Base: job.Base}]
+}
+
+// IsMessage reports whether the text is other than the whole output of one command, or of those for a site's rules.
+func (p *Picture) IsMessage() bool {
+	return !p.isPlain() || slices.ContainsFunc(p.Message.Parts, isExcerpt)
+}
+
+// isPlain reports whether there is nothing to tell of how the text was read.
+func (p *Picture) isPlain() bool {
+	m := p.Message
+	isFaulty := func(part Part) bool { return faultOf(part) != nil }
+	if len(m.Unread)+len(m.Cuts)+m.StoppedAt+len(p.merged.Differences) > 0 {
+		return false
+	}
+	if len(m.Parts) < 2 {
+		return len(p.ruleLines.spans) == 0 || p.Rules.Book != nil
+	}
+	isOther := func(part Part) bool { return part.Name != m.Parts[0].Name }
+	return !slices.ContainsFunc(m.Parts, isFaulty) && (p.Rules.Book != nil || !slices.ContainsFunc(m.Parts, isOther))
+}

@@ -1,0 +1,29 @@
+package backend
+
+import "hpcq/parse/model"
+
+// Questions are the commands whose output to ask of someone who has sent too little of it.
+// Each is a format that takes the job's number, or holds no verb.
+type Questions struct {
+	// Record prints all that is known of a job in the queue, and Ending of one that has left it.
+	Record, Ending string
+	// These tell what keeps a job waiting, once its Record is known.
+	Nodes, Queues, Limits string
+}
+
+// Pasted is what a message tells of a job, beside its row and its detail.
+type Pasted struct {
+	// Remarks has sentences on how the message's blocks were put together.
+	Remarks []string
+	// HasRecord says that the job's whole record is there, and HasDetail that at least a part of one is.
+	HasRecord, HasDetail bool
+	// Nodes may be only some of the cluster's. AreJudged says that the site's rules have them too.
+	Nodes     []model.Node
+	AreJudged bool
+}
+
+// MessageReader is a backend that answers from a message, in which anything may be missing.
+type MessageReader interface {
+	// Pasted is nil where the text is clean output.
+	Pasted(job *model.Job) *Pasted
+}

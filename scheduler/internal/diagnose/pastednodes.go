@@ -1,0 +1,170 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hpcq/internal/pick"
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/kinds"
+)
+
+// A message may list only some of the nodes, so all that is said here is said of those that are listed.
+
+const (
+	maxOutagesBesideJob = 3
+	maxOutagesAlone     = 10
+)
+
+// listedNodes sets a waiting job beside the nodes in its message. It reports whether none of them takes jobs.
+func (r *report) listedNodes() (areAllOut bool) {
+	if r.Pasted == nil || r.Pasted.AreJudged || !mayWaitForNodes(r.job) {
+		return false
+	}
+	nodes, whose := r.nodesOfItsQueues()
+	if len(nodes) == 0 {
+		return false
+	}
+	r.say("The message lists %s%s: %s.", model.Plural(len(nodes), "node"), whose, countByState(nodes))
+	r.outages(nodes, maxOutagesBesideJob)
+	if need := r.needBeyond(nodes); need != "" {
+		r.say("It asks for %s. Nodes that the message leaves out may have more.", need)
+	}
+	return !slices.ContainsFunc(nodes, func(node *model.Node) bool { return !isOut(node) })
+}
+
+func isOut(node *model.Node) bool {
+	return node.State == model.NodeDraining || node.State == model.NodeDown
+}
+
+// outages gives a sentence to each reason for which nodes are out of service.
+func (r *report) outages(nodes []*model.Node, most int) {
+	var reasons []string
+	names := map[string][]string{}
+	for _, node := range nodes {
+		reason := pick.If(node.Drained(), "drained", node.State.String()) + prefixed(": ", node.Reason)
+		if !isOut(node) {
+			continue
+		}
+		if names[reason] == nil {
+			reasons = append(reasons, reason)
+		}
+		names[reason] = append(names[reason], node.Name)
+	}
+	for _, reason := range firstFew(reasons, most) {
+		hosts := model.Abridge(names[reason], 3)
+		if ranges := string(model.JoinHosts(names[reason])); len(ranges) <= 60 {
+			hosts = ranges
+		}
+		r.say(pick.If(len(names[reason]) == 1, "Node %s is %s", "Nodes %s are %s"), hosts, reason)
+	}
+	if len(reasons) > most {
+		r.say("More nodes are out of service, for %s.", model.Plural(len(reasons)-most, "other reason"))
+	}
+}
+
+func mayWaitForNodes(job *model.Job) bool {
+	return job.State != model.Held && slices.Contains([]model.Cause{
+		model.NoCause, model.OthersAhead, model.NoRoom, model.NodesDown, model.QueueStopped, model.NeverFits,
+		model.UnknownReason,
+	}, job.Cause)
+}
+
+// nodesOfItsQueues also says which those are, as words that follow "nodes".
+func (r *report) nodesOfItsQueues() (nodes []*model.Node, whose string) {
+	queues := r.job.Queues()
+	isWanted := func(queue string) bool { return slices.Contains(queues, queue) }
+	var unplaced []*model.Node
+	for i := range r.Pasted.Nodes {
+		node := &r.Pasted.Nodes[i]
+		switch {
+		case len(queues) == 0 || len(node.Queues) == 0:
+			unplaced = append(unplaced, node)
+		case slices.ContainsFunc(node.Queues, isWanted):
+			nodes = append(nodes, node)
+		}
+	}
+	switch {
+	case len(nodes) > 0:
+		return nodes, " of queue " + strings.Join(queues, " or ")
+	case len(queues) > 0:
+		return unplaced, ", which may or may not serve its queue"
+	}
+	return unplaced, ""
+}
+
+// countByState reads "2 idle, 1 down".
+func countByState(nodes []*model.Node) string {
+	var counts [model.NodeDown + 1]int
+	for _, node := range nodes {
+		counts[node.State]++
+	}
+	var parts []string
+	for state, count := range counts {
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, model.NodeState(state)))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// needBeyond reads "64 CPUs on one node, and the largest listed has 32". It is empty unless every size is known.
+func (r *report) needBeyond(nodes []*model.Node) string {
+	job := r.job
+	if job.Nodes != model.Some(1) {
+		return ""
+	}
+	const format = "%s on one node, and the largest that is listed has %s"
+	cpus, known := largest(nodes, func(n *model.Node) model.Opt[int] { return n.CPUs })
+	if known && job.CPUs.Or(0) > cpus {
+		return fmt.Sprintf(format, model.Plural(job.CPUs.Or(0), "CPU"), model.Plural(cpus, "CPU"))
+	}
+	gpus, known := largest(nodes, func(n *model.Node) model.Opt[int] { return n.GPUs })
+	if known && job.GPUs.Or(0) > gpus {
+		return fmt.Sprintf(format, model.Plural(job.GPUs.Or(0), "GPU"), model.Plural(gpus, "GPU"))
+	}
+	most, known := largest(nodes, func(n *model.Node) model.Opt[model.Bytes] { return n.Memory })
+	if known && job.Memory.Or(0) > most {
+		return fmt.Sprintf(format, job.Memory.Or(0).String()+" of memory", most)
+	}
+	return ""
+}
+
+func largest[T ~int | ~int64](nodes []*model.Node, sizeOf func(*model.Node) model.Opt[T]) (most T, areAllKnown bool) {
+	for _, node := range nodes {
+		size, known := sizeOf(node).Get()
+		if !known {
+			return 0, false
+		}
+		most = max(most, size)
+	}
+	return most, true
+}
+
+// behindListedNodes is for a job whose outlook is open, when no node that is listed for it takes jobs.
+func (r *report) behindListedNodes() {
+	r.Summary = "May not start: every node that the message lists for it is out of service"
+	r.advise("Unless it can use other nodes, it starts when these are back. Ask %s when that will be.", r.admins())
+}
+
+// ExplainNodes says what is wrong with nodes that were listed without any job. The diagnosis has no Job.
+func ExplainNodes(listed []model.Node, scheduler model.Scheduler) model.Diagnosis {
+	r := &report{Case: &Case{}}
+	nodes := make([]*model.Node, len(listed))
+	out := 0
+	for i := range listed {
+		nodes[i] = &listed[i]
+		out += pick.If(isOut(nodes[i]), 1, 0)
+	}
+	r.Summary = fmt.Sprintf("No job is listed. Of %s, %d %s out of service",
+		model.Plural(len(nodes), "listed node"), out, pick.If(out == 1, "is", "are"))
+	r.say("By state: %s.", countByState(nodes))
+	r.outages(nodes, maxOutagesAlone)
+	if out > 0 {
+		r.advise("No job starts on a node that is out of service, until an admin has mended it and put it back.")
+	}
+	question := fmt.Sprintf(kinds.Of(scheduler).Questions.Record, (&model.Job{}).BaseToType())
+	r.advise("If a job is in trouble, ask the sender for the output of: %s (with the job's id)", question)
+	return r.Diagnosis
+}

@@ -1,0 +1,28 @@
+package scheduler
+
+import (
+	"context"
+
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/diagnose"
+)
+
+// SavedAccount says in a few short lines what was read of Options.Saved, and what was not.
+// It is empty for clean output, and until that has been read.
+func (f *Fleet) SavedAccount() []string {
+	picture := f.picture.Load()
+	if picture == nil {
+		return nil
+	}
+	return picture.Account()
+}
+
+// ExplainNodes says what is wrong with the cluster's nodes, for saved output that has no jobs.
+// The diagnosis has no Job.
+func (c *Cluster) ExplainNodes(ctx context.Context) (model.Diagnosis, error) {
+	nodes, err := c.Nodes(ctx)
+	if len(nodes) == 0 {
+		return model.Diagnosis{}, err
+	}
+	return diagnose.ExplainNodes(nodes, c.Scheduler), nil
+}
