@@ -5,6 +5,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/diagnose"
+	"hpcq/scheduler/internal/saved"
 )
 
 // SavedAccount says in a few short lines what was read of Options.Saved, and what was not.
@@ -15,6 +16,18 @@ func (f *Fleet) SavedAccount() []string {
 		return nil
 	}
 	return picture.Account()
+}
+
+// SavedRecords lists the jobs of which Options.Saved has more than a row in a table.
+func (f *Fleet) SavedRecords(ctx context.Context) []*model.Job {
+	var jobs []*model.Job
+	clusters, _ := f.Clusters(ctx) // whoever lists their jobs hears of a failure
+	for _, c := range clusters {
+		if text, isSaved := c.backend.(*saved.Backend); isSaved {
+			jobs = append(jobs, text.Described()...)
+		}
+	}
+	return jobs
 }
 
 // ExplainNodes says what is wrong with the cluster's nodes, for saved output that has no jobs.

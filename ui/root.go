@@ -89,6 +89,7 @@ func (s *session) run(body func(ctx context.Context, args []string) error) func(
 		// Reading a terminal or a pipe does not end with the context, so a second signal is left to kill hpcq outright.
 		context.AfterFunc(ctx, stop)
 		err := s.withinMaxAge(ctx, func(ctx context.Context) error { return body(ctx, args) })
+		s.tellWhatWasRead()
 		if err != nil && ctx.Err() != nil {
 			return errors.New("interrupted")
 		}

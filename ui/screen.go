@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"strings"
 
 	"hpcq/ui/internal/heap"
 	"hpcq/ui/internal/listing"
@@ -36,6 +37,7 @@ func (s *session) screen(ctx context.Context, args []string) error {
 		Filter: listing.FilterText(args),
 		Meant:  s.typo.meant,
 		Saved:  s.from != "",
+		Notice: strings.Join(s.fleet.SavedAccount(), " · "),
 	})
 	for _, line := range farewell {
 		s.say("hpcq: " + line)

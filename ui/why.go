@@ -24,7 +24,7 @@ func (s *session) whyCommand() *cobra.Command {
 		Long: "Say why a job is in its state, and what to do.\n\n" +
 			"A NAME means the jobs of that name that wait or run, or else the last to end.\n" +
 			"* stands for any text. Write name:2024 for a name that looks like an id.\n" +
-			"With no ID, --from may also be a job's log.",
+			"With --from and no ID, it explains the jobs in trouble in a message, or a job's log.",
 		Example:           "  hpcq why 4211 4215_3\n  hpcq why 'train_*'",
 		ValidArgsFunction: s.completeIDsAndNames,
 		RunE:              s.run(func(ctx context.Context, args []string) error { return s.why(ctx, args, asJSON) }),
@@ -38,6 +38,9 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 		return usage(s.tooManyToExplain(len(args)))
 	}
 	ctx = scheduler.InOneLook(ctx)
+	if len(args) == 0 && s.from != "" {
+		return s.whySaved(ctx, asJSON)
+	}
 	if len(args) == 0 || len(args) == 1 && listing.IsID(args[0]) {
 		return s.whyOne(ctx, args, asJSON)
 	}
@@ -72,34 +75,23 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 
 // whyOne differs from the rest in its JSON, which is the diagnosis alone.
 func (s *session) whyOne(ctx context.Context, args []string, asJSON bool) error {
-	diagnosis, err := s.explainOne(ctx, args)
+	job, err := s.oneJob(ctx, args)
 	if err != nil {
 		return err
 	}
+	diagnosis, _, err := s.fleet.Cluster(job.Cluster).Explain(ctx, job)
+	if err != nil {
+		return err
+	}
+	return s.writeDiagnosis(diagnosis, asJSON)
+}
+
+func (s *session) writeDiagnosis(diagnosis model.Diagnosis, asJSON bool) error {
 	if asJSON {
 		_, err := s.stdout.Write(export.Line(export.Diagnosis, diagnosis))
 		return err
 	}
 	return s.print(s.whyLines(diagnosis))
-}
-
-func (s *session) explainOne(ctx context.Context, args []string) (model.Diagnosis, error) {
-	explain := func(job *model.Job, err error) (model.Diagnosis, error) {
-		if err != nil {
-			return model.Diagnosis{}, err
-		}
-		diagnosis, _, err := s.fleet.Cluster(job.Cluster).Explain(ctx, job)
-		return diagnosis, err
-	}
-	if len(args) > 0 || s.from == "" {
-		return explain(s.oneJob(ctx, args))
-	}
-	saved := s.jobs(ctx)
-	if len(saved.failures) == 1 && saved.failures[0].MayBeLog() {
-		kind, _ := model.ParseScheduler(s.schedulerName) // load has checked it
-		return s.fleet.ExplainSavedLog(saved.failures[0], kind)
-	}
-	return explain(s.onlyJobOf(saved))
 }
 
 func (s *session) tooManyToExplain(jobs int) error {

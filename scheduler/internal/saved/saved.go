@@ -69,6 +69,15 @@ func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error
 	return detail, nil
 }
 
+// Described lists the jobs that have a detail.
+func (b *Backend) Described() []*model.Job {
+	jobs := make([]*model.Job, len(b.listing.Details))
+	for i, detail := range b.listing.Details {
+		jobs[i] = detail.Job
+	}
+	return jobs
+}
+
 // Pasted implements backend.MessageReader.
 func (b *Backend) Pasted(job *model.Job) *backend.Pasted {
 	hasLooseNodes := b.rules.Book != nil && !b.rules.HasNodes && len(b.listing.Nodes) > 0

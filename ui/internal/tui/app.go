@@ -9,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/config"
 	"hpcq/ui/internal/tui/acting"
@@ -70,7 +69,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		changes:      acting.New(watch),
 		logins:       logins{isExpected: true},
 		news:         news{config: options.Config},
-		notice:       notice{text: warning, tone: model.Errored, since: time.Now()},
+		notice:       firstNotice(warning, options.Notice),
 		clock:        clock{lastKey: time.Now().Add(-typingPause)},
 	}, nil
 }

@@ -22,6 +22,19 @@ type notice struct {
 	since time.Time
 }
 
+// firstNotice is what the screen starts with. Either part may be empty.
+func firstNotice(warning, information string) notice {
+	first := notice{text: warning, tone: model.Errored, since: time.Now()}
+	switch {
+	case warning == "":
+		first.text = information
+		first.tone = model.Unknown
+	case information != "":
+		first.text += " · " + information
+	}
+	return first
+}
+
 func (n *notice) show(next part.Notice, now time.Time) {
 	yields := n.text != "" && now.Sub(n.since) < next.YieldsFor
 	switch {

@@ -1,0 +1,43 @@
+package listing
+
+import (
+	"slices"
+
+	"hpcq/parse/model"
+)
+
+// troubleOrder has the states that someone may ask about, the most pressing first.
+var troubleOrder = []model.State{model.Errored, model.Failed, model.Held, model.Suspended, model.Pending, model.Unknown}
+
+// InTrouble groups the jobs that wait or have failed, those of one user with one reason together, the most pressing
+// first. A job that is singled out comes before the others, whatever its state.
+func InTrouble(jobs []*model.Job, isSingledOut func(*model.Job) bool) [][]*model.Job {
+	type likeness struct {
+		cluster, user, queue, why, path string
+		state                           model.State
+		cause                           model.Cause
+	}
+	rank := func(job *model.Job) int {
+		if isSingledOut(job) {
+			return job.State.Rank() - len(model.States())
+		}
+		return slices.Index(troubleOrder, job.State)
+	}
+	troubled := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool {
+		return !isSingledOut(job) && !slices.Contains(troubleOrder, job.State)
+	})
+	slices.SortStableFunc(troubled, func(a, b *model.Job) int { return rank(a) - rank(b) })
+	var groups [][]*model.Job
+	places := map[likeness]int{}
+	for _, job := range troubled {
+		key := likeness{job.Cluster, job.User, job.Queue, job.Why, job.Path, job.State, job.Cause}
+		at, isKnown := places[key]
+		if !isKnown {
+			at = len(groups)
+			groups = append(groups, nil)
+			places[key] = at
+		}
+		groups[at] = append(groups[at], job)
+	}
+	return groups
+}

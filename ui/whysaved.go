@@ -1,0 +1,126 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"hpcq/parse/model"
+	"hpcq/ui/internal/export"
+	"hpcq/ui/internal/listing"
+)
+
+// maxUnasked is how many jobs are explained when none was named.
+const maxUnasked = 5
+
+// whySaved is why for saved output and no id: it explains the one job, those in trouble, or else the nodes or a log.
+func (s *session) whySaved(ctx context.Context, asJSON bool) error {
+	saved := s.jobs(ctx)
+	switch {
+	case len(saved.records) > 1:
+		return s.whyTroubled(ctx, saved, asJSON)
+	case len(saved.records) == 1:
+		job := saved.records[0]
+		diagnosis, _, err := s.fleet.Cluster(job.Cluster).Explain(ctx, job)
+		if err == nil {
+			err = s.writeDiagnosis(diagnosis, asJSON)
+		}
+		if err != nil {
+			return err
+		}
+		return s.failed(saved.failures)
+	}
+	diagnosis, err := s.explainWithoutJob(ctx, saved)
+	if err != nil {
+		return err
+	}
+	return s.writeDiagnosis(diagnosis, asJSON)
+}
+
+func (s *session) explainWithoutJob(ctx context.Context, saved answers[*model.Job]) (model.Diagnosis, error) {
+	switch {
+	case len(saved.failures) == 1 && saved.failures[0].MayBeLog():
+		kind, _ := model.ParseScheduler(s.schedulerName) // load has checked it
+		return s.fleet.ExplainSavedLog(saved.failures[0], kind)
+	case len(saved.failures) == 1 && saved.reached == 1 && errors.Is(saved.failures[0], errors.ErrUnsupported):
+		return s.fleet.Cluster(saved.failures[0].Cluster).ExplainNodes(ctx)
+	}
+	_, err := s.onlyJobOf(saved)
+	return model.Diagnosis{}, err
+}
+
+func (s *session) whyTroubled(ctx context.Context, saved answers[*model.Job], asJSON bool) error {
+	groups := listing.InTrouble(saved.records, s.singledOut(ctx, saved.records))
+	count := model.Plural(len(saved.records), "job")
+	if len(groups) == 0 && len(saved.failures) > 0 {
+		return s.failed(saved.failures)
+	}
+	if len(groups) == 0 {
+		return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one", s.from, count))
+	}
+	var diagnoses []model.Diagnosis
+	for _, alike := range groups[:min(len(groups), maxUnasked)] {
+		diagnosis, _, err := s.fleet.Cluster(alike[0].Cluster).Explain(ctx, alike[0])
+		if err != nil {
+			return err
+		}
+		if len(alike) > 1 {
+			diagnosis.Evidence = append(diagnosis.Evidence, "In the same state, for the same reason: "+idsOf(alike[1:])+".")
+		}
+		diagnoses = append(diagnoses, diagnosis)
+	}
+	more := s.moreInTrouble(slices.Concat(groups[len(diagnoses):]...))
+	if asJSON && more != "" {
+		s.warn(more)
+	}
+	return report[model.Diagnosis]{
+		name:    "diagnoses",
+		fields:  export.Diagnosis,
+		records: diagnoses,
+		table: func() []string {
+			if more == "" {
+				return s.whyLines(diagnoses...)
+			}
+			return append(s.whyLines(diagnoses...), "", model.Printable(more))
+		},
+		failures: saved.failures,
+	}.write(s, format{json: asJSON})
+}
+
+// singledOut tells the jobs whose records stand beside the mere rows of others. The sender asks about those.
+func (s *session) singledOut(ctx context.Context, jobs []*model.Job) func(*model.Job) bool {
+	described := map[model.Key]bool{}
+	for _, job := range s.fleet.SavedRecords(ctx) {
+		described[job.Key()] = true
+	}
+	isRow := func(job *model.Job) bool { return !described[job.Key()] }
+	hasRows := slices.ContainsFunc(jobs, isRow)
+	return func(job *model.Job) bool { return hasRows && !isRow(job) }
+}
+
+func (s *session) moreInTrouble(jobs []*model.Job) string {
+	if len(jobs) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Not explained: %s in trouble (%s). Give an id, or see them all with %s",
+		model.Plural(len(jobs), "more job"), idsOf(jobs), s.fleet.Suggest("list"))
+}
+
+func idsOf(jobs []*model.Job) string {
+	ids := make([]string, len(jobs))
+	for i, job := range jobs {
+		ids[i] = job.ID
+	}
+	return model.Abridge(ids, 5)
+}
+
+// tellWhatWasRead says what was made of a message given with --from.
+func (s *session) tellWhatWasRead() {
+	if s.fleet == nil {
+		return
+	}
+	for _, line := range s.fleet.SavedAccount() {
+		s.warn(line)
+	}
+}
