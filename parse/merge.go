@@ -5,9 +5,12 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"hpcq/parse/internal/merge"
+	"hpcq/parse/internal/message"
 	"hpcq/parse/model"
 )
 
@@ -36,6 +39,7 @@ func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture
 	if err != nil {
 		return p, err
 	}
+	p.Message.Unread = slices.DeleteFunc(p.Message.Unread, saysNothing)
 	if err := p.mergeParts(out); err != nil {
 		return p, err
 	}
@@ -51,8 +55,7 @@ func (p *Picture) mergeParts(out *model.Listing) error {
 	isSound := func(part Part) bool { return faultOf(part) == nil && (part.Listing.Unreadable == 0 || holdsAny(part)) }
 	if first := parts[0]; len(parts) == 1 && !slices.ContainsFunc(first.Listing.Jobs, lacksID) {
 		p.isWhole = !isExcerpt(first)
-		*out = *first.Listing
-		return faultOf(first)
+		return cmp.Or(faultOf(first), addAsItIs(first.Listing, out))
 	}
 	var blocks []merge.Block
 	for _, part := range parts {
@@ -70,6 +73,25 @@ func (p *Picture) mergeParts(out *model.Listing) error {
 		return cmp.Or(faultOf(parts[0]), err)
 	}
 	return err
+}
+
+func addAsItIs(read, out *model.Listing) error {
+	out.Scheduler = read.Scheduler
+	out.Cluster = read.Cluster
+	out.Jobs = append(out.Jobs, read.Jobs...)
+	out.Nodes = append(out.Nodes, read.Nodes...)
+	out.Details = append(out.Details, read.Details...)
+	out.Unreadable += read.Unreadable
+	out.FirstUnreadable = cmp.Or(out.FirstUnreadable, read.FirstUnreadable)
+	out.Warning = cmp.Or(out.Warning, read.Warning)
+	return out.CheckSize()
+}
+
+// saysNothing reports whether unread lines are only rulers and the like.
+func saysNothing(run message.Unread) bool {
+	isWritten := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	isAllKept := run.Last-run.First < 100
+	return isAllKept && !strings.ContainsFunc(strings.Join(run.Lines, ""), isWritten)
 }
 
 func lacksID(job *model.Job) bool { return job.ID == model.UnknownID }
