@@ -46,7 +46,7 @@ func ReadMessage(r io.Reader, zone *time.Location, cluster string) (Message, err
 	if holdsRules(string(head)) {
 		options.Keep = maxWithRules
 	}
-	found, err := message.Read(input, options)
+	found, err := readWithReports(input, head, options)
 	found.IsMail = decoded.IsMail
 	if err == nil && len(found.Parts) == 0 {
 		err = unrecognised(head)

@@ -56,6 +56,8 @@ type Options struct {
 	// Cache keeps the last poll of each cluster in a private file, for the next launch and for other windows.
 	Cache       bool
 	CacheFolder string // empty for the user's runtime folder, or else their cache folder
+
+	Version string // of the program, for a job's report
 }
 
 // DefaultTimeout is how long a scheduler command may take.

@@ -56,6 +56,7 @@ func (s *session) open(prompter scheduler.Prompter) error {
 	options := s.options
 	options.Targets = s.targets()
 	options.Invocation = s.invocation()
+	options.Version = buildVersion()
 	options.Prompter = prompter
 	options.WarningsOff = s.config.WarningsOff()
 	options.ReadOnly = s.config.ReadOnly

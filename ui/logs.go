@@ -67,7 +67,7 @@ func (s *session) logsCommand() *cobra.Command {
 }
 
 func (s *session) logs(ctx context.Context, args []string, flags logFlags) error {
-	job, err := s.oneJobByIDOrName(ctx, args[0])
+	job, err := s.oneJobByIDOrName(ctx, args[0], "logs")
 	if err != nil {
 		return err
 	}

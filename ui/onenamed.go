@@ -11,8 +11,9 @@ import (
 	"hpcq/ui/internal/listing"
 )
 
-// oneJobByIDOrName never picks among several jobs that a name could mean: its error lists them.
-func (s *session) oneJobByIDOrName(ctx context.Context, arg string) (*model.Job, error) {
+// oneJobByIDOrName never picks among several jobs that a name could mean: its error lists them,
+// and gives the command for the first.
+func (s *session) oneJobByIDOrName(ctx context.Context, arg string, command ...string) (*model.Job, error) {
 	if listing.IsID(arg) {
 		return s.oneJob(ctx, []string{arg})
 	}
@@ -26,7 +27,7 @@ func (s *session) oneJobByIDOrName(ctx context.Context, arg string) (*model.Job,
 	}
 	s.listCandidates(jobs)
 	const format = "%q could mean more than one job; give an id, as in %s"
-	example := s.fleet.Cluster(jobs[0].Cluster).Suggest("logs", jobs[0].ID)
+	example := s.fleet.Cluster(jobs[0].Cluster).Suggest(append(command, jobs[0].ID)...)
 	return nil, errors.Join(err, fmt.Errorf(format, listing.NamePattern(arg), example))
 }
 

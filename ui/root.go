@@ -41,7 +41,7 @@ func (s *session) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(explainMaxAge)
 	root.AddCommand(
 		s.withMaxAge(s.listCommand()),
-		s.whyCommand(),
+		s.withReport(s.whyCommand()),
 		s.logsCommand(),
 		s.historyCommand(),
 		s.waitCommand(),

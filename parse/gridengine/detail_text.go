@@ -42,6 +42,7 @@ func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
 	var d *description
 	var last string    // the name of the attribute that was read last
 	var hasEnding bool // the record has got past its environment
+	var inValue bool   // of the context or the arguments
 	lines := text.NewLines(r)
 	for lines.NextContent() {
 		line := strings.TrimRight(lines.Text, " \t")
@@ -69,7 +70,14 @@ func ReadDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
 			hasEnding = false
 		}
 		hasEnding = hasEnding || afterEnvironment.MatchString(strings.ToLower(line))
+		shown := d.detail.Fields
 		d.set(last, parts[2], parts[3], zone)
+		// A line of a user's own value may look like an attribute, and be the rest of a secret.
+		inValue = inValue && !afterCommand.MatchString(strings.ToLower(line))
+		if inValue {
+			d.detail.Fields = shown
+		}
+		inValue = inValue || last == "context" || last == "job_args"
 	}
 	if lines.Err() != nil || d == nil {
 		return lines.Err()

@@ -99,6 +99,7 @@ func describe(e *text.Element) *description {
 			Blocks:     numbersIn("JB_jid_successor_list"),
 		},
 	}
+	d.detail.Fields = append(d.detail.Fields, requestFields(e, d.requests)...)
 	d.mostAtOnce = text.Int(e.Get("JB_ja_task_concurrency")).Or(0)
 	for _, home := range e.Child("JB_env_list").Find("VA_variable") {
 		d.home = home.Parent.Get("VA_value")
@@ -148,4 +149,15 @@ func plainFields(job *text.Element) []model.Field {
 		}
 	}
 	return fields
+}
+
+// requestFields spells out the lists that say what a job asks for.
+func requestFields(job *text.Element, hard []string) []model.Field {
+	slots := job.Child("JB_pe_range")
+	bounds := slices.Compact([]string{slots.FirstText("RN_min"), slots.FirstText("RN_max")})
+	fields := []model.Field{
+		{Name: "hard_resource_list", Value: strings.Join(hard, ",")},
+		{Name: "pe_range", Value: strings.Join(bounds, "-")},
+	}
+	return slices.DeleteFunc(fields, func(field model.Field) bool { return field.Value == "" })
 }

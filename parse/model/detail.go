@@ -30,6 +30,8 @@ type Detail struct {
 	Earlier []Run
 	// Interactive says that the job is attached to a terminal or a command of its owner's, and has no script.
 	Interactive bool
+	// Report is set where the job was read from one.
+	Report *JobReport
 }
 
 // Run is one of the times that a job was started.

@@ -24,6 +24,8 @@ type Diagnosis struct {
 	Warnings []JobWarning
 	// UseAsOf is the time, on the cluster's clock, from which the age of those samples is counted.
 	UseAsOf Time
+	// Reported is empty unless the diagnosis was read from a report. It says, in sentences, whose and of when.
+	Reported string
 }
 
 // Failure is the tasks of an array that failed for one cause.

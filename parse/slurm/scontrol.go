@@ -97,7 +97,8 @@ func (a attributes) jobRecord() record {
 	return rec
 }
 
-var exportedVariables = lazy.Compile(`(--export[= ])\S+`)
+// A value may hold spaces, and its quotes are lost, so nothing tells where it ends.
+var exportedVariables = lazy.Compile(`(?s)(--export[= ]).+`)
 
 func (a attributes) hideExportedVariables() {
 	for i, attribute := range a {

@@ -87,6 +87,9 @@ func isQuotedPrintable(head []byte) bool {
 		if isBroken && len(l) >= shortestBroken {
 			signs += enough
 		}
+		if bytes.HasSuffix(l, []byte(" =3D=3D")) { // a heading of hpcq's own report
+			signs++
+		}
 		for _, after := range bytes.Split(l, []byte("="))[1:] {
 			if len(after) < 2 || len(bytes.Trim(after[:2], "0123456789ABCDEF")) > 0 {
 				return false

@@ -87,6 +87,7 @@ var Diagnosis = []Field[model.Diagnosis]{
 	{"failures", func(d model.Diagnosis) Value { return objects(Failures, d.Failures) }},
 	{"usage", usageObject},
 	{"warnings", func(d model.Diagnosis) Value { return list(model.Names(d.Warnings)) }},
+	{"reported", func(d model.Diagnosis) Value { return text(d.Reported) }},
 }
 
 // Failures are the fields of a group of failed tasks.

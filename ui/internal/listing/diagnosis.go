@@ -29,6 +29,10 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 		lines = append(lines, th.Bold(th.Paint(tone, line)))
 	}
 
+	if d.Reported != "" {
+		lines = append(lines, paragraphs(width, "", d.Reported)...)
+	}
+
 	startSection(len(d.Warnings) > 0)
 	lines = append(lines, warningLines(th, d, width)...)
 	startSection(len(d.Use) > 0)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -31,6 +32,8 @@ type driver struct {
 	screen  string
 	raw     string // what was sent to the terminal past the screen
 	stopped bool
+
+	clipboard string
 }
 
 func colourful() theme.Theme {
@@ -80,6 +83,9 @@ func (d *driver) deliver(msg tea.Msg) {
 	case tea.RawMsg:
 		d.raw += fmt.Sprint(msg.Msg)
 	default:
+		if reflect.TypeOf(msg) == reflect.TypeOf(tea.SetClipboard("")()) { // the type is not exported
+			d.clipboard = fmt.Sprint(msg)
+		}
 		if !d.stopped {
 			_, cmd := d.app.Update(msg)
 			d.screen = d.app.View().Content

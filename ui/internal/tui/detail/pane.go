@@ -96,7 +96,7 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 		hints = append(hints,
 			part.Hint(keys.Cancel, "cancel"), part.Hint(keys.Fix, "fix"), part.Hint(keys.Edit, "edit"))
 	}
-	hints = append(hints, part.Hint(keys.Refresh, "refresh"))
+	hints = append(hints, part.Hint(keys.Refresh, "refresh"), part.Hint(keys.CopyReport, "report"))
 	if p.tab == Output {
 		hints = []part.Binding{
 			part.Hint(keys.Stream, "stdout/stderr"), part.Hint(keys.Filter, "search"), part.Hint(keys.Pager, "pager"),
@@ -114,7 +114,7 @@ func (p *Pane) Bindings(part.State) []part.Binding {
 		{Action: keys.NextMatch, Run: find(1)},
 		{Action: keys.PreviousMatch, Run: find(-1)},
 	}
-	reading := jobkeys.Reading(logReader{p}, p.output.stderr)
+	reading := append(jobkeys.Reading(logReader{p}, p.output.stderr), jobkeys.Report(p))
 	return slices.Concat(own, p.groupBindings(), hints, jobkeys.Acting(p), reading)
 }
 

@@ -42,7 +42,7 @@ func (l *List) Bindings(s part.State) []part.Binding {
 		{Action: keys.PageUp, Run: part.Always(part.Move{By: -page})},
 		{Action: keys.PageDown, Run: part.Always(part.Move{By: page})},
 	}
-	reading := jobkeys.Reading(l, false)
+	reading := append(jobkeys.Reading(l, false), jobkeys.Report(l))
 	return l.guardRemembered(slices.Concat(opening, acting, marking, arranging, reading, ifRoom, l.logBindings(s)))
 }
 

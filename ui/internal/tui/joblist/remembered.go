@@ -74,7 +74,7 @@ func (l *List) unlessRemembered(run func(part.State) part.Request) func(part.Sta
 // guardRemembered puts that guard on the keys that open a job or its output. UnsafeToAct guards those that act.
 func (l *List) guardRemembered(bindings []part.Binding) []part.Binding {
 	for i, binding := range bindings {
-		asks := []keys.Action{keys.Open, keys.NextTab, keys.Dependencies, keys.Pager}
+		asks := []keys.Action{keys.Open, keys.NextTab, keys.Dependencies, keys.Pager, keys.CopyReport}
 		if binding.Run != nil && slices.ContainsFunc(asks, binding.Action.Is) {
 			bindings[i].Run = l.unlessRemembered(binding.Run)
 		}

@@ -79,6 +79,7 @@ var (
 	Reverse       = working.add("reverse", "reverse the order", "O")
 	AllUsers      = working.add("all_users", "your jobs or everyone's", "a")
 	Copy          = working.addDeliberate("copy", "copy the id", "y")
+	CopyReport    = working.addDeliberate("copy_report", "copy a report for the help desk", "Y")
 	LogSize       = working.add("log_size", "enlarge the log, or shrink it", "L")
 	LogHide       = working.add("log_hide", "hide the log, or show it", "H")
 	LogStream     = working.add("log_stream", "the log's stdout or stderr", "S")
