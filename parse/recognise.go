@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -65,8 +64,20 @@ func topOf(lines []string) string {
 
 const commonStates = `PD|R|CG|qw|RUNNING|PENDING|COMPLETED|FAILED|CANCELLED|TIMEOUT|idle|alloc|mix`
 
-// tableRow matches a line with a number and then a state, which is neither JSON nor a line of an accounting log.
-var tableRow = regexp.MustCompile(`(?m)^[^{";\n]*\d[^{";\n]*\b(` + commonStates + `)\b`)
+// numberThenState matches neither JSON nor a line of an accounting log.
+var numberThenState = lazy.Compile(`^[^{";]*\d[^{";]*\b(` + commonStates + `)\b`)
+
+// sentenceWord is one that a row seldom has, and a sentence about a job seldom lacks.
+var sentenceWord = lazy.Compile(`(?i) (is|are|was|has|have|been|the|my|and|to|in|for) `)
+
+func looksLikeRows(head []byte) bool {
+	for line := range strings.Lines(string(head)) {
+		if numberThenState.MatchString(line) && !sentenceWord.MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
 
 // ErrUnrecognised is what the error Is for text that holds no format of any scheduler.
 var ErrUnrecognised = errors.New("not scheduler output")
@@ -89,12 +100,13 @@ func whyUnrecognised(head []byte) error {
 	switch {
 	case len(first) > headSize/2:
 		return errors.New("this is not scheduler output that hpcq reads: it starts with a line of over 128 KiB")
-	case tableRow.Match(head):
+	case looksLikeRows(head):
 		return errors.New("this looks like scheduler output without its header, " +
 			"so its columns cannot be told apart; " +
 			"save it again with the header: squeue, sinfo or sacct -P without --noheader, or qstat")
 	}
-	const advice = "save the output of squeue, sinfo, sacct, scontrol show job, qstat, qhost, qacct -j or pbsnodes -a"
+	const advice = "run, or ask the sender for, one of: scontrol show job ID or squeue (Slurm), " +
+		"qstat -j ID (Grid Engine), qstat -f ID (PBS)"
 	first = bytes.TrimSpace(first)
 	return fmt.Errorf("this is not scheduler output that hpcq reads (it starts with %.60q); %s", first, advice)
 }

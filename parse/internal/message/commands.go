@@ -29,11 +29,8 @@ var (
 
 // typedAt returns what was typed, if the line is a prompt.
 func typedAt(line string) (command string, isPrompt bool) {
-	const longestPrompt = 120
 	line = strings.TrimSpace(line)
-	start := line[:min(len(line), longestPrompt)]
-	// Nearly every line of output is ruled out before a pattern is tried.
-	if line == "" || line[0] == '<' || line[0] == '"' || !hasPromptEnd(start) {
+	if line == "" || line[0] == '<' || line[0] == '"' {
 		return "", false
 	}
 	if at := surePrompt.FindStringIndex(line); at != nil {
@@ -50,11 +47,6 @@ func typedAt(line string) (command string, isPrompt bool) {
 		return "", false
 	}
 	return found[1], true
-}
-
-func hasPromptEnd(start string) bool {
-	return strings.ContainsAny(start, "$#%>") || strings.Contains(start, "❯") || strings.Contains(start, "➜") ||
-		strings.Contains(start, "»")
 }
 
 var programNames = strings.Split(programs, "|")

@@ -46,6 +46,7 @@ type source struct {
 	inPiece bool // the last line goes on
 	marks   marks
 	pending []line
+	given   int // of the pending lines
 	cuts    []int
 	isCut   bool // a mark of a cut is the last thing seen
 	err     error
@@ -55,11 +56,11 @@ func newSource(r io.Reader) *source { return &source{input: bufio.NewReaderSize(
 
 func (s *source) next() (line, bool) {
 	for {
-		if len(s.pending) == 0 && !s.scan() {
+		if s.given == len(s.pending) && !s.scan() {
 			return line{}, false
 		}
-		next := s.pending[0]
-		s.pending = s.pending[:copy(s.pending, s.pending[1:])]
+		next := s.pending[s.given]
+		s.given++
 		if next.role == content && isCutMark(next.text) {
 			s.cuts = append(s.cuts, next.number)
 			s.isCut = true
@@ -77,6 +78,7 @@ func (s *source) scan() bool {
 	if raw == "" {
 		return false
 	}
+	s.pending, s.given = s.pending[:0], 0
 	wasInPiece := s.inPiece
 	s.inPiece = goesOn
 	if !wasInPiece {
@@ -103,7 +105,10 @@ func (s *source) readLine() (raw string, goesOn bool) {
 		piece, err := s.input.ReadSlice('\n')
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			s.err = err
-			return string(long) + string(piece), false
+			if long != nil {
+				piece = append(long, piece...)
+			}
+			return string(piece), false
 		}
 		long = append(long, piece...)
 		if len(long) > text.MaxLine {

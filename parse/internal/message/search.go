@@ -3,7 +3,6 @@ package message
 import (
 	"cmp"
 	"errors"
-	"hash/maphash"
 	"io"
 	"strings"
 	"time"
@@ -40,8 +39,7 @@ func Read(r io.Reader, options Options) (Message, error) {
 	s := &search{
 		Options: options,
 		window:  &window{source: newSource(r), lookahead: cmp.Or(options.Lookahead, usualLookahead), mayKeep: options.Keep},
-		seed:    maphash.MakeSeed(),
-		seen:    map[uint64]bool{},
+		seen:    map[hash]bool{},
 	}
 	err := s.run()
 	s.message.Cuts = s.window.source.cuts
@@ -62,9 +60,8 @@ type search struct {
 	isInUnread  bool
 	loose       looseState
 	part        Part // the one being read
-	fingerprint maphash.Hash
-	seed        maphash.Seed
-	seen        map[uint64]bool
+	fingerprint hash // of its letters, however they are spaced or wrapped
+	seen        map[hash]bool
 }
 
 func (s *search) run() error {
@@ -148,7 +145,7 @@ func (s *search) read(block found) error {
 		Name: block.Name, Whole: block.Whole, Doubt: block.Doubt, Command: s.command, Quoted: first.depth,
 		Listing: &model.Listing{Cluster: s.Cluster, Scheduler: block.finder.Scheduler},
 	}
-	s.fingerprint.SetSeed(s.seed)
+	s.fingerprint = 1
 	var body io.Reader
 	if s.isLong(block) {
 		body = s.stream(block)
@@ -195,9 +192,7 @@ func (s *search) take(lines int) {
 		if !text.Blank(taken.text) {
 			s.part.Last = taken.number
 		}
-		for word := range strings.FieldsSeq(taken.text) {
-			_, _ = s.fingerprint.WriteString(word)
-		}
+		s.fingerprint = s.fingerprint.withText(taken.text)
 	}
 	w.advance(lines)
 }
@@ -213,15 +208,14 @@ func (s *search) finishPart() error {
 	s.unread = 0
 	// An excerpt takes its job from the command above it, so the same words may be of another job.
 	if jobs := s.part.Listing.Jobs; len(jobs) > 0 {
-		_, _ = s.fingerprint.WriteString(jobs[0].ID)
+		s.fingerprint = s.fingerprint.withText(jobs[0].ID)
 	}
-	sum := s.fingerprint.Sum64()
-	if s.seen[sum] {
+	if s.seen[s.fingerprint] {
 		s.message.Repeats = append(s.message.Repeats, s.part.Span)
 	} else {
 		s.message.Parts = append(s.message.Parts, s.part)
 	}
-	s.seen[sum] = true
+	s.seen[s.fingerprint] = true
 	if len(s.message.Parts)+len(s.message.Repeats) > maxParts {
 		return &model.LimitError{What: "the text has over 100,000 blocks of output"}
 	}

@@ -2,7 +2,10 @@ package message
 
 // shape is a hash of what kinds of word a line has, and of how they are spaced. The rows of a table have few shapes,
 // and prose has none of them. A line with no digit, such as a header, shares its shape only with its copies.
-type shape uint64
+type shape = hash
+
+// hash is FNV-1a, by the byte. It is in line because it sees every byte of a listing.
+type hash uint64
 
 // The kinds of byte, as bits that add up to the kind of a word.
 const (
@@ -40,9 +43,19 @@ var kinds = func() (table [256]uint8) {
 	return table
 }()
 
-func (s shape) with(value uint8) shape {
+func (h hash) with(value uint8) hash {
 	const fnvPrime = 1099511628211
-	return (s ^ shape(value)) * fnvPrime
+	return (h ^ hash(value)) * fnvPrime
+}
+
+// withText passes over spaces.
+func (h hash) withText(text string) hash {
+	for i := range len(text) {
+		if kinds[text[i]] != kindSpace {
+			h = h.with(text[i])
+		}
+	}
+	return h
 }
 
 func shapeOf(line string) shape {
@@ -65,9 +78,7 @@ func shapeOf(line string) shape {
 		all |= word
 	}
 	if all&(kindDigit|kindEquals) == 0 {
-		for at := range len(line) {
-			ofWords = ofWords.with(line[at])
-		}
+		return ofWords.withText(line)
 	}
 	return ofWords
 }

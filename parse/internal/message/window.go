@@ -118,7 +118,7 @@ func (w *window) continues(first *line, i int) bool {
 	case next.role != content:
 		return false
 	case first.isPlain():
-		return next.isPlain() || followsText
+		return next.isPlain() || i > 0 && !text.Blank(w.literals[i-1])
 	case next.stretch != first.stretch:
 		return false
 	case next.depth == first.depth || text.Blank(next.text) && next.depth < first.depth:
