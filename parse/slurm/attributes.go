@@ -101,7 +101,7 @@ func valueLength(name, rest string) int {
 // recordKind is what scontrol shows: jobs, nodes or partitions.
 type recordKind struct {
 	start   string   // of a record's first line
-	closing []string // a record that has none of these attributes is not whole
+	closing []string // a record that has none of these attributes is not whole; nil takes any
 }
 
 // read splits scontrol's output, on one line or many, into records.
@@ -114,7 +114,7 @@ func (k recordKind) read(r io.Reader, out *model.Listing, each func(attributes) 
 		switch {
 		case written == "":
 			return nil
-		case fields.has(k.closing...):
+		case k.closing == nil || fields.has(k.closing...):
 			return each(fields)
 		case last:
 			return text.ErrCutOff

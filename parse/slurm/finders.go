@@ -1,8 +1,15 @@
 package slurm
 
-import "hpcq/parse/internal/saved"
+import (
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/model"
+)
 
 // Finders declares the blocks of Slurm that package parse looks for in a message.
 func Finders() []saved.Finder {
-	return nil
+	return []saved.Finder{
+		{Scheduler: model.Slurm, Find: findTable},
+		{Scheduler: model.Slurm, Find: pastedJobs.find},
+		{Scheduler: model.Slurm, Find: pastedNodes.find},
+	}
 }

@@ -20,9 +20,8 @@ type ledger struct {
 }
 
 func (l *ledger) add(rec *record) error {
-	id, name, _ := strings.Cut(rec[fieldID], ".")
-	isStep := name != "" && name[0] != '.' // a long range is cut short with "..."
-	if isStep {
+	if isStepID(rec[fieldID]) {
+		id, name, _ := strings.Cut(rec[fieldID], ".")
 		if l.job != nil && l.job.ID == id {
 			l.steps = append(l.steps, readStep(name, rec, l.job, l.zone))
 		}
@@ -45,6 +44,11 @@ func (l *ledger) add(rec *record) error {
 		l.job = l.out.Jobs[before]
 	}
 	return err
+}
+
+func isStepID(id string) bool {
+	_, name, _ := strings.Cut(id, ".")
+	return name != "" && name[0] != '.' // a long range is cut short with "..."
 }
 
 // close finishes the last job. It must follow the last row.

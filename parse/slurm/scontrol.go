@@ -59,8 +59,12 @@ var (
 
 // ReadJobDetails reads the output of scontrol show job, on one line or many.
 func ReadJobDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
+	return shownJobs.readJobs(r, zone, out)
+}
+
+func (k recordKind) readJobs(r io.Reader, zone *time.Location, out *model.Listing) error {
 	b := newBuilder(zone)
-	return shownJobs.read(r, out, func(a attributes) error {
+	return k.read(r, out, func(a attributes) error {
 		rec := a.jobRecord()
 		job := new(model.Job)
 		if !b.build(&rec, job) {
@@ -110,8 +114,12 @@ func (a attributes) hideExportedVariables() {
 
 // ReadNodeDetails reads the output of scontrol show node, on one line or many.
 func ReadNodeDetails(r io.Reader, zone *time.Location, out *model.Listing) error {
+	return shownNodes.readNodes(r, zone, out)
+}
+
+func (k recordKind) readNodes(r io.Reader, zone *time.Location, out *model.Listing) error {
 	nodes := newNodeSet(zone, out)
-	return shownNodes.read(r, out, func(a attributes) error { return nodes.add(a.nodeRecord()) })
+	return k.read(r, out, func(a attributes) error { return nodes.add(a.nodeRecord()) })
 }
 
 var reasonStamp = lazy.Compile(`^(?s)(.*?) \[([^\[\]]*)@([^\[\]@]+)\]$`)
@@ -134,7 +142,7 @@ func (a attributes) nodeRecord() nodeRecord {
 	// AllocTRES counts GPUs only where the site tracks them.
 	tracksGPUs := strings.Contains(a.get("CfgTRES"), "gres/gpu")
 	usesNoGPUs := !strings.Contains(rec.gres, "gpu") || rec.cpusUsed == "0"
-	if rec.gresUsed == "" && (tracksGPUs || usesNoGPUs) {
+	if rec.gresUsed == "" && a.has("CfgTRES", "BootTime") && (tracksGPUs || usesNoGPUs) {
 		rec.gresUsed = cmp.Or(a.get("AllocTRES"), "(null)")
 	}
 	if parts := reasonStamp.FindStringSubmatch(rec.reason); parts != nil {

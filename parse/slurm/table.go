@@ -36,11 +36,20 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 	table := text.NewTable(header, lines.TakeRuler())
 	table.CutsCells = true
 	other := func(line string) bool { return namesCluster(line) || isDate(line, zone) }
+	return readRows(table, zone, out, func(each func([]string) error) error {
+		return table.Rows(lines, out, other, each)
+	})
+}
+
+// readRows fills in the table's columns, and adds the jobs or nodes of the rows for which scan calls each.
+func readRows(
+	table *text.Table, zone *time.Location, out *model.Listing, scan func(each func(cells []string) error) error,
+) error {
 	if !listsJobs(table.Names) {
-		return table.Rows(lines, out, other, nodeRows(table, zone, out))
+		return scan(nodeRows(table, zone, out))
 	}
 	jobs := &ledger{builder: newBuilder(zone), out: out, fromSacct: hasHeading(table.Names, "EXITCODE")}
-	err := table.Rows(lines, out, other, jobRows(table, jobs))
+	err := scan(jobRows(table, jobs))
 	jobs.close()
 	dropEmptied(out)
 	trimEndedRanges(out)
@@ -56,10 +65,17 @@ func isDate(line string, zone *time.Location) bool {
 // blankInSteps is the job's own fields, which sacct leaves blank in the rows of its steps.
 var blankInSteps = []field{fieldUser, fieldPartition, fieldQOS, fieldLimit, fieldPriority, fieldReason, fieldAccount}
 
+// ofJobsOnly is those of them that no version of sacct fills in for a step.
+var ofJobsOnly = []field{fieldUser, fieldPartition, fieldQOS, fieldLimit, fieldPriority}
+
+func isFromSacct(names []string) bool {
+	return hasHeading(names, "JOBNAME", "EXITCODE", "ELAPSED", "MAXRSS")
+}
+
 // describeJobColumns fills in the table's columns, and returns the field that each one holds.
 func describeJobColumns(table *text.Table) []field {
 	fields := make([]field, len(table.Names))
-	fromSacct := hasHeading(table.Names, "JOBNAME", "EXITCODE", "ELAPSED", "MAXRSS")
+	fromSacct := isFromSacct(table.Names)
 	for i, name := range table.Names {
 		h, _ := headingOf(name)
 		fields[i] = h.field
@@ -98,7 +114,7 @@ func jobRows(table *text.Table, jobs *ledger) func([]string) error {
 	}
 }
 
-func nodeRows(table *text.Table, zone *time.Location, out *model.Listing) func([]string) error {
+func describeNodeColumns(table *text.Table) {
 	for i, name := range table.Names {
 		column, known := nodeHeadings[name]
 		if !known {
@@ -106,6 +122,10 @@ func nodeRows(table *text.Table, zone *time.Location, out *model.Listing) func([
 		}
 		table.Columns[i] = column
 	}
+}
+
+func nodeRows(table *text.Table, zone *time.Location, out *model.Listing) func([]string) error {
+	describeNodeColumns(table)
 	nodes := newNodeSet(zone, out)
 	return func(cells []string) error {
 		get := table.ByHeading(cells)

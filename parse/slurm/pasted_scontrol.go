@@ -1,0 +1,137 @@
+package slurm
+
+import (
+	"slices"
+	"strings"
+
+	"hpcq/internal/lazy"
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
+)
+
+var (
+	// ofShownJob and ofShownNode match attributes that scontrol shows, and that no slurm.conf or script has.
+	ofShownJob = lazy.Compile(`^(JobId|JobName|ArrayJobId|ArrayTaskId|UserId|GroupId|JobState|Restarts|BatchFlag|` +
+		`ExitCode|RunTime|TimeMin|SubmitTime|EligibleTime|AccrueTime|SuspendTime|LastSchedEval|AllocNode:Sid|` +
+		`ReqNodeList|ExcNodeList|BatchHost|NumNodes|NumCPUs|NumTasks|ReqTRES|MinCPUsNode|MinMemoryNode|MinMemoryCPU|` +
+		`DelayBoot|WorkDir|StdErr|StdIn|StdOut|TresPerNode|TresPerJob|TresPerTask)$`)
+	ofShownNode = lazy.Compile(`^(Arch|CPUAlloc|CPUEfctv|CPUTot|CPULoad|AvailableFeatures|ActiveFeatures|AllocMem|` +
+		`FreeMem|Partitions|BootTime|SlurmdStartTime|LastBusyTime|CfgTRES|CurrentWatts|GresUsed|Owner)$`)
+	alsoOfJob = lazy.Compile(`^(Priority|Account|QOS|Reason|Dependency|Requeue|TimeLimit|StartTime|EndTime|Partition|` +
+		`NodeList|TRES|AllocTRES|Socks/Node|Features|OverSubscribe|Command|Comment|Power|MailUser|PreemptTime)$`)
+	alsoOfNode = lazy.Compile(`^(NodeName|Gres|NodeAddr|OS|RealMemory|State|AllocTRES|CapWatts|ExtSensorsJoules|` +
+		`Reason|Comment)$`)
+	shownNodeState = lazy.Compile(`^(IDLE|MIXED|ALLOCATED|RESERVED|COMPLETING|MAINT|[A-Z]+[*~#]|[A-Z]+[*~#]?\+)`)
+
+	showsOneJob  = lazy.Compile(`^\S*scontrol\s+(?:-\S+\s+)*show\s+(?:-\S+\s+)*job(?:id|s)?[= ]\s*(?:-\S+\s+)*(\d+(?:[_+]\d+)?)\s*(?:$|[|>-])`)
+	showsOneNode = lazy.Compile(`^\S*scontrol\s+(?:-\S+\s+)*show\s+nodes?[= ]\s*(\w[\w.-]*)\s*(?:$|[|>-])`)
+)
+
+func isOfJob(name string) bool  { return ofShownJob.MatchString(name) || alsoOfJob.MatchString(name) }
+func isOfNode(name string) bool { return ofShownNode.MatchString(name) || alsoOfNode.MatchString(name) }
+
+func (a attributes) count(names *lazy.Regexp) int {
+	count := 0
+	for _, field := range a {
+		if names.MatchString(field.Name) {
+			count++
+		}
+	}
+	return count
+}
+
+func showsJob(a attributes) bool {
+	hasState := readState(a.get("JobState")) != meaning{}
+	return !a.has("NodeName") && (hasState || a.count(ofShownJob) > 1 || a.has("JobId") && a.has("Reason"))
+}
+
+func showsNode(a attributes) bool {
+	state := a.get("State")
+	hasState := shownNodeState.MatchString(state) || state == "DOWN" && endsInStamp.MatchString(a.get("Reason"))
+	isNamedWithReason := a.has("NodeName") && endsInStamp.MatchString(a.get("Reason"))
+	return !a.has("PartitionName", "JobState") && (hasState || isNamedWithReason || a.count(ofShownNode) > 1)
+}
+
+// shownKind is what scontrol shows of one kind of thing, as it is found in a message.
+type shownKind struct {
+	recordKind
+	noun  string
+	isOwn func(name string) bool
+	shows func(attributes) bool
+	// named is the pattern of a command that shows one of them, and unnamed is what one with no name is called.
+	named   *lazy.Regexp
+	unnamed string
+	whole   string
+	read    saved.Reader
+}
+
+var (
+	pastedJobs = shownKind{
+		recordKind: shownJobs, noun: "job", isOwn: isOfJob, shows: showsJob,
+		named: showsOneJob, unnamed: model.UnknownID, whole: "scontrol show job ID", read: recordKind{start: shownJobs.start}.readJobs,
+	}
+	pastedNodes = shownKind{
+		recordKind: shownNodes, noun: "node", isOwn: isOfNode, shows: showsNode,
+		named: showsOneNode, whole: "scontrol show node", read: recordKind{start: shownNodes.start}.readNodes,
+	}
+)
+
+// find takes a run of records that are all whole, all partial, or all without the line that names them.
+func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
+	first := recordAt(passage.Lines, k.isOwn)
+	if first.taken == 0 || !k.shows(first.fields) {
+		return saved.Block{}, false
+	}
+	block := saved.Block{Lines: first.taken, Name: "scontrol show " + k.noun, Read: k.read}
+	lines, records := first.lines, 1
+	for {
+		at, more := pastGap(passage.Lines, block.Lines)
+		next := recordAt(passage.Lines[at:], k.isOwn)
+		isAlike := k.isNamed(next) == k.isNamed(first) && k.isWhole(next) == k.isWhole(first)
+		if !more || !k.shows(next.fields) || !isAlike {
+			break
+		}
+		lines = append(lines, next.lines...)
+		records++
+		block.Lines = at + next.taken
+	}
+	if !k.isWhole(first) {
+		block.Name = "part of " + block.Name
+		block.Whole = k.whole
+	}
+	block.Text = asText(lines)
+	if !k.isNamed(first) {
+		k.name(&block, passage.Command, records)
+	}
+	return block, true
+}
+
+func (k shownKind) isNamed(record pastedRecord) bool {
+	return len(record.fields) > 0 && record.fields[0].Name+"=" == k.start && !isRedacted(record.fields[0].Value)
+}
+
+func (k shownKind) isWhole(record pastedRecord) bool {
+	return k.isNamed(record) && record.fields.has(k.closing...) && record.fields.has("JobState", "State")
+}
+
+// name gives a record the first line that it lacks, if the command above it tells.
+func (k shownKind) name(block *saved.Block, command string, records int) {
+	name := k.unnamed
+	if named := k.named.FindStringSubmatch(command); named != nil {
+		name = named[1]
+	}
+	rest := block.Text
+	if text.HasPrefixFold(strings.TrimSpace(rest), k.start) { // the name is blacked out
+		words := strings.SplitAfterN(strings.TrimLeft(rest, " \t"), " ", 2)
+		rest = strings.Join(slices.Delete(words, 0, 1), "")
+	}
+	switch {
+	case records > 1:
+		block.Doubt = "its lines are of several " + k.noun + "s, and do not say which"
+	case name == "":
+		block.Doubt = "it does not say which " + k.noun + " it is of"
+	default:
+		block.Text = k.start + name + "\n" + rest
+	}
+}
