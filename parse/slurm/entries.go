@@ -122,10 +122,10 @@ func owned(cells []string) []string {
 }
 
 // EntryOf is a job that ReadJobDetails read, with what it asks for or holds. Its times are in the zone.
-// It is false for a detail from any other source.
+// It is false for a detail from any other source, and for an excerpt that lacks a part of the request.
 func EntryOf(detail model.Detail, zone *time.Location) (rules.Entry, bool) {
 	shown := attributes(detail.Fields)
-	if !shown.has("NumNodes") {
+	if !shown.tellsRequest() {
 		return rules.Entry{}, false
 	}
 	asked := shown.wish()
@@ -136,6 +136,12 @@ func EntryOf(detail model.Detail, zone *time.Location) (rules.Entry, bool) {
 		asked.begin = shown.get("EligibleTime")
 	}
 	return rules.Entry{Job: detail.Job, Ask: asked.ask(zone)}, true
+}
+
+func (a attributes) tellsRequest() bool {
+	isHidden := func(name string) bool { return isRedacted(a.get(name)) }
+	isWhole := a.has("NumNodes") && a.has("JobState") && a.has("Partition") && a.has(shownJobs.closing...)
+	return isWhole && !slices.ContainsFunc([]string{"UserId", "Account", "QOS", "Partition"}, isHidden)
 }
 
 func (a attributes) wish() wish {

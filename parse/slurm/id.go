@@ -32,6 +32,14 @@ func SplitID(id string, job *model.Job) bool {
 	return text.Digits(job.Base) && text.Digits(job.Task)
 }
 
+// splitShownID is SplitID for an id in output, where it may be cut short or, in an excerpt, missing.
+func splitShownID(id string, job *model.Job) bool {
+	if isCutID(id) {
+		return splitCutID(id, job)
+	}
+	return SplitID(id, job) || id == model.UnknownID
+}
+
 func splitRange(job *model.Job) {
 	inside, closed := strings.CutSuffix(job.Task[1:], "]")
 	indexes, _, throttled := strings.Cut(inside, "%")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
@@ -16,21 +17,31 @@ type ledger struct {
 	fromSacct bool
 
 	job   *model.Job // the last one added, while its steps may follow
+	rowID string     // its id as its row has it
 	steps []step
+	// cutIDs counts the jobs of each id that sacct cut short.
+	cutIDs map[string]int
 }
 
 func (l *ledger) add(rec *record) error {
 	if isStepID(rec[fieldID]) {
 		id, name, _ := strings.Cut(rec[fieldID], ".")
-		if l.job != nil && l.job.ID == id {
+		if l.owns(id) {
 			l.steps = append(l.steps, readStep(name, rec, l.job, l.zone))
 		}
 		return nil
 	}
 	l.close()
+	l.rowID = rec[fieldID]
+	if isCutID(rec[fieldID]) && text.Digits(rec[fieldRawID]) {
+		rec[fieldID] = rec[fieldRawID] // Slurm takes that for the task as well
+	}
 	var job model.Job
 	if !l.build(rec, &job) {
 		return l.out.Skip(cmp.Or(rec[fieldID], rec[fieldName]))
+	}
+	if isCutID(job.ID) {
+		l.keepApart(&job)
 	}
 	if !job.State.Ended() {
 		job.CPUTime = model.Opt[time.Duration]{} // sacct shows 0 until the job ends

@@ -41,9 +41,10 @@ func pastGap(lines []string, from int) (int, bool) {
 func mayBeWrapped(line, next string) bool {
 	line = strings.TrimRight(line, " ")
 	word, _, _ := strings.Cut(strings.TrimSpace(next), " ")
-	isOneWord := !strings.Contains(strings.TrimSpace(line), " ")
-	return word != "" && (len(line) <= widestWrap || isOneWord) && len(line)+1+len(word) > narrowestWrap
+	return word != "" && (len(line) <= widestWrap || isOneWord(line)) && len(line)+1+len(word) > narrowestWrap
 }
+
+func isOneWord(line string) bool { return !strings.Contains(strings.TrimSpace(line), " ") }
 
 func rejoin(line, next string) string {
 	return strings.TrimRight(line, " ") + " " + strings.TrimSpace(next)

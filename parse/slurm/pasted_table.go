@@ -15,6 +15,8 @@ import (
 const (
 	// maxHeaderLines is what the header of sacct -l is wrapped into, with some to spare.
 	maxHeaderLines = 14
+	// maxHeaderLength is many times that of sacct with every column.
+	maxHeaderLength = 16 << 10
 	// maxOverflow is how many more lines than its header a row may be wrapped into.
 	maxOverflow = 3
 )
@@ -85,7 +87,7 @@ func (t *pastedTable) mayBeRow(line string) bool {
 
 // headerAt is the header that the lines start with, and how many of them it takes. That is 0 if there is none.
 func headerAt(lines []string) (string, int) {
-	if len(lines) == 0 || len(lines[0]) > text.MaxLine/64 || !startsWithHeading(lines[0]) {
+	if len(lines) == 0 || len(lines[0]) > maxHeaderLength || !startsWithHeading(lines[0]) {
 		return "", 0
 	}
 	header, taken := lines[0], 1
@@ -153,7 +155,7 @@ type rowScan struct {
 	table       *pastedTable
 	headerLines int
 	// proves, unless it is nil, must hold for each row as well.
-	proves func(row string) bool
+	proves func(row string, found pastedRow) bool
 }
 
 // rows gives the rows that the lines start with, each on one line, and how many lines they take.
@@ -190,7 +192,7 @@ func (s rowScan) rowAt(lines []string) (row string, taken int) {
 	joined := lines[0]
 	for length := 1; ; length++ {
 		found, isRow := s.table.row(joined)
-		isRow = isRow && (s.proves == nil || s.proves(joined))
+		isRow = isRow && (s.proves == nil || s.proves(joined, found))
 		if isRow && (taken == 0 || s.isBetter(found, best, lines[length-1])) {
 			best, row, taken = found, joined, length
 		}

@@ -105,7 +105,7 @@ func (b *builder) build(r *record, job *model.Job) bool {
 		Comment:  comment(r[fieldComment]),
 		Depends:  model.Depends(present(r[fieldDependency])),
 	}
-	if !SplitID(r.id(), job) {
+	if !splitShownID(r.id(), job) {
 		return false
 	}
 	if reason, ok := strings.CutPrefix(r[fieldHostsOrReason], "("); ok {

@@ -88,7 +88,8 @@ func (k recordKind) readJobs(r io.Reader, zone *time.Location, out *model.Listin
 func (a attributes) jobRecord() record {
 	var rec record
 	for _, attribute := range a {
-		if known := jobAttributes[strings.ToLower(attribute.Name)]; known != ignored && rec[known] == "" {
+		known := jobAttributes[strings.ToLower(attribute.Name)]
+		if known != ignored && rec[known] == "" && (known == fieldName || !isRedacted(attribute.Value)) {
 			rec[known] = attribute.Value
 		}
 	}

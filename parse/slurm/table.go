@@ -85,14 +85,13 @@ func describeJobColumns(table *text.Table) []field {
 		}
 	}
 	if at := slices.Index(table.Names, "JOBIDRAW"); at >= 0 && hasHeading(table.Names, "JOBID") {
-		fields[at] = ignored
+		fields[at] = fieldRawID
 	}
 	return fields
 }
 
 func jobRows(table *text.Table, jobs *ledger) func([]string) error {
 	fields := describeJobColumns(table)
-	listsPartition := slices.Contains(fields, fieldPartition)
 	return func(cells []string) error {
 		var rec record
 		for i, cell := range cells {
@@ -102,12 +101,8 @@ func jobRows(table *text.Table, jobs *ledger) func([]string) error {
 			}
 			rec[fields[i]] = cmp.Or(rec[fields[i]], cell) // of two columns with one heading, the first counts
 		}
-		// sacct cuts the end off a long id, which is the part that marks a step.
-		id, cut := strings.CutSuffix(rec[fieldID], "+")
-		namedAsStep := rec[fieldName] == "batch" || rec[fieldName] == "extern"
-		lacksPartition := listsPartition && rec[fieldPartition] == ""
-		if cut && (namedAsStep || lacksPartition) {
-			rec[fieldID] = id + ".step"
+		if isCutID(rec[fieldID]) && jobs.isCutStep(&rec, fields) {
+			rec[fieldID] += ".step"
 		}
 		jobs.out.Cluster = cmp.Or(present(rec[fieldCluster]), jobs.out.Cluster)
 		return jobs.add(&rec)
