@@ -41,7 +41,7 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		"":                                    "it is empty",
 		"Dear admin,\nplease help\n":          "not scheduler output",
 		"\x00\x01\x02PK\x03\x04":              "not scheduler output",
-		"  12  cpu  a  bob  R  0:01  1 cn1\n": "without its header",
+		"  12  bob  a  cpu  PD  0:01  1  4\n": "without its header",
 		"JOBID ST\r1 R\r":                     "carriage return",
 		"12|a|bob|COMPLETED|0:0\n":            "without its header",
 		`{"meta": {}, "jobs": []}`:            "Slurm's --json",

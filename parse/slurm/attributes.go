@@ -107,6 +107,7 @@ type recordKind struct {
 // read splits scontrol's output, on one line or many, into records.
 func (k recordKind) read(r io.Reader, out *model.Listing, each func(attributes) error) error {
 	var record strings.Builder
+	lines := text.NewLines(r)
 	finish := func(last bool) error {
 		written := record.String()
 		record.Reset()
@@ -114,6 +115,8 @@ func (k recordKind) read(r io.Reader, out *model.Listing, each func(attributes) 
 		switch {
 		case written == "":
 			return nil
+		case k.closing == nil && last && lines.Unterminated:
+			return fields.withoutCutValue(each)
 		case k.closing == nil || fields.has(k.closing...):
 			return each(fields)
 		case last:
@@ -121,7 +124,6 @@ func (k recordKind) read(r io.Reader, out *model.Listing, each func(attributes) 
 		}
 		return out.Skip(written)
 	}
-	lines := text.NewLines(r)
 	for lines.NextContent() {
 		line := strings.TrimLeft(lines.Text, " \t")
 		starts := len(line) > len(k.start) && text.HasPrefixFold(line, k.start)
@@ -138,4 +140,17 @@ func (k recordKind) read(r io.Reader, out *model.Listing, each func(attributes) 
 		}
 	}
 	return cmp.Or(lines.Err(), finish(true))
+}
+
+// withoutCutValue passes on a part of a record whose last value may have been cut short.
+func (a attributes) withoutCutValue(each func(attributes) error) error {
+	last := a[len(a)-1]
+	isFromTheTop := a.has("UserId")
+	switch {
+	case isFromTheTop && (last.Name == "JobState" || last.Name == "Reason" || !a.has("JobState")):
+		return text.ErrCutOff
+	case isFromTheTop:
+		return each(a[:len(a)-1])
+	}
+	return each(a)
 }

@@ -8,8 +8,6 @@ import (
 // Finders declares the blocks of Slurm that package parse looks for in a message.
 func Finders() []saved.Finder {
 	return []saved.Finder{
-		{Scheduler: model.Slurm, Find: findRuleRecords},
-		{Scheduler: model.Slurm, Find: findRuleLines},
 		{Scheduler: model.Slurm, Find: findTable},
 		{Scheduler: model.Slurm, Find: pastedJobs.find},
 		{Scheduler: model.Slurm, Find: pastedNodes.find},

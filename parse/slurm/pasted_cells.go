@@ -72,6 +72,7 @@ func tellingOfNodes(name string) func(string) bool {
 // pastedTable splits the rows of a table that stands among prose, and whose spacing may not have survived.
 type pastedTable struct {
 	*text.Table
+	plain             *text.Table // as ReadTable has it
 	ofJobs, fromSacct bool
 	isTelling         []bool
 	// shapes has the columns of each kind of row. sacct leaves some blank for a job, and others for a step.
@@ -88,6 +89,8 @@ func newPastedTable(header, ruler string) *pastedTable {
 	} else {
 		describeNodeColumns(t.Table)
 	}
+	t.plain = new(*t.Table)
+	t.plain.Columns = slices.Clone(t.Columns)
 	t.isTelling = make([]bool, len(t.Names))
 	for i, name := range t.Names {
 		valid := telling(name, t.ofJobs)
@@ -139,7 +142,7 @@ type pastedRow struct {
 
 // row is false for a line that is no whole row. That of a table with a separator is always in place.
 func (t *pastedTable) row(line string) (pastedRow, bool) {
-	if t.IsSeparated() {
+	if t.Separator() != "" {
 		cells := t.Cells(line)
 		return pastedRow{text.Reading{Cells: cells}, true}, cells != nil
 	}
@@ -147,6 +150,11 @@ func (t *pastedTable) row(line string) (pastedRow, bool) {
 		return pastedRow{text.Reading{Cells: cells}, true}, true
 	}
 	return t.rowOutOfPlace(line)
+}
+
+// isPlain reports whether ReadTable would split the line as it has been split here.
+func (t *pastedTable) isPlain(line string, row pastedRow) bool {
+	return t.Separator() != "" || slices.Equal(t.plain.Cells(line), row.Cells)
 }
 
 func (t *pastedTable) rowOutOfPlace(line string) (best pastedRow, found bool) {
@@ -180,9 +188,12 @@ func (t *pastedTable) lacksEnd(cells []string) bool {
 func (t *pastedTable) isBelievable(line string, cells []string, isInPlace bool) bool {
 	proofs := 0
 	for i, cell := range cells {
+		isJobState := t.ofJobs && t.isTelling[i] && t.Columns[i].Likely != nil
 		namesHosts := t.Names[i] == "NODELIST" || t.Names[i] == "HOSTNAMES"
-		isInventedState := t.ofJobs && t.Columns[i].Likely != nil && t.isTelling[i] && readState(cell) == meaning{}
-		if cell != "" && !isInventedState && (t.isTelling[i] || namesHosts && hasDigit(cell)) {
+		switch {
+		case isJobState && readState(cell) != meaning{}:
+			proofs += 2
+		case !isJobState && cell != "" && (t.isTelling[i] || namesHosts && hasDigit(cell)):
 			proofs++
 		}
 	}

@@ -113,13 +113,17 @@ func (l layout) find(lines []string) (saved.Block, bool) {
 	}
 	table := newPastedTable(l.header, "")
 	proves := func(row string, found pastedRow) bool { return fits(row) && table.bearsOut(row, found) }
-	rows, taken := rowScan{table: table, headerLines: 1, proves: proves}.rows(lines)
+	body := rowScan{table: table, headerLines: 1, proves: proves}.rows(lines)
 	return saved.Block{
-		Lines: taken,
+		Lines: body.taken,
 		Name:  l.command + " without its header",
-		Text:  asText(slices.Concat([]string{l.header, ""}, rows)),
-		Read:  readPastedTable,
-	}, taken > 0
+		Text:  asText(body.rows),
+		Read:  l.read,
+	}, body.taken > 0
+}
+
+func (l layout) read(r io.Reader, zone *time.Location, out *model.Listing) error {
+	return readPastedTable(io.MultiReader(strings.NewReader(l.header+"\n"), r), zone, out)
 }
 
 // bearsOut reports whether a row is of the table that was guessed for it. A row of squeue that has kept its spacing
@@ -235,8 +239,8 @@ func findUnreadableRows(lines []string) (saved.Block, bool) {
 	}
 	return saved.Block{
 		Lines: taken,
-		Name:  "squeue or sacct without its header",
-		Doubt: "its columns cannot be told apart",
+		Name:  "rows of squeue or sacct",
+		Doubt: "the columns of a table cannot be told apart without its header",
 		Whole: "sacct -j ID",
 	}, taken > 0
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"hpcq/internal/lazy"
+	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
 )
 
 // maxBrokenValue is how many more lines the text of one attribute may be wrapped into.
@@ -69,6 +71,9 @@ func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 			return record
 		}
 		name := fields[0].Name
+		if record.taken == 0 && !slices.ContainsFunc(fields, func(f model.Field) bool { return isOwn(f.Name) }) {
+			return record
+		}
 		isRepeated := seen[name] && isOwn(name)
 		isForeign := at > record.taken && !isOwn(name)
 		if record.taken > 0 && (isRepeated || isForeign || startsRecord.MatchString(line)) {
@@ -84,14 +89,15 @@ func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 }
 
 var (
-	endsInStamp = lazy.Compile(`\[[^\[\]]*@[^\[\]@]+\]\s*$`)
-	lastName    = lazy.Compile(`^(?s).*(?:^|\s)([A-Z][\w:/]*)=`)
+	endsInStamp    = lazy.Compile(`\[[^\[\]]*@[^\[\]@]+\]\s*$`)
+	mayHoldNewline = lazy.Compile(`^(JobName|Command|SubmitLine|\w*Comment)$`)
+	lastName       = lazy.Compile(`^(?s).*(?:^|\s)([A-Z][\w:/]*)=`)
 )
 
 // unwrapValue is the first line, with the lines that go on with the text of its last attribute. Those are known by
 // what comes after them: more attributes, or the stamp that ends a node's reason.
 func unwrapValue(lines []string) (string, int) {
-	if len(lines) < 2 || startsAttribute.MatchString(lines[1]) || !startsAttribute.MatchString(lines[0]) {
+	if len(lines) < 2 || text.Blank(lines[1]) || startsAttribute.MatchString(lines[1]) || !startsAttribute.MatchString(lines[0]) {
 		return lines[0], 1
 	}
 	name := lastName.FindStringSubmatch(lines[0])[1]
@@ -99,8 +105,17 @@ func unwrapValue(lines []string) (string, int) {
 		return lines[0], 1
 	}
 	joined := lines[0]
-	for at := 1; at < min(len(lines), maxBrokenValue+1) && mayBeWrapped(lines[at-1], lines[at]); at++ {
-		joined = rejoin(joined, lines[at])
+	for at := 1; at < min(len(lines), maxBrokenValue+1) && !startsRecord.MatchString(lines[at]); at++ {
+		isWrapped := mayBeWrapped(lines[at-1], lines[at])
+		isText := !readsAsProse(lines[at]) || !strings.HasPrefix(name, "Std") && !strings.HasSuffix(name, "Time")
+		switch {
+		case isWrapped && isText:
+			joined = rejoin(joined, lines[at])
+		case mayHoldNewline.MatchString(name):
+			joined += "\n" + lines[at]
+		default:
+			return lines[0], 1
+		}
 		goesOn := at+1 < len(lines) && startsAttribute.MatchString(lines[at+1]) && !startsRecord.MatchString(lines[at+1])
 		hasAttribute := slices.ContainsFunc(strings.Fields(lines[at]), startsAttribute.MatchString)
 		if goesOn || hasAttribute && !readsAsProse(lines[at]) || name == "Reason" && endsInStamp.MatchString(joined) {

@@ -30,14 +30,14 @@ var ruleRecordKinds = []ruleRecords{
 	{
 		command: "scontrol show partition", start: "PartitionName=", closing: "TotalNodes",
 		opening: lazy.Compile(`^PartitionName=\S+ AllowGroups=\S+ (Allow|Deny)Accounts=\S+ (Allow|Deny)Qos=\S+ AllocNodes=`),
-		isOwn: lazy.Compile(`^(Allow\w+|Deny\w+|AllocNodes|DefaultTime|MaxNodes|Nodes|NodeSets|Priority\w*|OverTimeLimit|` +
+		isOwn: lazy.Compile(`^(PartitionName|Allow\w+|Deny\w+|AllocNodes|DefaultTime|MaxNodes|Nodes|NodeSets|Priority\w*|OverTimeLimit|` +
 			`State|JobDefaults|DefMemPer\w+|TRES\w*)$`),
 	},
 	{
 		command: "scontrol show reservation", start: "ReservationName=", closing: "NodeCnt",
-		isOwn: lazy.Compile(`^(Nodes|TRES|Users|MaxStartDelay)$`),
+		isOwn: lazy.Compile(`^(ReservationName|Nodes|TRES|Users|MaxStartDelay)$`),
 	},
-	{command: "scontrol show licenses", start: "LicenseName=", closing: "Used", isOwn: lazy.Compile(`^Total$`)},
+	{command: "scontrol show licenses", start: "LicenseName=", closing: "Used", isOwn: lazy.Compile(`^(LicenseName|Total)$`)},
 }
 
 func findRuleRecords(passage saved.Passage) (saved.Block, bool) {

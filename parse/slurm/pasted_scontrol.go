@@ -1,8 +1,10 @@
 package slurm
 
 import (
+	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/internal/saved"
@@ -19,9 +21,11 @@ var (
 	ofShownNode = lazy.Compile(`^(Arch|CPUAlloc|CPUEfctv|CPUTot|CPULoad|AvailableFeatures|ActiveFeatures|AllocMem|` +
 		`FreeMem|Partitions|BootTime|SlurmdStartTime|LastBusyTime|CfgTRES|CurrentWatts|GresUsed|Owner)$`)
 	alsoOfJob = lazy.Compile(`^(Priority|Account|QOS|Reason|Dependency|Requeue|TimeLimit|StartTime|EndTime|Partition|` +
-		`NodeList|TRES|AllocTRES|Socks/Node|Features|OverSubscribe|Command|Comment|Power|MailUser|PreemptTime)$`)
+		`NodeList|TRES|AllocTRES|Socks/Node|Features|OverSubscribe|Command|Power|MailUser|PreemptTime)$`)
 	alsoOfNode = lazy.Compile(`^(NodeName|Gres|NodeAddr|OS|RealMemory|State|AllocTRES|CapWatts|ExtSensorsJoules|` +
-		`Reason|Comment)$`)
+		`Reason)$`)
+	// onlyNames matches what a job's record has above its state.
+	onlyNames      = lazy.Compile(`^(\w*Job(Id|Name|Offset|IdSet)|ArrayTask\w+|UserId|GroupId|MCS_label|Priority|Nice|Account|QOS|WCKey)$`)
 	shownNodeState = lazy.Compile(`^(IDLE|MIXED|ALLOCATED|RESERVED|COMPLETING|MAINT|[A-Z]+[*~#]|[A-Z]+[*~#]?\+)`)
 
 	showsOneJob  = lazy.Compile(`^\S*scontrol\s+(?:-\S+\s+)*show\s+(?:-\S+\s+)*job(?:id|s)?[= ]\s*(?:-\S+\s+)*(\d+(?:[_+]\d+)?)\s*(?:$|[|>-])`)
@@ -63,17 +67,17 @@ type shownKind struct {
 	named   *lazy.Regexp
 	unnamed string
 	whole   string
-	read    saved.Reader
+	read    func(recordKind, io.Reader, *time.Location, *model.Listing) error
 }
 
 var (
 	pastedJobs = shownKind{
 		recordKind: shownJobs, noun: "job", isOwn: isOfJob, shows: showsJob,
-		named: showsOneJob, unnamed: model.UnknownID, whole: "scontrol show job ID", read: recordKind{start: shownJobs.start}.readJobs,
+		named: showsOneJob, unnamed: model.UnknownID, whole: "scontrol show job ID", read: recordKind.readJobs,
 	}
 	pastedNodes = shownKind{
 		recordKind: shownNodes, noun: "node", isOwn: isOfNode, shows: showsNode,
-		named: showsOneNode, whole: "scontrol show node", read: recordKind{start: shownNodes.start}.readNodes,
+		named: showsOneNode, whole: "scontrol show node", read: recordKind.readNodes,
 	}
 )
 
@@ -83,7 +87,7 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 	if first.taken == 0 || !k.shows(first.fields) {
 		return saved.Block{}, false
 	}
-	block := saved.Block{Lines: first.taken, Name: "scontrol show " + k.noun, Read: k.read}
+	block := saved.Block{Lines: first.taken, Name: "scontrol show " + k.noun, Read: k.readWhole}
 	lines, records := first.lines, 1
 	for {
 		at, more := pastGap(passage.Lines, block.Lines)
@@ -99,12 +103,25 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 	if !k.isWhole(first) {
 		block.Name = "part of " + block.Name
 		block.Whole = k.whole
+		block.Read = k.readPart
+	}
+	if !slices.ContainsFunc(first.fields, func(f model.Field) bool { return !onlyNames.MatchString(f.Name) }) {
+		block.Doubt = "it stops before the " + k.noun + "'s state"
 	}
 	block.Text = asText(lines)
 	if !k.isNamed(first) {
 		k.name(&block, passage.Command, records)
 	}
 	return block, true
+}
+
+func (k shownKind) readWhole(r io.Reader, zone *time.Location, out *model.Listing) error {
+	return k.read(k.recordKind, r, zone, out)
+}
+
+// readPart takes records that lack any of their lines.
+func (k shownKind) readPart(r io.Reader, zone *time.Location, out *model.Listing) error {
+	return k.read(recordKind{start: k.start}, r, zone, out)
 }
 
 func (k shownKind) isNamed(record pastedRecord) bool {

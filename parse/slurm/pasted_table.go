@@ -17,8 +17,6 @@ const (
 	maxHeaderLines = 14
 	// maxHeaderLength is many times that of sacct with every column.
 	maxHeaderLength = 16 << 10
-	// maxOverflow is how many more lines than its header a row may be wrapped into.
-	maxOverflow = 3
 )
 
 var (
@@ -27,40 +25,64 @@ var (
 	plainWord    = lazy.Compile(`^[A-Z]?[a-z]+$`)
 )
 
-// findTable finds a table of squeue, sacct or sinfo by its header, with the date or the cluster's name above that.
-func findTable(passage saved.Passage) (saved.Block, bool) {
-	lines := passage.Lines
+// tableHead is what stands above the rows of a table.
+type tableHead struct {
+	titles        []string // the date, or the cluster's name
+	header, ruler string
+	lines         int
+	// isPlain says that ReadTable would take it as it stands.
+	isPlain bool
+	rowScan
+}
+
+func tableHeadAt(lines []string) (tableHead, bool) {
 	at := 0
 	for at < min(len(lines), 2) && tableTitle.MatchString(lines[at]) {
 		at++
 	}
-	kept := slices.Clone(lines[:at])
+	head := tableHead{titles: lines[:at]}
 	if at > 0 {
 		at, _ = pastGap(lines, at)
 	}
 	header, headerLines := headerAt(lines[at:])
 	if headerLines == 0 {
-		return saved.Block{}, false
+		return head, false
 	}
 	ruler, rulerLines := rulerAt(lines[at+headerLines:])
-	header, ruler = underRuler(header, ruler)
-	table := newPastedTable(header, ruler)
-	at += headerLines + rulerLines
-	scan := rowScan{table: table, headerLines: headerLines}
-	rows, rowLines := scan.rows(lines[at:])
-	isEmptyQueue := len(table.Names) > 2 && !slices.ContainsFunc(table.Names, isUnknownHeading)
-	if len(rows) == 0 && !isEmptyQueue && ruler == "" {
+	head.header, head.ruler = underRuler(header, ruler)
+	head.lines = at + headerLines + rulerLines
+	head.rowScan = rowScan{table: newPastedTable(head.header, head.ruler), headerLines: headerLines}
+	hasPlainRuler := ruler == "" || strings.TrimRight(lines[head.lines-1], " ") == head.ruler
+	head.isPlain = headerLines == 1 && hasPlainRuler && slices.Equal(text.NewTable(header, ruler).Names, head.table.Names)
+	return head, true
+}
+
+// findTable finds a table of squeue, sacct or sinfo by its header.
+func findTable(passage saved.Passage) (saved.Block, bool) {
+	head, found := tableHeadAt(passage.Lines)
+	if !found {
 		return saved.Block{}, false
 	}
-	block := saved.Block{
-		Lines: at + rowLines,
-		Name:  table.command(),
-		Text:  asText(slices.Concat(kept, []string{header, ruler}, rows)),
-		Read:  readPastedTable,
+	below := passage.Lines[head.lines:]
+	body := head.rows(below)
+	block := saved.Block{Lines: head.lines + body.taken, Name: head.table.command()}
+	if len(body.rows) == 0 {
+		names := head.table.Names
+		if head.ruler == "" && (len(names) < 3 || slices.ContainsFunc(names, isUnknownHeading)) {
+			return saved.Block{}, false
+		}
+		mayBeCutRow := len(below) == 1 && below[0] != "" && !readsAsProse(below[0])
+		if mayBeCutRow {
+			body.rows = below
+			block.Lines++
+		}
 	}
-	if next, ok := pastGap(lines, at); ok && len(rows) == 0 && table.mayBeRow(lines[next]) {
-		block.Lines = next + 1
-		block.Doubt = "its rows do not fit its header"
+	if head.isPlain && body.isPlain || body.taken == 0 && head.headerLines == 1 {
+		top := slices.DeleteFunc(slices.Clone(passage.Lines[:head.lines]), elision.MatchString)
+		block.Text, block.Read = asText(slices.Concat(top, body.rows)), ReadTable
+	} else {
+		top := []string{head.header, head.ruler}
+		block.Text, block.Read = asText(slices.Concat(head.titles, top, body.rows)), readPastedTable
 	}
 	return block, true
 }
@@ -75,14 +97,6 @@ func (t *pastedTable) command() string {
 		return "squeue"
 	}
 	return "sinfo"
-}
-
-// mayBeRow reports whether a line that is no row is more likely a damaged one than prose.
-func (t *pastedTable) mayBeRow(line string) bool {
-	if t.IsSeparated() {
-		return strings.Count(line, "|") > 1
-	}
-	return t.ofJobs && startsWithDigit(line) && !readsAsProse(line)
 }
 
 // headerAt is the header that the lines start with, and how many of them it takes. That is 0 if there is none.
@@ -150,119 +164,53 @@ func underRuler(header, ruler string) (string, string) {
 	return strings.Join(headings, " "), strings.Join(runs, " ")
 }
 
-// rowScan finds where a table ends.
-type rowScan struct {
-	table       *pastedTable
-	headerLines int
-	// proves, unless it is nil, must hold for each row as well.
-	proves func(row string, found pastedRow) bool
-}
+const maxPastedTable = 16 << 20
 
-// rows gives the rows that the lines start with, each on one line, and how many lines they take.
-func (s rowScan) rows(lines []string) (rows []string, taken int) {
-	for {
-		at, more := pastGap(lines, taken)
-		if !more {
-			return rows, taken
-		}
-		row, length := s.rowAt(lines[at:])
-		if length == 0 && s.isDamagedRow(lines[at:]) {
-			row, length = lines[at], 1
-		}
-		if length == 0 {
-			return rows, taken
-		}
-		rows = append(rows, row)
-		taken = at + length
-	}
-}
-
-// isDamagedRow keeps one bad row from ending a table. It is counted as unreadable.
-func (s rowScan) isDamagedRow(lines []string) bool {
-	if s.proves != nil || len(lines) < 2 || !s.table.mayBeRow(lines[0]) {
-		return false
-	}
-	_, length := s.rowAt(lines[1:])
-	return length > 0
-}
-
-// rowAt is the row that the lines start with, and how many of them it takes. That is 0 if there is none.
-func (s rowScan) rowAt(lines []string) (row string, taken int) {
-	var best pastedRow
-	joined := lines[0]
-	for length := 1; ; length++ {
-		found, isRow := s.table.row(joined)
-		isRow = isRow && (s.proves == nil || s.proves(joined, found))
-		if isRow && (taken == 0 || s.isBetter(found, best, lines[length-1])) {
-			best, row, taken = found, joined, length
-		}
-		isOver := taken > 0 && s.headerLines == 1 && !s.table.lacksEnd(best.Cells)
-		if isOver || length == min(len(lines), s.headerLines+maxOverflow) || !s.mayGoOn(joined, lines[length-1:]) {
-			return row, taken
-		}
-		joined = rejoin(joined, lines[length])
-	}
-}
-
-// isBetter reports whether a row gains by the last line that was joined to it.
-func (s rowScan) isBetter(longer, shorter pastedRow, added string) bool {
-	if s.table.lacksEnd(shorter.Cells) {
-		return !s.table.lacksEnd(longer.Cells)
-	}
-	holdsValue := hasDigit(added) || present(strings.TrimSpace(added)) == "" || knownReason(strings.TrimSpace(added))
-	return holdsValue && blanksIn(longer.Cells) < blanksIn(shorter.Cells)
-}
-
-func blanksIn(cells []string) int {
-	blanks := 0
-	for _, cell := range cells {
-		if cell == "" {
-			blanks++
-		}
-	}
-	return blanks
-}
-
-// mayGoOn reports whether the second of the lines may be more of a row that so far ends with the first.
-func (s rowScan) mayGoOn(row string, lines []string) bool {
-	line, next := lines[0], lines[1]
-	if text.Blank(next) {
-		return false
-	}
-	if _, isOwnRow := s.table.row(next); isOwnRow {
-		return false
-	}
-	if hasOpenBracket(row) {
-		return true
-	}
-	// Blank cells at the break are lost with it, so a line of a wrapped table can be of any length.
-	isWrapped := mayBeWrapped(line, next) || s.headerLines > 1 && s.table.fromSacct
-	return (isWrapped || s.table.IsSeparated() && s.table.mayBeRow(row+next)) && !readsAsProse(next)
-}
-
-// readPastedTable reads the Text of a table's block: any titles, the header, the ruler or a blank line, and the rows.
+// readPastedTable is ReadTable for one whose spacing or lines are not as they were printed.
 func readPastedTable(r io.Reader, zone *time.Location, out *model.Listing) error {
-	lines := text.NewLines(r)
-	for lines.Next() && tableTitle.MatchString(lines.Text) {
-		if name, ok := strings.CutPrefix(strings.TrimSpace(lines.Text), "CLUSTER: "); ok {
+	whole, err := io.ReadAll(io.LimitReader(r, maxPastedTable+1))
+	if err != nil {
+		return err
+	}
+	if len(whole) > maxPastedTable {
+		return &model.LimitError{What: "a table that was wrapped or has lost its spacing is over 16 MiB"}
+	}
+	lines := strings.Split(string(whole), "\n")
+	head, found := tableHeadAt(lines)
+	if !found {
+		return text.ErrCutOff
+	}
+	for _, title := range head.titles {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(title), "CLUSTER: "); ok {
 			out.Cluster = name
 		}
 	}
-	header := lines.Text
-	lines.Next()
-	table := newPastedTable(header, lines.Text)
-	return readRows(text.NewTable(header, lines.Text), zone, out, func(each func([]string) error) error {
-		for lines.Next() {
-			var err error
-			if row, ok := table.row(lines.Text); ok {
-				err = each(row.Cells)
-			} else {
-				err = out.Skip(collapsed(lines.Text))
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return lines.Err()
+	return readRows(text.NewTable(head.header, head.ruler), zone, out, func(each func([]string) error) error {
+		return head.read(lines[head.lines:], out, each)
 	})
+}
+
+// read calls each for every row. The last of the lines is empty, unless the input stops within it.
+func (s rowScan) read(lines []string, out *model.Listing, each func(cells []string) error) error {
+	for len(lines) > 0 {
+		if text.Blank(lines[0]) {
+			lines = lines[1:]
+			continue
+		}
+		var err error
+		_, row, length := s.rowAt(lines)
+		switch {
+		case len(lines) == 1 && (length == 0 || s.table.lacksEnd(row.Cells)):
+			return text.ErrCutOff
+		case length == 0:
+			err = out.Skip(collapsed(lines[0]))
+		default:
+			err = each(row.Cells)
+		}
+		if err != nil {
+			return err
+		}
+		lines = lines[max(length, 1):]
+	}
+	return nil
 }

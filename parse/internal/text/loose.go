@@ -1,12 +1,15 @@
 package text
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxCellWords is the most that one cell is taken to hold, where nothing says where it ends.
 const maxCellWords = 32
 
-// IsSeparated reports whether a separator, and not their place, tells the cells apart.
-func (t *Table) IsSeparated() bool { return t.separator != "" }
+// Separator is empty if only spaces part the cells.
+func (t *Table) Separator() string { return t.separator }
 
 // CellsInPlace splits a row whose every cell is flush with its heading. The row or the header may have lost its indent.
 // It is nil for any other line.
@@ -14,6 +17,9 @@ func (t *Table) CellsInPlace(line string) []string {
 	words := wordsOf(line)
 	if len(words) == 0 {
 		return nil
+	}
+	if t.unpadded() && marksBlank(line) {
+		return t.spaced(line)
 	}
 	for _, shift := range slices.Compact([]int{0, words[0].end - t.spans[0].end, words[0].start - t.spans[0].start}) {
 		moved := t.shifted(shift)
@@ -28,6 +34,11 @@ func (t *Table) CellsInPlace(line string) []string {
 		}
 	}
 	return nil
+}
+
+// marksBlank reports whether a row of a table without padding has a space too many, where a cell is blank.
+func marksBlank(line string) bool {
+	return strings.Contains(line, "  ") && !strings.Contains(line, "    ") || strings.HasSuffix(line, " ")
 }
 
 // shifted is nil if a heading would start before the line does.
