@@ -1,0 +1,149 @@
+package slurm
+
+import (
+	"strings"
+
+	"hpcq/internal/lazy"
+	"hpcq/internal/pick"
+	"hpcq/parse/internal/text"
+)
+
+const (
+	// maxOverflow is how many more lines than its header a row may be wrapped into.
+	maxOverflow = 3
+	// trustedAfter is how many plain rows show that a table is as it was printed, so that a glance will do for more.
+	trustedAfter = 100
+)
+
+// rowScan finds where a table ends.
+type rowScan struct {
+	table       *pastedTable
+	headerLines int
+	// proves, unless it is nil, must hold for each row as well.
+	proves func(row string, found pastedRow) bool
+}
+
+// tableBody is the rows of a table, each on one line, and how many lines they took.
+type tableBody struct {
+	rows  []string
+	taken int
+	// isPlain says that ReadTable would read them rightly.
+	isPlain bool
+}
+
+// rows is those that the lines start with. A damaged one among them is kept, to be counted as unreadable.
+func (s rowScan) rows(lines []string) tableBody {
+	body := tableBody{isPlain: true}
+	for at, more := pastGap(lines, 0); more; at, more = pastGap(lines, body.taken) {
+		isTrusted := body.isPlain && s.proves == nil && len(body.rows) > trustedAfter
+		if isTrusted && s.table.looksLike(lines[at], lines[at-1]) {
+			body.rows, body.taken = append(body.rows, lines[at]), at+1
+			continue
+		}
+		row, found, length := s.rowAt(lines[at:])
+		if length > 0 {
+			body.isPlain = body.isPlain && length == 1 && s.table.isPlain(row, found)
+			body.rows, body.taken = append(body.rows, row), at+length
+			continue
+		}
+		length = s.damageAt(lines[at:], at == body.taken)
+		if length == 0 {
+			break
+		}
+		body.rows, body.taken = append(body.rows, lines[at:at+length]...), at+length
+	}
+	return body
+}
+
+// looksLike reports whether a line has the separators of a row, or the start of the job's row above it.
+func (t *pastedTable) looksLike(line, above string) bool {
+	if separator := t.Separator(); separator != "" {
+		return strings.Count(line, separator) >= len(t.Names)-1
+	}
+	return t.ofJobs && startsWithDigit(line) && startsWithDigit(above) && strings.Contains(line, "   ")
+}
+
+// listingFailed matches what says that rows may be missing.
+var listingFailed = lazy.Compile(`^(slurm_load_\w+( error)?:|s(queue|acct|info): error:|Connection to \S+ closed)`)
+
+// damageAt is how many of the lines, of which the first is no row, are yet a part of the table.
+func (s rowScan) damageAt(lines []string, touchesTable bool) int {
+	if s.proves != nil || IsTableHeader(lines[0]) {
+		return 0
+	}
+	isRow := func(at int) bool {
+		_, _, length := s.rowAt(lines[at:])
+		return length > 0
+	}
+	separator := s.table.Separator()
+	switch {
+	case listingFailed.MatchString(lines[0]):
+		return 1
+	case separator == "":
+		mayBeRow := s.table.ofJobs && !readsAsProse(lines[0]) && isPastedID(strings.Fields(lines[0])[0])
+		isPadded := strings.Contains(lines[0], "  ") || len(lines) == 1
+		return pick.If(mayBeRow && (touchesTable && isPadded || len(lines) > 1 && isRow(1)), 1, 0)
+	case !touchesTable:
+		return 0
+	}
+	// A cell may hold newlines.
+	for at := 1; at < min(len(lines), maxOverflow+1) && !IsTableHeader(lines[at]); at++ {
+		if !text.Blank(lines[at]) && isRow(at) {
+			return at
+		}
+	}
+	return pick.If(strings.Contains(lines[0], separator) && !readsAsProse(lines[0]), 1, 0)
+}
+
+// rowAt is the row that the lines start with, and how many of them it takes. That is 0 if there is none.
+func (s rowScan) rowAt(lines []string) (row string, best pastedRow, taken int) {
+	joined := lines[0]
+	for length := 1; ; length++ {
+		found, isRow := s.table.row(joined)
+		isRow = isRow && (s.proves == nil || s.proves(joined, found))
+		if isRow && (taken == 0 || s.isBetter(found, best, lines[length-1])) {
+			best, row, taken = found, joined, length
+		}
+		isOver := taken > 0 && s.headerLines == 1 && !s.table.lacksEnd(best.Cells)
+		if isOver || length == min(len(lines), s.headerLines+maxOverflow) || !s.mayGoOn(joined, lines[length-1:]) {
+			return row, best, taken
+		}
+		joined = rejoin(joined, lines[length])
+	}
+}
+
+// isBetter reports whether a row gains by the last line that was joined to it.
+func (s rowScan) isBetter(longer, shorter pastedRow, added string) bool {
+	if s.table.lacksEnd(shorter.Cells) {
+		return !s.table.lacksEnd(longer.Cells)
+	}
+	holdsValue := hasDigit(added) || present(strings.TrimSpace(added)) == "" || knownReason(strings.TrimSpace(added))
+	return holdsValue && blanksIn(longer.Cells) < blanksIn(shorter.Cells)
+}
+
+func blanksIn(cells []string) int {
+	blanks := 0
+	for _, cell := range cells {
+		if cell == "" {
+			blanks++
+		}
+	}
+	return blanks
+}
+
+// mayGoOn reports whether the second of the lines may be more of a row that so far ends with the first.
+func (s rowScan) mayGoOn(row string, lines []string) bool {
+	line, next := lines[0], lines[1]
+	if text.Blank(next) {
+		return false
+	}
+	if _, isOwnRow := s.table.row(next); isOwnRow {
+		return false
+	}
+	if hasOpenBracket(row) {
+		return true
+	}
+	// Blank cells at the break are lost with it, so a line of a wrapped table can be of any length.
+	isWrapped := mayBeWrapped(line, next) || s.headerLines > 1 && s.table.fromSacct
+	return isWrapped && !readsAsProse(next)
+}
