@@ -8,11 +8,11 @@ import (
 
 // document follows XML or JSON to the line on which it ends.
 type document struct {
-	// closingTag is that of the root. It is empty for JSON.
-	closingTag string
-	braces     int
-	inString   bool
-	isEscaped  bool
+	// The tags are those of the root, which Grid Engine also has within it. They are empty for JSON.
+	openingTag, closingTag string
+	depth                  int
+	inString               bool
+	isEscaped              bool
 }
 
 var rootElement = lazy.Compile(`<([A-Za-z_][\w.-]*)`)
@@ -27,7 +27,7 @@ func documentAt(lines []string) *document {
 	}
 	for _, l := range lines {
 		if root := rootElement.FindStringSubmatch(l); root != nil {
-			return &document{closingTag: "</" + root[1] + ">"}
+			return &document{openingTag: "<" + root[1], closingTag: "</" + root[1] + ">"}
 		}
 	}
 	return nil
@@ -47,7 +47,12 @@ func (d *document) extent(lines []string, sources []line) (count int, ends bool)
 
 func (d *document) endsIn(line string) bool {
 	if d.closingTag != "" {
-		return strings.Contains(line, d.closingTag)
+		closed := strings.Count(line, d.closingTag)
+		if opened := strings.Count(line, d.openingTag); opened > 0 {
+			d.depth += opened - strings.Count(line, d.openingTag+"/>")
+		}
+		d.depth -= closed
+		return closed > 0 && d.depth <= 0
 	}
 	for i := range len(line) {
 		switch c := line[i]; {
@@ -58,10 +63,10 @@ func (d *document) endsIn(line string) bool {
 		case d.inString:
 			d.isEscaped = c == '\\'
 		case c == '{':
-			d.braces++
+			d.depth++
 		case c == '}':
-			d.braces--
+			d.depth--
 		}
 	}
-	return d.braces <= 0 && strings.HasSuffix(strings.TrimSpace(line), "}")
+	return d.depth <= 0 && strings.HasSuffix(strings.TrimSpace(line), "}")
 }

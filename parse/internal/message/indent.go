@@ -19,7 +19,7 @@ func marginOf(line string) string {
 
 // showsMargin reports whether a later line starts flush with the first, and not with a number that happens to.
 func showsMargin(lines []string) bool {
-	return slices.ContainsFunc(lines[1:min(len(lines), maxContext)], func(l string) bool {
+	return slices.ContainsFunc(lines[1:min(len(lines), recordStep)], func(l string) bool {
 		return l != "" && marginOf(l) == "" && l[0] != ' ' && !text.IsDigit(l[0])
 	})
 }
@@ -31,7 +31,7 @@ func lostIndent(lines []string) (indent string, isSure bool) {
 		return "", false
 	}
 	var below []string
-	for _, l := range lines[1:min(len(lines), maxContext)] {
+	for _, l := range lines[1:min(len(lines), recordStep)] {
 		if text.Blank(l) {
 			continue
 		}

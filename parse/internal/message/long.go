@@ -1,6 +1,7 @@
 package message
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -11,22 +12,22 @@ import (
 )
 
 const (
-	// slack is how near to the end of what it was shown a block may stop, and still go on beyond it.
-	slack = 8
-	// step is how many new lines of a long block its Finder is shown at a time.
-	step = 128
-	// A record of up to maxContext lines is shown again from its start. Of a table, headLines are.
-	maxContext, headLines = 256, 24
-	maxShapes             = 1 << 16
+	// recordStep is about how many lines of records are shown at a time.
+	recordStep = 256
+	// The first headLines of a table are shown again above each rowStep more.
+	headLines, rowStep = 24, 64
+	// slack is how near to the end of what it was shown a table may stop, and still go on beyond it.
+	slack     = 8
+	maxShapes = 1 << 16
 )
 
 // isLong reports whether the block may go on beyond the window.
 func (s *search) isLong(block found) bool {
-	return !s.window.isAll && s.window.at+block.Lines+slack >= len(s.window.lines)
+	return !s.window.isAll && s.window.at+block.Lines+recordStep >= len(s.window.lines)
 }
 
-// longBlock streams a block that is longer than the window. Its Finder still says where it ends: it is shown the
-// table's head or the record's start, and then the next lines. It is not asked about a line that has the shape of
+// longBlock streams a block that is longer than the window. Its Finder still says where it ends: it is shown a few
+// whole records at a time, or a table's head and a few more rows. It is not asked about a line that has the shape of
 // one that it took unchanged, so that clean output is gone through once.
 type longBlock struct {
 	search *search
@@ -34,17 +35,20 @@ type longBlock struct {
 	first  line
 	// document is nil unless it is XML or JSON, which says itself where it ends.
 	document *document
-	context  []string
-	isHead   bool // the context is the head of a table, and grows no more
-	shapes   map[shape]bool
-	ready    strings.Reader
-	err      error
+	// head is the start of the table or record in the midst of which the current line is. It is nil between records.
+	head []string
+	// opening is the block's first line, and name what its first lines were taken for.
+	opening, name string
+	shapes        map[shape]bool
+	buffer        []string
+	ready         strings.Reader
+	err           error
 }
 
 func (s *search) stream(block found) io.Reader {
 	return &longBlock{
 		search: s, block: block, first: *s.window.current(), document: documentAt(block.shown),
-		shapes: map[shape]bool{},
+		opening: block.shown[0], shapes: map[shape]bool{},
 	}
 }
 
@@ -66,6 +70,9 @@ func (b *longBlock) next() (string, error) {
 	if !w.fill() {
 		return "", io.EOF
 	}
+	if first, _ := strings.CutPrefix(b.forms()[w.at], b.block.margin); b.opens(first) {
+		b.head = nil
+	}
 	ahead := b.ahead()
 	switch {
 	case len(ahead) == 0:
@@ -76,10 +83,20 @@ func (b *longBlock) next() (string, error) {
 	case slices.ContainsFunc(w.lines[w.at:w.at+len(ahead)], func(l line) bool { return l.goesOn }):
 		return "", text.ErrTooLong
 	}
-	if known := b.knownLines(ahead); known > 0 {
-		return b.pass(ahead[:known]), nil
+	records := b.lastOpening(ahead)
+	known := b.knownLines(ahead)
+	if b.head == nil {
+		known = b.lastOpening(ahead[:known+1])
 	}
-	return b.askFinder(ahead)
+	switch {
+	case known > 0:
+		return b.pass(ahead[:b.upToOpening(ahead, known)]), nil
+	case b.head == nil && records > 0:
+		return b.askFinder(ahead[:records], true)
+	case records > 0:
+		return b.askFinder(ahead[:b.upToOpening(ahead, len(ahead))], true)
+	}
+	return b.askFinder(ahead, false)
 }
 
 func endIf(ends bool) error {
@@ -89,22 +106,65 @@ func endIf(ends bool) error {
 	return nil
 }
 
-// ahead is the next lines, in the form in which the block was found, as far as they are of its passage.
+// forms is the window's lines in the form in which the block was found.
+func (b *longBlock) forms() []string {
+	if b.block.isLiteral {
+		return b.search.window.literals
+	}
+	return b.search.window.texts
+}
+
+// ahead is the next lines, as far as they are of its passage.
 func (b *longBlock) ahead() []string {
 	w := b.search.window
-	forms := w.texts
-	if b.block.isLiteral {
-		forms = w.literals
-	}
-	lines := make([]string, 0, step)
-	for i := w.at; i < len(w.lines) && len(lines) < step; i++ {
-		bare, hasMargin := strings.CutPrefix(forms[i], b.block.margin)
-		if !w.continues(&b.first, i) || !hasMargin && b.document == nil && !text.Blank(bare) {
+	forms := b.forms()
+	lines := b.buffer[:0]
+	for i := range min(b.step(), len(w.lines)-w.at) {
+		bare, hasMargin := strings.CutPrefix(forms[w.at+i], b.block.margin)
+		if !w.continues(&b.first, w.at+i) || !hasMargin && b.document == nil && !text.Blank(bare) {
 			break
 		}
 		lines = append(lines, bare)
 	}
-	return lines
+	b.buffer = lines
+	return slices.Clip(lines)
+}
+
+// step is how many lines to look at. Between records it reaches the next one, if that is in the window.
+func (b *longBlock) step() int {
+	if b.head != nil {
+		return rowStep
+	}
+	opens := func(l string) bool { return b.opens(strings.TrimPrefix(l, b.block.margin)) }
+	return max(recordStep, slices.IndexFunc(b.forms()[b.search.window.at+1:], opens)+2)
+}
+
+// opens reports whether the line starts a record as the block's first did: with the same letters, or with a name alone.
+func (b *longBlock) opens(line string) bool {
+	return opensAlike(line, b.opening) || isName(b.opening) && isName(line)
+}
+
+func isName(line string) bool {
+	return line != "" && kinds[line[0]]&(kindCapital|kindSmall) != 0 &&
+		!strings.ContainsAny(strings.TrimRight(line, " "), " :|,")
+}
+
+// lastOpening is 0 if no line but the first opens a record.
+func (b *longBlock) lastOpening(lines []string) int {
+	for i, l := range slices.Backward(lines) {
+		if b.opens(l) {
+			return i
+		}
+	}
+	return 0
+}
+
+// upToOpening lessens a count of lines so that it stops where the present head is no longer theirs.
+func (b *longBlock) upToOpening(lines []string, count int) int {
+	if at := slices.IndexFunc(lines[:count], b.opens); b.head != nil && at > 0 {
+		return at
+	}
+	return count
 }
 
 // knownLines counts the lines of known shapes, but for the last with any text: what follows may be its second half.
@@ -122,39 +182,63 @@ func (b *longBlock) knownLines(lines []string) int {
 	return last
 }
 
-func (b *longBlock) askFinder(ahead []string) (string, error) {
+// askFinder has the Finder look at the next lines, which may be known to end where a record does.
+func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error) {
 	w := b.search.window
-	shown := slices.Concat(b.context, ahead)
+	shown := slices.Concat(b.head, ahead)
 	block := b.find(shown)
-	taken := block.Lines - len(b.context)
-	if taken <= 0 {
+	taken := block.Lines - len(b.head)
+	b.name = cmp.Or(b.name, block.Name)
+	switch {
+	case taken <= 0 || b.head == nil && block.Name != b.name:
 		return "", io.EOF
-	}
-	mayGoOn := len(ahead) == step || w.at+len(ahead) == len(w.lines) && !w.isAll
-	ends := !mayGoOn || taken+slack < len(ahead)
-	if block.Doubt != "" && b.block.Doubt == "" {
+	case block.Doubt != "" && b.block.Doubt == "":
 		return "", fmt.Errorf("from line %d on: %s", w.current().number, block.Doubt)
 	}
-	if block.Doubt != "" || endsWithLines(block.Text, ahead[:taken]) {
+	isAsItCame := block.Doubt != "" || endsWithLines(block.Text, ahead[:taken])
+	if isAsItCame {
 		b.learn(ahead[:taken])
-		if !ends {
-			taken = max(1, taken-slack)
+	}
+	hasMore := len(ahead) == b.step() || w.at+len(ahead) == len(w.lines) && !w.isAll
+	goesOn := hasMore && taken+slack >= len(ahead)
+	head := b.head
+	switch {
+	case endWithRecord:
+		goesOn = !slices.ContainsFunc(ahead[taken:], hasWords)
+	case goesOn:
+		whole := block
+		block = b.upToBreak(shown[:max(len(head)+1, block.Lines-slack)], whole)
+		taken = block.Lines - len(head)
+		if head == nil {
+			b.head = slices.Clone(shown[:max(1, b.upToBreak(shown[:min(len(shown), headLines, block.Lines)], whole).Lines)])
 		}
-		return b.pass(ahead[:taken]), endIf(ends)
 	}
-	if !ends {
-		block = b.upToBreak(shown[:max(len(b.context)+1, block.Lines-slack)], block)
-		taken = block.Lines - len(b.context)
+	if endWithRecord && goesOn {
+		taken = len(ahead)
 	}
-	mended, follows := strings.CutPrefix(block.Text, b.find(b.context).Text)
+	if isAsItCame && taken > 0 {
+		return b.pass(ahead[:taken]), endIf(!goesOn)
+	}
+	mended, follows := strings.CutPrefix(block.Text, closed(b.find(head).Text))
 	if !follows || taken <= 0 {
 		return "", fmt.Errorf("its wrapped lines cannot be put together from line %d on; "+
 			"ask for the output as an attachment", w.current().number)
 	}
 	mended = b.search.textOf(saved.Block{Lines: taken, Text: mended})
-	b.pass(ahead[:taken])
-	return mended, endIf(ends)
+	b.search.take(taken)
+	return mended, endIf(!goesOn)
 }
+
+// closed is the text with one line end after its last line, if it has any.
+func closed(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.TrimRight(text, "\n") + "\n"
+}
+
+// hasWords is false for a blank line, and for a rule.
+func hasWords(line string) bool { return strings.Trim(line, " \t=-") != "" }
 
 // find is the block at the start of the lines, which takes none if there is none.
 func (b *longBlock) find(lines []string) saved.Block {
@@ -166,33 +250,31 @@ func (b *longBlock) find(lines []string) saved.Block {
 		return saved.Block{}
 	}
 	block.Lines = min(block.Lines, len(lines))
-	if block.Text != "" && !strings.HasSuffix(block.Text, "\n") {
-		block.Text += "\n"
-	}
 	return block
 }
 
 // upToBreak is the block of as many of the lines as end where a line of the whole one's text does.
 func (b *longBlock) upToBreak(lines []string, whole saved.Block) saved.Block {
 	for end := len(lines); end > max(0, len(lines)-headLines); end-- {
-		if part := b.find(lines[:end]); part.Lines > 0 && strings.HasPrefix(whole.Text, part.Text) {
+		if part := b.find(lines[:end]); part.Lines > 0 && strings.HasPrefix(whole.Text, closed(part.Text)) {
 			return part
 		}
 	}
 	return saved.Block{}
 }
 
-// endsWithLines reports whether the text ends in the lines, apart from blank ones and spaces at their ends.
+// endsWithLines reports whether the text ends in the lines, apart from those with no words and spaces at their ends.
 func endsWithLines(whole string, lines []string) bool {
+	inText := strings.Split(whole, "\n")
+	inText = slices.DeleteFunc(inText, func(l string) bool { return !hasWords(l) })
 	for _, l := range slices.Backward(lines) {
-		if text.Blank(l) {
+		if !hasWords(l) {
 			continue
 		}
-		rest, ends := strings.CutSuffix(strings.TrimRight(whole, " \t\n"), strings.TrimRight(l, " \t"))
-		if !ends || rest != "" && !strings.HasSuffix(rest, "\n") {
+		if len(inText) == 0 || strings.TrimRight(inText[len(inText)-1], " \t") != strings.TrimRight(l, " \t") {
 			return false
 		}
-		whole = rest
+		inText = inText[:len(inText)-1]
 	}
 	return true
 }
@@ -216,28 +298,8 @@ func (b *longBlock) pass(lines []string) string {
 			passed.WriteByte('\n')
 		}
 	}
-	if b.document == nil {
-		b.remember(lines)
-	}
 	b.search.take(len(lines))
 	return passed.String()
-}
-
-func (b *longBlock) remember(lines []string) {
-	for _, l := range lines {
-		if len(b.context) > 0 && opensAlike(l, b.context[0]) {
-			b.context = b.context[:0]
-			b.isHead = false
-		}
-		if !b.isHead {
-			b.context = append(b.context, l)
-		}
-	}
-	if len(b.context) > maxContext {
-		head := b.upToBreak(b.context[:headLines], b.find(b.context))
-		b.context = b.context[:max(1, head.Lines)]
-		b.isHead = true
-	}
 }
 
 // opensAlike reports whether two lines start with the same few letters at the same indent, as two records do.

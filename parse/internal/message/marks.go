@@ -19,6 +19,7 @@ func (m *marks) takeOff(l line, to []line) []line {
 		m.classify(&l, seen)
 		return append(to, l)
 	}
+	l.text, l.depth = unquoted(l.text)
 	pieces := withoutTags(l.text)
 	for i, piece := range pieces {
 		shown := l
@@ -45,7 +46,9 @@ func (m *marks) continuing(l line) line {
 }
 
 func (m *marks) classify(l *line, seen signs) {
-	l.text, l.depth = unquoted(l.text)
+	rest, depth := unquoted(l.text)
+	l.text = rest
+	l.depth += depth
 	m.depth = l.depth
 	l.stretch = m.stretch
 	l.isMarkedUp = m.fence != "" || m.inHTML

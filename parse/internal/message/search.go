@@ -60,6 +60,7 @@ type search struct {
 	isInUnread  bool
 	loose       looseState
 	part        Part // the one being read
+	taken       int  // of its lines
 	fingerprint hash // of its letters, however they are spaced or wrapped
 	seen        map[hash]bool
 }
@@ -145,7 +146,7 @@ func (s *search) read(block found) error {
 		Name: block.Name, Whole: block.Whole, Doubt: block.Doubt, Command: s.command, Quoted: first.depth,
 		Listing: &model.Listing{Cluster: s.Cluster, Scheduler: block.finder.Scheduler},
 	}
-	s.fingerprint = 1
+	s.fingerprint, s.taken = 1, 0
 	var body io.Reader
 	if s.isLong(block) {
 		body = s.stream(block)
@@ -163,6 +164,11 @@ func (s *search) read(block found) error {
 	}
 	if isPastLimit(s.part.Err) {
 		return s.part.Err
+	}
+	if s.taken == 0 { // the Finder took none of a long block when it was shown less of it
+		s.take(block.Lines)
+		s.part.Doubt = cmp.Or(s.part.Doubt, "it is too long to be read as it stands; ask for it as an attachment")
+		s.part.Err = nil
 	}
 	return s.finishPart()
 }
@@ -194,6 +200,7 @@ func (s *search) take(lines int) {
 		}
 		s.fingerprint = s.fingerprint.withText(taken.text)
 	}
+	s.taken += lines
 	w.advance(lines)
 }
 
