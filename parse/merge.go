@@ -163,6 +163,9 @@ func (p *Picture) isPlain() bool {
 	if len(m.Unread)+len(m.Cuts)+m.StoppedAt+len(p.merged.Differences) > 0 {
 		return false
 	}
+	if len(m.Jobless) > 0 {
+		return len(m.Parts)+len(m.Jobless) == 1
+	}
 	if len(m.Parts) < 2 {
 		return len(p.ruleLines.spans) == 0 || p.Rules.Book != nil
 	}

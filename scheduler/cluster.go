@@ -11,6 +11,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/cache"
+	"hpcq/scheduler/internal/diagnose"
 	"hpcq/scheduler/internal/meter"
 	"hpcq/scheduler/internal/shell"
 )
@@ -41,10 +42,11 @@ type Cluster struct {
 	invocation Invocation    // that reaches it alone
 	place      backend.Place // where its own commands are run
 
-	cache    *cache.Store // nil if there is none
-	cacheKey cache.Key    // that those of its entries are made from
-	surveyor *surveyor    // nil unless it is live
-	stops    *stops       // the same
+	cache    *cache.Store      // nil if there is none
+	cacheKey cache.Key         // that those of its entries are made from
+	message  *diagnose.Message // nil unless it is Saved
+	surveyor *surveyor         // nil unless it is live
+	stops    *stops            // the same
 
 	wantsAccounts, skipsCauses atomic.Bool
 	takenPoll                  atomic.Pointer[time.Time] // when it began, if Jobs last took one from the cache

@@ -15,6 +15,7 @@ import (
 	"hpcq/parse"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/cache"
+	"hpcq/scheduler/internal/diagnose"
 	"hpcq/scheduler/internal/saved"
 )
 
@@ -38,6 +39,8 @@ type Options struct {
 	Demo      bool
 	Saved     io.Reader // scheduler output to read in place of a cluster
 	SavedName string
+	// SavedScheduler is the one to read a job script or a log for. Without it, the text may show which.
+	SavedScheduler model.Scheduler
 
 	SSHConfig  string
 	SSHCommand string // the system's ssh with its options, to use in place of hpcq's own
@@ -85,7 +88,8 @@ type Fleet struct {
 	savedTail *saved.Tail  // of options.Saved
 	cache     *cache.Store // nil if there is none
 
-	picture atomic.Pointer[parse.Picture] // of options.Saved, once that has been read
+	picture atomic.Pointer[parse.Picture]    // of options.Saved, once that has been read
+	jobless atomic.Pointer[diagnose.Message] // the same
 
 	stops       func() *stops // watches from its first call
 	endWatching context.CancelFunc

@@ -168,8 +168,10 @@ func (f *Fleet) savedHost() *host {
 	f.savedTail = saved.NewTail(f.options.Saved, savedLogTail)
 	read := sync.OnceValues(func() ([]*saved.Backend, error) {
 		backends, picture, err := saved.Read(f.savedTail, h.name)
+		message := f.gatherJobless(backends, picture)
+		f.jobless.Store(message)
 		f.picture.Store(picture)
-		return backends, err
+		return backends, f.pointingToWhy(err, message, picture)
 	})
 	h.find = func(context.Context) ([]*Cluster, error) {
 		backends, err := read()
@@ -178,7 +180,7 @@ func (f *Fleet) savedHost() *host {
 			b.Suggest = f.Suggest
 			clusters = append(clusters, &Cluster{
 				Name: b.Name(), Scheduler: b.Scheduler(), ReadOnly: errors.New("saved output cannot be acted on"),
-				Origin: Saved, backend: b, shell: h.shell, now: time.Now,
+				Origin: Saved, message: f.jobless.Load(), backend: b, shell: h.shell, now: time.Now,
 			})
 		}
 		return clusters, err

@@ -36,6 +36,7 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	if err := subject.Gather(ctx, c.facts(), c.backend); err != nil {
 		return model.Diagnosis{}, model.Detail{}, err
 	}
+	subject.TakeFrom(c.message)
 	subject.Job = c.withBudgetBlamed(ctx, subject.Job)
 	subject.RivalsHidden = c.rivalsHidden(ctx, subject.Rivals)
 	subject.Detail.Job = subject.Job

@@ -15,7 +15,7 @@ func (f *Fleet) SavedAccount() []string {
 	if picture == nil {
 		return nil
 	}
-	return picture.Account()
+	return picture.Account(f.jobless.Load().Readings...)
 }
 
 // SavedRecords lists the jobs of which Options.Saved has more than a row in a table.

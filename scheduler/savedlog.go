@@ -21,6 +21,9 @@ func (f *Fleet) ExplainSavedLog(failure Failure, scheduler model.Scheduler) (mod
 	if f.savedTail == nil || !failure.MayBeLog() {
 		return model.Diagnosis{}, failure
 	}
+	if message := f.jobless.Load(); message.IsMessage {
+		return model.Diagnosis{}, diagnose.NoCauseIn(message, failure)
+	}
 	log, err := f.savedTail.End()
 	if err != nil {
 		return model.Diagnosis{}, Failure{Cluster: failure.Cluster, Err: err}

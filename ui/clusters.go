@@ -62,6 +62,7 @@ func (s *session) open(prompter scheduler.Prompter) error {
 	options.ReadOnly = s.config.ReadOnly
 	options.Cache = s.config.Cache
 	options.Timeout = s.config.CommandTimeout.Value()
+	options.SavedScheduler, _ = model.ParseScheduler(s.schedulerName) // load has checked it
 	if s.from == stdinName {
 		options.Saved = s.stdin
 		options.SavedName = "stdin"

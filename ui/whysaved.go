@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler"
 	"hpcq/ui/internal/export"
 	"hpcq/ui/internal/listing"
 )
@@ -17,9 +18,12 @@ const maxUnasked = 5
 // whySaved is why for saved output and no id: it explains the one job, those in trouble, or else the nodes or a log.
 func (s *session) whySaved(ctx context.Context, asJSON bool) error {
 	saved := s.jobs(ctx)
+	jobless := s.fleet.ExplainJobless()
 	switch {
+	case len(jobless) > 0:
+		return s.whyJobless(ctx, jobless, saved, asJSON)
 	case len(saved.records) > 1:
-		return s.whyTroubled(ctx, saved, asJSON)
+		return s.whyTroubled(ctx, nil, saved, asJSON)
 	case len(saved.records) == 1:
 		job := saved.records[0]
 		diagnosis, _, err := s.fleet.Cluster(job.Cluster).Explain(ctx, job)
@@ -50,17 +54,36 @@ func (s *session) explainWithoutJob(ctx context.Context, saved answers[*model.Jo
 	return model.Diagnosis{}, err
 }
 
-func (s *session) whyTroubled(ctx context.Context, saved answers[*model.Job], asJSON bool) error {
+// whyJobless leads with the diagnoses of refusals, scripts and logs, and goes on to any listed jobs in trouble.
+func (s *session) whyJobless(
+	ctx context.Context, jobless []model.Diagnosis, saved answers[*model.Job], asJSON bool,
+) error {
+	if len(saved.records) > 0 {
+		return s.whyTroubled(ctx, jobless, saved, asJSON)
+	}
+	// That it lists no job is no failure.
+	isNoListing := func(f scheduler.Failure) bool { return f.MayBeLog() || errors.Is(f, errors.ErrUnsupported) }
+	saved.failures = slices.DeleteFunc(saved.failures, isNoListing)
+	if len(jobless) > 1 || len(saved.failures) > 0 {
+		return s.whyTroubled(ctx, jobless, saved, asJSON)
+	}
+	return s.writeDiagnosis(jobless[0], asJSON)
+}
+
+// whyTroubled explains the jobs in trouble, after the diagnoses that it is given.
+func (s *session) whyTroubled(
+	ctx context.Context, diagnoses []model.Diagnosis, saved answers[*model.Job], asJSON bool,
+) error {
 	groups := listing.InTrouble(saved.records, s.singledOut(ctx, saved.records))
 	count := model.Plural(len(saved.records), "job")
-	if len(groups) == 0 && len(saved.failures) > 0 {
+	if len(groups)+len(diagnoses) == 0 && len(saved.failures) > 0 {
 		return s.failed(saved.failures)
 	}
-	if len(groups) == 0 {
+	if len(groups)+len(diagnoses) == 0 {
 		return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one", s.from, count))
 	}
-	var diagnoses []model.Diagnosis
-	for _, alike := range groups[:min(len(groups), maxUnasked)] {
+	explained := min(len(groups), maxUnasked)
+	for _, alike := range groups[:explained] {
 		diagnosis, _, err := s.fleet.Cluster(alike[0].Cluster).Explain(ctx, alike[0])
 		if err != nil {
 			return err
@@ -70,7 +93,7 @@ func (s *session) whyTroubled(ctx context.Context, saved answers[*model.Job], as
 		}
 		diagnoses = append(diagnoses, diagnosis)
 	}
-	more := s.moreInTrouble(slices.Concat(groups[len(diagnoses):]...))
+	more := s.moreInTrouble(slices.Concat(groups[explained:]...))
 	if asJSON && more != "" {
 		s.warn(more)
 	}

@@ -9,6 +9,8 @@ type Refusal struct {
 	Why, Next string
 	// Unsure says that the job may have been made all the same, as when the scheduler's answer was lost.
 	Unsure bool
+	// Taken says that it was: Grid Engine words a mere warning as a refusal.
+	Taken bool
 	// OfRequest says that the cause is in what the job asks for, which its script would show.
 	OfRequest bool
 }

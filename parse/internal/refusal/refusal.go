@@ -19,18 +19,19 @@ const (
 	// longestLine bounds the work on a line.
 	longestLine = 1000
 
-	slurmsVerdicts = `Batch job submission failed:|Unable to allocate resources:|Job submit/allocate failed:|` +
-		`allocation failure: [A-Z]`
+	slurmsVerdicts      = `Batch job submission failed:|Unable to allocate resources:|Job submit/allocate failed:`
 	gridEnginesVerdicts = `Unable to run job:|Unable to read script file because of error:|` +
 		`Unable to initialize environment because of error:|Your qsub request could not be scheduled`
 )
 
 var (
-	opening = lazy.Compile(`(?:^|[\s"'(:/` + "`" + `“‘])(?:b['"])?((?:(sbatch|srun|salloc|qsub)(?:\.\w+)?: +\S)|` +
-		slurmsVerdicts + `|` + gridEnginesVerdicts + `)`)
+	opening = lazy.Compile(`(?:^|[\s"'(:/*_[` + "`" + `“‘])((?:(sbatch|srun|salloc|qsub)(?:\.\w+)?: +\S)|` +
+		slurmsVerdicts + `|` + gridEnginesVerdicts + `|^allocation failure: )`)
 	gridEnginesOpening = lazy.Compile(`^(?:` + gridEnginesVerdicts + `)`)
 	// verdict proves a refusal, whatever its cause.
 	verdict = lazy.Compile(slurmsVerdicts + `|` + gridEnginesVerdicts + `|^sbatch: (?:error|fatal): |^qsub: `)
+	// provesItself is a start that no sentence has, as one may have "with qsub: it hangs".
+	provesItself = lazy.Compile(`^(?:\w+: (?i:error|fatal|submit error)|Batch job submission|Unable to run job)`)
 	// noRefusal is what these commands say of a job that was made, and what a shell says of them.
 	noRefusal = lazy.Compile(`^qsub: +(?:waiting for job|job \S+ (?:ready|completed|apparently)|(?i:warning))|` +
 		`^\w+: +(?:[Cc]ommand )?not found|^\w+: +line \d+: `)
@@ -39,8 +40,10 @@ var (
 	queued = lazy.Compile(`job \d+ queued and waiting|Pending job allocation`)
 	// sequel is a line of a refusal that does not name the program.
 	sequel = lazy.Compile(`^(?:Exiting\.|Try "\w+ --help"|error: no suitable queues|warning: .* any queue|` +
-		`The initial portion of string|Job \d+ cannot run |(?i:usage): qsub|\[-\w|qsub --version)`)
-	code = lazy.Compile(`(?m)^\w+: error: ([A-Z]\w+)$`)
+		`The initial portion of string|Job \d+ cannot run |Your job(?:-array)? \d)`)
+	// usage is a line of the summary of its options, which qsub prints under a refusal.
+	usage = lazy.Compile(`^(?:(?i:usage): qsub|\[-\w|qsub --version|depth=<int>)`)
+	code  = lazy.Compile(`(?m)^\w+: error: ([A-Z]\w+)$`)
 )
 
 // Finder finds refusals. Their blocks have nothing to Read.
@@ -53,6 +56,10 @@ func find(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	said, taken := gather(first[start:], passage.Lines[1:], program)
+	isInProse := start > 0 && !strings.HasSuffix(first[:start], "/")
+	if isInProse && len(said) == 1 {
+		said = withoutProse(said[0], first[:start], program)
+	}
 	refusal := model.Refusal{Program: program, Lines: said}
 	switch {
 	case program != qsub:
@@ -60,16 +67,13 @@ func find(passage saved.Passage) (saved.Block, bool) {
 	case gridEnginesOpening.MatchString(said[0]):
 		refusal.Scheduler = model.GridEngine
 	}
-	isInProse := start > 0 && !strings.HasSuffix(first[:start], "/")
-	if isInProse && len(said) == 1 {
-		said[0] = withoutProse(said[0], first[:start], program)
-	}
 	explain(&refusal)
-	// "with qsub: it hangs" is a sentence.
-	isProved := slices.ContainsFunc(said, verdict.MatchString) && (!isInProse || !strings.HasPrefix(said[0], qsub))
+	isProved := slices.ContainsFunc(said, verdict.MatchString) && (!isInProse || provesItself.MatchString(said[0]))
 	// Within a job srun starts steps, and has messages like these for them.
 	isOfAStep := program == "srun" && !isProved && strings.Contains(strings.Join(said, " "), "step")
-	if refusal.Why == "" && !isProved || isOfAStep || wasSubmitted(passage.Lines[:min(taken+1, len(passage.Lines))]) {
+	wasSubmitted := slices.ContainsFunc(passage.Lines[:min(taken+1, len(passage.Lines))], saysSubmitted)
+	refusal.Taken = wasSubmitted && strings.Contains(said[0], "Unable to run job: warning: ")
+	if refusal.Why == "" && !isProved || isOfAStep || wasSubmitted && !refusal.Taken {
 		return saved.Block{}, false
 	}
 	name := "a refusal from " + program
@@ -120,17 +124,27 @@ func gather(first string, rest []string, program string) (said []string, taken i
 		}
 		last := &said[len(said)-1]
 		start, printer, opens := openingOf(line)
-		if opens && start == 0 && printer == program || sequel.MatchString(line) || line == program+": error:" {
+		isOwn := opens && start == 0 && printer == program
+		whole, wasWrapped := unwrapped(*last, line, program)
+		switch {
+		case usage.MatchString(line) || isOwn && line == *last:
+		case isOwn && hasEnded(said):
+			return said, taken // that of the next attempt
+		case isOwn || sequel.MatchString(line) || line == program+": error:":
 			said = append(said, line)
-		} else if whole, wasWrapped := unwrapped(*last, line, program); wasWrapped {
+		case wasWrapped:
 			*last = whole
-		} else {
-			break
+		default:
+			return said, taken
 		}
 		taken++
 	}
 	return said, taken
 }
+
+var lastWords = lazy.Compile(slurmsVerdicts + `|^Exiting\.`)
+
+func hasEnded(said []string) bool { return lastWords.MatchString(said[len(said)-1]) }
 
 var (
 	endsMidSentence = lazy.Compile(`(?:failed|resources|job|error|rejected|denied):$|\([^)]*$|` +
@@ -159,22 +173,21 @@ func unwrapped(above, line, program string) (string, bool) {
 	return above + " " + line, mayGoOn || endsMidSentence.MatchString(above)
 }
 
-// withoutProse cuts off what the sender wrote after a message, on its line.
-func withoutProse(said, lead, program string) string {
-	closers := map[string]string{`"`: `"`, `'`: `'`, "`": "`", "“": "”", "‘": "’"}
+// withoutProse cuts off what follows a message that is quoted within a line. A program may quote several lines so.
+func withoutProse(said, lead, program string) []string {
+	closers := map[string]string{`"`: `"`, `'`: `'`, "`": "`", "“": "”", "‘": "’", "[": "]", "*": "*"}
 	found, _ := lookUp(said, program)
 	for opener, closer := range closers {
 		end := strings.Index(said[found.end:], closer)
 		if strings.HasSuffix(lead, opener) && end >= 0 {
-			return said[:found.end+end]
+			said = said[:found.end+end]
+			break
 		}
 	}
-	return said
+	return strings.Split(strings.ReplaceAll(strings.TrimSuffix(said, `\n`), `\n`+program, "\n"+program), "\n")
 }
 
-func wasSubmitted(lines []string) bool {
-	return slices.ContainsFunc(lines, func(line string) bool { return submitted.MatchString(strings.TrimSpace(line)) })
-}
+func saysSubmitted(line string) bool { return submitted.MatchString(strings.TrimSpace(line)) }
 
 // explain prefers the code of a limit, which Slurm prints above a message that fits them all.
 func explain(refusal *model.Refusal) {

@@ -67,6 +67,8 @@ func TestRefusals(t *testing.T) {
 		{"All I get is \"qsub: Unknown queue\", why?", "the cluster has no queue of that name", 1},
 		{`RuntimeError: b'` + failed + `Invalid qos specification\n'`,
 			"its QOS does not exist, or is not open to this account or partition", 1},
+		{"[qsub: illegal -a value]\nusage: qsub [-a date_time]\n\t[-C prefix]\nHelp", "the value of -a is not valid", 3},
+		{failed + "Invalid feature specification\n" + policy, "no node has a feature that it asks for", 1},
 		{"qsub: Please name a project with -P", "", 1},
 		{failed + "Burst Buffer request invalid", "", 1},
 	} {
@@ -91,10 +93,18 @@ func TestALostAnswerMayHaveLeftAJob(t *testing.T) {
 	}
 }
 
+func TestGridEngineMayTakeAJobThatItCallsUnableToRun(t *testing.T) {
+	got, lines := read("Unable to run job: warning: erin's job is not allowed to run in any queue\n" +
+		"Your job 12 (\"a\") has been submitted\nExiting.")
+	if !got.Taken || lines != 3 {
+		t.Errorf("took %d lines, as %+v", lines, got)
+	}
+}
+
 func TestWhatIsNoRefusal(t *testing.T) {
 	for _, text := range []string{
 		"sbatch: error: the site has set your time limit to 1 hour\nSubmitted batch job 12",
-		"Unable to run job: warning: erin's job is not allowed to run in any queue\nYour job 12 (\"a\") has been submitted",
+		"solver: Memory allocation failure: Out of space",
 		"sbatch: warning: can't run 1 processes on 2 nodes, setting nnodes to 1",
 		"qsub: waiting for job 12.head to start",
 		"bash: qsub: command not found",

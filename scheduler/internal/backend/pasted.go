@@ -7,6 +7,8 @@ import "hpcq/parse/model"
 type Questions struct {
 	// Record prints all that is known of a job in the queue, and Ending of one that has left it.
 	Record, Ending string
+	// Fate is for a job of which it is not even known whether it has ended.
+	Fate string
 	// These tell what keeps a job waiting, once its Record is known.
 	Nodes, Queues, Limits string
 }

@@ -7,6 +7,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/jobless"
 	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/progress"
 	"hpcq/scheduler/internal/shell"
@@ -35,6 +36,7 @@ type Case struct {
 	Path    *shell.PathReport
 	Gaps    []Gap
 	Pasted  *backend.Pasted // nil unless the job is from a message
+	Script  *jobless.Script // one that was sent with it
 
 	RivalsHidden bool // the site may keep some of the Rivals from the user
 

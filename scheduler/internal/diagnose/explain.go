@@ -57,6 +57,9 @@ func Explain(c *Case) model.Diagnosis {
 	r.failedTasks(failures)
 	r.originOfLogs()
 	r.blockedJobs()
+	if c.Script != nil {
+		r.besideScript(*c.Script)
+	}
 	r.pasted()
 	for _, note := range c.Detail.Notes {
 		r.say("Scheduler: %s", note)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/jobless"
 	"hpcq/scheduler/internal/kinds"
 	"hpcq/scheduler/internal/logcause"
 )
@@ -73,4 +74,11 @@ func ExplainLog(log string, scheduler model.Scheduler) (model.Diagnosis, error) 
 	r.Log = found.Lines
 	r.advise("%s", found.Advice(r.logFlags()))
 	return r.Diagnosis, nil
+}
+
+// unexplainedLog quotes the end of a log that was sent, and whose error is not known.
+func (r *report) unexplainedLog(log jobless.Log) {
+	found, _ := logcause.Find(log.Text, "")
+	r.say("%s.", noCause(found))
+	r.Log = found.Lines
 }

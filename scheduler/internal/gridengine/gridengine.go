@@ -25,7 +25,7 @@ var Kind = backend.Kind{
 		Companions: []string{"qconf", "qhost"},
 	},
 	Questions: backend.Questions{
-		Record: "qstat -j %s", Ending: "qacct -j %s",
+		Record: "qstat -j %s", Ending: "qacct -j %s", Fate: "qstat -j %[1]s || qacct -j %[1]s",
 		Nodes: "qalter -w p %s", Queues: "qalter -w p %s", Limits: "qquota",
 	},
 	Flags: backend.Flags{

@@ -9,15 +9,14 @@ import (
 
 // Stretch is a run of a message's lines that holds no scheduler's output, and no prompt or fence.
 type Stretch struct {
-	First int // the number of its first line
 	Lines []string
-	// IsSetOff says that a fence or a prompt shows all of it to be output, until someone speaks.
+	// IsSetOff says that a fence shows all of it to be output, until someone speaks.
 	IsSetOff bool
 }
 
 // Excerpt is a job's log, or a part of it, within a message.
 type Excerpt struct {
-	First, Last int // the numbers of its lines
+	First, Last int // the indexes of its lines in the Stretch
 	Text        string
 	// Cause is that of its Finding. It is empty if it ends in an error that is not known.
 	Cause string
@@ -27,15 +26,10 @@ type Excerpt struct {
 // A message starts or ends with its sender's words; between those, a log may hold any sentence.
 func HasProse(text string) bool {
 	const edge = 3
-	lines := readLines(text)
-	markHits(lines)
-	for i := range lines {
-		isAtAnEdge := i < edge || i >= len(lines)-edge
-		if l := &lines[i]; isAtAnEdge && (l.onlyMentions() || l.hit == nil && l.isPersonal()) {
-			return true
-		}
-	}
-	return false
+	lines := numbered(strings.Split(text, "\n"))
+	speaks := func(l numberedLine) bool { return l.onlyMentions() || l.hit == nil && l.isPersonal() }
+	return slices.ContainsFunc(lines[:min(edge, len(lines))], speaks) ||
+		slices.ContainsFunc(lines[max(0, len(lines)-edge):], speaks)
 }
 
 // Excerpts finds the logs between the prose of a stretch. Each ends in an error.
@@ -43,7 +37,7 @@ func Excerpts(stretch Stretch) []Excerpt {
 	var excerpts []Excerpt
 	add := func(from, to int, text string) {
 		if text, cause, ok := readExcerpt(text); ok {
-			excerpts = append(excerpts, Excerpt{stretch.First + from, stretch.First + to, text, cause})
+			excerpts = append(excerpts, Excerpt{from, to, text, cause})
 		}
 	}
 	from, last := -1, -1

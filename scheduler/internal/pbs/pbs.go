@@ -23,7 +23,7 @@ var Kind = backend.Kind{
 		Companions: []string{"pbs_rstat"},
 	},
 	Questions: backend.Questions{
-		Record: "qstat -f %s", Ending: "qstat -xf %s",
+		Record: "qstat -f %s", Ending: "qstat -xf %s", Fate: "qstat -xf %s",
 		Nodes: "pbsnodes -av", Queues: "qstat -Qf", Limits: "qstat -Qf",
 	},
 	Flags: backend.Flags{
@@ -51,7 +51,7 @@ var TorqueKind = backend.Kind{
 	Scheduler: model.Torque,
 	Signs:     backend.Signs{Program: "qstat", Question: "--version", Answer: regexp.MustCompile(`(?i)^version:`)},
 	Questions: backend.Questions{
-		Record: "qstat -f %s", Ending: "tracejob -n 7 %s",
+		Record: "qstat -f %s", Ending: "tracejob -n 7 %s", Fate: "qstat -f %s",
 		Nodes: "checkjob %s", Queues: "checkjob %s", Limits: "checkjob %s",
 	},
 	Flags: backend.Flags{

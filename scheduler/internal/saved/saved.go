@@ -37,6 +37,9 @@ func (b *Backend) Name() string { return b.listing.Cluster }
 // Scheduler is the one that printed the output.
 func (b *Backend) Scheduler() model.Scheduler { return b.listing.Scheduler }
 
+// Listing is all that was read of the cluster. It must not be changed.
+func (b *Backend) Listing() *model.Listing { return &b.listing }
+
 // copyDamage passes on what was amiss in the file.
 func (b *Backend) copyDamage(out *model.Listing) {
 	out.Unreadable = b.listing.Unreadable

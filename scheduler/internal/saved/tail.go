@@ -25,6 +25,9 @@ func (t *Tail) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// SoFar is the end of what has been read.
+func (t *Tail) SoFar() string { return string(t.last) }
+
 // End reads on to the end of the input, and returns that.
 func (t *Tail) End() (string, error) {
 	if file, canSeek := t.input.(io.Seeker); canSeek {

@@ -18,7 +18,7 @@ var Kind = backend.Kind{
 	Scheduler: model.Slurm,
 	Signs:     backend.Signs{Program: "squeue"},
 	Questions: backend.Questions{
-		Record: "scontrol show job %s", Ending: "sacct -l -P -j %s",
+		Record: "scontrol show job %s", Ending: "sacct -l -P -j %s", Fate: "sacct -l -P -j %s",
 		Nodes: "sinfo -N -l", Queues: "scontrol show partition", Limits: "scontrol show assoc_mgr",
 	},
 	Flags: backend.Flags{

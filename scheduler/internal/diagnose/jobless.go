@@ -1,0 +1,119 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+	"hpcq/parse/rules"
+	"hpcq/scheduler/internal/jobless"
+	"hpcq/scheduler/internal/kinds"
+	"hpcq/scheduler/internal/logcause"
+)
+
+// Message is the refusals, scripts and logs of a saved text, and what it lists beside them. Any may be missing.
+type Message struct {
+	jobless.Sent
+	Jobs  []*model.Job
+	Nodes []model.Node
+	Book  rules.Book
+	Now   time.Time
+}
+
+// TakeFrom gives the job the log and the script that are its own. The message may be nil.
+func (c *Case) TakeFrom(message *Message) {
+	if message == nil {
+		return
+	}
+	if log := message.LogOf(c.Job, message.Jobs); log != nil && c.Stderr == "" {
+		c.Stderr = log.Text
+	}
+	if message.hasScriptOfItsJob() {
+		c.Script = &message.Scripts[0]
+	}
+}
+
+// hasScriptOfItsJob is false of a script that the submit command would have refused, and beside a refusal.
+func (m *Message) hasScriptOfItsJob() bool {
+	return len(m.Scripts) == 1 && len(m.Jobs) == 1 && len(m.Refusals) == 0 &&
+		!m.Scripts[0].Findings.Fatal().Has(model.BadDirective)
+}
+
+// NoCauseIn is the error for a message that lists nothing, and in which nothing can be explained.
+func NoCauseIn(message *Message, unread error) error {
+	if len(message.Logs) == 0 {
+		return unread
+	}
+	found, _ := logcause.Find(message.Logs[0].Text, "")
+	return fmt.Errorf("it lists no job, and %s. Ask the sender for the job's id, and for the last 50 lines of its log",
+		noCause(found))
+}
+
+// ExplainJobless explains what belongs to none of the listed jobs. The diagnoses have no Job.
+func ExplainJobless(message *Message) []model.Diagnosis {
+	var reports []*report
+	start := func() *report {
+		reports = append(reports, &report{Case: &Case{Now: message.Now}})
+		return reports[len(reports)-1]
+	}
+	for _, refusal := range message.Refusals {
+		start().notSubmitted(refusal)
+	}
+	for _, log := range message.Orphans(message.Jobs) {
+		if diagnosis, err := ExplainLog(log.Text, message.Scheduler); err == nil {
+			r := start()
+			r.Diagnosis = diagnosis
+			r.ownerOfLog(log, message.Jobs)
+		}
+	}
+	// Which of several scripts led to which of several troubles, only the sender knows.
+	switch {
+	case message.hasScriptOfItsJob():
+	case len(message.Scripts) == 1 && len(reports) == 1:
+		r := reports[0]
+		isOfRequest := len(message.Refusals) == 1 && message.Refusals[0].OfRequest
+		r.besideScript(message.Scripts[0])
+		if isOfRequest {
+			r.scriptMeetsSite(message.Scripts[0], message)
+		}
+	default:
+		isAlone := len(reports)+len(message.Jobs) == 0
+		for _, script := range message.Scripts {
+			start().scriptAlone(script, message, isAlone)
+		}
+		if at := slices.IndexFunc(message.Logs, isUnexplained); at >= 0 && isAlone && len(reports) > 0 {
+			reports[0].unexplainedLog(message.Logs[at])
+		}
+	}
+	diagnoses := make([]model.Diagnosis, len(reports))
+	for i, r := range reports {
+		diagnoses[i] = r.Diagnosis
+	}
+	return diagnoses
+}
+
+func isUnexplained(log jobless.Log) bool { return log.Cause == "" }
+
+// ownerOfLog says why a log is not told with a job that is listed beside it.
+func (r *report) ownerOfLog(log jobless.Log, jobs []*model.Job) {
+	isNamed := func(job *model.Job) bool { return slices.Contains(log.Jobs, job.Base) }
+	switch {
+	case len(jobs) == 0:
+	case len(log.Jobs) > 0 && !slices.ContainsFunc(jobs, isNamed):
+		r.say("It names job %s, which the message does not list.", model.Abridge(log.Jobs, 3))
+	case len(log.Jobs) > 0:
+		r.say("It names job %s.", model.Abridge(slices.Compact(log.Jobs), 3))
+	case len(jobs) > 1:
+		r.say("It does not say which of the listed jobs wrote it, if any did.")
+	case jobs[0].State != model.Failed:
+		r.say("The listed job is %s, so the log may be of another run, or from after the listing.", jobs[0].State)
+	}
+}
+
+// askWhatBecameOfIt is for a script that does not explain its job's trouble.
+func (r *report) askWhatBecameOfIt(scheduler model.Scheduler) {
+	unknown := &model.Job{Base: model.UnknownID}
+	r.advise("A script cannot settle what became of its job. Ask the sender for the output of: %s (with the job's id)",
+		fmt.Sprintf(kinds.Of(scheduler).Questions.Fate, unknown.BaseToType()))
+}

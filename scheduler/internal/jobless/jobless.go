@@ -1,0 +1,101 @@
+// Package jobless gathers what a message holds beside its listings: refusals, job scripts and logs. It does no I/O.
+package jobless
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"hpcq/parse"
+	"hpcq/parse/model"
+)
+
+// Each kind is cut short at this, since a message with more is no ticket. The rest counts as not read.
+const mostOfAKind = 10
+
+// Sent is what a message holds that lists no job or node.
+type Sent struct {
+	Refusals []model.Refusal
+	Scripts  []Script
+	Logs     []Log
+	// IsMessage says that there is more in it than one log, whose end would then be the end of the text.
+	IsMessage bool
+	// Readings says where each of them stands.
+	Readings []parse.Reading
+	// Scheduler is the one that they, or the listings beside them, show. It is zero if nothing does.
+	Scheduler model.Scheduler
+}
+
+// Source is a text as it was read.
+type Source struct {
+	Message parse.Message
+	// End is the last of it, byte for byte.
+	End string
+	// Scheduler is that of its listings, or the one that the user names. It may be zero.
+	Scheduler model.Scheduler
+	Now       time.Time
+}
+
+// Gather picks them out of a message.
+func Gather(source Source) Sent {
+	sent := Sent{Scheduler: source.Scheduler, IsMessage: isMessage(source)}
+	overridden := false
+	for _, block := range source.Message.Jobless {
+		if block.Refusal == nil || len(sent.Refusals) == mostOfAKind {
+			continue
+		}
+		sent.addRefusal(*block.Refusal)
+		sent.note(block.Name, block.First, block.Last)
+		overridden = overridden || hasOptions(block.Typed)
+	}
+	for _, block := range source.Message.Jobless {
+		if block.ScriptFor == 0 || len(sent.Scripts) == mostOfAKind {
+			continue
+		}
+		script := readScript(block, source, sent.Scheduler)
+		script.IsOverridden = overridden
+		sent.Scripts = append(sent.Scripts, script)
+		sent.Scheduler = cmp.Or(sent.Scheduler, script.Scheduler)
+		sent.note(block.Name, block.First, block.Last)
+	}
+	if sent.IsMessage {
+		sent.addLogs(source.Message.Loose)
+	}
+	return sent
+}
+
+func (s *Sent) note(name string, first, last int) {
+	s.Readings = append(s.Readings, parse.Reading{Name: name, First: first, Last: last})
+}
+
+// addRefusal keeps one of those that have the same cause, as when a sentence quotes what a paste has in full.
+func (s *Sent) addRefusal(refusal model.Refusal) {
+	s.Scheduler = cmp.Or(s.Scheduler, refusal.Scheduler)
+	isPartOf := func(part, whole model.Refusal) bool {
+		return part.Why != "" && part.Why == whole.Why ||
+			strings.Contains(strings.Join(whole.Lines, " "), strings.Join(part.Lines, " "))
+	}
+	if slices.ContainsFunc(s.Refusals, func(other model.Refusal) bool { return isPartOf(refusal, other) }) {
+		return
+	}
+	s.Refusals = slices.DeleteFunc(s.Refusals, func(other model.Refusal) bool { return isPartOf(other, refusal) })
+	s.Refusals = append(s.Refusals, refusal)
+}
+
+// hasOptions reports whether a submit command was given any, which win over a script's.
+func hasOptions(typed string) bool {
+	isOption := func(word string) bool { return word[0] == '-' && word != "--test-only" }
+	return slices.ContainsFunc(strings.Fields(typed), isOption)
+}
+
+// Kinds reads "a refusal from sbatch and a job script". It is empty if there is nothing.
+func (s Sent) Kinds() string {
+	var names []string
+	for _, reading := range s.Readings {
+		if !slices.Contains(names, reading.Name) {
+			names = append(names, reading.Name)
+		}
+	}
+	return strings.Join(names, " and ")
+}

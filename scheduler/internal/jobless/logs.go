@@ -1,0 +1,134 @@
+package jobless
+
+import (
+	"slices"
+
+	"hpcq/internal/lazy"
+	"hpcq/parse"
+	"hpcq/parse/model"
+	"hpcq/scheduler/internal/logcause"
+)
+
+// LogName is what a log is called where hpcq says what it read.
+const LogName = "a job's log"
+
+// Log is the end of a job's output, which shows an error.
+type Log struct {
+	Text string
+	// Cause is empty if it is not known.
+	Cause string
+	// Jobs has the numbers of those that it names.
+	Jobs []string
+}
+
+// isMessage errs towards a log, in which an error that the job got over must not pass for its end.
+func isMessage(source Source) bool {
+	message := source.Message
+	switch {
+	case len(message.Parts)+len(message.Jobless) > 0 || message.IsMail:
+		return true
+	case message.StoppedAt > 0 || len(message.Loose) == 0:
+		return false
+	}
+	const mostAroundAQuotation = 3
+	plainLines := 0
+	for _, run := range message.Loose {
+		if run.IsFenced {
+			return true
+		}
+		if !run.IsQuoted {
+			plainLines += len(run.Lines)
+		}
+	}
+	isQuotation := len(message.Loose) > 1 && plainLines <= mostAroundAQuotation || plainLines == 0
+	return isQuotation || message.Loose[0].Typed != "" || logcause.HasProse(message.Text)
+}
+
+// outputFile is the usual name of a job's output.
+var outputFile = lazy.Compile(`slurm-(\d+)(?:_\d+)?\.(?:out|err)|\.[oe](\d+)(?:[.-]\d+)?(?:\s|$)`)
+
+// ofSubmitting is in the error of a program whose job was refused, which adds nothing to the refusal.
+var ofSubmitting = lazy.Compile(`sbatch|qsub|(?i:submi[st])`)
+
+func (s *Sent) addLogs(loose []parse.Loose) {
+	// The work is bounded. What is passed over counts as not read.
+	const mostOfARun, mostInAll = 1000, 3000
+	left := mostInAll
+	for _, run := range loose {
+		skipped := max(0, len(run.Lines)-mostOfARun)
+		run.Lines = run.Lines[skipped:]
+		run.Numbers = run.Numbers[skipped:]
+		left -= len(run.Lines)
+		if left < 0 {
+			return
+		}
+		stretch := logcause.Stretch{Lines: run.Lines, IsSetOff: run.IsFenced}
+		for _, excerpt := range logcause.Excerpts(stretch) {
+			log := Log{Text: excerpt.Text, Cause: excerpt.Cause, Jobs: logcause.JobsNamed(excerpt.Text)}
+			if file := outputFile.FindStringSubmatch(run.Typed); file != nil && excerpt.First == 0 {
+				log.Jobs = append(log.Jobs, file[1]+file[2])
+			}
+			followsFromRefusal := len(s.Refusals) > 0 && ofSubmitting.MatchString(log.Text)
+			if !followsFromRefusal && !s.addLog(log) {
+				return
+			}
+			s.note(LogName, run.Numbers[excerpt.First], run.Numbers[excerpt.Last])
+		}
+	}
+}
+
+// addLog keeps the longer of two that say the same. It reports whether there was room.
+func (s *Sent) addLog(log Log) bool {
+	isSame := func(other Log) bool {
+		ofSameJob := len(log.Jobs) == 0 || len(other.Jobs) == 0 || slices.Equal(log.Jobs, other.Jobs)
+		return other.Text == log.Text || log.Cause != "" && other.Cause == log.Cause && ofSameJob
+	}
+	at := slices.IndexFunc(s.Logs, isSame)
+	switch {
+	case at < 0 && len(s.Logs) == mostOfAKind:
+		return false
+	case at < 0:
+		s.Logs = append(s.Logs, log)
+	case len(log.Text) > len(s.Logs[at].Text):
+		s.Logs[at] = log
+	}
+	return true
+}
+
+// Owner is the job whose failure the log tells of: the one that it names or, if it names none, the only one.
+// It is nil if that is in doubt, or if the job is not known to have failed.
+func (l Log) Owner(jobs []*model.Job) *model.Job {
+	if len(l.Jobs) > 0 {
+		isOther := func(job *model.Job) bool { return !slices.Contains(l.Jobs, job.Base) }
+		jobs = slices.DeleteFunc(slices.Clone(jobs), isOther)
+	}
+	if len(jobs) != 1 || jobs[0].State != model.Failed {
+		return nil
+	}
+	return jobs[0]
+}
+
+// LogOf is the log that tells most of how one of the jobs failed. It is nil if it has none.
+func (s Sent) LogOf(job *model.Job, jobs []*model.Job) *Log {
+	var best *Log
+	for i, log := range s.Logs {
+		owner := log.Owner(jobs)
+		isOwn := owner != nil && owner.ID == job.ID
+		if isOwn && (best == nil || best.Cause == "" || len(log.Jobs) > len(best.Jobs) && log.Cause != "") {
+			best = &s.Logs[i]
+		}
+	}
+	return best
+}
+
+// Orphans lists the logs with a known cause that LogOf gives to no job.
+func (s Sent) Orphans(jobs []*model.Job) []Log {
+	var orphans []Log
+	for i, log := range s.Logs {
+		owner := log.Owner(jobs)
+		if log.Cause != "" && (owner == nil || s.LogOf(owner, jobs) != &s.Logs[i]) {
+			orphans = append(orphans, log)
+		}
+	}
+	return orphans
+}
