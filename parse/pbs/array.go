@@ -88,7 +88,7 @@ func isQueued(job *model.Job) bool { return strings.EqualFold(job.RawState, "Q")
 
 // copiesParent reports whether a subjob's record is made up by the server, which has none of the subjob's own.
 func copiesParent(r *record) bool {
-	return !r.torque && r.get("array_index") == "" && r.get("exec_host") == ""
+	return !r.torque && !r.partial && r.get("array_index") == "" && r.get("exec_host") == ""
 }
 
 // runningSubjobs reads a parent's "Queued:11 Running:2 Exiting:0 Expired:7".

@@ -55,7 +55,7 @@ func readHolds(letters string) model.Holds {
 func holder(job *model.Job, r *record) string {
 	rest, signed := strings.CutPrefix(r.get("comment"), "Job held by ")
 	name, _, _ := strings.Cut(rest, " ")
-	heldSinceSubmitted := r.get("etime") == ""
+	heldSinceSubmitted := r.get("etime") == "" && !r.partial
 	switch {
 	case signed && name != job.User:
 		return name

@@ -22,7 +22,8 @@ func buildJob(r *record, zone *time.Location) (job model.Job, ok bool) {
 		Limit:     text.Duration(r.get("Resource_List.walltime")),
 		Elapsed:   text.Duration(r.get("resources_used.walltime")),
 	}
-	if !SplitID(r.id, &job) || r.get("job_state") == "" {
+	isNamed := SplitID(r.id, &job) || r.partial && r.id == model.UnknownID
+	if !isNamed || r.get("job_state") == "" && !r.partial {
 		return job, false
 	}
 	if project := r.get("project"); project != defaultProject {

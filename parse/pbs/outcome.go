@@ -16,6 +16,7 @@ var (
 )
 
 const (
+	exitNodeLost         = -20 // this and those above it may be followed by another run
 	exitOverVirtual      = -26
 	torqueExitOverMemory = -10
 )
@@ -24,7 +25,7 @@ const (
 var (
 	pbsExits = map[int]meaning{
 		-14:             {model.Failed, model.NodeFailed, "one of its nodes failed"},
-		-20:             {model.Failed, model.NodeFailed, "its node failed"},
+		exitNodeLost:    {model.Failed, model.NodeFailed, "its node failed"},
 		-24:             outOfCPU,
 		-25:             outOfCPU,
 		exitOverVirtual: outOfMemory,
@@ -136,7 +137,7 @@ func setExit(job *model.Job, r *record, exit int) {
 		meaning{model.Failed, model.BadExit, model.ExitPhrase(exit)}.apply(job)
 		job.ExitCode = model.Some(exit)
 	case r.get("Stageout_status") == "0":
-		meaning{model.Failed, model.BadOutput, "ran, but its output could not be delivered"}.apply(job)
+		undelivered.apply(job)
 		job.ExitCode = model.Some(0)
 		job.Path = localPath(r.get("Output_Path"))
 	default:

@@ -16,6 +16,8 @@ type record struct {
 	id     string
 	fields []model.Field
 	torque bool // it is known to be Torque's
+	// partial says that it is from an excerpt, so an attribute that it lacks may have been left out.
+	partial bool
 }
 
 // get is the first value with the name: a later one could come from a newline in someone's environment.
@@ -156,7 +158,11 @@ func (r *recordReader) continueField(line string) {
 	if line[0] != '\t' && line[0] != ' ' {
 		r.wrapped = append(r.wrapped, '\n')
 	}
-	r.wrapped = append(r.wrapped, strings.TrimLeft(line, "\t ")...)
+	rest, afterTab := strings.CutPrefix(line, "\t")
+	if !afterTab {
+		rest = strings.TrimLeft(line, "\t ")
+	}
+	r.wrapped = append(r.wrapped, rest...)
 }
 
 func (r *recordReader) closeField() {

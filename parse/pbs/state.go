@@ -47,6 +47,9 @@ const (
 
 func setState(job *model.Job, r *record) {
 	job.RawState = r.get("job_state")
+	if r.partial && setPartialState(job, r) {
+		return
+	}
 	switch letter := strings.ToUpper(job.RawState); letter {
 	case "Q":
 		setWait(job, r.get("comment"))
@@ -161,7 +164,8 @@ func notRunning(words string) meaning {
 type shortage struct{ thing, asked, free, total string }
 
 var (
-	shortagePattern = lazy.Compile(`resource:? (\w+) \(R: (\S+) A: (\S+) T: ([^\s)]+)\)`)
+	// A space may have been lost where qstat folded the comment.
+	shortagePattern = lazy.Compile(`resource:? ?(\w+) ?\(R: ?(\S+?) ?A: ?(\S+?) ?T: ?([^\s)]+)\)`)
 	resourceWords   = map[string]string{"ncpus": "CPUs", "ngpus": "GPUs", "mem": "of memory"}
 )
 

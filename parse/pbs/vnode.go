@@ -52,6 +52,9 @@ func newVnode(r *record, zone *time.Location) *vnode {
 	}
 	v.describe(r)
 	v.State = v.state()
+	if r.partial {
+		v.forgetUntold(r)
+	}
 	v.SaysOccupied = v.hasJobs || v.says("maintenance") // which is for jobs that an admin has suspended
 	if !v.State.Usable() {
 		v.Since = text.Time(r.get("last_state_change_time"), zone)

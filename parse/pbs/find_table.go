@@ -1,0 +1,247 @@
+package pbs
+
+import (
+	"slices"
+	"strings"
+
+	"hpcq/internal/lazy"
+	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
+)
+
+// Patterns for the cells of a row whose words are one space apart.
+const (
+	stateLetters = `[BCEFHMQRSTUWX]`
+	idWord       = `(\d+(?:\[\d*\]?)?(?:\.\S*|\*)?)`
+	anyWord      = ` (\S+)`
+	nameWords    = ` (\S+(?: \S+){0,2}?)`
+	countWord    = ` (--|\d+\*?)`
+	amountWord   = ` (--|\d[\w:*.%]*)`
+	stateWord    = ` (` + stateLetters + `)`
+	// elapsedWords is an estimate of the start with -T: "14:30", "Sa 07", "Today 14:30", "Jan", "2027" or ">5yrs".
+	elapsedWords = ` (--|\d[\d:*]*|>\w+|[A-Z][a-z]+(?: [A-Z][a-z]+)?(?: \d[\d:]*){1,3}|[A-Z][a-z]{2})`
+	hostsWord    = `(?: (--|\S+/\S+))?`
+)
+
+// layout is one of the tables of qstat.
+type layout struct {
+	name    string
+	header  *lazy.Regexp
+	row     *lazy.Regexp
+	columns []string // as ReadTable knows them
+	isLong  bool     // it may have hosts and a comment under a row
+}
+
+var layouts = []layout{
+	{
+		name:    "qstat",
+		header:  lazy.Compile(`(?i)^Job ID Name User (Time Use|% done) S Queue$`),
+		row:     lazy.Compile(`^` + idWord + nameWords + anyWord + ` (--|\d+%?|\d+:[\d:*]*)` + stateWord + anyWord + `$`),
+		columns: []string{"Job ID", "Name", "User", "Use", "S", "Queue"},
+	},
+	{
+		name:   "qstat -a",
+		header: lazy.Compile(`(?i)^Job ID Username Queue Jobname SessID NDS TSK Memory Time S Time$`),
+		row: lazy.Compile(`^` + idWord + anyWord + anyWord + nameWords + countWord + countWord + countWord +
+			amountWord + amountWord + stateWord + elapsedWords + hostsWord + `$`),
+		columns: []string{
+			"Job ID", "Username", "Queue", "Jobname", "SessID", "NDS", "TSK", "Memory", "Time", "S", "Elapsed", "Hosts",
+		},
+		isLong: true,
+	},
+}
+
+func spaced(line string) string { return strings.Join(strings.Fields(line), " ") }
+
+// banner is a line above the header of the long layout, or what a mail program leaves of one.
+var (
+	banner     = lazy.Compile(`^((Req'd|Elap|Est|Start)\s*)+$`)
+	serverLine = lazy.Compile(`^[\w.-]+:( |$)`)
+)
+
+const maxBannerLines = 4
+
+// headerAt passes over the server's name and the banner.
+func headerAt(lines []string) int {
+	at := 0
+	first := lineAt(lines, 0)
+	if !strings.HasPrefix(first, "Req") && strings.Contains(first, ":") && serverLine.MatchString(first) {
+		at = pastGap(lines, 1)
+		// Only a banner shows that the word is a server, and what follows it the server's comment.
+		if !banner.MatchString(lineAt(lines, at)) || looksLikeProse(first) && first[0] <= 'Z' {
+			return 0
+		}
+	}
+	for range maxBannerLines {
+		content := lineAt(lines, at)
+		if content != "" && strings.Contains("RES", content[:1]) && banner.MatchString(content) {
+			at = pastGap(lines, at+1)
+		}
+	}
+	return at
+}
+
+// findJobTable takes a table of qstat from its banner or header down.
+func findJobTable(p saved.Passage) (saved.Block, bool) {
+	at := headerAt(p.Lines)
+	if !text.HasPrefixFold(lineAt(p.Lines, at), "Job ID") {
+		return saved.Block{}, false
+	}
+	header := ""
+	for range maxWrappedLines {
+		header = spaced(header + " " + lineAt(p.Lines, at))
+		at++
+		found := slices.IndexFunc(layouts, func(l layout) bool { return l.header.MatchString(header) })
+		if found >= 0 {
+			return layouts[found].block(p, pastRulers(p.Lines, at)), true
+		}
+	}
+	return saved.Block{}, false
+}
+
+// pastRulers passes over a ruler, which a mail program may have wrapped.
+func pastRulers(lines []string, at int) int {
+	for range maxWrappedLines {
+		next := pastGap(lines, at)
+		if text.IsRuler(lineAt(lines, next)) {
+			at = next + 1
+		}
+	}
+	return at
+}
+
+// findRows takes rows that have no header. No other table has their cells in that order.
+func findRows(p saved.Passage) (saved.Block, bool) {
+	for _, l := range layouts {
+		cells, _ := l.rowAt(p.Lines, 0)
+		if cells == nil || !l.isLong && !isSurelyRow(cells, p.Lines[0]) {
+			continue
+		}
+		block := l.block(p, 0)
+		block.Name = "rows of " + block.Name
+		return block, true
+	}
+	return saved.Block{}, false
+}
+
+// isSurelyRow tells a short row from a numbered sentence, by a server in its id and the look of a table.
+func isSurelyRow(cells []string, line string) bool {
+	const timeUsed = 3
+	isTabular := strings.Contains(cells[timeUsed], ":") || strings.Contains(strings.TrimSpace(line), "  ")
+	return ServerOf(cells[0]) != "" && (isTabular || strings.IndexByte(cells[0], '.') > 1)
+}
+
+// rowAt splits the row that starts at a line, and returns the line below its last. The cells are nil if there is none.
+func (l layout) rowAt(lines []string, at int) (cells []string, end int) {
+	content := lineAt(lines, at)
+	if content == "" || !text.IsDigit(content[0]) {
+		return nil, at
+	}
+	row := ""
+	for end = at + 1; end <= at+maxWrappedLines; end++ {
+		row = spaced(row + " " + lineAt(lines, end-1))
+		if found := l.row.FindStringSubmatch(row); found != nil && idOrUnknown(found[1]) == found[1] {
+			return found[1:], end
+		}
+		rest := lineAt(lines, end)
+		// The padding of a cell may be what did not fit.
+		const padding = 12
+		if rest == "" || !wouldOverflow(len(lines[end-1])+padding, rest) || looksLikeProse(rest) {
+			break
+		}
+	}
+	return nil, at
+}
+
+// block takes the rows from a line down. Its text has a tab between cells, since their places may have been lost.
+func (l layout) block(p saved.Passage, at int) saved.Block {
+	block := saved.Block{Lines: at, Name: l.name, Read: readSavedTable}
+	flags, _, _ := commandWords(p.Command, "qstat")
+	under := underRows{lines: p.Lines, layout: l, hasComments: strings.Contains(flags, "s")}
+	var table strings.Builder
+	for {
+		start := pastGap(p.Lines, block.Lines)
+		cells, end := l.rowAt(p.Lines, start)
+		if cells == nil {
+			break
+		}
+		var comment string
+		if l.isLong {
+			end = under.hosts(cells, end)
+			comment, end = under.comment(start, end)
+		}
+		table.WriteString(strings.Join(cells, "\t") + "\n")
+		if strings.Contains(comment, " ") {
+			table.WriteString("   " + comment + "\n")
+			block.Name = "qstat -s"
+		}
+		if isCutOff(comment) && waitComment.MatchString(comment) {
+			block.Whole = wholeJob
+		}
+		block.Lines = end
+	}
+	if table.Len() == 0 {
+		block.Doubt = noRows
+	}
+	block.Text = strings.Join(l.columns, "\t") + "\n" + table.String()
+	return block
+}
+
+const noRows = "it has a header, and no row that can be read"
+
+// underRows reads what qstat -n and -s put under each row.
+type underRows struct {
+	lines       []string
+	layout      layout
+	hasComments bool
+}
+
+var hostList = lazy.Compile(`^\+?[\w.-]+/\d[\w.*/+,-]*$|^[\w.-]+(\+[\w.-]+)+\+?$`)
+
+// hosts passes over a job's hosts. Those that a mail program broke off the end of its row go into its last cell.
+func (u *underRows) hosts(cells []string, at int) int {
+	first := at
+	last := &cells[len(cells)-1]
+	for hostList.MatchString(lineAt(u.lines, at)) {
+		at++
+	}
+	wasBrokenOff := at == first+1 && indentOf(u.lines[first]) == 0 && *last == ""
+	if wasBrokenOff {
+		*last = lineAt(u.lines, first)
+	}
+	// These stand for no hosts, and no comment.
+	for limit := at + 2; at < limit && lineAt(u.lines, at) == "--"; {
+		at++
+	}
+	return at
+}
+
+// comment takes words that are not the scheduler's own only where their place shows them to be a comment.
+func (u *underRows) comment(row, at int) (string, int) {
+	if next := pastGap(u.lines, at); jobComment.MatchString(lineAt(u.lines, next)) {
+		at = next
+	}
+	content := lineAt(u.lines, at)
+	if next, _ := u.layout.rowAt(u.lines, at); content == "" || next != nil {
+		return "", at
+	}
+	const commentIndent = 3
+	isIndented := indentOf(u.lines[at])-indentOf(u.lines[row]) == commentIndent
+	isAmidRows := u.isRow(at + 1)
+	if !jobComment.MatchString(content) && (!isIndented || !isAmidRows && (!u.hasComments || looksLikeProse(content))) {
+		return "", at
+	}
+	u.hasComments = true
+	comment, end := withRest(content, u.lines, at)
+	rest := lineAt(u.lines, end)
+	isBrokenOff := end == at+1 && rest != "" && wouldOverflow(len(u.lines[at]), rest) && !looksLikeProse(rest)
+	if isBrokenOff && !isCutOff(comment) && !u.isRow(end) && u.isRow(end+1) {
+		return comment + " " + rest, end + 1
+	}
+	return comment, end
+}
+
+func (u *underRows) isRow(at int) bool {
+	cells, _ := u.layout.rowAt(u.lines, at)
+	return cells != nil
+}
