@@ -1,10 +1,12 @@
 package pbs
 
 import (
+	"io"
 	"slices"
 	"strings"
 
 	"hpcq/internal/lazy"
+	"hpcq/internal/pick"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -29,17 +31,74 @@ func (v vocabulary) has(name string) bool {
 type pastedRecord struct {
 	record
 	end    int  // the line below its last
-	elided bool // the sender marked lines as left out
+	elided bool // it is known that lines were left out
+	// printed is its lines, heading and all, if they are as their command printed them.
+	printed []string
 }
 
-// text is the record as its command prints it, with no value folded.
-func (p *pastedRecord) text(heading string) string {
+// elisionMark follows the id of a record from which lines were left out, since its attributes may not show that.
+const elisionMark = "..."
+
+// text is the record in the form that its command prints, down to the blank line.
+func (p *pastedRecord) text(label string) string {
+	if p.printed != nil {
+		return strings.Join(p.printed, "\n") + "\n\n"
+	}
 	var b strings.Builder
-	b.WriteString(heading + p.id + "\n")
+	b.WriteString(label + p.id + pick.If(p.elided, elisionMark, "") + "\n")
 	for _, field := range p.fields {
 		b.WriteString("     " + field.Name + " = " + field.Value + "\n")
 	}
 	return b.String() + "\n"
+}
+
+// recordRun is records of one kind that follow each other.
+type recordRun struct {
+	text           string
+	lines, records int
+	// partial is the first that lacks something, if any does.
+	partial *pastedRecord
+}
+
+// scanRun takes records for as long as recordAt finds one.
+func scanRun(
+	lines []string, label string, recordAt func([]string) (pastedRecord, bool), isWhole func(*record) bool,
+) (run recordRun) {
+	var all strings.Builder
+	for {
+		at := pastGap(lines, run.lines)
+		rec, ok := recordAt(lines[at:])
+		if !ok {
+			run.text = all.String()
+			return run
+		}
+		isPartial := rec.elided || !isWhole(&rec.record)
+		run.lines = at + rec.end
+		// Where whole records run into the end, the last is left open. It may go on, or else the output is cut off.
+		isOpen := run.records > 0 && run.partial == nil && run.lines == len(lines) && !rec.elided
+		if isPartial && !isOpen && run.partial == nil {
+			run.partial = &rec
+		}
+		all.WriteString(strings.TrimSuffix(rec.text(label), pick.If(isOpen, "\n", "")))
+		run.records++
+	}
+}
+
+// readRun reads the text of a recordRun, and marks the records that are partial.
+func readRun(r io.Reader, starts recordStart, isWhole func(*record) bool, each func(*record) error) error {
+	followsWhole := false
+	return readRecords(r, starts, func(rec *record, end ending) error {
+		id, elided := strings.CutSuffix(rec.id, elisionMark)
+		rec.id = id
+		rec.partial = elided || !isWhole(rec)
+		// No one picks these out for a message, so they show that the server's own record stops in mid-line.
+		isUnedited := rec.has("Checkpoint") || rec.has("resources_available.arch")
+		if rec.partial && !elided && (end != followed && followsWhole || end == midLine && isUnedited) {
+			return text.ErrCutOff
+		}
+		followsWhole = !rec.partial
+		return each(rec)
+	})
 }
 
 // attributeScanner finds how far the "name = value" lines of one record go.
@@ -54,6 +113,7 @@ type attributeScanner struct {
 	folded        bool            // that line is not the first of its value
 	value         strings.Builder // of the last attribute
 	seen          map[string]bool
+	mended        bool // its lines are not as they were printed
 }
 
 // scanAttributes reads the attributes from line start on. If that is not the first, their heading is.
@@ -63,6 +123,9 @@ func scanAttributes(lines []string, start int, known vocabulary) pastedRecord {
 	for len(s.fields) < maxFields && s.step() {
 	}
 	s.closeValue()
+	if !s.mended && start == 1 && s.headingIndent == 0 {
+		s.printed = lines[:s.end]
+	}
 	return s.pastedRecord
 }
 
@@ -87,11 +150,10 @@ func (s *attributeScanner) step() bool {
 		return false
 	}
 	isDoubleSpaced := !elided && s.isAtFold() && indentOf(s.lines[at]) > s.indent && !looksLikeProse(lineAt(s.lines, at))
-	if !s.isNewAttribute(at) || !s.takeAttribute(at) {
-		return isDoubleSpaced && !s.looksLikeAttribute(at) && s.takeFold(at)
-	}
-	s.elided = s.elided || elided
-	return true
+	goesOn := s.isNewAttribute(at) && s.takeAttribute(at) || isDoubleSpaced && !s.looksLikeAttribute(at) && s.takeFold(at)
+	s.elided = s.elided || goesOn && elided
+	s.mended = s.mended || goesOn
+	return goesOn
 }
 
 const maxOmissionLines = 3
@@ -132,6 +194,7 @@ func (s *attributeScanner) takeAttribute(at int) bool {
 	s.fields = append(s.fields, field)
 	s.seen[field.Name] = true
 	s.value.WriteString(field.Value)
+	s.mended = s.mended || s.lines[at][0] != ' '
 	s.indent = indent
 	s.width = len(lineAt(s.lines, at))
 	s.folded = false
@@ -144,8 +207,9 @@ func (s *attributeScanner) closeValue() {
 		return
 	}
 	value := s.value.String()
-	if strings.ContainsAny(value, "<←") {
+	if strings.ContainsAny(value, "<←") && !s.inEnvironment() && annotation.MatchString(value) {
 		value = annotation.ReplaceAllString(value, "")
+		s.mended = true
 	}
 	s.fields[len(s.fields)-1].Value = value
 	s.value.Reset()
@@ -192,7 +256,8 @@ func (s *attributeScanner) isAtFold() bool {
 // takeFold takes a line onto which qstat folded a value, after a tab that may have become spaces or been lost.
 func (s *attributeScanner) takeFold(at int) bool {
 	line, content := s.lines[at], lineAt(s.lines, at)
-	if len(s.fields) == 0 || content == "" || s.value.Len() > text.MaxLine || isHeading(s.lines, at) {
+	endsValue := content == "" || omission.MatchString(content) || isHeading(s.lines, at)
+	if len(s.fields) == 0 || endsValue && (line == "" || line[0] != '\t' || !s.isAtFold()) {
 		return false
 	}
 	isDeeper := indentOf(line) > s.indent
@@ -202,7 +267,7 @@ func (s *attributeScanner) takeFold(at int) bool {
 	switch {
 	case isDeeper:
 		isLong := s.isAtFold() || s.width > mailWidth
-		isFold = goesOn || isLong && !isProse || line[0] == '\t' && s.inEnvironment()
+		isFold = goesOn || isLong && !isProse || line[0] == '\t' && (s.inEnvironment() || s.folded && !isProse)
 	case s.isAtFold():
 		isPartOfList := !strings.Contains(content, " ") && strings.ContainsAny(content, "=/")
 		isFold = goesOn || isPartOfList || closesBracket(s.value.String(), content)
@@ -212,7 +277,9 @@ func (s *attributeScanner) takeFold(at int) bool {
 	}
 	if s.foldedAtSpace(at) {
 		s.value.WriteByte(' ')
+		s.mended = s.mended || !strings.HasSuffix(s.lines[at-1], " ") && !strings.HasPrefix(line, "\t ")
 	}
+	s.mended = s.mended || line[0] != '\t'
 	s.value.WriteString(content)
 	s.width = len(content)
 	s.folded = true
@@ -243,7 +310,7 @@ const (
 // takeWrapped takes a line that a mail program broke off the one above, or that follows a newline in a variable.
 func (s *attributeScanner) takeWrapped(at int) bool {
 	content := lineAt(s.lines, at)
-	if len(s.fields) == 0 || content == "" || s.value.Len() > text.MaxLine || isHeading(s.lines, at) {
+	if len(s.fields) == 0 || content == "" || omission.MatchString(content) || isHeading(s.lines, at) {
 		return false
 	}
 	value := s.value.String()
@@ -258,6 +325,7 @@ func (s *attributeScanner) takeWrapped(at int) bool {
 	if !inVariable && (!wasBroken || !isRest) {
 		return false
 	}
+	s.mended = s.mended || !inVariable
 	if value != "" {
 		s.value.WriteByte(' ')
 	}

@@ -9,8 +9,6 @@ import (
 	"hpcq/parse/internal/saved"
 )
 
-const cutOffDocument = "it is cut off, or has lines left out"
-
 var (
 	jsonStart = lazy.Compile(`^\{\s*"(timestamp|pbs_version|pbs_server|Jobs|nodes)"`)
 	jsonOfPBS = lazy.Compile(`"(pbs_version|pbs_server|Job_Name|job_state|Mom)"\s*:`)
@@ -36,7 +34,6 @@ func findJSON(p saved.Passage) (saved.Block, bool) {
 	isOfNodes := strings.Contains(head, `"nodes"`) && !strings.Contains(head, `"Jobs"`)
 	block.Name = pick.If(isOfNodes, "pbsnodes -F json", "qstat -f -F json")
 	if !isClosed {
-		block.Doubt = cutOffDocument
 		block.Whole = pick.If(isOfNodes, wholeNodes, wholeJob)
 	}
 	return block, true
@@ -94,7 +91,6 @@ func findXML(p saved.Passage) (saved.Block, bool) {
 	var isClosed bool
 	block.Text, block.Lines, isClosed = xmlLines(p.Lines)
 	if !isClosed {
-		block.Doubt = cutOffDocument
 		block.Whole = pick.If(isOfNodes, "pbsnodes -a", wholeJob)
 	}
 	return block, true

@@ -36,26 +36,15 @@ func jobHeading(content string) (id string, ok bool) {
 	return idOrUnknown(id), !strings.Contains(id, " ")
 }
 
-// findJobRecords takes the records of qstat -f for as long as they are all whole, or all partial.
+// findJobRecords takes the records of qstat -f.
 func findJobRecords(p saved.Passage) (saved.Block, bool) {
-	first, ok := jobRecordAt(p.Lines)
-	if !ok {
-		return saved.Block{}, false
+	run := scanRun(p.Lines, jobLabel, jobRecordAt, isWholeJob)
+	block := saved.Block{Name: "qstat -f", Read: readPastedJobs}
+	if run.partial != nil {
+		block = partOfJob(run.partial)
 	}
-	block := jobBlock(&first)
-	var all strings.Builder
-	all.WriteString(block.Text)
-	for {
-		at := pastGap(p.Lines, block.Lines)
-		next, ok := jobRecordAt(p.Lines[at:])
-		if !ok || next.isWholeJob() != first.isWholeJob() {
-			break
-		}
-		all.WriteString(next.text(jobLabel))
-		block.Lines = at + next.end
-	}
-	block.Text = all.String()
-	return block, true
+	block.Lines, block.Text = run.lines, run.text
+	return block, run.records > 0
 }
 
 func jobRecordAt(lines []string) (pastedRecord, bool) {
@@ -65,37 +54,29 @@ func jobRecordAt(lines []string) (pastedRecord, bool) {
 	}
 	rec := scanAttributes(lines, 1, jobAttributes)
 	rec.id = id
+	if id == model.UnknownID {
+		rec.elided, rec.printed = true, nil
+	}
 	return rec, slices.ContainsFunc(rec.fields, func(field model.Field) bool { return jobAttributes.has(field.Name) })
 }
 
 // isWholeJob goes by attributes that every server prints, from the first to the last.
-func (p *pastedRecord) isWholeJob() bool {
-	isClosed := p.has("project") || p.has("submit_host") || p.has("Submit_arguments") || p.has("submit_args")
-	lacks := func(name string) bool { return !p.has(name) }
-	lacksOne := slices.ContainsFunc([]string{"Job_Name", "Job_Owner", "job_state", "queue", "mtime"}, lacks)
-	return isClosed && !lacksOne && !p.elided && p.id != model.UnknownID
+func isWholeJob(r *record) bool {
+	isClosed := r.has("project") || r.has("submit_host") || r.has("Submit_arguments") || r.has("submit_args")
+	return isClosed && r.has("Job_Name") && r.has("Job_Owner") && r.has("job_state") && r.has("queue") && r.has("mtime")
 }
 
-func jobBlock(rec *pastedRecord) saved.Block {
-	block := saved.Block{Lines: rec.end, Name: "qstat -f", Text: rec.text(jobLabel), Read: readPastedJobs(false)}
-	if !rec.isWholeJob() {
-		hasEnded := rec.get("job_state") == "F" || rec.has("obittime") || commentOnEnd.MatchString(rec.get("comment"))
-		block.Name = "part of qstat -f"
-		block.Read = readPastedJobs(true)
-		block.Whole = pick.If(hasEnded, wholeEndedJob, wholeJob)
+func partOfJob(rec *pastedRecord) saved.Block {
+	hasEnded := rec.get("job_state") == "F" || rec.has("obittime") || commentOnEnd.MatchString(rec.get("comment"))
+	return saved.Block{
+		Lines: rec.end, Name: "part of qstat -f", Text: rec.text(jobLabel), Read: readPastedJobs,
+		Whole: pick.If(hasEnded, wholeEndedJob, wholeJob),
 	}
-	return block
 }
 
-func readPastedJobs(partial bool) saved.Reader {
-	return func(r io.Reader, zone *time.Location, out *model.Listing) error {
-		jobs := newJobSet(Options{Zone: zone, Details: true}, out)
-		err := readRecords(r, idAfter("Job Id:"), func(rec *record, _ ending) error {
-			rec.partial = partial
-			return jobs.add(rec)
-		})
-		return cmp.Or(err, jobs.flush())
-	}
+func readPastedJobs(r io.Reader, zone *time.Location, out *model.Listing) error {
+	jobs := newJobSet(Options{Zone: zone, Details: true}, out)
+	return cmp.Or(readRun(r, idAfter("Job Id:"), isWholeJob, jobs.add), jobs.flush())
 }
 
 // findNamelessJob takes attributes of a job that have no "Job Id:" above them.
@@ -111,7 +92,7 @@ func findNamelessJob(p saved.Passage) (saved.Block, bool) {
 	rec = scanAttributes(p.Lines, 0, jobAttributes)
 	rec.id = idAskedFor(p.Command)
 	rec.elided = true
-	block := jobBlock(&rec)
+	block := partOfJob(&rec)
 	if rec.repeats() {
 		block.Doubt = "these lines are of several jobs, and do not say which"
 	}
@@ -180,10 +161,10 @@ func findComment(p saved.Passage) (saved.Block, bool) {
 	if mayBeHeadline && !followsQstat && notRunning(words).cause == model.UnknownReason {
 		return saved.Block{}, false
 	}
-	rec := pastedRecord{end: end}
+	rec := pastedRecord{end: end, elided: true}
 	rec.id = idAskedFor(p.Command)
 	rec.fields = []model.Field{{Name: "comment", Value: comment}}
-	block := jobBlock(&rec)
+	block := partOfJob(&rec)
 	block.Name = "a job's comment from qstat"
 	return block, true
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hpcq/internal/lazy"
+	"hpcq/internal/pick"
 	"hpcq/parse/internal/saved"
 	"hpcq/parse/model"
 )
@@ -54,6 +55,9 @@ func nodeRecordAt(lines []string) (pastedRecord, bool) {
 	}
 	rec := scanAttributes(lines, 1, nodeAttributes)
 	rec.id = strings.TrimPrefix(lineAt(lines, 0), "Node ")
+	if rec.id != lineAt(lines, 0) {
+		rec.printed = nil
+	}
 	return rec, rec.provesNode()
 }
 
@@ -63,54 +67,37 @@ func (p *pastedRecord) provesNode() bool {
 }
 
 // isWholeNode goes by the attributes that end what hpcq reads of a node.
-func (p *pastedRecord) isWholeNode() bool {
-	ofTorque := p.has("np") && (p.has("status") || p.has("mom_service_port") || p.has("ntype"))
-	ofPBS := p.has("resources_available.ncpus") && (p.has("sharing") || p.has("resources_assigned.ncpus"))
-	return p.has("state") && (ofTorque || ofPBS) && !p.elided
+func isWholeNode(r *record) bool {
+	ofTorque := r.has("np") && (r.has("status") || r.has("mom_service_port") || r.has("ntype"))
+	ofPBS := r.has("resources_available.ncpus") && (r.has("sharing") || r.has("resources_assigned.ncpus"))
+	return r.has("state") && (ofTorque || ofPBS)
 }
 
-// findNodeRecords takes the records of pbsnodes for as long as they are all whole, or all partial.
+// findNodeRecords takes the records of pbsnodes.
 func findNodeRecords(p saved.Passage) (saved.Block, bool) {
-	first, ok := nodeRecordAt(p.Lines)
-	if !ok {
-		return saved.Block{}, false
+	run := scanRun(p.Lines, "", nodeRecordAt, isWholeNode)
+	block := saved.Block{Name: "pbsnodes", Read: readPastedNodes}
+	if run.partial != nil {
+		block = partOfNode(run.partial)
 	}
-	block := nodeBlock(&first)
-	var all strings.Builder
-	all.WriteString(block.Text)
-	for {
-		at := pastGap(p.Lines, block.Lines)
-		next, ok := nodeRecordAt(p.Lines[at:])
-		if !ok || next.isWholeNode() != first.isWholeNode() || next.has("state") != first.has("state") {
-			break
-		}
-		all.WriteString(next.text(""))
-		block.Lines = at + next.end
+	if run.records > 1 {
+		block.Doubt = "" // one without a state is counted as unreadable
 	}
-	block.Text = all.String()
-	return block, true
+	block.Lines, block.Text = run.lines, run.text
+	return block, run.records > 0
 }
 
-func nodeBlock(rec *pastedRecord) saved.Block {
-	block := saved.Block{Lines: rec.end, Name: "pbsnodes", Text: rec.text(""), Read: ReadNodes}
-	if !rec.isWholeNode() {
-		block.Name = "part of pbsnodes"
-		block.Read = readPartialNodes
-		block.Whole = wholeNodes
+func partOfNode(rec *pastedRecord) saved.Block {
+	return saved.Block{
+		Lines: rec.end, Name: "part of pbsnodes", Text: rec.text(""), Read: readPastedNodes, Whole: wholeNodes,
+		Doubt: pick.If(rec.has("state"), "", "it lacks the node's state"),
 	}
-	if !rec.has("state") {
-		block.Doubt = "it lacks the node's state"
-	}
-	return block
 }
 
-func readPartialNodes(r io.Reader, zone *time.Location, out *model.Listing) error {
+func readPastedNodes(r io.Reader, zone *time.Location, out *model.Listing) error {
 	nodes := newNodeSet(zone)
-	err := readRecords(r, nodeName, func(rec *record, _ ending) error {
-		rec.partial = true
-		return nodes.add(rec, out)
-	})
-	return cmp.Or(err, nodes.finish(out))
+	add := func(rec *record) error { return nodes.add(rec, out) }
+	return cmp.Or(readRun(r, nodeName, isWholeNode, add), nodes.finish(out))
 }
 
 // findNamelessNode takes attributes of a node that have no name above them.
@@ -130,7 +117,7 @@ func findNamelessNode(p saved.Passage) (saved.Block, bool) {
 		rec.id = operands[0]
 	}
 	rec.elided = true
-	block := nodeBlock(&rec)
+	block := partOfNode(&rec)
 	if !nodeHeading.MatchString(rec.id) || rec.repeats() {
 		block.Doubt = "these lines do not say which node they are of"
 	}

@@ -97,21 +97,21 @@ func findNodeTable(p saved.Passage) (saved.Block, bool) {
 }
 
 func (t nodeTable) block(lines []string, at int) saved.Block {
-	block := saved.Block{Lines: at, Name: t.name, Read: readPartialNodes, Whole: wholeNodes}
+	block := saved.Block{Lines: at, Name: t.name, Read: readPastedNodes, Whole: wholeNodes}
 	var records strings.Builder
 	for {
 		cells, end := t.rowAt(lines, pastGap(lines, block.Lines))
 		if cells == nil {
 			break
 		}
-		rec := pastedRecord{record: record{id: cells[0]}}
+		rec := pastedRecord{record: record{id: cells[0]}, elided: true}
 		rec.fields = append(fieldsOf(cells[1:], "state"), t.attributes(cells[2:])...)
 		records.WriteString(rec.text(""))
 		block.Lines = end
 	}
 	block.Text = records.String()
 	if block.Text == "" {
-		block.Doubt = noRows
+		block.Doubt = "it has a header, and no row that can be read"
 	}
 	return block
 }
@@ -139,7 +139,7 @@ var nodeOutRow = lazy.Compile(`^(\w[\w.\[\]-]*)(\s+)(\S+)\s*(.*)$`)
 func findNodesOut(p saved.Passage) (saved.Block, bool) {
 	flags, _, _ := commandWords(p.Command, "pbsnodes")
 	wasAskedFor := strings.Contains(flags, "l")
-	block := saved.Block{Name: "pbsnodes -l", Read: readPartialNodes, Whole: wholeNodes}
+	block := saved.Block{Name: "pbsnodes -l", Read: readPastedNodes, Whole: wholeNodes}
 	var records strings.Builder
 	for ; block.Lines < len(p.Lines); block.Lines++ {
 		content := lineAt(p.Lines, block.Lines)
@@ -158,6 +158,7 @@ func findNodesOut(p saved.Passage) (saved.Block, bool) {
 			break
 		}
 		rec := pastedRecord{record: record{id: name, fields: fieldsOf([]string{state, comment}, "state", "comment")}}
+		rec.elided = true
 		records.WriteString(rec.text(""))
 	}
 	block.Text = records.String()

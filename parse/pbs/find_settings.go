@@ -88,6 +88,7 @@ func (k *settingsKind) isPartial(rec *pastedRecord) bool {
 func (k *settingsKind) text(rec *pastedRecord) string {
 	first := model.Field{Name: k.first, Value: rec.get(k.first)}
 	others := slices.DeleteFunc(rec.fields, func(field model.Field) bool { return field.Name == k.first })
+	rec.printed = nil
 	rec.fields = slices.Insert(others, 0, first)
 	return rec.text(k.label)
 }

@@ -1,10 +1,12 @@
 package pbs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"hpcq/internal/lazy"
+	"hpcq/internal/pick"
 	"hpcq/parse/internal/saved"
 	"hpcq/parse/internal/text"
 )
@@ -87,16 +89,28 @@ func findJobTable(p saved.Passage) (saved.Block, bool) {
 	if !text.HasPrefixFold(lineAt(p.Lines, at), "Job ID") {
 		return saved.Block{}, false
 	}
-	header := ""
+	header, first := "", at
 	for range maxWrappedLines {
 		header = spaced(header + " " + lineAt(p.Lines, at))
 		at++
 		found := slices.IndexFunc(layouts, func(l layout) bool { return l.header.MatchString(header) })
 		if found >= 0 {
-			return layouts[found].block(p, pastRulers(p.Lines, at)), true
+			end := pastRulers(p.Lines, at)
+			block := layouts[found].block(p, end, intactHead(p.Lines[first:end]))
+			return block, block.Lines > end
 		}
 	}
 	return saved.Block{}, false
+}
+
+// intactHead is the header and its ruler if they still show where the columns are, and otherwise empty.
+func intactHead(lines []string) string {
+	isIntact := len(lines) == 2 && text.IsRuler(lines[1]) && strings.Contains(lineAt(lines, 0), "  ") &&
+		indentOf(lines[0]) == 0 && indentOf(lines[1]) == 0
+	if !isIntact {
+		return ""
+	}
+	return lines[0] + "\n" + lines[1] + "\n"
 }
 
 // pastRulers passes over a ruler, which a mail program may have wrapped.
@@ -117,7 +131,7 @@ func findRows(p saved.Passage) (saved.Block, bool) {
 		if cells == nil || !l.isLong && !isSurelyRow(cells, p.Lines[0]) {
 			continue
 		}
-		block := l.block(p, 0)
+		block := l.block(p, 0, "")
 		block.Name = "rows of " + block.Name
 		return block, true
 	}
@@ -153,8 +167,8 @@ func (l layout) rowAt(lines []string, at int) (cells []string, end int) {
 	return nil, at
 }
 
-// block takes the rows from a line down. Its text has a tab between cells, since their places may have been lost.
-func (l layout) block(p saved.Passage, at int) saved.Block {
+// block takes the rows from a line down. Without a head that shows their places, a tab is put between cells.
+func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 	block := saved.Block{Lines: at, Name: l.name, Read: readSavedTable}
 	flags, _, _ := commandWords(p.Command, "qstat")
 	under := underRows{lines: p.Lines, layout: l, hasComments: strings.Contains(flags, "s")}
@@ -165,14 +179,22 @@ func (l layout) block(p saved.Passage, at int) saved.Block {
 		if cells == nil {
 			break
 		}
+		rowEnd := end
 		var comment string
 		if l.isLong {
 			end = under.hosts(cells, end)
 			comment, end = under.comment(start, end)
 		}
-		table.WriteString(strings.Join(cells, "\t") + "\n")
-		if strings.Contains(comment, " ") {
-			table.WriteString("   " + comment + "\n")
+		isIndented := func(line string) bool { return text.Indent(line) > 1 }
+		isAsPrinted := rowEnd == start+1 && indentOf(p.Lines[start]) == 0 && all(p.Lines[rowEnd:end], isIndented) &&
+			(comment == "" || comment == lineAt(p.Lines, end-1))
+		if head != "" && isAsPrinted {
+			table.WriteString(strings.Join(p.Lines[start:end], "\n") + "\n")
+		} else {
+			table.WriteString(rowUnder(head, cells))
+			table.WriteString(pick.If(strings.Contains(comment, " "), "   "+comment+"\n", ""))
+		}
+		if comment != "" {
 			block.Name = "qstat -s"
 		}
 		if isCutOff(comment) && waitComment.MatchString(comment) {
@@ -180,14 +202,30 @@ func (l layout) block(p saved.Passage, at int) saved.Block {
 		}
 		block.Lines = end
 	}
-	if table.Len() == 0 {
-		block.Doubt = noRows
-	}
-	block.Text = strings.Join(l.columns, "\t") + "\n" + table.String()
+	block.Text = cmp.Or(head, strings.Join(l.columns, "\t")+"\n") + table.String()
 	return block
 }
 
-const noRows = "it has a header, and no row that can be read"
+func all(lines []string, holds func(string) bool) bool {
+	return !slices.ContainsFunc(lines, func(line string) bool { return !holds(line) })
+}
+
+// rowUnder sets cells under the dashes of a head.
+func rowUnder(head string, cells []string) string {
+	if head == "" {
+		return strings.Join(cells, "\t") + "\n"
+	}
+	_, ruler, _ := strings.Cut(head, "\n")
+	row := ""
+	for _, cell := range cells {
+		next := strings.Index(ruler[min(len(row), len(ruler)):], " -")
+		if row != "" {
+			row += strings.Repeat(" ", max(next, 0)+1)
+		}
+		row += cell
+	}
+	return row + "\n"
+}
 
 // underRows reads what qstat -n and -s put under each row.
 type underRows struct {
