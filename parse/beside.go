@@ -34,18 +34,13 @@ type ruleLines struct {
 
 // takeRules takes the rules out of a message that has jobs or nodes to go with them, and reads the rest again.
 func takeRules(found *Message, zone *time.Location, cluster string) (ruleLines, error) {
-	var taken ruleLines
-	var rest string
-	switch {
-	case slurm.HoldsRules(found.Text):
-		starts := func(line, _ string) bool { return slurm.StartsRules(line) }
-		goesOn := func(line, _ string) bool { return slurm.GoesOnWithRules(line) }
-		taken, rest = splitRules(found.Text, starts, goesOn)
-		taken.scheduler = model.Slurm
-	case pbs.HoldsRules(found.Text):
-		taken, rest = splitRules(found.Text, pbs.StartsRules, pbs.GoesOnWithRules)
-		taken.scheduler = model.PBS
+	if !slurm.HoldsRules(found.Text) {
+		return takePBSRules(found), nil
 	}
+	starts := func(line, _ string) bool { return slurm.StartsRules(line) }
+	goesOn := func(line, _ string) bool { return slurm.GoesOnWithRules(line) }
+	taken, rest := splitRules(found.Text, starts, goesOn)
+	taken.scheduler = model.Slurm
 	if len(taken.spans) == 0 {
 		return taken, nil
 	}
@@ -61,6 +56,27 @@ func takeRules(found *Message, zone *time.Location, cluster string) (ruleLines, 
 	}
 	found.Parts, found.Unread, found.Repeats = again.Parts, again.Unread, again.Repeats
 	return taken, err
+}
+
+// takePBSRules takes the blocks that its Finders have put in the form of qstat.
+func takePBSRules(found *Message) ruleLines {
+	isListing := func(part Part) bool { return part.Listing.Scheduler.Family() == model.PBS && holdsAny(part) }
+	isRules := func(part Part) bool { return pbs.TellsOfRules(part.Name) && part.Doubt == "" }
+	var taken ruleLines
+	if found.Text == "" || !slices.ContainsFunc(found.Parts, isListing) {
+		return taken
+	}
+	var text strings.Builder
+	for _, part := range found.Parts {
+		if isRules(part) {
+			taken.scheduler = model.PBS
+			taken.spans = append(taken.spans, part.Span)
+			text.WriteString(part.Text)
+		}
+	}
+	taken.text = text.String()
+	found.Parts = slices.DeleteFunc(found.Parts, isRules)
+	return taken
 }
 
 // splitRules leaves a blank line in the rest for each that it takes. Its tests get a line, and all that follows it.

@@ -75,13 +75,22 @@ func scanRun(
 		isPartial := rec.elided || !isWhole(&rec.record)
 		run.lines = at + rec.end
 		// Where whole records run into the end, the last is left open. It may go on, or else the output is cut off.
-		isOpen := run.records > 0 && run.partial == nil && run.lines == len(lines) && !rec.elided
+		endsInStub := isPartial && run.lines+1 == len(lines) && isStub(lines[run.lines])
+		isOpen := run.records > 0 && run.partial == nil && !rec.elided && (run.lines == len(lines) || endsInStub)
+		if isOpen {
+			run.lines = len(lines)
+		}
 		if isPartial && !isOpen && run.partial == nil {
 			run.partial = &rec
 		}
 		all.WriteString(strings.TrimSuffix(rec.text(label), pick.If(isOpen, "\n", "")))
 		run.records++
 	}
+}
+
+// isStub reports whether a line may be the start of an attribute's.
+func isStub(line string) bool {
+	return strings.HasPrefix(line, " ") && !strings.Contains(strings.TrimSpace(line), " ")
 }
 
 // readRun reads the text of a recordRun, and marks the records that are partial.
@@ -118,6 +127,23 @@ type attributeScanner struct {
 
 // scanAttributes reads the attributes from line start on. If that is not the first, their heading is.
 func scanAttributes(lines []string, start int, known vocabulary) pastedRecord {
+	isDoubleSpaced := lineAt(lines, 1) == "" && lineAt(lines, 2) != "" && lineAt(lines, 3) == ""
+	if !isDoubleSpaced || start == 0 {
+		return scanSingleSpaced(lines, start, known)
+	}
+	single := []string{lines[0]}
+	for at := 2; lineAt(lines, at) != "" && lineAt(lines, at-1) == "" && !isHeading(lines, at); at += 2 {
+		single = append(single, lines[at])
+	}
+	rec := scanSingleSpaced(single, start, known)
+	rec.end = 2*rec.end - 1
+	if plain := scanSingleSpaced(lines, start, known); plain.end > rec.end {
+		return plain
+	}
+	return rec
+}
+
+func scanSingleSpaced(lines []string, start int, known vocabulary) pastedRecord {
 	s := attributeScanner{lines: lines, known: known, headingIndent: indentOf(lines[0]), seen: map[string]bool{}}
 	s.end = start
 	for len(s.fields) < maxFields && s.step() {
@@ -149,8 +175,7 @@ func (s *attributeScanner) step() bool {
 	if at == s.end || at >= len(s.lines) {
 		return false
 	}
-	isDoubleSpaced := !elided && s.isAtFold() && indentOf(s.lines[at]) > s.indent && !looksLikeProse(lineAt(s.lines, at))
-	goesOn := s.isNewAttribute(at) && s.takeAttribute(at) || isDoubleSpaced && !s.looksLikeAttribute(at) && s.takeFold(at)
+	goesOn := s.isNewAttribute(at) && s.takeAttribute(at)
 	s.elided = s.elided || goesOn && elided
 	s.mended = s.mended || goesOn
 	return goesOn
@@ -162,11 +187,6 @@ var omission = lazy.Compile(`(?i)^[\[(<]? ?(\.[. ]*|…+|:|-*snip(ped)?-*|cut|re
 
 // annotation is what a sender writes beside a value to point at it.
 var annotation = lazy.Compile(`\s+(<[-=<]+|←).*`)
-
-func (s *attributeScanner) looksLikeAttribute(at int) bool {
-	_, ok := attribute(lineAt(s.lines, at))
-	return ok
-}
 
 // isNewAttribute reports whether a line has an attribute that this kind of record has, and this one has not had.
 func (s *attributeScanner) isNewAttribute(at int) bool {
@@ -307,7 +327,9 @@ const (
 	maxEnvironmentLines = 60
 )
 
-// takeWrapped takes a line that a mail program broke off the one above, or that follows a newline in a variable.
+var typedByUser = vocabularyOf("account_name submit_arguments submit_args executable argument_list")
+
+// takeWrapped takes a line that a mail program broke off the one above, or that follows a newline in a value.
 func (s *attributeScanner) takeWrapped(at int) bool {
 	content := lineAt(s.lines, at)
 	if len(s.fields) == 0 || content == "" || omission.MatchString(content) || isHeading(s.lines, at) {
@@ -321,11 +343,12 @@ func (s *attributeScanner) takeWrapped(at int) bool {
 		s.width+1+len(content) <= s.foldWidth()
 	isRest := isList || foldFollows || closesBracket(value, content) || endsComment(value, content) ||
 		s.attributeFollows(at+1, maxWrappedLines*len(content)/mailWidth+maxWrappedLines)
-	inVariable := s.inEnvironment() && s.attributeFollows(at+1, maxEnvironmentLines)
-	if !inVariable && (!wasBroken || !isRest) {
+	followsNewline := s.inEnvironment() && s.attributeFollows(at+1, maxEnvironmentLines) ||
+		typedByUser.has(s.fields[len(s.fields)-1].Name) && s.attributeFollows(at+1, maxWrappedLines)
+	if !followsNewline && (!wasBroken || !isRest) {
 		return false
 	}
-	s.mended = s.mended || !inVariable
+	s.mended = s.mended || !followsNewline || wasBroken && !s.inEnvironment()
 	if value != "" {
 		s.value.WriteByte(' ')
 	}

@@ -1,10 +1,8 @@
 package pbs
 
 import (
-	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/internal/saved"
@@ -70,7 +68,7 @@ func findSettings(p saved.Passage) (saved.Block, bool) {
 	if len(rec.fields) == 0 || !kind.known.has(rec.fields[0].Name) {
 		return saved.Block{}, false
 	}
-	block := saved.Block{Lines: rec.end, Name: kind.command, Text: kind.text(&rec), Read: readNoListing}
+	block := saved.Block{Lines: rec.end, Name: kind.command, Text: kind.text(&rec), Read: refuseRulesAlone}
 	if kind.isPartial(&rec) {
 		block.Doubt = partOfRules
 		block.Whole = kind.command
@@ -93,8 +91,15 @@ func (k *settingsKind) text(rec *pastedRecord) string {
 	return rec.text(k.label)
 }
 
-// readNoListing is the Reader of rules, which hold no job or node. SplitSaved reads them beside the jobs.
-func readNoListing(io.Reader, *time.Location, *model.Listing) error { return nil }
+// refuseRulesAlone is the Reader of rules, which hold no job or node. Beside those, SplitSaved reads them.
+var refuseRulesAlone = saved.Refuse("this tells of a site's rules, and of no job or node; " +
+	"add the output of qstat -f and pbsnodes -av")
+
+// TellsOfRules reports whether a block with that name is for SplitSaved.
+func TellsOfRules(name string) bool {
+	return slices.Contains(
+		[]string{queueSettings.command, serverSettings.command, reservationSettings.command, printServer}, name)
+}
 
 var (
 	directive = lazy.Compile(
@@ -185,7 +190,7 @@ func (s *printedServer) block(lines int) saved.Block {
 		s.server.id = "server"
 		records.WriteString(serverSettings.text(&s.server))
 	}
-	block := saved.Block{Lines: lines, Name: printServer, Text: records.String(), Read: readNoListing}
+	block := saved.Block{Lines: lines, Name: printServer, Text: records.String(), Read: refuseRulesAlone}
 	if s.isPartial {
 		block.Doubt = partOfRules
 		block.Whole = printServer

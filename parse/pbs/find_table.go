@@ -100,8 +100,25 @@ func findJobTable(p saved.Passage) (saved.Block, bool) {
 			return block, block.Lines > end
 		}
 	}
-	return saved.Block{}, false
+	return findOtherTable(p.Lines, first)
 }
+
+// findOtherTable takes a table with other columns, as from Torque's qstat -R or a site's own qstat.
+func findOtherTable(lines []string, header int) (saved.Block, bool) {
+	names := strings.Fields(strings.ToUpper(lines[header]))
+	if !tableHeader.MatchString(lines[header]) || !slices.Contains(names, "S") {
+		return saved.Block{}, false
+	}
+	rows := pastRulers(lines, header+1)
+	end := rows
+	for otherRow.MatchString(lineAt(lines, end)) {
+		end++
+	}
+	table := strings.Join(lines[header:end], "\n") + "\n"
+	return saved.Block{Lines: end, Name: "qstat", Text: table, Read: readSavedTable}, end > rows
+}
+
+var otherRow = lazy.Compile(`^\d+(\[\d*\]?)?(\.\S+)?\s.*\s` + stateLetters + `(\s+\S+){0,4}$`)
 
 // intactHead is the header and its ruler if they still show where the columns are, and otherwise empty.
 func intactHead(lines []string) string {

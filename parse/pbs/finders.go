@@ -41,7 +41,7 @@ const (
 const mailWidth = 64
 
 // maxGap is how many blank lines may stand inside a block, as when a mail program has doubled every line end.
-const maxGap = 2
+const maxGap = 3
 
 // lineAt is a line without the space around it. It is empty beyond the last.
 func lineAt(lines []string, at int) string {

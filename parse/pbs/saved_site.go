@@ -149,19 +149,6 @@ func partStartedBy(line, rest string) (Part, bool) {
 	return JobsPart, isJob || tableHeader.MatchString(line)
 }
 
-// StartsRules reports whether a line, above the rest of a text, opens the record of a server, queue or reservation.
-func StartsRules(line, rest string) bool {
-	part, starts := partStartedBy(line, rest)
-	return starts && part != NodesPart && part != JobsPart
-}
-
-// GoesOnWithRules reports whether a line under one that StartsRules is more of that record.
-func GoesOnWithRules(line, rest string) bool {
-	_, startsOther := partStartedBy(line, rest)
-	name, _, isAttribute := strings.Cut(line, " = ")
-	return !startsOther && (isAttribute && len(strings.Fields(name)) == 1 || strings.HasPrefix(line, "\t"))
-}
-
 // DoubtNodes has the Book allow for nodes that the text lacks.
 func (s *Saved) DoubtNodes() { s.site.mayLackNodes = true }
 
