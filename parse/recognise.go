@@ -29,7 +29,6 @@ var finders = sync.OnceValue(func() []saved.Finder {
 		pbs.Finders(),
 		wholePassages(slurm.SavedFormats()),
 		wholePassages(gridengine.SavedFormats()),
-		wholePassages(pbs.SavedFormats()),
 	)
 	return append([]saved.Finder{jobscript.Finder(ofOutput)}, ofOutput...)
 })

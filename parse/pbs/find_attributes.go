@@ -286,8 +286,9 @@ func (s *attributeScanner) takeFold(at int) bool {
 	var isFold bool
 	switch {
 	case isDeeper:
+		isPiece := !isProse && (s.folded || !strings.Contains(content, " ") && content == strings.ToLower(content))
 		isLong := s.isAtFold() || s.width > mailWidth
-		isFold = goesOn || isLong && !isProse || line[0] == '\t' && (s.inEnvironment() || s.folded && !isProse)
+		isFold = goesOn || isLong && !isProse || line[0] == '\t' && (s.inEnvironment() || isPiece)
 	case s.isAtFold():
 		isPartOfList := !strings.Contains(content, " ") && strings.ContainsAny(content, "=/")
 		isFold = goesOn || isPartOfList || closesBracket(s.value.String(), content)

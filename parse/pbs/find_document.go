@@ -11,7 +11,7 @@ import (
 
 var (
 	jsonStart = lazy.Compile(`^\{\s*"(timestamp|pbs_version|pbs_server|Jobs|nodes)"`)
-	jsonOfPBS = lazy.Compile(`"(pbs_version|pbs_server|Job_Name|job_state|Mom)"\s*:`)
+	jsonOfPBS = lazy.Compile(`"(pbs_version|pbs_server|Job_Name|job_state|Mom)"\s*:|"Jobs"\s*:\s*\{\s*"\d`)
 	// jsonLine is a whole line of those that PBS and jq write, with one value or bracket on each.
 	jsonLine = lazy.Compile(`^(("[^"]*"\s*:\s*)?(".*"|[{\[]|\{\s*\}|\[.*\])|"[^"]*"\s*:\s*[^"\s]+|[}\]]),?$`)
 )

@@ -57,7 +57,7 @@ func jobRecordAt(lines []string) (pastedRecord, bool) {
 	if id == model.UnknownID {
 		rec.elided, rec.printed = true, nil
 	}
-	return rec, slices.ContainsFunc(rec.fields, func(field model.Field) bool { return jobAttributes.has(field.Name) })
+	return rec, len(rec.fields) > 0
 }
 
 // isWholeJob goes by attributes that every server prints, from the first to the last.
