@@ -162,6 +162,10 @@ func (f *Fleet) unknownJob(ctx context.Context, clusters []*Cluster, id string) 
 		const format = "there is no job %q: on %s, that number has another server after it; did you mean %s?"
 		return fmt.Errorf(format, id, m.cluster.Name, m.job.ID)
 	}
+	if slices.ContainsFunc(f.SavedRecords(ctx), func(job *model.Job) bool { return !job.HasID() }) {
+		return fmt.Errorf("nothing that was read has the id %q, but some of it names no job; %s explains that",
+			id, f.Suggest("why"))
+	}
 	next := f.Suggest("list", "-a") + " shows the ids"
 	hidesJobs := func(c *Cluster) bool { return c.HidesOthers(ctx, nil) }
 	if at := slices.IndexFunc(clusters, hidesJobs); at >= 0 {

@@ -40,6 +40,17 @@ type Run struct {
 	FailedNode string // where the scheduler names the one that failed
 }
 
+// OwnNumber is the one that Slurm gives a task or a component beside its id. It is empty for any other job.
+func (d Detail) OwnNumber() string {
+	isPart := d.Job.Shape == Task || d.Job.Shape == Component
+	for _, field := range d.Fields {
+		if isPart && field.Name == "JobId" {
+			return field.Value
+		}
+	}
+	return ""
+}
+
 // OutputCaveat says, in sentences, why the file of stdout or stderr may not be the job's. It is empty if that is sure.
 func (d Detail) OutputCaveat(stderr bool) string {
 	var sentences []string

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 )
@@ -15,6 +16,10 @@ func (s *sighting) absorb(other *sighting) {
 		s.complete(&ours, other)
 	} else {
 		s.supersede(&ours, other)
+	}
+	if differ(ours.Name, other.Name) || differ(ours.User, other.User) && !isDisguise(ours.User+other.User) {
+		const format = "is %s in %s, and %s in %s; hpcq takes them for one job"
+		s.differences = append(s.differences, fmt.Sprintf(format, ours.title(), ours.where, other.title(), other.where))
 	}
 	// Which job it is stays as it was, except for a server that was cut off, and that it is an array.
 	s.Cluster, s.Base, s.Task = ours.Cluster, ours.Base, ours.Task
@@ -28,6 +33,14 @@ func (s *sighting) absorb(other *sighting) {
 	}
 	s.blocks = append(ours.blocks, other.at)
 }
+
+// title reads "train of alice".
+func (s *sighting) title() string {
+	return strings.TrimSuffix(cmp.Or(s.Name, "a job")+" of "+s.User, " of ")
+}
+
+// isDisguise reports whether a sender has put something like <user> or [REDACTED] in a name's place.
+func isDisguise(name string) bool { return strings.ContainsAny(name, "<[") }
 
 // complete joins two sightings of one moment. The fuller gives the values, and the more telling the reason.
 func (s *sighting) complete(a, b *sighting) {
@@ -159,6 +172,7 @@ func joinDetails(fuller, lesser *model.Detail) *model.Detail {
 		joined.Stderr, joined.StderrName, joined.StderrDoubt = lesser.Stderr, lesser.StderrName, lesser.StderrDoubt
 		joined.OutputOrigin = lesser.OutputOrigin
 	}
+	joined.Report = cmp.Or(joined.Report, lesser.Report)
 	joined.ScriptPath = cmp.Or(joined.ScriptPath, lesser.ScriptPath)
 	joined.Restarts = max(joined.Restarts, lesser.Restarts)
 	joined.Fields = union(joined.Fields, lesser.Fields, func(field model.Field) string { return field.Name })

@@ -108,8 +108,8 @@ func resolveRawIDs(all []*sighting) {
 	type rawID struct{ cluster, number string }
 	parts := map[rawID]*model.Job{}
 	for _, seen := range all {
-		if seen.detail != nil && (seen.Shape == model.Task || seen.Shape == model.Component) {
-			parts[rawID{seen.Cluster, ownNumber(seen.detail)}] = &seen.Job
+		if seen.detail != nil && seen.detail.OwnNumber() != "" {
+			parts[rawID{seen.Cluster, seen.detail.OwnNumber()}] = &seen.Job
 		}
 	}
 	for _, seen := range all {
@@ -119,14 +119,6 @@ func resolveRawIDs(all []*sighting) {
 			seen.Base = part.Base
 		}
 	}
-}
-
-func ownNumber(detail *model.Detail) string {
-	at := slices.IndexFunc(detail.Fields, func(field model.Field) bool { return field.Name == "JobId" })
-	if at < 0 {
-		return ""
-	}
-	return detail.Fields[at].Value
 }
 
 func (r *roster) addByID(seen *sighting) {

@@ -35,9 +35,11 @@ func whole(preferred, other string) string {
 }
 
 // areStrangers reports whether two jobs of one number are different jobs, as on two clusters. A name alone may have
-// been changed, and a user alone disguised by the sender.
+// been changed, a user alone disguised by the sender, and a time of submission alone renewed by a requeue.
 func areStrangers(a, b *model.Job) bool {
-	return differ(a.Name, b.Name) && differ(a.User, b.User) || differ(serverOf(a), serverOf(b))
+	cameApart := a.Submitted.Known() && b.Submitted.Known() && a.Submitted != b.Submitted
+	otherName, otherUser := differ(a.Name, b.Name), differ(a.User, b.User)
+	return otherName && otherUser || cameApart && (otherName || otherUser) || differ(serverOf(a), serverOf(b))
 }
 
 func serverOf(job *model.Job) string {

@@ -34,9 +34,7 @@ func (r *report) ended() {
 		r.say("It never ran.")
 		r.adviseOnCluster("Change what the scheduler objected to in its request, and submit it again.")
 	case model.BadShell:
-		r.adviseOnCluster("The script never ran. Name a shell that the nodes have, "+
-			"in its #! line and with %s /bin/bash, and submit it again. Windows line endings spoil that name too.",
-			r.flags.Shell)
+		r.badShell()
 	case model.NodeFailed:
 		r.say("The fault is the cluster's, not the job's%s.", prefixed(": it ran on ", string(job.Hosts)))
 		r.adviseOnCluster("Submit it again. If it keeps happening, tell %s.", r.admins())
@@ -56,6 +54,12 @@ func (r *report) ended() {
 		r.usage()
 		r.smallerRequest()
 	}
+}
+
+func (r *report) badShell() {
+	r.adviseOnCluster("The script never ran. Name a shell that the nodes have, "+
+		"in its #! line and with %s /bin/bash, and submit it again. Windows line endings spoil that name too.",
+		r.flags.Shell)
 }
 
 // neverRan is false where the record has too little to tell.

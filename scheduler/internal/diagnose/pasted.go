@@ -25,6 +25,9 @@ func (r *report) pasted() {
 		r.say("%s", remark)
 	}
 	job := r.job
+	if job.State == model.Failed {
+		r.nodesItFailedOn()
+	}
 	questions := kinds.Of(job.Scheduler).Questions
 	lacksRecord := !r.Pasted.HasRecord
 	switch {

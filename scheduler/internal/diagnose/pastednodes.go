@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 
 // listedNodes sets a waiting job beside the nodes in its message. It reports whether none of them takes jobs.
 func (r *report) listedNodes() (areAllOut bool) {
-	if r.Pasted == nil || r.Pasted.AreJudged || !mayWaitForNodes(r.job) {
+	if r.Pasted == nil || r.Pasted.AreJudged && r.Outlook != model.UnknownOutlook || !mayWaitForNodes(r.job) {
 		return false
 	}
 	nodes, whose := r.nodesOfItsQueues()
@@ -31,7 +32,35 @@ func (r *report) listedNodes() (areAllOut bool) {
 	if need := r.needBeyond(nodes); need != "" {
 		r.say("It asks for %s. Nodes that the message leaves out may have more.", need)
 	}
-	return !slices.ContainsFunc(nodes, func(node *model.Node) bool { return !isOut(node) })
+	// A list of reasons has only the nodes that are out of service, and neither their queues nor their sizes.
+	isOfReasons := len(nodes[0].Queues) == 0 && !nodes[0].CPUs.Known()
+	return !slices.ContainsFunc(nodes, r.mayTakeIt) && (!isOfReasons || r.job.Cause == model.NodesDown)
+}
+
+func (r *report) mayTakeIt(node *model.Node) bool {
+	queues := r.job.Queues()
+	isOpen := func(in model.Instance) bool {
+		return in.State == model.QueueUp && (len(queues) == 0 || slices.Contains(queues, in.Queue))
+	}
+	return !isOut(node) && (len(node.Instances) == 0 || slices.ContainsFunc(node.Instances, isOpen))
+}
+
+// nodesItFailedOn tells of those that the message shows to be out of service.
+func (r *report) nodesItFailedOn() {
+	var own []*model.Node
+	for i, node := range r.Pasted.Nodes {
+		if isOut(&node) && r.job.IsOn(node.Name) {
+			own = append(own, &r.Pasted.Nodes[i])
+		}
+	}
+	if len(own) > 0 {
+		r.say("Of the nodes that it ran on, the message lists %d as out of service.", len(own))
+		r.outages(own, maxOutagesBesideJob)
+	}
+}
+
+func nodeStateWord(node *model.Node) string {
+	return pick.If(node.Drained(), "drained", node.State.String())
 }
 
 func isOut(node *model.Node) bool {
@@ -43,7 +72,7 @@ func (r *report) outages(nodes []*model.Node, most int) {
 	var reasons []string
 	names := map[string][]string{}
 	for _, node := range nodes {
-		reason := pick.If(node.Drained(), "drained", node.State.String()) + prefixed(": ", node.Reason)
+		reason := nodeStateWord(node) + prefixed(": ", node.Reason)
 		if !isOut(node) {
 			continue
 		}
@@ -96,15 +125,13 @@ func (r *report) nodesOfItsQueues() (nodes []*model.Node, whose string) {
 
 // countByState reads "2 idle, 1 down".
 func countByState(nodes []*model.Node) string {
-	var counts [model.NodeDown + 1]int
+	counts := map[string]int{}
 	for _, node := range nodes {
-		counts[node.State]++
+		counts[nodeStateWord(node)]++
 	}
 	var parts []string
-	for state, count := range counts {
-		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, model.NodeState(state)))
-		}
+	for _, state := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -157,9 +184,9 @@ func ExplainNodes(listed []model.Node, scheduler model.Scheduler) model.Diagnosi
 		nodes[i] = &listed[i]
 		out += pick.If(isOut(nodes[i]), 1, 0)
 	}
-	r.Summary = fmt.Sprintf("No job is listed. Of %s, %d %s out of service",
-		model.Plural(len(nodes), "listed node"), out, pick.If(out == 1, "is", "are"))
-	r.say("By state: %s.", countByState(nodes))
+	r.Summary = pick.If(out == 0, "No node", model.Plural(out, "node")) + pick.If(out > 1, " are", " is") +
+		" out of service" + pick.If(out == len(nodes), "", fmt.Sprintf(", of the %d listed", len(nodes)))
+	r.say("This lists no job, only %s: %s.", model.Plural(len(nodes), "node"), countByState(nodes))
 	r.outages(nodes, maxOutagesAlone)
 	if out > 0 {
 		r.advise("No job starts on a node that is out of service, until an admin has mended it and put it back.")

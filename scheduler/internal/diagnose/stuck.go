@@ -89,6 +89,8 @@ func (r *report) stuckByWord() {
 		if retry := r.job.Estimated; retry > model.TimeOf(r.Now) {
 			r.say("The server tries again at %s, and fails again unless the cause is gone.", model.Moment(retry, r.Now))
 		}
+	case model.BadShell:
+		r.badShell()
 	case model.NodeFailed:
 		r.nodeCouldNotStartIt()
 	case model.ErrorState:

@@ -72,6 +72,17 @@ func (b *Backend) Detail(_ context.Context, job *model.Job) (model.Detail, error
 	return detail, nil
 }
 
+// Aliases implements backend.AliasResolver, for the tasks whose records give their own numbers.
+func (b *Backend) Aliases(context.Context, []*model.Job, bool) (map[string]*model.Job, error) {
+	parts := map[string]*model.Job{}
+	for _, detail := range b.listing.Details {
+		if number := detail.OwnNumber(); number != "" && number != detail.Job.Base {
+			parts[number] = detail.Job
+		}
+	}
+	return parts, nil
+}
+
 // Described lists the jobs that have a detail.
 func (b *Backend) Described() []*model.Job {
 	jobs := make([]*model.Job, len(b.listing.Details))

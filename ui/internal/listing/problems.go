@@ -72,7 +72,7 @@ func (p *Problem) String() string {
 }
 
 func (p *Problem) jobsOfOwners() string {
-	owners := p.Users[0]
+	owners := cmp.Or(p.Users[0], "an unknown user")
 	if len(p.Users) > 1 {
 		owners = model.Plural(len(p.Users), "user")
 	}

@@ -31,6 +31,9 @@ func copyReport(s part.State, subject Subject) part.Request {
 		// A terminal does not say whether it took the text, or all of it.
 		const format = "sent a report on %s (%s) to the terminal's clipboard; if it does not paste whole, run %s"
 		command := fleet.Cluster(job.Cluster).Suggest("why", job.ID, "--report")
+		if !job.HasID() {
+			command = fleet.Cluster(job.Cluster).Suggest("why", "--report")
+		}
 		return part.Always(part.Batch{
 			part.Copy{Text: report},
 			part.Inform(fmt.Sprintf(format, job.ID, model.Bytes(len(report)), command)),
