@@ -98,6 +98,14 @@ func TestBlocksMergeByJob(t *testing.T) {
 			jobs: []string{"mail 3_[2-4] a pending", "mail 3_1 a failed"},
 			note: "job 3_1 is pending",
 		},
+		"an id that was cut": {
+			text: squeueHead + squeueRow("3_971", "a", "erin", "R", "n1") + sacctHead + "3_97+|a|erin|RUNNING|0:0\n",
+			jobs: []string{"mail 3_971 a running"},
+		},
+		"a cut id that may be another task's": {
+			text: squeueHead + squeueRow("3_971", "a", "erin", "R", "n1") + sacctHead + "3_97+|a|erin|FAILED|1:0\n",
+			jobs: []string{"mail 3_971 a running", "mail 3_97+ a failed"},
+		},
 		"two jobs of one number": {
 			text: squeueHead + squeueRow("7", "a", "erin", "PD", "(Priority)") + sacctHead + "7|b|omar|FAILED|1:0\n",
 			jobs: []string{"mail 7 a pending", "mail/2 7 b failed"},

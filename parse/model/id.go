@@ -15,9 +15,9 @@ const idPlaceholder = "JOBID"
 // HasID reports whether the job's id is known.
 func (j *Job) HasID() bool { return j.Base != "" && !strings.HasPrefix(j.Base, UnknownID) }
 
-// BaseToType is Base for a command, or a placeholder where that is not known.
+// BaseToType is Base for a command, or a placeholder where that is not known, or was cut short.
 func (j *Job) BaseToType() string {
-	if !j.HasID() {
+	if !j.HasID() || BaseOf(j.Base) != j.Base {
 		return idPlaceholder
 	}
 	return j.Base

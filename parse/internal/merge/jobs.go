@@ -92,8 +92,18 @@ func (s *site) mergeJobs(blocks []Block) []*sighting {
 	}
 	r.settleArrays()
 	mayCompare := len(blocks) > 1 && len(vague)*len(all) <= maxComparisons
+	type blockID struct {
+		at int
+		id string
+	}
+	alike := map[blockID]int{}
 	for _, seen := range vague {
-		if !mayCompare || !r.joinOnlyFit(seen) {
+		alike[blockID{seen.at, seen.ID}]++
+	}
+	for _, seen := range vague {
+		// Of several in one block that look the same, nothing tells which is the job that fits.
+		hasTwin := alike[blockID{seen.at, seen.ID}] > 1
+		if !mayCompare || hasTwin || !r.joinOnlyFit(seen) {
 			r.addVague(seen)
 		}
 	}
@@ -187,9 +197,9 @@ func mayBe(known, seen *sighting) bool {
 	switch {
 	case differ(known.Name, seen.Name) || differ(known.User, seen.User):
 		return false
-	case seen.HasID():
-		return strings.HasPrefix(known.ID, strings.TrimRight(seen.ID, cutMarks))
-	case known.Task != "" && seen.Task != "" && known.Task != seen.Task:
+	case seen.HasID() && !strings.HasPrefix(known.ID, strings.TrimRight(seen.ID, cutMarks)):
+		return false
+	case !seen.HasID() && known.Task != "" && seen.Task != "" && known.Task != seen.Task:
 		return false
 	}
 	return agree(&known.Job, &seen.Job)

@@ -93,7 +93,7 @@ func (r *report) askWhetherItStarts() {
 func (r *report) askSender(doubt, question string) {
 	if strings.Contains(question, "%s") {
 		question = fmt.Sprintf(question, r.job.BaseToType())
-		question += pick.If(r.job.HasID(), "", " (with the job's id)")
+		question += pick.If(r.job.BaseToType() == r.job.Base, "", " (with the job's id)")
 	}
 	r.askSenderFor(doubt, question)
 }
