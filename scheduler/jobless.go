@@ -56,6 +56,12 @@ type joblessError string
 func (e joblessError) Error() string      { return string(e) }
 func (joblessError) Is(target error) bool { return target == parse.ErrUnrecognised }
 
+// HasSavedLog reports whether Options.Saved holds a log that is the job's.
+func (f *Fleet) HasSavedLog(job *model.Job) bool {
+	message := f.jobless.Load()
+	return message != nil && message.LogOf(job, message.Jobs) != nil
+}
+
 // ExplainJobless explains the refusals, job scripts and logs in Options.Saved that belong to none of its jobs.
 // The diagnoses have no Job. There are none until it has been read.
 func (f *Fleet) ExplainJobless() []model.Diagnosis {

@@ -74,7 +74,7 @@ func (s *session) whyJobless(
 func (s *session) whyTroubled(
 	ctx context.Context, diagnoses []model.Diagnosis, saved answers[*model.Job], asJSON bool,
 ) error {
-	groups := listing.InTrouble(saved.records, s.singledOut(ctx, saved.records))
+	groups := listing.InTrouble(saved.records, s.singledOut(ctx, saved.records), s.fleet.HasSavedLog)
 	count := model.Plural(len(saved.records), "job")
 	if len(groups)+len(diagnoses) == 0 && len(saved.failures) > 0 {
 		return s.failed(saved.failures)

@@ -55,7 +55,9 @@ func (m *marks) open(l *line) bool {
 		return false
 	}
 	lead, mark, rest := strings.TrimSpace(l.text[:at[0]]), l.text[at[0]:at[1]], l.text[at[1]:]
-	if lead != "" && !strings.HasSuffix(lead, ":") || mark == "}}}" {
+	// Python underlines a part of a line in a traceback with tildes.
+	isUnderline := mark[0] == '~' && (strings.Contains(rest, "^") || strings.HasPrefix(l.text, "    "))
+	if lead != "" && !strings.HasSuffix(lead, ":") || mark == "}}}" || isUnderline {
 		return false
 	}
 	m.fence = mark

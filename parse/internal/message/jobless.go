@@ -66,6 +66,7 @@ func (s *search) takeJobless(block found) {
 type looseState struct {
 	isOpen         bool
 	stretch, depth int
+	column         int // the least at which one of its lines starts
 	typed          string
 	size           int
 }
@@ -73,7 +74,11 @@ type looseState struct {
 // noteLoose is told of each line that starts no block.
 func (s *search) noteLoose(l *line) {
 	state := &s.loose
+	// A program that suggests a command indents it.
+	isSuggested := state.isOpen && l.stretch == state.stretch && columnOf(l) > state.column
 	switch {
+	case l.role == prompt && isSuggested:
+		return
 	case l.role == prompt:
 		state.isOpen = false
 		state.typed = l.text
@@ -85,14 +90,19 @@ func (s *search) noteLoose(l *line) {
 	goesOn := state.isOpen && l.stretch == state.stretch && l.depth <= state.depth
 	if !goesOn {
 		s.message.Loose = append(s.message.Loose, Loose{Typed: state.typed, IsFenced: l.isMarkedUp, IsQuoted: l.depth > 0})
-		*state = looseState{isOpen: true, stretch: l.stretch, depth: l.depth, size: state.size}
+		*state = looseState{isOpen: true, stretch: l.stretch, depth: l.depth, column: columnOf(l), size: state.size}
 	}
 	run := &s.message.Loose[len(s.message.Loose)-1]
 	run.Lines = append(run.Lines, l.text)
 	run.Numbers = append(run.Numbers, l.number)
+	if !text.Blank(l.text) {
+		state.column = min(state.column, columnOf(l))
+	}
 	state.size += len(l.text) + lineWeight
 	state.isOpen = l.depth == state.depth || !text.Blank(l.text)
 }
+
+func columnOf(l *line) int { return len(l.literal) - len(strings.TrimLeft(l.literal, " \t>")) }
 
 var scriptLine = lazy.Compile(`^#(?:!/|! /|(?:SBATCH|PBS|\$)\s+[\p{Pd}\x{2212}])`)
 

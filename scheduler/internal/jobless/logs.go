@@ -31,16 +31,18 @@ func isMessage(source Source) bool {
 		return false
 	}
 	const mostAroundAQuotation = 3
-	plainLines := 0
+	var plainLines, quotedLines int
 	for _, run := range message.Loose {
 		if run.IsFenced {
 			return true
 		}
-		if !run.IsQuoted {
+		if run.IsQuoted {
+			quotedLines += len(run.Lines)
+		} else {
 			plainLines += len(run.Lines)
 		}
 	}
-	isQuotation := len(message.Loose) > 1 && plainLines <= mostAroundAQuotation || plainLines == 0
+	isQuotation := plainLines <= mostAroundAQuotation && quotedLines >= plainLines
 	return isQuotation || message.Loose[0].Typed != "" || logcause.HasProse(message.Text)
 }
 
@@ -52,7 +54,7 @@ var ofSubmitting = lazy.Compile(`sbatch|qsub|(?i:submi[st])`)
 
 func (s *Sent) addLogs(loose []parse.Loose) {
 	// The work is bounded. What is passed over counts as not read.
-	const mostOfARun, mostInAll = 1000, 3000
+	const mostOfARun, mostInAll = 2000, 4000
 	left := mostInAll
 	for _, run := range loose {
 		skipped := max(0, len(run.Lines)-mostOfARun)
@@ -99,8 +101,7 @@ func (s *Sent) addLog(log Log) bool {
 // It is nil if that is in doubt, or if the job is not known to have failed.
 func (l Log) Owner(jobs []*model.Job) *model.Job {
 	if len(l.Jobs) > 0 {
-		isOther := func(job *model.Job) bool { return !slices.Contains(l.Jobs, job.Base) }
-		jobs = slices.DeleteFunc(slices.Clone(jobs), isOther)
+		jobs = firstTwoNamed(l.Jobs, jobs)
 	}
 	if len(jobs) != 1 || jobs[0].State != model.Failed {
 		return nil
@@ -108,10 +109,27 @@ func (l Log) Owner(jobs []*model.Job) *model.Job {
 	return jobs[0]
 }
 
+func firstTwoNamed(ids []string, jobs []*model.Job) []*model.Job {
+	var named []*model.Job
+	for _, job := range jobs {
+		if slices.Contains(ids, job.Base) {
+			named = append(named, job)
+		}
+		if len(named) == 2 {
+			break
+		}
+	}
+	return named
+}
+
 // LogOf is the log that tells most of how one of the jobs failed. It is nil if it has none.
 func (s Sent) LogOf(job *model.Job, jobs []*model.Job) *Log {
 	var best *Log
 	for i, log := range s.Logs {
+		// This is asked of every job, so the listing is searched only for one that the log may be of.
+		if len(jobs) > 1 && !slices.Contains(log.Jobs, job.Base) {
+			continue
+		}
 		owner := log.Owner(jobs)
 		isOwn := owner != nil && owner.ID == job.ID
 		if isOwn && (best == nil || best.Cause == "" || len(log.Jobs) > len(best.Jobs) && log.Cause != "") {

@@ -27,7 +27,7 @@ type Excerpt struct {
 func HasProse(text string) bool {
 	const edge = 3
 	lines := numbered(strings.Split(text, "\n"))
-	speaks := func(l numberedLine) bool { return l.onlyMentions() || l.hit == nil && l.isPersonal() }
+	speaks := func(l numberedLine) bool { return l.speaks() }
 	return slices.ContainsFunc(lines[:min(edge, len(lines))], speaks) ||
 		slices.ContainsFunc(lines[max(0, len(lines)-edge):], speaks)
 }
@@ -35,38 +35,103 @@ func HasProse(text string) bool {
 // Excerpts finds the logs between the prose of a stretch. Each ends in an error.
 func Excerpts(stretch Stretch) []Excerpt {
 	var excerpts []Excerpt
-	add := func(from, to int, text string) {
-		if text, cause, ok := readExcerpt(text); ok {
-			excerpts = append(excerpts, Excerpt{from, to, text, cause})
-		}
-	}
-	from, last := -1, -1
+	var run []numberedLine
+	margin := 0
 	endRun := func() {
-		if from >= 0 {
-			add(from, last, strings.Join(dedented(stretch.Lines[from:last+1]), "\n"))
+		if len(run) > 0 {
+			excerpts = append(excerpts, stretch.excerptIn(run[0].index, run[len(run)-1].index)...)
 		}
-		from = -1
+		run = nil
 	}
 	for _, l := range numbered(stretch.Lines) {
-		if !stretch.isProse(l) {
-			last = l.index
-			if from < 0 {
-				from = l.index
-			}
+		if l.speaks() {
+			endRun()
+			excerpts = append(excerpts, l.quotation()...)
 			continue
 		}
-		endRun()
-		if quoted, ok := quotedIn(l.text); ok && hasKnownCause(quoted) {
-			add(l.index, l.index, quoted)
+		indent := indentOf(stretch.Lines[l.index])
+		// A log may be set off by its indent.
+		if indent < margin && stretch.startsParagraph(l) || indent > margin && stretch.isLeadIn(run) {
+			endRun()
 		}
+		if len(run) == 0 {
+			margin = indent
+		}
+		margin = min(margin, indent)
+		run = append(run, l)
 	}
 	endRun()
 	return excerpts
 }
 
-func hasKnownCause(log string) bool {
-	_, isKnown := Find(log, "")
-	return isKnown
+// quotation is the line of a log that a sentence quotes, if its cause is known.
+func (l numberedLine) quotation() []Excerpt {
+	quoted, ok := quotedIn(l.text)
+	if !ok {
+		return nil
+	}
+	found, isKnown := Find(quoted, "")
+	if !isKnown {
+		return nil
+	}
+	return []Excerpt{{l.index, l.index, quoted, found.Cause}}
+}
+
+// speaks reports whether the line is surely the sender's.
+func (l *line) speaks() bool { return l.onlyMentions() || l.hit == nil && l.isPersonal() }
+
+func (s Stretch) startsParagraph(l numberedLine) bool {
+	return l.index == 0 || strings.TrimSpace(s.Lines[l.index-1]) == ""
+}
+
+// mayBeProse reports whether the line is a sentence that starts a paragraph or leads to one.
+func (s Stretch) mayBeProse(l numberedLine) bool {
+	isApart := s.startsParagraph(l) || strings.HasSuffix(l.text, ":")
+	return !s.IsSetOff && isApart && l.isSentence() && !isTrouble(l.line) && !isFrame(l.line)
+}
+
+// isLeadIn reports whether the lines are only prose.
+func (s Stretch) isLeadIn(run []numberedLine) bool {
+	const mostLines = 10
+	isOutput := func(l numberedLine) bool { return l.hit != nil || l.looksPrinted() }
+	return len(run) <= mostLines && slices.ContainsFunc(run, s.mayBeProse) && !slices.ContainsFunc(run, isOutput)
+}
+
+// excerptIn reads some lines afresh without their indent, which in a traceback has a meaning.
+func (s Stretch) excerptIn(first, last int) []Excerpt {
+	s.Lines = dedented(s.Lines[first : last+1])
+	log := s.trimmed(numbered(s.Lines))
+	if len(log) == 0 {
+		return nil
+	}
+	from, to := log[0].index, log[len(log)-1].index
+	text, cause, endsInError := readExcerpt(strings.Join(s.Lines[from:to+1], "\n"))
+	if !endsInError {
+		return nil
+	}
+	return []Excerpt{{first + from, first + to, text, cause}}
+}
+
+// trimmed takes off the sentences before the first error and after the last. Those between are the log's own.
+func (s Stretch) trimmed(run []numberedLine) []numberedLine {
+	isError := func(l numberedLine) bool { return l.hit != nil || isTrouble(l.line) }
+	first := slices.IndexFunc(run, isError)
+	if first < 0 {
+		return run // it may show one once it is unwrapped
+	}
+	last := len(run) - 1
+	for !isError(run[last]) {
+		last--
+	}
+	if after := slices.IndexFunc(run[last:], s.mayBeProse); after >= 0 {
+		run = run[:last+after]
+	}
+	for i := first - 1; i >= 0; i-- {
+		if s.mayBeProse(run[i]) {
+			return run[i+1:]
+		}
+	}
+	return run
 }
 
 // numberedLine is a line with its index in a stretch.
@@ -94,16 +159,6 @@ func numbered(raw []string) []numberedLine {
 	return all
 }
 
-func (s Stretch) isProse(l numberedLine) bool {
-	if l.hit != nil {
-		return l.onlyMentions()
-	}
-	// A sentence is the sender's where it starts a paragraph or leads to one.
-	startsParagraph := l.index == 0 || strings.TrimSpace(s.Lines[l.index-1]) == ""
-	isApart := startsParagraph || strings.HasSuffix(l.text, ":")
-	return l.isPersonal() || !s.IsSetOff && isApart && l.isSentence() && !isTrouble(l.line) && !isFrame(l.line)
-}
-
 // readExcerpt reads the text as it stands and as if a mail program had wrapped it, and keeps what says more.
 func readExcerpt(text string) (log, cause string, endsInError bool) {
 	found, isKnown := Find(text, "")
@@ -120,7 +175,7 @@ func readExcerpt(text string) (log, cause string, endsInError bool) {
 	return text, "", end.trouble != nil && end.trouble.looksPrinted() || end.passed != nil
 }
 
-var newMessage = lazy.Compile(`^(?:\s|[A-Za-z][^\s:]*: |Traceback )`)
+var newMessage = lazy.Compile(`^(?:\s|[A-Za-z][^\s:]*: |[A-Z]+:|Traceback )`)
 
 // unwrapped joins each line to the one above, if its first word would not have fitted there.
 func unwrapped(text string) string {
@@ -142,9 +197,10 @@ func unwrapped(text string) string {
 	return whole.String()
 }
 
-// dedented takes off the indent that all the lines have, since that of a traceback's lines has a meaning.
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// dedented takes off the indent that all the lines have.
 func dedented(lines []string) []string {
-	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	margin := indentOf(lines[0])
 	for _, line := range lines {
 		if strings.TrimSpace(line) != "" {

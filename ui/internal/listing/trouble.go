@@ -10,15 +10,16 @@ import (
 var troubleOrder = []model.State{model.Errored, model.Failed, model.Held, model.Suspended, model.Pending, model.Unknown}
 
 // InTrouble groups the jobs that wait or have failed, those of one user with one reason together, the most pressing
-// first. A job that is singled out comes before the others, whatever its state.
-func InTrouble(jobs []*model.Job, isSingledOut func(*model.Job) bool) [][]*model.Job {
+// first. A job that is singled out comes before the others, whatever its state. One with a log is like no other.
+func InTrouble(jobs []*model.Job, isSingledOut, hasLog func(*model.Job) bool) [][]*model.Job {
 	type likeness struct {
 		cluster, user, queue, why, path string
+		loggedID                        string
 		state                           model.State
 		cause                           model.Cause
 	}
 	rank := func(job *model.Job) int {
-		if isSingledOut(job) {
+		if isSingledOut(job) || hasLog(job) {
 			return job.State.Rank() - len(model.States())
 		}
 		return slices.Index(troubleOrder, job.State)
@@ -30,7 +31,10 @@ func InTrouble(jobs []*model.Job, isSingledOut func(*model.Job) bool) [][]*model
 	var groups [][]*model.Job
 	places := map[likeness]int{}
 	for _, job := range troubled {
-		key := likeness{job.Cluster, job.User, job.Queue, job.Why, job.Path, job.State, job.Cause}
+		key := likeness{job.Cluster, job.User, job.Queue, job.Why, job.Path, "", job.State, job.Cause}
+		if hasLog(job) {
+			key.loggedID = job.ID
+		}
 		at, isKnown := places[key]
 		if !isKnown {
 			at = len(groups)
