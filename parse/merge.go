@@ -43,6 +43,9 @@ func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture
 	if err := p.mergeParts(out); err != nil {
 		return p, err
 	}
+	if err := weighQueues(p.Message.Parts, out); err != nil {
+		return p, err
+	}
 	p.RulesOf = p.onlyClusterOf(p.ruleLines.scheduler, out)
 	if p.RulesOf == "" && out.Cluster != "" || p.ruleLines.scheduler == 0 || p.merged.NodesDiffer {
 		return p, nil

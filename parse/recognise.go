@@ -28,7 +28,6 @@ var finders = sync.OnceValue(func() []saved.Finder {
 		gridengine.Finders(),
 		pbs.Finders(),
 		wholePassages(slurm.SavedFormats()),
-		wholePassages(gridengine.SavedFormats()),
 	)
 	return append([]saved.Finder{jobscript.Finder(ofOutput)}, ofOutput...)
 })

@@ -14,12 +14,15 @@ import (
 const (
 	accountedTime = `(-/-|undefined|\w{3} \w{3} +\d+ [\d:]{8} \d{4}|[\d/-]{10} [\d:.]+)`
 	// ownFields are those that only qacct has.
-	ownFields = `jobnumber\s+\d+|qsub_time\s+` + accountedTime + `|failed\s+(\d+\s*:\s+\S.*|\s\d+)|` +
+	ownFields = `jobnumber\s+\d+|qsub_time\s+` + accountedTime + `|failed\s{2,}\d+(\s*:\s+\S.*)?|` +
+		`failed:?\s+\d+\s*:\s+(assumedly|before|in|qmaster|execd|opening|searching|changing|application)\b.*|` +
+		`failed\s\d+ : (rescheduling|migrating|through signal|shepherd .*)|` +
 		`exit_status\s+-?\d+(\s+\(.*\))?|(ru_[a-z]+|maxvmem)\s+\d\S*|(granted_pe|deleted_by|pe_taskid)\s+\S+`
 	// commonFields could be anyone's.
 	commonFields = `(qname|hostname|group|owner|project|department|jobname|account|jclass|[a-z]+_[a-z_]+)\s+\S+|` +
 		`(taskid|priority|slots|failed|wallclock|cpu|mem|io|iow|ioops|maxrss|maxpss|arid)\s+(-?\d\S*|undefined|NONE)|` +
-		`\w+_time\s+` + accountedTime + `|cwd\s+(/.*|NONE)|category\s+(-.*|NONE)|(submit_cmd\w*|bound_cores)\s+.*`
+		`\w+_time\s+` + accountedTime + `|cwd\s+(/.*|NONE)|category\s+(-.*|NONE)|` +
+		`(submit_cmd\w*|submission_command\w*|bound_cores)\s+.*|exit_status:\s+\d+`
 )
 
 var (
@@ -31,6 +34,9 @@ var (
 		`={3,}|(\S+\s+)?\d[\d.]*(\s+\d[\d.]*)+)$`)
 	moreRequests = lazy.Compile(`^(-[a-zA-Z]+( |$)|\S+=\S+( |$))`)
 )
+
+// recordRule is as qacct prints it.
+var recordRule = strings.Repeat("=", 62)
 
 func isField(line string) bool { return ownField.MatchString(line) || commonField.MatchString(line) }
 
@@ -45,7 +51,7 @@ type pastedRecord struct {
 func (r pastedRecord) isWhole() bool {
 	has := r.names
 	return has["qname"] && has["jobnumber"] && has["start_time"] && has["failed"] && has["exit_status"] &&
-		has["maxvmem"] && strings.HasPrefix(strings.ToLower(r.lines[0]), "qname")
+		has["maxvmem"] && text.HasPrefixFold(strings.TrimSpace(r.lines[0]), "qname")
 }
 
 // findAccounting finds a run of whole records, or of excerpts.
@@ -62,7 +68,7 @@ func findAccounting(passage saved.Passage) (saved.Block, bool) {
 	block := saved.Block{Name: "qacct", Read: readAccountingDetails}
 	records := 0
 	for next := first; next.proven && next.isWhole() == first.isWhole(); next = lines.record(next.end) {
-		fields = append(fields, "===")
+		fields = append(fields, recordRule)
 		fields = append(fields, next.lines...)
 		block.Lines = next.end
 		records++
@@ -99,7 +105,7 @@ func (p pasted) record(from int) pastedRecord {
 		}
 		r.names[name] = true
 		r.lines = append(r.lines, line)
-		r.proven = r.proven || ownField.MatchString(line)
+		r.proven = r.proven || ownField.MatchString(strings.TrimSpace(line))
 		r.end = end
 	}
 }
@@ -130,7 +136,7 @@ func (p pasted) field(at int, underField bool) (field string, end int) {
 	default:
 		return "", at
 	}
-	return p.joined(at, end), end
+	return p.mended(at, end), end
 }
 
 // excerptsReader reads parts of records, each under a rule. The number is for those that have none.
@@ -143,8 +149,8 @@ func excerptsReader(number string) saved.Reader {
 				excerpts = append(excerpts, excerpt{record: accountingRecord{"jobnumber": number}})
 				continue
 			}
-			name, value, _ := strings.Cut(strings.Replace(lines.Text, "\t", " ", 1), " ")
-			excerpts[len(excerpts)-1].set(strings.ToLower(name), strings.TrimSpace(value))
+			name, value, _ := strings.Cut(strings.Replace(strings.TrimSpace(lines.Text), "\t", " ", 1), " ")
+			excerpts[len(excerpts)-1].set(strings.ToLower(strings.TrimSuffix(name, ":")), strings.TrimSpace(value))
 		}
 		a := accountingReader{details: true, out: out, index: map[string]int{}}
 		for _, e := range excerpts {

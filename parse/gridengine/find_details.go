@@ -163,6 +163,8 @@ func (s *detailScan) entry(at int, adjoins bool) int {
 	switch {
 	case isDetailLabel(line):
 		return s.labelled(at)
+	case overviewHeading.MatchString(line) && isNumberList(s.lines.at(at+1)):
+		return at
 	case noteStart.MatchString(line) && (noteWords.couldSay(line) || standsAsValue) && !jobPrefix.MatchString(line):
 		return s.add(detailEntry{name: schedulingInfoName, value: line}, at)
 	case standsAsValue && (last.name == schedulingInfoName || last.name == errorReasonName),

@@ -38,6 +38,7 @@ func findHosts(passage saved.Passage) (saved.Block, bool) {
 		block.Lines = lines.while(block.Lines, isRule)
 	case strings.Contains(first, "-") && hostRowStart.MatchString(first):
 		block.Name = "part of qhost"
+		block.Whole = "qhost -q"
 		header = hostHeaders[len(strings.Fields(lines.joined(0, lines.longest(0, isHostRow))))]
 	}
 	if header == "" {
@@ -53,6 +54,9 @@ func findHosts(passage saved.Passage) (saved.Block, bool) {
 		}
 		table = append(table, entry)
 		block.Lines = end
+		if elided {
+			block.Whole = "qhost -q"
+		}
 	}
 	block.Text = textOf(table)
 	if len(table) == 1 || len(table) == 2 && strings.HasPrefix(table[1], "global ") {
@@ -72,10 +76,10 @@ func isHostRow(line string) bool {
 func (p pasted) hostEntry(at, columns int, underHost bool) (entry string, end int) {
 	end = p.shortest(at, func(line string) bool { return len(strings.Fields(line)) == columns && isHostRow(line) })
 	if end > at || !underHost {
-		return p.joined(at, end), end
+		return strings.TrimLeft(p.mended(at, end), " \t"), end
 	}
 	if joined, found, end := p.row(at, layoutUnderHost); found.role != "" {
-		return " " + joined, end
+		return " " + strings.TrimPrefix(joined, " "), end
 	}
 	switch line := p.at(at); {
 	case hostJobsHeader.MatchString(p.joined(at, at+2)):
@@ -85,5 +89,5 @@ func (p pasted) hostEntry(at, columns int, underHost bool) (entry string, end in
 	default:
 		end = p.shortest(at, pastedSlave.MatchString)
 	}
-	return " " + p.joined(at, end), end
+	return p.under(at, end), end
 }

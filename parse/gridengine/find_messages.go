@@ -40,7 +40,7 @@ func (s wordSet) couldSay(line string) bool {
 
 const noteStarts = `queue instance( "|$)|cannot run (in|at|on|because|globally)\b|\(-l |\((no )?project\b|` +
 	`has no permission for|does not request|All queues dropped|[Jj]ob (is in (error|hold) state|dropped because)|` +
-	`[Nn]ot all array tasks? may|\(Collecting of|[Jj]obs? can ?not run because|[Ee]xecution time not reached|` +
+	`[Nn]ot all array tasks? may|\(Collecting of|[Ee]xecution time not reached|` +
 	`[Ss]cheduler job information not`
 
 var (

@@ -2,6 +2,7 @@ package gridengine
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,9 +39,9 @@ type queueScan struct {
 	layout rowLayout
 	text   []string
 
-	rows, instances int
-	underRow        bool // the last entry was a job, or a part of one
-	lacksSome       bool
+	rows, instances   int
+	underRow          bool // the last entry was a job, or a part of one
+	hasCutRow, elided bool
 }
 
 func findQueue(passage saved.Passage) (saved.Block, bool) {
@@ -59,8 +60,9 @@ func findQueue(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	block := saved.Block{Lines: end, Name: "qstat", Text: textOf(s.text)}
+	lacksInstances := s.instances > 0 && (!hasHeader || s.elided)
 	block.Read = func(r io.Reader, zone *time.Location, out *model.Listing) error {
-		return readQueue(r, &queueReader{zone: zone, byWords: new(start)}, out)
+		return readQueue(r, &queueReader{zone: zone, byWords: new(start), partial: lacksInstances}, out)
 	}
 	if s.instances > 0 {
 		block.Name = "qstat -f"
@@ -68,7 +70,7 @@ func findQueue(passage saved.Passage) (saved.Block, bool) {
 	if s.rows+s.instances == 0 {
 		block.Doubt = "it is a header with no rows"
 	}
-	if s.lacksSome || block.Doubt != "" {
+	if s.hasCutRow || s.elided || lacksInstances || block.Doubt != "" {
 		block.Whole = block.Name
 	}
 	if !hasHeader {
@@ -83,12 +85,14 @@ func (s *queueScan) header() int {
 		return 0
 	}
 	end := s.lines.within(1, mostWraps, queueHeadings.makeUp)
-	header := s.lines.joined(0, end)
-	if text.HasPrefixFold(header, "job-ID") {
+	header := s.lines.mended(0, end)
+	if text.HasPrefixFold(s.lines.at(0), "job-ID") {
 		s.layout = layoutOf(header)
 	}
+	below := s.lines.while(end, isRule)
 	s.text = append(s.text, header)
-	return s.lines.while(end, isRule)
+	s.text = append(s.text, s.lines.spacing(end, below)...)
+	return below
 }
 
 // entries returns the line after the last that belongs to the table.
@@ -97,6 +101,7 @@ func (s *queueScan) entries(end int) int {
 		next, elided := s.lines.pastGap(end)
 		below := s.lines.within(next, widestGap, func(line string) bool { return line == "" || isBanner(line) })
 		written := len(s.text)
+		s.text = append(s.text, s.lines.spacing(end, next)...)
 		if elided || below > next {
 			s.text = append(s.text, "###") // the rows below are not those of the queue instance above
 		}
@@ -105,9 +110,16 @@ func (s *queueScan) entries(end int) int {
 			s.text = s.text[:written]
 			return end
 		}
-		s.lacksSome = s.lacksSome || elided
+		s.elided = s.elided || elided
 		end = after
 	}
+}
+
+// spacing is the blank lines and the rules of dashes in a gap.
+func (p pasted) spacing(from, to int) []string {
+	return slices.DeleteFunc(slices.Clone(p[from:to]), func(line string) bool {
+		return !text.Blank(line) && !text.IsRuler(line)
+	})
 }
 
 func isBanner(line string) bool { return jobsBanner.MatchString(line) }
@@ -120,11 +132,11 @@ func (s *queueScan) entry(at int) int {
 		s.rows++
 		s.underRow = true
 		s.layout.roles = s.layout.roles || found.role != ""
-		s.lacksSome = s.lacksSome || !found.isWhole() && !s.layout.roles
+		s.hasCutRow = s.hasCutRow || !found.isWhole() && !s.layout.roles
 		return end
 	}
 	if end := s.lines.longest(at, pastedInstance.MatchString); end > at {
-		s.text = append(s.text, s.lines.joined(at, end))
+		s.text = append(s.text, s.lines.mended(at, end))
 		s.instances++
 		s.underRow = false
 		return end
@@ -132,10 +144,9 @@ func (s *queueScan) entry(at int) int {
 	end := at
 	switch {
 	case s.underRow && pastedRequest.MatchString(line):
-		s.text = append(s.text, " "+line)
 		end = s.lines.while(at+1, moreResources.MatchString)
-		for more := at + 1; more < end; more++ {
-			s.text = append(s.text, " "+s.lines.at(more))
+		for i := at; i < end; i++ {
+			s.text = append(s.text, s.lines.under(i, i+1))
 		}
 		return end
 	case s.underRow:
@@ -146,7 +157,7 @@ func (s *queueScan) entry(at int) int {
 		end = s.lines.longest(at, explanation.MatchString)
 	}
 	if end > at {
-		s.text = append(s.text, " "+s.lines.joined(at, end))
+		s.text = append(s.text, s.lines.under(at, end))
 	}
 	return end
 }
@@ -179,17 +190,18 @@ var (
 // row puts together the row of a job that starts at a line. Its end is at if there is none.
 func (p pasted) row(at int, l rowLayout) (joined string, found jobRow, end int) {
 	end = at
-	soFar := p.at(at)
-	if soFar == "" || !text.IsDigit(soFar[0]) {
+	if first := p.at(at); first == "" || !text.IsDigit(first[0]) {
 		return "", jobRow{}, at
 	}
+	soFar := p[at]
 	for next := at + 1; ; next++ {
 		longer, ok := l.split(soFar)
 		if ok {
 			joined, found, end = soFar, longer, next
 		}
 		more := p.at(next)
-		if more == "" || next > at+mostWraps || rowStart.MatchString(more) || found.isWhole() && !isTaskList(more) {
+		isDone := found.isWhole() && (strings.Contains(more, " ") || !isTaskList(more))
+		if isDone || more == "" || next > at+mostWraps || rowStart.MatchString(more) {
 			return joined, found, end
 		}
 		brokenInHost := ok && found.queue != "" && !l.classes && restOfHost.MatchString(p[next]) &&

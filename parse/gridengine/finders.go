@@ -13,7 +13,7 @@ import (
 func Finders() []saved.Finder {
 	var finders []saved.Finder
 	for _, find := range []func(saved.Passage) (saved.Block, bool){
-		findXML, findQueue, findHosts, findDetails, findTrial, findAccounting, findMail,
+		findXML, findQueue, findHosts, findSummary, findOverview, findDetails, findTrial, findAccounting, findMail,
 	} {
 		finders = append(finders, saved.Finder{Scheduler: model.GridEngine, Find: find})
 	}
@@ -44,6 +44,23 @@ func (p pasted) joined(from, to int) string {
 		parts = append(parts, p.at(i))
 	}
 	return strings.Join(parts, " ")
+}
+
+// mended is like joined, but leaves a line that was not wrapped as it came, which is how clean output is known.
+func (p pasted) mended(from, to int) string {
+	if to == from+1 {
+		return p[from]
+	}
+	return p.joined(from, to)
+}
+
+// under is mended, for a line that must be indented.
+func (p pasted) under(from, to int) string {
+	line := p.mended(from, to)
+	if strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") {
+		return line
+	}
+	return " " + line
 }
 
 // while is the first line, from one on, that fails the test.

@@ -98,33 +98,12 @@ func (s *nodeSet) finish(out *model.Listing) error {
 	return nil
 }
 
-// explainWaits says so of each pending job if a listing of queue instances has none in service that the job could use.
-func (s *nodeSet) explainWaits(out *model.Listing) {
-	closed := map[string]bool{} // by queue, and "" for them all
-	var outages []string
-	for _, h := range s.hosts {
-		for _, in := range h.Instances {
-			outage := outageOf(in.RawState)
-			for _, queue := range []string{in.Queue, ""} {
-				soFar, seen := closed[queue]
-				closed[queue] = outage != "" && (soFar || !seen)
-			}
-			if outage != "" {
-				outages = append(outages, outage)
-			}
-		}
+func (s *nodeSet) nodes() []model.Node {
+	nodes := make([]model.Node, len(s.hosts))
+	for i, h := range s.hosts {
+		nodes[i] = h.Node
 	}
-	why := "every listed queue instance that it could use is " + either(distinct(outages))
-	isOpen := func(queue string) bool { return !closed[queue] }
-	for i, job := range out.Jobs {
-		if job.State != model.Pending || slices.ContainsFunc(strings.Split(job.Queue, ","), isOpen) {
-			continue
-		}
-		explained := *job
-		explained.Cause = model.QueueStopped
-		explained.Why = why
-		out.Jobs[i] = &explained
-	}
+	return nodes
 }
 
 // settle derives what the scheduler does not say of a host from its queue instances.

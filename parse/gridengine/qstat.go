@@ -56,6 +56,7 @@ type queueReader struct {
 	zone     *time.Location
 	table    *text.Table
 	byWords  *rowLayout // for rows that may have lost their alignment; it takes the place of the table
+	partial  bool       // some queue instances are not shown
 	jobs     *jobSet
 	nodes    *nodeSet
 	instance string
@@ -86,7 +87,9 @@ func readQueue(r io.Reader, q *queueReader, out *model.Listing) error {
 		return err
 	}
 	q.jobs.finish()
-	q.nodes.explainWaits(out)
+	if !q.partial {
+		explainWaits(out.Jobs, q.nodes.nodes())
+	}
 	return q.nodes.finish(out)
 }
 

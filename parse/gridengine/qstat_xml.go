@@ -51,7 +51,7 @@ func readQueueXML(
 		return err
 	}
 	jobs.finish()
-	nodes.explainWaits(out)
+	explainWaits(out.Jobs, nodes.nodes())
 	return nodes.finish(out)
 }
 

@@ -28,6 +28,8 @@ var waitCauses = []struct {
 	{"user limitations", model.UsageLimit, "at the limit on running jobs per user"},
 	{"offers only", model.NoRoom, "no host has what it asks for free"},
 	{"only offers", model.NoRoom, "waits for free slots"},
+	{"the resource requirements", model.NoRoom, "no host has what it asks for free"},
+	{"available slots combined", model.NoRoom, "waits for free slots"},
 	{" full", model.NoRoom, "waits for a free slot"},
 	{"overloaded", model.NoRoom, "the hosts are overloaded"},
 	{"temporarily not available", model.NodesDown, "the hosts are not available"},
@@ -99,6 +101,8 @@ var bars = []struct {
 	{lazy.Compile(`unknown resource \(([^)]*)\)`), model.NeverFits,
 		"no queue that it may use has the resource $1"},
 	{lazy.Compile(`offers only [ghq]f:(\S*)`), model.NeverFits, "it asks for other than is offered, such as $1"},
+	{lazy.Compile(`offers only hl:((arch|num_proc|mem_total)=\S*)`), model.NeverFits,
+		"it asks for other than is offered, such as $1"},
 	{lazy.Compile(`no permission|no access to pe`), model.NotAllowed, "may not use the queues that are free"},
 	{lazy.Compile(`correct project|excluded project`), model.NotAllowed, "the queues are for other projects"},
 }
