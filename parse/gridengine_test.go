@@ -83,8 +83,8 @@ func TestProseUnderGridEngineOutputIsLeft(t *testing.T) {
 	}
 	for _, name := range gridEngineTexts {
 		text := recording(t, "gridengine/"+name+".txt")
-		text = text[max(0, strings.LastIndex(text, "\n====")):]
 		text, _, _ = strings.Cut(text, "Total System")
+		text = text[max(0, strings.LastIndex(text, "\n====")):]
 		clean, _, _ := gridEngineMessage(text)
 		for _, line := range prose {
 			got, unread, err := gridEngineMessage(text + line + "\n")
@@ -236,8 +236,10 @@ func TestGridEngineExcerpts(t *testing.T) {
 			"1642.1 errored all.q vm can't chdir to /no/such/dir; 1642.2 errored all.q vm can't chdir to /no/such/dir; " +
 				"1641 failed ge4.q vm could not start: in prolog; 1643 errored all.q vm can't write to /no/such/out; " +
 				"1645 failed all.q vm exit 3; 1644 failed all.q vm killed at a limit on time or memory; " +
-				`1646 errored all.q vm unable to find shell "/bin/nosh"; 1638 cancelled ge2.q vm deleted by alice@vm`,
+				`1646 errored all.q vm unable to find shell "/bin/nosh"; ` +
+				"1638 failed ge2.q vm killed, by qdel or at a limit on time or memory",
 		},
+		{"the mail of a qdel", "Job 7 (work)  was killed by erin@login\n", "7 cancelled deleted by erin@login"},
 		{"the admin's mail", recording(t, "gridengine/mail-admin.txt"), "1641 failed ge4.q vm could not start: in prolog"},
 	} {
 		got, unread, err := gridEngineMessage(c.text)

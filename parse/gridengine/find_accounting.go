@@ -31,14 +31,26 @@ var (
 	// A field of some other version is known by its padding, between two that are known.
 	paddedField = lazy.Compile(`^[a-z]\w*(\s{2,}\S.*)?$`)
 	totalsLine  = lazy.Compile(`^(Total System Usage|([A-Z]+\s+)*WALLCLOCK\s+UTIME[A-Z\s]*|[A-Z]{2,6}(\s+[A-Z]{2,6})*|` +
-		`={3,}|(\S+\s+)?\d[\d.]*(\s+\d[\d.]*)+)$`)
+		`={3,}|(\S+\s+)?\d[\d.]*(\s+\d[\d.]*)+|\d+\.\d{3})$`)
 	moreRequests = lazy.Compile(`^(-[a-zA-Z]+( |$)|\S+=\S+( |$))`)
 )
 
 // recordRule is as qacct prints it.
 var recordRule = strings.Repeat("=", 62)
 
-func isField(line string) bool { return ownField.MatchString(line) || commonField.MatchString(line) }
+var usualFields = setOfWords(`qname hostname group owner project department jobname jobnumber taskid account priority
+	qsub_time start_time end_time granted_pe slots failed exit_status cpu mem io iow maxvmem arid category`)
+
+func isField(line string) bool {
+	// No prose is padded as qacct pads, which spares a long file the patterns.
+	const valueColumn = 13
+	name, _, _ := strings.Cut(line, " ")
+	isPadded := len(line) > valueColumn && len(name) < valueColumn && text.Indent(line[len(name):]) == valueColumn-len(name)
+	if isPadded && (usualFields[name] || strings.HasPrefix(name, "ru_")) {
+		return true
+	}
+	return ownField.MatchString(line) || commonField.MatchString(line)
+}
 
 // pastedRecord is one record of qacct, or some of its fields.
 type pastedRecord struct {
@@ -67,7 +79,11 @@ func findAccounting(passage saved.Passage) (saved.Block, bool) {
 	var fields []string
 	block := saved.Block{Name: "qacct", Read: readAccountingDetails}
 	records := 0
-	for next := first; next.proven && next.isWhole() == first.isWhole(); next = lines.record(next.end) {
+	// A long file that stops within a record is cut off, or goes on beyond the passage. Its reader tells which.
+	const longFile = 100
+	isCutOff := func(r pastedRecord) bool { return len(r.lines) > 0 && r.end == len(lines) && r.end > longFile }
+	belongs := func(r pastedRecord) bool { return r.proven && r.isWhole() == first.isWhole() || isCutOff(r) }
+	for next := first; belongs(next); next = lines.record(next.end) {
 		fields = append(fields, recordRule)
 		fields = append(fields, next.lines...)
 		block.Lines = next.end

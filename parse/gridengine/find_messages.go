@@ -47,6 +47,8 @@ var (
 	noteStart = lazy.Compile(`^(Job \d+ )?(` + noteStarts + `)`)
 	// Such a note goes on, though its next line starts as a note would.
 	danglingNote = lazy.Compile(`(^(Job \d+ )?\((-l|no project|project)[^)]*\)?|\b(in|of|for|because))$`)
+	finishedNote = lazy.Compile(`(it is (full|disabled|suspended|temporarily not available)|(error|hold) state|` +
+		`\d"? slots|(?i:pe) list|\(-q\)|only \w\w:\S+=\S+|[<>]= \S+|overload or full|turned off\))$`)
 	// Such an error does not go on with a path.
 	errorWithPath = lazy.Compile(`\s"?/\S+(: .*)?$`)
 )
@@ -56,7 +58,7 @@ func (p pasted) note(first string, at int) (note string, end int) {
 	note = first
 	end = p.within(at, mostWraps, func(line string) bool {
 		goesOn := noteWords.couldSay(line) && (note == "" || !noteStart.MatchString(line) || danglingNote.MatchString(note))
-		if goesOn && !isDetailLabel(line) {
+		if goesOn && !finishedNote.MatchString(note) && !isDetailLabel(line) {
 			note = strings.TrimSpace(note + " " + line)
 			return true
 		}

@@ -1,6 +1,7 @@
 package gridengine
 
 import (
+	"slices"
 	"strings"
 
 	"hpcq/internal/lazy"
@@ -12,12 +13,45 @@ import (
 // Finders declares the blocks of Grid Engine that package parse looks for in a message.
 func Finders() []saved.Finder {
 	var finders []saved.Finder
-	for _, find := range []func(saved.Passage) (saved.Block, bool){
-		findXML, findQueue, findHosts, findSummary, findOverview, findDetails, findTrial, findAccounting, findMail,
+	for _, each := range []find{
+		findXML, mindingCuts(findQueue), mindingCuts(findHosts), findSummary, findOverview, mindingCuts(findDetails),
+		findTrial, findAccounting, findMail,
 	} {
-		finders = append(finders, saved.Finder{Scheduler: model.GridEngine, Find: find})
+		finders = append(finders, saved.Finder{Scheduler: model.GridEngine, Find: each})
 	}
 	return finders
+}
+
+type find func(saved.Passage) (saved.Block, bool)
+
+// cutMark is the line that stands for those which a sender left out.
+const cutMark = "..."
+
+// mindingCuts looks again at a block that has lines left out, with a cutMark in their place.
+func mindingCuts(plain find) find {
+	return func(passage saved.Passage) (saved.Block, bool) {
+		block, ok := plain(passage)
+		if !ok || passage.FollowsCut == nil {
+			return block, ok
+		}
+		var marked []string
+		var marks []int // their places in marked
+		for i, line := range passage.Lines[:block.Lines] {
+			if i > 0 && passage.FollowsCut(i) {
+				marks = append(marks, len(marked))
+				marked = append(marked, cutMark)
+			}
+			marked = append(marked, line)
+		}
+		if len(marks) == 0 {
+			return block, true
+		}
+		passage.Lines = marked
+		block, ok = plain(passage)
+		marksTaken, _ := slices.BinarySearch(marks, block.Lines)
+		block.Lines -= marksTaken
+		return block, ok
+	}
 }
 
 // How far a finder looks for the rest of a line that was wrapped, and for the next line past blanks and rules.
@@ -85,11 +119,7 @@ func (p pasted) pastGap(from int) (next int, elided bool) {
 	return next, elided
 }
 
-var elision = lazy.Compile(`(?i)^[\[(<]? ?(\.{2,}|…|(\. ){2,}\.|\.*snip(ped)?\.*) ?[\])>]?$`)
-
-func isElision(line string) bool {
-	return len(line) < len("[... snipped ...]") && elision.MatchString(line)
-}
+func isElision(line string) bool { return line == cutMark }
 
 // isRule leaves out the two dashes above a signature.
 func isRule(line string) bool {

@@ -140,7 +140,8 @@ func (q *queueReader) readJob(lines *text.Lines, out *model.Listing) error {
 		return lines.Reject(out)
 	}
 	job, ok := found.job(q.instance, q.zone)
-	cutBeforeSlots := lines.Unterminated && !job.CPUs.Known() && found.role == ""
+	hasNoSlots := q.byWords != nil && q.byWords.roles
+	cutBeforeSlots := lines.Unterminated && !job.CPUs.Known() && !hasNoSlots
 	if !ok || cutBeforeSlots {
 		return lines.Reject(out)
 	}

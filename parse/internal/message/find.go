@@ -75,6 +75,7 @@ func (s *search) findInline(line string) found {
 // ask gives the lines to the first Finder that takes any.
 func (s *search) ask(lines []string) found {
 	passage := s.passageOf(lines)
+	passage.FollowsCut = func(line int) bool { return s.window.lines[s.window.at+line].afterCut }
 	for _, finder := range s.Finders {
 		block, ok := finder.Find(passage)
 		if ok && block.Lines > 0 {

@@ -11,6 +11,8 @@ type Passage struct {
 	Command string
 	// Typed is what was typed at the last prompt above them, whichever program it runs, such as "cat slurm-7.out".
 	Typed string
+	// FollowsCut, unless it is nil, reports whether the sender marked something as left out right above one of the Lines.
+	FollowsCut func(line int) bool
 }
 
 // Block is the output of one command, or a part of it, at the start of a Passage.
