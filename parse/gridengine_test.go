@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"hpcq/parse/gridengine"
 	"hpcq/parse/model"
 )
 
@@ -93,6 +94,23 @@ func TestProseUnderGridEngineOutputIsLeft(t *testing.T) {
 			if err != nil || !same || len(unread) != 1 {
 				t.Errorf("%s with %q below: got %q, %v, and left %q", name, line, gridEngineJobs(got), err, unread)
 			}
+		}
+	}
+}
+
+func TestGridEngineRecordsAreReadAsTheyCame(t *testing.T) {
+	text := recording(t, "gridengine/qacct.txt")
+	var direct model.Listing
+	if err := gridengine.ReadAccounting(strings.NewReader(text), time.UTC, true, &direct); err != nil {
+		t.Fatal(err)
+	}
+	got, _, err := gridEngineMessage(text)
+	if err != nil || len(got.Details) != len(direct.Details) {
+		t.Fatalf("got %d records, %v; want %d", len(got.Details), err, len(direct.Details))
+	}
+	for i, want := range direct.Details {
+		if fields := got.Details[i].Fields; !reflect.DeepEqual(fields, want.Fields) {
+			t.Errorf("job %s: got %q; want %q", want.Job.ID, fields, want.Fields)
 		}
 	}
 }

@@ -32,7 +32,7 @@ var (
 	paddedField = lazy.Compile(`^[a-z]\w*(\s{2,}\S.*)?$`)
 	totalsLine  = lazy.Compile(`^(Total System Usage|([A-Z]+\s+)*WALLCLOCK\s+UTIME[A-Z\s]*|[A-Z]{2,6}(\s+[A-Z]{2,6})*|` +
 		`={3,}|(\S+\s+)?\d[\d.]*(\s+\d[\d.]*)+|\d+\.\d{3})$`)
-	moreRequests = lazy.Compile(`^(-[a-zA-Z]+( |$)|\S+=\S+( |$))`)
+	moreRequests = lazy.Compile(`^(-[a-zA-Z]+( |$)|\w[\w.,:-]*=\S+( |$))`)
 )
 
 // recordRule is as qacct prints it.

@@ -224,7 +224,7 @@ func (p pasted) value(first string, at int) (value string, end int) {
 		line := p.at(end)
 		isLoneWord := line != "" && !strings.Contains(line, " ") && isDetailLabel(p.at(end+1)) && !isElision(line)
 		isOpen := value == "" || strings.HasSuffix(value, ",") || strings.Contains(value, ", ")
-		if !isOpen || !isLoneWord && !restOfValue.MatchString(line) {
+		if !isOpen || isRule(line) || !isLoneWord && !restOfValue.MatchString(line) {
 			break
 		}
 		value = strings.TrimSpace(value + " " + line)
