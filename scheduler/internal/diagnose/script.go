@@ -22,7 +22,7 @@ func (r *report) scriptAlone(script jobless.Script, message *Message, mayAsk boo
 	fatal := script.Findings.Fatal()
 	switch {
 	case len(fatal) > 0:
-		r.Summary = "The script will not run: " + fatal[0].Words
+		r.Summary = pick.If(script.IsRetyped, "As it was sent, the", "The") + " script will not run: " + fatal[0].Words
 		return
 	case obstacle != "":
 		r.Summary = "The script's job may not start: " + obstacle
@@ -152,7 +152,11 @@ func lastingObstacles(ask rules.Ask, message *Message) []string {
 	ruling := judge.New(judge.Facts{Now: message.Now, Book: message.Book}).Request(ask)
 	var phrases []string
 	for _, obstacle := range ruling.Obstacles {
-		switch obstacle.(type) {
+		switch o := obstacle.(type) {
+		case judge.Refused:
+			if o.Gate == rules.QueueMissing {
+				phrases = append(phrases, o.Words)
+			}
 		case judge.NoFit, judge.OverLimit:
 			phrases = append(phrases, obstacle.Phrase(message.Now))
 		}
