@@ -30,7 +30,7 @@ func (c *Cluster) Preview(job *model.Job, parts, related []*model.Job, now time.
 // Explain asks the cluster about a job afresh, and says why it is in its state and what to do.
 func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis, model.Detail, error) {
 	if detail := c.reportedDetail(ctx, job); detail.Report != nil {
-		return diagnose.ExplainReport(detail.Report, job), detail, nil
+		return diagnose.ExplainReport(detail.Report, c.Name), detail, nil
 	}
 	subject := &diagnose.Case{Job: job, Now: c.now(), Me: c.User, Contact: c.policy.contact, Place: c.place}
 	if err := subject.Gather(ctx, c.facts(), c.backend); err != nil {

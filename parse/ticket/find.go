@@ -35,7 +35,8 @@ var (
 	markers = lazy.Compile(`== +(?:` + spaced(titleHeading) + ` +(\d{1,9})|` + spaced(endHeading) + ` +(\w+)|` +
 		spaced(verdictHeading+"|"+failureHeading+"|"+courseHeading+"|"+logHeading+"|"+recordsHeading+"|"+codesHeading) +
 		`) +==`)
-	markup      = lazy.Compile("^(?:\\W|<[^<>]*>)*$")
+	tag         = lazy.Compile(`</?[a-zA-Z][^<>\n]*>`)
+	noWordsYet  = lazy.Compile(`(^|<[^<>]*>)\W*$`)
 	strayQuotes = lazy.Compile(` >[> ]*`)
 )
 
@@ -46,15 +47,19 @@ func Find(message string) []Found {
 	if !strings.Contains(message, headingMark+" ") {
 		return nil
 	}
-	found := flowOf(message).reports()
-	// A web form's entities cannot be told from a log's own, except by the check.
+	found := flowOf(message).reports(false)
+	// A web page's tags and entities cannot be told from a log's own, except by the check.
 	if slices.ContainsFunc(found, isDamaged) {
-		unescaped := flowOf(html.UnescapeString(message)).reports()
+		unescaped := flowOf(withoutHTML(message)).reports(true)
 		if len(unescaped) > 0 && !slices.ContainsFunc(unescaped, isDamaged) {
 			return unescaped
 		}
 	}
 	return found
+}
+
+func withoutHTML(message string) string {
+	return strings.ReplaceAll(html.UnescapeString(tag.ReplaceAllString(message, " ")), "\u00a0", " ")
 }
 
 func isDamaged(found Found) bool { return found.Err != nil }
@@ -102,8 +107,8 @@ func (f flow) markers() []marker {
 	}
 }
 
-// reports takes each run of markers from a title to an end.
-func (f flow) reports() []Found {
+// reports takes each run of markers from a title to an end. In HTML, a line of the text is none of the page's.
+func (f flow) reports(wasHTML bool) []Found {
 	var all []Found
 	for rest := f.markers(); len(rest) > 0; {
 		count := 1
@@ -113,8 +118,8 @@ func (f flow) reports() []Found {
 		first, last := rest[0], rest[count-1]
 		rest = rest[count:]
 		found := Found{First: f.lineOf(first.start), Last: f.lineOf(last.end - 1)}
-		isInOneLine := found.First == found.Last && !markup.MatchString(f.text[f.starts[found.First-1]:first.start])
-		if isInOneLine { // such as a job's name or comment in the scheduler's output
+		isInOneLine := found.First == found.Last && !noWordsYet.MatchString(f.text[f.starts[found.First-1]:first.start])
+		if isInOneLine && !wasHTML { // such as a job's name or comment in the scheduler's output
 			continue
 		}
 		found.Report, found.Err = f.read(first, last)

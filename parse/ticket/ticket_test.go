@@ -93,6 +93,7 @@ func TestAReportOutlivesAMail(t *testing.T) {
 		"fenced":            "```text\n" + written + "```\n",
 		"Windows":           strings.ReplaceAll(written, "\n", "\r\n"),
 		"a web form":        "<pre><code>" + html.EscapeString(strings.TrimSpace(written)) + "</code></pre>",
+		"an HTML mail":      "Hi<br>" + strings.NewReplacer("\n", "<br>", "  ", "&nbsp; ").Replace(html.EscapeString(written)),
 		"filled":            filled(50, "Here it is:\n"+written+"Thanks"),
 		"filled as a quote": prefixed("> ", filled(72, written)),
 		"quoted and filled": filled(60, prefixed("> ", written)),

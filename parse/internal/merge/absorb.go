@@ -159,6 +159,7 @@ func lasting(detail *model.Detail) *model.Detail {
 	}
 	kept := *detail
 	kept.Fields, kept.Errors, kept.Notes, kept.OutputNote = nil, nil, nil, ""
+	kept.Report = nil
 	return &kept
 }
 
@@ -174,6 +175,7 @@ func joinDetails(fuller, lesser *model.Detail) *model.Detail {
 	}
 	joined.Report = cmp.Or(joined.Report, lesser.Report)
 	joined.ScriptPath = cmp.Or(joined.ScriptPath, lesser.ScriptPath)
+	joined.Report = cmp.Or(joined.Report, lesser.Report)
 	joined.Restarts = max(joined.Restarts, lesser.Restarts)
 	joined.Fields = union(joined.Fields, lesser.Fields, func(field model.Field) string { return field.Name })
 	joined.Errors = union(joined.Errors, lesser.Errors, itself)

@@ -12,17 +12,14 @@ import (
 
 // ExplainReport gives a report's own verdict, and says that it is that. How a job ended follows from its record and
 // its log, so that is worked out again; any other verdict rests on the cluster as it was, which no report holds.
-func ExplainReport(report *model.JobReport, listed *model.Job) model.Diagnosis {
+func ExplainReport(report *model.JobReport, cluster string) model.Diagnosis {
 	job := *report.Diagnosis.Job
-	job.Cluster = listed.Cluster
+	job.Cluster = cluster
 	diagnosis := report.Diagnosis
 	diagnosis.Job = &job
 	diagnosis.Reported = fmt.Sprintf("This is the verdict of a report that %s made on %s, about %s. %s",
 		cmp.Or(report.By, "someone"), report.Made.Format("2 Jan 2006 at 15:04 -0700"),
 		report.Diagnosis.Job.Cluster, recheck(report))
-	if listed.Key() == job.Key() && listed.State != job.State {
-		diagnosis.Reported += fmt.Sprintf(" Other output beside the report has the job as %s.", listed.State)
-	}
 	if len(report.Omissions) > 0 {
 		diagnosis.Reported += " The report was shortened. " + strings.Join(report.Omissions, " ")
 	}
@@ -50,19 +47,17 @@ func recheck(report *model.JobReport) string {
 		}
 	}
 	again := Explain(c)
+	found, isKnown := logcause.FindFor(job, c.Stderr, c.Stdout)
+	const sameRecord = "The job's record in it gives the same verdict now."
 	switch {
 	case again.Summary != reported.Summary:
 		return fmt.Sprintf("From the job's record in it alone, this hpcq would say %q.", again.Summary)
-	case len(again.Log) == 0 && len(reported.Log) == 0:
-		return "The job's record in it gives the same verdict now."
-	case slices.EqualFunc(again.Log, reported.Log, haveSameWords):
+	case len(reported.Log) > 0 && slices.EqualFunc(again.Log, reported.Log, haveSameWords):
 		return "The job's record and log in it give the same verdict now."
+	case isKnown && job.State == model.Failed:
+		return sameRecord + " In the end of the log that it holds, this hpcq finds: " + found.Cause + "."
 	}
-	const sameRecord = "The job's record in it gives the same verdict now. "
-	if found, isKnown := logcause.FindFor(job, c.Stderr, c.Stdout); isKnown {
-		return sameRecord + "In the end of the log that it holds, this hpcq finds: " + found.Cause + "."
-	}
-	return sameRecord + "The lines of the log are those that the report chose."
+	return sameRecord
 }
 
 func haveSameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
