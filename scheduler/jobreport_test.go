@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/ticket"
 )
 
 // verdictOf is all the words of a diagnosis.
@@ -77,4 +78,28 @@ func explainMessage(t *testing.T, message string) model.Diagnosis {
 		t.Fatal(err)
 	}
 	return diagnosis
+}
+
+func TestTheLatestWordOnAReportedJobCounts(t *testing.T) {
+	report := func(day int, state model.State, summary string) string {
+		job := &model.Job{ID: "12", Base: "12", Scheduler: model.Slurm, State: state, Tasks: model.Some(1)}
+		made := time.Date(2026, 3, day, 9, 0, 0, 0, time.UTC)
+		return ticket.Write(model.JobReport{Made: made, Diagnosis: model.Diagnosis{Job: job, Summary: summary}})
+	}
+	row := func(rest string) string {
+		return "\nJOBID PARTITION     NAME     USER ST       TIME  NODES NODELIST(REASON)\n" +
+			"   12       cpu    train    alice " + rest + "\n\n"
+	}
+	older, newer := report(1, model.Pending, "older"), report(2, model.Pending, "newer")
+	for _, c := range []struct{ message, want string }{
+		{older + newer, "newer"},
+		{newer + older, "newer"},
+		{newer + report(1, model.Running, "older"), "newer"},
+		{older + row("PD       0:00      1 (Priority)"), "older"},
+		{row(" R       0:10      1 cn01") + older, "Running on cn01"},
+	} {
+		if got := explainMessage(t, c.message).Summary; got != c.want {
+			t.Errorf("got %q, want %q, from:\n%s", got, c.want, c.message)
+		}
+	}
 }

@@ -175,7 +175,7 @@ func joinDetails(fuller, lesser *model.Detail) *model.Detail {
 	}
 	joined.Report = cmp.Or(joined.Report, lesser.Report)
 	joined.ScriptPath = cmp.Or(joined.ScriptPath, lesser.ScriptPath)
-	joined.Report = cmp.Or(joined.Report, lesser.Report)
+	joined.Report = laterReport(joined.Report, lesser.Report)
 	joined.Restarts = max(joined.Restarts, lesser.Restarts)
 	joined.Fields = union(joined.Fields, lesser.Fields, func(field model.Field) string { return field.Name })
 	joined.Errors = union(joined.Errors, lesser.Errors, itself)

@@ -95,6 +95,9 @@ func tellsMore(a, b *model.Job) bool {
 // compareMoments is above zero if a is the later, and zero if nothing tells.
 // The order in a message does not: people also tell of how things are, and then of how they were.
 func compareMoments(a, b *sighting) int {
+	if ours, theirs := a.report(), b.report(); ours != nil && theirs != nil {
+		return ours.Made.Compare(theirs.Made)
+	}
 	if stage(&a.Job) > stage(&b.Job) {
 		return -compareMoments(b, a)
 	}
