@@ -54,7 +54,8 @@ func TestEachOfTheDemosReportsReadsBackToItsVerdict(t *testing.T) {
 		time.Sleep(100 * time.Hour)
 		for report, want := range verdicts {
 			got := explainMessage(t, "Dear all,\n\n> "+strings.ReplaceAll(report, "\n", "\n> ")+"\nThanks\n")
-			if !slices.Equal(verdictOf(got), want) || got.Reported == "" || strings.Contains(got.Reported, "would say") {
+			isBorneOut := got.Reported != "" && !strings.Contains(got.Reported, "would say")
+			if !slices.Equal(verdictOf(got), want) || !isBorneOut {
 				t.Errorf("got  %v (%s)\nwant %v", verdictOf(got), got.Reported, want)
 			}
 		}

@@ -86,6 +86,7 @@ func TestAReportReadsBackAsItWas(t *testing.T) {
 
 func TestAReportOutlivesAMail(t *testing.T) {
 	written := Write(sample())
+	asHTML := strings.NewReplacer("\n", "<br>", "  ", "&nbsp; ")
 	for name, message := range map[string]string{
 		"prose":             "Dear all,\nsee below: " + written + "Thanks, Alice\n",
 		"quoted twice":      prefixed("> ", prefixed(">", written)),
@@ -93,7 +94,7 @@ func TestAReportOutlivesAMail(t *testing.T) {
 		"fenced":            "```text\n" + written + "```\n",
 		"Windows":           strings.ReplaceAll(written, "\n", "\r\n"),
 		"a web form":        "<pre><code>" + html.EscapeString(strings.TrimSpace(written)) + "</code></pre>",
-		"an HTML mail":      "Hi<br>" + strings.NewReplacer("\n", "<br>", "  ", "&nbsp; ").Replace(html.EscapeString(written)),
+		"an HTML mail":      "Hi<br>" + asHTML.Replace(html.EscapeString(written)),
 		"filled":            filled(50, "Here it is:\n"+written+"Thanks"),
 		"filled as a quote": prefixed("> ", filled(72, written)),
 		"quoted and filled": filled(60, prefixed("> ", written)),

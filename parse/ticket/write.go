@@ -100,7 +100,8 @@ func newestFigures(trend model.Trend) model.Trend {
 	newest := []model.Use{
 		trend.LastWith(model.Use.HasCPU), trend.LastWith(model.Use.HasMemory), trend.LastWith(model.Use.HasGPU),
 	}
-	return slices.DeleteFunc(slices.Clone(trend), func(sample model.Use) bool { return !slices.Contains(newest, sample) })
+	isOlder := func(sample model.Use) bool { return !slices.Contains(newest, sample) }
+	return slices.DeleteFunc(slices.Clone(trend), isOlder)
 }
 
 func (w *writer) section(title string, slots []slot) string {
