@@ -14,7 +14,7 @@ import (
 func (s *session) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check each thing that hpcq needs, and say what to do about a failure",
+		Short: "Check each thing that hpcq needs, and say how to mend it",
 		Args:  cobra.NoArgs,
 		RunE:  s.run(func(ctx context.Context, _ []string) error { return s.doctor(ctx) }),
 	}

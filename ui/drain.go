@@ -20,7 +20,6 @@ func (s *session) drainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "drain NODES... --reason TEXT",
 		Short:             "Keep new jobs off nodes, and let those that run there finish",
-		Example:           "  hpcq drain 'gpu[01-04]',cn17 --reason 'fan failed, ticket 4711'",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: s.run(func(ctx context.Context, hostLists []string) error {
 			return s.drain(ctx, hostLists, reason, flags)
@@ -85,7 +84,6 @@ func (s *session) resumeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "resume NODES... | ID... | --filter FILTER",
 		Short:             "Undo the drain of nodes, or let suspended jobs go on",
-		Example:           "  hpcq resume 'gpu[01-04]'\n  hpcq resume 4211",
 		ValidArgsFunction: s.completeIDs,
 		RunE:              s.run(func(ctx context.Context, args []string) error { return s.resume(ctx, args, flags) }),
 	}

@@ -19,7 +19,6 @@ func (s *session) editCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "edit ID... | --filter FILTER",
 		Short:             scheduler.WordsOf(model.Edit).Summary,
-		Example:           "  hpcq edit 4211 --time 12h --mem 32G\n  hpcq edit 4211 --to-queue long --dry-run",
 		ValidArgsFunction: s.completeIDs,
 		RunE: s.run(func(ctx context.Context, ids []string) error {
 			flags.ids = ids

@@ -26,12 +26,9 @@ func (s *session) fitCommand() *cobra.Command {
 	var f fitFlags
 	command := &cobra.Command{
 		Use:   "fit [SCRIPT]",
-		Short: "Say whether a job would start now, later or never, and check its script",
-		Example: "  hpcq fit --cpus 8 --gpus 2 --mem 64G --time 4h\n" +
-			"  hpcq fit job.sh\n" +
-			"  hpcq fit job.sh --time 2h -p gpu",
-		Args: oneScriptAtMost,
-		RunE: s.run(func(ctx context.Context, args []string) error { return s.fit(ctx, args, f) }),
+		Short: "Say whether a job would start, and check its script",
+		Args:  oneScriptAtMost,
+		RunE:  s.run(func(ctx context.Context, args []string) error { return s.fit(ctx, args, f) }),
 	}
 	f.addFlags(command)
 	f.set = command.Flags()

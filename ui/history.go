@@ -22,11 +22,9 @@ func (s *session) historyCommand() *cobra.Command {
 	var f jobFormat
 	var edges period.Edges
 	command := &cobra.Command{
-		Use:   "history [FILTER...]",
-		Short: "List the jobs that have ended, with what they used",
-		Long:  "List the jobs that have ended, with what they used.\n\n" + periodHelp + "\n\n" + filterHelp,
-		Example: "  hpcq history --since 7d outcome:timeout,oom\n" +
-			"  hpcq history --since 2026-03-01 --until 2026-03-31 --sort time 'name:train_*'",
+		Use:               "history [FILTER...]",
+		Short:             "List the jobs that have ended, with what they used",
+		Long:              "List the jobs that have ended, with what they used.\n\n" + periodHelp + "\n\n" + filterHelp,
 		ValidArgsFunction: s.completeFilter,
 		RunE: s.run(func(ctx context.Context, args []string) error {
 			return s.history(ctx, args, edges, f)

@@ -14,12 +14,14 @@ import (
 	"hpcq/ui/internal/listing"
 )
 
-var filterHelp = "A FILTER is words that must all match. A word is part of a name or id, or one of\n" +
-	listing.QualifierList() + "\n" +
-	"with exact values, such as state:errored, user:bob,carol or outcome:timeout,oom.\n" +
-	"partition: is queue:. 'name:run_*' takes * for any text. id:12_3 and\n" +
-	"'id:12[3-9]' pick tasks of an array. '!state:running' leaves jobs out.\n" +
-	"A name with a space is one argument, as in 'name:my sweep*'."
+var filterHelp = "A FILTER is words that must all match. A word is part of a name or id, or one of " +
+	listing.QualifierList() + " with exact values:\n\n" +
+	"  state:errored user:bob,carol   commas give a choice\n" +
+	"  outcome:timeout,oom            how it ended\n" +
+	"  'name:run_*' 'name:my sweep'   * is any text; a name is one argument\n" +
+	"  id:12_3 'id:12[3-9]'           tasks of an array\n" +
+	"  partition:gpu                  the same as queue:gpu\n" +
+	"  '!state:running'               leaves jobs out"
 
 // jobFormat is how a listing of jobs is written.
 type jobFormat struct {

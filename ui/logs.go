@@ -52,7 +52,6 @@ func (s *session) logsCommand() *cobra.Command {
 			"A NAME means the job of that name that waits or runs, or else the last to end.\n" +
 			"If it could mean several, they are listed. * stands for any text.\n" +
 			"Write name:2024 for a name that looks like an id.",
-		Example:           "  hpcq logs 4215_3 --stderr\n  hpcq logs -f train",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: s.completeIDsAndNames,
 		RunE:              s.run(func(ctx context.Context, args []string) error { return s.logs(ctx, args, flags) }),

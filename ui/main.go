@@ -21,6 +21,10 @@ var version string
 func Main(args []string) int {
 	heap.Defer()
 	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, args: joinSSHCommand(args)}
+	return s.main()
+}
+
+func (s *session) main() int {
 	defer s.close()
 	root := s.rootCommand()
 	root.SetArgs(s.args)

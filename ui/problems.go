@@ -20,7 +20,7 @@ func (s *session) problemsCommand() *cobra.Command {
 	var group string
 	command := &cobra.Command{
 		Use:   "problems",
-		Short: "Say what is broken, what the waiting jobs wait for, and why nodes are idle",
+		Short: "Say what is broken, why jobs wait, and why nodes are idle",
 		Args:  cobra.ArbitraryArgs,
 		// Only this command shows an outage, and the next run of the demo has its history again.
 		PreRun: func(*cobra.Command, []string) { s.options.DemoOutage = true },

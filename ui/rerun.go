@@ -27,10 +27,8 @@ func (s *session) rerunCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rerun ID... [-- ARGUMENT...]",
 		Short: scheduler.WordsOf(model.Rerun).Summary,
-		Long: "Runs ended jobs again; of an array, the tasks that did not complete.\n" +
+		Long: "Run ended jobs again; of an array, the tasks that did not complete.\n\n" +
 			"After a timeout or a memory kill it proposes a larger request. What follows -- is the script's arguments.",
-		Example: "  hpcq rerun 4211\n  hpcq rerun 4211 --like 7 --mem 32G\n" +
-			"  hpcq rerun 4211 --script job.sh --workdir /scratch/me --dry-run",
 		ValidArgsFunction: s.completeIDs,
 	}
 	command.RunE = s.run(func(ctx context.Context, words []string) error {

@@ -19,8 +19,9 @@ func (s *session) rootCommand() *cobra.Command {
 		Use:   "hpcq [FILTER...]",
 		Short: "See what your HPC jobs are doing, why, and what to do about it",
 		Long: "hpcq shows the job queues of Slurm, Grid Engine and PBS, here or over SSH.\n" +
-			"With no command it opens the screen, or lists the jobs if stdout is not a terminal.\n\n" + filterHelp,
-		Example:       "  hpcq --demo\n  hpcq -H login.example.org\n  hpcq why 4211\n  squeue | hpcq list --from -",
+			"With no command it opens the screen, or lists the jobs if stdout is not a terminal. " +
+			"A FILTER picks jobs, as it does for hpcq list.\n\n" +
+			"The examples name jobs and nodes of a simulated cluster: add --demo to try one.",
 		Version:       buildVersion(),
 		Args:          cobra.ArbitraryArgs,
 		SilenceErrors: true,
@@ -35,16 +36,31 @@ func (s *session) rootCommand() *cobra.Command {
 			return s.screen(command.Context(), args)
 		},
 	}
+	root.SetOut(s.stdout)
 	s.addFlags(root)
 	format.addFlags(root)
 	s.withMaxAge(root)
 	root.SetFlagErrorFunc(explainMaxAge)
-	root.AddCommand(
+	s.addCommands(root)
+	explainUsage(root)
+	for _, command := range root.Commands() {
+		if command.Flags().Lookup("filter") != nil {
+			completeFlag(command, "filter", s.completeFilter)
+		}
+	}
+	return root
+}
+
+// addCommands gives them in the order of the help.
+func (s *session) addCommands(root *cobra.Command) {
+	addGroup(root, "See your jobs",
 		s.withMaxAge(s.listCommand()),
 		s.withReport(s.whyCommand()),
 		s.logsCommand(),
 		s.historyCommand(),
 		s.waitCommand(),
+	)
+	addGroup(root, "Change your jobs",
 		s.fixCommand(),
 		s.editCommand(),
 		s.rerunCommand(),
@@ -52,27 +68,26 @@ func (s *session) rootCommand() *cobra.Command {
 		s.actionCommand(model.Hold),
 		s.actionCommand(model.Release),
 		s.actionCommand(model.Requeue),
-		s.actionCommand(model.Suspend),
-		s.drainCommand(),
-		s.resumeCommand(),
-		s.withMaxAge(s.nodesCommand()),
-		s.withMaxAge(s.queuesCommand()),
-		s.withMaxAge(s.usersCommand()),
-		s.problemsCommand(),
-		s.reservationsCommand(),
-		s.limitsCommand(),
-		s.fitCommand(),
-		s.demandCommand(),
-		s.doctorCommand(),
-		s.configCommand(),
-		manCommand(),
 	)
-	for _, command := range root.Commands() {
-		if command.Flags().Lookup("filter") != nil {
-			completeFlag(command, "filter", s.completeFilter)
-		}
-	}
-	return root
+	addGroup(root, "Before you submit",
+		s.fitCommand(),
+		s.withMaxAge(s.queuesCommand()),
+		s.limitsCommand(),
+		s.reservationsCommand(),
+	)
+	addGroup(root, "Run the cluster",
+		s.problemsCommand(),
+		s.withMaxAge(s.nodesCommand()),
+		s.withMaxAge(s.usersCommand()),
+		s.demandCommand(),
+		s.drainCommand(),
+		s.actionCommand(model.Suspend),
+		s.resumeCommand(),
+	)
+	const setup = "Set up hpcq"
+	addGroup(root, setup, s.doctorCommand(), s.configCommand())
+	addCobrasCommands(root, setup)
+	root.AddCommand(manCommand())
 }
 
 // run wraps a plain command: it loads the settings, and ends the command's children when a signal ends hpcq.

@@ -9,8 +9,8 @@ import (
 )
 
 func rowFilterHelp[T any](kind listing.Kind[T]) string {
-	return "A FILTER is words that must all match. A word is part of a name, a list such as\n" +
-		"'gpu[01-04]', or one of " + kind.QualifierList() + "\n" +
+	return "A FILTER is words that must all match. A word is part of a name, a list such as " +
+		"'gpu[01-04]', or one of " + kind.QualifierList() + " " +
 		"with values between commas, in which * is any text. '!state:…' leaves rows out."
 }
 

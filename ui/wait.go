@@ -37,7 +37,7 @@ func (s *session) waitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "wait ID... | --filter FILTER",
 		Short: "Wait for jobs to end",
-		Long: "Wait for jobs to end. " +
+		Long: "Wait for jobs to end.\n\n" +
 			"The exit code is 0 if all completed, 3 if one did not or is errored, and 4 on a timeout.",
 		ValidArgsFunction: s.completeIDs,
 		RunE: s.run(func(ctx context.Context, ids []string) error {

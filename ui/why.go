@@ -22,10 +22,9 @@ func (s *session) whyCommand() *cobra.Command {
 		Use:   "why ID|NAME...",
 		Short: "Say why a job is in its state, and what to do",
 		Long: "Say why a job is in its state, and what to do.\n\n" +
-			"A NAME means the jobs of that name that wait or run, or else the last to end.\n" +
-			"* stands for any text. Write name:2024 for a name that looks like an id.\n" +
+			"A NAME means the jobs of that name that wait or run, or else the last to end. " +
+			"* stands for any text. Write name:2024 for a name that looks like an id.\n\n" +
 			"With --from and no ID, it explains the jobs in trouble in a message, or a job's log.",
-		Example:           "  hpcq why 4211 4215_3\n  hpcq why 'train_*'",
 		ValidArgsFunction: s.completeIDsAndNames,
 		RunE:              s.run(func(ctx context.Context, args []string) error { return s.why(ctx, args, asJSON) }),
 	}
