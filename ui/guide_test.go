@@ -3,7 +3,9 @@ package ui
 import (
 	"flag"
 	"os"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -18,30 +20,57 @@ var (
 
 func TestTheOutputInTheDocsIsReal(t *testing.T) {
 	sitAtATerminal(t)
-	t.Chdir("..")
-	for _, file := range []string{"docs/guide.md", "README.md"} {
+	project, err := filepath.Abs("..")
+	must(t, err)
+	t.Chdir(t.TempDir())
+	must(t, os.Symlink(filepath.Join(project, "testdata"), "testdata"))
+	for _, name := range []string{"docs/guide.md", "README.md"} {
+		file := filepath.Join(project, name)
 		written, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 		rewritten := transcript.ReplaceAllStringFunc(string(written), func(block string) string {
 			parts := transcript.FindStringSubmatch(block)
 			command, documented := parts[1], parts[2]
-			shown, exit := typeCommand(t, argumentsOf(t, command))
-			if exit != 0 {
-				t.Errorf("%s: %s exits with %d:\n%s", file, command, exit, shown)
-			}
+			shown := outputOf(t, command)
 			if shown != documented && !*update {
 				t.Errorf("%s: %s now shows this; run go test ./ui -update, and reread the text around it:\n%s",
-					file, command, shown)
+					name, command, shown)
 			}
 			return "```console\n$ " + command + "\n" + shown + "```"
 		})
 		if *update {
-			if err := os.WriteFile(file, []byte(rewritten), 0o644); err != nil {
-				t.Fatal(err)
-			}
+			must(t, os.WriteFile(file, []byte(rewritten), 0o644))
 		}
+	}
+}
+
+// outputOf runs cat, or hpcq with perhaps a > behind it.
+func outputOf(t *testing.T, command string) string {
+	t.Helper()
+	if name, isCat := strings.CutPrefix(command, "cat "); isCat {
+		text, err := os.ReadFile(name)
+		must(t, err)
+		return lastOfEachLine(strings.TrimRight(string(text), "\n"))
+	}
+	var stdout *os.File
+	command, name, isRedirected := strings.Cut(command, " > ")
+	if isRedirected {
+		var err error
+		stdout, err = os.Create(name)
+		must(t, err)
+		defer func() { must(t, stdout.Close()) }()
+	}
+	shown, exit := typeCommand(t, argumentsOf(t, command), stdout)
+	if exit != 0 {
+		t.Errorf("%s exits with %d:\n%s", command, exit, shown)
+	}
+	return shown
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

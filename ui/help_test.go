@@ -74,7 +74,7 @@ func tryInTheDemo(t *testing.T, line string) {
 	if opensScreen := strings.HasPrefix(args[0], "-"); opensScreen {
 		args = append(args, "--summary")
 	}
-	shown, exit := typeCommand(t, args)
+	shown, exit := typeCommand(t, args, nil)
 	foundNothing := strings.Contains(shown, "There are no ") || strings.Contains(shown, "hpcq: no ")
 	if exit != 0 || shown == "" || foundNothing {
 		t.Errorf("exit %d:\n%s", exit, shown)
@@ -104,7 +104,7 @@ func useFilesOfExamples(t *testing.T) {
 	}
 	files := map[string]string{
 		"job.sh":     "#!/bin/bash\n#SBATCH --time=01:00:00\n#SBATCH --mem=4G\nhostname\n",
-		"ticket.txt": read("tickets/P41.log"),
+		"ticket.txt": read("tickets/P21-posted.txt"),
 		"squeue.txt": read("slurm/squeue.txt"),
 	}
 	t.Chdir(t.TempDir())

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"os/signal"
@@ -61,7 +62,8 @@ func argumentsOf(t *testing.T, line string) []string {
 }
 
 // typeCommand runs hpcq on a terminal of 80 columns, says yes to its questions, and returns what stays on show.
-func typeCommand(t *testing.T, args []string) (shown string, exit int) {
+// Its stdout goes to the file instead, if there is one.
+func typeCommand(t *testing.T, args []string, file *os.File) (shown string, exit int) {
 	t.Helper()
 	keyboard, tty, err := pty.Open()
 	if err != nil {
@@ -78,7 +80,7 @@ func typeCommand(t *testing.T, args []string) (shown string, exit int) {
 	defer giveUp.Stop()
 	synctest.Test(t, func(*testing.T) {
 		time.Sleep(time.Until(morning))
-		exit = (&session{stdin: tty, stdout: tty, stderr: tty, args: args}).main()
+		exit = (&session{stdin: tty, stdout: cmp.Or(file, tty), stderr: tty, args: args}).main()
 	})
 	_ = tty.Close()
 	return lastOfEachLine(<-written), exit
