@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 )
 
@@ -161,8 +162,14 @@ func knownHeading(name string) bool {
 		return true
 	}
 	_, ofJob := headingOf(name)
-	return ofJob
+	return ofJob || unreadHeading.MatchString(name)
 }
+
+// ofStepsOnly matches the headings of what sacct measures, which it leaves blank in the row of a job.
+var ofStepsOnly = lazy.Compile(`^((MAX|AVE)(RSS|VM|PAGES|DISK|CPU)|MINCPU(NODE|TASK)?$|TRESUSAGE|NTASKS)`)
+
+// unreadHeading matches the columns that make up most of sacct -l, and that hpcq has no use for.
+var unreadHeading = lazy.Compile(`^((MAX|AVE)(RSS|VM|PAGES|DISK|CPU)|MINCPU|TRESUSAGE|REQCPUFREQ)`)
 
 func listsJobs(names []string) bool { return hasHeading(names, "JOBID", "JOB_ID", "JOBIDRAW") }
 

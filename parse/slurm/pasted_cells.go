@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hpcq/internal/lazy"
+	"hpcq/internal/pick"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -13,13 +14,12 @@ import (
 var (
 	isPastedID     = text.Matching(`\d+(\+\d*|_[\d\[\]%,:.+-]*)?(\.[\w+-]*)?\+?`)
 	isPastedPeriod = text.Matching(`\d[\d:.+-]*|UNLIM\w*\+?|INVAL\w*|NOT_S\w*|Partition\S*|infinite|N/A`)
-	isPastedMoment = text.Matching(`N/A|Unknown|None|([a-z]{3,6} ){0,2}\d[\w:./+-]*( [a-z]{3})?( \d[\d:]+)?`)
+	isPastedMoment = text.Matching(`N/A|Unknown|None|(Ystday |Tomorr |(?-i:[A-Z][a-z]{2} ){1,2})?\d[\w:./+-]*( [a-z]{3})?( \d[\d:]+)?`)
 	isPastedHosts  = text.Matching(`[\w.,\[\]+-]*[\w\[\],+-]|None assigned|\(null\)|n/a`)
 	isPastedSize   = text.Matching(`[\d.]+[KMGTP]?[nc?]?\+?`)
 	isPastedCounts = text.Matching(`[\d.K]+([/:][\d.K+]*)+`)
 	isAvailability = text.Matching(`up|down|drain|inact\w*|n/a`)
 	stateShape     = lazy.Compile(`^[A-Z][A-Z_]*\+?( by?( \d*)?\+?)?$`)
-	ofStepsOnly    = lazy.Compile(`^((MAX|AVE)(RSS|VM|PAGES|DISK|CPU)|MINCPU(NODE|TASK)?$|TRESUSAGE|NTASKS)`)
 )
 
 func isPastedNodeState(cell string) bool {
@@ -198,5 +198,5 @@ func (t *pastedTable) isBelievable(line string, cells []string, isInPlace bool) 
 		}
 	}
 	isPadded := isInPlace && strings.Contains(strings.TrimSpace(line), "  ")
-	return proofs > 2 || isPadded || proofs > 0 && !readsAsProse(line)
+	return proofs > pick.If(t.ofJobs, 2, 1) || isPadded || proofs > 0 && !readsAsProse(line)
 }

@@ -59,8 +59,8 @@ var layouts = []layout{
 		lazy.Compile(sinfoStart + `\d+/\d+/\d+/\d+ ` + hostNames + `$`),
 	},
 	{
-		"sinfo -l", "PARTITION AVAIL  TIMELIMIT   JOB_SIZE ROOT OVERSUBS     GROUPS  NODES       STATE NODELIST",
-		lazy.Compile(sinfoStart + `\d\S* (?:yes|no) \S+ \S+ \d+ ` + nodeWord + ` ` + hostNames + `$`),
+		"sinfo -l", "PARTITION AVAIL  TIMELIMIT   JOB_SIZE ROOT OVERSUBS     GROUPS  NODES       STATE RESERVATION NODELIST",
+		lazy.Compile(sinfoStart + `\d\S* (?:yes|no) \S+ \S+ \d+ ` + nodeWord + `(?: \S+)? ` + hostNames + `$`),
 	},
 	{
 		"sinfo -N", "NODELIST   NODES PARTITION STATE",

@@ -79,8 +79,12 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 	switch {
 	case listingFailed.MatchString(lines[0]):
 		return 1
+	case separator == "" && !s.table.ofJobs: // a node's reason may read as prose
+		start := strings.Fields(lines[0])[0]
+		namesHost := s.table.Names[0] != "REASON" && isLetter(start[0]) && hasDigit(start) && isPastedHosts(start)
+		return pick.If(namesHost && touchesTable && len(lines) > 1 && isRow(1), 1, 0)
 	case separator == "":
-		mayBeRow := s.table.ofJobs && !readsAsProse(lines[0]) && isPastedID(strings.Fields(lines[0])[0])
+		mayBeRow := !readsAsProse(lines[0]) && isPastedID(strings.Fields(lines[0])[0])
 		isPadded := strings.Contains(lines[0], "  ") || len(lines) == 1
 		return pick.If(mayBeRow && (touchesTable && isPadded || len(lines) > 1 && isRow(1)), 1, 0)
 	case !touchesTable:
@@ -118,8 +122,12 @@ func (s rowScan) isBetter(longer, shorter pastedRow, added string) bool {
 		return !s.table.lacksEnd(longer.Cells)
 	}
 	holdsValue := hasDigit(added) || present(strings.TrimSpace(added)) == "" || knownReason(strings.TrimSpace(added))
-	return holdsValue && blanksIn(longer.Cells) < blanksIn(shorter.Cells)
+	filled := blanksIn(shorter.Cells) - blanksIn(longer.Cells)
+	// The words of the next row would all fit into a name.
+	return holdsValue && filled > 0 && 2*filled >= wordsIn(longer.Cells)-wordsIn(shorter.Cells)
 }
+
+func wordsIn(cells []string) int { return len(strings.Fields(strings.Join(cells, " "))) }
 
 func blanksIn(cells []string) int {
 	blanks := 0
@@ -145,5 +153,6 @@ func (s rowScan) mayGoOn(row string, lines []string) bool {
 	}
 	// Blank cells at the break are lost with it, so a line of a wrapped table can be of any length.
 	isWrapped := mayBeWrapped(line, next) || s.headerLines > 1 && s.table.fromSacct
-	return isWrapped && !readsAsProse(next)
+	beforeReason, _, _ := strings.Cut(next, "(")
+	return isWrapped && !readsAsProse(beforeReason)
 }

@@ -165,5 +165,8 @@ func (c Column) costOutOfPlace(line string, words []span, from, to int) (cost in
 	for i := from + 1; i < to; i++ {
 		cost += costExtraWord * min(words[i].start-words[i-1].end, 3)
 	}
+	if isOfUnknownKind := c.Valid == nil; isOfUnknownKind {
+		cost *= 2
+	}
 	return cost, true
 }
