@@ -37,9 +37,8 @@ func takeRules(found *Message, zone *time.Location, cluster string) (ruleLines, 
 	if !slurm.HoldsRules(found.Text) {
 		return takePBSRules(found), nil
 	}
-	starts := func(line, _ string) bool { return slurm.StartsRules(line) }
 	goesOn := func(line, _ string) bool { return slurm.GoesOnWithRules(line) }
-	taken, rest := splitRules(found.Text, starts, goesOn)
+	taken, rest := splitRules(found.Text, slurm.StartsRules, goesOn)
 	taken.scheduler = model.Slurm
 	if len(taken.spans) == 0 {
 		return taken, nil

@@ -38,9 +38,7 @@ func wholePassages(formats []saved.Format) []saved.Finder {
 	for _, format := range formats {
 		start := lazy.Compile(`(?i)^[ \t]*(?:` + format.Start + `)`)
 		find := func(passage saved.Passage) (saved.Block, bool) {
-			starts := format.IsHeader != nil && format.IsHeader(passage.Lines[0]) ||
-				format.Start != "" && start.MatchString(topOf(passage.Lines))
-			if !starts {
+			if !start.MatchString(topOf(passage.Lines)) {
 				return saved.Block{}, false
 			}
 			whole := strings.Join(passage.Lines, "\n") + "\n"

@@ -11,6 +11,7 @@ func Finders() []saved.Finder {
 		{Scheduler: model.Slurm, Find: findTable},
 		{Scheduler: model.Slurm, Find: pastedJobs.find},
 		{Scheduler: model.Slurm, Find: pastedNodes.find},
+		{Scheduler: model.Slurm, Find: findUnusedRules},
 		{Scheduler: model.Slurm, Find: findMail},
 		{Scheduler: model.Slurm, Find: findSeff},
 		{Scheduler: model.Slurm, Find: findHeadless},

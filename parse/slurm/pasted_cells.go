@@ -127,6 +127,8 @@ func (t *pastedTable) sacctColumns(ofStep bool) []text.Column {
 			}
 		case isOfJobsOnly && h.field != fieldQOS:
 			columns[i].Optional = h.field == fieldRequestedTRES
+		case h.field == fieldMemory:
+			columns[i].Likely = func(cell string) bool { return !ofStep && !text.Digits(cell) }
 		case !known:
 			columns[i].Free = false
 		}

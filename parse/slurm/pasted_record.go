@@ -60,6 +60,7 @@ var startsRecord = lazy.Compile(`^\s*((JobId|NodeName|LicenseName)=|` +
 func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 	var record pastedRecord
 	seen := map[string]bool{}
+	isDoubleSpaced := false
 	for {
 		at, more := pastGap(lines, record.taken)
 		if !more || record.taken == 0 && at > 0 {
@@ -67,6 +68,11 @@ func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 		}
 		line, length := unwrapValue(lines[at:])
 		fields := attributesOn(line)
+		if fields == nil && record.taken > 0 && at == record.taken && isOddLine(line, record.lines[0]) {
+			record.lines, record.taken = append(record.lines, line), at+length
+			record.fields = append(record.fields, splitAttributes(line)...)
+			continue
+		}
 		if fields == nil {
 			return record
 		}
@@ -75,7 +81,8 @@ func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 			return record
 		}
 		isRepeated := seen[name] && isOwn(name)
-		isForeign := at > record.taken && !isOwn(name)
+		isForeign := at > record.taken && !isOwn(name) && !isDoubleSpaced
+		isDoubleSpaced = at > record.taken
 		if record.taken > 0 && (isRepeated || isForeign || startsRecord.MatchString(line)) {
 			return record
 		}
@@ -86,6 +93,15 @@ func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 		record.fields = append(record.fields, fields...)
 		record.taken = at + length
 	}
+}
+
+// withColon is how some versions show an attribute or two.
+var withColon = lazy.Compile(`^\s*[A-Z]\w+:\d+\s*$`)
+
+// isOddLine reports whether a line that attributesOn refuses is yet one of the record that starts with first.
+func isOddLine(line, first string) bool {
+	isIndented := text.Indent(line) > text.Indent(first)
+	return withColon.MatchString(line) || isIndented && startsAttribute.MatchString(line)
 }
 
 var (

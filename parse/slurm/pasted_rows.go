@@ -6,6 +6,7 @@ import (
 	"hpcq/internal/lazy"
 	"hpcq/internal/pick"
 	"hpcq/parse/internal/text"
+	"hpcq/parse/model"
 )
 
 const (
@@ -101,19 +102,36 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 
 // rowAt is the row that the lines start with, and how many of them it takes. That is 0 if there is none.
 func (s rowScan) rowAt(lines []string) (row string, best pastedRow, taken int) {
+	split := s.table.row
+	if s.headerLines > 1 && s.table.Separator() == "" {
+		split = s.table.rowOutOfPlace
+	}
 	joined := lines[0]
 	for length := 1; ; length++ {
-		found, isRow := s.table.row(joined)
+		found, isRow := split(joined)
 		isRow = isRow && (s.proves == nil || s.proves(joined, found))
 		if isRow && (taken == 0 || s.isBetter(found, best, lines[length-1])) {
 			best, row, taken = found, joined, length
 		}
 		isOver := taken > 0 && s.headerLines == 1 && !s.table.lacksEnd(best.Cells)
-		if isOver || length == min(len(lines), s.headerLines+maxOverflow) || !s.mayGoOn(joined, lines[length-1:]) {
+		if isOver || length == min(len(lines), s.headerLines+maxOverflow) {
+			return row, best, taken
+		}
+		if taken > 0 && startsAlike(row, lines[length]) || !s.mayGoOn(joined, lines[length-1:]) {
 			return row, best, taken
 		}
 		joined = rejoin(joined, lines[length])
 	}
+}
+
+// startsAlike reports whether a line starts with an id that is near that of a row, as the next row's is.
+func startsAlike(row, line string) bool {
+	const shortestTelling, mayDiffer = 3, 2
+	own, other := model.BaseOf(strings.TrimSpace(row)), model.BaseOf(strings.TrimSpace(line))
+	if len(own) < shortestTelling || len(own) != len(other) {
+		return false
+	}
+	return own[:len(own)-mayDiffer] == other[:len(own)-mayDiffer] && isPastedID(strings.Fields(line)[0])
 }
 
 // isBetter reports whether a row gains by the last line that was joined to it.
@@ -121,22 +139,9 @@ func (s rowScan) isBetter(longer, shorter pastedRow, added string) bool {
 	if s.table.lacksEnd(shorter.Cells) {
 		return !s.table.lacksEnd(longer.Cells)
 	}
-	holdsValue := hasDigit(added) || present(strings.TrimSpace(added)) == "" || knownReason(strings.TrimSpace(added))
-	filled := blanksIn(shorter.Cells) - blanksIn(longer.Cells)
-	// The words of the next row would all fit into a name.
-	return holdsValue && filled > 0 && 2*filled >= wordsIn(longer.Cells)-wordsIn(shorter.Cells)
-}
-
-func wordsIn(cells []string) int { return len(strings.Fields(strings.Join(cells, " "))) }
-
-func blanksIn(cells []string) int {
-	blanks := 0
-	for _, cell := range cells {
-		if cell == "" {
-			blanks++
-		}
-	}
-	return blanks
+	added = strings.TrimSpace(added)
+	holdsValue := hasDigit(added) || strings.Contains(added, "=") || present(added) == "" || knownReason(added)
+	return holdsValue && longer.Cost <= shorter.Cost
 }
 
 // mayGoOn reports whether the second of the lines may be more of a row that so far ends with the first.

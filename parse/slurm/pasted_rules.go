@@ -1,143 +1,96 @@
 package slurm
 
 import (
-	"io"
 	"strings"
-	"time"
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/internal/saved"
-	"hpcq/parse/model"
 )
 
-// ruleBlock is the output of one source of a Site. Its Text is for SplitSaved, and it has no jobs or nodes to Read.
-func ruleBlock(name string, lines []string, taken int) (saved.Block, bool) {
-	listsNothing := func(io.Reader, *time.Location, *model.Listing) error { return nil }
-	return saved.Block{Lines: taken, Name: name, Text: asText(lines), Read: listsNothing}, taken > 0
-}
+const (
+	showPartitions = "scontrol show partition"
+	// maxRuleLines is more than one record of a rule is wrapped into.
+	maxRuleLines = 64
+)
 
-// ruleRecords is a source that scontrol shows as records.
-type ruleRecords struct {
+// ruleKind is a source of a Site that scontrol shows as records.
+type ruleKind struct {
 	command, start string
-	// closing is an attribute near the end of a record, which slurm.conf and scontrol create do not have.
-	closing string
-	// opening, if there is one, is the same for the start of a record.
-	opening *lazy.Regexp
-	isOwn   *lazy.Regexp
+	// opening and closing are attributes near the two ends of a record, which slurm.conf and scontrol create do not
+	// have together.
+	opening, closing string
+	isOwn            *lazy.Regexp
+	// alone is why such records are of no use without others.
+	alone string
 }
 
-var ruleRecordKinds = []ruleRecords{
-	{
-		command: "scontrol show partition", start: "PartitionName=", closing: "TotalNodes",
-		opening: lazy.Compile(`^PartitionName=\S+ AllowGroups=\S+ (Allow|Deny)Accounts=\S+ (Allow|Deny)Qos=\S+ AllocNodes=`),
-		isOwn: lazy.Compile(`^(PartitionName|Allow\w+|Deny\w+|AllocNodes|DefaultTime|MaxNodes|Nodes|NodeSets|Priority\w*|OverTimeLimit|` +
-			`State|JobDefaults|DefMemPer\w+|TRES\w*)$`),
-	},
-	{
-		command: "scontrol show reservation", start: "ReservationName=", closing: "NodeCnt",
-		isOwn: lazy.Compile(`^(ReservationName|Nodes|TRES|Users|MaxStartDelay)$`),
-	},
-	{command: "scontrol show licenses", start: "LicenseName=", closing: "Used", isOwn: lazy.Compile(`^(LicenseName|Total)$`)},
-}
-
-func findRuleRecords(passage saved.Passage) (saved.Block, bool) {
-	for _, kind := range ruleRecordKinds {
-		if len(passage.Lines) > 0 && strings.HasPrefix(strings.TrimSpace(passage.Lines[0]), kind.start) {
-			return kind.find(passage.Lines)
-		}
-	}
-	return saved.Block{}, false
-}
-
-func (k ruleRecords) find(lines []string) (saved.Block, bool) {
-	var kept []string
-	taken := 0
-	for at, more := 0, true; more; at, more = pastGap(lines, taken) {
-		if !strings.HasPrefix(strings.TrimSpace(lines[at]), k.start) {
-			break
-		}
-		record := recordAt(lines[at:], k.isOwn.MatchString)
-		oneLine := collapsed(strings.Join(record.lines, " "))
-		if record.fields.has(k.closing) {
-			kept, taken = append(kept, oneLine), at+record.taken
-			continue
-		}
-		if taken == 0 && k.opening != nil && k.opening.MatchString(oneLine) {
-			const doubt = "a rule that is missing from it would be taken for no rule"
-			return saved.Block{Lines: record.taken, Name: "part of " + k.command, Doubt: doubt, Whole: k.command}, true
-		}
-		break
-	}
-	return ruleBlock(k.command, kept, taken)
-}
-
-// ruleLines is a source in which each line can be told by itself.
-type ruleLines struct {
-	source  Source
-	command string
-	// line matches each line after the first. It is nil for a source that is one line.
-	line *lazy.Regexp
-}
+const needsPartitions = "a site's rules are used only with its partitions"
 
 var (
-	separatedRow = lazy.Compile(`^[^\s|]*\|\S*$`)
-
-	ruleLineKinds = []ruleLines{
-		{ReservationSource, "scontrol show reservation", nil},
-		{LicenceSource, "scontrol show licenses", nil},
+	partitionRules = ruleKind{
+		command: showPartitions, start: "PartitionName=", opening: "AllocNodes", closing: "TotalNodes",
+		isOwn: lazy.Compile(`^(PartitionName|Allow\w+|Deny\w+|AllocNodes|DefaultTime|MaxNodes|Nodes|NodeSets|` +
+			`Priority\w*|OverTimeLimit|State|JobDefaults|DefMemPer\w+|TRES\w*)$`),
+		alone: "this describes partitions, not jobs or nodes; save the output of sinfo instead, " +
+			"or add that of scontrol show job or show node",
+	}
+	ruleKinds = []ruleKind{
+		partitionRules,
 		{
-			ConfigSource, "scontrol show config",
-			lazy.Compile(`^([A-Z][\w\[\]]*\s+=( |$)|[A-Z][\w ]+ Configuration:$|Slurmctld\(\S+\) at \S+ (is|are) \S+$)`),
+			command: "scontrol show reservation", start: "ReservationName=", opening: "Duration", closing: "NodeCnt",
+			isOwn: lazy.Compile(`^(ReservationName|Nodes|TRES|Users|MaxStartDelay)$`), alone: needsPartitions,
 		},
 		{
-			UsageSource, "scontrol show assoc_mgr",
-			lazy.Compile(`^([A-Z][\w/]*=|(User|Association|QOS) Records$|(Account|User) Limits$|No (Accounts|Users)$|` +
-				`No \w+ currently cached in Slurm\.$)`),
+			command: "scontrol show licenses", start: "LicenseName=", opening: "Total", closing: "Used",
+			isOwn: lazy.Compile(`^(LicenseName|Total)$`), alone: needsPartitions,
 		},
-		{QOSFlagSource, "sacctmgr show qos", separatedRow},
-		{QOSListSource, "sacctmgr show assoc", separatedRow},
 	}
 )
 
-func findRuleLines(passage saved.Passage) (saved.Block, bool) {
-	if len(passage.Lines) == 0 {
-		return saved.Block{}, false
+// recordAt has no fields unless the lines start with a record of this kind.
+func (k ruleKind) recordAt(lines []string) pastedRecord {
+	if !strings.HasPrefix(strings.TrimSpace(lines[0]), k.start) {
+		return pastedRecord{}
 	}
-	first := strings.TrimSpace(passage.Lines[0])
-	for _, kind := range ruleLineKinds {
-		isRecord := kind.line == nil && strings.Contains(first, "=")
-		if !isRecord && sectionStarts[kind.source].MatchString(first) {
-			return kind.find(passage.Lines)
+	return recordAt(lines, k.isOwn.MatchString)
+}
+
+// startsPartition reports whether a line opens a whole record of scontrol show partition. Neither a part of one nor a
+// line of slurm.conf does, since each rule that it lacks would be taken for no rule.
+func startsPartition(line, below string) bool {
+	lines := strings.SplitN(below, "\n", maxRuleLines)
+	lines = append([]string{line}, lines[:min(len(lines), maxRuleLines-1)]...)
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], "\r")
+	}
+	fields := partitionRules.recordAt(lines).fields
+	return fields.has(partitionRules.closing) || fields.has("Nodes") && fields.has("State") && fields.has("AllowGroups")
+}
+
+// findUnusedRules finds the records of rules that are left in a message, once those for a Site have been taken out.
+func findUnusedRules(passage saved.Passage) (saved.Block, bool) {
+	for _, kind := range ruleKinds {
+		first := kind.recordAt(passage.Lines)
+		if !first.fields.has(kind.opening) {
+			continue
 		}
+		block := saved.Block{Lines: first.taken, Name: kind.command, Doubt: kind.alone}
+		if kind.alone == needsPartitions {
+			block.Whole = showPartitions
+		}
+		if !first.fields.has(kind.closing) {
+			block.Name, block.Whole = "part of "+kind.command, kind.command
+			block.Doubt = "a rule that is missing from it would be taken for no rule"
+			return block, true
+		}
+		for at, more := pastGap(passage.Lines, block.Lines); more; at, more = pastGap(passage.Lines, block.Lines) {
+			next := kind.recordAt(passage.Lines[at:])
+			if !next.fields.has(kind.closing) {
+				break
+			}
+			block.Lines = at + next.taken
+		}
+		return block, true
 	}
 	return saved.Block{}, false
-}
-
-func (k ruleLines) find(lines []string) (saved.Block, bool) {
-	kept, taken := []string{lines[0]}, 1
-	for at, more := pastGap(lines, taken); more && k.line != nil; at, more = pastGap(lines, taken) {
-		switch {
-		case k.holds(lines[at]):
-			kept = append(kept, lines[at])
-		case at+1 < len(lines) && k.holds(lines[at+1]) && k.source == UsageSource && isOneWord(lines[at]):
-			kept = append(kept, lines[at]) // the account or user whose limits follow
-		case at == taken && k.source == ConfigSource && mayBeWrapped(lines[at-1], lines[at]) && isOneWord(lines[at]),
-			at == taken && k.source == ConfigSource && strings.HasSuffix(lines[at-1], "=") && isOneWord(lines[at]):
-			kept[len(kept)-1] = rejoin(kept[len(kept)-1], lines[at])
-		default:
-			return ruleBlock(k.command, kept, taken)
-		}
-		taken = at + 1
-	}
-	return ruleBlock(k.command, kept, taken)
-}
-
-// holds reports whether a line is more of this source, and not the start of another.
-func (k ruleLines) holds(line string) bool {
-	line = strings.TrimSpace(line)
-	if !k.line.MatchString(line) || startsRecord.MatchString(line) {
-		return false
-	}
-	source, starts := sectionStartedBy(line)
-	return !starts || source == k.source
 }

@@ -109,7 +109,8 @@ func headerAt(lines []string) (string, int) {
 		header = rejoin(header, lines[taken])
 	}
 	isProse := func(word string) bool {
-		return word[0] >= 'a' && word[0] <= 'z' && !knownHeading(strings.ToUpper(word))
+		isLowerCase := word[0] >= 'a' && plainWord.MatchString(word)
+		return text.IsDigit(word[0]) || isLowerCase && !knownHeading(strings.ToUpper(word))
 	}
 	if !IsTableHeader(header) || readsAsProse(header) || slices.ContainsFunc(strings.Fields(header), isProse) {
 		return "", 0

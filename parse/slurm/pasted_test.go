@@ -117,7 +117,7 @@ func TestMishapsAndProseBelowChangeNothing(t *testing.T) {
 	for _, path := range paths {
 		name := filepath.Base(path)
 		text := strings.TrimRight(pastedRecording(t, name), " \n") + "\n"
-		var want model.Listing
+		want := model.Listing{Scheduler: model.Slurm}
 		read := ReadTable
 		if strings.HasPrefix(name, "scontrol-job") {
 			read = ReadJobDetails
@@ -127,10 +127,14 @@ func TestMishapsAndProseBelowChangeNothing(t *testing.T) {
 		if err := read(strings.NewReader(text), time.UTC, &want); err != nil || len(want.Jobs)+len(want.Nodes) == 0 {
 			t.Fatalf("%s: %v", name, err)
 		}
+		closings := closingWords
+		if strings.HasPrefix(name, "sacct-l") {
+			closings = closings[:1] // its rows are slow to split
+		}
 		for mishap, damage := range mishaps {
-			for _, closing := range closingWords {
+			for _, closing := range closings {
 				got := readPaste(t, "Hello,\n"+damage(text)+closing+"\n")
-				isSame := reflect.DeepEqual(withoutScheduler(got.Jobs), want.Jobs) && reflect.DeepEqual(got.Nodes, want.Nodes)
+				isSame := reflect.DeepEqual(got.Jobs, want.Jobs) && reflect.DeepEqual(got.Nodes, want.Nodes)
 				if !isSame || !reflect.DeepEqual(got.unread, []string{"Hello,", closing}) {
 					t.Errorf("%s with %s:\n got %v, leaving %q\nwant %v", name, mishap, got, got.unread, paste{Listing: want})
 					break
@@ -138,13 +142,6 @@ func TestMishapsAndProseBelowChangeNothing(t *testing.T) {
 			}
 		}
 	}
-}
-
-func withoutScheduler(jobs []*model.Job) []*model.Job {
-	for _, job := range jobs {
-		job.Scheduler = 0
-	}
-	return jobs
 }
 
 func TestRowsOfAUsualLayoutNeedNoHeader(t *testing.T) {

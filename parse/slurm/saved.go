@@ -5,19 +5,9 @@ import (
 	"hpcq/parse/model"
 )
 
-// SavedFormats declares the saved output of Slurm that package parse recognises.
+// SavedFormats declares the saved output of Slurm that package parse recognises beside that of the Finders.
 func SavedFormats() []saved.Format {
 	return []saved.Format{
-		{Scheduler: model.Slurm, IsHeader: IsTableHeader, Read: ReadTable},
-		{Scheduler: model.Slurm, Start: `CLUSTER: \S+\s`, Read: ReadTable},
-		{Scheduler: model.Slurm, Start: `JobId=\d`, Read: ReadJobDetails},
-		{Scheduler: model.Slurm, Start: `NodeName=\S+ .*(Arch|CoresPerSocket|CPUAlloc)=`, Read: ReadNodeDetails},
-		{
-			Scheduler: model.Slurm,
-			Start:     `PartitionName=`,
-			Read: saved.Refuse("this describes partitions, not jobs or nodes; save the output of sinfo instead, " +
-				"or add that of scontrol show job or show node"),
-		},
 		{
 			Scheduler: model.Slurm,
 			Start:     `\{\s*"(meta|jobs"\s*:\s*\[|nodes"\s*:\s*\[|sinfo|errors|last_update)`,

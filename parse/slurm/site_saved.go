@@ -36,7 +36,9 @@ func HoldsRules(saved string) bool {
 		return false
 	}
 	sections := sectionsOf(saved)
-	return sections[PartitionSource] != "" && sections[NodeSource]+sections[listingSection] != ""
+	isShown := strings.Contains(sections[PartitionSource], "TotalNodes=") ||
+		strings.Contains(sections[PartitionSource], "AllowGroups=") // and not only slurm.conf's
+	return isShown && sections[NodeSource]+sections[listingSection] != ""
 }
 
 // SplitSaved reads the rules out of saved text. Its times are in the zone.
@@ -76,8 +78,11 @@ func sectionsOf(saved string) (sections [sourceCount + 1]string) {
 }
 
 // StartsRules reports whether a line opens the output of a command that tells only of a site's rules.
-func StartsRules(line string) bool {
+func StartsRules(line, below string) bool {
 	section, starts := sectionStartedBy(strings.TrimSpace(line))
+	if starts && section == PartitionSource {
+		return startsPartition(line, below)
+	}
 	return starts && section != NodeSource && section != listingSection
 }
 

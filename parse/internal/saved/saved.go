@@ -12,14 +12,12 @@ import (
 // Reader reads one format from its start. Times without a zone are taken to be in zone.
 type Reader func(r io.Reader, zone *time.Location, out *model.Listing) error
 
-// Format is one kind of output, known by how it starts. It has either a Start or an IsHeader.
+// Format is one kind of output, known by how it starts.
 type Format struct {
 	Scheduler model.Scheduler
 	// Start is a pattern for the first text. It matches in any letter case, after a line's indent.
 	Start string
-	// IsHeader picks out the first line of a table whose columns the user chooses, which no pattern can describe.
-	IsHeader func(line string) bool
-	Read     Reader
+	Read  Reader
 }
 
 // XMLProlog is a pattern for what may stand before the root of an XML document.

@@ -8,6 +8,9 @@ import (
 // maxCellWords is the most that one cell is taken to hold, where nothing says where it ends.
 const maxCellWords = 32
 
+// maxRefusedWords is how many words a column may refuse, and yet accept with more after them.
+const maxRefusedWords = 2
+
 // Separator is empty if only spaces part the cells.
 func (t *Table) Separator() string { return t.separator }
 
@@ -113,6 +116,9 @@ func CellsOutOfPlace(line string, columns []Column) (Reading, bool) {
 			before := best[c*stride+from]
 			for to := from; before.from != nil && to <= min(len(words), from+column.mostWords()); to++ {
 				cost, fits := column.costOutOfPlace(line, words, from, to)
+				if !fits && to-from > maxRefusedWords {
+					break
+				}
 				cost += before.cost
 				switch next := &best[(c+1)*stride+to]; {
 				case !fits:
