@@ -30,7 +30,8 @@ func (l *ledger) isCutStep(rec *record, listed []field) bool {
 		return !slices.ContainsFunc(ofJobsOnly, func(f field) bool { return rec[f] != "" })
 	}
 	// The tasks of an array share their name, and a step has that of its program.
-	isNamedApart := l.owns(rec[fieldID]) && rec[fieldName] != l.job.Name
+	isOfOneJob := strings.Contains(rec[fieldID], "_") || !isCutID(l.rowID)
+	isNamedApart := isOfOneJob && l.owns(rec[fieldID]) && rec[fieldName] != l.job.Name
 	return isNamedApart || rec[fieldPeakMemory] != "" || rec[fieldTasks] != ""
 }
 

@@ -19,8 +19,8 @@ const maxGap = 3
 var (
 	elision = lazy.Compile(`(?i)^[\[<(]?(\.{2,}|…|⋮|:|(\.\.\. ?)?snip(ped)?( ?\.\.\.)?|\. \. \.)[\]>)]?$`)
 	// everydayWords are those that a sentence can hardly do without, and that Slurm's own output seldom has.
-	everydayWords = lazy.Compile(`(?i)(^|\s)(the|an|is|are|was|were|has|have|had|i|my|we|our|you|your|it|its|this|that|` +
-		`these|they|and|but|of|to|with|when|why|what|how|any|can|does|did|still|since|please|thanks?|regards|cheers)` +
+	everydayWords = lazy.Compile(`(?i)(^|\s)(the|an|is|are|was|were|has|have|had|i|my|we|our|you|your|it|its|` +
+		`this|that|these|they|and|but|of|to|with|when|why|what|how|any|can|does|did|still|since|please|thanks?|regards|cheers)` +
 		`[,!.]?(\s|$)|[a-z]{2}[.?!:,]$`)
 )
 

@@ -14,13 +14,19 @@ import (
 var (
 	isPastedID     = text.Matching(`\d+(\+\d*|_[\d\[\]%,:.+-]*)?(\.[\w+-]*)?\+?`)
 	isPastedPeriod = text.Matching(`\d[\d:.+-]*|UNLIM\w*\+?|INVAL\w*|NOT_S\w*|Partition\S*|infinite|N/A`)
-	isPastedMoment = text.Matching(`N/A|Unknown|None|(Ystday |Tomorr |(?-i:[A-Z][a-z]{2} ){1,2})?\d[\w:./+-]*( [a-z]{3})?( \d[\d:]+)?`)
+	isPastedMoment = text.Matching(`N/A|Unknown|None|(Ystday |Tomorr |(?-i:[A-Z][a-z]{2} ){1,2})?` +
+		`\d[\w:./+-]*( [a-z]{3})?( \d[\d:]+)?`)
 	isPastedHosts  = text.Matching(`[\w.,\[\]+-]*[\w\[\],+-]|None assigned|\(null\)|n/a`)
 	isPastedSize   = text.Matching(`[\d.]+[KMGTP]?[nc?]?\+?`)
 	isPastedCounts = text.Matching(`[\d.K]+([/:][\d.K+]*)+`)
 	isAvailability = text.Matching(`up|down|drain|inact\w*|n/a`)
 	stateShape     = lazy.Compile(`^[A-Z][A-Z_]*\+?( by?( \d*)?\+?)?$`)
 )
+
+// isHiddenID reports whether the sender has blacked out an id, or the end of it.
+func isHiddenID(cell string) bool {
+	return isRedacted(strings.TrimLeft(cell, "0123456789")) && !strings.Contains(cell, ".")
+}
 
 func isPastedNodeState(cell string) bool {
 	return nodeState(cell) != model.NodeUnknown || strings.HasPrefix(strings.ToLower(cell), "unk")
@@ -36,7 +42,7 @@ func telling(name string, ofJobs bool) func(string) bool {
 	h, _ := headingOf(name)
 	switch h.field {
 	case fieldID:
-		return isPastedID
+		return func(cell string) bool { return isPastedID(cell) || isHiddenID(cell) }
 	case fieldState:
 		return stateShape.MatchString
 	case fieldSubmit, fieldStart, fieldEnd:
@@ -123,7 +129,7 @@ func (t *pastedTable) sacctColumns(ofStep bool) []text.Column {
 			columns[i] = alwaysBlank
 		case h.field == fieldID:
 			columns[i].Valid = func(id string) bool {
-				return isPastedID(id) && (isStepID(id) == ofStep || strings.HasSuffix(id, "+"))
+				return isPastedID(id) && (isStepID(id) == ofStep || isCutID(id)) || isHiddenID(id) && !ofStep
 			}
 		case isOfJobsOnly && h.field != fieldQOS:
 			columns[i].Optional = h.field == fieldRequestedTRES

@@ -38,12 +38,14 @@ var layouts = []layout{
 		lazy.Compile(queueStart + `[A-Z]{1,3} ` + timeUsed + ` \d+ ` + whereOrWhy + `$`),
 	},
 	{
-		"squeue -l", "             JOBID PARTITION     NAME     USER    STATE       TIME TIME_LIMI  NODES NODELIST(REASON)",
+		"squeue -l",
+		"             JOBID PARTITION     NAME     USER    STATE       TIME TIME_LIMI  NODES NODELIST(REASON)",
 		lazy.Compile(queueStart + `[A-Z_]{6,8} ` + timeUsed + ` ` + timeLimit + ` \d+ ` + whereOrWhy + `$`),
 	},
 	{
 		"squeue --start",
-		"             JOBID PARTITION     NAME     USER ST          START_TIME  NODES SCHEDNODES           NODELIST(REASON)",
+		"             JOBID PARTITION     NAME     USER ST          START_TIME  NODES " +
+			"SCHEDNODES           NODELIST(REASON)",
 		lazy.Compile(queueStart + `PD ` + timeStamp + ` \d+ \S+ \(.*$`),
 	},
 	{
@@ -59,7 +61,8 @@ var layouts = []layout{
 		lazy.Compile(sinfoStart + `\d+/\d+/\d+/\d+ ` + hostNames + `$`),
 	},
 	{
-		"sinfo -l", "PARTITION AVAIL  TIMELIMIT   JOB_SIZE ROOT OVERSUBS     GROUPS  NODES       STATE RESERVATION NODELIST",
+		"sinfo -l",
+		"PARTITION AVAIL  TIMELIMIT   JOB_SIZE ROOT OVERSUBS     GROUPS  NODES       STATE RESERVATION NODELIST",
 		lazy.Compile(sinfoStart + `\d\S* (?:yes|no) \S+ \S+ \d+ ` + nodeWord + `(?: \S+)? ` + hostNames + `$`),
 	},
 	{
@@ -76,7 +79,8 @@ var layouts = []layout{
 	},
 	{
 		"sinfo -R", "REASON               USER      TIMESTAMP           NODELIST",
-		lazy.Compile(`^\S.{0,19} (?:[a-z][\w.-]{0,8} \d{4}-\d\d-\d\dT[\d:]{8}|(?:root|slurm) Unknown) ` + hostNames + `$`),
+		lazy.Compile(`^\S.{0,19} (?:[a-z][\w.-]{0,8} \d{4}-\d\d-\d\dT[\d:]{8}|(?:root|slurm) Unknown) ` +
+			hostNames + `$`),
 	},
 }
 
@@ -93,7 +97,14 @@ func findHeadless(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	if !choosesColumns.MatchString(passage.Command) {
+		starts := []string{collapsed(lines[0])}
+		if len(lines) > 1 && mayBeWrapped(lines[0], lines[1]) {
+			starts = append(starts, collapsed(rejoin(lines[0], lines[1])))
+		}
 		for _, layout := range layouts {
+			if !slices.ContainsFunc(starts, layout.row.MatchString) {
+				continue
+			}
 			if block, found := layout.find(lines); found {
 				return block, true
 			}
@@ -106,13 +117,10 @@ func findHeadless(passage saved.Passage) (saved.Block, bool) {
 }
 
 func (l layout) find(lines []string) (saved.Block, bool) {
-	fits := func(row string) bool { return l.row.MatchString(collapsed(row)) }
-	isWrapped := len(lines) > 1 && mayBeWrapped(lines[0], lines[1]) && fits(rejoin(lines[0], lines[1]))
-	if !fits(lines[0]) && !isWrapped {
-		return saved.Block{}, false
-	}
 	table := newPastedTable(l.header, "")
-	proves := func(row string, found pastedRow) bool { return fits(row) && table.bearsOut(row, found) }
+	proves := func(row string, found pastedRow) bool {
+		return l.row.MatchString(collapsed(row)) && table.bearsOut(row, found)
+	}
 	body := rowScan{table: table, headerLines: 1, proves: proves}.rows(lines)
 	return saved.Block{
 		Lines: body.taken,
@@ -150,8 +158,9 @@ func hasUsualStart(row string) bool {
 
 var (
 	rowWithReason = lazy.Compile(`^(` + jobID + `) ([^()]*?) ?\((.+)\)$`)
-	rowWithHosts  = lazy.Compile(`^(` + jobID + `) (.*\b(?:R|RUNNING) (?:` + timeLimit + ` ){1,2})\d+ (` + hostNames + `)$`)
-	anyTime       = lazy.Compile(`(^| )` + timeUsed + `( |$)`)
+	rowWithHosts  = lazy.Compile(`^(` + jobID + `) (.*\b(?:R|RUNNING) (?:` + timeLimit + ` ){1,2})` +
+		`\d+ (` + hostNames + `)$`)
+	anyTime = lazy.Compile(`(^| )` + timeUsed + `( |$)`)
 )
 
 // selfEvident is the id, the state, and the reason or nodes of a row of squeue in a format that is not known.

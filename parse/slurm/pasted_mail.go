@@ -15,8 +15,8 @@ import (
 const maxSubjectLines = 3
 
 // mailSubject is all that Slurm's mail says. A mail program or its reader may have put words around it.
-var mailSubject = lazy.Compile(`(?:Slurm|SLURM) (?:Array Task |Array Summary )?Job_id=(\d+(?:_\d+|_\*)?)(?: \(\d+\))? ` +
-	`Name=(.*?) (Began|Ended|Failed|Requeued|Invalid dependency|Reached (?:\d+% of )?time limit)\b` +
+var mailSubject = lazy.Compile(`(?:Slurm|SLURM) (?:Array Task |Array Summary )?Job_id=(\d+(?:_\d+|_\*)?)` +
+	`(?: \(\d+\))? Name=(.*?) (Began|Ended|Failed|Requeued|Invalid dependency|Reached (?:\d+% of )?time limit)\b` +
 	`(?:, Queued time [\d:-]+|, Run time ([\d:-]+))?(?:, ([A-Z_]{6,}|Mixed))?` +
 	`(?:, ExitCode (\d+)|, (?:ExitCode|MaxSignal|MaxExitCode) \[[\d-]+\])?(?:, with requeued tasks)?`)
 
@@ -57,7 +57,8 @@ func readMail(r io.Reader, zone *time.Location, out *model.Listing) error {
 		return out.Skip(string(subject))
 	}
 	event, state, exit := parts[3], parts[5], parts[6]
-	rec := record{fieldID: parts[1], fieldName: parts[2], fieldElapsed: parts[4], fieldState: cmp.Or(state, stateAt(event))}
+	rec := record{fieldID: parts[1], fieldName: parts[2], fieldElapsed: parts[4]}
+	rec[fieldState] = cmp.Or(state, stateAt(event))
 	if exit != "" {
 		rec[fieldExit] = exit + ":0"
 	}

@@ -113,7 +113,8 @@ var (
 // unwrapValue is the first line, with the lines that go on with the text of its last attribute. Those are known by
 // what comes after them: more attributes, or the stamp that ends a node's reason.
 func unwrapValue(lines []string) (string, int) {
-	if len(lines) < 2 || text.Blank(lines[1]) || startsAttribute.MatchString(lines[1]) || !startsAttribute.MatchString(lines[0]) {
+	mayGoOn := len(lines) > 1 && !text.Blank(lines[1]) && !startsAttribute.MatchString(lines[1])
+	if !mayGoOn || !startsAttribute.MatchString(lines[0]) {
 		return lines[0], 1
 	}
 	name := lastName.FindStringSubmatch(lines[0])[1]
@@ -132,7 +133,8 @@ func unwrapValue(lines []string) (string, int) {
 		default:
 			return lines[0], 1
 		}
-		goesOn := at+1 < len(lines) && startsAttribute.MatchString(lines[at+1]) && !startsRecord.MatchString(lines[at+1])
+		goesOn := at+1 < len(lines) && startsAttribute.MatchString(lines[at+1]) &&
+			!startsRecord.MatchString(lines[at+1])
 		hasAttribute := slices.ContainsFunc(strings.Fields(lines[at]), startsAttribute.MatchString)
 		if goesOn || hasAttribute && !readsAsProse(lines[at]) || name == "Reason" && endsInStamp.MatchString(joined) {
 			return joined, at + 1

@@ -56,12 +56,15 @@ func (s rowScan) rows(lines []string) tableBody {
 	return body
 }
 
-// looksLike reports whether a line has the separators of a row, or the start of the job's row above it.
+// looksLike reports whether a line has the separators of a row, or is padded and shaped as the row above.
 func (t *pastedTable) looksLike(line, above string) bool {
 	if separator := t.Separator(); separator != "" {
 		return strings.Count(line, separator) >= len(t.Names)-1
 	}
-	return t.ofJobs && startsWithDigit(line) && startsWithDigit(above) && strings.Contains(line, "   ")
+	if !strings.Contains(line, "   ") {
+		return false
+	}
+	return len(line) == len(above) || t.ofJobs && startsWithDigit(line) && startsWithDigit(above)
 }
 
 // listingFailed matches what says that rows may be missing.

@@ -25,10 +25,12 @@ var (
 	alsoOfNode = lazy.Compile(`^(NodeName|Gres|NodeAddr|OS|RealMemory|State|AllocTRES|CapWatts|ExtSensorsJoules|` +
 		`Reason)$`)
 	// onlyNames matches what a job's record has above its state.
-	onlyNames      = lazy.Compile(`^(\w*Job(Id|Name|Offset|IdSet)|ArrayTask\w+|UserId|GroupId|MCS_label|Priority|Nice|Account|QOS|WCKey)$`)
+	onlyNames = lazy.Compile(`^(\w*Job(Id|Name|Offset|IdSet)|ArrayTask\w+|` +
+		`UserId|GroupId|MCS_label|Priority|Nice|Account|QOS|WCKey)$`)
 	shownNodeState = lazy.Compile(`^(IDLE|MIXED|ALLOCATED|RESERVED|COMPLETING|MAINT|[A-Z]+[*~#]|[A-Z]+[*~#]?\+)`)
 
-	showsOneJob  = lazy.Compile(`^\S*scontrol\s+(?:-\S+\s+)*show\s+(?:-\S+\s+)*job(?:id|s)?[= ]\s*(?:-\S+\s+)*(\d+(?:[_+]\d+)?)\s*(?:$|[|>-])`)
+	showsOneJob = lazy.Compile(`^\S*scontrol\s+(?:-\S+\s+)*show\s+(?:-\S+\s+)*job(?:id|s)?[= ]\s*` +
+		`(?:-\S+\s+)*(\d+(?:[_+]\d+)?)\s*(?:$|[|>-])`)
 	showsOneNode = lazy.Compile(`^\S*scontrol\s+(?:-\S+\s+)*show\s+nodes?[= ]\s*(\w[\w.-]*)\s*(?:$|[|>-])`)
 )
 
@@ -99,6 +101,10 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 		lines = append(lines, next.lines...)
 		records++
 		block.Lines = at + next.taken
+		if rest := passage.Lines[block.Lines:]; records == trustedAfter && k.isWhole(first) && k.areAsPrinted(rest) {
+			lines = append(lines, rest...)
+			block.Lines = len(passage.Lines)
+		}
 	}
 	if !k.isWhole(first) {
 		block.Name = "part of " + block.Name
@@ -113,6 +119,15 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 		k.name(&block, passage.Command, records)
 	}
 	return block, true
+}
+
+// areAsPrinted reports, at a glance, whether the lines are only more records with their indents.
+func (k shownKind) areAsPrinted(lines []string) bool {
+	isOther := func(line string) bool {
+		isIndented := strings.HasPrefix(line, "   ") && strings.Contains(line, "=")
+		return !isIndented && !strings.HasPrefix(line, k.start) && !text.Blank(line)
+	}
+	return !slices.ContainsFunc(lines, isOther)
 }
 
 func (k shownKind) readWhole(r io.Reader, zone *time.Location, out *model.Listing) error {

@@ -16,7 +16,7 @@ import (
 var (
 	seffLine = lazy.Compile(`^[\s#]*((?:Array )?Job ID|Cluster|User/Group|State|Cores(?: per node)?|Nodes|` +
 		`(?:CPU|Memory) (?:Utilized|Efficiency)|(?:Job )?Wall-clock time):\s+(\S.*?)\s*$`)
-	seffRemark = lazy.Compile(`^\s*(WARNING: Efficiency statistics|Efficiency not available|The task which had the larg)`)
+	seffRemark = lazy.Compile(`^\s*(WARNING: Efficiency statistics|Efficiency not available|The task which had)`)
 	seffState  = lazy.Compile(`^([A-Z_]+)(?: \(exit code (\d+)\))?$`)
 	seffSize   = lazy.Compile(`(?:^|% of )([\d.]+) ([KMGTP])B`)
 	seffOfJob  = lazy.Compile(`^\S*seff\s+(\d+(?:_\d+)?)\s*(?:$|[|>])`)

@@ -53,7 +53,8 @@ func tableHeadAt(lines []string) (tableHead, bool) {
 	head.lines = at + headerLines + rulerLines
 	head.rowScan = rowScan{table: newPastedTable(head.header, head.ruler), headerLines: headerLines}
 	hasPlainRuler := ruler == "" || strings.TrimRight(lines[head.lines-1], " ") == head.ruler
-	head.isPlain = headerLines == 1 && hasPlainRuler && slices.Equal(text.NewTable(header, ruler).Names, head.table.Names)
+	hasPlainNames := slices.Equal(text.NewTable(header, ruler).Names, head.table.Names)
+	head.isPlain = headerLines == 1 && hasPlainRuler && hasPlainNames
 	return head, true
 }
 
@@ -112,7 +113,7 @@ func headerAt(lines []string) (string, int) {
 		isLowerCase := word[0] >= 'a' && plainWord.MatchString(word)
 		return text.IsDigit(word[0]) || isLowerCase && !knownHeading(strings.ToUpper(word))
 	}
-	if !IsTableHeader(header) || readsAsProse(header) || slices.ContainsFunc(strings.Fields(header), isProse) {
+	if slices.ContainsFunc(strings.Fields(header), isProse) || readsAsProse(header) || !IsTableHeader(header) {
 		return "", 0
 	}
 	return header, taken
@@ -131,7 +132,8 @@ func continuesHeader(line, next string) bool {
 	words := strings.Fields(next)
 	isValue := func(word string) bool { return hasDigit(word) || word == "N/A" || knownState(word) }
 	hasValue := slices.ContainsFunc(words, func(word string) bool { return isValue(word) && !knownHeading(word) })
-	return mayBeWrapped(line, next) && headingsOnly.MatchString(next) && !hasValue && !slices.ContainsFunc(words, isProse)
+	areHeadings := headingsOnly.MatchString(next) && !hasValue && !slices.ContainsFunc(words, isProse)
+	return areHeadings && mayBeWrapped(line, next)
 }
 
 // isSacctHeading knows the headings that look like any other word.

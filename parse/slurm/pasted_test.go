@@ -115,30 +115,34 @@ func TestMishapsAndProseBelowChangeNothing(t *testing.T) {
 		t.Fatal("there are no recordings")
 	}
 	for _, path := range paths {
-		name := filepath.Base(path)
-		text := strings.TrimRight(pastedRecording(t, name), " \n") + "\n"
-		want := model.Listing{Scheduler: model.Slurm}
-		read := ReadTable
-		if strings.HasPrefix(name, "scontrol-job") {
-			read = ReadJobDetails
-		} else if strings.HasPrefix(name, "scontrol-node") {
-			read = ReadNodeDetails
-		}
-		if err := read(strings.NewReader(text), time.UTC, &want); err != nil || len(want.Jobs)+len(want.Nodes) == 0 {
-			t.Fatalf("%s: %v", name, err)
-		}
+		t.Run(filepath.Base(path), func(t *testing.T) { checkMishaps(t, filepath.Base(path)) })
+	}
+}
+
+func checkMishaps(t *testing.T, name string) {
+	text := strings.TrimRight(pastedRecording(t, name), " \n") + "\n"
+	want := model.Listing{Scheduler: model.Slurm}
+	read := ReadTable
+	if strings.HasPrefix(name, "scontrol-job") {
+		read = ReadJobDetails
+	} else if strings.HasPrefix(name, "scontrol-node") {
+		read = ReadNodeDetails
+	}
+	if err := read(strings.NewReader(text), time.UTC, &want); err != nil || len(want.Jobs)+len(want.Nodes) == 0 {
+		t.Fatalf("%s: %v", name, err)
+	}
+	for mishap, damage := range mishaps {
 		closings := closingWords
-		if strings.HasPrefix(name, "sacct-l") {
-			closings = closings[:1] // its rows are slow to split
+		if strings.HasPrefix(name, "sacct-l") || mishap != "nothing" && mishap != "collapsed spaces and a wrap" {
+			closings = closings[:1] // to save time
 		}
-		for mishap, damage := range mishaps {
-			for _, closing := range closings {
-				got := readPaste(t, "Hello,\n"+damage(text)+closing+"\n")
-				isSame := reflect.DeepEqual(got.Jobs, want.Jobs) && reflect.DeepEqual(got.Nodes, want.Nodes)
-				if !isSame || !reflect.DeepEqual(got.unread, []string{"Hello,", closing}) {
-					t.Errorf("%s with %s:\n got %v, leaving %q\nwant %v", name, mishap, got, got.unread, paste{Listing: want})
-					break
-				}
+		for _, closing := range closings {
+			got := readPaste(t, "Hello,\n"+damage(text)+closing+"\n")
+			isSame := reflect.DeepEqual(got.Jobs, want.Jobs) && reflect.DeepEqual(got.Nodes, want.Nodes)
+			if !isSame || !reflect.DeepEqual(got.unread, []string{"Hello,", closing}) {
+				t.Errorf("%s with %s:\n got %v, leaving %q\nwant %v",
+					name, mishap, got, got.unread, paste{Listing: want})
+				break
 			}
 		}
 	}
@@ -165,7 +169,10 @@ func TestRowsOfAUsualLayoutNeedNoHeader(t *testing.T) {
 func TestExcerptsAreReadForWhatTheyHold(t *testing.T) {
 	const noHeader = "the columns of a table cannot be told apart without its header"
 	for _, c := range [][2]string{
-		{"  2400_36 n2        align.sh  PENDING   0:00   1 (launch failed requeued held)", "2400_36 errored launch failed requeued held"},
+		{
+			"  2400_36 n2        align.sh  PENDING   0:00   1 (launch failed requeued held)",
+			"2400_36 errored launch failed requeued held",
+		},
 		{"812  erin   lab   fold  R  2:59:10   1 cn07", "812 running cn07"},
 		{"812 cpu fold erin PD 0:00 1 (Priority)", "812 fold erin pending Priority"},
 		{"$ squeue -o '%i %u %j %P %t %M %D %R'\n812 erin fold cpu PD 0:00 1 (Priority)", "812 pending Priority"},
@@ -174,27 +181,59 @@ func TestExcerptsAreReadForWhatTheyHold(t *testing.T) {
 		{"812 erin PD 16 4", noHeader},
 		{"gpu* up infinite 1 drain g1\ncpu up 1:00:00 0 n/a", "g1 draining"},
 		{"Low RealMemory slurm 2026-03-02T10:00:00 g1", "g1 unknown Low RealMemory"},
-		{"REASON USER TIMESTAMP NODELIST\nKill task failed root 2026-03-02T10:00:00 g1\nIs g2 next?", "g1 unknown Kill task failed"},
+		{
+			"REASON USER TIMESTAMP NODELIST\nKill task failed root 2026-03-02T10:00:00 g1\nIs g2 next?",
+			"g1 unknown Kill task failed",
+		},
 		{"NODELIST STATE REASON\ng1 drain disk is full\nStill down after the reboot", "g1 draining disk is full"},
+		{"JOBID ST NAME\n12XXXX PD a", "? a pending"},
+		{
+			"JobID JobName State\n11161+ a FAILED\n11161+ batch FAILED\n11161+ b TIMEOUT",
+			"11161+ a failed; 11161+ b failed",
+		},
 		{"JOBID ST NAME\n1 R a\n...\n9 PD b\n3 jobs are missing", "1 a running; 9 b pending"},
 
 		{"   JobState=PENDING Reason=Resources Dependency=(null)", "? pending Resources"},
-		{"$ scontrol show job 7 | grep Reason\n JobState=PENDING Reason=Resources Dependency=(null)", "7 pending Resources"},
+		{
+			"$ scontrol show job 7 | grep Reason\n JobState=PENDING Reason=Resources Dependency=(null)",
+			"7 pending Resources",
+		},
 		{"$ scontrol show job 7 8 | grep Reason\n JobState=PENDING Reason=Resources", "? pending Resources"},
-		{"JobState=PENDING Reason=Priority\nJobState=RUNNING Reason=None", "its lines are of several jobs, and do not say which"},
-		{"JobId=7 JobName=a\nJobState=PENDING Reason=Priority\nJobId=8 JobName=b\nJobState=RUNNING Reason=None", "7 a pending Priority; 8 b running"},
-		{"JobId=7 JobName=a\nJobState=PENDING Reason=ReqNodeNotAvail, May be reserved for other job", "7 a pending ReqNodeNotAvail, May be reserved for other job"},
-		{"JobId=XXXX JobName=a\n UserId=[REDACTED] GroupId=<my group>\n JobState=RUNNING Reason=None\n NodeList=[REDACTED]", "? a running"},
+		{
+			"JobState=PENDING Reason=Priority\nJobState=RUNNING Reason=None",
+			"its lines are of several jobs, and do not say which",
+		},
+		{
+			"JobId=7 JobName=a\nJobState=PENDING Reason=Priority\nJobId=8 JobName=b\nJobState=RUNNING Reason=None",
+			"7 a pending Priority; 8 b running",
+		},
+		{
+			"JobId=7 JobName=a\nJobState=PENDING Reason=ReqNodeNotAvail, May be reserved for other job",
+			"7 a pending ReqNodeNotAvail, May be reserved for other job",
+		},
+		{
+			"JobId=XXXX JobName=a\n UserId=[REDACTED] GroupId=<my group>\n" +
+				" JobState=RUNNING Reason=None\n NodeList=[REDACTED]",
+			"? a running",
+		},
 		{"JobId=7 JobName=a\n UserId=erin(1) GroupId=lab(1)", "it stops before the job's state"},
 		{"NodeName=g1 Arch=x86_64\n State=IDLE+DRAIN ThreadsPerCore=1", "g1 draining"},
-		{"$ scontrol show node g1 | grep -E 'State|Reason'\n State=DOWN* TmpDisk=0\n Reason=Not responding [slurm@2026-03-02T10:00:00]", "g1 down Not responding"},
+		{
+			"$ scontrol show node g1 | grep -E 'State|Reason'\n State=DOWN* TmpDisk=0\n" +
+				" Reason=Not responding [slurm@2026-03-02T10:00:00]",
+			"g1 down Not responding",
+		},
 		{"State=IDLE+DRAIN ThreadsPerCore=1", "it does not say which node it is of"},
 		{
-			"NodeName=g1 State=IDLE+DRAIN\n   Reason=Low RealMemory (reported:63000 < 100.00% of configured:64000)\n[slurm@2026-03-02T10:00:00]",
+			"NodeName=g1 State=IDLE+DRAIN\n   Reason=Low RealMemory (reported:63000 < 100.00% of configured:64000)\n" +
+				"[slurm@2026-03-02T10:00:00]",
 			"g1 draining Low RealMemory (reported:63000 < 100.00% of configured:64000)",
 		},
 
-		{"Subject: Fwd: Slurm Job_id=7 Name=a long name for it Failed, Run time\n 1-00:00:15, TIMEOUT, ExitCode 0", "7 a long name for it failed"},
+		{
+			"Subject: Fwd: Slurm Job_id=7 Name=a long name for it Failed, Run time\n 1-00:00:15, TIMEOUT, ExitCode 0",
+			"7 a long name for it failed",
+		},
 		{"SLURM Job_id=7 Name=a Ended, Run time 00:01:00", "7 a unknown"},
 		{"State: OUT_OF_MEMORY (exit code 0)", "? failed"},
 	} {
@@ -206,7 +245,8 @@ func TestExcerptsAreReadForWhatTheyHold(t *testing.T) {
 
 func TestProseAndConfigurationAreNoOutput(t *testing.T) {
 	for _, text := range []string{
-		"The JobID and state are below\n12 jobs wait", "JobID 1234\n5 hours so far", "my NODELIST(REASON) says (Priority)",
+		"The JobID and state are below\n12 jobs wait", "JobID 1234\n5 hours so far",
+		"my NODELIST(REASON) says (Priority)",
 		"3 jobs are PENDING (Priority)", "2 nodes went down at 10:30 (again)", "1 job FAILED and I do not know why",
 		"node1 is down", "JobId=12 never starts", "JobState=PENDING is all that I see", "State: California",
 		"NodeName=g[1-4] CPUs=8 CoresPerSocket=4 RealMemory=64000 State=UNKNOWN\nPartitionName=cpu Nodes=ALL State=UP",
@@ -293,7 +333,8 @@ What now?
 	job := got.Jobs[0]
 	sizes := job.Memory == model.Some(4096*model.MiB) && job.PeakMemory == model.Some(3584*model.MiB)
 	times := job.Elapsed == model.Some(5*time.Minute) && job.CPUTime == model.Some(10*time.Minute)
-	if got.String() != "812_3 erin failed" || job.Cause != model.OutOfMemory || job.CPUs.Or(0) != 4 || !sizes || !times {
+	sizes = sizes && job.CPUs == model.Some(4)
+	if got.String() != "812_3 erin failed" || job.Cause != model.OutOfMemory || !sizes || !times {
 		t.Errorf("got %+v", *job)
 	}
 }

@@ -101,6 +101,9 @@ func jobRows(table *text.Table, jobs *ledger) func([]string) error {
 			}
 			rec[fields[i]] = cmp.Or(rec[fields[i]], cell) // of two columns with one heading, the first counts
 		}
+		if isHiddenID(rec[fieldID]) {
+			rec[fieldID] = model.UnknownID
+		}
 		if isCutID(rec[fieldID]) && jobs.isCutStep(&rec, fields) {
 			rec[fieldID] += ".step"
 		}

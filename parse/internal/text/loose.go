@@ -97,8 +97,8 @@ type Reading struct {
 }
 
 // CellsOutOfPlace splits a row by the order and the looks of its words alone, as is needed once its spaces have been
-// collapsed or it has been wrapped. Only an optional column may be blank. Where two readings are equally good, the cells
-// in which they differ are left blank. It is false if there is no reading.
+// collapsed or it has been wrapped. Only an optional column may be blank. Where two readings are equally good, the
+// cells in which they differ are left blank. It is false if there is no reading.
 func CellsOutOfPlace(line string, columns []Column) (Reading, bool) {
 	words := wordsOf(line)
 	if len(words) > maxWords {
