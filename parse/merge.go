@@ -58,7 +58,7 @@ func (p *Picture) mergeParts(out *model.Listing) error {
 	isSound := func(part Part) bool { return faultOf(part) == nil && (part.Listing.Unreadable == 0 || holdsAny(part)) }
 	if first := parts[0]; len(parts) == 1 && !slices.ContainsFunc(first.Listing.Jobs, lacksID) {
 		p.isWhole = !isExcerpt(first)
-		return cmp.Or(faultOf(first), addAsItIs(first.Listing, out))
+		return cmp.Or(refusalOf(first), addAsItIs(first.Listing, out))
 	}
 	var blocks []merge.Block
 	for _, part := range parts {
@@ -73,7 +73,7 @@ func (p *Picture) mergeParts(out *model.Listing) error {
 	var err error
 	p.merged, err = merge.Into(out, blocks)
 	if !slices.ContainsFunc(parts, isSound) {
-		return cmp.Or(faultOf(parts[0]), err)
+		return cmp.Or(refusalOf(parts[0]), err)
 	}
 	return err
 }
@@ -109,6 +109,14 @@ func faultOf(part Part) error {
 		return errors.New(part.Doubt)
 	}
 	return part.Err
+}
+
+// refusalOf is the fault of a part with the next step, for a message of which nothing else could be read.
+func refusalOf(part Part) error {
+	if part.Doubt != "" && part.Whole != "" {
+		return errors.New(part.Doubt + "; run, or ask the sender for, " + part.Whole)
+	}
+	return faultOf(part)
 }
 
 // onlyClusterOf is empty where a scheduler has several, since nothing then tells whose the rules are.

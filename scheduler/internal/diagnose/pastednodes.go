@@ -72,8 +72,9 @@ func (r *report) outages(nodes []*model.Node, most int) {
 	var reasons []string
 	names := map[string][]string{}
 	for _, node := range nodes {
-		reason := nodeStateWord(node) + prefixed(": ", node.Reason)
-		if !isOut(node) {
+		hasOnlyReason := node.RawState == "" && node.Reason != "" // as in sinfo -R
+		reason := pick.If(hasOnlyReason, "out of service", nodeStateWord(node)) + prefixed(": ", node.Reason)
+		if !isOut(node) && !hasOnlyReason {
 			continue
 		}
 		if names[reason] == nil {
