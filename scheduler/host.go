@@ -167,6 +167,9 @@ func (f *Fleet) savedHost() *host {
 	h := &host{name: f.options.SavedName, shell: &shell.Local{}}
 	f.savedTail = saved.NewTail(f.options.Saved, savedLogTail)
 	read := sync.OnceValues(func() ([]*saved.Backend, error) {
+		if err := f.savedTail.RefuseLongTable(); err != nil {
+			return nil, err
+		}
 		backends, picture, err := saved.Read(f.savedTail, h.name)
 		message := f.gatherJobless(backends, picture)
 		f.jobless.Store(message)

@@ -5,7 +5,11 @@ import (
 	"fmt"
 )
 
-const maxRecords = 2_000_000
+// MaxRecords is the most jobs and nodes that one Listing holds.
+const MaxRecords = 2_000_000
+
+// ErrTooManyRecords is the LimitError for more than MaxRecords.
+var ErrTooManyRecords error = &LimitError{"the output has over 2,000,000 records"}
 
 // LimitError reports input beyond one of hpcq's stated limits.
 type LimitError struct{ What string }
@@ -104,8 +108,8 @@ func (l *Listing) Incomplete() error {
 
 // CheckSize fails if the listing has more records than hpcq reads.
 func (l *Listing) CheckSize() error {
-	if len(l.Jobs)+len(l.Nodes)+l.Unreadable > maxRecords {
-		return &LimitError{"the output has over 2,000,000 records"}
+	if len(l.Jobs)+len(l.Nodes)+l.Unreadable > MaxRecords {
+		return ErrTooManyRecords
 	}
 	return nil
 }

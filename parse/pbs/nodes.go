@@ -24,7 +24,7 @@ func (s *nodeSet) add(r *record, out *model.Listing) error {
 		return out.Skip("node " + r.id)
 	}
 	if len(s.vnodes) == maxVnodes {
-		return &model.LimitError{What: "the output has over 2,000,000 records"}
+		return model.ErrTooManyRecords
 	}
 	s.vnodes = append(s.vnodes, newVnode(r, s.zone))
 	return nil

@@ -3,6 +3,8 @@ package saved
 import (
 	"errors"
 	"io"
+
+	"hpcq/parse"
 )
 
 // maxStream is how much of a pipe is read to find its end. A file of any size is sought in.
@@ -23,6 +25,12 @@ func (t *Tail) Read(p []byte) (int, error) {
 	t.last = append(t.last, p[:n]...)
 	t.last = t.last[max(0, len(t.last)-t.size):]
 	return n, err
+}
+
+// RefuseLongTable looks ahead, before anything is read.
+func (t *Tail) RefuseLongTable() (err error) {
+	t.input, err = parse.RefuseLongTable(t.input)
+	return err
 }
 
 // SoFar is the end of what has been read.
