@@ -233,6 +233,21 @@ func TestGridEngineExcerpts(t *testing.T) {
 			"a trial on an empty cluster", "$ qalter -w v 1639\n" + recording(t, "gridengine/qalter-w-v.txt"),
 			"1639 pending no queue would take it, even on an empty cluster",
 		},
+		{
+			"a trial that names a host",
+			"Job 9 does not request 'forced' resource \"gpu\" of host n2\nverification: no suitable queues\n",
+			"9 pending it must ask for the forced resource gpu, with -l gpu",
+		},
+		{
+			"all queues dropped, and none of them full",
+			"scheduling info: queue instance \"q@n1\" dropped because it is temporarily not available\n" +
+				"All queues dropped because of overload or full\n",
+			"? pending the hosts are not available",
+		},
+		{
+			"errors with only their task", "error reason 1: " + stamp + "can't chdir to /a\n  2:   can't chdir to /b\n",
+			"? errored can't chdir to /a",
+		},
 		{"a trial of either kind", recording(t, "gridengine/qalter-w-v.txt"), "1639 pending waits for free slots"},
 		{
 			"a trial that passed", "$ qalter -w p 5\nverification: found suitable queue(s)\n",

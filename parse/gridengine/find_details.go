@@ -34,6 +34,8 @@ var (
 	proof = lazy.Compile(`(?i)^(job_number:\s+\d+$|(usage|job_state|exec_host_list|error[ _]reason)\s+\d+:|` +
 		`parallel[ _]environment:.* range: |job-array tasks:\s+\d|scheduling info:\s+(Job \d+ )?(` + noteStarts + `)|` +
 		`(sge_o_\w+|exec_file|[a-z_ ]+_list( \(req\))?):\s+\S+$)`)
+	// Some versions give only the task for each error after the first.
+	furtherReason = lazy.Compile(`^(\d+):\s{2,}(\S.*)$`)
 	// The rest of a long value is a path or a list.
 	restOfValue = lazy.Compile(`^(\S*[/=]\S*|(\S+=\S+( \w{1,3})?,? ?)+|\w{1,3},( \S+=\S+( \w{1,3})?,?)+)$`)
 )
@@ -167,6 +169,9 @@ func (s *detailScan) entry(at int, adjoins bool) int {
 		return at
 	case noteStart.MatchString(line) && (noteWords.couldSay(line) || standsAsValue) && !jobPrefix.MatchString(line):
 		return s.add(detailEntry{name: schedulingInfoName, value: line}, at)
+	case last.name == errorReasonName && adjoins && furtherReason.MatchString(line):
+		parts := furtherReason.FindStringSubmatch(line)
+		return s.add(detailEntry{errorReasonName, parts[1], parts[2]}, at)
 	case standsAsValue && (last.name == schedulingInfoName || last.name == errorReasonName),
 		last.name == errorReasonName && adjoins && errorStamp.MatchString(line):
 		last.value = line

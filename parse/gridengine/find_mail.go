@@ -155,7 +155,7 @@ func (m *jobMail) detail(zone *time.Location) model.Detail {
 	}
 	killer, wasKilled := strings.CutPrefix(m.action, "was killed by ")
 	switch {
-	case m.action == "Set in error state", strings.HasSuffix(m.action, "set to ERROR"):
+	case m.action == "Set in error state", strings.HasPrefix(m.action, "caused action: Job"):
 		setState(job, erroredLetters)
 		job.RawState = ""
 		job.ExitCode = model.Opt[int]{}

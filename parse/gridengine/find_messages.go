@@ -24,8 +24,9 @@ var (
 		prolog quota read-only script set shell shepherd signal space stale stat status stderr_path stdout_path such
 		system the through tmpdir to transport unable user with write kill term xcpu usr1 usr2 exec
 		dir dire direc direct directo director`)
-	// A name in quotes, a path, a number, a comparison or a setting.
-	isValue = lazy.Compile(`^[(\[]?(["'/]|-[lq]\b|[\d.:/\]]+[\s):,]*$|[<>=!+*]+$|[\w:.,-]+=|exec\w+\()`).MatchString
+	// A name in quotes, a host, a path, a number, a comparison or a setting.
+	isValue = lazy.Compile(`^[(\[]?(["'/]|-[lq]\b|[\d.:/\]]+[\s):,]*$|[<>=!+*]+$|[\w:.,-]+=|exec\w+\(|` +
+		`[\w.-]+@[\w.-]+$|[a-z][\w.-]*\d[\w.-]*$)`).MatchString
 )
 
 // couldSay reports whether the line has only words of the set, and values.
@@ -71,7 +72,7 @@ func (p pasted) note(first string, at int) (note string, end int) {
 func (p pasted) errorReason(first string, at int) (reason string, end int) {
 	reason = first
 	end = p.within(at, mostWraps, func(line string) bool {
-		isAnother := errorStamp.MatchString(line) && reason != "" ||
+		isAnother := errorStamp.MatchString(line) && reason != "" || furtherReason.MatchString(line) ||
 			strings.HasPrefix(line, "/") && errorWithPath.MatchString(reason)
 		if isAnother || isDetailLabel(line) || !errorWords.couldSay(line) {
 			return false

@@ -16,7 +16,7 @@ import (
 var (
 	trialVerdict = lazy.Compile(`^verification: (no suitable queues|found (suitable|possible)|job is already running)`)
 	// A note that stands alone must have more than the words that prose starts with.
-	sureNote   = lazy.Compile(`".* because |^All queues dropped because|^\(Collecting of|^[Jj]ob dropped because of`)
+	sureNote   = lazy.Compile(`".* because |^(All queues|[Jj]ob) dropped because|^\(Collecting of|^(has no|does not).*"`)
 	onEmptyOne = lazy.Compile(`^\S*qalter\s+-w\s+v\s`)
 )
 
@@ -27,7 +27,7 @@ func findTrial(passage saved.Passage) (saved.Block, bool) {
 	number, end := "", 0
 	for next := 0; ; next, _ = lines.pastGap(end) {
 		line := lines.at(next)
-		if !noteStart.MatchString(line) || !noteWords.couldSay(line) {
+		if !noteStart.MatchString(line) || !noteWords.couldSay(line) && !jobPrefix.MatchString(line) {
 			break
 		}
 		note, after := lines.note(line, next+1)

@@ -63,7 +63,7 @@ func (e *excerpt) job(zone *time.Location) *model.Job {
 	if end.failed != notFailed || end.exit != 0 || failed.Known() && exit.Known() {
 		end.setOutcome()
 	} else {
-		meaning{model.Unknown, model.Vanished, "has ended; these lines do not say how"}.apply(job)
+		meaning{model.Unknown, model.NoCause, "has ended; these lines do not say how"}.apply(job)
 	}
 	if !exit.Known() {
 		job.ExitCode = model.Opt[int]{}

@@ -50,6 +50,10 @@ func explainWait(job *model.Job, info []string) {
 		return
 	}
 	noQueueLeft := slices.ContainsFunc(info, allDropped)
+	// That line speaks of overload whatever the instances were dropped for, so their own lines go before it.
+	if noQueueLeft && job.Queue == "" && slices.ContainsFunc(info, droppedNote.MatchString) {
+		info = slices.DeleteFunc(slices.Clone(info), allDropped)
+	}
 	for _, known := range waitCauses {
 		for _, line := range info {
 			if strings.Contains(line, known.phrase) && bearsOn(job, line, known.cause, noQueueLeft) {
