@@ -66,7 +66,8 @@ func (c closures) explain(jobs []*model.Job, why string) {
 		// What the scheduler itself gave as a lasting cause stands.
 		isVague := job.Cause == model.NoCause || job.Cause == model.NoRoom || job.Cause == model.NodesDown
 		isOurs := job.Scheduler.Family() == model.GridEngine || job.Scheduler == 0
-		if job.State != model.Pending || !isVague || !isOurs || slices.ContainsFunc(strings.Split(job.Queue, ","), isOpen) {
+		mayExplain := job.State == model.Pending && isVague && isOurs
+		if !mayExplain || slices.ContainsFunc(strings.Split(job.Queue, ","), isOpen) {
 			continue
 		}
 		explained := *job

@@ -30,7 +30,8 @@ var (
 	commonField = lazy.Compile(`(?i)^(` + commonFields + `)$`)
 	// A field of some other version is known by its padding, between two that are known.
 	paddedField = lazy.Compile(`^[a-z]\w*(\s{2,}\S.*)?$`)
-	totalsLine  = lazy.Compile(`^(Total System Usage|([A-Z]+\s+)*WALLCLOCK\s+UTIME[A-Z\s]*|[A-Z]{2,6}(\s+[A-Z]{2,6})*|` +
+	totalsLine  = lazy.Compile(`^(Total System Usage|([A-Z]+\s+)*WALLCLOCK\s+UTIME[A-Z\s]*|` +
+		`[A-Z]{2,6}(\s+[A-Z]{2,6})*|` +
 		`={3,}|(\S+\s+)?\d[\d.]*(\s+\d[\d.]*)+|\d+\.\d{3})$`)
 	moreRequests = lazy.Compile(`^(-[a-zA-Z]+( |$)|\w[\w.,:-]*=\S+( |$))`)
 )
@@ -45,7 +46,7 @@ func isField(line string) bool {
 	// No prose is padded as qacct pads, which spares a long file the patterns.
 	const valueColumn = 13
 	name, _, _ := strings.Cut(line, " ")
-	isPadded := len(line) > valueColumn && len(name) < valueColumn && text.Indent(line[len(name):]) == valueColumn-len(name)
+	isPadded := len(name)+text.Indent(line[len(name):]) == valueColumn && len(name) < valueColumn
 	if isPadded && (usualFields[name] || strings.HasPrefix(name, "ru_")) {
 		return true
 	}

@@ -6,9 +6,10 @@ import (
 	"hpcq/internal/lazy"
 )
 
-// The rest of a wrapped message is told from prose by its words: it has only those of Grid Engine's messages, and values.
+// The rest of a wrapped message is told from prose by its words: it has only Grid Engine's, and values.
 var (
-	noteWords = setOfWords(`a access advance alarm all any are array as assigned at available based batch be because been
+	noteWords = setOfWords(`a access advance alarm all any are array as assigned at available based batch
+		be because been
 		by calendar can cannot checkpointing ckpt clean collecting concurrency contained correct dependencies disable
 		disabled does dropped due dynamical error every exceeds excluded execd execution finished for forced found full
 		global globally hard has have hold host hosts if in information instance instances interactive invalid is it
@@ -58,7 +59,8 @@ var (
 func (p pasted) note(first string, at int) (note string, end int) {
 	note = first
 	end = p.within(at, mostWraps, func(line string) bool {
-		goesOn := noteWords.couldSay(line) && (note == "" || !noteStart.MatchString(line) || danglingNote.MatchString(note))
+		startsAnother := note != "" && noteStart.MatchString(line) && !danglingNote.MatchString(note)
+		goesOn := noteWords.couldSay(line) && !startsAnother
 		if goesOn && !finishedNote.MatchString(note) && !isDetailLabel(line) {
 			note = strings.TrimSpace(note + " " + line)
 			return true

@@ -16,7 +16,8 @@ import (
 var (
 	trialVerdict = lazy.Compile(`^verification: (no suitable queues|found (suitable|possible)|job is already running)`)
 	// A note that stands alone must have more than the words that prose starts with.
-	sureNote   = lazy.Compile(`".* because |^(All queues|[Jj]ob) dropped because|^\(Collecting of|^(has no|does not).*"`)
+	sureNote = lazy.Compile(`".* because |^(All queues|[Jj]ob) dropped because|` +
+		`^\(Collecting of|^(has no|does not).*"`)
 	onEmptyOne = lazy.Compile(`^\S*qalter\s+-w\s+v\s`)
 )
 
