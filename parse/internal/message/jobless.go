@@ -89,7 +89,8 @@ func (s *search) noteLoose(l *line) {
 	// A mail program that wraps a quoted line often leaves the marks off its second half.
 	goesOn := state.isOpen && l.stretch == state.stretch && l.depth <= state.depth
 	if !goesOn {
-		s.message.Loose = append(s.message.Loose, Loose{Typed: state.typed, IsFenced: l.isMarkedUp, IsQuoted: l.depth > 0})
+		started := Loose{Typed: state.typed, IsFenced: l.isMarkedUp, IsQuoted: l.depth > 0}
+		s.message.Loose = append(s.message.Loose, started)
 		*state = looseState{isOpen: true, stretch: l.stretch, depth: l.depth, column: columnOf(l), size: state.size}
 	}
 	run := &s.message.Loose[len(s.message.Loose)-1]

@@ -179,8 +179,8 @@ func beyondListedNodes(ask rules.Ask, listed []model.Node) []string {
 	var phrases []string
 	compare := func(resource model.Resource, most int64, isKnown bool) {
 		if need := needOnOneNode(ask, resource); isKnown && need > most {
-			phrases = append(phrases, fmt.Sprintf("it needs %s on one node, and the largest that is listed for it has %s",
-				resource.Amount(need), judge.Quantity(resource, most)))
+			const format = "it needs %s on one node, and the largest that is listed for it has %s"
+			phrases = append(phrases, fmt.Sprintf(format, resource.Amount(need), judge.Quantity(resource, most)))
 		}
 	}
 	cpus, isKnown := largest(nodes, func(n *model.Node) model.Opt[int] { return n.CPUs })

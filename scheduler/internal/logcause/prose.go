@@ -9,8 +9,10 @@ import (
 // What tells a sender's sentence from a line that a program printed.
 var (
 	// printedStart is a program's name, a path, a rank, a time or a level.
-	printedStart = lazy.Compile(`^(?:[^\s:]+:(?: |\d|$)|[\[/<=*+(]|\d+[-/:]\d|(?:\S+ ){0,2}(?:ERROR|FATAL|WARN|INFO)|` +
-		`(?i:(?:fatal |runtime |parse )?error)(?::| in | occurred)|Exception |Lmod has|terminate called|(?:mpi|prte)(?:run|exec) (?:was|has|noticed|detected)|Caused by: )`)
+	printedStart = lazy.Compile(`^(?:[^\s:]+:(?: |\d|$)|[\[/<=*+(]|\d+[-/:]\d|` +
+		`(?:\S+ ){0,2}(?:ERROR|FATAL|WARN|INFO)|` +
+		`(?i:(?:fatal |runtime |parse )?error)(?::| in | occurred)|Exception |Lmod has|` +
+		`terminate called|(?:mpi|prte)(?:run|exec) (?:was|has|noticed|detected)|Caused by: )`)
 	// heading looks like a program's name, and is a person's.
 	heading = lazy.Compile(`(?i)^(?:subject|re|fwd?|title|note|p\.?s\.?|edit|update|question|problem|issue|q|btw|fyi)` +
 		`\d?: +`)
@@ -23,7 +25,8 @@ var (
 	// predicate makes a sentence of a message that starts a line.
 	predicate = lazy.Compile(`^\W{0,2} (?:errors?|messages?|is|was|isn['’]t|wasn['’]t|seems?|might|could|would|` +
 		`happen(?:s|ed)|again)\b`)
-	denial        = lazy.Compile(`(?i)\b(?:not|no|never|without|nor|if|whether|used to|expected)\b[^,.;]*$|n['’]t\b[^,.;]*$`)
+	denial = lazy.Compile(`(?i)\b(?:not|no|never|without|nor|if|whether|used to|expected)\b[^,.;]*$|` +
+		`n['’]t\b[^,.;]*$`)
 	quotesMessage = lazy.Compile("^[\\w ,]+ `[\\w./-]+: [^`]+`")
 	// quotation is where a sentence starts to quote a line: at a mark or a colon, before a name and its colon.
 	quotation = lazy.Compile("(?:[`\"“]|: +)((?:[\\w./-]+|CUDA error): [^`”]+)")
@@ -61,7 +64,8 @@ func (l *line) onlyMentions() bool {
 		return false
 	}
 	// A program says what it tried, and after a colon what came of it.
-	followsColon := strings.HasSuffix(strings.TrimRight(before, " "), ":") || strings.HasPrefix(l.text[l.hit.start:], ":")
+	followsColon := strings.HasSuffix(strings.TrimRight(before, " "), ":") ||
+		strings.HasPrefix(l.text[l.hit.start:], ":")
 	return smallWord.MatchString(before) && !followsColon || before == "" && predicate.MatchString(after)
 }
 
