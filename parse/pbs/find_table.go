@@ -211,6 +211,9 @@ func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 			table.WriteString(rowUnder(head, cells))
 			table.WriteString(pick.If(strings.Contains(comment, " "), "   "+comment+"\n", ""))
 		}
+		for ; l.isLong && under.isMore(start, end); end++ {
+			table.WriteString(p.Lines[end] + "\n")
+		}
 		if comment != "" {
 			block.Name = "qstat -s"
 		}
@@ -260,7 +263,8 @@ func (u *underRows) hosts(cells []string, at int) int {
 	for hostList.MatchString(lineAt(u.lines, at)) {
 		at++
 	}
-	wasBrokenOff := at == first+1 && indentOf(u.lines[first]) == 0 && *last == ""
+	isAboveComment := jobComment.MatchString(lineAt(u.lines, at))
+	wasBrokenOff := at == first+1 && indentOf(u.lines[first]) == 0 && *last == "" && !isAboveComment
 	if wasBrokenOff {
 		*last = lineAt(u.lines, first)
 	}
@@ -280,7 +284,6 @@ func (u *underRows) comment(row, at int) (string, int) {
 	if next, _ := u.layout.rowAt(u.lines, at); content == "" || next != nil {
 		return "", at
 	}
-	const commentIndent = 3
 	isIndented := indentOf(u.lines[at])-indentOf(u.lines[row]) == commentIndent
 	isAmidRows := u.isRow(at + 1)
 	if !jobComment.MatchString(content) && (!isIndented || !isAmidRows && (!u.hasComments || looksLikeProse(content))) {
@@ -294,6 +297,17 @@ func (u *underRows) comment(row, at int) (string, int) {
 		return comment + " " + rest, end + 1
 	}
 	return comment, end
+}
+
+const commentIndent = 3
+
+// isMore reports whether a line is of a row that is not shown, as when a long table is shown a piece at a time.
+func (u *underRows) isMore(row, at int) bool {
+	content := lineAt(u.lines, at)
+	if content == "" || indentOf(u.lines[at])-indentOf(u.lines[row]) != commentIndent || u.isRow(at) {
+		return false
+	}
+	return jobComment.MatchString(content) || content == "--" || hostList.MatchString(content) || u.isRow(at+1)
 }
 
 func (u *underRows) isRow(at int) bool {
