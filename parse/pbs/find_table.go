@@ -19,6 +19,7 @@ const (
 	nameWords    = ` (\S+(?: \S+){0,2}?)`
 	countWord    = ` (--|\d+\*?)`
 	amountWord   = ` (--|\d[\w:*.%]*)`
+	usedWord     = ` (--|\d+%?|\d+:[\d:*]*)`
 	stateWord    = ` (` + stateLetters + `)`
 	// elapsedWords is an estimate of the start with -T: "14:30", "Sa 07", "Today 14:30", "Jan", "2027" or ">5yrs".
 	elapsedWords = ` (--|\d[\d:*]*|>\w+|[A-Z][a-z]+(?: [A-Z][a-z]+)?(?: \d[\d:]*){1,3}|[A-Z][a-z]{2})`
@@ -38,7 +39,7 @@ var layouts = []layout{
 	{
 		name:    "qstat",
 		header:  lazy.Compile(`(?i)^Job ID Name User (Time Use|% done) S Queue$`),
-		row:     lazy.Compile(`^` + idWord + nameWords + anyWord + ` (--|\d+%?|\d+:[\d:*]*)` + stateWord + anyWord + `$`),
+		row:     lazy.Compile(`^` + idWord + nameWords + anyWord + usedWord + stateWord + anyWord + `$`),
 		columns: []string{"Job ID", "Name", "User", "Use", "S", "Queue"},
 	},
 	{

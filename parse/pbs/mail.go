@@ -99,7 +99,8 @@ var mailSentences = []mailSentence{
 	tells(`job deleted`, deleted, torqueFamily),
 	tells(`Aborted by PBS Server`, aborted, eitherFamily),
 	tells(`Execution terminated`, endedSomehow, eitherFamily),
-	tells(`Begun execution`, meaning{model.Running, model.NoCause, "it had begun when the mail was sent"}, eitherFamily),
+	tells(`Begun execution`,
+		meaning{model.Running, model.NoCause, "it had begun when the mail was sent"}, eitherFamily),
 }
 
 var endedSomehow = meaning{model.Unknown, model.Vanished, "finished; this part of the mail does not say how"}

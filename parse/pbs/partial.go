@@ -35,7 +35,8 @@ func setPartialState(job *model.Job, r *record) bool {
 	case letter == "F" || letter == "X" || letter == "C" || isStateless && provesEnd:
 		setPartialOutcome(job, r)
 	case letter == "H" && mayWaitForJob:
-		meaning{model.Held, model.UnknownReason, "held by the server for another job, or by an admin"}.apply(job)
+		// The one ends by itself and the other does not, so Held would say too much.
+		meaning{model.Unknown, model.NoCause, "held by the server for another job, or by an admin"}.apply(job)
 	case !isStateless:
 		return false
 	case strings.Contains(comment, "too many failed attempts") || strings.HasPrefix(comment, "Job held by ") ||
