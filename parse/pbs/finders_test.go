@@ -166,7 +166,7 @@ func TestPartOfAJobSaysOnlyWhatItProves(t *testing.T) {
 		{"Job Id: 4.a\n    job_state = H\n    ...\n    Hold_Types = u\n", "4.a held: held by its owner or an admin"},
 		{
 			"Job Id: 4.a\n    job_state = H\n    Hold_Types = s\n",
-			"4.a unknown: held by the server for another job, or by an admin",
+			"4.a pending: held by the server for another job, or by an admin",
 		},
 		{longRow + "   Not Running: Queue not started.\n", "7.head pending: its queue is stopped"},
 		{"31.head   fit   dana   00:10:02 R workq\n", "31.head running:"},
@@ -220,7 +220,8 @@ func TestPartOfANodeSaysOnlyWhatItProves(t *testing.T) {
 		{"node01 free 2 2 0 30gb/32gb 3/8 0/0 0/0 0,1\n", "node01 mixed 5/8"},
 		{
 			recording(t, "messages/pbsnodes-avS.txt") + "\n",
-			"head unknown /0 | node04 down /8 | node01 unknown /8 | node02 unknown /8 | node03 draining /8 | gpu01 unknown /8",
+			"head unknown /0 | node04 down /8 | node01 unknown /8 | " +
+				"node02 unknown /8 | node03 draining /8 | gpu01 unknown /8",
 		},
 	})
 }

@@ -36,7 +36,7 @@ func setPartialState(job *model.Job, r *record) bool {
 		setPartialOutcome(job, r)
 	case letter == "H" && mayWaitForJob:
 		// The one ends by itself and the other does not, so Held would say too much.
-		meaning{model.Unknown, model.NoCause, "held by the server for another job, or by an admin"}.apply(job)
+		meaning{model.Pending, model.UnknownReason, "held by the server for another job, or by an admin"}.apply(job)
 	case !isStateless:
 		return false
 	case strings.Contains(comment, "too many failed attempts") || strings.HasPrefix(comment, "Job held by ") ||

@@ -45,7 +45,10 @@ func (r *report) ended() {
 			r.admins())
 	case model.Vanished:
 		what := pick.If(job.Shape == model.Whole, "every part of it", "it")
-		r.say("The scheduler has no record of how %s ended, so hpcq does not guess.", what)
+		mayHaveRecord := r.Pasted != nil && !r.Pasted.HasRecord && job.Shape != model.Whole
+		if !mayHaveRecord {
+			r.say("The scheduler has no record of how %s ended, so hpcq does not guess.", what)
+		}
 		r.advise("Look at its output to see whether it finished.")
 	default:
 		r.otherEnding()
