@@ -41,13 +41,15 @@ func (p *Picture) Account(also ...Reading) []string {
 			faults = append(faults, fmt.Sprintf("not read: %s (%s): %v", part.Name, lineNumbers(part.Span), fault))
 		}
 	}
-	unread := p.unreadApartFrom(also)
+	var rules []Reading
 	for _, span := range p.ruleLines.spans {
-		if p.Rules.Book != nil {
-			read = append(read, Reading{"the site's rules", span.First, span.Last})
-		} else {
-			unread = append(unread, span)
-		}
+		rules = append(rules, Reading{"the site's rules", span.First, span.Last})
+	}
+	unread := p.unreadApartFrom(slices.Concat(also, rules))
+	if p.Rules.Book != nil {
+		read = append(read, rules...)
+	} else {
+		unread = append(unread, p.ruleLines.spans...)
 	}
 	for _, span := range p.Message.Repeats {
 		read = append(read, Reading{"the same again", span.First, span.Last})

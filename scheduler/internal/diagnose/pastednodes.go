@@ -60,11 +60,15 @@ func (r *report) nodesItFailedOn() {
 }
 
 func nodeStateWord(node *model.Node) string {
+	if node.State == model.NodeUnknown && isOut(node) {
+		return "out of service"
+	}
 	return pick.If(node.Drained(), "drained", node.State.String())
 }
 
+// isOut takes in a node of which only a reason is listed, since only those that take no jobs have one.
 func isOut(node *model.Node) bool {
-	return node.State == model.NodeDraining || node.State == model.NodeDown
+	return !node.State.Usable() && (node.State != model.NodeUnknown || node.Reason != "")
 }
 
 // outages gives a sentence to each reason for which nodes are out of service.
