@@ -139,7 +139,8 @@ func isRecordOf(scheduler model.Scheduler, part Part) bool {
 	if scheduler == model.Slurm {
 		return len(part.Listing.Nodes) > 0 && (part.Text == "" || strings.Contains(part.Text, "NodeName="))
 	}
-	return len(part.Listing.Details)+len(part.Listing.Nodes) > 0 && (part.Text == "" || strings.Contains(part.Text, " = "))
+	hasAttributes := part.Text == "" || strings.Contains(part.Text, " = ")
+	return len(part.Listing.Details)+len(part.Listing.Nodes) > 0 && hasAttributes
 }
 
 func (p *Picture) readPBSRules(text string, zone *time.Location, out *model.Listing) error {
@@ -171,7 +172,7 @@ func (p *Picture) readPBSRules(text string, zone *time.Location, out *model.List
 func (p *Picture) mayLackNodes() bool {
 	isSome := func(part Part) bool {
 		isUnsure := part.Command != "" || len(p.Message.Unread) > 0
-		return len(part.Listing.Nodes) > 0 && (part.IsCut || isUnsure && !pbs.AsksForAllNodes(part.Command))
+		return len(part.Listing.Nodes) > 0 && (isExcerpt(part) || isUnsure && !pbs.AsksForAllNodes(part.Command))
 	}
 	return slices.ContainsFunc(p.Message.Parts, isSome)
 }

@@ -36,7 +36,8 @@ func (p *Picture) Account(also ...Reading) []string {
 		case fault == nil:
 			read = append(read, Reading{part.Name, part.First, part.Last})
 		case holdsAny(part):
-			faults = append(faults, fmt.Sprintf("read only some of %s (%s): %v", part.Name, lineNumbers(part.Span), fault))
+			const format = "read only some of %s (%s): %v"
+			faults = append(faults, fmt.Sprintf(format, part.Name, lineNumbers(part.Span), fault))
 		default:
 			faults = append(faults, fmt.Sprintf("not read: %s (%s): %v", part.Name, lineNumbers(part.Span), fault))
 		}

@@ -68,7 +68,8 @@ func TestBlocksMergeByJob(t *testing.T) {
 			jobs: []string{"mail 7 assembly_long pending"},
 		},
 		"a table without reasons does not undo a hold": {
-			text: squeueHead + squeueRow("7", "a", "erin", "PD", "(JobHeldUser)") + sacctHead + "7|a|erin|PENDING|0:0\n",
+			text: squeueHead + squeueRow("7", "a", "erin", "PD", "(JobHeldUser)") +
+				sacctHead + "7|a|erin|PENDING|0:0\n",
 			jobs: []string{"mail 7 a held"},
 		},
 		"an ending is later than a wait, wherever it stands": {
@@ -94,7 +95,8 @@ func TestBlocksMergeByJob(t *testing.T) {
 			jobs: []string{"mail 30_4 a pending"},
 		},
 		"a task leaves its range": {
-			text: squeueHead + squeueRow("3_[1-4]", "a", "erin", "PD", "(Priority)") + sacctHead + "3_1|a|erin|FAILED|1:0\n",
+			text: squeueHead + squeueRow("3_[1-4]", "a", "erin", "PD", "(Priority)") +
+				sacctHead + "3_1|a|erin|FAILED|1:0\n",
 			jobs: []string{"mail 3_[2-4] a pending", "mail 3_1 a failed"},
 			note: "job 3_1 is pending",
 		},
@@ -120,7 +122,8 @@ func TestBlocksMergeByJob(t *testing.T) {
 			jobs: []string{"mail 7 sample pending", "mail/gridengine 7 sample pending"},
 		},
 		"a server that was cut": {
-			text: pbsHead + pbsRow("9.head.cluster.e*", "Q") + commentedRecord("9.head.cluster.example", "Can Never Run: no"),
+			text: pbsHead + pbsRow("9.head.cluster.e*", "Q") +
+				commentedRecord("9.head.cluster.example", "Can Never Run: no"),
 			jobs: []string{"mail 9.head.cluster.example STDIN errored"},
 		},
 		"two servers": {

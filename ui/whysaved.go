@@ -89,7 +89,8 @@ func (s *session) whyTroubled(
 			return err
 		}
 		if len(alike) > 1 {
-			diagnosis.Evidence = append(diagnosis.Evidence, "In the same state, for the same reason: "+idsOf(alike[1:])+".")
+			others := "In the same state, for the same reason: " + idsOf(alike[1:]) + "."
+			diagnosis.Evidence = append(diagnosis.Evidence, others)
 		}
 		diagnoses = append(diagnoses, diagnosis)
 	}

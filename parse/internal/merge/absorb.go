@@ -76,7 +76,7 @@ func (s *sighting) stayInError(a, b *sighting) {
 	s.Ended, s.ExitCode, s.Signal = 0, model.Opt[int]{}, model.Opt[int]{}
 }
 
-// supersede goes by the later of two sightings. The request may have been changed between them, so it is not carried on.
+// supersede goes by the later of two sightings. It leaves out the earlier request, which may have been changed.
 func (s *sighting) supersede(a, b *sighting) {
 	upper, lower := a, b
 	if a.at > b.at {

@@ -145,7 +145,9 @@ func (r *roster) addByID(seen *sighting) {
 			seen.namesakes = max(seen.namesakes, known.namesakes+1)
 		}
 	}
-	isElsewhere := func(fit *sighting) bool { return fit.Cluster != fits[0].Cluster || fit.namesakes != fits[0].namesakes }
+	isElsewhere := func(fit *sighting) bool {
+		return fit.Cluster != fits[0].Cluster || fit.namesakes != fits[0].namesakes
+	}
 	if len(fits) > 0 && !slices.ContainsFunc(fits, isElsewhere) {
 		r.join(fits[len(fits)-1], seen)
 		return

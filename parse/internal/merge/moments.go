@@ -3,6 +3,7 @@ package merge
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -19,7 +20,10 @@ func agree(a, b *model.Job) bool {
 		return a.State == b.State || a.State.Ended() || b.State.Ended()
 	case a.State.Ended() && b.State.Ended():
 		// Only the record's use shows that what the queue calls cancelled was killed for its memory.
-		return a.State == b.State || a.RawState == b.RawState || a.Cause == model.OutOfMemory || b.Cause == model.OutOfMemory
+		causes := []model.Cause{a.Cause, b.Cause}
+		states := []model.State{a.State, b.State}
+		wasKilled := slices.Contains(causes, model.OutOfMemory) && slices.Contains(states, model.Cancelled)
+		return a.State == b.State || a.RawState == b.RawState || wasKilled
 	}
 	return a.State == b.State || isGuess(a) && b.State.Active() || isGuess(b) && a.State.Active()
 }
@@ -34,7 +38,8 @@ func isGuess(job *model.Job) bool {
 // isFailedStart reports whether a record is that of the attempt which left a job of Grid Engine in error.
 func isFailedStart(listed, record *model.Job) bool {
 	neverRan := !record.Started.Known() && record.Elapsed.Or(0) == 0
-	return listed.Scheduler == model.GridEngine && listed.State == model.Errored && record.State == model.Failed && neverRan
+	isInError := listed.Scheduler == model.GridEngine && listed.State == model.Errored
+	return isInError && record.State == model.Failed && neverRan
 }
 
 // waitAlike allows for a listing without reasons, which shows as pending what a reason shows to be held or stuck.

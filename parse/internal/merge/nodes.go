@@ -40,7 +40,7 @@ func (s *site) mergeNodes(blocks []Block) []*listedNode {
 	return all
 }
 
-// onlyNodeLike picks among the nodes of one host name. One command gives the domain, and another cuts it or leaves it out.
+// onlyNodeLike picks among the nodes of one host name. A command may cut the domain, or leave it out.
 func onlyNodeLike(seen *listedNode, known []*listedNode) *listedNode {
 	var like []*listedNode
 	for _, node := range known {

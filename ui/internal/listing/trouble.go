@@ -31,7 +31,10 @@ func InTrouble(jobs []*model.Job, isSingledOut, hasLog func(*model.Job) bool) []
 	var groups [][]*model.Job
 	places := map[likeness]int{}
 	for _, job := range troubled {
-		key := likeness{job.Cluster, job.User, job.Queue, job.Why, job.Path, "", job.State, job.Cause}
+		key := likeness{job.Cluster, job.User, "", job.Why, job.Path, "", job.State, job.Cause}
+		if job.State == model.Pending {
+			key.queue = job.Queue // each has its own nodes
+		}
 		if hasLog(job) {
 			key.loggedID = job.ID
 		}
