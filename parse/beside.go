@@ -73,6 +73,12 @@ func takePBSRules(found *Message) ruleLines {
 			text.WriteString(part.Text)
 		}
 	}
+	// The records of nodes are enough to judge a job by, with no queue or server.
+	hasJobs := func(part Part) bool { return isListing(part) && len(part.Listing.Jobs) > 0 }
+	hasNodes := func(part Part) bool { return isRecordOf(model.PBS, part) && len(part.Listing.Nodes) > 0 }
+	if slices.ContainsFunc(found.Parts, hasJobs) && slices.ContainsFunc(found.Parts, hasNodes) {
+		taken.scheduler = model.PBS
+	}
 	taken.text = text.String()
 	found.Parts = slices.DeleteFunc(found.Parts, isRules)
 	return taken
