@@ -172,7 +172,13 @@ func (t *pastedTable) rowOutOfPlace(line string) (best pastedRow, found bool) {
 			best, found = pastedRow{Reading: reading}, true
 		}
 	}
-	return best, found && t.isBelievable(line, best.Cells, false)
+	return best, found && !t.lacksState(best.Cells) && t.isBelievable(line, best.Cells, false)
+}
+
+// lacksState tells an address from a row: it may start with a number too.
+func (t *pastedTable) lacksState(cells []string) bool {
+	at := slices.IndexFunc(t.Names, func(name string) bool { return name == "ST" || name == "STATE" })
+	return at >= 0 && cells[at] == ""
 }
 
 // isWhole reports whether the row has each of the cells that no row is without.

@@ -100,7 +100,8 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 			return at
 		}
 	}
-	return pick.If(strings.Contains(lines[0], separator) && !readsAsProse(lines[0]), 1, 0)
+	isSignature := strings.Contains(lines[0], " "+separator+" ")
+	return pick.If(strings.Contains(lines[0], separator) && !isSignature && !readsAsProse(lines[0]), 1, 0)
 }
 
 // rowAt is the row that the lines start with, and how many of them it takes. That is 0 if there is none.
