@@ -29,8 +29,10 @@ var (
 
 // typedAt returns what was typed, if the line is a prompt.
 func typedAt(line string) (command string, isPrompt bool) {
+	// PBS folds a job's variables onto lines that start with a tab, and one of them may hold its owner's prompt.
+	mayBeFold := strings.HasPrefix(line, "\t") && !mayNameProgram(line)
 	line = strings.TrimSpace(line)
-	if line == "" || line[0] == '<' || line[0] == '"' {
+	if line == "" || line[0] == '<' || line[0] == '"' || mayBeFold {
 		return "", false
 	}
 	if at := surePrompt.FindStringIndex(line); at != nil {

@@ -10,10 +10,13 @@ import (
 var (
 	// fenceMark is a fence of Markdown, Jira or a forum.
 	fenceMark = lazy.Compile("(?i)```+|~~~+|\\{(code(:[^{}]*)?|noformat)\\}|\\[/?code(=\\w+)?\\]|\\{\\{\\{|\\}\\}\\}")
-	language  = lazy.Compile(`^ ?[\w+#.-]*\s*$`)
+	language  = lazy.Compile(`^ ?[A-Za-z+#-]*\s*$`)
 )
 
 func (m *marks) takeOffFence(l *line) {
+	if m.fence != "" && opensWithText(l.text) {
+		m.fence = "" // the sender left the last one open
+	}
 	if m.fence == "" && !m.open(l) {
 		return
 	}
@@ -27,6 +30,15 @@ func (m *marks) takeOffFence(l *line) {
 	if isFence && text.Blank(l.text) && l.lead == "" {
 		l.role = markup
 	}
+}
+
+func opensWithText(line string) bool {
+	line = strings.TrimSpace(line)
+	if !mayHoldFence(line) {
+		return false
+	}
+	at := fenceMark.FindStringIndex(line)
+	return at != nil && at[0] == 0 && at[1] < len(line) && line[0] != '}' && line[1] != '/'
 }
 
 func mayHoldFence(line string) bool {
@@ -70,13 +82,16 @@ func (m *marks) open(l *line) bool {
 	return true
 }
 
-// close takes off a fence that is alone on the line or ends it.
+// close takes off a fence that ends the line, or that only prose follows.
 func (m *marks) close(l *line) bool {
 	trimmed := strings.TrimRight(l.text, " \t")
 	end := -1
 	if mayHoldFence(trimmed) {
-		for _, at := range fenceMark.FindAllStringSubmatchIndex(trimmed, -1) {
-			isAtAnEnd := at[1] == len(trimmed) || text.Blank(trimmed[:at[0]])
+		all := fenceMark.FindAllStringSubmatchIndex(trimmed, -1)
+		for _, at := range all {
+			after := trimmed[at[1]:]
+			precedesProse := len(all) == 1 && strings.HasPrefix(after, " ") && !strings.Contains(after, "  ")
+			isAtAnEnd := after == "" || precedesProse
 			if isAtAnEnd && (m.fence == "`" || closes(trimmed[at[0]], m.fence[0])) {
 				end = at[0]
 			}

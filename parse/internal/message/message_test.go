@@ -91,6 +91,7 @@ func TestWhatIsAroundABlockIsTakenOff(t *testing.T) {
 		"~~~~\nID N\n1 a\n2 b\n~~~~\n3 days now\n",
 		"```ID N\n1 a\n2 b```\n3 days now\n",
 		"It says: ```ID N\n1 a\n2 b\n```\n",
+		"```\nleft open\n```ID N\n1 a\n2 b``` Any ideas?\n3 days now\n",
 		"`ID N\n1 a\n2 b`\n3 days now\n",
 		"> ```\n> ID N\n> 1 a\n> 2 b\n> ```\n> 3 days now\n",
 		"```\n> ID N\n> 1 a\n> 2 b\n```\n",
@@ -166,6 +167,12 @@ func TestEveryLineIsAccountedFor(t *testing.T) {
 		unread, found.Repeats, found.Cuts)
 	if want := "{5 8} true 0 {15 16} false 1 [{1 3} {10 10} {14 14}] [{11 13}] [7]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestARepeatLeavesTheNewestBlockLast(t *testing.T) {
+	if got := rowsOf(mustRead(t, "ID\n1 up\nID\n1 down\nID\n1 up\n", 0)); got != "1 down; 1 up" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,9 +40,11 @@ func Read(r io.Reader, options Options) (Message, error) {
 	s := &search{
 		Options: options,
 		window:  &window{source: newSource(r), lookahead: cmp.Or(options.Lookahead, usualLookahead), mayKeep: options.Keep},
-		seen:    map[hash]bool{},
+		seen:    map[hash]int{},
 	}
 	err := s.run()
+	s.message.Parts = slices.DeleteFunc(s.message.Parts, func(part Part) bool { return part.Listing == nil })
+	slices.SortFunc(s.message.Repeats, func(a, b Span) int { return a.First - b.First })
 	s.message.Cuts = s.window.source.cuts
 	s.message.Text = s.window.kept.String()
 	return s.message, errors.Join(err, s.window.source.failure())
@@ -57,12 +60,13 @@ type search struct {
 	isSpent        bool
 	// unread is the weight of what has been passed over since the last block.
 	unread      int
+	blocks      int
 	isInUnread  bool
 	loose       looseState
-	part        Part // the one being read
-	taken       int  // of its lines
-	fingerprint hash // of its letters, however they are spaced or wrapped
-	seen        map[hash]bool
+	part        Part         // the one being read
+	taken       int          // of its lines
+	fingerprint hash         // of its letters, however they are spaced or wrapped
+	seen        map[hash]int // the index of each Part
 }
 
 func (s *search) run() error {
@@ -217,14 +221,25 @@ func (s *search) finishPart() error {
 	if jobs := s.part.Listing.Jobs; len(jobs) > 0 {
 		s.fingerprint = s.fingerprint.withText(jobs[0].ID)
 	}
-	if s.seen[s.fingerprint] {
-		s.message.Repeats = append(s.message.Repeats, s.part.Span)
-	} else {
-		s.message.Parts = append(s.message.Parts, s.part)
-	}
-	s.seen[s.fingerprint] = true
-	if len(s.message.Parts)+len(s.message.Repeats) > maxParts {
+	s.keepUnlessRepeat()
+	s.blocks++
+	if s.blocks > maxParts {
 		return &model.LimitError{What: "the text has over 100,000 blocks of output"}
 	}
 	return nil
+}
+
+// keepUnlessRepeat keeps the newest of blocks that say the same, since a different one may stand between them.
+func (s *search) keepUnlessRepeat() {
+	parts := s.message.Parts
+	if at, isSeen := s.seen[s.fingerprint]; isSeen {
+		if s.part.Quoted > parts[at].Quoted {
+			s.message.Repeats = append(s.message.Repeats, s.part.Span)
+			return
+		}
+		s.message.Repeats = append(s.message.Repeats, parts[at].Span)
+		parts[at] = Part{} // Read takes it out
+	}
+	s.seen[s.fingerprint] = len(parts)
+	s.message.Parts = append(s.message.Parts, s.part)
 }
