@@ -214,7 +214,8 @@ func FuzzReadMessage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input []byte, lookahead uint16) {
 		decoded := message.Decode(bytes.NewReader(input))
 		defer decoded.Close()
-		found, err := message.Read(decoded, message.Options{Finders: finders(), Zone: time.UTC, Lookahead: int(lookahead)})
+		options := message.Options{Finders: finders(), Zone: time.UTC, Lookahead: int(lookahead)}
+		found, err := message.Read(decoded, options)
 		if err != nil {
 			return
 		}

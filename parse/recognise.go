@@ -27,36 +27,9 @@ var finders = sync.OnceValue(func() []saved.Finder {
 		slurm.Finders(),
 		gridengine.Finders(),
 		pbs.Finders(),
-		wholePassages(slurm.SavedFormats()),
 	)
 	return append([]saved.Finder{jobscript.Finder(ofOutput)}, ofOutput...)
 })
-
-// wholePassages makes Finders that know where a format starts, and take all that follows.
-func wholePassages(formats []saved.Format) []saved.Finder {
-	var all []saved.Finder
-	for _, format := range formats {
-		start := lazy.Compile(`(?i)^[ \t]*(?:` + format.Start + `)`)
-		find := func(passage saved.Passage) (saved.Block, bool) {
-			if !start.MatchString(topOf(passage.Lines)) {
-				return saved.Block{}, false
-			}
-			whole := strings.Join(passage.Lines, "\n") + "\n"
-			return saved.Block{Lines: len(passage.Lines), Name: "output", Text: whole, Read: format.Read}, true
-		}
-		all = append(all, saved.Finder{Scheduler: format.Scheduler, Find: find})
-	}
-	return all
-}
-
-func topOf(lines []string) string {
-	var top strings.Builder
-	for _, line := range lines[:min(len(lines), 32)] {
-		top.WriteString(line[:min(len(line), 512)])
-		top.WriteByte('\n')
-	}
-	return top.String()
-}
 
 const commonStates = `PD|R|CG|qw|RUNNING|PENDING|COMPLETED|FAILED|CANCELLED|TIMEOUT|idle|alloc|mix`
 
@@ -82,7 +55,8 @@ type unrecognisedError struct{ error }
 
 func (unrecognisedError) Is(target error) bool { return target == ErrUnrecognised }
 
-var errLoneReturns = errors.New("its lines end in a carriage return alone; save it again with Unix or Windows line ends")
+var errLoneReturns = errors.New("its lines end in a carriage return alone; " +
+	"save it again with Unix or Windows line ends")
 
 func unrecognised(head []byte) error {
 	if len(bytes.TrimSpace(head)) == 0 {

@@ -15,5 +15,6 @@ func Finders() []saved.Finder {
 		{Scheduler: model.Slurm, Find: findMail},
 		{Scheduler: model.Slurm, Find: findSeff},
 		{Scheduler: model.Slurm, Find: findHeadless},
+		{Scheduler: model.Slurm, Find: findJSON},
 	}
 }

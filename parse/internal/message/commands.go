@@ -10,7 +10,8 @@ import (
 
 const (
 	programs = `squeue|sinfo|sacct|sacctmgr|scontrol|sstat|sprio|sshare|seff|sbatch|srun|salloc|scancel|` +
-		`qstat|qacct|qhost|qconf|qsub|qrsh|qlogin|qalter|qdel|qmod|qquota|qrstat|qmgr|pbsnodes|pbs_rstat|tracejob|checkjob`
+		`qstat|qacct|qhost|qconf|qsub|qrsh|qlogin|qalter|qdel|qmod|qquota|qrstat|` +
+		`qmgr|pbsnodes|pbs_rstat|tracejob|checkjob`
 
 	environment = `(?:\([^()]*\) ?){0,2}`                       // "(base) "
 	bracketed   = `\[?[\w.-]+@[^\]]*\] ?|\[[\w.:~/ -]+\] ?`     // "[alice@login1 ~]", whose first bracket is often lost
@@ -20,7 +21,8 @@ const (
 
 var (
 	// surePrompt is one whatever follows it.
-	surePrompt = lazy.Compile(`^` + environment + `(?:(?:` + bracketed + `|` + login + `|` + shell + `)[$#%>]|[$❯])(?: |$)`)
+	surePrompt = lazy.Compile(`^` + environment +
+		`(?:(?:` + bracketed + `|` + login + `|` + shell + `)[$#%>]|[$❯])(?: |$)`)
 	// likelyPrompt is one before a scheduler's command. "#" also starts a comment, and "login1%" could be a word.
 	likelyPrompt = lazy.Compile(`^` + environment + `(?:(?:[^=]{0,60}?[$#%>❯»] ?|➜ +\S+ +)(?:\d+ )?)` +
 		`((?:sudo +)?(?:\S*/)?(?:` + programs + `)(?: .*)?)$`)

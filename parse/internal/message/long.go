@@ -210,7 +210,8 @@ func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error
 		block = b.upToBreak(shown[:max(len(head)+1, block.Lines-slack)], whole)
 		taken = block.Lines - len(head)
 		if head == nil {
-			b.head = slices.Clone(shown[:max(1, b.upToBreak(shown[:min(len(shown), headLines, block.Lines)], whole).Lines)])
+			start := b.upToBreak(shown[:min(headLines, block.Lines)], whole)
+			b.head = slices.Clone(shown[:max(1, start.Lines)])
 		}
 	}
 	if endWithRecord && goesOn {

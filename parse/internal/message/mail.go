@@ -138,7 +138,8 @@ func textsOf(header textproto.MIMEHeader, body io.Reader, depth int, yield func(
 	decoded := bufio.NewReader(transform.NewReader(body, unicode.BOMOverride(decoderOf(parameters["charset"]))))
 	start, _ := decoded.Peek(512)
 	if bytes.IndexByte(start, 0) >= 0 || strings.HasPrefix(kind, "image/") || kind == "application/pdf" {
-		return yield(strings.NewReader(fmt.Sprintf("(an attachment that is no text: %s %s)\n", kind, parameters["name"])))
+		unread := fmt.Sprintf("(an attachment that is no text: %s %s)\n", kind, parameters["name"])
+		return yield(strings.NewReader(unread))
 	}
 	if strings.EqualFold(parameters["format"], "flowed") {
 		return yield(&unflowed{input: decoded, deletesSpace: strings.EqualFold(parameters["delsp"], "yes")})

@@ -178,8 +178,8 @@ func TestARepeatLeavesTheNewestBlockLast(t *testing.T) {
 
 func TestMarksOfACut(t *testing.T) {
 	for _, mark := range []string{
-		"...", "[...]", "(...)", "…", "<snip>", "[snip]", "--- snip ---", "[output truncated]", "... 200 more lines ...",
-		"<many lines omitted>", "  ......", "> [...]",
+		"...", "[...]", "(...)", "…", "<snip>", "[snip]", "--- snip ---", "[output truncated]",
+		"... 200 more lines ...", "<many lines omitted>", "  ......", "> [...]",
 	} {
 		if found := mustRead(t, "ID N\n1 a\n"+mark+"\n", 0); !found.Parts[0].IsCut || len(found.Unread) > 0 {
 			t.Errorf("%q was not taken for a cut", mark)
@@ -215,7 +215,8 @@ func TestSavedMailIsDecoded(t *testing.T) {
 		from + "Content-Type: text/plain; format=flowed\n\n>> ID N\n>> 1 a=b \n>> c\n-- \nErin\n",
 		from + "Content-Type: text/plain; format=flowed; delsp=yes\r\n\r\nID N\r\n1 a= \r\nb c\r\n",
 		parts + "--X\n\nSee the file.\n--X\nContent-Type: image/png\n\nID\n9 z\n" +
-			"--X\nContent-Type: application/octet-stream\nContent-Transfer-Encoding: base64\n\n" + encoded + "\n--X--\n",
+			"--X\nContent-Type: application/octet-stream\nContent-Transfer-Encoding: base64\n\n" +
+			encoded + "\n--X--\n",
 		parts + "--X\nContent-Type: multipart/alternative; boundary=Y\n\n--Y\n\nID N\n1 a=b c\n" +
 			"--Y\nContent-Type: text/html\n\n<p>ID<br>9 z</p>\n--Y--\n--X--\n",
 		parts + "--X\nContent-Type: message/rfc822\n\n" + from + "\nID N\n1 a=b c\n--X--\n",

@@ -37,9 +37,10 @@ type Options struct {
 
 // Read finds and reads the blocks of a message. It fails only if the input does, or is past a limit.
 func Read(r io.Reader, options Options) (Message, error) {
+	lookahead := cmp.Or(options.Lookahead, usualLookahead)
 	s := &search{
 		Options: options,
-		window:  &window{source: newSource(r), lookahead: cmp.Or(options.Lookahead, usualLookahead), mayKeep: options.Keep},
+		window:  &window{source: newSource(r), lookahead: lookahead, mayKeep: options.Keep},
 		seen:    map[hash]int{},
 	}
 	err := s.run()

@@ -1,4 +1,4 @@
-// Package saved describes the formats of saved output, which each parser declares for package parse to recognise.
+// Package saved describes the blocks of saved output, which each parser finds for package parse.
 package saved
 
 import (
@@ -11,17 +11,6 @@ import (
 
 // Reader reads one format from its start. Times without a zone are taken to be in zone.
 type Reader func(r io.Reader, zone *time.Location, out *model.Listing) error
-
-// Format is one kind of output, known by how it starts.
-type Format struct {
-	Scheduler model.Scheduler
-	// Start is a pattern for the first text. It matches in any letter case, after a line's indent.
-	Start string
-	Read  Reader
-}
-
-// XMLProlog is a pattern for what may stand before the root of an XML document.
-const XMLProlog = `(?s:<\?xml[^>]*>\s*|<!--.*?-->\s*)*`
 
 // Zoneless adapts the reader of a format that holds no local times.
 func Zoneless(read func(io.Reader, *model.Listing) error) Reader {
