@@ -209,7 +209,8 @@ func TestGridEngineExcerpts(t *testing.T) {
 			"n1 unknown; n2 down not responding",
 		},
 		{
-			"a wrapped error", "error reason 2: " + stamp + "can't chdir to\n/home/erin/s5: No such file\nor directory\n",
+			"a wrapped error",
+			"error reason 2: " + stamp + "can't chdir to\n/home/erin/s5: No such file\nor directory\n",
 			"? errored can't chdir to /home/erin/s5",
 		},
 		{
@@ -254,7 +255,8 @@ func TestGridEngineExcerpts(t *testing.T) {
 			"5 pending waits to be scheduled, and some queue would take it",
 		},
 		{
-			"jobs by their reason", "Jobs dropped because of error state\n\t4,\t5\n\nJobs dropped because of hold state\n\t6\n",
+			"jobs by their reason",
+			"Jobs dropped because of error state\n\t4,\t5\n\nJobs dropped because of hold state\n\t6\n",
 			"4 errored in an error state; 5 errored in an error state; 6 held on hold",
 		},
 		{"the failure alone", "failed       27  : searching requested shell\n", "? failed could not find its shell"},
@@ -266,14 +268,18 @@ func TestGridEngineExcerpts(t *testing.T) {
 		},
 		{
 			"the owner's mails", recording(t, "gridengine/mails.txt"),
-			"1642.1 errored all.q vm can't chdir to /no/such/dir; 1642.2 errored all.q vm can't chdir to /no/such/dir; " +
+			"1642.1 errored all.q vm can't chdir to /no/such/dir; " +
+				"1642.2 errored all.q vm can't chdir to /no/such/dir; " +
 				"1641 failed ge4.q vm could not start: in prolog; 1643 errored all.q vm can't write to /no/such/out; " +
 				"1645 failed all.q vm exit 3; 1644 failed all.q vm killed at a limit on time or memory; " +
 				`1646 errored all.q vm unable to find shell "/bin/nosh"; ` +
 				"1638 failed ge2.q vm killed, by qdel or at a limit on time or memory",
 		},
 		{"the mail of a qdel", "Job 7 (work)  was killed by erin@login\n", "7 cancelled deleted by erin@login"},
-		{"the admin's mail", recording(t, "gridengine/mail-admin.txt"), "1641 failed ge4.q vm could not start: in prolog"},
+		{
+			"the admin's mail",
+			recording(t, "gridengine/mail-admin.txt"), "1641 failed ge4.q vm could not start: in prolog",
+		},
 	} {
 		got, unread, err := gridEngineMessage(c.text)
 		if err != nil || gridEngineJobs(got) != c.want || len(unread) > 0 {

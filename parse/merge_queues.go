@@ -22,7 +22,8 @@ func weighQueues(parts []Part, out *model.Listing) error {
 		if isSummary {
 			summaries = append(summaries, part.Text)
 		}
-		if isSummary || part.Listing.Scheduler == model.GridEngine && slices.ContainsFunc(part.Listing.Nodes, hasInstances) {
+		isOfGridEngine := part.Listing.Scheduler == model.GridEngine
+		if isSummary || isOfGridEngine && slices.ContainsFunc(part.Listing.Nodes, hasInstances) {
 			listsQueues = true
 			listsAll = listsAll && !isExcerpt(part) && !selectsQueues.MatchString(part.Command)
 		}
