@@ -156,12 +156,19 @@ func TestGridEngineExcerpts(t *testing.T) {
 		univa     = "job-ID prior name user state submit/start at queue jclass slots ja-task-ID\n"
 	)
 	for _, c := range []struct{ name, text, want string }{
+		{
+			"XML under a long comment",
+			"<!--\n" + strings.Repeat("a note\n", 9) + "-->\n<?xml version='1.0'?>\n" +
+				"<qhost>\n<host name='n1'></host>\n</qhost>\n",
+			"n1 down not responding",
+		},
 		{"a row alone", waiting, "32 pending 1 waits to be scheduled"},
 		{"a row cut short", "7 0.00000 next erin hqw 03/02/2026 16:40:17\n", "7 held on hold"},
 		{"a row cut in its host", "7 0.50000 a erin r 03/02/2026 16:40:17 all.q@no\n", "7 running all.q"},
 		{
 			"a terminal's break inside a host",
-			"      7 0.50000 a          erin         r     03/02/2026 16:40:17 all.q@compute0\n51                    4\n",
+			"      7 0.50000 a          erin         r     03/02/2026 16:40:17 all.q@compute0\n" +
+				"51                    4\n",
 			"7 running 4 all.q compute051",
 		},
 		{

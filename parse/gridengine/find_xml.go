@@ -17,6 +17,9 @@ var xmlDocuments = map[string]saved.Block{
 	"qhost":             {Name: "qhost -xml", Read: saved.Zoneless(ReadHostsXML)},
 }
 
+// longestComment is how many lines may stand above the root.
+const longestComment = 32
+
 // longestValue is how many lines an environment may take up.
 const longestValue = 400
 
@@ -25,7 +28,11 @@ func findXML(passage saved.Passage) (saved.Block, bool) {
 	if !strings.HasPrefix(lines.at(0), "<") {
 		return saved.Block{}, false
 	}
-	parts := xmlRoot.FindStringSubmatch(lines.joined(0, mostWraps))
+	head := mostWraps
+	if strings.Contains(lines.joined(0, 2), "<!--") {
+		head = longestComment
+	}
+	parts := xmlRoot.FindStringSubmatch(lines.joined(0, head))
 	if parts == nil {
 		return saved.Block{}, false
 	}
@@ -47,7 +54,7 @@ func (p pasted) endOfXML(root string) (end int) {
 	depth := 0 // qstat has a job_info inside its job_info
 	for i := 0; i < len(p) && i < end+longestValue; i++ {
 		line := p.at(i)
-		if i > 0 && strings.HasPrefix(line, "<?xml") {
+		if depth > 0 && strings.HasPrefix(line, "<?xml") {
 			break
 		}
 		if strings.HasPrefix(line, "<") || strings.HasSuffix(line, ">") && strings.Contains(line, "</") {
