@@ -9,6 +9,8 @@ linters:
       rules:
         parse:
           files: ["${base-path}/parse/**", "!$test"]
+          list-mode: lax
+          allow: [net/mail, net/textproto] # for the headers of a saved mail
           deny:
             - { pkg: hpcq/scheduler, desc: parsers know no backend }
             - { pkg: hpcq/ui, desc: parsers know no screen }

@@ -162,8 +162,10 @@ func excerptsReader(number string) saved.Reader {
 		var excerpts []excerpt
 		lines := text.NewLines(r)
 		for lines.Next() {
-			if isRule(lines.Text) {
+			if isRule(lines.Text) || excerpts == nil {
 				excerpts = append(excerpts, excerpt{record: accountingRecord{"jobnumber": number}})
+			}
+			if isRule(lines.Text) || text.Blank(lines.Text) {
 				continue
 			}
 			name, value, _ := strings.Cut(strings.Replace(strings.TrimSpace(lines.Text), "\t", " ", 1), " ")

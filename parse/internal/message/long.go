@@ -195,7 +195,8 @@ func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error
 	case block.Doubt != "" && b.block.Doubt == "":
 		return "", fmt.Errorf("from line %d on: %s", w.current().number, block.Doubt)
 	}
-	isAsItCame := block.Doubt != "" || endsWithLines(block.Text, ahead[:taken])
+	ends, isAll := endsWithLines(block.Text, ahead[:taken])
+	isAsItCame := block.Doubt != "" || isAll || ends && b.head != nil
 	if isAsItCame {
 		b.learn(ahead[:taken])
 	}
@@ -264,20 +265,22 @@ func (b *longBlock) upToBreak(lines []string, whole saved.Block) saved.Block {
 	return saved.Block{}
 }
 
-// endsWithLines reports whether the text ends in the lines, apart from those with no words and spaces at their ends.
-func endsWithLines(whole string, lines []string) bool {
-	inText := strings.Split(whole, "\n")
-	inText = slices.DeleteFunc(inText, func(l string) bool { return !hasWords(l) })
+// endsWithLines reports whether the text ends in the lines, and whether that is all of it. Blank lines, spaces at
+// their ends and rules that it has dropped or redrawn make no difference; a rule that it has gained does.
+func endsWithLines(whole string, lines []string) (ends, isAll bool) {
+	inText := slices.DeleteFunc(strings.Split(whole, "\n"), text.Blank)
 	for _, l := range slices.Backward(lines) {
-		if !hasWords(l) {
-			continue
+		last := len(inText) - 1
+		switch {
+		case text.Blank(l):
+		case last >= 0 && strings.TrimRight(inText[last], " \t") == strings.TrimRight(l, " \t"),
+			last >= 0 && !hasWords(inText[last]) && !hasWords(l):
+			inText = inText[:last]
+		case hasWords(l):
+			return false, false
 		}
-		if len(inText) == 0 || strings.TrimRight(inText[len(inText)-1], " \t") != strings.TrimRight(l, " \t") {
-			return false
-		}
-		inText = inText[:len(inText)-1]
 	}
-	return true
+	return true, len(inText) == 0
 }
 
 func (b *longBlock) learn(lines []string) {

@@ -11,7 +11,7 @@ type Passage struct {
 	Command string
 	// Typed is what was typed at the last prompt above them, whichever program it runs, such as "cat slurm-7.out".
 	Typed string
-	// FollowsCut, unless it is nil, reports whether the sender marked something as left out right above one of the Lines.
+	// FollowsCut, unless it is nil, reports whether the sender marked a cut right above one of the Lines.
 	FollowsCut func(line int) bool
 }
 
