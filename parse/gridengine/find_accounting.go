@@ -90,7 +90,7 @@ func findAccounting(passage saved.Passage) (saved.Block, bool) {
 		block.Lines = next.end
 		records++
 	}
-	block.Text = textOf(fields)
+	block.Text = text.OfLines(fields)
 	if next, _ := lines.pastGap(block.Lines); strings.HasPrefix(lines.at(next), "Total System Usage") {
 		block.Lines = lines.within(next, widestGap, totalsLine.MatchString)
 	}

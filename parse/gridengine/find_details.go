@@ -3,6 +3,7 @@ package gridengine
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,12 +55,16 @@ const (
 	errorReasonName    = "error reason"
 )
 
+// valueColumn is the least at which qstat -j starts a value.
+const valueColumn = 24
+
 // detailScan walks down one record of qstat -j.
 type detailScan struct {
 	lines      pasted
 	attributes []detailEntry
 	seen       map[string]bool
 	elided     bool
+	rejoined   bool // some value was wrapped
 }
 
 // findDetails finds a run of whole records of qstat -j, or a part of one.
@@ -71,17 +76,21 @@ func findDetails(passage saved.Passage) (saved.Block, bool) {
 	}
 	if !s.isWhole() {
 		return saved.Block{
-			Lines: end, Name: "part of qstat -j", Whole: "qstat -j ID", Text: textOf(model.Names(s.attributes)),
+			Lines: end, Name: "part of qstat -j", Whole: "qstat -j ID", Text: text.OfLines(model.Names(s.attributes)),
 			Read: attributesReader(numberIn(passage.Command, detailCommand)),
 		}, true
 	}
 	block := saved.Block{Name: "qstat -j", Read: ReadDetails}
 	var entries []string
 	for ; s.isWhole(); s, end = lines.detail(end) {
-		entries = append(entries, model.Names(s.attributes)...)
+		if printed := lines[block.Lines:end]; s.isAsPrinted(printed) {
+			entries = append(entries, printed...)
+		} else {
+			entries = append(entries, model.Names(s.attributes)...)
+		}
 		block.Lines = end
 	}
-	block.Text = textOf(entries)
+	block.Text = text.OfLines(entries)
 	return block, true
 }
 
@@ -137,6 +146,15 @@ func (s *detailScan) isWhole() bool {
 	return hasStart && hasEnd && !s.elided
 }
 
+// isAsPrinted reports whether ReadDetails can take the record's lines as they are, which spares a long file the scan.
+func (s *detailScan) isAsPrinted(lines []string) bool {
+	isOutOfPlace := func(line string) bool {
+		isLabelled := text.Indent(line) == 0 && isDetailLabel(line)
+		return !isLabelled && text.Indent(line) < valueColumn && !strings.HasPrefix(line, "===")
+	}
+	return !s.rejoined && !slices.ContainsFunc(lines, isOutOfPlace)
+}
+
 // scan returns the line after the last that belongs to the record.
 func (s *detailScan) scan() (end int) {
 	for {
@@ -160,7 +178,6 @@ func (s *detailScan) entry(at int, adjoins bool) int {
 	if len(s.attributes) > 0 {
 		last = s.attributes[len(s.attributes)-1]
 	}
-	const valueColumn = 24
 	standsAsValue := adjoins && text.Indent(s.lines[at]) >= text.Indent(s.lines[0])+valueColumn
 	switch {
 	case isDetailLabel(line):
@@ -217,6 +234,7 @@ func (s *detailScan) add(a detailEntry, at int) int {
 	default:
 		a.value, end = s.lines.value(a.value, end)
 	}
+	s.rejoined = s.rejoined || end > at+1
 	s.attributes = append(s.attributes, a)
 	return end
 }

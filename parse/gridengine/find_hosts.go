@@ -58,7 +58,7 @@ func findHosts(passage saved.Passage) (saved.Block, bool) {
 			block.Whole = "qhost -q"
 		}
 	}
-	block.Text = textOf(table)
+	block.Text = text.OfLines(table)
 	if len(table) == 1 || len(table) == 2 && strings.HasPrefix(table[1], "global ") {
 		block.Doubt = "it is a header with no hosts"
 		block.Whole = "qhost"

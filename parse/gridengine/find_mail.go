@@ -60,7 +60,7 @@ func findMail(passage saved.Passage) (saved.Block, bool) {
 			end = lines.pastBlank(end) + 1
 		}
 	}
-	block := saved.Block{Lines: end, Name: "Grid Engine's mail", Text: textOf(mail), Read: readMail}
+	block := saved.Block{Lines: end, Name: "Grid Engine's mail", Text: text.OfLines(mail), Read: readMail}
 	hasOwnFields := strings.Contains(block.Text, "Exit Status") && strings.Contains(block.Text, "Max vmem")
 	if !titled || len(mail) == 1 && !strings.Contains(mail[0], "killed by") {
 		block.Name = "part of " + block.Name

@@ -45,7 +45,7 @@ func findOverview(passage saved.Passage) (saved.Block, bool) {
 		reasons++
 	}
 	block := saved.Block{Lines: end, Name: "qstat -j for all jobs", Whole: "qstat -j ID", Read: readOverview}
-	block.Text = textOf(entries)
+	block.Text = text.OfLines(entries)
 	return block, reasons > 0
 }
 

@@ -39,8 +39,10 @@ type queueScan struct {
 	layout rowLayout
 	text   []string
 
+	headerWidth       int // of its first line
 	rows, instances   int
 	underRow          bool // the last entry was a job, or a part of one
+	hasHeader         bool
 	hasCutRow, elided bool
 }
 
@@ -54,13 +56,13 @@ func findQueue(passage saved.Passage) (saved.Block, bool) {
 	start := rowLayout{roles: rolesCommand.MatchString(passage.Command)}
 	s := queueScan{lines: passage.Lines, layout: start}
 	end := s.header()
-	hasHeader := end > 0
+	s.hasHeader = end > 0
 	end = s.entries(end)
 	if end == 0 {
 		return saved.Block{}, false
 	}
-	block := saved.Block{Lines: end, Name: "qstat", Text: textOf(s.text)}
-	lacksInstances := s.instances > 0 && (!hasHeader || s.elided)
+	block := saved.Block{Lines: end, Name: "qstat", Text: text.OfLines(s.text)}
+	lacksInstances := s.instances > 0 && (!s.hasHeader || s.elided)
 	block.Read = func(r io.Reader, zone *time.Location, out *model.Listing) error {
 		return readQueue(r, &queueReader{zone: zone, byWords: new(start), partial: lacksInstances}, out)
 	}
@@ -73,7 +75,7 @@ func findQueue(passage saved.Passage) (saved.Block, bool) {
 	if s.hasCutRow || s.elided || lacksInstances || block.Doubt != "" {
 		block.Whole = block.Name
 	}
-	if !hasHeader {
+	if !s.hasHeader {
 		block.Name = "part of " + block.Name
 	}
 	return block, true
@@ -91,6 +93,7 @@ func (s *queueScan) header() int {
 	}
 	below := s.lines.while(end, isRule)
 	s.text = append(s.text, header)
+	s.headerWidth = len(s.lines[0])
 	s.text = append(s.text, s.lines.spacing(end, below)...)
 	return below
 }
@@ -106,6 +109,9 @@ func (s *queueScan) entries(end int) int {
 			s.text = append(s.text, "###") // the rows below are not those of the queue instance above
 		}
 		after := s.entry(below)
+		if after == below && below == end {
+			after = s.damage(below)
+		}
 		if after == below {
 			s.text = s.text[:written]
 			return end
@@ -113,6 +119,19 @@ func (s *queueScan) entries(end int) int {
 		s.elided = s.elided || elided
 		end = after
 	}
+}
+
+// damage takes the lines of a table with a header that are no rows. It returns the line after them.
+func (s *queueScan) damage(at int) int {
+	if !s.hasHeader || queueHeader.MatchString(s.lines.at(at)) {
+		return at
+	}
+	end := at + text.DamagedRows(s.lines[at:], func(below int) bool {
+		_, _, end := s.lines.row(at+below, s.layout)
+		return end > at+below
+	})
+	s.text = append(s.text, s.lines[at:end]...)
+	return end
 }
 
 // spacing is the blank lines and the rules of dashes in a gap.
@@ -127,7 +146,7 @@ func isBanner(line string) bool { return jobsBanner.MatchString(line) }
 // entry takes a row, a queue instance, or a line under either. It returns the line after it, or at if there is none.
 func (s *queueScan) entry(at int) int {
 	line := s.lines.at(at)
-	if joined, found, end := s.lines.row(at, s.layout); end > at {
+	if joined, found, end := s.row(at); end > at {
 		s.text = append(s.text, joined)
 		s.rows++
 		s.underRow = true
@@ -160,6 +179,17 @@ func (s *queueScan) entry(at int) int {
 		s.text = append(s.text, s.lines.under(at, end))
 	}
 	return end
+}
+
+// row does not add to a whole row what would have fitted on its line, as the header shows.
+func (s *queueScan) row(at int) (joined string, found jobRow, end int) {
+	joined, found, end = s.lines.row(at, s.layout)
+	if end > at+1 && len(joined) <= s.headerWidth {
+		if alone, ok := s.layout.split(s.lines[at]); ok && alone.isWhole() {
+			return s.lines[at], alone, at + 1
+		}
+	}
+	return joined, found, end
 }
 
 // longest is the end of the most lines from at that pass the test as one. It is at if none do.

@@ -34,7 +34,7 @@ func findSummary(passage saved.Passage) (saved.Block, bool) {
 		at, _ := lines.pastGap(end)
 		after := lines.shortest(at, isRow)
 		if after == at {
-			return saved.Block{Lines: end, Name: SummaryName, Text: textOf(table)}, true
+			return saved.Block{Lines: end, Name: SummaryName, Text: text.OfLines(table)}, true
 		}
 		table = append(table, lines.joined(at, after))
 		end = after

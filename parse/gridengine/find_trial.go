@@ -49,7 +49,7 @@ func findTrial(passage saved.Passage) (saved.Block, bool) {
 	if end == 0 || strings.Contains(passage.Command, "qsub") && (hasVerdict || number != "") {
 		return saved.Block{}, false
 	}
-	block := saved.Block{Lines: end, Name: "qalter -w", Text: textOf(notes)}
+	block := saved.Block{Lines: end, Name: "qalter -w", Text: text.OfLines(notes)}
 	if !hasVerdict && number == "" {
 		block.Name = "part of qstat -j"
 		block.Whole = "qstat -j ID"

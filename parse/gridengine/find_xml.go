@@ -5,6 +5,7 @@ import (
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
 )
 
 var xmlRoot = lazy.Compile(`^(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(job_info|detailed_job_info|unknown_jobs|qhost)[\s>]`)
@@ -39,7 +40,7 @@ func findXML(passage saved.Passage) (saved.Block, bool) {
 	root := parts[1]
 	block := xmlDocuments[root]
 	block.Lines = lines.endOfXML(root)
-	block.Text = textOf(lines[:block.Lines])
+	block.Text = text.OfLines(lines[:block.Lines])
 	block.Text = wrappedMessage.ReplaceAllStringFunc(block.Text, func(message string) string {
 		return strings.Join(strings.Fields(message), " ")
 	})

@@ -126,16 +126,10 @@ func isRule(line string) bool {
 	return len(line) > len("--") && (text.IsRuler(line) || strings.Trim(line, "=") == "")
 }
 
-// wordSet is a set of words, in lower case.
-type wordSet map[string]bool
+// wordSet is the words that some output is made of.
+type wordSet text.WordSet
 
-func setOfWords(words string) wordSet {
-	set := wordSet{}
-	for word := range strings.FieldsSeq(strings.ToLower(words)) {
-		set[word] = true
-	}
-	return set
-}
+func setOfWords(words string) wordSet { return wordSet(text.SetOfWords(words)) }
 
 // makeUp reports whether the line has words, and only those of the set.
 func (s wordSet) makeUp(line string) bool {
@@ -163,5 +157,3 @@ func numberIn(command string, kinds ...*lazy.Regexp) string {
 	}
 	return model.UnknownID
 }
-
-func textOf(lines []string) string { return strings.Join(lines, "\n") + "\n" }

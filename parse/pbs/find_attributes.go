@@ -12,15 +12,9 @@ import (
 )
 
 // vocabulary holds the attributes of one kind of record, in lower case and without what follows a dot.
-type vocabulary map[string]bool
+type vocabulary text.WordSet
 
-func vocabularyOf(names string) vocabulary {
-	v := vocabulary{}
-	for name := range strings.FieldsSeq(names) {
-		v[name] = true
-	}
-	return v
-}
+func vocabularyOf(names string) vocabulary { return vocabulary(text.SetOfWords(names)) }
 
 func (v vocabulary) has(name string) bool {
 	family, _, _ := strings.Cut(name, ".")

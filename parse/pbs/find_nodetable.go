@@ -87,7 +87,7 @@ func findNodeTable(p saved.Passage) (saved.Block, bool) {
 	}
 	header := ""
 	for range maxWrappedLines {
-		header = spaced(header + " " + lineAt(p.Lines, at))
+		header = text.Collapsed(header + " " + lineAt(p.Lines, at))
 		at++
 		if found := slices.IndexFunc(nodeTables, func(t nodeTable) bool { return t.header == header }); found >= 0 {
 			return nodeTables[found].block(p.Lines, pastRulers(p.Lines, at)), true
@@ -119,7 +119,7 @@ func (t nodeTable) block(lines []string, at int) saved.Block {
 func (t nodeTable) rowAt(lines []string, at int) (cells []string, end int) {
 	row := ""
 	for end = at + 1; end <= at+maxWrappedLines && lineAt(lines, end-1) != ""; end++ {
-		row = spaced(row + " " + lineAt(lines, end-1))
+		row = text.Collapsed(row + " " + lineAt(lines, end-1))
 		if found := t.row.FindStringSubmatch(row); found != nil {
 			return found[1:], end
 		}

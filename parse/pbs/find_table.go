@@ -54,8 +54,6 @@ var layouts = []layout{
 	},
 }
 
-func spaced(line string) string { return strings.Join(strings.Fields(line), " ") }
-
 // banner is a line above the header of the long layout, or what a mail program leaves of one.
 var (
 	banner     = lazy.Compile(`^((Req'd|Elap|Est|Start)\s*)+$`)
@@ -92,7 +90,7 @@ func findJobTable(p saved.Passage) (saved.Block, bool) {
 	}
 	header, first := "", at
 	for range maxWrappedLines {
-		header = spaced(header + " " + lineAt(p.Lines, at))
+		header = text.Collapsed(header + " " + lineAt(p.Lines, at))
 		at++
 		found := slices.IndexFunc(layouts, func(l layout) bool { return l.header.MatchString(header) })
 		if found >= 0 {
@@ -171,7 +169,7 @@ func (l layout) rowAt(lines []string, at int) (cells []string, end int) {
 	}
 	row := ""
 	for end = at + 1; end <= at+maxWrappedLines; end++ {
-		row = spaced(row + " " + lineAt(lines, end-1))
+		row = text.Collapsed(row + " " + lineAt(lines, end-1))
 		if found := l.row.FindStringSubmatch(row); found != nil && idOrUnknown(found[1]) == found[1] {
 			return found[1:], end
 		}
@@ -195,7 +193,15 @@ func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 		start := pastGap(p.Lines, block.Lines)
 		cells, end := l.rowAt(p.Lines, start)
 		if cells == nil {
-			break
+			below := p.Lines[block.Lines:]
+			damaged := text.DamagedRows(below, func(i int) bool { return under.isRow(block.Lines + i) })
+			hasHeader := at > 0
+			if damaged == 0 || !hasHeader {
+				break
+			}
+			table.WriteString(text.OfLines(below[:damaged]))
+			block.Lines += damaged
+			continue
 		}
 		rowEnd := end
 		var comment string

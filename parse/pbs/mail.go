@@ -161,7 +161,7 @@ func findMail(p saved.Passage) (saved.Block, bool) {
 		line := ""
 		start := pastGap(p.Lines, end)
 		for at := start; !taken && at < start+maxWrappedLines && lineAt(p.Lines, at) != ""; at++ {
-			line = spaced(line + " " + p.Lines[at])
+			line = text.Collapsed(line + " " + p.Lines[at])
 			longer, ok := m.with(line)
 			if ok {
 				m, end, taken = longer, at+1, true

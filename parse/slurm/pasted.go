@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"hpcq/internal/lazy"
-	"hpcq/parse/internal/text"
 )
 
 // A mail program wraps at 72 to 80 columns, some of which quoting and a lost indent may have taken.
@@ -16,15 +15,7 @@ const (
 // maxGap is how many lines with nothing to read may part two lines of one block.
 const maxGap = 3
 
-var (
-	elision = lazy.Compile(`(?i)^[\[<(]?(\.{2,}|…|⋮|:|(\.\.\. ?)?snip(ped)?( ?\.\.\.)?|\. \. \.)[\]>)]?$`)
-	// everydayWords are those that a sentence can hardly do without, and that Slurm's own output seldom has.
-	everydayWords = lazy.Compile(`(?i)(^|\s)(the|an|is|are|was|were|has|have|had|i|my|we|our|you|your|it|its|` +
-		`this|that|these|they|and|but|of|to|with|when|why|what|how|any|can|does|did|still|since|please|thanks?|regards|cheers)` +
-		`[,!.]?(\s|$)|[a-z]{2}[.?!:,]$`)
-)
-
-func readsAsProse(line string) bool { return everydayWords.MatchString(strings.TrimSpace(line)) }
+var elision = lazy.Compile(`(?i)^[\[<(]?(\.{2,}|…|⋮|:|(\.\.\. ?)?snip(ped)?( ?\.\.\.)?|\. \. \.)[\]>)]?$`)
 
 // pastGap is the first line from a given one on that is neither blank nor a mark of something left out.
 // It is false if there is none nearby.
@@ -50,15 +41,6 @@ func rejoin(line, next string) string {
 	return strings.TrimRight(line, " ") + " " + strings.TrimSpace(next)
 }
 
-func collapsed(line string) string { return strings.Join(strings.Fields(line), " ") }
-
 func hasOpenBracket(line string) bool { return strings.Count(line, "(") > strings.Count(line, ")") }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
-
-func startsWithDigit(line string) bool {
-	line = strings.TrimSpace(line)
-	return line != "" && text.IsDigit(line[0])
-}
-
-func asText(lines []string) string { return strings.Join(lines, "\n") + "\n" }

@@ -212,5 +212,5 @@ func (t *pastedTable) isBelievable(line string, cells []string, isInPlace bool) 
 		}
 	}
 	isPadded := isInPlace && strings.Contains(strings.TrimSpace(line), "  ")
-	return proofs > pick.If(t.ofJobs, 2, 1) || isPadded || proofs > 0 && !readsAsProse(line)
+	return proofs > pick.If(t.ofJobs, 2, 1) || isPadded || proofs > 0 && !text.ReadsAsProse(line)
 }

@@ -97,9 +97,9 @@ func findHeadless(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	if !choosesColumns.MatchString(passage.Command) {
-		starts := []string{collapsed(lines[0])}
+		starts := []string{text.Collapsed(lines[0])}
 		if len(lines) > 1 && mayBeWrapped(lines[0], lines[1]) {
-			starts = append(starts, collapsed(rejoin(lines[0], lines[1])))
+			starts = append(starts, text.Collapsed(rejoin(lines[0], lines[1])))
 		}
 		for _, layout := range layouts {
 			if !slices.ContainsFunc(starts, layout.row.MatchString) {
@@ -119,13 +119,13 @@ func findHeadless(passage saved.Passage) (saved.Block, bool) {
 func (l layout) find(lines []string) (saved.Block, bool) {
 	table := newPastedTable(l.header, "")
 	proves := func(row string, found pastedRow) bool {
-		return l.row.MatchString(collapsed(row)) && table.bearsOut(row, found)
+		return l.row.MatchString(text.Collapsed(row)) && table.bearsOut(row, found)
 	}
 	body := rowScan{table: table, headerLines: 1, proves: proves}.rows(lines)
 	return saved.Block{
 		Lines: body.taken,
 		Name:  l.command + " without its header",
-		Text:  asText(body.rows),
+		Text:  text.OfLines(body.rows),
 		Read:  l.read,
 	}, body.taken > 0
 }
@@ -166,7 +166,7 @@ var (
 // selfEvident is the id, the state, and the reason or nodes of a row of squeue in a format that is not known.
 // It is false unless each of those proves itself.
 func selfEvident(row string) (record, bool) {
-	row = collapsed(row)
+	row = text.Collapsed(row)
 	var rec record
 	var middle string
 	if parts := rowWithReason.FindStringSubmatch(row); parts != nil {
@@ -178,7 +178,7 @@ func selfEvident(row string) (record, bool) {
 		rec[fieldID], middle, rec[fieldHosts] = parts[1], parts[2], parts[3]
 	}
 	states := statesAmong(strings.Fields(middle))
-	if len(states) != 1 || readsAsProse(middle) {
+	if len(states) != 1 || text.ReadsAsProse(middle) {
 		return rec, false
 	}
 	rec[fieldState] = states[0]
@@ -197,7 +197,7 @@ func findSelfEvident(lines []string) (saved.Block, bool) {
 	return saved.Block{
 		Lines: taken,
 		Name:  "the ids, states and reasons of squeue without its header",
-		Text:  asText(rows),
+		Text:  text.OfLines(rows),
 		Read:  readSelfEvident,
 		Whole: "scontrol show job ID",
 	}, taken > 0
@@ -209,7 +209,7 @@ func runOf(lines []string, isRow func(string) bool) (rows []string, taken int) {
 		row, end := lines[at], at+1
 		for ; !isRow(row); end++ {
 			goesOn := end < min(len(lines), at+maxOverflow+1) && mayBeWrapped(lines[end-1], lines[end])
-			if !goesOn || !startsWithDigit(row) || isRow(lines[end]) {
+			if !goesOn || !text.StartsWithDigit(row) || isRow(lines[end]) {
 				return rows, taken
 			}
 			row = rejoin(row, lines[end])
@@ -237,7 +237,7 @@ var slurmsOwnState = lazy.Compile(`^(PD|CG|[A-Z_]{6,}\+?)$`)
 func findUnreadableRows(lines []string) (saved.Block, bool) {
 	isRow := func(line string) bool {
 		words := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '|' })
-		if len(words) < 2 || !isPastedID(words[0]) || readsAsProse(line) {
+		if len(words) < 2 || !isPastedID(words[0]) || text.ReadsAsProse(line) {
 			return false
 		}
 		return slices.ContainsFunc(statesAmong(words), slurmsOwnState.MatchString)

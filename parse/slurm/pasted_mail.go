@@ -8,6 +8,7 @@ import (
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
@@ -28,7 +29,7 @@ func findMail(passage saved.Passage) (saved.Block, bool) {
 	}
 	block := saved.Block{Name: "Slurm's mail", Read: readMail, Whole: "sacct -j ID"}
 	for length := 1; length <= min(len(lines), maxSubjectLines); length++ {
-		subject := mailSubject.FindString(collapsed(strings.Join(lines[:length], " ")))
+		subject := mailSubject.FindString(text.Collapsed(strings.Join(lines[:length], " ")))
 		startsOnFirst := length == 1 || !strings.Contains(lines[length-1], "Job_id=")
 		if !startsOnFirst {
 			break

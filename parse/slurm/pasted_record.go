@@ -41,7 +41,7 @@ func mayHold(name, value string, line attributes) bool {
 	case strings.HasSuffix(name, "Time"):
 		return plainTime.MatchString(value)
 	case name == "Reason" && line.has("JobState"):
-		return line.has("Dependency") || isKnownReason(value) && !readsAsProse(value)
+		return line.has("Dependency") || isKnownReason(value) && !text.ReadsAsProse(value)
 	}
 	return freeText.MatchString(name) || name == "CronJob"
 }
@@ -124,7 +124,7 @@ func unwrapValue(lines []string) (string, int) {
 	joined := lines[0]
 	for at := 1; at < min(len(lines), maxBrokenValue+1) && !startsRecord.MatchString(lines[at]); at++ {
 		isWrapped := mayBeWrapped(lines[at-1], lines[at])
-		isText := !readsAsProse(lines[at]) || !strings.HasPrefix(name, "Std") && !strings.HasSuffix(name, "Time")
+		isText := !text.ReadsAsProse(lines[at]) || !strings.HasPrefix(name, "Std") && !strings.HasSuffix(name, "Time")
 		switch {
 		case isWrapped && isText:
 			joined = rejoin(joined, lines[at])
@@ -136,7 +136,7 @@ func unwrapValue(lines []string) (string, int) {
 		goesOn := at+1 < len(lines) && startsAttribute.MatchString(lines[at+1]) &&
 			!startsRecord.MatchString(lines[at+1])
 		hasAttribute := slices.ContainsFunc(strings.Fields(lines[at]), startsAttribute.MatchString)
-		if goesOn || hasAttribute && !readsAsProse(lines[at]) || name == "Reason" && endsInStamp.MatchString(joined) {
+		if goesOn || hasAttribute && !text.ReadsAsProse(lines[at]) || name == "Reason" && endsInStamp.MatchString(joined) {
 			return joined, at + 1
 		}
 	}

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"slices"
 	"strings"
 
 	"hpcq/internal/lazy"
@@ -20,6 +21,8 @@ const (
 type rowScan struct {
 	table       *pastedTable
 	headerLines int
+	// headings are the words of its header, which starts another table where it stands again.
+	headings []string
 	// proves, unless it is nil, must hold for each row as well.
 	proves func(row string, found pastedRow) bool
 }
@@ -40,6 +43,9 @@ func (s rowScan) rows(lines []string) tableBody {
 		if isTrusted && s.table.looksLike(lines[at], lines[at-1]) {
 			body.rows, body.taken = append(body.rows, lines[at]), at+1
 			continue
+		}
+		if startsWithHeading(lines[at]) && slices.Equal(strings.Fields(lines[at]), s.headings) {
+			break
 		}
 		row, found, length := s.rowAt(lines[at:])
 		if length > 0 {
@@ -64,7 +70,7 @@ func (t *pastedTable) looksLike(line, above string) bool {
 	if !strings.Contains(line, "   ") {
 		return false
 	}
-	return len(line) == len(above) || t.ofJobs && startsWithDigit(line) && startsWithDigit(above)
+	return len(line) == len(above) || t.ofJobs && text.StartsWithDigit(line) && text.StartsWithDigit(above)
 }
 
 // listingFailed matches what says that rows may be missing.
@@ -79,6 +85,9 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 		_, _, length := s.rowAt(lines[at:])
 		return length > 0
 	}
+	if damaged := text.DamagedRows(lines, isRow); damaged > 0 && touchesTable && s.table.ofJobs {
+		return damaged
+	}
 	separator := s.table.Separator()
 	switch {
 	case listingFailed.MatchString(lines[0]):
@@ -88,7 +97,7 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 		namesHost := s.table.Names[0] != "REASON" && isLetter(start[0]) && hasDigit(start) && isPastedHosts(start)
 		return pick.If(namesHost && touchesTable && len(lines) > 1 && isRow(1), 1, 0)
 	case separator == "":
-		mayBeRow := !readsAsProse(lines[0]) && isPastedID(strings.Fields(lines[0])[0])
+		mayBeRow := !text.ReadsAsProse(lines[0]) && isPastedID(strings.Fields(lines[0])[0])
 		isPadded := strings.Contains(lines[0], "  ") || len(lines) == 1
 		return pick.If(mayBeRow && (touchesTable && isPadded || len(lines) > 1 && isRow(1)), 1, 0)
 	case !touchesTable:
@@ -101,7 +110,7 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 		}
 	}
 	isSignature := strings.Contains(lines[0], " "+separator+" ")
-	return pick.If(strings.Contains(lines[0], separator) && !isSignature && !readsAsProse(lines[0]), 1, 0)
+	return pick.If(strings.Contains(lines[0], separator) && !isSignature && !text.ReadsAsProse(lines[0]), 1, 0)
 }
 
 // rowAt is the row that the lines start with, and how many of them it takes. That is 0 if there is none.
@@ -163,5 +172,5 @@ func (s rowScan) mayGoOn(row string, lines []string) bool {
 	// Blank cells at the break are lost with it, so a line of a wrapped table can be of any length.
 	isWrapped := mayBeWrapped(line, next) || s.headerLines > 1 && s.table.fromSacct
 	beforeReason, _, _ := strings.Cut(next, "(")
-	return isWrapped && !readsAsProse(beforeReason)
+	return isWrapped && !text.ReadsAsProse(beforeReason)
 }

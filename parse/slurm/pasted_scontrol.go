@@ -23,7 +23,7 @@ var (
 	alsoOfJob = lazy.Compile(`^(Priority|Account|QOS|Reason|Dependency|Requeue|TimeLimit|StartTime|EndTime|Partition|` +
 		`NodeList|TRES|AllocTRES|Socks/Node|Features|OverSubscribe|Command|Power|MailUser|PreemptTime)$`)
 	alsoOfNode = lazy.Compile(`^(NodeName|Gres|NodeAddr|OS|RealMemory|State|AllocTRES|CapWatts|ExtSensorsJoules|` +
-		`Reason)$`)
+		`Reason|ReservationName|Comment|Extra|Instance(Id|Type))$`)
 	// onlyNames matches what a job's record has above its state.
 	onlyNames = lazy.Compile(`^(\w*Job(Id|Name|Offset|IdSet)|ArrayTask\w+|` +
 		`UserId|GroupId|MCS_label|Priority|Nice|Account|QOS|WCKey)$`)
@@ -114,7 +114,7 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 	if !slices.ContainsFunc(first.fields, func(f model.Field) bool { return !onlyNames.MatchString(f.Name) }) {
 		block.Doubt = "it stops before the " + k.noun + "'s state"
 	}
-	block.Text = asText(lines)
+	block.Text = text.OfLines(lines)
 	if !k.isNamed(first) {
 		k.name(&block, passage.Command, records)
 	}

@@ -28,7 +28,7 @@ func seffReport(lines []string) (report attributes, taken int) {
 		parts := seffLine.FindStringSubmatch(lines[at])
 		switch {
 		case parts != nil && !report.has(parts[1]) && (taken == 0 || parts[1] != "Job ID"):
-			report = append(report, model.Field{Name: parts[1], Value: collapsed(parts[2])})
+			report = append(report, model.Field{Name: parts[1], Value: text.Collapsed(parts[2])})
 		case taken == 0 || !seffRemark.MatchString(lines[at]):
 			return report, taken
 		}

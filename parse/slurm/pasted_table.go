@@ -52,6 +52,7 @@ func tableHeadAt(lines []string) (tableHead, bool) {
 	head.header, head.ruler = underRuler(header, ruler)
 	head.lines = at + headerLines + rulerLines
 	head.rowScan = rowScan{table: newPastedTable(head.header, head.ruler), headerLines: headerLines}
+	head.headings = strings.Fields(header)
 	hasPlainRuler := ruler == "" || strings.TrimRight(lines[head.lines-1], " ") == head.ruler
 	hasPlainNames := slices.Equal(text.NewTable(header, ruler).Names, head.table.Names)
 	head.isPlain = headerLines == 1 && hasPlainRuler && hasPlainNames
@@ -72,7 +73,7 @@ func findTable(passage saved.Passage) (saved.Block, bool) {
 		if head.ruler == "" && (len(names) < 3 || slices.ContainsFunc(names, isUnknownHeading)) {
 			return saved.Block{}, false
 		}
-		mayBeCutRow := len(below) == 1 && below[0] != "" && !readsAsProse(below[0])
+		mayBeCutRow := len(below) == 1 && below[0] != "" && !text.ReadsAsProse(below[0])
 		if mayBeCutRow {
 			body.rows = below
 			block.Lines++
@@ -80,10 +81,10 @@ func findTable(passage saved.Passage) (saved.Block, bool) {
 	}
 	if head.isPlain && body.isPlain || body.taken == 0 && head.headerLines == 1 {
 		top := slices.DeleteFunc(slices.Clone(passage.Lines[:head.lines]), elision.MatchString)
-		block.Text, block.Read = asText(slices.Concat(top, body.rows)), ReadTable
+		block.Text, block.Read = text.OfLines(slices.Concat(top, body.rows)), ReadTable
 	} else {
 		top := []string{head.header, head.ruler}
-		block.Text, block.Read = asText(slices.Concat(head.titles, top, body.rows)), readPastedTable
+		block.Text, block.Read = text.OfLines(slices.Concat(head.titles, top, body.rows)), readPastedTable
 	}
 	return block, true
 }
@@ -113,7 +114,7 @@ func headerAt(lines []string) (string, int) {
 		isLowerCase := word[0] >= 'a' && plainWord.MatchString(word)
 		return text.IsDigit(word[0]) || isLowerCase && !knownHeading(strings.ToUpper(word))
 	}
-	if slices.ContainsFunc(strings.Fields(header), isProse) || readsAsProse(header) || !IsTableHeader(header) {
+	if slices.ContainsFunc(strings.Fields(header), isProse) || text.ReadsAsProse(header) || !IsTableHeader(header) {
 		return "", 0
 	}
 	return header, taken
@@ -133,7 +134,7 @@ func continuesHeader(line, next string) bool {
 	isValue := func(word string) bool { return hasDigit(word) || word == "N/A" || knownState(word) }
 	hasValue := slices.ContainsFunc(words, func(word string) bool { return isValue(word) && !knownHeading(word) })
 	areHeadings := headingsOnly.MatchString(next) && !hasValue && !slices.ContainsFunc(words, isProse)
-	return areHeadings && mayBeWrapped(line, next)
+	return areHeadings && line != next && mayBeWrapped(line, next)
 }
 
 // isSacctHeading knows the headings that look like any other word.
@@ -206,7 +207,7 @@ func (s rowScan) read(lines []string, out *model.Listing, each func(cells []stri
 		case len(lines) == 1 && (length == 0 || s.table.lacksEnd(row.Cells)):
 			return text.ErrCutOff
 		case length == 0:
-			err = out.Skip(collapsed(lines[0]))
+			err = out.Skip(text.Collapsed(lines[0]))
 		default:
 			err = each(row.Cells)
 		}

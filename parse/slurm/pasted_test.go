@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hpcq/parse/internal/message"
+	textual "hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
@@ -57,10 +58,11 @@ func readPaste(t *testing.T, text string) paste {
 func (p paste) String() string {
 	var told []string
 	for _, job := range p.Jobs {
-		told = append(told, collapsed(fmt.Sprintln(job.ID, job.Name, job.User, job.State, job.Reason, job.Hosts)))
+		cells := fmt.Sprintln(job.ID, job.Name, job.User, job.State, job.Reason, job.Hosts)
+		told = append(told, textual.Collapsed(cells))
 	}
 	for _, node := range p.Nodes {
-		told = append(told, collapsed(fmt.Sprintln(node.Name, node.State, node.Reason)))
+		told = append(told, textual.Collapsed(fmt.Sprintln(node.Name, node.State, node.Reason)))
 	}
 	return strings.Join(append(told, p.doubts...), "; ")
 }
@@ -70,7 +72,7 @@ func eachLine(text string, change func(string) string) string {
 	for line := range strings.Lines(text) {
 		changed = append(changed, change(strings.TrimSuffix(line, "\n")))
 	}
-	return asText(changed)
+	return textual.OfLines(changed)
 }
 
 func wrappedAt(width int) func(string) string {
@@ -94,13 +96,13 @@ var mishaps = map[string]func(string) string{
 	"nothing":          func(text string) string { return text },
 	"a lost indent":    func(text string) string { return strings.TrimLeft(text, " ") },
 	"no indents":       func(text string) string { return eachLine(text, strings.TrimSpace) },
-	"collapsed spaces": func(text string) string { return eachLine(text, collapsed) },
+	"collapsed spaces": func(text string) string { return eachLine(text, textual.Collapsed) },
 	"double spacing":   func(text string) string { return strings.ReplaceAll(text, "\n", "\n\n") },
 	"a wrap at 72":     wrappedAt(72),
 	"a wrap at 76":     wrappedAt(76),
 	"a wrap at 80":     wrappedAt(80),
 	"collapsed spaces and a wrap": func(text string) string {
-		return wrappedAt(72)(eachLine(text, collapsed))
+		return wrappedAt(72)(eachLine(text, textual.Collapsed))
 	},
 }
 
@@ -303,7 +305,8 @@ func TestRecordedMail(t *testing.T) {
 	got := readPaste(t, pastedRecording(t, "mail-22.05.txt"))
 	last := map[string]string{}
 	for _, job := range got.Jobs {
-		last[job.ID] = collapsed(fmt.Sprintln(job.Name, job.State, job.ExitCode, job.Cause == model.OutOfTime))
+		cells := fmt.Sprintln(job.Name, job.State, job.ExitCode, job.Cause == model.OutOfTime)
+		last[job.ID] = textual.Collapsed(cells)
 	}
 	want := map[string]string{
 		"11157": "mail-ok completed 0 false", "11158": "mail exit failed 137 false", "11159": "mail-kill failed false",

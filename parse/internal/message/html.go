@@ -27,7 +27,8 @@ var (
 func opensHTML(line string) bool {
 	start, end := strings.TrimLeft(line, " \t>"), strings.TrimRight(line, " \t/>")
 	if strings.HasSuffix(end, "<br") || strings.HasSuffix(end, "<BR") {
-		return true
+		isJobName := strings.HasSuffix(end, "JobName=<br") || strings.HasSuffix(end, "Job_Name = <br")
+		return !isJobName
 	}
 	if rest, isTag := strings.CutPrefix(start, "<"); isTag {
 		name, _, _ := strings.Cut(rest, ">")

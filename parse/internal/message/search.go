@@ -16,7 +16,9 @@ import (
 const (
 	// maxUnread is how much text in a row may hold no output before the search stops.
 	maxUnread = 1 << 20
-	maxParts  = 100_000
+	// leastWeight is what a shorter line counts for in that, since each one is shown to every Finder.
+	leastWeight = 32
+	maxParts    = 100_000
 	// maxUnreadLines is how many lines of an Unread are kept.
 	maxUnreadLines = 100
 )
@@ -111,7 +113,7 @@ func (s *search) passOver(l *line) {
 	default:
 		s.noteUnread(l)
 	}
-	s.unread += len(l.literal) + 1
+	s.unread += max(len(l.literal)+1, leastWeight)
 	s.window.advance(1)
 }
 
