@@ -1,7 +1,10 @@
 package parse
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +14,7 @@ import (
 
 func TestADamagedRowIsCountedAndDoesNotEndItsTable(t *testing.T) {
 	for _, table := range []struct{ name, head, row, stub string }{
-		{"squeue", "  JOBID     NAME ST     USER\n", "   %d    align PD     erin\n", "7#7\n"},
+		{"squeue", "  JOBID     NAME ST     USER\n", "   %d    align PD     erin\n", "   x00y    align PD     erin\n"},
 		{"sacct -P", "JobID|JobName|State|ExitCode\n", "%d|align|FAILED|1:0\n", "77\n"},
 		{
 			"Grid Engine",
@@ -45,6 +48,33 @@ func TestADamagedRowIsCountedAndDoesNotEndItsTable(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestADamagedRowsCommentGoesToNoOtherJob(t *testing.T) {
+	const row = "19.pbs01        pbsalice gpu   "
+	before, rest, _ := strings.Cut(recording(t, "openpbs/qstat-s.txt"), row)
+	_, after, _ := strings.Cut(rest, "\n")
+	var whole, damaged model.Listing
+	err := errors.Join(
+		Read(strings.NewReader(before+row+rest), time.UTC, &whole),
+		Read(strings.NewReader(before+row+"\n"+after), time.UTC, &damaged),
+	)
+	others := slices.DeleteFunc(whole.Jobs, func(job *model.Job) bool { return job.ID == "19.pbs01" })
+	if err != nil || damaged.Unreadable != 1 || !reflect.DeepEqual(damaged.Jobs, others) {
+		t.Errorf("%d jobs of %d, %d unreadable, %v", len(damaged.Jobs), len(others), damaged.Unreadable, err)
+	}
+}
+
+func TestADamagedRowOfQhostIsCounted(t *testing.T) {
+	const shown = "HOSTNAME  ARCH      NCPU  LOAD  MEMTOT  MEMUSE  SWAPTO  SWAPUS\n" +
+		"n1        lx-amd64     2  0.46   23.5G  340.2M     0.0     0.0\n" +
+		"n2        lx-am\n" +
+		"n3        lx-amd64     2  0.46   23.5G  340.2M     0.0     0.0\n"
+	var out model.Listing
+	err := Read(strings.NewReader(shown), time.UTC, &out)
+	if err != nil || len(out.Nodes) != 2 || out.Unreadable != 1 {
+		t.Errorf("%d nodes, %d unreadable, %v", len(out.Nodes), out.Unreadable, err)
 	}
 }
 

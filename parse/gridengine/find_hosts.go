@@ -44,11 +44,19 @@ func findHosts(passage saved.Passage) (saved.Block, bool) {
 	if header == "" {
 		return block, false
 	}
+	hasHeader := block.Lines > 0
 	table := []string{header}
 	columns := len(strings.Fields(header))
 	for {
 		next, elided := lines.pastGap(block.Lines)
 		entry, end := lines.hostEntry(next, columns, len(table) > 1 && !elided)
+		if end == next && next == block.Lines && hasHeader {
+			end += text.DamagedRows(lines[next:], func(below int) bool {
+				_, after := lines.hostEntry(next+below, columns, false)
+				return after > next+below
+			})
+			entry = strings.Join(lines[next:end], "\n")
+		}
 		if end == next {
 			break
 		}

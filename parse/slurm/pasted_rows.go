@@ -99,7 +99,10 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 	case separator == "":
 		mayBeRow := !text.ReadsAsProse(lines[0]) && isPastedID(strings.Fields(lines[0])[0])
 		isPadded := strings.Contains(lines[0], "  ") || len(lines) == 1
-		return pick.If(mayBeRow && (touchesTable && isPadded || len(lines) > 1 && isRow(1)), 1, 0)
+		hasCells := len(strings.Fields(lines[0])) >= len(s.table.Names) && !text.ReadsAsProse(lines[0])
+		isAboveRow := len(lines) > 1 && isRow(1)
+		hasDamagedID := touchesTable && isAboveRow && isPadded && hasCells
+		return pick.If(hasDamagedID || mayBeRow && (touchesTable && isPadded || isAboveRow), 1, 0)
 	case !touchesTable:
 		return 0
 	}

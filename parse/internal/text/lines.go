@@ -100,7 +100,7 @@ func (l *Lines) Reject(out *model.Listing) error {
 	if l.Unterminated {
 		return ErrCutOff
 	}
-	return out.Skip(strings.Join(strings.Fields(l.Text), " "))
+	return out.Skip(Collapsed(l.Text))
 }
 
 // Blank reports whether the line holds only white space.

@@ -60,7 +60,7 @@ var (
 	commandWithFlag = lazy.Compile(`^\S+ --?[A-Za-z]`)
 )
 
-// DamagedRows counts the lines, from the first on, that are no rows and are yet a part of the table of jobs right
+// DamagedRows counts the lines, from the first on, that are no rows and are yet a part of the table right
 // above them: its rows go on below, or they start with a number and end the text. Its reader must be given them, to
 // count them as unreadable.
 func DamagedRows(lines []string, isRow func(at int) bool) int {
