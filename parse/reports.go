@@ -5,9 +5,9 @@ import (
 	"io"
 	"slices"
 
+	"hpcq/internal/ticket"
 	"hpcq/parse/internal/message"
 	"hpcq/parse/model"
-	"hpcq/parse/ticket"
 )
 
 // readWithReports takes hpcq's own reports out of the head of a message first, so that no log in them is taken for a

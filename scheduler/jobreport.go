@@ -7,8 +7,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"hpcq/internal/pick"
+	"hpcq/internal/ticket"
 	"hpcq/parse/model"
-	"hpcq/parse/ticket"
 	"hpcq/scheduler/internal/shell"
 )
 

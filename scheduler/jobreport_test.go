@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"hpcq/internal/ticket"
 	"hpcq/parse/model"
-	"hpcq/parse/ticket"
 )
 
 // verdictOf is all the words of a diagnosis.
