@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/backend"
@@ -43,7 +44,7 @@ func atDesk(t *testing.T, test func(t *testing.T, d *desk)) {
 func (d *desk) Run(ctx context.Context, cmd shell.Command, read func(io.Reader) error) (shell.Result, error) {
 	d.note("command")
 	d.note(strings.Join(cmd.Args, " "))
-	sleep(ctx, 50*time.Millisecond)
+	sleep.For(ctx, 50*time.Millisecond)
 	return shell.Result{}, read(strings.NewReader("an answer"))
 }
 

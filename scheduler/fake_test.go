@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/parse/slurm"
@@ -80,7 +81,7 @@ func (f *fake) Jobs(ctx context.Context, _ backend.Query, out *model.Listing) (e
 		takes = f.takes
 		out.Unreadable = f.unreadable
 	})
-	sleep(ctx, takes)
+	sleep.For(ctx, takes)
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/kinds"
@@ -29,7 +30,7 @@ func (f *Fleet) FindPatiently(ctx context.Context, ids []string) ([]*model.Job, 
 	awaitsRecord := mayAwaitRecord(ctx, clusters, result.unknown)
 	for range retries {
 		mayYetChange := result.rivalMayShow || awaitsRecord && len(result.unknown) > 0
-		if !mayYetChange || !sleep(ctx, historyLag(clusters)/retries) {
+		if !mayYetChange || !sleep.For(ctx, historyLag(clusters)/retries) {
 			break
 		}
 		result = f.search(ctx, ids, lookUpLostTasksToo)

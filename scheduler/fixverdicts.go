@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/judge"
@@ -81,7 +82,7 @@ func (c *Cluster) confirmOutlooks(ctx context.Context, done []*model.Outcome, re
 	}
 	doubted := slices.DeleteFunc(done, starts)
 	for _, delay := range lookDelays[1:] {
-		if len(doubted) == 0 || !sleep(ctx, delay) || c.lookAgain(ctx, doubted, report) != nil {
+		if len(doubted) == 0 || !sleep.For(ctx, delay) || c.lookAgain(ctx, doubted, report) != nil {
 			break
 		}
 		doubted = slices.DeleteFunc(doubted, starts)
@@ -114,7 +115,7 @@ func (c *Cluster) awaitRetrials(ctx context.Context, open []*model.Outcome, repo
 	}
 	open = slices.DeleteFunc(open, isDecided)
 	for _, delay := range retrialDelays {
-		if len(open) == 0 || !sleep(ctx, delay) || c.lookAgain(ctx, open, report) != nil {
+		if len(open) == 0 || !sleep.For(ctx, delay) || c.lookAgain(ctx, open, report) != nil {
 			break
 		}
 		open = slices.DeleteFunc(open, isDecided)

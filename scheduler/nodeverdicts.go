@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hpcq/internal/pick"
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 )
 
@@ -21,7 +22,7 @@ func (b *nodeBatch) verify(ctx context.Context, sent []sentNode) []NodeOutcome {
 		open = append(open, i)
 	}
 	for look, delay := range nodeLookDelays {
-		if len(open) == 0 || !sleep(ctx, delay) {
+		if len(open) == 0 || !sleep.For(ctx, delay) {
 			break
 		}
 		current, err := b.look(ctx)

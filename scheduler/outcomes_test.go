@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -128,7 +129,7 @@ func (s *timed) Recent(ctx context.Context, window backend.Window, out *model.Li
 
 func (s *timed) records(ctx context.Context, out *model.Listing, wanted func(*model.Job) bool) (err error) {
 	s.note("history")
-	sleep(ctx, s.historyTook)
+	sleep.For(ctx, s.historyTook)
 	s.edit(func() {
 		for _, l := range s.lives {
 			if j := l.job(); time.Since(l.ended) >= l.lag && wanted(j) {
@@ -360,7 +361,7 @@ func TestACancelIsNotToldThoughTheJobIsSlowToGo(t *testing.T) {
 type slowToAnswer struct{ *fake }
 
 func (s slowToAnswer) Do(ctx context.Context, step backend.Step) ([]string, error) {
-	defer sleep(ctx, 15*time.Second)
+	defer sleep.For(ctx, 15*time.Second)
 	return s.fake.Do(ctx, step)
 }
 

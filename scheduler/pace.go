@@ -59,15 +59,3 @@ func MeasureCost(ctx context.Context) (timed context.Context, cost func() time.D
 }
 
 func (p pace) leftAlone() bool { return p.idle >= idleAfter }
-
-// sleep reports false if the context ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/shell"
 )
@@ -120,5 +121,5 @@ func (r *rounds) rest(ctx context.Context, interval time.Duration) bool {
 			pause = min(pause, time.Until(login.retryAt))
 		}
 	}
-	return sleep(ctx, max(pause, r.pace.shortest()))
+	return sleep.For(ctx, max(pause, r.pace.shortest()))
 }

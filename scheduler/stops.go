@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hpcq/internal/pick"
+	"hpcq/internal/sleep"
 )
 
 // A process that misses its beats for this long was stopped, as by Ctrl-Z, or its machine slept.
@@ -33,7 +34,7 @@ func stopsOnDemand() (get func() *stops, end context.CancelFunc) {
 
 // watch beats until the context ends.
 func (s *stops) watch(ctx context.Context) {
-	for sleep(ctx, stopBeat) {
+	for sleep.For(ctx, stopBeat) {
 		s.lastResumed()
 	}
 }

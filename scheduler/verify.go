@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -24,7 +25,7 @@ func (c *Cluster) verify(
 	}
 	parts := backend.IndexParts(nil)
 	for _, delay := range lookDelays {
-		if !sleep(ctx, delay) {
+		if !sleep.For(ctx, delay) {
 			break
 		}
 		listed, err := c.list(ctx, backend.Query{Like: jobs})

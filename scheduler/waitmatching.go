@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -39,7 +40,7 @@ func (f *Fleet) WaitMatching(
 	if err != nil || isDecided {
 		return parts, err
 	}
-	if !sleep(ctx, historyLag(clusters)-time.Since(listedAt)) {
+	if !sleep.For(ctx, historyLag(clusters)-time.Since(listedAt)) {
 		return parts, context.Cause(ctx)
 	}
 	tell := func(outage error) { progress(Progress{Counts: counts, Err: outage}) }

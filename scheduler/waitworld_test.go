@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"hpcq/internal/sleep"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 )
@@ -281,7 +282,7 @@ func waitIn(t *testing.T, w *world) (succeeded, tried bool) {
 	if !w.couldBeKnownAt(start) {
 		return false, false
 	}
-	sleep(t.Context(), time.Duration(start)*time.Second)
+	sleep.For(t.Context(), time.Duration(start)*time.Second)
 	fleet := fleetOf(policy{}, w.fake)
 	fleet.Cluster("c1").backend = w
 	jobs, err := fleet.Find(t.Context(), []string{"7"})

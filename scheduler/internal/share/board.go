@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hpcq/internal/grace"
+	"hpcq/internal/sleep"
 	"hpcq/scheduler/internal/cache"
 	"hpcq/scheduler/internal/shell"
 )
@@ -65,7 +66,7 @@ func (b Board) TakeOrAsk(ctx context.Context, take func() bool) (turn *Turn, err
 		if granted || terms.Deputy == nil && !time.Now().Before(deadline) {
 			return &Turn{claim, b}, nil
 		}
-		if !sleep(ctx, pause) {
+		if !sleep.For(ctx, pause) {
 			return nil, ctx.Err()
 		}
 	}
@@ -79,15 +80,6 @@ func (t Terms) Admit(header cache.Header) bool {
 		return !header.Began.Add(header.Took).Before(t.Since)
 	}
 	return !header.Began.Before(t.Since)
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (b Board) failureKey() cache.Key { return b.Key.With("failure") }
