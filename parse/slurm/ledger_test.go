@@ -140,7 +140,7 @@ func TestEarlierRuns(t *testing.T) {
 	} {
 		rec := record{
 			fieldID: run[0], fieldUser: run[1], fieldState: run[2], fieldFailedNode: run[4], fieldHosts: "c[1-2]",
-			fieldSubmit: run[3], fieldStart: run[3], fieldEnd: run[3],
+			fieldSubmit: run[3], fieldStart: run[3], fieldEnd: run[3], fieldElapsed: "00:00:36",
 		}
 		for _, column := range runColumns(true) {
 			printed += rec[column.field] + string(sep)
@@ -151,6 +151,9 @@ func TestEarlierRuns(t *testing.T) {
 	var got []string
 	for _, run := range runs {
 		got = append(got, strings.TrimSpace(run.Job.ID+" "+run.Job.Why+" "+run.FailedNode))
+		if endsAtRequeue := run.Job.RawState == "REQUEUED"; run.Job.Elapsed.Known() == endsAtRequeue {
+			t.Errorf("a run that is %s took %q", run.Job.RawState, run.Job.Elapsed)
+		}
 	}
 	const want = "8_2 requeued; 7 its node failed c2; 7 requeued; 7 gave way to a job of higher priority"
 	if err != nil || strings.Join(got, "; ") != want {

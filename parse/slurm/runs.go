@@ -65,6 +65,8 @@ func closeRequeued(job *model.Job, rec *record) {
 	job.Started = text.Time(rec[fieldStart], time.UTC)
 	job.Ended = text.Time(rec[fieldEnd], time.UTC)
 	job.Estimated = 0
+	// The record ends at the requeue, which may come long after the run did.
+	job.Elapsed = model.Opt[time.Duration]{}
 	if code, _ := exitStatus(rec[fieldExit]); code.Or(0) > 0 {
 		job.Why += " after " + model.EitherExitPhrase(code.Or(0))
 	}

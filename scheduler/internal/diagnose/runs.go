@@ -48,7 +48,10 @@ func (r *report) whichRun(run *model.Job) string {
 		words = " of " + run.ID
 	}
 	if run.Started.Known() {
-		words += ", " + model.Moment(run.Started, r.Now) + ", for " + model.Span(run.Elapsed.Or(0))
+		words += ", " + model.Moment(run.Started, r.Now)
+	}
+	if run.Started.Known() && run.Elapsed.Known() {
+		words += ", for " + model.Span(run.Elapsed.Or(0))
 	}
 	return words + prefixed(" on ", string(run.Hosts))
 }
