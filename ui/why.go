@@ -104,11 +104,10 @@ func (s *session) whyLines(diagnoses ...model.Diagnosis) []string {
 		if i > 0 {
 			lines = append(lines, "")
 		}
-		howToFix := "Run " + diagnosis.FixCommand
 		if diagnosis.Job != nil {
 			lines = append(lines, whyHeading(diagnosis.Job))
 		}
-		lines = append(lines, listing.Why(s.theme, diagnosis, s.width(), howToFix, true)...)
+		lines = append(lines, listing.PrintedWhy(s.theme, diagnosis, s.width())...)
 	}
 	return lines
 }

@@ -9,9 +9,22 @@ import (
 	"hpcq/ui/internal/theme"
 )
 
-// Why lays a diagnosis out, the same for the screen and the command.
+// Why lays a diagnosis out for the screen.
 // howToFix says how its fix is applied, as in "Press f". spaced puts a blank line between its sections.
 func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced bool) []string {
+	return whyAround(paragraphs(width, "→ ", d.Next...), th, d, width, howToFix, spaced)
+}
+
+// PrintedWhy is Why for a shell, where a command in the advice stays on one line, so that it can be pasted.
+func PrintedWhy(th theme.Theme, d model.Diagnosis, width int) []string {
+	var advice []string
+	for _, step := range d.Next {
+		advice = append(advice, adviceLines(step, width)...)
+	}
+	return whyAround(advice, th, d, width, "Run "+d.FixCommand, true)
+}
+
+func whyAround(advice []string, th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced bool) []string {
 	var lines []string
 	startSection := func(hasText bool) {
 		if spaced && hasText {
@@ -55,7 +68,7 @@ func Why(th theme.Theme, d model.Diagnosis, width int, howToFix string, spaced b
 	}
 
 	startSection(len(d.Next) > 0)
-	lines = append(lines, paragraphs(width, "→ ", d.Next...)...)
+	lines = append(lines, advice...)
 	if d.Fix != nil && howToFix != "" {
 		for _, line := range fixLines(d, width, howToFix) {
 			lines = append(lines, th.Bold(line))
