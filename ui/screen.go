@@ -2,7 +2,6 @@ package ui
 
 import (
 	"context"
-	"strings"
 
 	"hpcq/ui/internal/heap"
 	"hpcq/ui/internal/listing"
@@ -37,7 +36,6 @@ func (s *session) screen(ctx context.Context, args []string) error {
 		Filter: listing.FilterText(args),
 		Meant:  s.typo.meant,
 		Saved:  s.from != "",
-		Notice: strings.Join(s.fleet.SavedAccount(), " · "),
 	})
 	for _, line := range farewell {
 		s.say("hpcq: " + line)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -69,7 +70,7 @@ func newApp(ctx context.Context, fleet *scheduler.Fleet, options Options) (*app,
 		changes:      acting.New(watch),
 		logins:       logins{isExpected: true},
 		news:         news{config: options.Config},
-		notice:       firstNotice(warning, options.Notice),
+		notice:       firstNotice(warning, strings.Join(fleet.SavedAccount(), " · ")),
 		clock:        clock{lastKey: time.Now().Add(-typingPause)},
 	}, nil
 }

@@ -48,7 +48,11 @@ func withScreen(t *testing.T, setUp func(*scheduler.Options, *Options), story fu
 		if setUp != nil {
 			setUp(&fleetOptions, &options)
 		}
-		a, err := newApp(t.Context(), scheduler.Open(fleetOptions), options)
+		fleet := scheduler.Open(fleetOptions)
+		if options.Saved {
+			fleet.Clusters(t.Context()) // the command reads saved output before it opens the screen
+		}
+		a, err := newApp(t.Context(), fleet, options)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -27,7 +27,6 @@ type Options struct {
 	Filter string
 	Meant  string // the command that Filter may be a mistyping of
 	Saved  bool   // there is one listing, of everyone's jobs
-	Notice string // to show at the start
 }
 
 // Screen is a program that has not started yet, so that a Fleet can be opened with its Ask.
