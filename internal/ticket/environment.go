@@ -15,9 +15,10 @@ var (
 	commandName = lazy.Compile(`(?i)^(command|executable|script_file|cmdname)$`)
 	// commandRest starts at the first option or assignment.
 	commandRest = lazy.Compile(`(?s)(\s-|(^|\s)\w+=).*`)
-	// variableLine is as env, export -p, set -x and a dump of Python's have it.
+	// variableLine is as env, export -p, set -x and a dump of Python's or in JSON have it.
 	variableLine = lazy.Compile(`(?s)^([\s+]*(?:(?:export|declare -\w+|typeset -\w+) \w+=|setenv \w+ |` +
-		`(?:env )?\w+=)|.*?\benviron\(\{|.*?\b(?:Variable_List|env_list)\b).+`)
+		`(?:env )?\w+=)|.*?\benviron\(\{|.*?\b(?:Variable_List|env_list)\b|` +
+		`.*?['"][A-Z][A-Z0-9_]+['"]: ['"]).+`)
 	// figureLine only looks like one, as "loss=0.31 epoch=4" does.
 	figureLine = lazy.Compile(`^\s*[a-z][a-z0-9_]*=-?\d[\d.e+-]{0,11}([\s,;]|$)`)
 )

@@ -107,6 +107,13 @@ func (f flow) markers() []marker {
 	}
 }
 
+// startsLine looks back only so far, since a line may be long and full of markers.
+func (f flow) startsLine(m marker) bool {
+	const farthest = 200
+	lineStart := f.starts[f.lineOf(m.start)-1]
+	return noWordsYet.MatchString(f.text[max(lineStart, m.start-farthest):m.start])
+}
+
 // reports takes each run of markers from a title to an end. In HTML, a line of the text is none of the page's.
 func (f flow) reports(wasHTML bool) []Found {
 	var all []Found
@@ -116,12 +123,12 @@ func (f flow) reports(wasHTML bool) []Found {
 			count++
 		}
 		first, last := rest[0], rest[count-1]
+		hasOwnLine := slices.ContainsFunc(rest[:count], f.startsLine)
 		rest = rest[count:]
-		found := Found{First: f.lineOf(first.start), Last: f.lineOf(last.end - 1)}
-		isInOneLine := found.First == found.Last && !noWordsYet.MatchString(f.text[f.starts[found.First-1]:first.start])
-		if isInOneLine && !wasHTML { // such as a job's name or comment in the scheduler's output
+		if !hasOwnLine && !wasHTML { // such as jobs' names or comments in the scheduler's output
 			continue
 		}
+		found := Found{First: f.lineOf(first.start), Last: f.lineOf(last.end - 1)}
 		found.Report, found.Err = f.read(first, last)
 		all = append(all, found)
 	}

@@ -130,8 +130,13 @@ func TestADamagedReportGivesNoVerdict(t *testing.T) {
 }
 
 func TestAJobsNameIsNoReport(t *testing.T) {
-	for _, name := range []string{"== The verdict ==", filled(MaxSize, Write(sample()))} {
-		if found := Find("JOBID NAME\n12 " + name); found != nil {
+	for _, rows := range []string{
+		"12 == The verdict ==",
+		"12 == The verdict ==\n13 == The verdict ==",
+		"12 " + filled(MaxSize, Write(sample())),
+		prefixed("12 ", Write(sample())),
+	} {
+		if found := Find("JOBID NAME\n" + rows); found != nil {
 			t.Errorf("got %+v", found)
 		}
 	}
@@ -151,6 +156,7 @@ func TestAReportHoldsNoEnvironmentAndNoControls(t *testing.T) {
 	printed := []string{
 		"KEY=open sesame", "key=sesame", `declare -x KEY="sesame"`, "++ export key=sesame", "setenv KEY sesame",
 		"environ({'KEY': 'sesame'})", "    Variable_List = KEY=sesame", "loss=0.31 epoch=4", "\x1b]52;c;\a\u202e",
+		"{'KEY': 'sesame', 'other': 'sesame'}", `  "API_KEY": "sesame",`,
 	}
 	report.Logs[0].Lines = printed
 	report.Diagnosis.Log = printed
