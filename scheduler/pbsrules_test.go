@@ -99,7 +99,12 @@ func savedPBS(t *testing.T, text, user string) *Cluster {
 
 // bothWays is the site as a server, as saved text, and as that text comes back from a Windows desktop.
 func (s pbsSite) bothWays(t *testing.T, user string) map[string]*Cluster {
-	pasted := strings.ReplaceAll("Hello,\n\n[alice@head ~]$ qstat -Qf\n"+s.text()+"[alice@head ~]$ ", "\n", "\r\n")
+	const prompt = "[alice@head ~]$ "
+	// In a message, only their command shows that these are all the nodes.
+	nodes := prompt + "pbsnodes -av\n" + pbsRecording(s.nodes)
+	rest := s
+	rest.nodes = ""
+	pasted := strings.ReplaceAll("Hello,\n\n"+prompt+"qstat -Qf\n"+rest.text()+nodes+prompt, "\n", "\r\n")
 	return map[string]*Cluster{
 		"live": s.live(model.PBS, user), "saved": savedPBS(t, s.text(), user), "pasted": savedPBS(t, pasted, user),
 	}
