@@ -13,7 +13,7 @@ import (
 func TestADumbTerminalGetsNoEscapes(t *testing.T) {
 	for want, args := range map[string]string{
 		"STATE":   "",
-		"loss ":   "logs 48106",
+		"loss":    "logs 48106",
 		"running": "wait --timeout 1s 48106",
 	} {
 		t.Run(want, func(t *testing.T) {

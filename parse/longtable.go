@@ -96,7 +96,8 @@ func isStep(id []byte) bool {
 	}
 	step = bytes.TrimSuffix(step, []byte("+")) // sacct cuts a long id
 	isNumbered := len(bytes.Trim(step, "0123456789")) == 0
-	return isNumbered || bytes.HasPrefix([]byte("batch"), step) || bytes.HasPrefix([]byte("extern"), step)
+	isStartOf := func(name string) bool { return bytes.HasPrefix([]byte(name), step) }
+	return isNumbered || isStartOf("batch") || isStartOf("extern")
 }
 
 // heldBack keeps what is read of a pipe, in pieces that are freed one by one as they are read again.

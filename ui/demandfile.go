@@ -76,7 +76,8 @@ func decodeDemandProblem(text []byte) (model.DemandProblem, error) {
 
 var wordsForKinds = map[reflect.Kind]string{
 	reflect.Int: "a whole number", reflect.Int64: "a whole number", reflect.Float64: "a number",
-	reflect.Bool: "true or false", reflect.String: "text in quotes", reflect.Slice: "a list", reflect.Struct: "an object",
+	reflect.Bool: "true or false", reflect.String: "text in quotes", reflect.Slice: "a list",
+	reflect.Struct: "an object",
 }
 
 func explainWrongType(wrong *json.UnmarshalTypeError) error {

@@ -140,7 +140,8 @@ func scanAttributes(lines []string, start int, known vocabulary) pastedRecord {
 func scanSingleSpaced(lines []string, start int, known vocabulary) pastedRecord {
 	s := attributeScanner{lines: lines, known: known, headingIndent: indentOf(lines[0]), seen: map[string]bool{}}
 	s.end = start
-	for len(s.fields) < maxFields && s.step() {
+	for goesOn := true; goesOn && len(s.fields) < maxFields; {
+		goesOn = s.step()
 	}
 	s.closeValue()
 	if !s.mended && start == 1 && s.headingIndent == 0 {

@@ -75,7 +75,7 @@ func headerAt(lines []string) int {
 	}
 	for range maxBannerLines {
 		content := lineAt(lines, at)
-		if content != "" && strings.Contains("RES", content[:1]) && banner.MatchString(content) {
+		if content != "" && strings.ContainsAny(content[:1], "RES") && banner.MatchString(content) {
 			at = pastGap(lines, at+1)
 		}
 	}

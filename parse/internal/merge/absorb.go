@@ -31,7 +31,8 @@ func (s *sighting) absorb(other *sighting) {
 		}
 		s.Tasks = cmp.Or(s.Tasks, other.Tasks)
 	}
-	s.blocks = append(ours.blocks, other.at)
+	s.blocks = ours.blocks
+	s.blocks = append(s.blocks, other.at)
 }
 
 // title reads "train of alice".
