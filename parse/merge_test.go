@@ -19,8 +19,8 @@ const (
 		"----------------  ---------------- ----------------  -------- - -----\n"
 )
 
-func squeueRow(id, name, state, reason string) string {
-	return fmt.Sprintf("%7s     debug %8s %8s %2s       0:00      1 %s\n", id, name, "erin", state, reason)
+func squeueRow(id, name, user, state, reason string) string {
+	return fmt.Sprintf("%7s     debug %8s %8s %2s       0:00      1 %s\n", id, name, user, state, reason)
 }
 
 func scontrolRecord(ids, name, state string) string {
@@ -63,62 +63,62 @@ func TestBlocksMergeByJob(t *testing.T) {
 		note string
 	}{
 		"a record fills its row": {
-			text: squeueHead + squeueRow("7", "assembly", "PD", "(Priority)") +
+			text: squeueHead + squeueRow("7", "assembly", "erin", "PD", "(Priority)") +
 				scontrolRecord("JobId=7", "assembly_long", "PENDING Reason=Priority"),
 			jobs: []string{"mail 7 assembly_long pending"},
 		},
 		"a table without reasons does not undo a hold": {
-			text: squeueHead + squeueRow("7", "a", "PD", "(JobHeldUser)") +
+			text: squeueHead + squeueRow("7", "a", "erin", "PD", "(JobHeldUser)") +
 				sacctHead + "7|a|erin|PENDING|0:0\n",
 			jobs: []string{"mail 7 a held"},
 		},
 		"an ending is later than a wait, wherever it stands": {
-			text: sacctHead + "7|a|erin|FAILED|1:0\n" + squeueHead + squeueRow("7", "a", "PD", "(Priority)"),
+			text: sacctHead + "7|a|erin|FAILED|1:0\n" + squeueHead + squeueRow("7", "a", "erin", "PD", "(Priority)"),
 			jobs: []string{"mail 7 a failed"},
 			note: "which seems the later",
 		},
 		"a reply is later than what it quotes": {
-			text: squeueHead + squeueRow("7", "a", "PD", "(Priority)") + "\nYou wrote:\n" +
-				inReply(squeueHead+squeueRow("7", "a", "PD", "(JobHeldUser)")),
+			text: squeueHead + squeueRow("7", "a", "erin", "PD", "(Priority)") + "\nYou wrote:\n" +
+				inReply(squeueHead+squeueRow("7", "a", "erin", "PD", "(JobHeldUser)")),
 			jobs: []string{"mail 7 a pending"},
 			note: "which seems the later",
 		},
 		"with nothing to tell, the last is taken": {
-			text: squeueHead + squeueRow("7", "a", "PD", "(Priority)") +
-				squeueHead + squeueRow("7", "a", "PD", "(JobHeldUser)"),
+			text: squeueHead + squeueRow("7", "a", "erin", "PD", "(Priority)") +
+				squeueHead + squeueRow("7", "a", "erin", "PD", "(JobHeldUser)"),
 			jobs: []string{"mail 7 a held"},
 			note: "nothing shows which is the later",
 		},
 		"a task's own number": {
-			text: squeueHead + squeueRow("34", "a", "PD", "(Priority)") +
+			text: squeueHead + squeueRow("34", "a", "erin", "PD", "(Priority)") +
 				scontrolRecord("JobId=34 ArrayJobId=30 ArrayTaskId=4", "a", "PENDING Reason=Priority"),
 			jobs: []string{"mail 30_4 a pending"},
 		},
 		"a task leaves its range": {
-			text: squeueHead + squeueRow("3_[1-4]", "a", "PD", "(Priority)") +
+			text: squeueHead + squeueRow("3_[1-4]", "a", "erin", "PD", "(Priority)") +
 				sacctHead + "3_1|a|erin|FAILED|1:0\n",
 			jobs: []string{"mail 3_[2-4] a pending", "mail 3_1 a failed"},
 			note: "job 3_1 is pending",
 		},
 		"an id that was cut": {
-			text: squeueHead + squeueRow("3_971", "a", "R", "n1") + sacctHead + "3_97+|a|erin|RUNNING|0:0\n",
+			text: squeueHead + squeueRow("3_971", "a", "erin", "R", "n1") + sacctHead + "3_97+|a|erin|RUNNING|0:0\n",
 			jobs: []string{"mail 3_971 a running"},
 		},
 		"a cut id that may be another task's": {
-			text: squeueHead + squeueRow("3_971", "a", "R", "n1") + sacctHead + "3_97+|a|erin|FAILED|1:0\n",
+			text: squeueHead + squeueRow("3_971", "a", "erin", "R", "n1") + sacctHead + "3_97+|a|erin|FAILED|1:0\n",
 			jobs: []string{"mail 3_971 a running", "mail 3_97+ a failed"},
 		},
 		"two jobs of one number": {
-			text: squeueHead + squeueRow("7", "a", "PD", "(Priority)") + sacctHead + "7|b|omar|FAILED|1:0\n",
+			text: squeueHead + squeueRow("7", "a", "omar", "PD", "(Priority)") + sacctHead + "7|b|erin|FAILED|1:0\n",
 			jobs: []string{"mail 7 a pending", "mail/2 7 b failed"},
 		},
 		"a job that was renamed": {
-			text: squeueHead + squeueRow("7", "a", "PD", "(Priority)") + sacctHead + "7|b|erin|PENDING|0:0\n",
+			text: squeueHead + squeueRow("7", "a", "erin", "PD", "(Priority)") + sacctHead + "7|b|erin|PENDING|0:0\n",
 			jobs: []string{"mail 7 b pending"},
 			note: "takes them for one job",
 		},
 		"two schedulers": {
-			text: squeueHead + squeueRow("7", "sample", "PD", "(Priority)") + geHead + geRow("7", "qw", ""),
+			text: squeueHead + squeueRow("7", "sample", "erin", "PD", "(Priority)") + geHead + geRow("7", "qw", ""),
 			jobs: []string{"mail 7 sample pending", "mail/gridengine 7 sample pending"},
 		},
 		"a server that was cut": {
@@ -162,7 +162,7 @@ func TestBlocksMergeByJob(t *testing.T) {
 
 func TestARequestIsNotCarriedPastAChange(t *testing.T) {
 	_, out := readPicture(t, scontrolRecord("JobId=7", "a", "PENDING Reason=PartitionTimeLimit")+
-		squeueHead+squeueRow("7", "a", "R", "n1"))
+		squeueHead+squeueRow("7", "a", "erin", "R", "n1"))
 	if job := out.Jobs[0]; job.State != model.Running || job.Limit.Known() || job.Reason != "" || job.Account != "bio" {
 		t.Errorf("got %+v", job)
 	}
@@ -183,7 +183,7 @@ func TestANodeCountsOnce(t *testing.T) {
 }
 
 func TestTheAccountOfAMessage(t *testing.T) {
-	table := squeueHead + squeueRow("7", "a", "PD", "(Priority)")
+	table := squeueHead + squeueRow("7", "a", "erin", "PD", "(Priority)")
 	clean, _ := readPicture(t, table)
 	if account := clean.Account(); account != nil || clean.IsMessage() {
 		t.Errorf("clean output has the account %q", account)
