@@ -136,7 +136,8 @@ func unwrapValue(lines []string) (string, int) {
 		goesOn := at+1 < len(lines) && startsAttribute.MatchString(lines[at+1]) &&
 			!startsRecord.MatchString(lines[at+1])
 		hasAttribute := slices.ContainsFunc(strings.Fields(lines[at]), startsAttribute.MatchString)
-		if goesOn || hasAttribute && !text.ReadsAsProse(lines[at]) || name == "Reason" && endsInStamp.MatchString(joined) {
+		endsReason := name == "Reason" && endsInStamp.MatchString(joined)
+		if goesOn || hasAttribute && !text.ReadsAsProse(lines[at]) || endsReason {
 			return joined, at + 1
 		}
 	}
