@@ -13,6 +13,7 @@ import (
 const (
 	squeueHead = "$ squeue\n  JOBID PARTITION     NAME     USER ST       TIME  NODES NODELIST(REASON)\n"
 	sacctHead  = "$ sacct -P\nJobID|JobName|User|State|ExitCode\n"
+	sinfoHead  = "$ sinfo\nPARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\n"
 	geHead     = "$ qstat\njob-ID  prior   name       user         state submit/start at     queue" +
 		"                          slots ja-task-ID\n" + "-----------------------------------------------------\n"
 	pbsHead = "$ qstat\nJob id            Name             User              Time Use S Queue\n" +
