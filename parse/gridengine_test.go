@@ -271,7 +271,7 @@ func TestGridEngineExcerpts(t *testing.T) {
 		{"both codes", "$ qacct -j 4 | grep -E 'failed|exit'\nfailed       0\nexit_status  0\n", "4 completed"},
 		{
 			"a kill by someone or something", "failed: 100 : assumedly after job\nexit_status: 137\n",
-			"? failed killed, by qdel or at a limit on time or memory",
+			"? failed killed, as by qdel or at a limit on time or memory",
 		},
 		{
 			"the owner's mails", recording(t, "gridengine/mails.txt"),
@@ -280,7 +280,7 @@ func TestGridEngineExcerpts(t *testing.T) {
 				"1641 failed ge4.q vm could not start: in prolog; 1643 errored all.q vm can't write to /no/such/out; " +
 				"1645 failed all.q vm exit 3; 1644 failed all.q vm killed at a limit on time or memory; " +
 				`1646 errored all.q vm unable to find shell "/bin/nosh"; ` +
-				"1638 failed ge2.q vm killed, by qdel or at a limit on time or memory",
+				"1638 failed ge2.q vm killed, as by qdel or at a limit on time or memory",
 		},
 		{"the mail of a qdel", "Job 7 (work)  was killed by erin@login\n", "7 cancelled deleted by erin@login"},
 		{

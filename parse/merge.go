@@ -162,6 +162,16 @@ func (p *Picture) Remarks(job *model.Job) []string {
 	return p.merged.Remarks[model.Key{Cluster: job.Cluster, Base: job.Base}]
 }
 
+// HasOutputOf reports whether a command stands in the message with all that it printed, whether or not that was read.
+func (p *Picture) HasOutputOf(command string) bool {
+	isIt := func(typed string) bool { return slices.Equal(strings.Fields(typed), strings.Fields(command)) }
+	isWholeOutput := func(part Part) bool { return isIt(part.Command) && !isExcerpt(part) && faultOf(part) == nil }
+	if slices.ContainsFunc(p.Message.Parts, func(part Part) bool { return isIt(part.Command) }) {
+		return slices.ContainsFunc(p.Message.Parts, isWholeOutput)
+	}
+	return slices.ContainsFunc(p.Message.Loose, func(run Loose) bool { return isIt(run.Typed) })
+}
+
 // IsMessage reports whether the text is other than the whole output of one command, or of those for a site's rules.
 func (p *Picture) IsMessage() bool {
 	return !p.isPlain() || slices.ContainsFunc(p.Message.Parts, isExcerpt)

@@ -68,8 +68,14 @@ func (p *Picture) unreadApartFrom(also []Reading) []message.Span {
 	var spans []message.Span
 	for _, run := range p.Message.Unread {
 		rest := run.Span
+		for len(also) > 0 && also[0].Last < rest.First {
+			also = also[1:]
+		}
 		for _, read := range also {
-			if read.Last < rest.First || read.First > rest.Last {
+			if read.First > rest.Last {
+				break
+			}
+			if read.Last < rest.First {
 				continue
 			}
 			if read.First > rest.First {

@@ -37,3 +37,20 @@ func weighQueues(parts []Part, out *model.Listing) error {
 	}
 	return nil
 }
+
+// ListedQueue is what the tables of nodes say of a queue. It is not found if they differ, as they may for two queues
+// whose names were cut to the same.
+func (p *Picture) ListedQueue(cluster, name string) (queue model.ListedQueue, found bool) {
+	for _, part := range p.Message.Parts {
+		for _, listed := range part.Listing.Queues {
+			if listed.Cluster != cluster || listed.Name != name {
+				continue
+			}
+			if found && listed != queue {
+				return model.ListedQueue{}, false
+			}
+			queue, found = listed, true
+		}
+	}
+	return queue, found
+}

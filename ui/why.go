@@ -63,6 +63,9 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 		}
 		diagnoses = append(diagnoses, diagnosis)
 	}
+	if len(diagnoses) > 0 {
+		s.mentionJobless(&diagnoses[len(diagnoses)-1])
+	}
 	return report[model.Diagnosis]{
 		name:     "diagnoses",
 		fields:   export.Diagnosis,
@@ -82,6 +85,7 @@ func (s *session) whyOne(ctx context.Context, args []string, asJSON bool) error 
 	if err != nil {
 		return err
 	}
+	s.mentionJobless(&diagnosis)
 	return s.writeDiagnosis(diagnosis, asJSON)
 }
 

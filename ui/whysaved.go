@@ -70,6 +70,14 @@ func (s *session) whyJobless(
 	return s.writeDiagnosis(jobless[0], asJSON)
 }
 
+// mentionJobless tells, beside a job that was asked for, of the refusals, scripts and logs that are not known to be its.
+func (s *session) mentionJobless(diagnosis *model.Diagnosis) {
+	for _, other := range s.fleet.ExplainJobless() {
+		mention := fmt.Sprintf("The message also holds this: %q. See it with %s", other.Summary, s.fleet.Suggest("why"))
+		diagnosis.Evidence = append(diagnosis.Evidence, mention)
+	}
+}
+
 // whyTroubled explains the jobs in trouble, after the diagnoses that it is given.
 func (s *session) whyTroubled(
 	ctx context.Context, diagnoses []model.Diagnosis, saved answers[*model.Job], asJSON bool,

@@ -59,6 +59,7 @@ func (d *description) finish(out *model.Listing) error {
 	runningArray := job.State == model.Running && job.Shape == model.Whole
 	if job.State == model.Pending || runningArray {
 		explainWait(job, d.currentInfo())
+		d.detail.Remedy = remedyFor(job.Why)
 	}
 	if runningArray && d.mostAtOnce > 0 && d.started >= d.mostAtOnce {
 		job.Cause = model.Throttled

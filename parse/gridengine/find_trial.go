@@ -49,10 +49,9 @@ func findTrial(passage saved.Passage) (saved.Block, bool) {
 	if end == 0 || strings.Contains(passage.Command, "qsub") && (hasVerdict || number != "") {
 		return saved.Block{}, false
 	}
-	block := saved.Block{Lines: end, Name: "qalter -w", Text: text.OfLines(notes)}
+	block := saved.Block{Lines: end, Name: "qalter -w", Whole: "qstat -j ID", Text: text.OfLines(notes)}
 	if !hasVerdict && number == "" {
 		block.Name = "part of qstat -j"
-		block.Whole = "qstat -j ID"
 	}
 	asked := numberIn(passage.Command, trialCommand, detailCommand)
 	number = cmp.Or(number, asked)
@@ -81,6 +80,10 @@ func notesReader(number string, onEmptyCluster bool) saved.Reader {
 		}
 		detail := &out.Details[len(out.Details)-1]
 		detail.Notes = append(detail.Notes, verdict)
+		detail.WasTried = true
+		if strings.Contains(verdict, "found") {
+			detail.Remedy = ""
+		}
 		weighVerdict(detail.Job, verdict, d.info, onEmptyCluster)
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hpcq/internal/lazy"
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 )
 
@@ -63,7 +64,7 @@ func explainError(job *model.Job, message string) {
 		job.Why = "can't write to " + job.Path
 		return
 	}
-	job.Cause = model.ErrorState
+	job.Cause = pick.If(strings.HasPrefix(message, "unable to find shell"), model.BadShell, model.ErrorState)
 	job.Why = message
 }
 

@@ -74,7 +74,7 @@ func (e *excerpt) job(zone *time.Location) *model.Job {
 	}
 	mayBeAtLimit := job.Why == killedByQdel.why && r["category"] == "" && r["deleted_by"] == ""
 	if mayBeAtLimit {
-		meaning{model.Failed, model.Signalled, "killed, by qdel or at a limit on time or memory"}.apply(job)
+		meaning{model.Failed, model.Signalled, "killed, as by qdel or at a limit on time or memory"}.apply(job)
 	}
 	return job
 }

@@ -2,6 +2,7 @@ package gridengine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -133,13 +134,49 @@ func explainBar(job *model.Job, info []string) bool {
 		return false
 	}
 	job.Why = first.why
-	if noSlots {
+	switch {
+	case noSlots:
 		// That is also all that is said of a queue which would take the job, and has too few slots free.
 		job.Why += ", and no other queue has slots for it now"
-	} else {
+	case hasUntriedHost(info):
+		job.Why += ", and the queues on other hosts are disabled"
+	default:
 		job.Cause = first.cause
 	}
 	return true
+}
+
+var unfitHost = lazy.Compile(`cannot run at host "([^"]*)" because it offers only`)
+
+// hasUntriedHost reports whether some hosts do not suit a job, while another was dropped before it was looked at.
+func hasUntriedHost(info []string) bool {
+	unfit := map[string]bool{}
+	for _, line := range info {
+		if host := unfitHost.FindStringSubmatch(line); host != nil {
+			unfit[host[1]] = true
+		}
+	}
+	return len(unfit) > 0 && slices.ContainsFunc(info, func(line string) bool {
+		dropped := droppedNote.FindStringSubmatch(line)
+		if dropped == nil {
+			return false
+		}
+		_, host, _ := strings.Cut(dropped[1], "@")
+		return !unfit[host]
+	})
+}
+
+var notInPEList = lazy.Compile(`^parallel environment ([\w.-]+) is not in the pe_list of queue ([\w.-]+)`)
+
+// remedyFor takes the why of a bar.
+func remedyFor(why string) string {
+	names := notInPEList.FindStringSubmatch(why)
+	if names == nil {
+		return ""
+	}
+	const format = "If it is meant to run in queue %[2]s, an admin must add %[1]s to that queue's pe_list: " +
+		"qconf -aattr queue pe_list %[1]s %[2]s"
+	return fmt.Sprintf(format, names[1], names[2])
 }
 
 func barIn(line string) (meaning, bool) {

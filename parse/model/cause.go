@@ -50,3 +50,6 @@ const (
 	OtherLimit  LimitKind = iota
 	BudgetLimit           // an allowance that is spent, and does not come back as jobs end
 )
+
+// TooLongForQueue is the Why of a job whose RequestLimit is its queue's limit on time.
+const TooLongForQueue = "asks for more time than its queue allows"

@@ -32,6 +32,11 @@ type Detail struct {
 	Interactive bool
 	// Report is set where the job was read from one.
 	Report *JobReport
+	// Remedy is a next step that follows from the Notes, as a sentence.
+	Remedy string
+	// WasTried says that the Notes have the scheduler's answer to whether a queue would take the job.
+	// That answer is the same for a job that is in error.
+	WasTried bool
 }
 
 // Run is one of the times that a job was started.

@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // MaxRecords is the most jobs and nodes that one Listing holds.
@@ -38,6 +39,16 @@ type Listing struct {
 	Readings map[Key]Reading
 	// Added, unless it is nil, hears of each job as it is stored. The reading may yet fail, or replace that job.
 	Added func(*Job)
+	// Queues has what a saved table of nodes says of their queues, once for each of its rows.
+	Queues []ListedQueue
+}
+
+// ListedQueue is the little that a table of nodes tells of a queue.
+type ListedQueue struct {
+	Cluster, Name string
+	// StoppedAs is the scheduler's word for a queue that starts no jobs. It is empty for any other.
+	StoppedAs string
+	Limit     Opt[time.Duration]
 }
 
 // Add stores a copy of the job.

@@ -54,7 +54,7 @@ var reasons = map[string]meaning{
 	"MaxMemPerLimit": {model.Errored, model.RequestLimit, "asks for more memory per CPU or node than allowed"},
 
 	"DependencyNeverSatisfied": {model.Errored, model.DeadDependency, "needs a job that did not end as required"},
-	"PartitionTimeLimit":       {model.Errored, model.RequestLimit, "asks for more time than its queue allows"},
+	"PartitionTimeLimit":       {model.Errored, model.RequestLimit, model.TooLongForQueue},
 	"PartitionNodeLimit":       {model.Errored, model.RequestLimit, "asks for a number of nodes its queue cannot give"},
 	"PartitionConfig":          {model.Errored, model.NeverFits, "its queue cannot run it as it is"},
 	"BadConstraints":           {model.Errored, model.NeverFits, "no node has what it asks for"},

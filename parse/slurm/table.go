@@ -143,10 +143,25 @@ func nodeRows(table *text.Table, zone *time.Location, out *model.Listing) func([
 			features:   get("AVAIL_FEATURES"),
 			reasonBy:   get("USER"),
 		}
+		if availability, limit := get("AVAIL"), get("TIMELIMIT"); availability+limit != "" {
+			out.Queues = append(out.Queues, listedQueue(out.Cluster, rec.partitions, availability, limit))
+		}
 		named, err := model.HostList(present(rec.names)).Count()
 		if counted, ok := text.Int(get("NODES")).Get(); ok && err == nil && counted != named {
 			return out.Skip(strings.Join(cells, " ")) // a narrow column has cut the list short
 		}
 		return nodes.add(rec)
 	}
+}
+
+// listedQueue does not take a draining partition for stopped: it still starts the jobs that it has.
+func listedQueue(cluster, name, availability, limit string) model.ListedQueue {
+	queue := model.ListedQueue{Cluster: cluster, Name: strings.TrimSuffix(name, "*"), Limit: duration(limit)}
+	switch {
+	case availability == "down":
+		queue.StoppedAs = "down"
+	case strings.HasPrefix(availability, "inact"):
+		queue.StoppedAs = "inactive"
+	}
+	return queue
 }

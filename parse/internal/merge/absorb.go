@@ -12,7 +12,7 @@ import (
 // absorb adds what another block shows of the same job.
 func (s *sighting) absorb(other *sighting) {
 	ours := *s
-	if agree(&ours.Job, &other.Job) {
+	if agree(&ours.Job, &other.Job) || ours.isTrialOf(other) || other.isTrialOf(&ours) {
 		s.complete(&ours, other)
 	} else {
 		s.supersede(&ours, other)
@@ -33,6 +33,12 @@ func (s *sighting) absorb(other *sighting) {
 	}
 	s.blocks = ours.blocks
 	s.blocks = append(s.blocks, other.at)
+}
+
+// isTrialOf reports whether a sighting only tells which queues would take a job that is in error.
+func (s *sighting) isTrialOf(other *sighting) bool {
+	isTrial := s.fullness == excerpt && s.detail != nil && s.detail.WasTried
+	return isTrial && isGuess(&s.Job) && other.State == model.Errored
 }
 
 // title reads "train of alice".
@@ -161,6 +167,8 @@ func lasting(detail *model.Detail) *model.Detail {
 	kept := *detail
 	kept.Fields, kept.Errors, kept.Notes, kept.OutputNote = nil, nil, nil, ""
 	kept.Report = nil
+	kept.Remedy = ""
+	kept.WasTried = false
 	return &kept
 }
 
@@ -174,7 +182,8 @@ func joinDetails(fuller, lesser *model.Detail) *model.Detail {
 		joined.Stderr, joined.StderrName, joined.StderrDoubt = lesser.Stderr, lesser.StderrName, lesser.StderrDoubt
 		joined.OutputOrigin = lesser.OutputOrigin
 	}
-	joined.Report = cmp.Or(joined.Report, lesser.Report)
+	joined.Remedy = cmp.Or(joined.Remedy, lesser.Remedy)
+	joined.WasTried = joined.WasTried || lesser.WasTried
 	joined.ScriptPath = cmp.Or(joined.ScriptPath, lesser.ScriptPath)
 	joined.Report = laterReport(joined.Report, lesser.Report)
 	joined.Restarts = max(joined.Restarts, lesser.Restarts)

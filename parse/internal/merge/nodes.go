@@ -15,6 +15,8 @@ type listedNode struct {
 	model.Node
 	at    int
 	where string
+	// isJoined says that its Queues are sorted, and shared with no block.
+	isJoined bool
 }
 
 func (s *site) mergeNodes(blocks []Block) []*listedNode {
@@ -23,7 +25,7 @@ func (s *site) mergeNodes(blocks []Block) []*listedNode {
 	byHost := map[hostID][]*listedNode{}
 	for at, block := range blocks {
 		for _, node := range block.Listing.Nodes {
-			seen := &listedNode{node, at, block.Where}
+			seen := &listedNode{Node: node, at: at, where: block.Where}
 			host, _, _ := strings.Cut(node.Name, ".")
 			id := hostID{node.Cluster, host}
 			if text.Digits(host) { // an address
@@ -62,7 +64,7 @@ func (s *site) joinNodes(known, seen *listedNode) {
 	upper := known.Node
 	node := seen.Node
 	node.Name = whole(node.Name, upper.Name)
-	node.Queues = slices.Compact(slices.Sorted(slices.Values(slices.Concat(upper.Queues, node.Queues))))
+	node.Queues = known.queuesWith(node.Queues)
 	node.Instances = union(node.Instances, upper.Instances, func(in model.Instance) string { return in.Queue })
 	fillSize(&node, &upper)
 	switch {
@@ -78,7 +80,20 @@ func (s *site) joinNodes(known, seen *listedNode) {
 		s.Differences = append(s.Differences, difference)
 		s.NodesDiffer = true
 	}
-	*known = listedNode{node, seen.at, seen.where}
+	*known = listedNode{Node: node, at: seen.at, where: seen.where, isJoined: true}
+}
+
+func (n *listedNode) queuesWith(others []string) []string {
+	queues := n.Queues
+	if !n.isJoined {
+		queues = slices.Compact(slices.Sorted(slices.Values(queues)))
+	}
+	for _, queue := range others {
+		if at, has := slices.BinarySearch(queues, queue); !has {
+			queues = slices.Insert(queues, at, queue)
+		}
+	}
+	return queues
 }
 
 // isBareHost reports whether a listing knows nothing of the queues on a node, where another does.

@@ -10,7 +10,10 @@ type Questions struct {
 	// Fate is for a job of which it is not even known whether it has ended.
 	Fate string
 	// These tell what keeps a job waiting, once its Record is known.
+	// Queues is empty where Nodes tells of them too.
 	Nodes, Queues, Limits string
+	// Trial has the scheduler say why no queue takes the job. It is empty where there is no such command.
+	Trial string
 }
 
 // Pasted is what a message tells of a job, beside its row and its detail.
@@ -22,6 +25,12 @@ type Pasted struct {
 	// Nodes may be only some of the cluster's. AreJudged says that the site's rules have them too.
 	Nodes     []model.Node
 	AreJudged bool
+	// Queues has those of the job's that a table of nodes tells of.
+	Queues []model.ListedQueue
+	// HasRules says that some of the site's rules are there. The judge names those that it misses.
+	HasRules bool
+	// HasOutputOf reports whether asking for a command would bring nothing new.
+	HasOutputOf func(command string) bool
 }
 
 // MessageReader is a backend that answers from a message, in which anything may be missing.

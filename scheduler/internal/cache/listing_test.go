@@ -141,7 +141,7 @@ func BenchmarkListing(b *testing.B) {
 
 func TestNoFieldOfAListingIsLeftOutUnawares(t *testing.T) {
 	kept := []string{"Jobs", "Readings", "Unreadable", "FirstUnreadable", "Warning"}
-	leftOut := []string{"Cluster", "Scheduler", "Previous", "Added", "Nodes", "Details"}
+	leftOut := []string{"Cluster", "Scheduler", "Previous", "Added", "Queues", "Nodes", "Details"}
 	for field := range reflect.TypeFor[model.Listing]().Fields() {
 		if !slices.Contains(slices.Concat(kept, leftOut), field.Name) {
 			t.Errorf("if a poll fills in %s, keep it in KeepListing and the coder; then name it here", field.Name)

@@ -37,6 +37,8 @@ type Case struct {
 	Gaps    []Gap
 	Pasted  *backend.Pasted // nil unless the job is from a message
 	Script  *jobless.Script // one that was sent with it
+	// SentOutput is what a message holds that may be the job's output, though it is not taken as its Stderr.
+	SentOutput jobless.Output
 
 	RivalsHidden bool // the site may keep some of the Rivals from the user
 

@@ -20,6 +20,8 @@ type report struct {
 	flags  backend.Flags
 	judge  *judge.Judge
 	ruling judge.Ruling // of a waiting job
+
+	queuesAreShut bool // as a message lists them
 }
 
 // Explain puts a Case into words. With only the job to go on it says less, and nothing that it cannot support.

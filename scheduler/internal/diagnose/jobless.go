@@ -29,6 +29,7 @@ func (c *Case) TakeFrom(message *Message) {
 	if log := message.LogOf(c.Job, message.Jobs); log != nil && c.Stderr == "" {
 		c.Stderr = log.Text
 	}
+	c.SentOutput = message.OutputOf(c.Job)
 	if message.hasScriptOfItsJob() {
 		c.Script = &message.Scripts[0]
 	}

@@ -1,13 +1,13 @@
 package diagnose
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/jobless"
 	"hpcq/scheduler/internal/judge"
 	"hpcq/scheduler/internal/kinds"
 	"hpcq/scheduler/internal/shell"
@@ -35,8 +35,10 @@ func (r *report) pasted() {
 		r.askSender("how it ended", questions.Ending)
 	case job.State == model.Unknown && job.RawState == "":
 		r.askSender("what state it is in", pick.If(lacksRecord, questions.Record, questions.Ending))
-	case r.Outlook == model.Stuck && !r.Pasted.HasDetail && isOnlyNamed(job):
+	case r.Outlook == model.Stuck && !r.Pasted.HasDetail && isOnlyNamed(job) && !r.queuesAreShut:
 		r.askSender("what exactly is in its way", questions.Record)
+	case r.Outlook == model.Stuck && lacksRecord && isDrawnFromNotes(job) && !r.Detail.WasTried:
+		r.say("This goes by the lines that were sent. If some were left out, another queue or host may take it.")
 	case job.State == model.Failed && endedUnexplained(job) && len(r.Log) == 0 && r.Stderr+r.Stdout == "":
 		r.askWhyItFailed(questions)
 	}
@@ -49,53 +51,80 @@ func isOnlyNamed(job *model.Job) bool {
 	}, job.Cause) || job.Cause == model.UserHold && job.Reason == ""
 }
 
+// isDrawnFromNotes reports whether a job is taken to be stuck because each line on a queue or host rules that one out.
+func isDrawnFromNotes(job *model.Job) bool {
+	return job.Reason == "" && (job.Cause == model.NeverFits || job.Cause == model.NotAllowed)
+}
+
 func endedUnexplained(job *model.Job) bool {
 	return job.Cause == model.NoCause || job.Cause == model.BadExit || job.Cause == model.Signalled
 }
 
 func (r *report) askWhyItFailed(questions backend.Questions) {
+	const doubt = "why it failed"
+	const killed = 9 // which leaves nothing in a log; the record tells of the limits
+	job := r.job
+	endsUntold := !job.ExitCode.Known() && !job.Signal.Known() || job.Signal.Or(0) == killed
 	switch {
+	case r.SentOutput == jobless.NamelessOutput:
+		r.advise("The message holds a log that names no job. Ask the sender whether it is this job's.")
+	case endsUntold && !r.Pasted.HasRecord && !r.Pasted.HasOutputOf(r.command(questions.Ending)):
+		r.askSender(doubt, questions.Ending)
+	case r.SentOutput == jobless.OwnOutput:
+		r.say("The message shows its output, and hpcq finds no error in that.")
+		r.advise("The message does not settle %s. Ask the sender whether it writes errors to another file.", doubt)
 	case r.Detail.Stderr != "":
-		r.askSenderFor("why it failed", shell.Command{Args: []string{"tail", "-n", "50", r.Detail.Stderr}}.String())
-	case !r.job.ExitCode.Known() && !r.job.Signal.Known() && !r.Pasted.HasRecord:
-		r.askSender("why it failed", questions.Ending)
+		r.askSenderFor(doubt, shell.Command{Args: []string{"tail", "-n", "50", r.Detail.Stderr}}.String())
 	default:
-		r.askSenderFor("why it failed", "tail -n 50 FILE (where FILE is the job's error output)")
+		r.askSenderFor(doubt, "tail -n 50 FILE (where FILE is the job's error output)")
 	}
 }
 
 // askWhetherItStarts names what is missing first: the job's own record, and then what its reason points to.
 func (r *report) askWhetherItStarts() {
-	const doubt = "whether it will start"
 	questions := kinds.Of(r.job.Scheduler).Questions
+	var wanted []string
 	if !r.Pasted.HasRecord {
-		r.askSender(doubt, questions.Record)
-		return
+		wanted = append(wanted, questions.Record)
 	}
 	for _, obstacle := range r.ruling.Deciding() {
 		unseen, _ := obstacle.(judge.Unseen)
 		if command, isCommand := strings.CutPrefix(unseen.Ask, "run "); isCommand {
-			r.askSenderFor(doubt, command)
-			return
+			wanted = append(wanted, command)
 		}
 	}
-	switch {
-	case r.job.Cause == model.UsageLimit:
-		r.askSender(doubt, questions.Limits)
-	case len(r.Pasted.Nodes) == 0:
-		r.askSender(doubt, questions.Nodes)
-	default:
-		r.askSender(doubt, questions.Queues)
+	if r.job.Cause == model.UsageLimit && !r.Pasted.HasRules {
+		wanted = append(wanted, questions.Limits)
 	}
+	if questions.Trial != "" && !r.Detail.WasTried {
+		wanted = append(wanted, questions.Trial)
+	}
+	if len(r.Pasted.Nodes) == 0 {
+		wanted = append(wanted, questions.Nodes)
+	}
+	if questions.Queues != "" && !r.Pasted.HasRules {
+		wanted = append(wanted, questions.Queues)
+	}
+	r.askSender("whether it will start", wanted...)
 }
 
-// askSender takes one of the backend.Questions.
-func (r *report) askSender(doubt, question string) {
-	if strings.Contains(question, "%s") {
-		question = fmt.Sprintf(question, r.job.BaseToType())
-		question += pick.If(r.job.BaseToType() == r.job.Base, "", " (with the job's id)")
+// askSender asks the first of some backend.Questions that the message does not answer already.
+func (r *report) askSender(doubt string, questions ...string) {
+	for _, question := range questions {
+		command := r.command(question)
+		if r.Pasted.HasOutputOf(command) {
+			continue
+		}
+		lacksID := command != question && r.job.BaseToType() != r.job.Base
+		r.askSenderFor(doubt, command+pick.If(lacksID, " (with the job's id)", ""))
+		return
 	}
-	r.askSenderFor(doubt, question)
+	r.advise("The message does not settle %s, and more output would add little. "+
+		"Look at the job on the cluster itself, or ask %s.", doubt, r.admins())
+}
+
+func (r *report) command(question string) string {
+	return strings.ReplaceAll(question, "%s", r.job.BaseToType())
 }
 
 func (r *report) askSenderFor(doubt, command string) {

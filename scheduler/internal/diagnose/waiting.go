@@ -26,8 +26,11 @@ func (r *report) waiting() {
 			r.say("%s.", r.phrase(obstacle))
 		}
 	}
+	r.queuesAreShut = r.listedQueues()
 	nodesAreOut := r.listedNodes()
+	r.remedyFromNotes()
 	switch {
+	case r.queuesAreShut:
 	case r.Outlook == model.Stuck:
 		r.stuck()
 	case r.Outlook == model.Starts:
@@ -37,6 +40,14 @@ func (r *report) waiting() {
 		r.askWhetherItStarts()
 	default:
 		r.undecided()
+	}
+}
+
+// remedyFromNotes yields to the site's rules, whose refusals have remedies of their own.
+func (r *report) remedyFromNotes() {
+	_, isRefused := judge.Find[judge.Refused](r.ruling)
+	if r.Detail.Remedy != "" && !isRefused && r.Outlook != model.Starts {
+		r.advise("%s", r.Detail.Remedy)
 	}
 }
 

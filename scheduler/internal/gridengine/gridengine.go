@@ -26,7 +26,7 @@ var Kind = backend.Kind{
 	},
 	Questions: backend.Questions{
 		Record: "qstat -j %s", Ending: "qacct -j %s", Fate: "qstat -j %[1]s || qacct -j %[1]s",
-		Nodes: "qalter -w p %s", Queues: "qalter -w p %s", Limits: "qquota",
+		Trial: "qalter -w p %s", Nodes: "qstat -f -explain aE", Limits: "qquota",
 	},
 	Flags: backend.Flags{
 		Time: "-l h_rt=%s", GPUs: "-l gpu=%d", Memory: "-l h_vmem=%s", Array: "-t %s", WorkDir: "-wd", Output: "-o",

@@ -19,6 +19,8 @@ type Sent struct {
 	Refusals []model.Refusal
 	Scripts  []Script
 	Logs     []Log
+	// printed has the numbers of the jobs whose output files were printed, whether or not they show an error.
+	printed []string
 	// IsMessage says that there is more in it than one log, whose end would then be the end of the text.
 	IsMessage bool
 	// Readings says where each of them stands.

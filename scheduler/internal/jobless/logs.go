@@ -49,6 +49,9 @@ func isMessage(source Source) bool {
 // outputFile is the usual name of a job's output.
 var outputFile = lazy.Compile(`slurm-(\d+)(?:_\d+)?\.(?:out|err)|\.[oe](\d+)(?:[.-]\d+)?(?:\s|$)`)
 
+// printsFile is a command that shows the end of a file.
+var printsFile = lazy.Compile(`^(?:cat|tail|less|more) [^|]*$`)
+
 // ofSubmitting is in the error of a program whose job was refused, which adds nothing to the refusal.
 var ofSubmitting = lazy.Compile(`sbatch|qsub|(?i:submi[st])`)
 
@@ -64,10 +67,14 @@ func (s *Sent) addLogs(loose []parse.Loose) {
 		if left < 0 {
 			return
 		}
+		file := outputFile.FindStringSubmatch(run.Typed)
+		if file != nil && printsFile.MatchString(run.Typed) {
+			s.printed = append(s.printed, file[1]+file[2])
+		}
 		stretch := logcause.Stretch{Lines: run.Lines, IsSetOff: run.IsFenced}
 		for _, excerpt := range logcause.Excerpts(stretch) {
 			log := Log{Text: excerpt.Text, Cause: excerpt.Cause, Jobs: logcause.JobsNamed(excerpt.Text)}
-			if file := outputFile.FindStringSubmatch(run.Typed); file != nil && excerpt.First == 0 {
+			if file != nil && excerpt.First == 0 {
 				log.Jobs = append(log.Jobs, file[1]+file[2])
 			}
 			followsFromRefusal := len(s.Refusals) > 0 && ofSubmitting.MatchString(log.Text)
@@ -149,4 +156,26 @@ func (s Sent) Orphans(jobs []*model.Job) []Log {
 		}
 	}
 	return orphans
+}
+
+// Output is what a message holds that may be a job's output.
+type Output uint8
+
+// The kinds of Output.
+const (
+	NoOutput       Output = iota
+	NamelessOutput        // a log that names no job
+	OwnOutput             // a file that has the job's number in its name
+)
+
+// OutputOf is for a job to which LogOf gives no log.
+func (s Sent) OutputOf(job *model.Job) Output {
+	isNameless := func(log Log) bool { return len(log.Jobs) == 0 }
+	switch {
+	case job.Task == "" && slices.Contains(s.printed, job.Base):
+		return OwnOutput
+	case slices.ContainsFunc(s.Logs, isNameless):
+		return NamelessOutput
+	}
+	return NoOutput
 }

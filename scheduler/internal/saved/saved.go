@@ -99,10 +99,18 @@ func (b *Backend) Pasted(job *model.Job) *backend.Pasted {
 		return nil
 	}
 	_, err := backend.DetailOf(job, b.listing.Details)
-	return &backend.Pasted{
-		Remarks: b.picture.Remarks(job), HasDetail: err == nil, HasRecord: err == nil && b.picture.HasRecord(job),
-		Nodes: b.listing.Nodes, AreJudged: b.rules.HasNodes && err == nil && b.picture.HasRecord(job),
+	hasRecord := err == nil && b.picture.HasRecord(job)
+	pasted := &backend.Pasted{
+		Remarks: b.picture.Remarks(job), HasDetail: err == nil, HasRecord: hasRecord,
+		Nodes: b.listing.Nodes, AreJudged: b.rules.HasNodes && hasRecord,
+		HasRules: b.rules.Book != nil, HasOutputOf: b.picture.HasOutputOf,
 	}
+	for _, name := range job.Queues() {
+		if queue, isListed := b.picture.ListedQueue(b.Name(), name); isListed {
+			pasted.Queues = append(pasted.Queues, queue)
+		}
+	}
+	return pasted
 }
 
 // Nodes implements backend.Backend.

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/ui/internal/listing"
 )
@@ -11,7 +12,7 @@ import (
 var Jobs = []Field[*model.Job]{
 	{"cluster", func(j *model.Job) Value { return text(j.Cluster) }},
 	{"scheduler", func(j *model.Job) Value { return text(j.Scheduler.String()) }},
-	{"id", func(j *model.Job) Value { return text(j.ID) }},
+	{"id", func(j *model.Job) Value { return text(pick.If(j.ID == model.UnknownID, "", j.ID)) }},
 	{"name", func(j *model.Job) Value { return text(j.Name) }},
 	{"user", func(j *model.Job) Value { return text(j.User) }},
 	{"state", func(j *model.Job) Value { return text(j.State.String()) }},

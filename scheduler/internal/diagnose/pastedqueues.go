@@ -1,0 +1,74 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"hpcq/parse/model"
+)
+
+// listedQueues sets a waiting job beside what a table of nodes says of its queues. It reports whether that keeps the
+// job out of them all, and then has said what to do. A QOS may lift a queue's limit, so the outlook stays as it is.
+func (r *report) listedQueues() (areAllShut bool) {
+	if r.Pasted == nil || r.Pasted.HasRules && r.Pasted.HasRecord && r.Outlook != model.UnknownOutlook {
+		return false
+	}
+	queues := r.Pasted.Queues
+	for _, queue := range queues {
+		if queue.StoppedAs != "" {
+			r.say("The message lists queue %s as %s, so it starts no jobs.", queue.Name, queue.StoppedAs)
+		}
+		if r.isTooLongFor(queue) {
+			r.say("The message lists queue %s with a time limit of %s%s.",
+				queue.Name, model.Span(queue.Limit.Or(0)), prefixed(", and the job asks for ", r.timeAsked()))
+		}
+	}
+	isOpen := func(queue model.ListedQueue) bool { return queue.StoppedAs == "" && !r.isTooLongFor(queue) }
+	if len(queues) == 0 || len(queues) < len(r.job.Queues()) || slices.ContainsFunc(queues, isOpen) {
+		return false
+	}
+	var longest time.Duration // that a queue in service allows
+	for _, queue := range queues {
+		if queue.StoppedAs == "" {
+			longest = max(longest, queue.Limit.Or(0))
+		}
+	}
+	isUndecided := r.Outlook == model.UnknownOutlook
+	switch {
+	case longest > 0 && r.isSaidToBeTooLong():
+		r.adviseOnCluster("Waiting will not help. Edit it, or submit it again, with %s or less, or use another queue.",
+			r.timeFlag(longest))
+	case !isUndecided:
+		return false
+	case longest > 0:
+		r.Summary = "May not start: it asks for more time than the message lists for its queue"
+		r.adviseOnCluster("Unless its QOS lifts that limit, it needs %s or less, or another queue.", r.timeFlag(longest))
+	default:
+		r.Summary = "May not start: the message lists its queue as " + queues[0].StoppedAs
+		r.advise("It starts when an admin opens the queue. Ask %s, or use another queue.", r.admins())
+	}
+	return true
+}
+
+func (r *report) isTooLongFor(queue model.ListedQueue) bool {
+	most, isLimited := queue.Limit.Get()
+	if asked, isKnown := r.job.Limit.Get(); isKnown {
+		return isLimited && asked > most
+	}
+	return isLimited && (r.job.Unlimited || r.isSaidToBeTooLong())
+}
+
+// isSaidToBeTooLong reports whether the scheduler itself blames the time limit of the job's queue.
+func (r *report) isSaidToBeTooLong() bool {
+	return r.job.Cause == model.RequestLimit && r.job.Why == model.TooLongForQueue
+}
+
+func (r *report) timeAsked() string {
+	if r.job.Unlimited {
+		return "no limit"
+	}
+	if asked, isKnown := r.job.Limit.Get(); isKnown {
+		return model.Span(asked)
+	}
+	return ""
+}
