@@ -21,6 +21,7 @@ func TestWhyUsesAllOfAMessageAndAsksOnlyForTheRest(t *testing.T) {
 		unfit    = `(-l num_proc=9) cannot run at host "n1" because it offers only hl:num_proc=2.000000` + "\n"
 		lowOnRAM = `(-l mem_free=9T) cannot run at host "n1" because it offers only hl:mem_free=2.000G` + "\n"
 		noShell  = `error reason    1:          03/02/2026 10:08:09 [1001:149]: unable to find shell "/bin/nosh"` + "\n"
+		killed   = "job.sh: line 4: 3011 Killed ./sim\n"
 		asks     = "Ask the sender for the output of"
 	)
 	disabledOn := func(host string) string {
@@ -53,8 +54,21 @@ func TestWhyUsesAllOfAMessageAndAsksOnlyForTheRest(t *testing.T) {
 			want:    "finds no error", unwanted: "tail -n",
 		},
 		"a log beside two jobs": {
-			message: sacct + "8|b|erin|COMPLETED|0:0\n$ cat log\njob.sh: line 4: 3011 Killed ./sim\n",
+			message: sacct + "8|b|erin|COMPLETED|0:0\n$ cat log\n" + killed,
 			want:    "whether it is this job's", unwanted: "tail -n",
+		},
+		"the log of another task": {
+			message: strings.Replace(sacct, "7|", "7_1|", 1) + "$ cat slurm-7_2.out\n" + killed,
+			args:    "7_1", want: "tail -n", unwanted: "3011 Killed",
+		},
+		"the log of one task of two": {
+			message: strings.Replace(sacct, "7|", "7_1|", 1) + "7_2|a|erin|FAILED|1:0\n$ cat slurm-7_2.out\n" + killed,
+			args:    "7_2", want: "3011 Killed", unwanted: "tail -n",
+		},
+		"what bars a job is not of one that runs": {
+			message: "      5 0.50500 sample     erin         r     03/02/2026 10:00:00 all.q@n1      1\n" +
+				"The other says\n" + info + unfit,
+			want: "Will not start", unwanted: "Running",
 		},
 		"a refusal beside the job that is named": {
 			message: sacct + "$ sbatch a.sh\nsbatch: error: Batch script contains DOS line breaks (\\r\\n)\n",

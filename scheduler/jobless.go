@@ -29,6 +29,7 @@ func (f *Fleet) gatherJobless(backends []*saved.Backend, picture *parse.Picture)
 		message.Nodes = append(message.Nodes, listing.Nodes...)
 		source.Scheduler = cmp.Or(source.Scheduler, listing.Scheduler)
 	}
+	source.Jobs = message.Jobs
 	message.Sent = jobless.Gather(source)
 	return message
 }
@@ -59,7 +60,7 @@ func (joblessError) Is(target error) bool { return target == parse.ErrUnrecognis
 // HasSavedLog reports whether Options.Saved holds a log that is the job's.
 func (f *Fleet) HasSavedLog(job *model.Job) bool {
 	message := f.jobless.Load()
-	return message != nil && message.LogOf(job, message.Jobs) != nil
+	return message != nil && message.LogOf(job) != nil
 }
 
 // ExplainJobless explains the refusals, job scripts and logs in Options.Saved that belong to none of its jobs.

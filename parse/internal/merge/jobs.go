@@ -203,6 +203,8 @@ func mayBe(known, seen *sighting) bool {
 		return false
 	case !seen.HasID() && known.Task != "" && seen.Task != "" && known.Task != seen.Task:
 		return false
+	case known.State.Active() && (seen.Cause == model.NeverFits || seen.Cause == model.NotAllowed):
+		return false
 	}
 	return agree(&known.Job, &seen.Job)
 }

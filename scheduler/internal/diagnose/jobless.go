@@ -26,7 +26,7 @@ func (c *Case) TakeFrom(message *Message) {
 	if message == nil {
 		return
 	}
-	if log := message.LogOf(c.Job, message.Jobs); log != nil && c.Stderr == "" {
+	if log := message.LogOf(c.Job); log != nil && c.Stderr == "" {
 		c.Stderr = log.Text
 	}
 	c.SentOutput = message.OutputOf(c.Job)
@@ -61,7 +61,7 @@ func ExplainJobless(message *Message) []model.Diagnosis {
 	for _, refusal := range message.Refusals {
 		start().notSubmitted(refusal)
 	}
-	for _, log := range message.Orphans(message.Jobs) {
+	for _, log := range message.Orphans() {
 		if diagnosis, err := ExplainLog(log.Text, message.Scheduler); err == nil {
 			r := start()
 			r.Diagnosis = diagnosis
@@ -103,6 +103,8 @@ func (r *report) ownerOfLog(log jobless.Log, jobs []*model.Job) {
 	case len(jobs) == 0:
 	case len(log.Jobs) > 0 && !slices.ContainsFunc(jobs, isNamed):
 		r.say("It names job %s, which the message does not list.", model.Abridge(log.Jobs, 3))
+	case log.Task != "":
+		r.say("By the name of its file, it is of task %s of job %s.", log.Task, log.Jobs[len(log.Jobs)-1])
 	case len(log.Jobs) > 0:
 		r.say("It names job %s.", model.Abridge(slices.Compact(log.Jobs), 3))
 	case len(jobs) > 1:

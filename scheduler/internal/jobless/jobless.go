@@ -32,6 +32,7 @@ type Sent struct {
 // Source is a text as it was read.
 type Source struct {
 	Message parse.Message
+	Jobs    []*model.Job // that it lists
 	// End is the last of it, byte for byte.
 	End string
 	// Scheduler is that of its listings, or the one that the user names. It may be zero.
@@ -63,6 +64,9 @@ func Gather(source Source) Sent {
 	}
 	if sent.IsMessage {
 		sent.addLogs(source.Message.Loose)
+	}
+	for i, log := range sent.Logs {
+		sent.Logs[i].owner = log.ownerAmong(source.Jobs)
 	}
 	return sent
 }

@@ -19,6 +19,10 @@ type Log struct {
 	Cause string
 	// Jobs has the numbers of those that it names.
 	Jobs []string
+	// Task is the one in the name of its file, if that has one.
+	Task string
+
+	owner *model.Job
 }
 
 // isMessage errs towards a log, in which an error that the job got over must not pass for its end.
@@ -47,7 +51,7 @@ func isMessage(source Source) bool {
 }
 
 // outputFile is the usual name of a job's output.
-var outputFile = lazy.Compile(`slurm-(\d+)(?:_\d+)?\.(?:out|err)|\.[oe](\d+)(?:[.-]\d+)?(?:\s|$)`)
+var outputFile = lazy.Compile(`slurm-(\d+)(?:_(\d+))?\.(?:out|err)|\.[oe](\d+)(?:[.-](\d+))?(?:\s|$)`)
 
 // printsFile is a command that shows the end of a file.
 var printsFile = lazy.Compile(`^(?:cat|tail|less|more) [^|]*$`)
@@ -69,13 +73,14 @@ func (s *Sent) addLogs(loose []parse.Loose) {
 		}
 		file := outputFile.FindStringSubmatch(run.Typed)
 		if file != nil && printsFile.MatchString(run.Typed) {
-			s.printed = append(s.printed, file[1]+file[2])
+			s.printed = append(s.printed, file[1]+file[3])
 		}
 		stretch := logcause.Stretch{Lines: run.Lines, IsSetOff: run.IsFenced}
 		for _, excerpt := range logcause.Excerpts(stretch) {
 			log := Log{Text: excerpt.Text, Cause: excerpt.Cause, Jobs: logcause.JobsNamed(excerpt.Text)}
 			if file != nil && excerpt.First == 0 {
-				log.Jobs = append(log.Jobs, file[1]+file[2])
+				log.Jobs = append(log.Jobs, file[1]+file[3])
+				log.Task = file[2] + file[4]
 			}
 			followsFromRefusal := len(s.Refusals) > 0 && ofSubmitting.MatchString(log.Text)
 			if !followsFromRefusal && !s.addLog(log) {
@@ -89,7 +94,8 @@ func (s *Sent) addLogs(loose []parse.Loose) {
 // addLog keeps the longer of two that say the same. It reports whether there was room.
 func (s *Sent) addLog(log Log) bool {
 	isSame := func(other Log) bool {
-		ofSameJob := len(log.Jobs) == 0 || len(other.Jobs) == 0 || slices.Equal(log.Jobs, other.Jobs)
+		ofSameJob := len(log.Jobs) == 0 || len(other.Jobs) == 0 ||
+			slices.Equal(log.Jobs, other.Jobs) && log.Task == other.Task
 		return other.Text == log.Text || log.Cause != "" && other.Cause == log.Cause && ofSameJob
 	}
 	at := slices.IndexFunc(s.Logs, isSame)
@@ -104,41 +110,25 @@ func (s *Sent) addLog(log Log) bool {
 	return true
 }
 
-// Owner is the job whose failure the log tells of: the one that it names or, if it names none, the only one.
+// ownerAmong is the job whose failure the log tells of: the one that it names or, if it names none, the only one.
 // It is nil if that is in doubt, or if the job is not known to have failed.
-func (l Log) Owner(jobs []*model.Job) *model.Job {
-	if len(l.Jobs) > 0 {
-		jobs = firstTwoNamed(l.Jobs, jobs)
+func (l Log) ownerAmong(jobs []*model.Job) *model.Job {
+	isOther := func(job *model.Job) bool {
+		isOtherTask := l.Task != "" && job.Task != "" && job.Task != l.Task
+		return len(l.Jobs) > 0 && !slices.Contains(l.Jobs, job.Base) || isOtherTask
 	}
+	jobs = slices.DeleteFunc(slices.Clone(jobs), isOther)
 	if len(jobs) != 1 || jobs[0].State != model.Failed {
 		return nil
 	}
 	return jobs[0]
 }
 
-func firstTwoNamed(ids []string, jobs []*model.Job) []*model.Job {
-	var named []*model.Job
-	for _, job := range jobs {
-		if slices.Contains(ids, job.Base) {
-			named = append(named, job)
-		}
-		if len(named) == 2 {
-			break
-		}
-	}
-	return named
-}
-
-// LogOf is the log that tells most of how one of the jobs failed. It is nil if it has none.
-func (s Sent) LogOf(job *model.Job, jobs []*model.Job) *Log {
+// LogOf is the log that tells most of how a job failed. It is nil if it has none.
+func (s Sent) LogOf(job *model.Job) *Log {
 	var best *Log
 	for i, log := range s.Logs {
-		// This is asked of every job, so the listing is searched only for one that the log may be of.
-		if len(jobs) > 1 && !slices.Contains(log.Jobs, job.Base) {
-			continue
-		}
-		owner := log.Owner(jobs)
-		isOwn := owner != nil && owner.ID == job.ID
+		isOwn := log.owner != nil && log.owner.Key() == job.Key()
 		if isOwn && (best == nil || best.Cause == "" || len(log.Jobs) > len(best.Jobs) && log.Cause != "") {
 			best = &s.Logs[i]
 		}
@@ -147,11 +137,10 @@ func (s Sent) LogOf(job *model.Job, jobs []*model.Job) *Log {
 }
 
 // Orphans lists the logs with a known cause that LogOf gives to no job.
-func (s Sent) Orphans(jobs []*model.Job) []Log {
+func (s Sent) Orphans() []Log {
 	var orphans []Log
 	for i, log := range s.Logs {
-		owner := log.Owner(jobs)
-		if log.Cause != "" && (owner == nil || s.LogOf(owner, jobs) != &s.Logs[i]) {
+		if log.Cause != "" && (log.owner == nil || s.LogOf(log.owner) != &s.Logs[i]) {
 			orphans = append(orphans, log)
 		}
 	}
