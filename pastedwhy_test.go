@@ -9,7 +9,8 @@ import (
 
 func TestWhyUsesAllOfAMessageAndAsksOnlyForTheRest(t *testing.T) {
 	const (
-		squeue = "$ squeue -l\n  JOBID PARTITION     NAME     USER    STATE       TIME TIME_LIMI  NODES NODELIST(REASON)\n"
+		squeue = "$ squeue -l\n" +
+			"  JOBID PARTITION     NAME     USER    STATE       TIME TIME_LIMI  NODES NODELIST(REASON)\n"
 		row    = "      7     debug        a     erin  PENDING       0:00   2:00:00      1 "
 		sinfo  = "$ sinfo\nPARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\n"
 		sacct  = "$ sacct -P\nJobID|JobName|User|State|ExitCode\n7|a|erin|FAILED|1:0\n"
@@ -84,17 +85,20 @@ func TestWhyUsesAllOfAMessageAndAsksOnlyForTheRest(t *testing.T) {
 			want: "Name a shell that the nodes have", unwanted: "differs",
 		},
 		"a trial is not asked for again": {
-			message: record + info + lowOnRAM + "$ qalter -w p 5\nJob 5 " + lowOnRAM + "verification: no suitable queues\n",
-			want:    asks + ": qstat -f", unwanted: "qalter -w p",
+			message: record + info + lowOnRAM +
+				"$ qalter -w p 5\nJob 5 " + lowOnRAM + "verification: no suitable queues\n",
+			want: asks + ": qstat -f", unwanted: "qalter -w p",
 		},
 		"a trial is no record": {
 			message: "$ qalter -w p 5\nJob 5 " + lowOnRAM + "verification: no suitable queues\n",
 			want:    asks + ": qstat -j 5",
 		},
-		"no host suits it":          {message: record + disabledOn("n1") + unfit, want: "Will not start"},
-		"a disabled host may do":    {message: record + disabledOn("n2") + unfit, unwanted: "Will not start"},
-		"some lines prove little":   {message: "I see:\n\n" + info + unfit, want: "another queue or host may take it"},
-		"a kill needs the record":   {message: "failed       100 : assumedly after job\nexit_status  137\n", want: "qacct -j"},
+		"no host suits it":        {message: record + disabledOn("n1") + unfit, want: "Will not start"},
+		"a disabled host may do":  {message: record + disabledOn("n2") + unfit, unwanted: "Will not start"},
+		"some lines prove little": {message: "I see:\n\n" + info + unfit, want: "another queue or host may take it"},
+		"a kill needs the record": {
+			message: "failed       100 : assumedly after job\nexit_status  137\n", want: "qacct -j",
+		},
 		"an unknown id is no value": {message: noShell, args: "--json", want: `"id": null`},
 	} {
 		t.Run(name, func(t *testing.T) {

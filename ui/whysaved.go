@@ -70,7 +70,7 @@ func (s *session) whyJobless(
 	return s.writeDiagnosis(jobless[0], asJSON)
 }
 
-// mentionJobless tells, beside a job that was asked for, of the refusals, scripts and logs that are not known to be its.
+// mentionJobless tells, beside a job that was asked for, of the refusals, scripts and logs that may not be its.
 func (s *session) mentionJobless(diagnosis *model.Diagnosis) {
 	for _, other := range s.fleet.ExplainJobless() {
 		mention := fmt.Sprintf("The message also holds this: %q. See it with %s", other.Summary, s.fleet.Suggest("why"))

@@ -42,7 +42,8 @@ func (r *report) listedQueues() (areAllShut bool) {
 		return false
 	case longest > 0:
 		r.Summary = "May not start: it asks for more time than the message lists for its queue"
-		r.adviseOnCluster("Unless its QOS lifts that limit, it needs %s or less, or another queue.", r.timeFlag(longest))
+		r.adviseOnCluster("Unless its QOS lifts that limit, it needs %s or less, or another queue.",
+			r.timeFlag(longest))
 	default:
 		r.Summary = "May not start: the message lists its queue as " + queues[0].StoppedAs
 		r.advise("It starts when an admin opens the queue. Ask %s, or use another queue.", r.admins())
