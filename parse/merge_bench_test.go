@@ -12,7 +12,7 @@ import (
 
 // BenchmarkMerge reads each shape of message at two sizes. The time for each job should stay the same.
 func BenchmarkMerge(b *testing.B) {
-	row := func(id string) string { return squeueRow(id, "a", "PD", "(Priority)") }
+	row := func(id string) string { return squeueRow(id, "a", "erin", "PD", "(Priority)") }
 	record := func(ids string) string { return scontrolRecord(ids, "a", "PENDING Reason=Priority") }
 	bareRecord := func(ids string) string { return strings.TrimPrefix(record(ids), "$ scontrol show job\n") }
 	task := func(n string) string { return bareRecord("JobId=9" + n + " ArrayJobId=3 ArrayTaskId=" + n) }
