@@ -12,6 +12,9 @@ import (
 	"hpcq/scheduler/internal/shell"
 )
 
+// FullDiagnosis begins a next step of a preview that leaves the answer to Explain.
+const FullDiagnosis = diagnose.FullDiagnosis
+
 // Preview explains a job from what a poll already brought: its parts, if it is an array, and the jobs near it.
 // It runs no command.
 func Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.Diagnosis {
@@ -19,10 +22,14 @@ func Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.D
 }
 
 // Preview is the function Preview, whose advice for an array's failed tasks is hpcq's own command where that works.
+// A job from a report has the report's verdict.
 func (c *Cluster) Preview(job *model.Job, parts, related []*model.Job, now time.Time) model.Diagnosis {
+	if report := c.reportedDetail(context.Background(), job).Report; report != nil {
+		return diagnose.ExplainReport(report, c.Name)
+	}
 	subject := &diagnose.Case{Job: job, Parts: parts, Related: related, Now: now}
 	if len(parts) > 0 {
-		subject.RerunCommand = c.rerunCommand(job)
+		subject.RerunCommand, subject.RerunLacksScript = c.rerunCommand(job)
 	}
 	return diagnose.Explain(subject)
 }
@@ -41,7 +48,7 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 	subject.RivalsHidden = c.rivalsHidden(ctx, subject.Rivals)
 	subject.Detail.Job = subject.Job
 	subject.Suggest = c.suggestEdits(subject.Job)
-	subject.RerunCommand = c.rerunCommand(subject.Job)
+	subject.RerunCommand, subject.RerunLacksScript = c.rerunCommand(subject.Job)
 	diagnosis := diagnose.Explain(subject)
 	diagnosis.Use = subject.Use
 	diagnosis.Warnings = c.warningsOf(ctx, subject)
@@ -50,7 +57,7 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 		diagnosis.Fix = nil
 	}
 	if diagnosis.Fix != nil {
-		diagnosis.FixCommand = c.Suggest("fix", diagnosis.Job.ID)
+		c.nameFixCommands(&diagnosis, subject.Path)
 	}
 	for i, failure := range diagnosis.Failures {
 		diagnosis.Failures[i].LogCommand = c.logCommand(failure)
@@ -59,12 +66,31 @@ func (c *Cluster) Explain(ctx context.Context, job *model.Job) (model.Diagnosis,
 }
 
 // rerunCommand is empty for a job that hpcq rerun would refuse outright.
-func (c *Cluster) rerunCommand(job *model.Job) string {
+func (c *Cluster) rerunCommand(job *model.Job) (command string, lacksScript bool) {
 	_, canSubmit := c.backend.(backend.Submitter)
 	if !canSubmit || c.ReadOnly != nil || job.User != c.User {
-		return ""
+		return "", false
 	}
-	return c.Suggest("rerun", job.ID)
+	if _, forgets := c.backend.(backend.ScriptForgetter); forgets {
+		return c.Suggest("rerun", job.ID, "--script", "FILE"), true
+	}
+	return c.Suggest("rerun", job.ID), false
+}
+
+// nameFixCommands leaves a blank for a new path where hpcq fix would refuse the job's own.
+func (c *Cluster) nameFixCommands(diagnosis *model.Diagnosis, checked *shell.PathReport) {
+	id := diagnosis.Job.ID
+	diagnosis.FixCommand = c.Suggest("fix", id)
+	isPathFine := checked != nil && checked.Fault == shell.PathFine
+	if diagnosis.Fix.Asks == model.NoPath || isPathFine {
+		return
+	}
+	diagnosis.Next = append(diagnosis.Next, "To clear the error once the path is mended: "+diagnosis.FixCommand)
+	if diagnosis.Fix.Asks == model.WorkDirPath {
+		diagnosis.FixCommand = c.Suggest("fix", id, "--workdir", "DIR")
+	} else {
+		diagnosis.FixCommand = c.Suggest("fix", id, "--output", "PATH")
+	}
 }
 
 func (c *Cluster) logCommand(failure model.Failure) string {

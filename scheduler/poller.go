@@ -25,6 +25,7 @@ type poller struct {
 	// Only its own goroutine uses these.
 	tracker *tracker
 	stuck   *stuckMarks
+	saved   savedMarks
 	budget  budget
 	turns   turns
 	round   pace // as it was when the poll began
@@ -151,6 +152,7 @@ func (p *poller) poll(ctx context.Context, scope Scope, forced bool) error {
 	t.takeListing(ctx, out, start, seen, &p.budget)
 	p.keepCauses(query)
 	p.stuck.follow(t.listed, query)
+	p.saved = c.savedMarksOf(ctx, t.listed)
 	p.lookAtLogs(ctx)
 	p.takeSamples(ctx, start)
 	use := p.followUse(out.Readings)
@@ -204,7 +206,7 @@ func (p *poller) reportsBefore(start time.Time) []Report {
 }
 
 func (p *poller) publish() {
-	p.rows = p.stuck.mark(p.tracker.rows(), p.snapshot.Nodes)
+	p.rows = p.saved.mark(p.stuck.mark(p.tracker.rows(), p.snapshot.Nodes))
 	p.watch.pending.Changed = append(p.watch.pending.Changed, p.tracker.takeChanged(p.cancelling())...)
 	p.compose()
 }

@@ -89,6 +89,7 @@ func (s *session) printDryRun(plan *scheduler.Plan, commands []string) error {
 		s.warn("this would run " + where)
 	}
 	s.sayDuration(plan)
+	s.say("This is a dry run: nothing is changed.")
 	return s.print(printable(commands))
 }
 

@@ -20,6 +20,9 @@ const (
 // readDemandProblem reads a problem, or just a list of node types.
 func (s *session) readDemandProblem(name string) (model.DemandProblem, error) {
 	text, err := s.readDemandFile(name)
+	if name == stdinName {
+		name = "stdin"
+	}
 	if errors.Is(err, textfile.ErrTooLarge) {
 		err = fmt.Errorf("%s is over 64 MiB, which is more than hpcq reads; merge equal requests with count", name)
 	}

@@ -136,7 +136,7 @@ func (u *update) setTime(limit time.Duration) {
 		u.warn("Its --time-min comes down with it.")
 	}
 	if u.job.Unlimited || limit < u.job.Limit.Or(0) {
-		u.warn("This may not be undone: its owner cannot raise the limit again past the queue's, nor once it runs.")
+		u.warn("Its owner cannot raise the limit again past the queue's, nor at all once it runs.")
 	}
 }
 

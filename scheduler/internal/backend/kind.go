@@ -14,6 +14,8 @@ type Kind struct {
 	Scheduler model.Scheduler
 	Signs     Signs
 	Flags     Flags
+	// Glosses says what a raw state means, where a newcomer would take it for something else.
+	Glosses map[string]string
 	// SplitID reads an id, as a user would type it, into the job.
 	SplitID func(id string, job *model.Job) bool
 	// Open makes the backend of one cluster. It runs no command.

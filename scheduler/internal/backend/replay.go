@@ -36,6 +36,11 @@ func AllowReplays(ctx context.Context) context.Context {
 	return context.WithValue(ctx, replayKey{}, true)
 }
 
+// ForbidReplays has the questions in a context asked anew, for answers that have been found to be outdated.
+func ForbidReplays(ctx context.Context) context.Context {
+	return context.WithValue(ctx, replayKey{}, nil)
+}
+
 func (r *Replays) find(command string) (stdout []byte, found bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

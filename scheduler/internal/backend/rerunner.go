@@ -20,6 +20,12 @@ type Submitter interface {
 	Submit(ctx context.Context, dir string, command script.Command) (id string, err error)
 }
 
+// ScriptForgetter is a Submitter that never records which script a job ran, so that the user has to name it.
+type ScriptForgetter interface {
+	Submitter
+	ForgetsScripts()
+}
+
 // Origin asks a Submitter.
 func Origin(ctx context.Context, b Backend, job *model.Job) (script.Origin, error) {
 	if able, ok := b.(Submitter); ok {

@@ -24,6 +24,8 @@ type Case struct {
 	Suggest func(args ...string) string
 	// RerunCommand runs the job again, as it can be pasted. It is empty unless hpcq could do that.
 	RerunCommand string
+	// RerunLacksScript says that it has FILE in place of the job's script.
+	RerunLacksScript bool
 
 	Detail  model.Detail
 	Parts   []*model.Job // of a whole array, ended ones included
@@ -41,6 +43,7 @@ type Case struct {
 	SentOutput jobless.Output
 
 	RivalsHidden bool // the site may keep some of the Rivals from the user
+	hasMovedOn   bool // the Job waited when it was listed, and did not when its request was
 
 	Past *progress.Past // of a whole array; nil if it was not looked into
 	Lost model.TaskSet  // those tasks of an ended array that left no trace

@@ -26,6 +26,8 @@ func (r *report) adviseRequest(request string) {
 	command := r.editCommand(nearest)
 	refusal, isDeadEnd := r.newRefusal(nearest)
 	switch {
+	case command != "" && r.Fix != nil && r.Fix.To == nearest:
+		r.advise("Change its request in place, with the fix below or with values of your own: %s", command)
 	case command != "":
 		r.advise("Change its request in place: %s", command)
 	case isDeadEnd:

@@ -78,6 +78,9 @@ func schedulersWords(job *model.Job) string {
 	if words == "" {
 		return ""
 	}
+	if gloss := kinds.Of(job.Scheduler).Glosses[job.RawState]; gloss != "" {
+		words += " (" + gloss + ")"
+	}
 	return job.Scheduler.Title() + ": " + words
 }
 

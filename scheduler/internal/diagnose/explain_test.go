@@ -260,3 +260,17 @@ func TestEveryJobThatNeedsAttentionGetsANextStep(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesThatWereReadAreNotSaidToBeUnseen(t *testing.T) {
+	c := onSite(newJob("1", model.Pending, model.NoCause), nil)
+	c.Job = newJob("2", model.Pending, model.NoCause)
+	wantSaid(t, c, "cannot see what the job asks for")
+}
+
+func TestGridEnginesWordForNoFaultOfItsOwnIsExplained(t *testing.T) {
+	job := newJob("1", model.Failed, model.NoCause)
+	job.Scheduler, job.RawState = model.GridEngine, "failed:0"
+	if got := Explain(&Case{Job: job}).Source; got != "Grid Engine: failed:0 (the scheduler itself met no fault)" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -136,7 +136,7 @@ func (r *report) quoteSharedLog(failed []failedPart) {
 // runAgain advises how to run the failed tasks again: with hpcq, or else in the scheduler's own flags.
 func (r *report) runAgain(tasks model.TaskSet) {
 	if r.RerunCommand != "" {
-		r.advise("To run the tasks that did not complete again: %s", r.RerunCommand)
+		r.advise("To run the tasks that did not complete again%s: %s", r.blankInRerun(), r.RerunCommand)
 		if len(r.Failures) > 1 {
 			r.advise("For one group alone, add --like and one of its tasks, as in --like %d.", tasks[0].First)
 		}
@@ -154,10 +154,17 @@ func (r *report) runAgain(tasks model.TaskSet) {
 	}
 }
 
+func (r *report) blankInRerun() string {
+	if r.RerunLacksScript {
+		return ", with its script for FILE"
+	}
+	return ""
+}
+
 // offerRerun names the command for a failed job that is not a whole array. No heterogeneous job can be run again.
 func (r *report) offerRerun() {
 	isOneJob := r.job.Shape == model.Single || r.job.Shape == model.Task
 	if r.RerunCommand != "" && r.job.State == model.Failed && isOneJob {
-		r.advise("To run it again: %s", r.RerunCommand)
+		r.advise("To run it again%s: %s", r.blankInRerun(), r.RerunCommand)
 	}
 }

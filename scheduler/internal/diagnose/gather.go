@@ -43,7 +43,18 @@ type gatherer struct {
 }
 
 // Gather fills in what this job's diagnosis needs, and asks for nothing else.
+// A job that stops waiting in the meantime, as one does that was just submitted or fixed, is looked at once more.
 func (c *Case) Gather(ctx context.Context, source Source, b backend.Backend) error {
+	given := *c
+	err := c.gatherOnce(ctx, source, b)
+	if err != nil || !c.hasMovedOn {
+		return err
+	}
+	*c = given
+	return c.gatherOnce(backend.ForbidReplays(ctx), source, b)
+}
+
+func (c *Case) gatherOnce(ctx context.Context, source Source, b backend.Backend) error {
 	g := gatherer{Case: c, source: source, backend: b}
 	listsOwners := needsOwnersJobs(c.Job)
 	if err := g.refreshJob(ctx); err != nil {
@@ -242,6 +253,7 @@ func (g gatherer) fetchRules(ctx context.Context) {
 	facts.Jobs = g.Related
 	facts.Ties = g.Ties
 	g.Judge = judge.New(facts)
+	g.hasMovedOn = noLongerWaits(g.Job, facts)
 	waitsForOwnReasons := g.Job.State != model.Pending || waitsForAnother(g.Job) || g.Job.Cause == model.StartsLater
 	if facts.Book == nil || waitsForOwnReasons || g.Judge.Job(g.Job).Outlook == model.Stuck {
 		return
@@ -261,6 +273,13 @@ func (g gatherer) fetchRules(ctx context.Context) {
 		}
 	}
 	g.Judge = judge.New(facts)
+}
+
+// noLongerWaits goes by the listing of requests, which is later than the one that the job is from.
+func noLongerWaits(job *model.Job, facts judge.Facts) bool {
+	wasListed := facts.Book != nil && len(facts.Unseen) == 0
+	waits := func(entry rules.Entry) bool { return entry.Job.State.Waiting() && entry.Job.Overlaps(job) }
+	return wasListed && !slices.ContainsFunc(facts.Entries, waits)
 }
 
 // othersLeaving is other users' jobs that have been ended, and are still on their nodes.

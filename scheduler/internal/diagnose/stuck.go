@@ -37,8 +37,8 @@ func (r *report) stuck() {
 		}
 	}
 	if len(changes) > 0 {
-		r.adviseRequest(strings.Join(slices.Compact(changes), " and "))
 		r.offerToMeetLimits()
+		r.adviseRequest(strings.Join(slices.Compact(changes), " and "))
 	}
 	if len(changes) > 0 || slices.ContainsFunc(r.ruling.Deciding(), belongsToQueue) {
 		r.adviseMove()

@@ -8,6 +8,9 @@ import (
 	"hpcq/scheduler/internal/judge"
 )
 
+// FullDiagnosis begins a next step of a preview that leaves the answer to a Case which was gathered.
+const FullDiagnosis = "Its full diagnosis"
+
 // waiting tells whether the job will start, what is in its way, and what to do.
 func (r *report) waiting() {
 	if r.Judge == nil && r.job.State == model.Pending && r.job.Stuck != "" {
@@ -67,7 +70,7 @@ func (r *report) markedStuck() {
 	if r.job.Depends != "" {
 		r.dependencies()
 	}
-	r.advise("Its full diagnosis looks again, and says what to do.")
+	r.advise("%s says what to do.", FullDiagnosis)
 }
 
 // headline puts the first obstacle in the summary where it says more than the scheduler does, and reports that it did.
@@ -218,7 +221,7 @@ func (r *report) undecided() {
 		r.advise("%s", usually)
 	}
 	if r.Judge == nil {
-		r.advise("Its full diagnosis checks whether it will start.")
+		r.advise("%s checks whether it will start.", FullDiagnosis)
 		return
 	}
 	if r.Pasted != nil {

@@ -34,6 +34,7 @@ var Kind = backend.Kind{
 		OtherMemory: "-l %s=%s", Shell: "-S", OneCPU: "no -pe",
 		MemoryIsPerCPU: true, OneSpanAtATime: true,
 	},
+	Glosses: map[string]string{"failed:0": "the scheduler itself met no fault"},
 	SplitID: gridengine.SplitID,
 	Open:    open,
 	Keeping: keeping,

@@ -10,7 +10,10 @@ import (
 	"hpcq/scheduler/internal/backend"
 )
 
-var _ backend.Submitter = (*Backend)(nil)
+var _ backend.ScriptForgetter = (*Backend)(nil)
+
+// ForgetsScripts implements backend.ScriptForgetter.
+func (b *Backend) ForgetsScripts() {}
 
 // Origin implements backend.Submitter.
 func (b *Backend) Origin(ctx context.Context, job *model.Job) (script.Origin, error) {

@@ -21,7 +21,7 @@ func (j *Judge) AfterRewrite(job *model.Job, to model.Amendment, rewrite rules.R
 }
 
 func (j *Judge) amended(job *model.Job, amend func(rules.Ask) rules.Ask) Ruling {
-	request := j.blind()
+	request := j.blind(unseenRequest)
 	if ask := j.AskOf(job); ask != nil {
 		request = j.Request(amend(*ask))
 	}

@@ -164,7 +164,7 @@ func (j *Judge) request(job *model.Job) Ruling {
 func (j *Judge) ownRequest(job *model.Job) Ruling {
 	ask := j.AskOf(job)
 	if ask == nil {
-		return j.withOpinion(job, j.blind())
+		return j.withOpinion(job, j.blind(unseenRequest))
 	}
 	return j.withOpinion(job, j.rulingOn(ask))
 }
@@ -186,7 +186,7 @@ func (j *Judge) rulingOn(ask *rules.Ask) Ruling {
 func (j *Judge) Request(ask rules.Ask) Ruling {
 	rulings := j.InEachQueue(ask)
 	if len(rulings) == 0 {
-		return j.blind()
+		return j.blind("the rules of its queue")
 	}
 	best := slices.MinFunc(rulings, compareHope)
 	best.hasChoice = len(rulings) > 1
@@ -221,11 +221,16 @@ func (j *Judge) Elsewhere(ask rules.Ask) []string {
 	return names
 }
 
-// blind is the ruling on a request that cannot be compared with the rules.
-func (j *Judge) blind() Ruling {
+const unseenRequest = "what the job asks for"
+
+// blind is the ruling on a request that cannot be compared with the rules. lacking is why, if there is a Book.
+func (j *Judge) blind(lacking string) Ruling {
+	if j.facts.Book == nil {
+		lacking = "the site's rules and nodes"
+	}
 	unseen := j.facts.Unseen
 	if len(unseen) == 0 {
-		unseen = []rules.Unseen{{What: "the site's rules and nodes"}}
+		unseen = []rules.Unseen{{What: lacking}}
 	}
 	return Ruling{}.with(unseenObstacles(unseen)...)
 }

@@ -77,3 +77,12 @@ func TestOnlyALackOfTheJobsOwnMemoryWantsMore(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFolderOfAJobIsBlamedOnlyForARelativePath(t *testing.T) {
+	for file, want := range map[string]bool{"data/in.csv": true, "/data/in.csv": false} {
+		found, _ := Find("FileNotFoundError: [Errno 2] No such file or directory: '"+file+"'", "")
+		if advice := found.Advice(everyFlag); strings.Contains(advice, "-cwd") != want {
+			t.Errorf("the advice for %s is %q", file, advice)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package logcause
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -52,7 +53,13 @@ func (f Flags) fill(advice string) string {
 
 func (h *hit) cause() string { return h.withNames(h.Cause) }
 
-func (h *hit) advice(flags Flags) string { return h.withNames(flags.fill(h.Advice)) }
+func (h *hit) advice(flags Flags) string {
+	// The folder that a job starts in has no bearing on a full path.
+	if len(h.names) > 0 && path.IsAbs(h.names[0]) {
+		flags.StartHere = ""
+	}
+	return h.withNames(flags.fill(h.Advice))
+}
 
 // withNames puts the names from the log in place of {1} and {2}.
 func (h *hit) withNames(text string) string {

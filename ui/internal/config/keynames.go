@@ -129,7 +129,8 @@ func otherHolder(keys map[string][]string, action, key string) string {
 	return ""
 }
 
-// DeadKeys tells of each key in the config files that can never reach its action.
+// DeadKeys tells of each key in the config files that can never reach its action,
+// and of each action that only some terminals can reach.
 func (c Config) DeadKeys() []string {
 	var dead []string
 	for _, action := range sortedKeys(c.Keys) {
@@ -137,6 +138,9 @@ func (c Config) DeadKeys() []string {
 			if why := c.whyDead(action, key); why != "" {
 				dead = append(dead, fmt.Sprintf("%s cannot have the key %.40q, since %s", action, key, why))
 			}
+		}
+		if key, isAtRisk := c.onlyRareKeys(action); isAtRisk {
+			dead = append(dead, fmt.Sprintf("%s has only keys such as %.40q, which many terminals cannot send", action, key))
 		}
 	}
 	return dead
@@ -152,4 +156,33 @@ func (c Config) whyDead(action, key string) string {
 		return ""
 	}
 	return takenKeys[key]
+}
+
+// onlyRareKeys gives the first of an action's keys, if all of them are rare.
+func (c Config) onlyRareKeys(action string) (first string, found bool) {
+	keys := c.Keys[action]
+	if len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return !isRare(key) }) {
+		return "", false
+	}
+	return keys[0], true
+}
+
+// isRare reports whether a key has no code in ASCII or in xterm's sequences, and so takes a newer keyboard protocol.
+func isRare(key string) bool {
+	modifiers, rest := cutModifiers(key)
+	hasCtrl, hasShift := modifiers.Contains(tea.ModCtrl), modifiers.Contains(tea.ModShift)
+	switch {
+	case spellKey(key) != key:
+		return false // it is dead
+	case modifiers&(tea.ModHyper|tea.ModSuper) != 0:
+		return true
+	case rest == "enter" || rest == "esc" || rest == "backspace":
+		return hasCtrl || hasShift
+	case rest == "tab":
+		return hasCtrl
+	case utf8.RuneCountInString(rest) > 1:
+		return false
+	}
+	const hasControlCode = `abcdefghijklmnopqrstuvwxyz[\]^_`
+	return hasCtrl && (hasShift || !strings.Contains(hasControlCode, rest))
 }

@@ -1,6 +1,9 @@
 package detail
 
 import (
+	"slices"
+	"strings"
+
 	"hpcq/parse/model"
 	"hpcq/scheduler"
 	"hpcq/ui/internal/listing"
@@ -19,8 +22,21 @@ func Preview(s part.State, row listing.Row, group *listing.Group, width, height 
 		diagnosis.Summary = s.Tables.UseText(row) // the row already says that it runs
 		diagnosis.Use = nil
 	}
+	diagnosis.Next = withKeyToOpen(s, diagnosis.Next)
 	lines := listing.Why(s.Theme, diagnosis, width, howToFix(s, row.Job), false)
 	return append(lines, s.Tables.Use.PartLines(s.Theme, row, width)...)
+}
+
+// withKeyToOpen says how to reach the full diagnosis, in the step that refers to it.
+func withKeyToOpen(s part.State, steps []string) []string {
+	at := slices.IndexFunc(steps, func(step string) bool { return strings.HasPrefix(step, scheduler.FullDiagnosis) })
+	press := s.Keys.Phrase("Press %s: ", keys.Open)
+	if at < 0 || press == "" {
+		return steps
+	}
+	steps = slices.Clone(steps)
+	steps[at] = press + strings.ToLower(scheduler.FullDiagnosis) + strings.TrimPrefix(steps[at], scheduler.FullDiagnosis)
+	return steps
 }
 
 func warningsCrowdOutUse(s part.State, d model.Diagnosis, width, height int) bool {
