@@ -85,6 +85,16 @@ func TestDetail(t *testing.T) {
 	bt.Same(t, "commands", script.Ran(), "qstat -j 3; qstat -j 3; qacct -j 3; qstat -j 3; read 3; read 3")
 }
 
+func TestTheNoteOfAnErrorGoesWithTheError(t *testing.T) {
+	for state, want := range map[model.State]string{model.Errored: "[Job is in error state]", model.Pending: "[]"} {
+		_, b := answering(bt.Answer{Stdout: "job_number: 3\nowner: bob\nscheduling info: Job is in error state\n"})
+		job := bt.Job(t, Kind, "3")
+		job.State = state
+		detail, err := b.Detail(t.Context(), job)
+		bt.Same(t, "notes", fmt.Sprint(detail.Notes, err), want+" <nil>")
+	}
+}
+
 func TestScriptIsFoundFromWhereItWasSubmitted(t *testing.T) {
 	script, b := answering(bt.Answer{Stdout: "0 0 0\n"})
 	fields := []model.Field{{Name: "sge_o_workdir", Value: "/w"}}

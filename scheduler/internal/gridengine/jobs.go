@@ -111,6 +111,10 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 		return model.Detail{}, backend.ErrGone
 	}
 	detail := gridengine.ForTask(out.Details[0], job)
+	if job.State != model.Errored {
+		// The notes are those of the last scheduling run, so this one outlasts a fix.
+		detail.Notes = slices.DeleteFunc(detail.Notes, func(note string) bool { return note == "Job is in error state" })
+	}
 	namesScript := func(f model.Field) bool { return f.Name == "script_file" }
 	detail.Interactive = !slices.ContainsFunc(detail.Fields, namesScript)
 	if gridengine.WasRescheduled(job) {

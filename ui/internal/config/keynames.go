@@ -140,7 +140,8 @@ func (c Config) DeadKeys() []string {
 			}
 		}
 		if key, isAtRisk := c.onlyRareKeys(action); isAtRisk {
-			dead = append(dead, fmt.Sprintf("%s has only keys such as %.40q, which many terminals cannot send", action, key))
+			const words = "%s has only keys such as %.40q, which many terminals cannot send"
+			dead = append(dead, fmt.Sprintf(words, action, key))
 		}
 	}
 	return dead

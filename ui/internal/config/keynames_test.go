@@ -62,17 +62,26 @@ func TestAUsersKeyWinsHoweverItIsSpelled(t *testing.T) {
 
 func TestAKeyThatCannotBePressedIsToldAndTheFileOpens(t *testing.T) {
 	for keys, want := range map[string]string{
-		"cancel = ['dd']\nquit = ['ctrl+c']":             `cancel cannot have the key "dd", since no key has that name`,
-		"cancel = ['Ctrl-C']":                            `"ctrl+c", since it always quits`,
-		"cancel = ['ctrl+1']\nhold = ['ctrl+2', 'H']":    `cancel has only keys such as "ctrl+1", which many terminals`,
-		"cancel = ['ctrl+shift+x']\nhold = ['ctrl+up']":  "many terminals cannot send",
-		"cancel = ['shift+enter']\nhold = ['shift+tab']": "many terminals cannot send",
-		"cancel = ['ctrl+m']":                            "as enter",
-		"cancel = ['Ctrl-X']\nhold = ['ctrl+x']":         `cancel cannot have the key "Ctrl-X", since it is also given to hold`,
+		"cancel = ['dd']\nquit = ['ctrl+c']":     `cancel cannot have the key "dd", since no key has that name`,
+		"cancel = ['Ctrl-C']":                    `"ctrl+c", since it always quits`,
+		"cancel = ['ctrl+m']":                    "as enter",
+		"cancel = ['Ctrl-X']\nhold = ['ctrl+x']": `cancel cannot have the key "Ctrl-X", since it is also given to hold`,
 	} {
 		dead := loadKeys(t, "", keys).DeadKeys()
 		if len(dead) != 1 || !strings.Contains(dead[0], want) {
 			t.Errorf("%s: got %q, want %s", keys, dead, want)
+		}
+	}
+}
+
+func TestAnActionThatFewTerminalsCanReachIsTold(t *testing.T) {
+	for keys, want := range map[string]bool{
+		"'ctrl+1'": true, "'ctrl+shift+x'": true, "'shift+enter'": true, "'super+x'": true,
+		"'ctrl+1', 'H'": false, "'ctrl+x'": false, "'ctrl+up'": false, "'shift+tab'": false, "'alt+1'": false,
+	} {
+		told := fmt.Sprint(loadKeys(t, "", "cancel = ["+keys+"]").DeadKeys())
+		if strings.Contains(told, "many terminals cannot send") != want {
+			t.Errorf("%s: got %s", keys, told)
 		}
 	}
 }

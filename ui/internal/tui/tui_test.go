@@ -193,6 +193,13 @@ func TestAFixThatLeavesTheErrorIsNotCalledFixed(t *testing.T) {
 	})
 }
 
+func TestAPreviewNamesTheKeyToTheFullDiagnosis(t *testing.T) {
+	withScreen(t, nil, func(d *driver) {
+		d.press("/48081 enter")
+		d.sees("Press enter: its full diagnosis")
+	})
+}
+
 func TestEditForm(t *testing.T) {
 	withScreen(t, nil, func(d *driver) {
 		d.press("/long_md enter E enter")
