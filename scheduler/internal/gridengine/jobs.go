@@ -113,7 +113,8 @@ func (b *Backend) Detail(ctx context.Context, job *model.Job) (model.Detail, err
 	detail := gridengine.ForTask(out.Details[0], job)
 	if job.State != model.Errored {
 		// The notes are those of the last scheduling run, so this one outlasts a fix.
-		detail.Notes = slices.DeleteFunc(detail.Notes, func(note string) bool { return note == "Job is in error state" })
+		isOutdated := func(note string) bool { return note == "Job is in error state" }
+		detail.Notes = slices.DeleteFunc(detail.Notes, isOutdated)
 	}
 	namesScript := func(f model.Field) bool { return f.Name == "script_file" }
 	detail.Interactive = !slices.ContainsFunc(detail.Fields, namesScript)

@@ -35,7 +35,8 @@ func withKeyToOpen(s part.State, steps []string) []string {
 		return steps
 	}
 	steps = slices.Clone(steps)
-	steps[at] = press + strings.ToLower(scheduler.FullDiagnosis) + strings.TrimPrefix(steps[at], scheduler.FullDiagnosis)
+	rest := strings.TrimPrefix(steps[at], scheduler.FullDiagnosis)
+	steps[at] = press + strings.ToLower(scheduler.FullDiagnosis) + rest
 	return steps
 }
 
