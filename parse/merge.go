@@ -11,6 +11,7 @@ import (
 
 	"hpcq/parse/internal/merge"
 	"hpcq/parse/internal/message"
+	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
@@ -42,6 +43,9 @@ func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture
 	p.Message.Unread = slices.DeleteFunc(p.Message.Unread, saysNothing)
 	if err := p.mergeParts(out); err != nil {
 		return p, err
+	}
+	if isCutOff(p.Message) {
+		return p, text.ErrCutOff
 	}
 	if err := weighQueues(p.Message.Parts, out); err != nil {
 		return p, err
@@ -76,6 +80,20 @@ func (p *Picture) mergeParts(out *model.Listing) error {
 		return cmp.Or(refusalOf(parts[0]), err)
 	}
 	return err
+}
+
+// isCutOff reports whether the text is only what scontrol printed, and stops within a line or within a later record.
+// The first lines of one record are an excerpt.
+func isCutOff(m Message) bool {
+	if len(m.Parts) == 0 || len(m.Parts) > 2 || len(m.Unread)+len(m.Cuts)+len(m.Jobless) > 0 {
+		return false
+	}
+	first, last := m.Parts[0], m.Parts[len(m.Parts)-1]
+	if first.First > 1 || last.Command != "" || !strings.HasPrefix(last.Name, "part of scontrol show") {
+		return false
+	}
+	stopsInLine := strings.Contains(last.Text, "\n   ") && !strings.HasSuffix(last.Text, "\n")
+	return len(m.Parts) == 1 && stopsInLine || last.Name == "part of "+first.Name
 }
 
 func addAsItIs(read, out *model.Listing) error {

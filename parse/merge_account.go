@@ -150,6 +150,7 @@ func lineNumbers(spans ...message.Span) string {
 		}
 		numbers = append(numbers, number)
 	}
+	numbers = slices.Compact(numbers) // HTML may have several on one line
 	if len(numbers) == 1 && !strings.Contains(numbers[0], "-") {
 		return "line " + numbers[0]
 	}

@@ -67,7 +67,9 @@ func unrecognised(head []byte) error {
 
 func whyUnrecognised(head []byte) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	switch {
+	switch quoted := slurm.ExplainQuoted(string(head)); {
+	case quoted != "" && !looksLikeRows(head):
+		return errors.New(quoted)
 	case len(first) > headSize/2:
 		return errors.New("this is not scheduler output that hpcq reads: it starts with a line of over 128 KiB")
 	case looksLikeRows(head):

@@ -88,7 +88,8 @@ func (s *session) whyTroubled(
 		return s.failed(saved.failures)
 	}
 	if len(groups)+len(diagnoses) == 0 {
-		return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one", s.from, count))
+		return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one: %s",
+			s.from, count, idsOf(saved.records)))
 	}
 	explained := min(len(groups), maxUnasked)
 	for _, alike := range groups[:explained] {

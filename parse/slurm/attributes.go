@@ -145,11 +145,13 @@ func (k recordKind) read(r io.Reader, out *model.Listing, each func(attributes) 
 // withoutCutValue passes on a part of a record whose last value may have been cut short.
 func (a attributes) withoutCutValue(each func(attributes) error) error {
 	last := a[len(a)-1]
-	isFromTheTop := a.has("UserId")
+	isFromTheTop := a.has("UserId", "CPUTot")
+	tellsState := last.Name == "JobState" || last.Name == "State" || last.Name == "Reason"
+	isClosed := strings.HasSuffix(last.Value, ")") || strings.HasSuffix(last.Value, "]")
 	switch {
-	case isFromTheTop && (last.Name == "JobState" || last.Name == "Reason" || !a.has("JobState")):
+	case isFromTheTop && (tellsState && !isClosed || !a.has("JobState", "State")):
 		return text.ErrCutOff
-	case isFromTheTop:
+	case len(a) > 1 && !tellsState && !isClosed:
 		return each(a[:len(a)-1])
 	}
 	return each(a)

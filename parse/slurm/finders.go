@@ -16,5 +16,6 @@ func Finders() []saved.Finder {
 		{Scheduler: model.Slurm, Find: findSeff},
 		{Scheduler: model.Slurm, Find: findHeadless},
 		{Scheduler: model.Slurm, Find: findJSON},
+		{Scheduler: model.Slurm, Find: findJobAfterWords},
 	}
 }

@@ -109,6 +109,9 @@ func (r nodeRecord) node(nodes int, zone *time.Location) model.Node {
 	if nodes == 1 {
 		r.setUsage(&node)
 	}
+	if drainedState.MatchString(r.state) {
+		node.CPUsUsed = cmp.Or(node.CPUsUsed, model.Some(0))
+	}
 	return node
 }
 
@@ -126,6 +129,9 @@ func (r nodeRecord) setUsage(node *model.Node) {
 }
 
 var occupiedState = lazy.Compile(`(?i)^(draining|drng|failing|failg|alloc|mix)|\bcomp`)
+
+// drainedState is sinfo's word for a node that takes no jobs and has none left.
+var drainedState = lazy.Compile(`(?i)^drain(ed)?$`)
 
 // nodeStateNamed takes a state or flag in lower case, in its long or short form.
 func nodeStateNamed(name string) model.NodeState {

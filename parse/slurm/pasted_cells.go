@@ -154,6 +154,9 @@ func (t *pastedTable) row(line string) (pastedRow, bool) {
 		cells := t.Cells(line)
 		return pastedRow{text.Reading{Cells: cells}, true}, cells != nil
 	}
+	if t.fromSacct && !strings.Contains(line, "  ") {
+		line = strings.TrimRight(line, " ") // sacct ends each row with a space, which marks no blank cell
+	}
 	if cells := t.CellsInPlace(line); cells != nil && t.isWhole(cells) && t.isBelievable(line, cells, true) {
 		return pastedRow{text.Reading{Cells: cells}, true}, true
 	}

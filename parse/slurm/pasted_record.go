@@ -51,6 +51,8 @@ type pastedRecord struct {
 	lines  []string // with wrapped text put together again
 	fields attributes
 	taken  int
+	// strays are the lines within it that are none of it.
+	strays []string
 }
 
 var startsRecord = lazy.Compile(`^\s*((JobId|NodeName|LicenseName)=|` +
@@ -73,6 +75,10 @@ func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 			record.fields = append(record.fields, splitAttributes(line)...)
 			continue
 		}
+		if fields == nil && at == record.taken && record.goesOnBelow(lines[at:], seen) {
+			record.strays, record.taken = append(record.strays, lines[at]), at+1
+			continue
+		}
 		if fields == nil {
 			return record
 		}
@@ -93,6 +99,17 @@ func recordAt(lines []string, isOwn func(name string) bool) pastedRecord {
 		record.fields = append(record.fields, fields...)
 		record.taken = at + length
 	}
+}
+
+// goesOnBelow reports whether the first of the lines has strayed into the record of a job or a node.
+// One that ends in a colon may introduce an excerpt of another.
+func (r pastedRecord) goesOnBelow(lines []string, seen map[string]bool) bool {
+	if len(lines) < 2 || !seen["JobId"] && !seen["NodeName"] || strings.HasSuffix(strings.TrimSpace(lines[0]), ":") {
+		return false
+	}
+	below := attributesOn(lines[1])
+	isIndented := text.Indent(lines[1]) > text.Indent(r.lines[0])
+	return isIndented && below != nil && !seen[below[0].Name] && !startsRecord.MatchString(lines[1])
 }
 
 // withColon is how some versions show an attribute or two.

@@ -6,6 +6,7 @@ import (
 
 	"hpcq/internal/lazy"
 	"hpcq/internal/pick"
+	"hpcq/parse/internal/saved"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -95,7 +96,9 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 	case separator == "" && !s.table.ofJobs: // a node's reason may read as prose
 		start := strings.Fields(lines[0])[0]
 		namesHost := s.table.Names[0] != "REASON" && isLetter(start[0]) && hasDigit(start) && isPastedHosts(start)
-		return pick.If(namesHost && touchesTable && len(lines) > 1 && isRow(1), 1, 0)
+		isAboveRow := len(lines) > 1 && isRow(1)
+		isDamaged := namesHost && isAboveRow || (isAboveRow || len(lines) == 1) && isBrokenRow(lines[0])
+		return pick.If(touchesTable && isDamaged, 1, 0)
 	case separator == "":
 		mayBeRow := !text.ReadsAsProse(lines[0]) && isPastedID(strings.Fields(lines[0])[0])
 		isPadded := strings.Contains(lines[0], "  ") || len(lines) == 1
@@ -114,6 +117,15 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 	}
 	isSignature := strings.Contains(lines[0], " "+separator+" ")
 	return pick.If(strings.Contains(lines[0], separator) && !isSignature && !text.ReadsAsProse(lines[0]), 1, 0)
+}
+
+// isBrokenRow reports whether a line is padded as a row is, and is neither prose nor a row of another table.
+func isBrokenRow(line string) bool {
+	if !strings.Contains(strings.TrimSpace(line), "  ") || !hasDigit(line) || text.ReadsAsProse(line) {
+		return false
+	}
+	_, isOfAnother := findHeadless(saved.Passage{Lines: []string{line}})
+	return !isOfAnother
 }
 
 // rowAt is the row that the lines start with, and how many of them it takes. That is 0 if there is none.

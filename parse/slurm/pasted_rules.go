@@ -78,14 +78,14 @@ func findUnusedRules(passage saved.Passage) (saved.Block, bool) {
 		if kind.alone == needsPartitions {
 			block.Whole = showPartitions
 		}
-		if !first.fields.has(kind.closing) {
+		isWhole := first.fields.has(kind.closing)
+		if !isWhole {
 			block.Name, block.Whole = "part of "+kind.command, kind.command
-			block.Doubt = "a rule that is missing from it would be taken for no rule"
-			return block, true
+			block.Doubt = "the site's rules are shown only in part, and one that is missing would be taken for no rule"
 		}
 		for at, more := pastGap(passage.Lines, block.Lines); more; at, more = pastGap(passage.Lines, block.Lines) {
 			next := kind.recordAt(passage.Lines[at:])
-			if !next.fields.has(kind.closing) {
+			if next.taken == 0 || next.fields.has(kind.closing) != isWhole {
 				break
 			}
 			block.Lines = at + next.taken

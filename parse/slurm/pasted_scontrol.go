@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -90,7 +91,7 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	block := saved.Block{Lines: first.taken, Name: "scontrol show " + k.noun, Read: k.readWhole}
-	lines, records := first.lines, 1
+	lines, strays, records := first.lines, first.strays, 1
 	for {
 		at, more := pastGap(passage.Lines, block.Lines)
 		next := recordAt(passage.Lines[at:], k.isOwn)
@@ -99,6 +100,7 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 			break
 		}
 		lines = append(lines, next.lines...)
+		strays = append(strays, next.strays...)
 		records++
 		block.Lines = at + next.taken
 		if rest := passage.Lines[block.Lines:]; records == trustedAfter && k.isWhole(first) && k.areAsPrinted(rest) {
@@ -114,11 +116,40 @@ func (k shownKind) find(passage saved.Passage) (saved.Block, bool) {
 	if !slices.ContainsFunc(first.fields, func(f model.Field) bool { return !onlyNames.MatchString(f.Name) }) {
 		block.Doubt = "it stops before the " + k.noun + "'s state"
 	}
+	if len(strays) > 0 {
+		block.Read = warningOf(strays, block.Read)
+	}
 	block.Text = text.OfLines(lines)
 	if !k.isNamed(first) {
 		k.name(&block, passage.Command, records)
 	}
 	return block, true
+}
+
+func warningOf(strays []string, read saved.Reader) saved.Reader {
+	return func(r io.Reader, zone *time.Location, out *model.Listing) error {
+		out.Warning = fmt.Sprintf("not read: %s within scontrol's records, starting with %.60q",
+			model.Plural(len(strays), "other line"), strings.TrimSpace(strays[0]))
+		return read(r, zone, out)
+	}
+}
+
+var recordAfterWords = lazy.Compile(`\s(JobId=\d+ (?:(?:Array|Het)\w+=\S+ )*JobName=.*)`)
+
+// findJobAfterWords finds a job's record that starts within a line, as a ticket's form leaves it.
+func findJobAfterWords(passage saved.Passage) (saved.Block, bool) {
+	if len(passage.Lines) == 0 || !strings.Contains(passage.Lines[0], "JobId=") {
+		return saved.Block{}, false
+	}
+	line := passage.Lines[0]
+	parts := recordAfterWords.FindStringSubmatch(line)
+	if parts == nil {
+		return saved.Block{}, false
+	}
+	passage.Lines[0] = parts[1] // a copy of all the lines would make the search quadratic
+	block, found := pastedJobs.find(passage)
+	passage.Lines[0] = line
+	return block, found && block.Doubt == ""
 }
 
 // areAsPrinted reports, at a glance, whether the lines are only more records with their indents.

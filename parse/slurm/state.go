@@ -112,6 +112,9 @@ func detailWait(job *model.Job, r *record) {
 
 func setOutcome(job *model.Job, exit string) {
 	job.ExitCode, job.Signal = exitStatus(exit)
+	if job.Signal == model.Some(outOfMemoryMark) {
+		job.Signal = model.Opt[int]{}
+	}
 	if job.State == model.Failed && job.Why == "" {
 		failure(job).explain(job)
 	}
@@ -140,3 +143,6 @@ func failure(job *model.Job) explanation {
 	}
 	return explanation{meaning: meaning{why: job.Reason}}
 }
+
+// outOfMemoryMark stands in the place of a signal, and is none.
+const outOfMemoryMark = 125

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ const killedBySlurm = "CANCELLED by 0"
 
 // step is what sacct tells of one step of a job.
 type step struct {
+	name            string
 	lastsThroughout bool // the script, or what holds the job's other processes
 	state           string
 	signal          int
@@ -31,6 +33,7 @@ func readStep(name string, r *record, job *model.Job, zone *time.Location) step 
 	isOwn := func(name string) bool { return name == "batch" || name == "extern" || name == "interactive" }
 	_, signal := exitStatus(r[fieldExit])
 	s := step{
+		name: name,
 		// A narrow column cuts the name off the id.
 		lastsThroughout: isOwn(name) || !text.Digits(name) && isOwn(r[fieldName]),
 		state:           r[fieldState],
@@ -72,11 +75,20 @@ func foldSteps(job *model.Job, steps []step) {
 	restoreExit(job, steps)
 	switch {
 	case !ranOutOfMemory(job, steps):
+		noteKilledStep(job, steps)
 	case job.State == model.Completed:
 		job.Why = "one of its steps ran out of memory"
 	case job.State == model.Failed && !hasOtherCause(job), job.RawState == killedBySlurm:
 		job.State = model.Failed
 		explanation{meaning: outOfMemory}.explain(job)
+	}
+}
+
+// noteKilledStep tells of a step whose death the script passed over.
+func noteKilledStep(job *model.Job, steps []step) {
+	at := slices.IndexFunc(steps, func(s step) bool { return text.Digits(s.name) && s.signal > 0 })
+	if at >= 0 && job.State == model.Completed {
+		job.Why = fmt.Sprintf("it ended with 0, but step %s died of signal %d", steps[at].name, steps[at].signal)
 	}
 }
 

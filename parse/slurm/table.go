@@ -101,6 +101,10 @@ func jobRows(table *text.Table, jobs *ledger) func([]string) error {
 			}
 			rec[fields[i]] = cmp.Or(rec[fields[i]], cell) // of two columns with one heading, the first counts
 		}
+		if table.Separator() == "" && isShifted(&rec, fields) {
+			return jobs.out.Skip(text.Collapsed(strings.Join(cells, " ")))
+		}
+		rec[fieldHostsOrReason] = withoutRemark(rec[fieldHostsOrReason])
 		if isHiddenID(rec[fieldID]) {
 			rec[fieldID] = model.UnknownID
 		}

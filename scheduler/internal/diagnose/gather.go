@@ -91,6 +91,7 @@ func (c *Case) gatherOnce(ctx context.Context, source Source, b backend.Backend)
 	}
 	c.countLostTasks()
 	if reader, isMessage := b.(backend.MessageReader); isMessage {
+		c.Rivals = nil // saved output may list only some of them, so it shows no place in line
 		c.Pasted = reader.Pasted(c.Job)
 	}
 	return ctx.Err()

@@ -87,6 +87,9 @@ func ExplainJobless(message *Message) []model.Diagnosis {
 			reports[0].unexplainedLog(message.Logs[at])
 		}
 	}
+	if len(reports) > 0 && len(message.Jobs) == 0 {
+		reports[0].outagesBeside(message.Nodes)
+	}
 	diagnoses := make([]model.Diagnosis, len(reports))
 	for i, r := range reports {
 		diagnoses[i] = r.Diagnosis

@@ -116,7 +116,9 @@ func (r *report) askSender(doubt string, questions ...string) {
 			continue
 		}
 		lacksID := command != question && r.job.BaseToType() != r.job.Base
-		r.askSenderFor(doubt, command+pick.If(lacksID, " (with the job's id)", ""))
+		hasPart := r.Pasted.HasDetail && question == kinds.Of(r.job.Scheduler).Questions.Record
+		r.askSenderFor(doubt, command+pick.If(lacksID, " (with the job's id)", "")+
+			pick.If(hasPart, " (all of it; the message has only a part)", ""))
 		return
 	}
 	r.advise("The message does not settle %s, and more output would add little. "+

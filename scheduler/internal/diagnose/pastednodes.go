@@ -16,6 +16,7 @@ import (
 const (
 	maxOutagesBesideJob = 3
 	maxOutagesAlone     = 10
+	maxRangesLength     = 160
 )
 
 // listedNodes sets a waiting job beside the nodes in its message. It reports whether none of them takes jobs.
@@ -59,9 +60,33 @@ func (r *report) nodesItFailedOn() {
 	}
 }
 
+// outagesBeside tells of the nodes that are out of service in a message that lists no job.
+func (r *report) outagesBeside(listed []model.Node) {
+	var out []*model.Node
+	for i := range listed {
+		if isOut(&listed[i]) {
+			out = append(out, &listed[i])
+		}
+	}
+	if len(out) > 0 {
+		r.say("The message also lists %s as out of service.", model.Plural(len(out), "node"))
+		r.outages(out, maxOutagesBesideJob)
+		r.advise(onlyAdminsMendNodes)
+	}
+}
+
+const onlyAdminsMendNodes = "No job starts on a node that is out of service, " +
+	"until an admin has mended it and put it back."
+
 func nodeStateWord(node *model.Node) string {
 	if node.State == model.NodeUnknown && isOut(node) {
 		return "out of service"
+	}
+	if node.State == model.NodeDraining && strings.HasPrefix(strings.ToLower(node.RawState), "maint") {
+		return "in maintenance"
+	}
+	if node.State == model.NodeFull && node.SaysReserved && !node.SaysOccupied {
+		return "reserved"
 	}
 	return pick.If(node.Drained(), "drained", node.State.String())
 }
@@ -88,7 +113,7 @@ func (r *report) outages(nodes []*model.Node, most int) {
 	}
 	for _, reason := range firstFew(reasons, most) {
 		hosts := model.Abridge(names[reason], 3)
-		if ranges := string(model.JoinHosts(names[reason])); len(ranges) <= 60 {
+		if ranges := string(model.JoinHosts(names[reason])); len(ranges) <= maxRangesLength {
 			hosts = ranges
 		}
 		r.say(pick.If(len(names[reason]) == 1, "Node %s is %s", "Nodes %s are %s"), hosts, reason)
@@ -194,7 +219,7 @@ func ExplainNodes(listed []model.Node, scheduler model.Scheduler) model.Diagnosi
 	r.say("This lists no job, only %s: %s.", model.Plural(len(nodes), "node"), countByState(nodes))
 	r.outages(nodes, maxOutagesAlone)
 	if out > 0 {
-		r.advise("No job starts on a node that is out of service, until an admin has mended it and put it back.")
+		r.advise(onlyAdminsMendNodes)
 	}
 	question := fmt.Sprintf(kinds.Of(scheduler).Questions.Record, (&model.Job{}).BaseToType())
 	r.advise("If a job is in trouble, ask the sender for the output of: %s (with the job's id)", question)

@@ -91,7 +91,7 @@ func describeAsk(ask rules.Ask) string {
 		}
 	}
 	if ask.Time > 0 {
-		amounts = append(amounts, model.Span(ask.Time))
+		amounts = append(amounts, model.Span(ask.Time)+" of run time")
 	}
 	text := "the defaults"
 	if last := len(amounts) - 1; last >= 0 {
@@ -132,7 +132,7 @@ func (r *report) scriptMeetsSite(script jobless.Script, message *Message) (obsta
 	for _, part := range script.Parts {
 		phrases := lastingObstacles(part.Ask, message)
 		if len(phrases) == 0 {
-			phrases = beyondListedNodes(part.Ask, message.Nodes)
+			phrases = beyondListedNodes(part.Ask, message.Nodes, len(message.Refusals) > 0)
 		}
 		found = append(found, phrases...)
 	}
@@ -165,7 +165,8 @@ func lastingObstacles(ask rules.Ask, message *Message) []string {
 }
 
 // beyondListedNodes compares the least that one node must give with the largest of its queue's.
-func beyondListedNodes(ask rules.Ask, listed []model.Node) []string {
+// Their number counts only if the request was refused, since a message often lists just a few.
+func beyondListedNodes(ask rules.Ask, listed []model.Node, wasRefused bool) []string {
 	var nodes []*model.Node
 	for i, node := range listed {
 		isWanted := func(queue string) bool { return slices.Contains(ask.Queues, queue) }
@@ -177,6 +178,10 @@ func beyondListedNodes(ask rules.Ask, listed []model.Node) []string {
 		return nil
 	}
 	var phrases []string
+	if need := int(ask.FewestNodes()); wasRefused && need > len(nodes) && len(nodes[0].Queues) > 0 {
+		const format = "it needs %s, and the message lists %d for it"
+		phrases = append(phrases, fmt.Sprintf(format, model.Plural(need, "node"), len(nodes)))
+	}
 	compare := func(resource model.Resource, most int64, isKnown bool) {
 		if need := needOnOneNode(ask, resource); isKnown && need > most {
 			const format = "it needs %s on one node, and the largest that is listed for it has %s"

@@ -116,7 +116,9 @@ func (r *report) isNews(obstacle judge.Obstacle) bool {
 	case judge.Behind:
 		return false
 	case judge.Word:
-		return o.Means == model.UnknownOutlook && r.Judge != nil
+		seesNoRules := slices.ContainsFunc(r.ruling.Obstacles, judge.IsWholeSite)
+		isUnknown := r.job.Cause == model.UnknownReason
+		return o.Means == model.UnknownOutlook && r.Judge != nil && (isUnknown || !seesNoRules)
 	case judge.Unseen:
 		// A preview has not looked, and an error or a hold stands whatever the rules are.
 		return r.Judge != nil && r.Outlook == model.UnknownOutlook

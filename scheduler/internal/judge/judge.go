@@ -226,7 +226,7 @@ const unseenRequest = "what the job asks for"
 // blind is the ruling on a request that cannot be compared with the rules. lacking is why, if there is a Book.
 func (j *Judge) blind(lacking string) Ruling {
 	if j.facts.Book == nil {
-		lacking = "the site's rules and nodes"
+		lacking = wholeSite
 	}
 	unseen := j.facts.Unseen
 	if len(unseen) == 0 {
@@ -330,4 +330,12 @@ func Find[T Obstacle](r Ruling) (found T, ok bool) {
 		}
 	}
 	return found, false
+}
+
+const wholeSite = "the site's rules and nodes"
+
+// IsWholeSite reports whether the obstacle is that none of the site's rules can be seen.
+func IsWholeSite(obstacle Obstacle) bool {
+	unseen, _ := obstacle.(Unseen)
+	return unseen.What == wholeSite
 }

@@ -22,10 +22,14 @@ func InTrouble(jobs []*model.Job, isSingledOut, hasLog func(*model.Job) bool) []
 		if isSingledOut(job) || hasLog(job) {
 			return job.State.Rank() - len(model.States())
 		}
+		if job.State == model.Completed {
+			return len(troubleOrder)
+		}
 		return slices.Index(troubleOrder, job.State)
 	}
 	troubled := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool {
-		return !isSingledOut(job) && !slices.Contains(troubleOrder, job.State)
+		endedInDoubt := job.State == model.Completed && job.Why != ""
+		return !isSingledOut(job) && !endedInDoubt && !slices.Contains(troubleOrder, job.State)
 	})
 	slices.SortStableFunc(troubled, func(a, b *model.Job) int { return rank(a) - rank(b) })
 	var groups [][]*model.Job
