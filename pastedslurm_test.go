@@ -56,6 +56,14 @@ func TestUntidyOutputOfSlurm(t *testing.T) {
 			args: "nodes", text: sinfo + "gpu       @@ ##   12:00:00      1    mix g1\n" + idle,
 			want: "could not be read", exit: 1,
 		},
+		"words after a row of sinfo": {
+			args: "nodes", text: sinfo + "gpu          up   12:00:00      1  down* g1 is the one\n" + idle,
+			want: "could not be read", exit: 1,
+		},
+		"a quoted sentence": {
+			args: "why", text: "It says `Nodes required for job are DOWN, DRAINED or reserved`.\n",
+			want: "down or reserved; run", exit: 1,
+		},
 		"a cut row of sinfo": {
 			args: "nodes", text: sinfo + idle + "gpu          up   12:00:00      6\n",
 			want: "could not be read", exit: 1,

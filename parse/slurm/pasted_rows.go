@@ -121,7 +121,9 @@ func (s rowScan) damageAt(lines []string, touchesTable bool) int {
 
 // isBrokenRow reports whether a line is padded as a row is, and is neither prose nor a row of another table.
 func isBrokenRow(line string) bool {
-	if !strings.Contains(strings.TrimSpace(line), "  ") || !hasDigit(line) || text.ReadsAsProse(line) {
+	line = strings.TrimRight(line, " ")
+	padded := line[:max(0, strings.LastIndex(line, "  "))] // a remark may follow the last cell
+	if !hasDigit(padded) || text.ReadsAsProse(padded) {
 		return false
 	}
 	_, isOfAnother := findHeadless(saved.Passage{Lines: []string{line}})

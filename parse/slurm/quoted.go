@@ -2,16 +2,16 @@ package slurm
 
 import (
 	"fmt"
-	"strings"
 
 	"hpcq/internal/lazy"
-	"hpcq/parse/model"
 )
 
 var (
-	// quotedReason matches what may be a job's reason: in brackets or quotes, after its label, or Slurm's own sentence.
-	quotedReason = lazy.Compile(`(?:[("'` + "`" + `]|Reason=)([A-Z][A-Za-z]+)[,)"'` + "`" + `\s]|(` + nodesDownSentence + `)`)
-	nodesReason  = lazy.Compile(`Reason=([^=\n]{1,100}?) \[\w+@\d{4}-[\d:T-]+\]`)
+	// quotedReason matches Slurm's own sentence, or a code in brackets, in quotes or after its label.
+	// A plain word, such as Priority, may be the sender's own.
+	quotedReason = lazy.Compile(`(?:[("'\x60]|Reason=)([A-Z][a-z]*[A-Z][A-Za-z]+)[,)"'\x60\s]|` +
+		`(` + nodesDownSentence + `)`)
+	nodesReason = lazy.Compile(`Reason=([^=\n]{1,100}?) \[\w+@\d{4}-[\d:T-]+\]`)
 )
 
 // ExplainQuoted says what a reason means that prose quotes without its job or node, and what to ask for.
@@ -27,9 +27,7 @@ func ExplainQuoted(prose string) string {
 		if limit, isLimit := splitLimitReason(reason); isLimit && !isListed {
 			m = limit.meaning()
 		}
-		// A plain word, such as Priority, may be the sender's own.
-		isCode := strings.ToLower(reason[1:]) != reason[1:]
-		if isCode && m.why != "" && m.state != model.Unknown {
+		if m.why != "" {
 			return fmt.Sprintf("it lists no job, but quotes a reason of Slurm's (%q), which for a job means: %s; "+
 				"run, or ask the sender for, scontrol show job ID", reason, m.why)
 		}
