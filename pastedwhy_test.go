@@ -99,6 +99,16 @@ func TestWhyUsesAllOfAMessageAndAsksOnlyForTheRest(t *testing.T) {
 		"a kill needs the record": {
 			message: "failed       100 : assumedly after job\nexit_status  137\n", want: "qacct -j",
 		},
+		"a log gives an excerpt its id": {
+			message: "Hi,\n```\nslurmstepd: error: Detected 1 oom_kill event in StepId=81.batch.\n```\n" +
+				"```\nState: OUT_OF_MEMORY (exit code 0)\n```\n",
+			want: "81 (stdin) Failed: ran out of memory Its id is taken from the log", unwanted: "does not list",
+		},
+		"the job's time limit comes before its step's": {
+			message: "slurmstepd: error: *** JOB 81 ON c02 CANCELLED AT 2026-03-02T10:15:36 DUE TO TIME LIMIT ***\n" +
+				"slurmstepd: error: *** STEP 81.0 ON c02 CANCELLED AT 2026-03-02T10:15:36 DUE TO TIME LIMIT ***\n",
+			want: "it reached its time limit", unwanted: "srun",
+		},
 		"an unknown id is no value": {message: noShell, args: "--json", want: `"id": null`},
 	} {
 		t.Run(name, func(t *testing.T) {

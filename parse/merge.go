@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"hpcq/internal/lazy"
 	"hpcq/parse/internal/merge"
 	"hpcq/parse/internal/message"
 	"hpcq/parse/internal/text"
@@ -41,6 +42,7 @@ func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture
 		return p, err
 	}
 	p.Message.Unread = slices.DeleteFunc(p.Message.Unread, saysNothing)
+	doubtEmptyTables(p.Message)
 	if err := p.mergeParts(out); err != nil {
 		return p, err
 	}
@@ -113,6 +115,27 @@ func saysNothing(run message.Unread) bool {
 	isWritten := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	isAllKept := run.Last-run.First < 100
 	return isAllKept && !strings.ContainsFunc(strings.Join(run.Lines, ""), isWritten)
+}
+
+// startsAsRow is an id and some more cells, under whatever marks.
+var startsAsRow = lazy.Compile(`^\W*\d\S*(?:\s+\S+){3}`)
+
+// doubtEmptyTables keeps a header whose rows were not read from passing for an empty queue.
+func doubtEmptyTables(found Message) {
+	const farthest = 2 // a mail program may double the line ends
+	rowsAt := map[int]bool{}
+	for _, run := range found.Unread {
+		if len(run.Lines) > 0 && startsAsRow.MatchString(run.Lines[0]) {
+			rowsAt[run.First] = true
+		}
+	}
+	for i, part := range found.Parts {
+		isEmpty := !holdsAny(part) && faultOf(part) == nil && part.Listing.Unreadable == 0
+		if isEmpty && (rowsAt[part.Last+1] || rowsAt[part.Last+farthest]) {
+			found.Parts[i].Doubt = "no row under its header could be read"
+			found.Parts[i].Whole = cmp.Or(part.Whole, "the output as it was printed, in a file")
+		}
+	}
 }
 
 func lacksID(job *model.Job) bool { return job.ID == model.UnknownID }
@@ -199,7 +222,7 @@ func (p *Picture) IsMessage() bool {
 func (p *Picture) isPlain() bool {
 	m := p.Message
 	isFaulty := func(part Part) bool { return faultOf(part) != nil }
-	if len(m.Unread)+len(m.Cuts)+m.StoppedAt+len(p.merged.Differences) > 0 {
+	if len(m.Unread)+len(m.Cuts)+len(m.Remarks)+m.StoppedAt+len(p.merged.Differences) > 0 {
 		return false
 	}
 	if len(m.Jobless) > 0 {

@@ -31,7 +31,11 @@ func (p *Picture) Account(also ...Reading) []string {
 	}
 	read := slices.Clone(also)
 	var faults []string
+	var reports []Reading
 	for _, part := range p.Message.Parts {
+		if part.Name == reportName { // the search saw blank lines in its place
+			reports = append(reports, Reading{part.Name, part.First, part.Last})
+		}
 		switch fault := faultOf(part); {
 		case fault == nil:
 			read = append(read, Reading{part.Name, part.First, part.Last})
@@ -46,7 +50,7 @@ func (p *Picture) Account(also ...Reading) []string {
 	for _, span := range p.ruleLines.spans {
 		rules = append(rules, Reading{"the site's rules", span.First, span.Last})
 	}
-	unread := p.unreadApartFrom(slices.Concat(also, rules))
+	unread := p.unreadApartFrom(slices.Concat(also, rules, reports))
 	if p.Rules.Book != nil {
 		read = append(read, rules...)
 	} else {
@@ -123,14 +127,21 @@ func (p *Picture) gapLines(unread []message.Span) []string {
 	if stop := p.Message.StoppedAt; stop > 0 {
 		lines = append(lines, fmt.Sprintf("not read: all from line %d on, after a long stretch with no output", stop))
 	}
-	var cuts []message.Span
-	for _, line := range p.Message.Cuts {
-		cuts = append(cuts, message.Span{First: line, Last: line})
+	if remarks := p.Message.Remarks; len(remarks) > 0 {
+		lines = append(lines, "not read: the sender's remark at the end of "+lineNumbers(spansOf(remarks)...))
 	}
-	if len(cuts) > 0 {
-		lines = append(lines, "the sender left something out at "+lineNumbers(cuts...))
+	if cuts := p.Message.Cuts; len(cuts) > 0 {
+		lines = append(lines, "the sender left something out at "+lineNumbers(spansOf(cuts)...))
 	}
 	return lines
+}
+
+func spansOf(lines []int) []message.Span {
+	var spans []message.Span
+	for _, line := range lines {
+		spans = append(spans, message.Span{First: line, Last: line})
+	}
+	return spans
 }
 
 func firstAndCount(lines []string, noun string) []string {

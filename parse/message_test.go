@@ -207,8 +207,13 @@ func TestALongListingInATicketIsNotHeldAndEndsAtTheSignature(t *testing.T) {
 
 func FuzzReadMessage(f *testing.F) {
 	random := rand.New(rand.NewPCG(18, 1))
-	for _, s := range samples(f) {
-		text, _ := sent(random, s.text[:min(len(s.text), 1500)])
+	// Each seed is run with coverage before any fuzzing starts, so they are few and short.
+	const seeds, longest = 30, 500
+	all := samples(f)
+	f.Add([]byte(squeueHeader+"*"+runningRow+"* <-- this one\n"), uint16(0))
+	for i := range seeds {
+		s := all[i*len(all)/seeds]
+		text, _ := sent(random, s.text[:min(len(s.text), longest)])
 		f.Add([]byte(text), uint16(random.IntN(2)*300))
 	}
 	f.Fuzz(func(t *testing.T, input []byte, lookahead uint16) {

@@ -13,6 +13,7 @@ import (
 	"hpcq/parse/internal/jobscript"
 	"hpcq/parse/internal/refusal"
 	"hpcq/parse/internal/saved"
+	"hpcq/parse/internal/text"
 	"hpcq/parse/pbs"
 	"hpcq/parse/slurm"
 )
@@ -40,12 +41,16 @@ var numberThenState = lazy.Compile(`^[^{";]*\d[^{";]*\b(` + commonStates + `)\b`
 var sentenceWord = lazy.Compile(`(?i) (is|are|was|has|have|been|the|my|and|to|in|for) `)
 
 func looksLikeRows(head []byte) bool {
+	var rows, sentences int
 	for line := range strings.Lines(string(head)) {
-		if numberThenState.MatchString(line) && !sentenceWord.MatchString(line) {
-			return true
+		switch {
+		case sentenceWord.MatchString(line) || text.ReadsAsProse(line):
+			sentences++
+		case numberThenState.MatchString(line):
+			rows++
 		}
 	}
-	return false
+	return rows > sentences
 }
 
 // ErrUnrecognised is what the error Is for text that holds no format of any scheduler.

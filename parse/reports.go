@@ -10,6 +10,8 @@ import (
 	"hpcq/parse/model"
 )
 
+const reportName = "an hpcq report"
+
 // readWithReports takes hpcq's own reports out of the head of a message first, so that no log in them is taken for a
 // scheduler's output. It fails if all of them are damaged, since what is left would then give some other verdict.
 func readWithReports(input io.Reader, head []byte, options message.Options) (Message, error) {
@@ -43,7 +45,7 @@ func blankedOut(head []byte, reports []ticket.Found) io.Reader {
 }
 
 func partOf(found ticket.Found, cluster string) Part {
-	part := Part{Name: "an hpcq report", Listing: &model.Listing{Cluster: cluster}}
+	part := Part{Name: reportName, Listing: &model.Listing{Cluster: cluster}}
 	part.First, part.Last = found.First, found.Last
 	if found.Err != nil {
 		part.Doubt = found.Err.Error()

@@ -23,6 +23,9 @@ type line struct {
 	number int
 	// literal is the line as it came, and text is that without quoting and markup.
 	literal, text string
+	// emphasised is the text with the bold or the remark that was taken off it, if any was.
+	emphasised string
+	hasRemark  bool
 	// lead is the prose before a fence that opens on the line.
 	lead  string
 	role  role

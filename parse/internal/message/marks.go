@@ -4,11 +4,12 @@ import "strings"
 
 // marks takes quoting, fences and tags off lines, and remembers what is open.
 type marks struct {
-	fence   string // what will close the open one
-	inHTML  bool
-	stretch int
-	depth   int // of the last line
-	script  scriptHead
+	fence    string // what will close the open one
+	inHTML   bool
+	stretch  int
+	depth    int // of the last line
+	script   scriptHead
+	emphasis emphasis
 }
 
 // takeOff appends the lines that one line of the input makes, which is at least one.
@@ -55,14 +56,21 @@ func (m *marks) classify(l *line, seen signs) {
 	if seen.has(signOfFence) {
 		m.takeOffFence(l)
 	}
-	isOfScript := m.script.holds(l.text)
-	if isOfScript || !seen.has(signOfPrompt) {
+	if m.script.holds(l.text) {
 		return
 	}
-	if command, ok := typedAt(l.text); ok {
-		l.role = prompt
-		l.text = command
+	if seen.has(signOfPrompt) {
+		if command, ok := typedAt(l.text); ok {
+			l.role = prompt
+			l.text = command
+			m.emphasis.heading = ""
+			return
+		}
 	}
+	if seen.has(signOfEmphasis) {
+		m.emphasis.takeOff(l)
+	}
+	m.emphasis.note(l.text)
 }
 
 // unquoted takes off the marks of a reply, each with the one space that a mail program adds.

@@ -16,6 +16,8 @@ type Message struct {
 	Repeats []Span
 	// Cuts is the lines at which the sender marked something as left out.
 	Cuts []int
+	// Remarks is the lines of blocks at whose end the sender added a remark, which was not read.
+	Remarks []int
 	// StoppedAt, unless it is 0, is the line from which nothing was looked at, after a long stretch with no output.
 	StoppedAt int
 	// IsMail says that it is a saved mail, whose lines are numbered as they stand in its decoded text.

@@ -100,6 +100,7 @@ func (s *search) run() error {
 
 // passOver moves past a line that starts no block.
 func (s *search) passOver(l *line) {
+	l.text = cmp.Or(l.emphasised, l.text) // it is no row, and in a log both may mean something
 	s.noteLoose(l)
 	switch {
 	case l.role == prompt:
@@ -204,6 +205,9 @@ func (s *search) take(lines int) {
 		s.part.IsCut = s.part.IsCut || taken.afterCut && taken.number > s.part.First
 		if !text.Blank(taken.text) {
 			s.part.Last = taken.number
+		}
+		if taken.hasRemark {
+			s.message.Remarks = append(s.message.Remarks, taken.number)
 		}
 		s.fingerprint = s.fingerprint.withText(taken.text)
 	}

@@ -8,10 +8,13 @@ const (
 	signOfFence signs = 1 << iota
 	signOfPrompt
 	signOfHTML
+	signOfEmphasis
 )
 
 var signsOfByte = func() (table [256]signs) {
-	for sign, set := range map[signs]string{signOfFence: "`~{}[", signOfPrompt: "$#%>❯➜»", signOfHTML: "<&"} {
+	for sign, set := range map[signs]string{
+		signOfFence: "`~{}[", signOfPrompt: "$#%>❯➜»", signOfHTML: "<&", signOfEmphasis: "*<←👈",
+	} {
 		for i := range len(set) {
 			table[set[i]] |= sign
 		}

@@ -24,7 +24,7 @@ type message struct {
 	Match             []pattern
 	Why, Reason, Next string
 	OfRequest         bool `toml:"of_request"`
-	Unsure            bool
+	Unsure, Vague     bool
 	Sample            string
 }
 

@@ -22,16 +22,22 @@ const (
 	slurmsVerdicts      = `Batch job submission failed:|Unable to allocate resources:|Job submit/allocate failed:`
 	gridEnginesVerdicts = `Unable to run job:|Unable to read script file because of error:|` +
 		`Unable to initialize environment because of error:|Your qsub request could not be scheduled`
+	// drmaasVerdict is how a program that submits through that library hears of a refusal.
+	drmaasVerdict = `(?:\w+\.)*DeniedByDrmException: `
 )
 
 var (
 	opening = lazy.Compile(`(?:^|[\s"'(:/*_[` + "`" + `“‘])((?:(sbatch|srun|salloc|qsub)(?:\.\w+)?: +\S)|` +
-		slurmsVerdicts + `|` + gridEnginesVerdicts + `|^allocation failure: )`)
+		slurmsVerdicts + `|` + gridEnginesVerdicts + `|` + drmaasVerdict + `|^allocation failure: )`)
+	drmaasOpening = lazy.Compile(`^` + drmaasVerdict)
+	// spacedColon is a program's name as French typography has it.
+	spacedColon        = lazy.Compile(`(?:sbatch|srun|salloc|qsub) : `)
 	gridEnginesOpening = lazy.Compile(`^(?:` + gridEnginesVerdicts + `)`)
 	// verdict proves a refusal, whatever its cause.
 	verdict = lazy.Compile(slurmsVerdicts + `|` + gridEnginesVerdicts + `|^sbatch: (?:error|fatal): |^qsub: `)
 	// provesItself is a start that no sentence has, as one may have "with qsub: it hangs".
-	provesItself = lazy.Compile(`^(?:\w+: (?i:error|fatal|submit error)|Batch job submission|Unable to run job)`)
+	provesItself = lazy.Compile(`^(?:\w+: (?i:error|fatal|submit error)|Batch job submission|` +
+		`Unable to (?:run job|read script file because))`)
 	// noRefusal is what these commands say of a job that was made, and what a shell says of them.
 	noRefusal = lazy.Compile(`^qsub: +(?:waiting for job|job \S+ (?:ready|completed|apparently)|(?i:warning))|` +
 		`^\w+: +(?:[Cc]ommand )?not found|^\w+: +line \d+: `)
@@ -50,7 +56,7 @@ var (
 func Finder() saved.Finder { return saved.Finder{Find: find} }
 
 func find(passage saved.Passage) (saved.Block, bool) {
-	first := strings.TrimSpace(passage.Lines[0])
+	first := asPrinted(passage.Lines[0])
 	start, program, ok := openingOf(first)
 	if !ok {
 		return saved.Block{}, false
@@ -76,13 +82,24 @@ func find(passage saved.Passage) (saved.Block, bool) {
 	if refusal.Why == "" && !isProved || isOfAStep || wasSubmitted && !refusal.Taken {
 		return saved.Block{}, false
 	}
-	name := "a refusal from " + program
+	if drmaasOpening.MatchString(said[0]) {
+		refusal.Program = "DRMAA"
+	}
+	name := "a refusal from " + refusal.Program
 	return saved.Block{Lines: taken, Name: name, Text: strings.Join(said, "\n"), Refusal: &refusal}, true
+}
+
+func asPrinted(line string) string {
+	line = strings.TrimSpace(line)
+	if len(line) <= longestLine && strings.Contains(line, " : ") && spacedColon.MatchString(line) {
+		return strings.ReplaceAll(line, " : ", ": ")
+	}
+	return line
 }
 
 // openingOf finds where in a line a submit command's words start.
 func openingOf(line string) (start int, program string, ok bool) {
-	clues := []string{"sbatch", "srun", "salloc", "qsub", "Unable to ", "failed:", "failure:"}
+	clues := []string{"sbatch", "srun", "salloc", "qsub", "Unable to ", "failed:", "failure:", "DeniedByDrm"}
 	isThere := func(clue string) bool { return strings.Contains(line, clue) }
 	if len(line) > longestLine || !slices.ContainsFunc(clues, isThere) {
 		return 0, "", false
@@ -95,7 +112,7 @@ func openingOf(line string) (start int, program string, ok bool) {
 	switch {
 	case at[4] >= 0:
 		program = line[at[4]:at[5]]
-	case gridEnginesOpening.MatchString(said):
+	case gridEnginesOpening.MatchString(said), drmaasOpening.MatchString(said):
 		program = qsub
 	case strings.HasPrefix(said, "Unable"):
 		program = "srun"
@@ -118,7 +135,7 @@ func gather(first string, rest []string, program string) (said []string, taken i
 	said = []string{first}
 	taken = 1
 	for _, raw := range rest[:min(len(rest), mostLines)] {
-		line := strings.TrimSpace(raw)
+		line := asPrinted(raw)
 		if line == "" || len(line) > longestLine {
 			break
 		}
@@ -176,7 +193,14 @@ func unwrapped(above, line, program string) (string, bool) {
 // withoutProse cuts off what follows a message that is quoted within a line. A program may quote several lines so.
 func withoutProse(said, lead, program string) []string {
 	closers := map[string]string{`"`: `"`, `'`: `'`, "`": "`", "“": "”", "‘": "’", "[": "]", "*": "*"}
-	found, _ := lookUp(said, program)
+	found, isKnown := lookUp(said, program)
+	if isKnown && drmaasOpening.MatchString(said) {
+		return []string{said[:found.end]}
+	}
+	if strings.HasSuffix(lead, "_") { // italics, whose mark a name may hold too
+		said = strings.TrimSuffix(said, "_")
+		found.end = min(found.end, len(said))
+	}
 	for opener, closer := range closers {
 		end := strings.Index(said[found.end:], closer)
 		if strings.HasSuffix(lead, opener) && end >= 0 {
@@ -195,6 +219,9 @@ func explain(refusal *model.Refusal) {
 	refusal.Unsure = queued.MatchString(said)
 	if found, ok := lookUp(said, refusal.Program); ok {
 		found.explain(refusal)
+		if found.Vague {
+			explainVague(refusal)
+		}
 	}
 	for _, named := range code.FindAllStringSubmatch(said, -1) {
 		if limit, ok := slurm.ReadRefusalCode(named[1]); ok && limit.Next != "" {
@@ -202,5 +229,27 @@ func explain(refusal *model.Refusal) {
 			refusal.Next = limit.Next
 			refusal.OfRequest = limit.OfRequest
 		}
+	}
+}
+
+// sitesWords is a sentence that a site's filter prints, without its marks.
+var sitesWords = lazy.Compile(`^\w+: error: \W*(?:(?i:error): )?(\w+(?: \S+){2,}?)\.?$`)
+
+// explainVague is for a message that fits many limits. The line above it may say which.
+func explainVague(refusal *model.Refusal) {
+	if len(refusal.Lines) == 1 {
+		refusal.Next = "Slurm did not say which limit. " + refusal.Next
+		return
+	}
+	// Of several such lines, any may be a banner.
+	var said []string
+	for _, line := range refusal.Lines {
+		if words := sitesWords.FindStringSubmatch(line); words != nil && !lastWords.MatchString(line) {
+			said = append(said, words[1])
+		}
+	}
+	if len(said) == 1 {
+		refusal.Why = `the site says "` + said[0] + `"`
+		refusal.Next = "Keep to that rule, or ask the admins about it."
 	}
 }

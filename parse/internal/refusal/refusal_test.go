@@ -72,6 +72,18 @@ func TestRefusals(t *testing.T) {
 		{"[qsub: illegal -a value]\nusage: qsub [-a date_time]\n\t[-C prefix]\nHelp",
 			"the value of -a is not valid", 3},
 		{failed + "Invalid feature specification\n" + policy, "no node has a feature that it asks for", 1},
+		{"_sbatch : error : Batch job submission failed : Requested node configuration is not available_",
+			"no node has what it asks for", 1},
+		{"sbatch: error:   --> error: no more than 12 hours\nsbatch: error:\n" + policy,
+			`the site says "no more than 12 hours"`, 3},
+		{`I see "drmaa.errors.DeniedByDrmException: code 17: Job was rejected because job requests unknown queue "a.q"` +
+			` with "run"`, "the cluster has no queue a.q", 1},
+		{"DeniedByDrmException: code 17: error: no suitable queues",
+			"no queue that its owner may use has what it asks for", 1},
+		{"Output: 'Unable to read script file because of error: ERROR! -q option must have queue list argument'",
+			"the option -q has no value", 1},
+		{"It says 'qsub: Failed to save job/resv, refer server logs for details'. Why?",
+			"the server could not store the job", 1},
 		{"qsub: Please name a project with -P", "", 1},
 		{failed + "Burst Buffer request invalid", "", 1},
 	} {

@@ -41,6 +41,8 @@ type Case struct {
 	Script  *jobless.Script // one that was sent with it
 	// SentOutput is what a message holds that may be the job's output, though it is not taken as its Stderr.
 	SentOutput jobless.Output
+	// IDIsFromLog says that only a log beside its record gives its id.
+	IDIsFromLog bool
 
 	RivalsHidden bool // the site may keep some of the Rivals from the user
 	hasMovedOn   bool // the Job waited when it was listed, and did not when its request was

@@ -29,6 +29,7 @@ func (c *Case) TakeFrom(message *Message) {
 	if log := message.LogOf(c.Job); log != nil && c.Stderr == "" {
 		c.Stderr = log.Text
 	}
+	c.IDIsFromLog = message.IDIsFromLog
 	c.SentOutput = message.OutputOf(c.Job)
 	if message.hasScriptOfItsJob() {
 		c.Script = &message.Scripts[0]
@@ -75,6 +76,9 @@ func ExplainJobless(message *Message) []model.Diagnosis {
 		r := reports[0]
 		isOfRequest := len(message.Refusals) == 1 && message.Refusals[0].OfRequest
 		r.besideScript(message.Scripts[0])
+		if len(message.Refusals) == 0 {
+			r.say("The log may be of another job than the script's, such as one that it submitted.")
+		}
 		if isOfRequest {
 			r.scriptMeetsSite(message.Scripts[0], message)
 		}

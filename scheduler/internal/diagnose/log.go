@@ -14,6 +14,9 @@ import (
 func (r *report) quoteLog() {
 	found, isKnown := logcause.FindFor(r.job, r.Stderr, r.Stdout)
 	r.Log = found.Lines
+	if r.IDIsFromLog {
+		r.say("Its id is taken from the log in the message.")
+	}
 	switch {
 	case isKnown:
 		r.adviseOnCluster("%s", found.Advice(r.logFlags()))

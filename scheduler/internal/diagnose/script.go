@@ -30,6 +30,8 @@ func (r *report) scriptAlone(script jobless.Script, message *Message, mayAsk boo
 		return
 	case len(script.Findings) > 0:
 		r.Summary = "The script does not do what it seems to say: " + script.Findings[0].Words
+	case len(message.Refusals) > 0:
+		r.Summary = "The script's directives are well formed, but what they ask for may be what was refused"
 	default:
 		r.Summary = "The script's directives show no fault"
 		r.say("Its commands and paths were not checked%s.", pick.If(message.Book == nil, ", nor the site's limits", ""))
@@ -67,7 +69,7 @@ func isGarbled(script jobless.Script) bool {
 	return fatal.Has(model.BadDirective) || fatal.Has(model.BadEncoding) || script.Findings.Has(model.OtherScheduler)
 }
 
-// requestOf reads "2 nodes, 8 CPUs and 12h in queue gpu, under account chem".
+// requestOf reads "2 nodes, 8 CPUs and 12h of run time in queue gpu, under account chem".
 func requestOf(script jobless.Script) string {
 	var parts []string
 	for _, part := range script.Parts {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse"
 	"hpcq/parse/model"
 )
@@ -23,6 +24,8 @@ type Sent struct {
 	printed []string
 	// IsMessage says that there is more in it than one log, whose end would then be the end of the text.
 	IsMessage bool
+	// IDIsFromLog says that the only listed job had no id, and was given the one that a log names.
+	IDIsFromLog bool
 	// Readings says where each of them stands.
 	Readings []parse.Reading
 	// Scheduler is the one that they, or the listings beside them, show. It is zero if nothing does.
@@ -40,7 +43,7 @@ type Source struct {
 	Now       time.Time
 }
 
-// Gather picks them out of a message.
+// Gather picks them out of a message. It may fill in the id of a job.
 func Gather(source Source) Sent {
 	sent := Sent{Scheduler: source.Scheduler, IsMessage: isMessage(source)}
 	overridden := false
@@ -52,6 +55,7 @@ func Gather(source Source) Sent {
 		sent.note(block.Name, block.First, block.Last)
 		overridden = overridden || hasOptions(block.Typed)
 	}
+	slices.SortStableFunc(sent.Refusals, func(a, b model.Refusal) int { return rankOf(a) - rankOf(b) })
 	for _, block := range source.Message.Jobless {
 		if block.ScriptFor == 0 || len(sent.Scripts) == mostOfAKind {
 			continue
@@ -65,6 +69,7 @@ func Gather(source Source) Sent {
 	if sent.IsMessage {
 		sent.addLogs(source.Message.Loose)
 	}
+	sent.nameOnlyJob(source.Jobs)
 	for i, log := range sent.Logs {
 		sent.Logs[i].owner = log.ownerAmong(source.Jobs)
 	}
@@ -87,6 +92,11 @@ func (s *Sent) addRefusal(refusal model.Refusal) {
 	}
 	s.Refusals = slices.DeleteFunc(s.Refusals, func(other model.Refusal) bool { return isPartOf(other, refusal) })
 	s.Refusals = append(s.Refusals, refusal)
+}
+
+// rankOf puts a refusal for a dependency last, since it follows from that of the job which was to come first.
+func rankOf(refusal model.Refusal) int {
+	return pick.If(strings.Contains(strings.Join(refusal.Lines, " "), "Job dependency problem"), 1, 0)
 }
 
 // hasOptions reports whether a submit command was given any, which win over a script's.

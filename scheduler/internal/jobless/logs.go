@@ -110,6 +110,19 @@ func (s *Sent) addLog(log Log) bool {
 	return true
 }
 
+// nameOnlyJob gives a failed job with no id that of the one job which the logs name, if the message lists no other.
+func (s *Sent) nameOnlyJob(jobs []*model.Job) {
+	var named []string
+	for _, log := range s.Logs {
+		named = append(named, log.Jobs...)
+	}
+	named = slices.Compact(named)
+	if len(jobs) == 1 && len(named) == 1 && jobs[0].ID == model.UnknownID && jobs[0].State == model.Failed {
+		jobs[0].ID, jobs[0].Base = named[0], named[0]
+		s.IDIsFromLog = true
+	}
+}
+
 // ownerAmong is the job whose failure the log tells of: the one that it names or, if it names none, the only one.
 // It is nil if that is in doubt, or if the job is not known to have failed.
 func (l Log) ownerAmong(jobs []*model.Job) *model.Job {

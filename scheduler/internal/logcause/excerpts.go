@@ -27,13 +27,40 @@ type Excerpt struct {
 func HasProse(text string) bool {
 	const edge = 3
 	lines := numbered(strings.Split(text, "\n"))
-	speaks := func(l numberedLine) bool { return l.speaks() }
-	return slices.ContainsFunc(lines[:min(edge, len(lines))], speaks) ||
+	speaks := func(l numberedLine) bool { return l.speaks() || isInBackticks(l.text) }
+	return isFramed(lines) || slices.ContainsFunc(lines[:min(edge, len(lines))], speaks) ||
 		slices.ContainsFunc(lines[max(0, len(lines)-edge):], speaks)
+}
+
+// isFramed reports whether a long sentence leads to the rest with a colon, and another ends the text.
+func isFramed(lines []numberedLine) bool {
+	const fewestWords = 8
+	if len(lines) < 3 {
+		return false
+	}
+	isLong := func(l numberedLine) bool { return l.isSentence() && len(strings.Fields(l.text)) >= fewestWords }
+	first, last := lines[0], lines[len(lines)-1]
+	return isLong(first) && strings.HasSuffix(first.text, ":") && lines[1].hit != nil && isLong(last)
+}
+
+func isInBackticks(line string) bool {
+	line = strings.TrimSpace(line)
+	return len(line) > 2 && line[0] == '`' && line[len(line)-1] == '`' && strings.Contains(line, ": ")
+}
+
+func withoutBackticks(lines []string) []string {
+	bare := slices.Clone(lines)
+	for i, line := range lines {
+		if isInBackticks(line) {
+			bare[i] = strings.ReplaceAll(strings.Trim(strings.TrimSpace(line), "`"), "` `", " ")
+		}
+	}
+	return bare
 }
 
 // Excerpts finds the logs between the prose of a stretch. Each ends in an error.
 func Excerpts(stretch Stretch) []Excerpt {
+	stretch.Lines = withoutBackticks(stretch.Lines)
 	var excerpts []Excerpt
 	var run []numberedLine
 	margin := 0

@@ -115,7 +115,7 @@ func find(stderr, stdout string, isCredible func(last *hit) bool) (Finding, bool
 }
 
 func explain(telling, other *ending, step failedStep) Finding {
-	last := telling.last
+	last := telling.ofWholeJob(telling.last)
 	earlier := slices.Concat(telling.earlier(last.at, last), other.earlier(len(other.lines), last))
 	root := rootOf(last, earlier)
 	suspect := suspectOf(root, earlier)

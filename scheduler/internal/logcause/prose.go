@@ -17,7 +17,7 @@ var (
 	heading = lazy.Compile(`(?i)^(?:subject|re|fwd?|title|note|p\.?s\.?|edit|update|question|problem|issue|q|btw|fyi)` +
 		`\d?: +`)
 	personal = lazy.Compile(`(?:^|[\s(])(?:[Ii](?:['’](?:m|ve|d|ll))? [a-z]{2}|(?:[Mm]y|[Oo]ur) [a-zA-Z]|me[\s,.])|` +
-		`\w \w.*[a-z]\?$|^(?:Hi|Hello|Dear|Hey)\b[^:]{0,30}[,!.]|^(?:Hi|Hello|Hey)$|` +
+		`\w \w.*[a-z]\x60?\?$|^(?:Hi|Hello|Dear|Hey)\b[^:]{0,30}[,!.]|^(?:Hi|Hello|Hey)$|` +
 		`(?i:^(?:many )?thank(?:s| you)\b|^(?:(?:best|kind) )?(?:regards|wishes)\b|^(?:cheers|best),?$|\bwrote:$)`)
 	smallWord = lazy.Compile(`(?i)(?:^|\s)(?:the|an?|it|its|this|that|is|was|were|are|be|been|not|no|but|or|if|of|` +
 		`about|with|from|because|like|got|gets?|getting|says?|said|saw|see|seen|hit|had|has|think|maybe|perhaps|` +

@@ -63,3 +63,16 @@ func suspectOf(failure *hit, earlier []*hit) *hit {
 	}
 	return nil
 }
+
+// ofWholeJob prefers what Slurm says of the job to the same about its steps, which comes in any order.
+func (e *ending) ofWholeJob(last *hit) *hit {
+	for _, l := range slices.Backward(e.lines[:last.at]) {
+		switch {
+		case last.Role != verdict || last.Topic != "" || l.hit == nil || l.hit.cause() != last.cause():
+			return last
+		case l.hit.Topic == ofTheWholeJob:
+			return l.hit
+		}
+	}
+	return last
+}

@@ -65,7 +65,7 @@ func (h *hit) advice(flags Flags) string {
 func (h *hit) withNames(text string) string {
 	for i, name := range slices.Backward(h.names) {
 		short := ansi.Truncate(strings.Join(strings.Fields(name), " "), nameWidth, "...")
-		text = strings.Replace(text, "{"+strconv.Itoa(i+1)+"}", strings.TrimSuffix(short, "."), 1)
+		text = strings.ReplaceAll(text, "{"+strconv.Itoa(i+1)+"}", strings.TrimSuffix(short, "."))
 	}
 	return text
 }
