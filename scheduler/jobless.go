@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"hpcq/internal/lazy"
 	"hpcq/parse"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/diagnose"
@@ -35,19 +34,15 @@ func (f *Fleet) gatherJobless(backends []*saved.Backend, picture *parse.Picture)
 	return message
 }
 
-// ownAnswer is the title and the verdict with which why starts.
-var ownAnswer = lazy.Compile(`(?m)^\s*(\d[\w.+-]*)\S* .*\((?:\S+ on )?\S+\)\n\s*` +
-	`(?:(?:Will|May) not start|Waiting|Held|Running|Suspended|Finishing|Completed|Failed|Cancelled|Unknown)\b`)
-
 // pointingToWhy says what a text is that lists nothing, if why can explain it.
 func (f *Fleet) pointingToWhy(err error, message *diagnose.Message, picture *parse.Picture) error {
 	if !errors.Is(err, parse.ErrUnrecognised) {
 		return err
 	}
-	if answer := ownAnswer.FindStringSubmatch(picture.Message.Text); answer != nil {
+	if message.AnswerOn != "" {
 		// The sender runs it, without the flags of this hpcq.
 		return errors.New("this is hpcq's own answer, without the records that it rests on; " +
-			"ask the sender for the output of: " + Invocation{}.Suggest("why", answer[1], "--report"))
+			"ask the sender for the output of: " + Invocation{}.Suggest("why", message.AnswerOn, "--report"))
 	}
 	kinds := message.Kinds()
 	if !message.IsMessage && picture.Message.StoppedAt == 0 {

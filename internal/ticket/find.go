@@ -23,7 +23,9 @@ type Found struct {
 var (
 	errNoStart = damaged("its start is missing")
 	errNoEnd   = damaged("its end is missing")
-	errAltered = damaged("its words are not those that hpcq wrote: some were changed, added or left out")
+	errAltered = errors.New("this is an hpcq report, but it was edited: its words are not those that hpcq wrote, " +
+		"so hpcq gives no verdict from it; read it yourself, or ask the sender to make it again with --report, " +
+		"and to attach it with no word changed, not even a name")
 )
 
 func damaged(how string) error {

@@ -125,7 +125,7 @@ func TestADamagedReportGivesNoVerdict(t *testing.T) {
 			refused(strings.Join(lines[:i], "")+strings.Join(lines[i+1:], ""), "not those that hpcq wrote")
 		}
 	}
-	refused(strings.Replace(written, "exit 1", "exit 2", 1), "not those that hpcq wrote")
+	refused(strings.Replace(written, "exit 1", "exit 2", 1), "it was edited")
 	refused(strings.Replace(written, "format 1", "format 2", 1), "with a newer hpcq")
 }
 

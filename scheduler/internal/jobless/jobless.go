@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/internal/lazy"
 	"hpcq/internal/pick"
 	"hpcq/parse"
 	"hpcq/parse/model"
@@ -26,6 +27,8 @@ type Sent struct {
 	IsMessage bool
 	// IDIsFromLog says that the only listed job had no id, and was given the one that a log names.
 	IDIsFromLog bool
+	// AnswerOn is the id of the job on which it holds an answer of hpcq's, if it holds one.
+	AnswerOn string
 	// Readings says where each of them stands.
 	Readings []parse.Reading
 	// Scheduler is the one that they, or the listings beside them, show. It is zero if nothing does.
@@ -43,9 +46,19 @@ type Source struct {
 	Now       time.Time
 }
 
+// ownAnswer is the title and the verdict with which why starts.
+var ownAnswer = lazy.Compile(`(?m)^\s*(\d[\w.+-]*)\S* .*\((?:\S+ on )?\S+\)\n\s*` +
+	`(?:(?:Will|May) not start|Waiting|Held|Running|Suspended|Finishing|Completed|Failed|Cancelled|Ended|Unknown)\b`)
+
 // Gather picks them out of a message. It may fill in the id of a job.
 func Gather(source Source) Sent {
 	sent := Sent{Scheduler: source.Scheduler, IsMessage: isMessage(source)}
+	if text := source.Message.Text; len(source.Message.Unread) > 0 {
+		const farthest = 64 << 10
+		if answer := ownAnswer.FindStringSubmatch(text[:min(len(text), farthest)]); answer != nil {
+			sent.AnswerOn = answer[1]
+		}
+	}
 	overridden := false
 	for _, block := range source.Message.Jobless {
 		if block.Refusal == nil || len(sent.Refusals) == mostOfAKind {

@@ -2,6 +2,7 @@ package jobless
 
 import (
 	"slices"
+	"strings"
 
 	"hpcq/internal/lazy"
 	"hpcq/parse"
@@ -77,6 +78,9 @@ func (s *Sent) addLogs(loose []parse.Loose) {
 		}
 		stretch := logcause.Stretch{Lines: run.Lines, IsSetOff: run.IsFenced}
 		for _, excerpt := range logcause.Excerpts(stretch) {
+			if s.AnswerOn != "" && strings.Contains(excerpt.Text, "│ ") { // the few lines that the answer quotes
+				continue
+			}
 			log := Log{Text: excerpt.Text, Cause: excerpt.Cause, Jobs: logcause.JobsNamed(excerpt.Text)}
 			if file != nil && excerpt.First == 0 {
 				log.Jobs = append(log.Jobs, file[1]+file[3])
