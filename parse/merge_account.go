@@ -37,6 +37,8 @@ func (p *Picture) Account(also ...Reading) []string {
 			reports = append(reports, Reading{part.Name, part.First, part.Last})
 		}
 		switch fault := faultOf(part); {
+		case fault == nil && !holdsAny(part) && part.Listing.Unreadable > 0:
+			faults = append(faults, fmt.Sprintf("not read: the rows of %s (%s)", part.Name, lineNumbers(part.Span)))
 		case fault == nil:
 			read = append(read, Reading{part.Name, part.First, part.Last})
 		case holdsAny(part):

@@ -47,6 +47,9 @@ func (r report[T]) writeRecords(s *session, f format) error {
 		return nil // anything printed would look like an empty queue
 	case f.csv:
 		return export.CSV(s.stdout, r.fields, r.records)
+	case len(r.records) == 0 && s.from != "" && len(s.fleet.SavedAccount()) > 0:
+		s.say("The lines that were read have no " + r.name + " to show.")
+		return nil
 	case len(r.records) == 0:
 		s.say("There are no " + r.name + " to show.")
 		return nil
