@@ -19,7 +19,8 @@ func TestARemarkOrBoldChangesNoCell(t *testing.T) {
 	for _, table := range []struct{ head, row, cell string }{
 		{squeueHeader, runningRow, "erin"},
 		{squeueHeader, waitingRow, "(ReqNodeNotAvail, Reserved)"},
-		{"PARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\n", "batch*       up 2-00:00:00      2  down* d[01-02]", "up"},
+		{"PARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\n",
+			"batch*       up 2-00:00:00      2  down* d[01-02]", "up"},
 		{"job-ID  prior   name       user         state submit/start at     queue          slots ja-task-ID\n" +
 			strings.Repeat("-", 97) + "\n",
 			"     12 0.55500 align      erin         qw    03/02/2026 10:00:00                    1", "qw"},

@@ -76,7 +76,7 @@ func TestRefusals(t *testing.T) {
 			"no node has what it asks for", 1},
 		{"sbatch: error:   --> error: no more than 12 hours\nsbatch: error:\n" + policy,
 			`the site says "no more than 12 hours"`, 3},
-		{`I see "drmaa.errors.DeniedByDrmException: code 17: Job was rejected because job requests unknown queue "a.q"` +
+		{`I see "drmaa.DeniedByDrmException: code 17: Job was rejected because job requests unknown queue "a.q"` +
 			` with "run"`, "the cluster has no queue a.q", 1},
 		{"DeniedByDrmException: code 17: error: no suitable queues",
 			"no queue that its owner may use has what it asks for", 1},
