@@ -37,11 +37,23 @@ func (unpaste) Transform(dst, src []byte, atEOF bool) (written, read int, err er
 				continue
 			}
 		}
-		dst[written] = rest[0]
-		written++
-		read++
+		copied := copy(dst[written:], rest[:1+plainLength(rest[1:])])
+		written += copied
+		read += copied
 	}
 	return written, read, nil
+}
+
+// plainLength is how many bytes at the start surely need no change. It looks only a short way ahead.
+func plainLength(input []byte) int {
+	const reach = 256
+	input = input[:min(len(input), reach)]
+	for _, start := range []byte{noBreakSpace[0], codeStart[0]} {
+		if at := bytes.IndexByte(input, start); at >= 0 {
+			input = input[:at]
+		}
+	}
+	return len(input)
 }
 
 // colourCodeLength measures a code at the start that sets a colour or clears the line. It is 0 if there is none.

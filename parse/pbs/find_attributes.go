@@ -7,6 +7,7 @@ import (
 
 	"hpcq/internal/lazy"
 	"hpcq/internal/pick"
+	"hpcq/parse/internal/saved"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
@@ -26,6 +27,10 @@ type pastedRecord struct {
 	record
 	end    int  // the line below its last
 	elided bool // it is known that lines were left out
+	// endsInStub says that it lacks its end, and the only line below it is the start of an attribute's.
+	endsInStub bool
+	// foreign is the lines amid it that are no part of it.
+	foreign []int
 	// printed is its lines, heading and all, if they are as their command printed them.
 	printed []string
 }
@@ -52,56 +57,113 @@ type recordRun struct {
 	lines, records int
 	// partial is the first that lacks something, if any does.
 	partial *pastedRecord
+	foreign []int
 }
+
+// fewRecords is how many a sender is taken to pick from under a command, stopping wherever they like.
+const fewRecords = 8
 
 // scanRun takes records for as long as recordAt finds one.
 func scanRun(
-	lines []string, label string, recordAt func([]string) (pastedRecord, bool), isWhole func(*record) bool,
+	p saved.Passage, label string, recordAt func([]string) (pastedRecord, bool), isWhole func(*record) bool,
 ) (run recordRun) {
 	var all strings.Builder
-	for {
+	var lastID string
+	for lines := p.Lines; ; run.records++ {
 		at := pastGap(lines, run.lines)
+		isPicked := p.Command != "" && run.records < fewRecords
+		followsWhole := run.records > 0 && run.partial == nil && !isPicked
 		rec, ok := recordAt(lines[at:])
 		if !ok {
+			if followsWhole && isLastHeading(lines[at:], label, lastID) {
+				all.WriteString(lines[at] + "\n")
+				run.lines = len(lines)
+			}
 			run.text = all.String()
 			return run
 		}
+		lastID = rec.id
 		isPartial := rec.elided || !isWhole(&rec.record)
 		run.lines = at + rec.end
 		// Where whole records run into the end, the last is left open. It may go on, or else the output is cut off.
-		endsInStub := isPartial && run.lines+1 == len(lines) && isStub(lines[run.lines])
-		isOpen := run.records > 0 && run.partial == nil && !rec.elided && (run.lines == len(lines) || endsInStub)
+		isOpen := !rec.elided &&
+			(followsWhole && run.lines == len(lines) || rec.endsInStub && (followsWhole || rec.isUnedited()))
 		if isOpen {
 			run.lines = len(lines)
 		}
-		if isPartial && !isOpen && run.partial == nil {
+		if isPartial && (!isOpen || !followsWhole) && run.partial == nil {
 			run.partial = &rec
 		}
+		for _, line := range rec.foreign {
+			run.foreign = append(run.foreign, at+line)
+		}
 		all.WriteString(strings.TrimSuffix(rec.text(label), pick.If(isOpen, "\n", "")))
-		run.records++
 	}
 }
 
-// isStub reports whether a line may be the start of an attribute's.
-func isStub(line string) bool {
-	return strings.HasPrefix(line, " ") && !strings.Contains(strings.TrimSpace(line), " ")
+// isLastHeading reports whether the lines are only the heading of one more record, cut off above its attributes.
+func isLastHeading(lines []string, label, lastID string) bool {
+	if len(lines) == 0 || len(lines) > 2 || strings.Contains(lineAt(lines, 1), " ") ||
+		len(lines) == 2 && indentOf(lines[1]) == 0 {
+		return false
+	}
+	if label != "" {
+		id, isHeading := jobHeading(lines[0])
+		return isHeading && (id != model.UnknownID || lineAt(lines, 0) == strings.TrimSpace(label))
+	}
+	// A word below nodes may be the sender's name, unless it is numbered as they are.
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	return stem(lastID) != lastID && stem(lines[0]) == stem(lastID)
 }
 
+// isStub reports whether a line may be the start of an attribute's.
+func (v vocabulary) isStub(line string) bool {
+	start := strings.ToLower(strings.TrimSpace(line))
+	if !strings.HasPrefix(line, " ") || strings.Contains(start, " ") {
+		return false
+	}
+	for name := range v {
+		if strings.HasPrefix(name, start) {
+			return true
+		}
+	}
+	return v.has(start)
+}
+
+// isUnedited goes by attributes that no one picks out for a message.
+func (r *record) isUnedited() bool { return r.has("Checkpoint") || r.has("resources_available.arch") }
+
 // readRun reads the text of a recordRun, and marks the records that are partial.
-func readRun(r io.Reader, starts recordStart, isWhole func(*record) bool, each func(*record) error) error {
+func readRun(r io.Reader, starts recordStart, isWhole, isClosed func(*record) bool, each func(*record) error) error {
 	followsWhole := false
 	return readRecords(r, starts, func(rec *record, end ending) error {
 		id, elided := strings.CutSuffix(rec.id, elisionMark)
 		rec.id = id
 		rec.partial = elided || !isWhole(rec)
-		// No one picks these out for a message, so they show that the server's own record stops in mid-line.
-		isUnedited := rec.has("Checkpoint") || rec.has("resources_available.arch")
-		if rec.partial && !elided && (end != followed && followsWhole || end == midLine && isUnedited) {
+		mayBeCut := !elided && (end != followed && followsWhole || end == midLine && rec.isUnedited())
+		if mayBeCut && (rec.partial || !isClosed(rec) && (end == midLine || rec.isUnedited())) {
 			return text.ErrCutOff
 		}
 		followsWhole = !rec.partial
 		return each(rec)
 	})
+}
+
+// scanRecord reads the attributes under a heading. It goes on past a foreign line, such as another program's warning,
+// only if that makes one whole record of them.
+func scanRecord(lines []string, known vocabulary, isWhole func(*record) bool) pastedRecord {
+	rec := scanAttributes(lines, 1, known)
+	if lineAt(lines, rec.end) != "" {
+		s := attributeScanner{lines: lines, known: known, passesForeign: true}
+		if joined := s.scan(1); len(joined.foreign) > 0 && isWhole(&joined.record) && !joined.repeats() {
+			rec = joined
+		}
+	}
+	if rec.end+1 == len(lines) && known.isStub(lines[rec.end]) {
+		isClosed := isClosedJob(&rec.record) || isClosedNode(&rec.record)
+		rec.endsInStub = !isClosed || !isWhole(&rec.record)
+	}
+	return rec
 }
 
 // attributeScanner finds how far the "name = value" lines of one record go.
@@ -110,6 +172,7 @@ type attributeScanner struct {
 	lines []string
 	known vocabulary
 
+	passesForeign bool
 	headingIndent int
 	indent        int             // of the last attribute
 	width         int             // of the last line, without its indent and before a mail program wrapped it
@@ -138,14 +201,20 @@ func scanAttributes(lines []string, start int, known vocabulary) pastedRecord {
 }
 
 func scanSingleSpaced(lines []string, start int, known vocabulary) pastedRecord {
-	s := attributeScanner{lines: lines, known: known, headingIndent: indentOf(lines[0]), seen: map[string]bool{}}
+	s := attributeScanner{lines: lines, known: known}
+	return s.scan(start)
+}
+
+func (s *attributeScanner) scan(start int) pastedRecord {
+	s.headingIndent = indentOf(s.lines[0])
+	s.seen = map[string]bool{}
 	s.end = start
 	for goesOn := true; goesOn && len(s.fields) < maxFields; {
 		goesOn = s.step()
 	}
 	s.closeValue()
 	if !s.mended && start == 1 && s.headingIndent == 0 {
-		s.printed = lines[:s.end]
+		s.printed = s.lines[:s.end]
 	}
 	return s.pastedRecord
 }
@@ -155,7 +224,7 @@ func (s *attributeScanner) step() bool {
 	if at >= len(s.lines) {
 		return false
 	}
-	if s.takeAttribute(at) || s.takeFold(at) || s.takeWrapped(at) {
+	if s.takeAttribute(at) || s.takeFold(at) || s.takeWrapped(at) || s.passesForeign && s.passForeign(at) {
 		return true
 	}
 	// Above a record's last attribute, a blank line is the mail program's and a mark of omission the sender's.
@@ -174,6 +243,27 @@ func (s *attributeScanner) step() bool {
 	s.elided = s.elided || goesOn && elided
 	s.mended = s.mended || goesOn
 	return goesOn
+}
+
+// passForeign passes over a few lines, if the record has yet to end and goes on right below them.
+func (s *attributeScanner) passForeign(at int) bool {
+	if s.seen["project"] || s.seen["submit_host"] || s.seen["sharing"] || s.seen["mom_manager_port"] {
+		return false
+	}
+	for next := at + 1; next <= at+maxWrappedLines && next < len(s.lines); next++ {
+		if above := lineAt(s.lines, next-1); above == "" || omission.MatchString(above) || isHeading(s.lines, next-1) {
+			return false
+		}
+		isFold := strings.HasPrefix(s.lines[next], "\t") && s.isAtFold()
+		if isFold && s.takeFold(next) || s.isNewAttribute(next) && s.takeAttribute(next) {
+			for line := at; line < next; line++ {
+				s.foreign = append(s.foreign, line)
+			}
+			s.mended = true
+			return true
+		}
+	}
+	return false
 }
 
 const maxOmissionLines = 3

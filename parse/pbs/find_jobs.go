@@ -38,12 +38,12 @@ func jobHeading(content string) (id string, ok bool) {
 
 // findJobRecords takes the records of qstat -f.
 func findJobRecords(p saved.Passage) (saved.Block, bool) {
-	run := scanRun(p.Lines, jobLabel, jobRecordAt, isWholeJob)
+	run := scanRun(p, jobLabel, jobRecordAt, isWholeJob)
 	block := saved.Block{Name: "qstat -f", Read: readPastedJobs}
 	if run.partial != nil {
 		block = partOfJob(run.partial)
 	}
-	block.Lines, block.Text = run.lines, run.text
+	block.Lines, block.Text, block.Foreign = run.lines, run.text, run.foreign
 	return block, run.records > 0
 }
 
@@ -52,7 +52,7 @@ func jobRecordAt(lines []string) (pastedRecord, bool) {
 	if !ok {
 		return pastedRecord{}, false
 	}
-	rec := scanAttributes(lines, 1, jobAttributes)
+	rec := scanRecord(lines, jobAttributes, isWholeJob)
 	rec.id = id
 	if id == model.UnknownID {
 		rec.elided, rec.printed = true, nil
@@ -76,7 +76,7 @@ func partOfJob(rec *pastedRecord) saved.Block {
 
 func readPastedJobs(r io.Reader, zone *time.Location, out *model.Listing) error {
 	jobs := newJobSet(Options{Zone: zone, Details: true}, out)
-	return cmp.Or(readRun(r, idAfter("Job Id:"), isWholeJob, jobs.add), jobs.flush())
+	return cmp.Or(readRun(r, idAfter("Job Id:"), isWholeJob, isClosedJob, jobs.add), jobs.flush())
 }
 
 // findNamelessJob takes attributes of a job that have no "Job Id:" above them.
@@ -143,7 +143,9 @@ func withRest(comment string, lines []string, at int) (string, int) {
 }
 
 // isCutOff reports whether a comment was too long for the table of qstat -s.
-func isCutOff(comment string) bool { return strings.HasSuffix(comment, "...") }
+func isCutOff(comment string) bool {
+	return strings.HasSuffix(comment, "...") || strings.HasSuffix(comment, "…")
+}
 
 // findComment takes the scheduler's reason for a wait on a line of its own.
 func findComment(p saved.Passage) (saved.Block, bool) {

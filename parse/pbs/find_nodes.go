@@ -21,7 +21,8 @@ var nodeAttributes = vocabularyOf(`
 	total_threads dedicated_sockets dedicated_numa_nodes dedicated_cores dedicated_threads`)
 
 const nodeState = `(free|offline|down|job-busy|job-exclusive|job-sharing|resv-exclusive|busy|reserve|state-unknown|` +
-	`unknown|[Ss]tale|unresolvable|maintenance|provisioning|wait-provisioning|sleep|time-shared|<various>)`
+	`unknown|[Ss]tale|unresolvable|maintenance|provisioning|wait-provisioning|initializing|sleep|time-shared|` +
+	`<various>)`
 
 var (
 	nodeHeading = lazy.Compile(`^(?:Node )?(\w[\w.-]*\w(?:\[\d+\])?|\w)$`)
@@ -53,7 +54,7 @@ func nodeRecordAt(lines []string) (pastedRecord, bool) {
 	if len(lines) < 2 || !startsNode(lines) {
 		return pastedRecord{}, false
 	}
-	rec := scanAttributes(lines, 1, nodeAttributes)
+	rec := scanRecord(lines, nodeAttributes, isWholeNode)
 	rec.id = strings.TrimPrefix(lineAt(lines, 0), "Node ")
 	if rec.id != lineAt(lines, 0) {
 		rec.printed = nil
@@ -75,15 +76,18 @@ func isWholeNode(r *record) bool {
 
 // findNodeRecords takes the records of pbsnodes.
 func findNodeRecords(p saved.Passage) (saved.Block, bool) {
-	run := scanRun(p.Lines, "", nodeRecordAt, isWholeNode)
+	run := scanRun(p, "", nodeRecordAt, isWholeNode)
 	block := saved.Block{Name: "pbsnodes", Read: readPastedNodes}
 	if run.partial != nil {
 		block = partOfNode(run.partial)
 	}
+	if strings.Contains(run.text, "state = "+various) {
+		block.Whole = wholeNodes
+	}
 	if run.records > 1 {
 		block.Doubt = "" // one without a state is counted as unreadable
 	}
-	block.Lines, block.Text = run.lines, run.text
+	block.Lines, block.Text, block.Foreign = run.lines, run.text, run.foreign
 	return block, run.records > 0
 }
 
@@ -97,7 +101,7 @@ func partOfNode(rec *pastedRecord) saved.Block {
 func readPastedNodes(r io.Reader, zone *time.Location, out *model.Listing) error {
 	nodes := newNodeSet(zone)
 	add := func(rec *record) error { return nodes.add(rec, out) }
-	return cmp.Or(readRun(r, nodeName, isWholeNode, add), nodes.finish(out))
+	return cmp.Or(readRun(r, nodeName, isWholeNode, isClosedNode, add), nodes.finish(out))
 }
 
 // findNamelessNode takes attributes of a node that have no name above them.

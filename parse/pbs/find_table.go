@@ -56,7 +56,7 @@ var layouts = []layout{
 
 // banner is a line above the header of the long layout, or what a mail program leaves of one.
 var (
-	banner     = lazy.Compile(`^((Req'd|Elap|Est|Start)\s*)+$`)
+	banner     = lazy.Compile(`^((Req['’]d|Elap|Est|Start)\s*)+$`)
 	serverLine = lazy.Compile(`^[\w.-]+:( |$)`)
 )
 
@@ -157,8 +157,10 @@ func findRows(p saved.Passage) (saved.Block, bool) {
 // isSurelyRow tells a short row from a numbered sentence, by a server in its id and the look of a table.
 func isSurelyRow(cells []string, line string) bool {
 	const timeUsed = 3
-	isTabular := strings.Contains(cells[timeUsed], ":") || strings.Contains(strings.TrimSpace(line), "  ")
-	return ServerOf(cells[0]) != "" && (isTabular || strings.IndexByte(cells[0], '.') > 1)
+	isPadded := strings.Contains(strings.TrimSpace(line), "  ")
+	hasFigures := strings.Contains(cells[timeUsed], ":") || strings.IndexByte(cells[0], '.') > 1
+	isNameOneWord := !strings.Contains(cells[1], " ")
+	return ServerOf(cells[0]) != "" && (isPadded || hasFigures && isNameOneWord)
 }
 
 // rowAt splits the row that starts at a line, and returns the line below its last. The cells are nil if there is none.
@@ -169,7 +171,7 @@ func (l layout) rowAt(lines []string, at int) (cells []string, end int) {
 	}
 	row := ""
 	for end = at + 1; end <= at+maxWrappedLines; end++ {
-		row = text.Collapsed(row + " " + lineAt(lines, end-1))
+		row = withPlainDashes(text.Collapsed(row + " " + lineAt(lines, end-1)))
 		if found := l.row.FindStringSubmatch(row); found != nil && idOrUnknown(found[1]) == found[1] {
 			return found[1:], end
 		}
@@ -181,6 +183,20 @@ func (l layout) rowAt(lines []string, at int) (cells []string, end int) {
 		}
 	}
 	return nil, at
+}
+
+// withPlainDashes puts back each "--" that stands for an empty cell, of which a forum makes one long dash.
+func withPlainDashes(row string) string {
+	if !strings.Contains(row, "–") && !strings.Contains(row, "—") {
+		return row
+	}
+	words := strings.Split(row, " ")
+	for i, word := range words {
+		if word == "–" || word == "—" {
+			words[i] = "--"
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // block takes the rows from a line down. Without a head that shows their places, a tab is put between cells.
@@ -204,18 +220,19 @@ func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 			continue
 		}
 		rowEnd := end
-		var comment string
+		var hosts, comment string
 		if l.isLong {
-			end = under.hosts(cells, end)
+			hosts, end = under.hosts(end)
 			comment, end = under.comment(start, end)
 		}
 		isIndented := func(line string) bool { return text.Indent(line) > 1 }
 		isAsPrinted := rowEnd == start+1 && indentOf(p.Lines[start]) == 0 && all(p.Lines[rowEnd:end], isIndented) &&
-			(comment == "" || comment == lineAt(p.Lines, end-1))
+			(comment == "" || comment == lineAt(p.Lines, end-1)) && withPlainDashes(p.Lines[start]) == p.Lines[start]
 		if head != "" && isAsPrinted {
 			table.WriteString(strings.Join(p.Lines[start:end], "\n") + "\n")
 		} else {
 			table.WriteString(rowUnder(head, cells))
+			table.WriteString(pick.If(hosts != "", "   "+hosts+"\n", ""))
 			table.WriteString(pick.If(strings.Contains(comment, " "), "   "+comment+"\n", ""))
 		}
 		for ; l.isLong && under.isMore(start, end); end++ {

@@ -1,6 +1,10 @@
 package pbs
 
-import "hpcq/internal/lazy"
+import (
+	"strings"
+
+	"hpcq/internal/lazy"
+)
 
 // underRows reads what qstat -n and -s put under each row.
 type underRows struct {
@@ -11,23 +15,17 @@ type underRows struct {
 
 var hostList = lazy.Compile(`^\+?[\w.-]+/\d[\w.*/+,-]*$|^[\w.-]+(\+[\w.-]+)+\+?$`)
 
-// hosts passes over a job's hosts. Those that a mail program broke off the end of its row go into its last cell.
-func (u *underRows) hosts(cells []string, at int) int {
-	first := at
-	last := &cells[len(cells)-1]
-	for hostList.MatchString(lineAt(u.lines, at)) {
-		at++
-	}
-	isAboveComment := jobComment.MatchString(lineAt(u.lines, at))
-	wasBrokenOff := at == first+1 && indentOf(u.lines[first]) == 0 && *last == "" && !isAboveComment
-	if wasBrokenOff {
-		*last = lineAt(u.lines, first)
+// hosts takes a job's hosts, which may fill several lines, and returns the line below them.
+func (u *underRows) hosts(at int) (list string, end int) {
+	var lines []string
+	for ; hostList.MatchString(lineAt(u.lines, at)); at++ {
+		lines = append(lines, strings.Trim(lineAt(u.lines, at), "+"))
 	}
 	// These stand for no hosts, and no comment.
-	for limit := at + 2; at < limit && lineAt(u.lines, at) == "--"; {
+	for limit := at + 2; at < limit && withPlainDashes(lineAt(u.lines, at)) == "--"; {
 		at++
 	}
-	return at
+	return strings.Join(lines, "+"), at
 }
 
 // comment takes words that are not the scheduler's own only where their place shows them to be a comment.

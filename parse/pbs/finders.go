@@ -10,7 +10,7 @@ import (
 )
 
 // Finders declares the blocks of PBS and Torque that package parse looks for in a message.
-// Only its XML tells Torque for sure, so its text passes for PBS's, as it does in a file of its own.
+// Only its XML and its mails tell Torque for sure, so its other text passes for PBS's.
 func Finders() []saved.Finder {
 	return []saved.Finder{
 		{Scheduler: model.PBS, Find: findJobRecords},
@@ -23,6 +23,8 @@ func Finders() []saved.Finder {
 		{Scheduler: model.PBS, Find: findNodeTable},
 		{Scheduler: model.PBS, Find: findNodesOut},
 		{Scheduler: model.PBS, Find: findMail},
+		{Scheduler: model.PBS, Find: findLoggedDeletion},
+		{Scheduler: model.Torque, Find: findCheckjob},
 		{Scheduler: model.PBS, Find: findRows},
 		{Scheduler: model.PBS, Find: findNamelessJob},
 		{Scheduler: model.PBS, Find: findNamelessNode},

@@ -11,6 +11,7 @@ import (
 
 func buildJob(r *record, zone *time.Location) (job model.Job, ok bool) {
 	owner, _, _ := strings.Cut(r.get("Job_Owner"), "@")
+	owner, _, _ = strings.Cut(owner, " at ") // as a mailing list's archive writes it
 	job = model.Job{
 		Name:      r.get("Job_Name"),
 		User:      owner,

@@ -138,8 +138,7 @@ func ReadJobs(r io.Reader, options Options, out *model.Listing) error {
 func readJobs(r io.Reader, jobs *jobSet) error {
 	previousClosed := false
 	err := readRecords(r, idAfter("Job Id:"), func(rec *record, end ending) error {
-		// Every server ends a record with one of these, so the last is known to be whole without its blank line.
-		closed := cmp.Or(rec.get("project"), rec.get("submit_host"), rec.get("Submit_arguments")) != ""
+		closed := isClosedJob(rec)
 		if end != followed {
 			// A record that someone shortened by hand has no closing attribute, and no Checkpoint either.
 			shouldClose := previousClosed || end == midLine || rec.get("Checkpoint") != ""
@@ -151,4 +150,9 @@ func readJobs(r io.Reader, jobs *jobSet) error {
 		return jobs.add(rec)
 	})
 	return cmp.Or(err, jobs.flush())
+}
+
+// isClosedJob goes by what every server ends a record with, so the last is known to be whole without its blank line.
+func isClosedJob(r *record) bool {
+	return cmp.Or(r.get("project"), r.get("submit_host"), r.get("Submit_arguments"), r.get("submit_args")) != ""
 }

@@ -95,7 +95,10 @@ var mailSentences = []mailSentence{
 	tells(`Post job file processing error; job \S+ on host \S+`, undelivered, eitherFamily),
 	tells(`File stage in failed, see below\.`,
 		meaning{model.Errored, model.BadInput, "its stage-in failed"}, eitherFamily),
-	{pattern: mailPattern(`Job (?:to be )?deleted at request of (\S+)`), attribute: "deleted_by", means: deleted},
+	{
+		pattern:   mailPattern(`Job (?:to be )?deleted at request of (\S+)(?: at [\w.-]+$)?`),
+		attribute: "deleted_by", means: deleted,
+	},
 	tells(`job deleted`, deleted, torqueFamily),
 	tells(`Aborted by PBS Server`, aborted, eitherFamily),
 	tells(`Execution terminated`, endedSomehow, eitherFamily),
@@ -187,6 +190,9 @@ func readMail(r io.Reader, zone *time.Location, out *model.Listing) error {
 	}
 	m.id = idOrUnknown(m.get(mailedID))
 	m.partial = true
+	if m.family == torqueFamily {
+		out.Scheduler = model.Torque
+	}
 	job, _ := buildJob(&m.record, zone)
 	m.setOutcome(&job)
 	return cmp.Or(lines.Err(), out.AddDetail(buildDetail(&job, &m.record)))

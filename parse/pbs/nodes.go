@@ -118,9 +118,12 @@ func nodeName(line string) (string, bool) {
 	return name, !indented && !strings.ContainsAny(name, " =")
 }
 
+func isClosedNode(r *record) bool {
+	return cmp.Or(r.get("sharing"), r.get("mom_service_port"), r.get("status"), r.get("gpus")) != ""
+}
+
 func nodeIsCut(r *record, end ending) bool {
-	closed := cmp.Or(r.get("sharing"), r.get("mom_service_port"), r.get("status"), r.get("gpus")) != ""
-	if end == followed || closed {
+	if end == followed || isClosedNode(r) {
 		return false
 	}
 	sized := cmp.Or(r.get("np"), r.get("resources_available.ncpus")) != ""

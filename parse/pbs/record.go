@@ -32,7 +32,9 @@ func (r *record) get(name string) string {
 
 // has tells an attribute that is empty from one that is missing.
 func (r *record) has(name string) bool {
-	return slices.ContainsFunc(r.fields, func(field model.Field) bool { return strings.EqualFold(field.Name, name) })
+	return slices.ContainsFunc(r.fields, func(field model.Field) bool {
+		return len(field.Name) == len(name) && strings.EqualFold(field.Name, name)
+	})
 }
 
 const (

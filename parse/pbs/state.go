@@ -98,6 +98,7 @@ var waitCauses = []struct {
 }{
 	{"queue not started", model.QueueStopped, "its queue is stopped"},
 	{"subjob", throttled.cause, throttled.why},
+	{"placement set is too small", model.NoRoom, "no placement set has room for it, and none may be large enough"},
 	{"limit", model.UsageLimit, ""},
 	{"insufficient amount", model.NoRoom, "waits for free resources"},
 	{"not enough", model.NoRoom, "waits for free resources"},

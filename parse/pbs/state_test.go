@@ -185,7 +185,7 @@ func TestOutcomesOfTorque(t *testing.T) {
 
 func TestNodeStates(t *testing.T) {
 	for want, spellings := range map[model.NodeState]string{
-		model.NodeIdle:     "free <various> sleep time-shared",
+		model.NodeIdle:     "free sleep time-shared",
 		model.NodeFull:     "job-busy job-exclusive job-sharing resv-exclusive busy reserve",
 		model.NodeDraining: "offline maintenance provisioning wait-provisioning job-busy,offline",
 		model.NodeDown:     "down state-unknown unknown Stale unresolvable offline,down",

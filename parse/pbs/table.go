@@ -48,6 +48,7 @@ type tableReader struct {
 	indent int // of the header
 	jobs   *jobSet
 	held   *record
+	hosts  []string // the lines of them under its row
 }
 
 // ReadTable reads the table of qstat, plain or with -a, -n, -s, -t, -w or -x. It must start with its header.
@@ -84,6 +85,10 @@ func (t *tableReader) addHeld() error {
 	if t.held == nil {
 		return nil
 	}
+	if len(t.hosts) > 0 {
+		t.held.fields = append(t.held.fields, model.Field{Name: "exec_host", Value: strings.Join(t.hosts, "+")})
+		t.hosts = t.hosts[:0]
+	}
 	return t.jobs.add(t.held)
 }
 
@@ -100,6 +105,9 @@ func (t *tableReader) readOther(line string) bool {
 	if underRow && !oneWord {
 		t.held.fields = append(t.held.fields, model.Field{Name: "comment", Value: content})
 	}
+	if underRow && oneWord && hostList.MatchString(content) {
+		t.hosts = append(t.hosts, content)
+	}
 	return underRow
 }
 
@@ -107,7 +115,7 @@ func tableRecord(names, cells []string) *record {
 	rec := &record{id: cells[0]}
 	for i, cell := range cells {
 		attribute := tableColumns[names[i]].attribute
-		known := attribute != "" && cell != "--"
+		known := attribute != "" && cell != "" && cell != "--"
 		if known && strings.HasSuffix(attribute, "walltime") {
 			cell, known = withSeconds(cell)
 		}

@@ -72,27 +72,35 @@ func (v *vnode) says(words ...string) bool {
 	return false
 }
 
+// various is what pbsnodes prints without -v for a host whose vnodes differ.
+const various = "<various>"
+
 // state takes the worst in the list.
 func (v *vnode) state() model.NodeState {
 	switch {
 	case v.says("down", "state-unknown", "unknown", "stale", "unresolvable"):
 		return model.NodeDown
-	case v.says("offline", "maintenance", "provisioning", "wait-provisioning"):
+	case v.says("offline", "maintenance", "provisioning", "wait-provisioning", "initializing"):
 		return model.NodeDraining
+	case v.says(various) && strings.HasPrefix(v.Reason, "node down"):
+		return model.NodeDown
+	case v.says(various) && v.CPUsUsed.Or(0) == 0:
+		return model.NodeUnknown // if all its vnodes were free, it would say so
 	case v.isTaken():
 		return model.NodeFull
-	case v.says("free", "<various>", "sleep", "time-shared"):
+	case v.says("free", various, "sleep", "time-shared"):
 		return model.LoadState(v.CPUsUsed.Or(0), v.CPUs.Or(0))
 	}
 	return model.NodeUnknown
 }
 
 func (v *vnode) service() rules.Service {
-	needsAdmin := v.State == model.NodeDown || v.State == model.NodeUnknown || v.says("offline", "maintenance")
+	isInOddState := v.State == model.NodeUnknown && !v.says(various)
+	needsAdmin := v.State == model.NodeDown || isInOddState || v.says("offline", "maintenance")
 	switch {
 	case needsAdmin:
 		return rules.OutOfService
-	case v.says("provisioning", "wait-provisioning", "sleep"):
+	case v.says("provisioning", "wait-provisioning", "initializing", "sleep"):
 		return rules.Returning
 	}
 	return rules.InService

@@ -56,6 +56,7 @@ func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error
 			"ask for the output as an attachment", w.current().number)
 	}
 	mended = b.search.textOf(saved.Block{Lines: taken, Text: mended})
+	b.search.noteForeign(block.Foreign, len(head), taken)
 	b.search.take(taken)
 	return mended, endIf(!goesOn)
 }

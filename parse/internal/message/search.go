@@ -141,6 +141,16 @@ func (s *search) noteUnread(l *line) {
 	}
 }
 
+// noteForeign tells as unread those of a block's lines that are among so many, of which the current one is at first.
+func (s *search) noteForeign(foreign []int, first, count int) {
+	for _, at := range foreign {
+		if at >= first && at < first+count {
+			s.isInUnread = false
+			s.noteUnread(&s.window.lines[s.window.at+at-first])
+		}
+	}
+}
+
 // read has the block read, and moves past it.
 func (s *search) read(block found) error {
 	if block.Refusal != nil || block.ScriptFor != 0 {
@@ -161,6 +171,7 @@ func (s *search) read(block found) error {
 	} else {
 		s.part.Text = s.textOf(block.Block)
 		body = strings.NewReader(s.part.Text)
+		s.noteForeign(block.Foreign, 0, block.Lines)
 		s.take(block.Lines)
 	}
 	if block.Doubt == "" && block.Read != nil {

@@ -19,6 +19,8 @@ type Passage struct {
 type Block struct {
 	// Lines is how many of the passage's it takes.
 	Lines int
+	// Foreign is those of them that are no part of it, counted from 0. They are told as not read.
+	Foreign []int
 	// Name says what it is to the user, such as "squeue" or "part of qstat -j".
 	Name string
 	// Text is those lines for Read, with what a mail program wrapped put together again.

@@ -80,6 +80,7 @@ func (r *report) timeUsed() {
 		r.say("It has used %s of its %s, so it has at most %s left.",
 			model.Span(elapsed), model.Span(limit), model.Span(limit-elapsed))
 	} else {
-		r.say("It has run for %s.", model.Span(elapsed))
+		// A column of minutes shows no time at all for the first.
+		r.say("It has run for %s.", pick.If(elapsed == 0, "under a minute", model.Span(elapsed)))
 	}
 }
