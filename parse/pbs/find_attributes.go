@@ -72,7 +72,7 @@ func scanRun(
 	for lines := p.Lines; ; run.records++ {
 		at := pastGap(lines, run.lines)
 		isPicked := p.Command != "" && run.records < fewRecords
-		followsWhole := run.records > 0 && run.partial == nil && !isPicked
+		followsWhole := run.partial == nil && (p.GoesOn || run.records > 0 && !isPicked)
 		rec, ok := recordAt(lines[at:])
 		if !ok {
 			if followsWhole && isLastHeading(lines[at:], label, lastID) {

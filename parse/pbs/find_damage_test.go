@@ -122,3 +122,17 @@ func TestOutputThatIsCutOffIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestALongOutputThatIsCutOffIsRefused(t *testing.T) {
+	job, _, _ := strings.Cut(recording(t, "qstat-f.txt"), "\n\n")
+	_, attributes, _ := strings.Cut(job, "\n")
+	var whole strings.Builder
+	for id := range 2000 {
+		fmt.Fprintf(&whole, "Job Id: %d.head\n%s\n\n", id, attributes)
+	}
+	for _, length := range []int{0, 18, 400} {
+		if _, _, err := readMessage(whole.String() + "Job Id: 2000.head\n" + attributes[:length]); err == nil {
+			t.Errorf("a last record of %q passed for whole", attributes[:length])
+		}
+	}
+}

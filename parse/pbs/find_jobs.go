@@ -44,7 +44,7 @@ func findJobRecords(p saved.Passage) (saved.Block, bool) {
 		block = partOfJob(run.partial)
 	}
 	block.Lines, block.Text, block.Foreign = run.lines, run.text, run.foreign
-	return block, run.records > 0
+	return block, run.lines > 0
 }
 
 func jobRecordAt(lines []string) (pastedRecord, bool) {

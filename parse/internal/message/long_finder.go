@@ -77,7 +77,9 @@ func (b *longBlock) find(lines []string) saved.Block {
 	if len(lines) == 0 {
 		return saved.Block{}
 	}
-	block, ok := b.block.finder.Find(b.search.passageOf(lines))
+	passage := b.search.passageOf(lines)
+	passage.GoesOn = b.head == nil && b.search.taken > 0 && b.block.Whole == ""
+	block, ok := b.block.finder.Find(passage)
 	if !ok {
 		return saved.Block{}
 	}

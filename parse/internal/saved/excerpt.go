@@ -11,6 +11,8 @@ type Passage struct {
 	Command string
 	// Typed is what was typed at the last prompt above them, whichever program it runs, such as "cat slurm-7.out".
 	Typed string
+	// GoesOn says that the Lines follow records of a long block, which the same Finder took.
+	GoesOn bool
 	// FollowsCut, unless it is nil, reports whether the sender marked a cut right above one of the Lines.
 	FollowsCut func(line int) bool
 }
