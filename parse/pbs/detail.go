@@ -3,6 +3,7 @@ package pbs
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"hpcq/internal/lazy"
@@ -19,13 +20,16 @@ func buildDetail(job *model.Job, r *record) model.Detail {
 	detail.Interactive = strings.EqualFold(r.get("interactive"), "true")
 	_, detail.Blocks = dependencies(r.get("depend"))
 	detail.Indexes, _ = model.ParseTasks(cmp.Or(r.get("array_indices_submitted"), r.get("job_array_request")))
+	detail.Fields = slices.Grow(detail.Fields, len(r.fields))
 	for _, field := range r.fields {
 		if text.HasPrefixFold(field.Name, environment) {
 			continue
 		}
 		if strings.EqualFold(field.Name, "submit_arguments") || strings.EqualFold(field.Name, "submit_args") {
 			detail.ScriptPath = cmp.Or(scriptPath(field.Value, job.WorkDir), detail.ScriptPath)
-			field.Value = variableOption.ReplaceAllString(field.Value, "$1 …")
+			if strings.Contains(field.Value, "-v") {
+				field.Value = variableOption.ReplaceAllString(field.Value, "$1 …")
+			}
 		}
 		detail.Fields = append(detail.Fields, field)
 	}
