@@ -87,6 +87,12 @@ func (s *session) whyTroubled(
 	if len(groups)+len(diagnoses) == 0 && len(saved.failures) > 0 {
 		return s.failed(saved.failures)
 	}
+	if len(groups)+len(diagnoses) == 0 && saved.reached == 1 {
+		ofNodes, err := s.fleet.Cluster(saved.records[0].Cluster).ExplainNodes(ctx)
+		if err == nil && ofNodes.Summary != "" {
+			return s.writeDiagnosis(ofNodes, asJSON)
+		}
+	}
 	if len(groups)+len(diagnoses) == 0 {
 		return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one: %s",
 			s.from, count, idsOf(saved.records)))

@@ -17,6 +17,7 @@ type description struct {
 	statesGiven          bool              // and not only inferred from errors
 	started, mostAtOnce  int               // tasks
 	home, stdout, stderr string
+	usage                string // of the last task that has started
 	merged               bool
 	partial              bool // lines are missing, so what is not said is not known
 	mayBeMet             bool // its dependencies are those that it was submitted with
@@ -48,6 +49,10 @@ func (d *description) finish(out *model.Listing) error {
 		job.MemoryIsVirtual = false
 	}
 
+	if d.started == 1 && job.Shape != model.Whole {
+		setUsage(job, d.usage)
+	}
+
 	d.detail.Notes = condense(d.info)
 	letters := d.givenLetters()
 	setState(job, cmp.Or(letters, d.inferredLetters()))
@@ -69,6 +74,18 @@ func (d *description) finish(out *model.Listing) error {
 		d.setOutputs()
 	}
 	return out.AddDetail(d.detail)
+}
+
+// setUsage reads "cpu=00:05:04, mem=2570.3 GBs, vmem=11.0G, maxvmem=11.1G".
+func setUsage(job *model.Job, usage string) {
+	for figure := range strings.SplitSeq(usage, ",") {
+		switch name, value, _ := strings.Cut(strings.TrimSpace(figure), "="); name {
+		case "cpu":
+			job.CPUTime = duration(value)
+		case "maxvmem":
+			job.PeakMemory = memory(value)
+		}
+	}
 }
 
 // currentInfo leaves out that an array is at its cap when it is not: the scheduler goes on saying so.

@@ -181,6 +181,7 @@ func (d *description) set(name, task, value string, zone *time.Location) {
 		d.statesGiven = true
 	case "usage":
 		d.started++
+		d.usage = value
 	case "exec_host_list":
 		var hosts []string
 		for entry := range strings.SplitSeq(value, ",") {

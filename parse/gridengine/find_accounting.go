@@ -1,6 +1,7 @@
 package gridengine
 
 import (
+	"cmp"
 	"io"
 	"strings"
 	"time"
@@ -59,12 +60,23 @@ type pastedRecord struct {
 	names  map[string]bool
 	proven bool
 	end    int
+	// aboveStray is the field below which a stray line was passed over.
+	aboveStray string
 }
 
 func (r pastedRecord) isWhole() bool {
 	has := r.names
-	return has["qname"] && has["jobnumber"] && has["start_time"] && has["failed"] && has["exit_status"] &&
-		has["maxvmem"] && text.HasPrefixFold(strings.TrimSpace(r.lines[0]), "qname")
+	return r.hasStart() && has["jobnumber"] && has["start_time"] && has["failed"] && has["exit_status"] &&
+		has["maxvmem"]
+}
+
+func (r pastedRecord) hasStart() bool {
+	return len(r.lines) > 0 && text.HasPrefixFold(strings.TrimSpace(r.lines[0]), "qname")
+}
+
+// lacks reports whether the line is a field that the record does not have yet.
+func (r pastedRecord) lacks(line string) bool {
+	return isField(line) && !r.names[strings.ToLower(strings.Fields(line)[0])]
 }
 
 // findAccounting finds a run of whole records, or of excerpts.
@@ -80,14 +92,18 @@ func findAccounting(passage saved.Passage) (saved.Block, bool) {
 	var fields []string
 	block := saved.Block{Name: "qacct", Read: readAccountingDetails}
 	records := 0
-	// A long file that stops within a record is cut off, or goes on beyond the passage. Its reader tells which.
+	aboveStray := ""
+	// A file that stops within a record is cut off, or goes on beyond the passage. Its reader tells which.
 	const longFile = 100
-	isCutOff := func(r pastedRecord) bool { return len(r.lines) > 0 && r.end == len(lines) && r.end > longFile }
+	isCutOff := func(r pastedRecord) bool {
+		return (first.isWhole() && r.hasStart() || len(r.lines) > 0 && r.end > longFile) && lines.stopsAt(r.end)
+	}
 	belongs := func(r pastedRecord) bool { return r.proven && r.isWhole() == first.isWhole() || isCutOff(r) }
 	for next := first; belongs(next); next = lines.record(next.end) {
 		fields = append(fields, recordRule)
 		fields = append(fields, next.lines...)
 		block.Lines = next.end
+		aboveStray = cmp.Or(aboveStray, next.aboveStray)
 		records++
 	}
 	block.Text = text.OfLines(fields)
@@ -95,11 +111,12 @@ func findAccounting(passage saved.Passage) (saved.Block, bool) {
 		block.Lines = lines.within(next, widestGap, totalsLine.MatchString)
 	}
 	if first.isWhole() {
+		block.Read = warningOfStray(block.Read, aboveStray)
 		return block, true
 	}
 	block.Name = "part of qacct"
 	block.Whole = "qacct -j ID"
-	block.Read = excerptsReader(numberIn(passage.Command, accountingCommand))
+	block.Read = warningOfStray(excerptsReader(numberIn(passage.Command, accountingCommand)), aboveStray)
 	if records > 1 && !first.names["jobnumber"] && !first.names["taskid"] {
 		block.Doubt = "the lines are of several jobs or runs, and do not say which"
 	}
@@ -113,6 +130,13 @@ func (p pasted) record(from int) pastedRecord {
 		at, _ := p.pastGap(r.end)
 		endsAtRule := len(r.lines) > 0 && p[:at].while(r.end, func(line string) bool { return !isRule(line) }) < at
 		line, end := p.field(at, len(r.lines) > 0 && at == r.end)
+		if end == at && at == r.end && r.hasStart() {
+			at = p.pastStray(at, func(below int) bool { return r.lacks(p.at(below)) })
+			line, end = p.field(at, false)
+			if end > at {
+				r.aboveStray = strings.Fields(r.lines[len(r.lines)-1])[0]
+			}
+		}
 		if end == at || endsAtRule {
 			return r
 		}
@@ -169,7 +193,15 @@ func excerptsReader(number string) saved.Reader {
 				continue
 			}
 			name, value, _ := strings.Cut(strings.Replace(strings.TrimSpace(lines.Text), "\t", " ", 1), " ")
-			excerpts[len(excerpts)-1].set(strings.ToLower(strings.TrimSuffix(name, ":")), strings.TrimSpace(value))
+			last := &excerpts[len(excerpts)-1]
+			// A few fields were picked by hand. A record from its start was saved, and may be cut at any byte.
+			if last.record["qname"] == "" || !endsInValue(lines) {
+				last.set(strings.ToLower(strings.TrimSuffix(name, ":")), strings.TrimSpace(value))
+			} else if name == "jobnumber" || name == "taskid" {
+				return text.ErrCutOff
+			} else if err := out.Skip(name + ", which may be cut off"); err != nil {
+				return err
+			}
 		}
 		a := accountingReader{details: true, out: out, index: map[string]int{}}
 		for _, e := range excerpts {

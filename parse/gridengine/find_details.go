@@ -24,6 +24,9 @@ const (
 		`shell_list|env_list|job_args|script_file|script_size|project|department|binding|mbind|job_type|version|` +
 		`context|submit_cmd\w*|submission_command\w*|category_id|request_dispatch_info|maximum concurrency|` +
 		`task_concurrency|ar_id|checkpoint_\w+|\w+_usage|resource[ _]map|granted_\w+|path_aliases|directive_prefix`
+	// errorStarts are those of the error reasons that may come without their time stamp.
+	errorStarts = `(can't|cannot|can not|unable to) (chdir|open|stat|get|set|make|create|write|read|find|fork|start)\b|` +
+		`exit_status of|shepherd|exec[lv]\w*\(|fork failed|(prolog|epilog|pe_start|pe_stop)\b|failed \w+ing\b`
 )
 
 var (
@@ -32,7 +35,8 @@ var (
 	// An attribute of some other version is known by its padding.
 	paddedLabel = lazy.Compile(`^[a-z][\w -]{2,26}:\s{3,}\S|^[a-z]+_\w+(\s+\d+)?:(\s|$)`)
 	// proof matches the attributes that no prose and no other program has.
-	proof = lazy.Compile(`(?i)^(job_number:\s+\d+$|(usage|job_state|exec_host_list|error[ _]reason)\s+\d+:|` +
+	proof = lazy.Compile(`(?i)^(job_number:\s+\d+$|usage\s+\d+:\s+\w+=|(job_state|exec_host_list)\s+\d+:\s+\S+(, \S+)*$|` +
+		`error[ _]reason\s+\d+:\s+(\d[\d/-]+ [\d:.]+|\[\d+:\d+\]|(error: )?(` + errorStarts + `))|` +
 		`parallel[ _]environment:.* range: |job-array tasks:\s+\d|scheduling info:\s+(Job \d+ )?(` + noteStarts + `)|` +
 		`(sge_o_\w+|exec_file|[a-z_ ]+_list( \(req\))?):\s+\S+$)`)
 	// Some versions give only the task for each error after the first.
@@ -64,7 +68,8 @@ type detailScan struct {
 	attributes []detailEntry
 	seen       map[string]bool
 	elided     bool
-	rejoined   bool // some value was wrapped
+	rejoined   bool   // some value was wrapped
+	aboveStray string // the attribute below which a stray line was passed over
 }
 
 // findDetails finds a run of whole records of qstat -j, or a part of one.
@@ -75,14 +80,18 @@ func findDetails(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	if !s.isWhole() {
+		wasSaved := lines.at(0) == recordRule && s.seen["job_number"]
 		return saved.Block{
 			Lines: end, Name: "part of qstat -j", Whole: "qstat -j ID", Text: text.OfLines(model.Names(s.attributes)),
-			Read: attributesReader(numberIn(passage.Command, detailCommand)),
+			Read: warningOfStray(attributesReader(numberIn(passage.Command, detailCommand), wasSaved), s.aboveStray),
 		}, true
 	}
-	block := saved.Block{Name: "qstat -j", Read: ReadDetails}
+	block := saved.Block{Name: "qstat -j"}
 	var entries []string
-	for ; s.isWhole(); s, end = lines.detail(end) {
+	isCutOff := func() bool { return s.seen["job_number"] && !s.elided && lines.stopsAt(end) }
+	aboveStray := ""
+	for ; s.isWhole() || isCutOff(); s, end = lines.detail(end) {
+		aboveStray = cmp.Or(aboveStray, s.aboveStray)
 		if printed := lines[block.Lines:end]; s.isAsPrinted(printed) {
 			entries = append(entries, printed...)
 		} else {
@@ -91,6 +100,7 @@ func findDetails(passage saved.Passage) (saved.Block, bool) {
 		block.Lines = end
 	}
 	block.Text = text.OfLines(entries)
+	block.Read = warningOfStray(ReadDetails, aboveStray)
 	return block, true
 }
 
@@ -115,14 +125,24 @@ func (p pasted) detail(at int) (s detailScan, end int) {
 }
 
 // attributesReader reads one attribute from each line. The number is for a job whose own is not among them.
-func attributesReader(number string) saved.Reader {
+// A record that was saved from its start may be cut at any byte.
+func attributesReader(number string, wasSaved bool) saved.Reader {
 	return func(r io.Reader, zone *time.Location, out *model.Listing) error {
 		d := newDescription()
 		d.partial = true
 		lines := text.NewLines(r)
 		for lines.Next() {
-			if parts := detailLine.FindStringSubmatch(lines.Text); parts != nil {
+			parts := detailLine.FindStringSubmatch(lines.Text)
+			switch {
+			case parts == nil:
+			case !wasSaved || !lines.Unterminated || parts[1] == schedulingInfoName || parts[1] == errorReasonName:
 				d.set(parts[1], parts[2], parts[3], zone)
+			case d.number == "":
+				return text.ErrCutOff
+			default:
+				if err := out.Skip(parts[1] + ", which may be cut off"); err != nil {
+					return err
+				}
 			}
 		}
 		d.number = cmp.Or(d.number, number)
@@ -150,9 +170,10 @@ func (s *detailScan) isWhole() bool {
 func (s *detailScan) isAsPrinted(lines []string) bool {
 	isOutOfPlace := func(line string) bool {
 		isLabelled := text.Indent(line) == 0 && isDetailLabel(line)
-		return !isLabelled && text.Indent(line) < valueColumn && !strings.HasPrefix(line, "===")
+		return !isLabelled && text.Indent(line) < valueColumn && !strings.HasPrefix(line, "===") ||
+			withAtSign(line) != line
 	}
-	return !s.rejoined && !slices.ContainsFunc(lines, isOutOfPlace)
+	return !s.rejoined && s.aboveStray == "" && !slices.ContainsFunc(lines, isOutOfPlace)
 }
 
 // scan returns the line after the last that belongs to the record.
@@ -160,12 +181,32 @@ func (s *detailScan) scan() (end int) {
 	for {
 		next, elided := s.lines.pastGap(end)
 		after := s.entry(next, next == end)
+		if after == end && s.seen["job_number"] {
+			next, after = s.entryPastStray(end)
+		}
 		if after == next {
 			return end
 		}
 		s.elided = s.elided || elided
 		end = after
 	}
+}
+
+// entryPastStray takes the entry below stray lines, if that stands as qstat -j prints it. Otherwise its end is at.
+func (s *detailScan) entryPastStray(from int) (at, end int) {
+	at = s.lines.pastStray(from, func(below int) bool {
+		line := s.lines.at(below)
+		return isDetailLabel(line) || text.Indent(s.lines[below]) >= valueColumn && noteStart.MatchString(line)
+	})
+	if at == from || isDetailLabel(s.lines.at(from)) {
+		return from, from
+	}
+	above := s.attributes[len(s.attributes)-1].name
+	end = s.entry(at, true)
+	if end > at {
+		s.aboveStray = above
+	}
+	return at, end
 }
 
 // entry takes the attribute or the message at a line. It returns the line after it, or at if there is none.
@@ -210,6 +251,10 @@ func (s *detailScan) labelled(at int) int {
 	found := detailEntry{cmp.Or(otherSpellings[name], name), parts[2], parts[3]}
 	ofNextJob := found.name == "job_number" && len(s.attributes) > 0 || found.task == "" && s.seen[found.name]
 	isProse := found.name == "job_number" && !text.Digits(found.value) || found.name == "usage" && found.task == ""
+	isMessage := found.name == schedulingInfoName || found.name == errorReasonName
+	isPadded := strings.Contains(s.lines.at(at), ":  ")
+	isProse = isProse || isMessage && !isPadded && !s.seen["job_number"] && text.ReadsAsProse(found.value) &&
+		!proof.MatchString(found.String())
 	if ofNextJob || isProse {
 		return at
 	}

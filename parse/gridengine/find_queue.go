@@ -185,8 +185,8 @@ func (s *queueScan) entry(at int) int {
 func (s *queueScan) row(at int) (joined string, found jobRow, end int) {
 	joined, found, end = s.lines.row(at, s.layout)
 	if end > at+1 && len(joined) <= s.headerWidth {
-		if alone, ok := s.layout.split(s.lines[at]); ok && alone.isWhole() {
-			return s.lines[at], alone, at + 1
+		if alone, ok := s.layout.split(s.lines.mended(at, at+1)); ok && alone.isWhole() {
+			return s.lines.mended(at, at+1), alone, at + 1
 		}
 	}
 	return joined, found, end
@@ -223,7 +223,7 @@ func (p pasted) row(at int, l rowLayout) (joined string, found jobRow, end int) 
 	if first := p.at(at); first == "" || !text.IsDigit(first[0]) {
 		return "", jobRow{}, at
 	}
-	soFar := p[at]
+	soFar := withAtSign(p[at])
 	for next := at + 1; ; next++ {
 		longer, ok := l.split(soFar)
 		if ok {

@@ -68,7 +68,7 @@ func (p pasted) at(i int) string {
 	if i >= len(p) {
 		return ""
 	}
-	return strings.TrimSpace(p[i])
+	return withAtSign(strings.TrimSpace(p[i]))
 }
 
 // joined is the lines from one up to another, as one.
@@ -83,7 +83,7 @@ func (p pasted) joined(from, to int) string {
 // mended is like joined, but leaves a line that was not wrapped as it came, which is how clean output is known.
 func (p pasted) mended(from, to int) string {
 	if to == from+1 {
-		return p[from]
+		return withAtSign(p[from])
 	}
 	return p.joined(from, to)
 }

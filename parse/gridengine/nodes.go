@@ -146,13 +146,15 @@ func (h *host) settleCPUs() {
 }
 
 func (h *host) settleState() {
-	var anyUp, anyBroken bool
+	var anyUp, anyBroken, anyOverloaded bool
 	open := 0
 	for _, instance := range h.Instances {
 		switch instance.State {
 		case model.QueueUp:
 			anyUp = true
-			if !strings.ContainsAny(instance.RawState, overloaded) {
+			if strings.ContainsAny(instance.RawState, overloaded) {
+				anyOverloaded = true
+			} else {
 				open += max(0, instance.Slots-instance.Used)
 			}
 		case model.QueueError:
@@ -160,6 +162,8 @@ func (h *host) settleState() {
 		}
 	}
 	switch used := h.CPUsUsed.Or(0); {
+	case anyOverloaded && open == 0:
+		h.State = model.NodeFull
 	case anyUp:
 		h.State = model.LoadState(used, used+open)
 	case anyBroken:

@@ -17,12 +17,22 @@ func ReadAccounting(r io.Reader, zone *time.Location, details bool, out *model.L
 	a := accountingReader{zone: zone, details: details, out: out, index: map[string]int{}}
 	lines := text.NewLines(r)
 	for lines.NextContent() && !isSummary(lines.Text) {
+		if lines.Unterminated && endsInFigure(lines.Text) {
+			switch strings.Fields(lines.Text)[0] {
+			case "maxvmem": // it has lost its unit
+				return text.ErrCutOff
+			case "category":
+				out.Warning = "the text ends within the job's requests, so the last figure may be cut short"
+			}
+		}
 		if err := a.read(lines.Text); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(lines.Err(), a.closeRecord(true))
 }
+
+var endsInFigure = lazy.Compile(`[\d.:]$`).MatchString
 
 // isSummary reports whether the line starts the totals that follow the records.
 func isSummary(line string) bool {

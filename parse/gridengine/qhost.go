@@ -56,6 +56,9 @@ func readHosts(r io.Reader, zone *time.Location, out *model.Listing) error {
 		case len(words) == len(header):
 			h = nodes.host(words[0])
 			for i, name := range header {
+				if name == someLoad && strings.HasPrefix(words[1], "lx2") { // as lx26-amd64, from before Univa
+					name = "LOAD"
+				}
 				h.value(hostValues[name], words[i])
 				h.reported = h.reported || name == someLoad && words[i] != "-"
 			}

@@ -59,6 +59,7 @@ type queueReader struct {
 	partial  bool       // some queue instances are not shown
 	jobs     *jobSet
 	nodes    *nodeSet
+	loadName string // that of the column of qstat -f, if its header is there
 	instance string
 	host     *host
 
@@ -104,6 +105,8 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 		q.byWords = new(layoutOf(line))
 	case first == "job-id":
 		q.table = newJobTable(line)
+	case first == "queuename" && strings.Contains(line, "load_avg"):
+		q.loadName = "load_avg"
 	case isHeader:
 		return nil
 	case first[0] == '#' || first == "-": // the banner above the waiting jobs
@@ -158,11 +161,15 @@ func (q *queueReader) readJob(lines *text.Lines, out *model.Listing) error {
 func (q *queueReader) startInstance(parts []string) {
 	name, used, slots := parts[1], parts[2], parts[3]
 	var letters string
-	if rest := strings.Fields(parts[4]); len(rest) > 2 { // load, architecture, states
+	rest := strings.Fields(parts[4]) // load, architecture, states
+	if len(rest) > 2 {
 		letters = rest[2]
 	}
 	q.instance = name
 	q.host = q.nodes.instance(name, used, slots, letters)
+	if len(rest) > 1 {
+		q.host.value(q.loadName, rest[0])
+	}
 }
 
 func (q *queueReader) split(line string) (jobRow, bool) {

@@ -18,6 +18,8 @@ func agree(a, b *model.Job) bool {
 		return waitAlike(a, b) && !reasonsDiffer(a, b)
 	case a.State == model.Unknown || b.State == model.Unknown: // as PBS's F, which does not tell how it ended
 		return a.State == b.State || a.State.Ended() || b.State.Ended()
+	case failuresDiffer(a, b):
+		return false
 	case a.State.Ended() && b.State.Ended():
 		// Only the record's use shows that what the queue calls cancelled was killed for its memory.
 		causes := []model.Cause{a.Cause, b.Cause}
@@ -27,6 +29,13 @@ func agree(a, b *model.Job) bool {
 	}
 	return a.State == b.State || isGuess(a) && b.State.Active() || isGuess(b) && a.State.Active()
 }
+
+// failuresDiffer reports whether two endings have different values of Grid Engine's "failed".
+func failuresDiffer(a, b *model.Job) bool {
+	return hasFailureCode(a) && hasFailureCode(b) && a.RawState != b.RawState
+}
+
+func hasFailureCode(job *model.Job) bool { return strings.HasPrefix(job.RawState, "failed:") }
 
 func isStateless(job *model.Job) bool { return job.State == model.Unknown && job.RawState == "" }
 
@@ -143,6 +152,9 @@ func stateWords(job *model.Job) string {
 	words := job.State.String()
 	if job.State == model.Unknown {
 		words = "in state " + job.RawState
+	}
+	if job.State == model.Failed && hasFailureCode(job) {
+		words += " (" + job.RawState + ")"
 	}
 	if job.State.Waiting() && job.Reason != "" {
 		words += fmt.Sprintf(" (%.60s)", job.Reason)

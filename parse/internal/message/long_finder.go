@@ -18,7 +18,10 @@ func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error
 	block := b.find(shown)
 	taken := block.Lines - len(b.head)
 	b.name = cmp.Or(b.name, block.Name)
+	isLastRecord := w.isAll && w.at+len(ahead) == len(w.lines) && ahead[0] == b.opening && !hasWords(b.opening)
 	switch {
+	case isLastRecord && b.head == nil && block.Name != b.name: // it is cut off, as its reader will say
+		return b.pass(ahead), io.EOF
 	case taken <= 0 || b.head == nil && block.Name != b.name:
 		return "", io.EOF
 	case block.Doubt != "" && b.block.Doubt == "":

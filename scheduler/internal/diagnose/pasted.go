@@ -31,6 +31,11 @@ func (r *report) pasted() {
 	questions := kinds.Of(job.Scheduler).Questions
 	lacksRecord := !r.Pasted.HasRecord
 	switch {
+	case job.State == model.Running && lacksRecord && job.PeakMemory.Known():
+		r.say("So far it has used %s of memory at its peak.", job.PeakMemory.Or(0))
+		if !job.Memory.Known() {
+			r.askSender("how near it is to its limits", questions.Record)
+		}
 	case job.State == model.Unknown && job.RawState != "" && lacksRecord:
 		r.askSender("how it ended", questions.Ending)
 	case job.State == model.Unknown && job.RawState == "":

@@ -30,6 +30,7 @@ func (r *report) listedNodes() (areAllOut bool) {
 	}
 	r.say("The message lists %s%s: %s.", model.Plural(len(nodes), "node"), whose, countByState(nodes))
 	r.outages(nodes, maxOutagesBesideJob)
+	r.overloads(nodes, maxOutagesBesideJob)
 	if need := r.needBeyond(nodes); need != "" {
 		r.say("It asks for %s. Nodes that the message leaves out may have more.", need)
 	}
@@ -121,6 +122,21 @@ func (r *report) outages(nodes []*model.Node, most int) {
 	if len(reasons) > most {
 		r.say("More nodes are out of service, for %s.", model.Plural(len(reasons)-most, "other reason"))
 	}
+}
+
+// overloads tells of the nodes in service on which a queue is past a threshold of load, and counts them.
+func (r *report) overloads(nodes []*model.Node, most int) int {
+	inAlarm := func(in model.Instance) bool { return in.State == model.QueueUp && strings.ContainsAny(in.RawState, "aA") }
+	overloaded := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
+		return !slices.ContainsFunc(node.Instances, inAlarm)
+	})
+	for _, node := range firstFew(overloaded, most) {
+		r.say("Node %s has %s", node.Name, node.Reason)
+	}
+	if len(overloaded) > most {
+		r.say("So it is with %s.", model.Plural(len(overloaded)-most, "more node"))
+	}
+	return len(overloaded)
 }
 
 func mayWaitForNodes(job *model.Job) bool {
@@ -216,8 +232,12 @@ func ExplainNodes(listed []model.Node, scheduler model.Scheduler) model.Diagnosi
 	}
 	r.Summary = pick.If(out == 0, "No node", model.Plural(out, "node")) + pick.If(out > 1, " are", " is") +
 		" out of service" + pick.If(out == len(nodes), "", fmt.Sprintf(", of the %d listed", len(nodes)))
-	r.say("This lists no job, only %s: %s.", model.Plural(len(nodes), "node"), countByState(nodes))
+	r.say("This lists no job in trouble, and %s: %s.", model.Plural(len(nodes), "node"), countByState(nodes))
 	r.outages(nodes, maxOutagesAlone)
+	if overloaded := r.overloads(nodes, maxOutagesAlone); overloaded > 0 {
+		r.Summary += fmt.Sprintf("; %d %s overloaded", overloaded, pick.If(overloaded == 1, "is", "are"))
+		r.advise("An overloaded queue starts no job on that node until the load falls below its threshold.")
+	}
 	if out > 0 {
 		r.advise(onlyAdminsMendNodes)
 	}
