@@ -16,7 +16,7 @@ import (
 func firstRecord(t *testing.T, name string) string {
 	t.Helper()
 	first, _, _ := strings.Cut(recording(t, "gridengine/"+name+".txt"), "\n====")
-	return first + "\n"
+	return strings.TrimRight(first, "\n") + "\n"
 }
 
 func TestAValueOfGridEngineThatIsCutIsNotRead(t *testing.T) {

@@ -186,11 +186,11 @@ func TestGridEngineExcerpts(t *testing.T) {
 		{
 			"rows below a cut are not under the instance above it",
 			instances + "all.q@n1 BIP 0/1/2 0.01 lx-amd64\n...\n7 0.50000 a erin r 03/02/2026 16:40:17 1\n",
-			"7 running 1; n1 mixed",
+			"7 running 1; n1 mixed 1",
 		},
 		{
 			"a row, and queues in another block", "$ qstat\n" + waiting + "$ qstat -f\n" + instances + disabled,
-			"32 pending 1 every listed queue instance that it could use is disabled; n1 draining all.q disabled",
+			"32 pending 1 every listed queue instance that it could use is disabled; n1 draining 1 all.q disabled",
 		},
 		{
 			"some of the queues prove nothing", "$ qstat -f | grep d$\n" + disabled + "$ qstat\n" + waiting,
@@ -208,7 +208,7 @@ func TestGridEngineExcerpts(t *testing.T) {
 			"why an instance is in error",
 			instances + "all.q@n1 BIP 0/0/2 0.01 lx-amd64 E\n\tqueue all.q marked QERROR as result of job 7's\n" +
 				"failure at host n1\n",
-			"n1 down all.q in error: queue all.q marked QERROR as result of job 7's failure at host n1",
+			"n1 down 1 all.q in error: queue all.q marked QERROR as result of job 7's failure at host n1",
 		},
 		{
 			"hosts with no header",
@@ -251,6 +251,12 @@ func TestGridEngineExcerpts(t *testing.T) {
 			"scheduling info: queue instance \"q@n1\" dropped because it is temporarily not available\n" +
 				"All queues dropped because of overload or full\n",
 			"? pending the hosts are not available",
+		},
+		{
+			"all queues dropped, and its own is not the full one",
+			"hard_queue_list: low.q\nscheduling info: queue instance \"low.q@n1\" dropped because it is disabled\n" +
+				"queue instance \"all.q@n1\" dropped because it is full\nAll queues dropped because of overload or full\n",
+			"? pending low.q the queues it could use are disabled",
 		},
 		{
 			"errors with only their task", "error reason 1: " + stamp + "can't chdir to /a\n  2:   can't chdir to /b\n",

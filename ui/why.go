@@ -123,6 +123,10 @@ func whyHeading(job *model.Job) string {
 		whose = job.User + " on " + job.Cluster
 	}
 	title := listing.Title(job)
+	const longestID = 40
+	if len(job.ID) > longestID && job.Tasks.Known() { // a list of scattered tasks
+		title = strings.Replace(title, job.ID, job.Base+", "+model.Plural(job.Tasks.Or(0), "task")+" of", 1)
+	}
 	if job.ID == model.UnknownID {
 		title = model.Printable(cmp.Or(listing.ShownName(job), "A job")) + ", whose id is not given"
 	}

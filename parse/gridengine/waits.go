@@ -52,7 +52,10 @@ func explainWait(job *model.Job, info []string) {
 	}
 	noQueueLeft := slices.ContainsFunc(info, allDropped)
 	// That line speaks of overload whatever the instances were dropped for, so their own lines go before it.
-	if noQueueLeft && job.Queue == "" && slices.ContainsFunc(info, droppedNote.MatchString) {
+	isOfItsQueue := func(line string) bool {
+		return droppedNote.MatchString(line) && bearsOn(job, line, model.NoCause, noQueueLeft)
+	}
+	if noQueueLeft && slices.ContainsFunc(info, isOfItsQueue) {
 		info = slices.DeleteFunc(slices.Clone(info), allDropped)
 	}
 	for _, known := range waitCauses {

@@ -205,6 +205,8 @@ func mayBe(known, seen *sighting) bool {
 		return false
 	case known.State.Active() && (seen.Cause == model.NeverFits || seen.Cause == model.NotAllowed):
 		return false
+	case !known.HasID() && failuresDiffer(&known.Job, &seen.Job): // nothing shows a second job, so they disagree
+		return true
 	}
 	return agree(&known.Job, &seen.Job)
 }

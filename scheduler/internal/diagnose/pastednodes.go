@@ -89,6 +89,9 @@ func nodeStateWord(node *model.Node) string {
 	if node.State == model.NodeFull && node.SaysReserved && !node.SaysOccupied {
 		return "reserved"
 	}
+	if node.State == model.NodeUnknown && node.RawState == "" && node.LoadPercent.Known() { // as in plain qhost
+		return "reporting a load"
+	}
 	return pick.If(node.Drained(), "drained", node.State.String())
 }
 

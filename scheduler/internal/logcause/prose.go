@@ -29,7 +29,7 @@ var (
 		`n['’]t\b[^,.;]*$`)
 	quotesMessage = lazy.Compile("^[\\w ,]+ `[\\w./-]+: [^`]+`")
 	// quotation is where a sentence starts to quote a line: at a mark or a colon, before a name and its colon.
-	quotation = lazy.Compile("(?:[`\"“]|: +)((?:[\\w./-]+|CUDA error): [^`”]+)")
+	quotation = lazy.Compile("(?:[`\"“]|: +)((?:(?:[\\w./-]+|CUDA error):|can't get password entry) [^`”]+)")
 )
 
 func (l *line) looksPrinted() bool {
