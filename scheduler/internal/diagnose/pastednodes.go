@@ -129,7 +129,9 @@ func (r *report) outages(nodes []*model.Node, most int) {
 
 // overloads tells of the nodes in service on which a queue is past a threshold of load, and counts them.
 func (r *report) overloads(nodes []*model.Node, most int) int {
-	inAlarm := func(in model.Instance) bool { return in.State == model.QueueUp && strings.ContainsAny(in.RawState, "aA") }
+	inAlarm := func(in model.Instance) bool {
+		return in.State == model.QueueUp && strings.ContainsAny(in.RawState, "aA")
+	}
 	overloaded := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
 		return !slices.ContainsFunc(node.Instances, inAlarm)
 	})
