@@ -69,7 +69,8 @@ func TestAStrayLineDoesNotSplitARecordOfGridEngine(t *testing.T) {
 				got, _, err := gridEngineMessage(strings.Join(lines[:at], "") + stray + strings.Join(lines[at:], ""))
 				isInEnvironment := strings.HasPrefix(lines[at-1], "env_list")
 				if err != nil || !reflect.DeepEqual(got.Jobs, clean.Jobs) || got.Warning == "" && !isInEnvironment {
-					t.Errorf("%s, %q above line %d: got %q, %q, %v", name, stray, at, gridEngineJobs(got), got.Warning, err)
+					t.Errorf("%s, %q above line %d: got %q, %q, %v",
+						name, stray, at, gridEngineJobs(got), got.Warning, err)
 				}
 			}
 		}
@@ -103,13 +104,14 @@ func TestTwoValuesOfFailedDisagree(t *testing.T) {
 		"failed: 100 : assumedly after job\nexit_status: 140\n"
 	var out model.Listing
 	picture, err := ReadPicture(strings.NewReader(sent), time.UTC, &out)
-	if err != nil || len(out.Jobs) != 1 || out.Jobs[0].RawState != "failed:100" || len(picture.merged.Differences) != 1 {
+	if err != nil || len(out.Jobs) != 1 || out.Jobs[0].RawState != "failed:100" ||
+		len(picture.merged.Differences) != 1 {
 		t.Errorf("got %q, %q, %v", gridEngineJobs(&out), picture.merged.Differences, err)
 	}
 }
 
 func TestTheUsageOfARunningJobIsRead(t *testing.T) {
-	got, _, err := gridEngineMessage("usage    1:   cpu=00:02:00, mem=9.5 GB s, io=1.3 GB, vmem=1.000G, maxvmem=2.000G\n")
+	got, _, err := gridEngineMessage("usage    1:   cpu=00:02:00, mem=9.5 GB s, vmem=1.000G, maxvmem=2.000G\n")
 	if err != nil || len(got.Jobs) != 1 {
 		t.Fatalf("got %q, %v", gridEngineJobs(got), err)
 	}

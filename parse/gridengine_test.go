@@ -255,7 +255,8 @@ func TestGridEngineExcerpts(t *testing.T) {
 		{
 			"all queues dropped, and its own is not the full one",
 			"hard_queue_list: low.q\nscheduling info: queue instance \"low.q@n1\" dropped because it is disabled\n" +
-				"queue instance \"all.q@n1\" dropped because it is full\nAll queues dropped because of overload or full\n",
+				"queue instance \"all.q@n1\" dropped because it is full\n" +
+				"All queues dropped because of overload or full\n",
 			"? pending low.q the queues it could use are disabled",
 		},
 		{

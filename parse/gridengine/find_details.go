@@ -25,7 +25,8 @@ const (
 		`context|submit_cmd\w*|submission_command\w*|category_id|request_dispatch_info|maximum concurrency|` +
 		`task_concurrency|ar_id|checkpoint_\w+|\w+_usage|resource[ _]map|granted_\w+|path_aliases|directive_prefix`
 	// errorStarts are those of the error reasons that may come without their time stamp.
-	errorStarts = `(can't|cannot|can not|unable to) (chdir|open|stat|get|set|make|create|write|read|find|fork|start)\b|` +
+	errorStarts = `(can't|cannot|can not|unable to) ` +
+		`(chdir|open|stat|get|set|make|create|write|read|find|fork|start)\b|` +
 		`exit_status of|shepherd|exec[lv]\w*\(|fork failed|(prolog|epilog|pe_start|pe_stop)\b|failed \w+ing\b`
 )
 
@@ -35,7 +36,8 @@ var (
 	// An attribute of some other version is known by its padding.
 	paddedLabel = lazy.Compile(`^[a-z][\w -]{2,26}:\s{3,}\S|^[a-z]+_\w+(\s+\d+)?:(\s|$)`)
 	// proof matches the attributes that no prose and no other program has.
-	proof = lazy.Compile(`(?i)^(job_number:\s+\d+$|usage\s+\d+:\s+\w+=|(job_state|exec_host_list)\s+\d+:\s+\S+(, \S+)*$|` +
+	proof = lazy.Compile(`(?i)^(job_number:\s+\d+$|usage\s+\d+:\s+\w+=|` +
+		`(job_state|exec_host_list)\s+\d+:\s+\S+(, \S+)*$|` +
 		`error[ _]reason\s+\d+:\s+(\d[\d/-]+ [\d:.]+|\[\d+:\d+\]|(error: )?(` + errorStarts + `))|` +
 		`parallel[ _]environment:.* range: |job-array tasks:\s+\d|scheduling info:\s+(Job \d+ )?(` + noteStarts + `)|` +
 		`(sge_o_\w+|exec_file|[a-z_ ]+_list( \(req\))?):\s+\S+$)`)

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"slices"
+	"strings"
 
 	"hpcq/internal/pick"
 	"hpcq/parse/model"
@@ -58,6 +59,11 @@ func (r *report) remedyFromNotes() {
 func (r *report) phrase(obstacle judge.Obstacle) string {
 	if judge.IsPrivateLimits(obstacle) && r.job.Cause != model.UsageLimit {
 		return "The scheduler names no limit now, but one may bind later: " + obstacle.Phrase(r.Now)
+	}
+	// Such a host may have slots that no job holds.
+	if busy, isBusy := obstacle.(judge.Busy); isBusy && strings.HasSuffix(r.job.Why, "overloaded") {
+		busy.Holders = nil
+		return busy.Phrase(r.Now) + "; an overloaded host offers nothing until its load falls"
 	}
 	return obstacle.Phrase(r.Now)
 }
