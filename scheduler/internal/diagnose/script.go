@@ -180,7 +180,7 @@ func beyondListedNodes(ask rules.Ask, listed []model.Node, wasRefused bool) []st
 		return nil
 	}
 	var phrases []string
-	if need := int(ask.FewestNodes()); wasRefused && need > len(nodes) && len(nodes[0].Queues) > 0 {
+	if need := ask.FewestNodes(); wasRefused && need > len(nodes) && len(nodes[0].Queues) > 0 {
 		const format = "it needs %s, and the message lists %d for it"
 		phrases = append(phrases, fmt.Sprintf(format, model.Plural(need, "node"), len(nodes)))
 	}
