@@ -246,6 +246,7 @@ func ExplainNodes(listed []model.Node, scheduler model.Scheduler) model.Diagnosi
 	if out > 0 {
 		r.advise(onlyAdminsMendNodes)
 	}
+	r.askAboutHiddenStates(nodes, out, scheduler)
 	question := fmt.Sprintf(kinds.Of(scheduler).Questions.Record, (&model.Job{}).BaseToType())
 	r.advise("If a job is in trouble, ask the sender for the output of: %s (with the job's id)", question)
 	return r.Diagnosis
