@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	patience "hpcq/internal/await"
 	"hpcq/internal/sshtest"
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
@@ -150,7 +151,11 @@ func TestADroppedLinkRecoversByItself(t *testing.T) {
 	}
 	same(t, "logins for five polls", w.server.Logins.Load(), 1)
 	write(t, w.mode, `echo answer >"$bin/mode"; exec sleep 600`)
-	await(t, w, "a poll is on its way", func(s Snapshot) bool { return !s.Asking.IsZero() })
+	// A link that dropped any sooner would leave the hang for the next poll.
+	patience.Until(t, "a poll hangs", func() bool {
+		mode, _ := os.ReadFile(w.mode)
+		return string(mode) == "answer\n"
+	})
 	w.server.Drop()
 	same(t, "rows", len(await(t, w, "the rows are stale", func(s Snapshot) bool { return s.Err != nil }).Jobs), 3)
 	await(t, w, "it recovers", fresh(time.Now()))

@@ -65,9 +65,14 @@ func TestFiveIdleWindowsAndAStatusBarKeepToThreeCommandsAMinute(t *testing.T) {
 				}
 				time.Sleep(8 * time.Minute)
 				for _, w := range windows {
-					shown := w.shows()
+					w.shows() // takes in what has been told
 					failures := only(w.told, func(job *model.Job) bool { return job.State == model.Failed })
 					same(t, "failures told", len(failures), turns)
+				}
+				// The failures go first, and may have spent the budget.
+				time.Sleep(2 * spareRequestEvery)
+				for _, w := range windows {
+					shown := w.shows()
 					errored := only(shown.Jobs, func(job *model.Job) bool { return job.State == model.Errored })
 					same(t, "the cause", errored[0].Why, "can't chdir")
 					same(t, "the nodes have been listed meanwhile", shown.NodesPolled.After(start), true)
