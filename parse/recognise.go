@@ -67,14 +67,15 @@ func unrecognised(head []byte) error {
 	if len(bytes.TrimSpace(head)) == 0 {
 		return errors.New("it is empty; the command may have failed, or printed nothing because it has no jobs")
 	}
+	if quoted := explainQuoted(string(head)); quoted != "" && !looksLikeRows(head) {
+		return quotedError(quoted)
+	}
 	return unrecognisedError{whyUnrecognised(head)}
 }
 
 func whyUnrecognised(head []byte) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	switch quoted := slurm.ExplainQuoted(string(head)); {
-	case quoted != "" && !looksLikeRows(head):
-		return errors.New(quoted)
+	switch {
 	case len(first) > headSize/2:
 		return errors.New("this is not scheduler output that hpcq reads: it starts with a line of over 128 KiB")
 	case looksLikeRows(head):

@@ -29,6 +29,9 @@ func (f *Fleet) ExplainSavedLog(failure Failure, scheduler model.Scheduler) (mod
 		return model.Diagnosis{}, Failure{Cluster: failure.Cluster, Err: err}
 	}
 	diagnosis, err := diagnose.ExplainLog(log, scheduler)
+	if err != nil && errors.Is(failure.Err, parse.ErrOnlyQuoted) {
+		return diagnosis, failure
+	}
 	if err != nil {
 		return diagnosis, fmt.Errorf("%w. If it is a job's log: %w", failure, err)
 	}

@@ -42,12 +42,26 @@ func find(lines []string, startsOutput func([]string) bool) (saved.Block, bool) 
 	}
 	script, taken := gather(lines, startsOutput)
 	scheduler := schedulerOf(script)
-	if scheduler == 0 {
+	if scheduler == 0 || onlyNamesOptions(script) {
 		return saved.Block{}, false
 	}
 	return saved.Block{
 		Lines: taken, Name: "a job script", Text: strings.Join(dedented(script), "\n") + "\n", ScriptFor: scheduler,
 	}, true
+}
+
+// bareOption is a directive with no value.
+var bareOption = lazy.Compile(`^\s*#\S+\s+[\p{Pd}\x{2212}]{1,2}[A-Za-z][A-Za-z-]*[\s.,?]*$`)
+
+// onlyNamesOptions reports whether the lines speak of options, and set none: there is no #! line, and each directive
+// is bare or goes on as a sentence.
+func onlyNamesOptions(script []string) bool {
+	sets := func(line string) bool {
+		code, _, _ := strings.Cut(strings.TrimSpace(line), " #")
+		return strings.HasPrefix(code, "#!") ||
+			directive.MatchString(code) && !bareOption.MatchString(code) && !smallWord.MatchString(code)
+	}
+	return !slices.ContainsFunc(script, sets)
 }
 
 // gather takes lines for as long as they may be a script's, and puts wrapped directives and comments together again.

@@ -47,6 +47,9 @@ func (s *search) takeJobless(block found) {
 		IsCut:   s.part.IsCut || s.window.fill() && s.window.current().afterCut,
 		Refusal: block.Refusal, ScriptFor: block.ScriptFor,
 	}
+	if block.HasRemark {
+		s.message.Remarks = append(s.message.Remarks, jobless.Last)
+	}
 	s.isSpent = true
 	s.isInUnread = false
 	s.loose = looseState{size: s.loose.size}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hpcq/internal/lazy"
+	"hpcq/internal/runon"
 	"hpcq/parse/internal/saved"
 	"hpcq/parse/model"
 	"hpcq/parse/slurm"
@@ -23,7 +24,7 @@ const (
 	gridEnginesVerdicts = `Unable to run job:|Unable to read script file because of error:|` +
 		`Unable to initialize environment because of error:|Your qsub request could not be scheduled`
 	// drmaasVerdict is how a program that submits through that library hears of a refusal.
-	drmaasVerdict = `(?:\w+\.)*DeniedByDrmException: `
+	drmaasVerdict = `(?:\w+\.)*DeniedByDrmException(?:: |\([ub]?['"])`
 )
 
 var (
@@ -63,8 +64,10 @@ func find(passage saved.Passage) (saved.Block, bool) {
 	}
 	said, taken := gather(first[start:], passage.Lines[1:], program)
 	isInProse := start > 0 && !strings.HasSuffix(first[:start], "/")
+	hasRemark := false
 	if isInProse && len(said) == 1 {
 		said = withoutProse(said[0], first[:start], program)
+		said[len(said)-1], hasRemark = withoutRemark(said[len(said)-1], program)
 	}
 	refusal := model.Refusal{Program: program, Lines: said}
 	switch {
@@ -86,7 +89,9 @@ func find(passage saved.Passage) (saved.Block, bool) {
 		refusal.Program = "DRMAA"
 	}
 	name := "a refusal from " + refusal.Program
-	return saved.Block{Lines: taken, Name: name, Text: strings.Join(said, "\n"), Refusal: &refusal}, true
+	return saved.Block{
+		Lines: taken, Name: name, Text: strings.Join(said, "\n"), Refusal: &refusal, HasRemark: hasRemark,
+	}, true
 }
 
 func asPrinted(line string) string {
@@ -209,6 +214,16 @@ func withoutProse(said, lead, program string) []string {
 		}
 	}
 	return strings.Split(strings.ReplaceAll(strings.TrimSuffix(said, `\n`), `\n`+program, "\n"+program), "\n")
+}
+
+// withoutRemark cuts only after a known message, since a site's own may ask a question.
+func withoutRemark(said, program string) (string, bool) {
+	found, isKnown := lookUp(said, program)
+	if !isKnown {
+		return said, false
+	}
+	rest, hasRemark := runon.Cut(said[found.end:])
+	return said[:found.end] + rest, hasRemark
 }
 
 func saysSubmitted(line string) bool { return submitted.MatchString(strings.TrimSpace(line)) }

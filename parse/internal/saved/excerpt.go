@@ -35,6 +35,8 @@ type Block struct {
 	// Refusal or ScriptFor is set in place of Read, for a submit command's refusal or a job script.
 	Refusal   *model.Refusal
 	ScriptFor model.Scheduler
+	// HasRemark says that the sender's own words follow a Refusal on its last line.
+	HasRemark bool
 }
 
 // Finder picks one kind of Block out of a message.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/parse"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/jobless"
@@ -84,8 +85,12 @@ func ExplainJobless(message *Message) []model.Diagnosis {
 		}
 	default:
 		isAlone := len(reports)+len(message.Jobs) == 0
+		hasQuote := isAlone && message.Quote.Why != ""
+		if hasQuote {
+			start().quotedReason(message.Quote)
+		}
 		for _, script := range message.Scripts {
-			start().scriptAlone(script, message, isAlone)
+			start().scriptAlone(script, message, isAlone && !hasQuote)
 		}
 		if at := slices.IndexFunc(message.Logs, isUnexplained); at >= 0 && isAlone && len(reports) > 0 {
 			reports[0].unexplainedLog(message.Logs[at])
@@ -119,6 +124,15 @@ func (r *report) ownerOfLog(log jobless.Log, jobs []*model.Job) {
 	case jobs[0].State != model.Failed:
 		r.say("The listed job is %s, so the log may be of another run, or from after the listing.", jobs[0].State)
 	}
+}
+
+// quotedReason explains a reason that is given without its job.
+func (r *report) quotedReason(quote parse.Quote) {
+	unknown := &model.Job{Base: model.UnknownID}
+	r.Summary = "The reason that the message quotes means: " + quote.Why
+	r.say("It quotes %#q, but lists no job.", quote.Words)
+	r.advise("Ask the sender for the output of: %s (with the job's id)",
+		fmt.Sprintf(kinds.Of(quote.Scheduler).Questions.Record, unknown.BaseToType()))
 }
 
 // askWhatBecameOfIt is for a script that does not explain its job's trouble.

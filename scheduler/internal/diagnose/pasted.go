@@ -122,8 +122,13 @@ func (r *report) askSender(doubt string, questions ...string) {
 		}
 		lacksID := command != question && r.job.BaseToType() != r.job.Base
 		hasPart := r.Pasted.HasDetail && question == kinds.Of(r.job.Scheduler).Questions.Record
-		r.askSenderFor(doubt, command+pick.If(lacksID, " (with the job's id)", "")+
-			pick.If(hasPart, " (all of it; the message has only a part)", ""))
+		switch {
+		case hasPart:
+			command += " (all of it" + pick.If(lacksID, ", with the job's id", "") + "; the message has only a part)"
+		case lacksID:
+			command += " (with the job's id)"
+		}
+		r.askSenderFor(doubt, command)
 		return
 	}
 	r.advise("The message does not settle %s, and more output would add little. "+

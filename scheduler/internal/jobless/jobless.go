@@ -21,6 +21,8 @@ type Sent struct {
 	Refusals []model.Refusal
 	Scripts  []Script
 	Logs     []Log
+	// Quote is a reason that the prose around a script gives. It may be zero.
+	Quote parse.Quote
 	// printed has the numbers of the jobs whose output files were printed, whether or not they show an error.
 	printed []string
 	// IsMessage says that there is more in it than one log, whose end would then be the end of the text.
@@ -79,6 +81,9 @@ func Gather(source Source) Sent {
 		sent.Scheduler = cmp.Or(sent.Scheduler, script.Scheduler)
 		sent.note(block.Name, block.First, block.Last)
 	}
+	if len(sent.Scripts) > 0 {
+		sent.Quote = quoteIn(source.Message.Loose)
+	}
 	if sent.IsMessage {
 		sent.addLogs(source.Message.Loose)
 	}
@@ -87,6 +92,14 @@ func Gather(source Source) Sent {
 		sent.Logs[i].owner = log.ownerAmong(source.Jobs)
 	}
 	return sent
+}
+
+func quoteIn(loose []parse.Loose) parse.Quote {
+	var lines []string
+	for _, run := range loose {
+		lines = append(lines, run.Lines...)
+	}
+	return parse.QuoteIn(strings.Join(lines, "\n") + "\n")
 }
 
 func (s *Sent) note(name string, first, last int) {

@@ -32,15 +32,18 @@ func HasProse(text string) bool {
 		slices.ContainsFunc(lines[max(0, len(lines)-edge):], speaks)
 }
 
-// isFramed reports whether a long sentence leads to the rest with a colon, and another ends the text.
+// isFramed reports whether a long sentence leads to the rest with a colon, and another ends the text
+// or the rest is only errors.
 func isFramed(lines []numberedLine) bool {
 	const fewestWords = 8
-	if len(lines) < 3 {
+	if len(lines) < 2 {
 		return false
 	}
 	isLong := func(l numberedLine) bool { return l.isSentence() && len(strings.Fields(l.text)) >= fewestWords }
 	first, last := lines[0], lines[len(lines)-1]
-	return isLong(first) && strings.HasSuffix(first.text, ":") && lines[1].hit != nil && isLong(last)
+	leadsToError := isLong(first) && strings.HasSuffix(first.text, ":") && lines[1].hit != nil
+	isOther := func(l numberedLine) bool { return l.hit == nil }
+	return leadsToError && (isLong(last) || !slices.ContainsFunc(lines[1:], isOther))
 }
 
 func isInBackticks(line string) bool {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hpcq/internal/lazy"
+	"hpcq/internal/runon"
 )
 
 // What tells a sender's sentence from a line that a program printed.
@@ -79,5 +80,6 @@ func quotedIn(sentence string) (string, bool) {
 	if end := strings.LastIndexByte(quoted, '"'); sentence[at[0]] == '"' && end > 0 {
 		quoted = quoted[:end]
 	}
+	quoted, _ = runon.Cut(quoted)
 	return quoted, true
 }
