@@ -14,6 +14,7 @@ import (
 	"hpcq/parse/internal/message"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
+	"hpcq/parse/pbs"
 )
 
 // Picture is what a saved text tells beside its jobs and nodes.
@@ -43,6 +44,9 @@ func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture
 	}
 	p.Message.Unread = slices.DeleteFunc(p.Message.Unread, saysNothing)
 	doubtEmptyTables(p.Message)
+	for _, part := range p.Message.Parts {
+		pbs.NoteTorque(part.Listing)
+	}
 	if err := p.mergeParts(out); err != nil {
 		return p, err
 	}
@@ -205,13 +209,19 @@ func (p *Picture) Remarks(job *model.Job) []string {
 
 // HasOutputOf reports whether a command stands in the message with all that it printed, whether or not that was read.
 func (p *Picture) HasOutputOf(command string) bool {
-	isIt := func(typed string) bool { return slices.Equal(strings.Fields(typed), strings.Fields(command)) }
+	wanted := unquotedWords(command)
+	isIt := func(typed string) bool { return slices.Equal(unquotedWords(typed), wanted) }
 	isWholeOutput := func(part Part) bool { return isIt(part.Command) && !isExcerpt(part) && faultOf(part) == nil }
 	if slices.ContainsFunc(p.Message.Parts, func(part Part) bool { return isIt(part.Command) }) {
 		return slices.ContainsFunc(p.Message.Parts, isWholeOutput)
 	}
 	return slices.ContainsFunc(p.Message.Loose, func(run Loose) bool { return isIt(run.Typed) })
 }
+
+var withoutQuotes = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
+
+// unquotedWords is the same for each way to keep the brackets of an id from the shell.
+func unquotedWords(command string) []string { return strings.Fields(withoutQuotes.Replace(command)) }
 
 // IsMessage reports whether the text is other than the whole output of one command, or of those for a site's rules.
 func (p *Picture) IsMessage() bool {

@@ -31,6 +31,8 @@ type session struct {
 
 	fleet  *scheduler.Fleet // set by open
 	hidden hiddenNotes
+	// evidence is what why has printed, which stderr need not repeat.
+	evidence []string
 	// needsAccounts has the jobs listed with their accounts, even where that costs extra.
 	needsAccounts bool
 	// skipsCauses has them listed without the causes of errors, where those cost extra.

@@ -112,6 +112,7 @@ func (s *session) whyLines(diagnoses ...model.Diagnosis) []string {
 		if diagnosis.Job != nil {
 			lines = append(lines, whyHeading(diagnosis.Job))
 		}
+		s.evidence = append(s.evidence, diagnosis.Evidence...)
 		lines = append(lines, listing.PrintedWhy(s.theme, diagnosis, s.width())...)
 	}
 	return lines

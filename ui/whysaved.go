@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hpcq/parse/model"
 	"hpcq/scheduler"
@@ -160,6 +161,9 @@ func (s *session) tellWhatWasRead() {
 		return
 	}
 	for _, line := range s.fleet.SavedAccount() {
-		s.warn(line)
+		saysIt := func(sentence string) bool { return strings.HasSuffix(sentence, ": "+line+".") }
+		if !slices.ContainsFunc(s.evidence, saysIt) {
+			s.warn(line)
+		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
@@ -75,7 +77,8 @@ func (s *site) addAccess(queue *level, terms *rules.Terms) {
 			terms.Refusals = append(terms.Refusals, queue.refusal(rules.UserGate, words))
 		case unsure:
 			what := "whether the list of " + noun + "s of " + queue.owner + " takes it in"
-			terms.Unseen = append(terms.Unseen, rules.Unseen{What: what, Ask: "run qstat -Q -f " + queue.id})
+			ask := "run qstat -Q -f " + shellescape.Quote(queue.id)
+			terms.Unseen = append(terms.Unseen, rules.Unseen{What: what, Ask: ask})
 		}
 	}
 	if queue.is("acl_user_enable") {

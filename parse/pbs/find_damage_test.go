@@ -18,7 +18,7 @@ func TestAHostWhoseVnodesDifferIsNotIdle(t *testing.T) {
 		{host + "     comment = node down: communication closed\n", "n1 down 0/5 node down: communication closed"},
 		{
 			"$ pbsnodes -a\n" + host + "\nn2\n     Mom = n2\n     state = initializing\n",
-			"n1 unknown 0/5 | n2 draining /",
+			"n1 unknown 0/5 | n2 unknown /",
 		},
 	})
 }

@@ -3,6 +3,8 @@ package pbs
 import (
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"hpcq/internal/lazy"
 	"hpcq/parse/internal/saved"
 )
@@ -35,6 +37,6 @@ func findCheckjob(p saved.Passage) (saved.Block, bool) {
 	return saved.Block{
 		Lines: 1, Name: "checkjob",
 		Doubt: "hpcq does not read Maui's checkjob, whose last lines give its reason; " +
-			"ask the sender for the output of: qstat -f " + id,
+			"ask the sender for the output of: qstat -f " + shellescape.Quote(id),
 	}, true
 }

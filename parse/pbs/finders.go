@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"slices"
 	"strings"
 
 	"hpcq/internal/lazy"
@@ -10,7 +11,7 @@ import (
 )
 
 // Finders declares the blocks of PBS and Torque that package parse looks for in a message.
-// Only its XML and its mails tell Torque for sure, so its other text passes for PBS's.
+// Only its XML and its mails tell Torque by their form. Its other text passes for PBS's, but see NoteTorque.
 func Finders() []saved.Finder {
 	return []saved.Finder{
 		{Scheduler: model.PBS, Find: findJobRecords},
@@ -29,6 +30,21 @@ func Finders() []saved.Finder {
 		{Scheduler: model.PBS, Find: findNamelessJob},
 		{Scheduler: model.PBS, Find: findNamelessNode},
 		{Scheduler: model.PBS, Find: findComment},
+	}
+}
+
+// NoteTorque makes a listing Torque's if it has a job in state C, which PBS lacks.
+func NoteTorque(read *model.Listing) {
+	isCompleted := func(job *model.Job) bool { return job.RawState == "C" }
+	if read.Scheduler != model.PBS || !slices.ContainsFunc(read.Jobs, isCompleted) {
+		return
+	}
+	read.Scheduler = model.Torque
+	for _, job := range read.Jobs {
+		job.Scheduler = model.Torque
+	}
+	for _, detail := range read.Details {
+		detail.Job.Scheduler = model.Torque
 	}
 }
 

@@ -187,9 +187,9 @@ func TestNodeStates(t *testing.T) {
 	for want, spellings := range map[model.NodeState]string{
 		model.NodeIdle:     "free sleep time-shared",
 		model.NodeFull:     "job-busy job-exclusive job-sharing resv-exclusive busy reserve",
-		model.NodeDraining: "offline maintenance provisioning wait-provisioning job-busy,offline",
+		model.NodeDraining: "offline maintenance job-busy,offline offline,provisioning",
 		model.NodeDown:     "down state-unknown unknown Stale unresolvable offline,down",
-		model.NodeUnknown:  "dreaming",
+		model.NodeUnknown:  "dreaming initializing provisioning wait-provisioning",
 	} {
 		for raw := range strings.FieldsSeq(spellings) {
 			var out model.Listing

@@ -80,8 +80,10 @@ func (v *vnode) state() model.NodeState {
 	switch {
 	case v.says("down", "state-unknown", "unknown", "stale", "unresolvable"):
 		return model.NodeDown
-	case v.says("offline", "maintenance", "provisioning", "wait-provisioning", "initializing"):
+	case v.says("offline", "maintenance"):
 		return model.NodeDraining
+	case v.isStartingUp():
+		return model.NodeUnknown // it takes no jobs yet, but nobody has drained it
 	case v.says(various) && strings.HasPrefix(v.Reason, "node down"):
 		return model.NodeDown
 	case v.says(various) && v.CPUsUsed.Or(0) == 0:
@@ -94,13 +96,17 @@ func (v *vnode) state() model.NodeState {
 	return model.NodeUnknown
 }
 
+func (v *vnode) isStartingUp() bool {
+	return v.says("provisioning", "wait-provisioning", "initializing")
+}
+
 func (v *vnode) service() rules.Service {
-	isInOddState := v.State == model.NodeUnknown && !v.says(various)
+	isInOddState := v.State == model.NodeUnknown && !v.says(various) && !v.isStartingUp()
 	needsAdmin := v.State == model.NodeDown || isInOddState || v.says("offline", "maintenance")
 	switch {
 	case needsAdmin:
 		return rules.OutOfService
-	case v.says("provisioning", "wait-provisioning", "initializing", "sleep"):
+	case v.isStartingUp() || v.says("sleep"):
 		return rules.Returning
 	}
 	return rules.InService

@@ -48,4 +48,4 @@ func (r *report) arrayFlags(tasks model.TaskSet) []string {
 }
 
 // probe is how a user asks the scheduler itself about the job.
-func (r *report) probe() string { return "run " + fmt.Sprintf(r.flags.Probe, r.job.BaseToType()) }
+func (r *report) probe() string { return "run " + r.command(r.flags.Probe) }

@@ -136,7 +136,17 @@ func (r *report) askSender(doubt string, questions ...string) {
 }
 
 func (r *report) command(question string) string {
-	return strings.ReplaceAll(question, "%s", r.job.BaseToType())
+	return strings.ReplaceAll(question, "%s", shell.Command{Args: []string{idToAskAbout(r.job)}}.String())
+}
+
+// idToAskAbout is the job's number, which covers all of an array except in PBS and Torque: they know none without its
+// brackets. It has no server, which a listing may have cut.
+func idToAskAbout(job *model.Job) string {
+	number := job.BaseToType()
+	if job.Scheduler.Family() != model.PBS || job.Shape == model.Single || number != job.Base {
+		return number
+	}
+	return number + "[" + pick.If(job.Shape == model.Task, job.Task, "") + "]"
 }
 
 func (r *report) askSenderFor(doubt, command string) {

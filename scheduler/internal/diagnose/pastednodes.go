@@ -80,6 +80,10 @@ const onlyAdminsMendNodes = "No job starts on a node that is out of service, " +
 	"until an admin has mended it and put it back."
 
 func nodeStateWord(node *model.Node) string {
+	isStartingUp := node.RawState == "initializing" || strings.HasSuffix(node.RawState, "provisioning")
+	if node.State == model.NodeUnknown && isStartingUp {
+		return node.RawState
+	}
 	if node.State == model.NodeUnknown && isOut(node) {
 		return "out of service"
 	}
