@@ -162,20 +162,28 @@ func (r *recheck) reasonToSpare(seen, current *model.Job, bound bool, chosenBy C
 	case chosenBy != nil && !chosenBy(current):
 		return errUnmatched
 	}
-	return actions[r.change.Action].overtaken(seen, current)
+	err := actions[r.change.Action].overtaken(seen, current)
+	if errors.Is(err, errRecovered) && r.isStillWanted(seen, current) {
+		return nil
+	}
+	return err
 }
 
-// hasRecovered reports whether an errored job is so no longer. The reason of a job with several queues is that of
-// the one last tried, so while its request is the same, a new reason is no ground to drop a change to that request.
+// hasRecovered reports whether an errored job is so no longer.
 func (r *recheck) hasRecovered(seen, current *model.Job) bool {
 	leftError := seen.State == model.Errored && seen.Shape != model.Whole && current.State != model.Errored
+	return leftError && !r.isStillWanted(seen, current)
+}
+
+// isStillWanted is for a job that no longer shows its error. The reason of a job with several queues is that of
+// the one last tried, so while its request is the same, a new reason is no ground to drop a change to that request.
+func (r *recheck) isStillWanted(seen, current *model.Job) bool {
 	asksTheSame := current.Request() == seen.Request() &&
 		current.Queue == seen.Queue && current.QOS == seen.QOS && current.Account == seen.Account
 	// The listed size can be an estimate for the queue last tried. The records, which are compared next, are not.
 	recordsDecide := !r.change.To.IsZero()
 	onlyReasonMoved := len(seen.Queues()) > 1 && current.State == model.Pending && (asksTheSame || recordsDecide)
-	isStillWanted := onlyReasonMoved && r.change.Action.Amends()
-	return leftError && !isStillWanted
+	return onlyReasonMoved && r.change.Action.Amends()
 }
 
 // spellOutRanges lets "all unstarted tasks" be said only of an array that has no waiting task outside what is kept.

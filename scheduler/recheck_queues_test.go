@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -22,8 +23,8 @@ func TestAReasonThatMovesBetweenQueuesIsNoRecovery(t *testing.T) {
 		seen := &model.Job{State: model.Errored, Queue: c.queue, Limit: model.Some(10 * time.Hour)}
 		current := &model.Job{State: model.Pending, Queue: c.queue, Limit: model.Some(c.limitNow)}
 		r := recheck{change: model.Change{Action: c.action}}
-		if got := r.hasRecovered(seen, current); got != c.recovered {
-			t.Errorf("%+v: got %v", c, got)
+		if err := r.reasonToSpare(seen, current, true, nil); errors.Is(err, errRecovered) != c.recovered {
+			t.Errorf("%+v: got %v", c, err)
 		}
 	}
 }
@@ -32,5 +33,5 @@ func TestAListedSizeThatMovesBetweenQueuesIsLeftToTheRecords(t *testing.T) {
 	seen := &model.Job{State: model.Errored, Queue: "gpu,batch", Nodes: model.Some(1)}
 	current := &model.Job{State: model.Pending, Queue: "gpu,batch", Nodes: model.Some(4)}
 	r := recheck{change: model.Change{Action: model.AddGPUs, GPUs: 1, To: model.Amendment{GPUs: model.Some(1)}}}
-	same(t, "recovered", r.hasRecovered(seen, current), false)
+	same(t, "the reason to spare it", r.reasonToSpare(seen, current, true, nil), nil)
 }
