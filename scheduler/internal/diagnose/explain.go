@@ -98,7 +98,8 @@ var headlines = map[model.State]string{
 
 func (r *report) summarize(state model.State, why string) {
 	if state == model.Unknown && why == "" {
-		why = pick.If(r.job.RawState == "", "nothing shows what state it is in", "hpcq cannot tell what its state means")
+		hasNone := r.job.RawState == ""
+		why = pick.If(hasNone, "nothing shows what state it is in", "hpcq cannot tell what its state means")
 	}
 	r.Summary = headlines[state] + prefixed(": ", why)
 }
