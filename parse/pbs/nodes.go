@@ -23,14 +23,12 @@ func (s *nodeSet) add(r *record, out *model.Listing) error {
 	if r.get("state") == "" || r.id == "" {
 		return out.Skip("node " + r.id)
 	}
-	if len(s.vnodes) == maxVnodes {
+	if len(s.vnodes) == model.MaxRecords {
 		return model.ErrTooManyRecords
 	}
 	s.vnodes = append(s.vnodes, newVnode(r, s.zone))
 	return nil
 }
-
-const maxVnodes = 2_000_000
 
 func (s *nodeSet) finish(out *model.Listing) error {
 	for _, parts := range byHost(s.vnodes, false) {
