@@ -84,19 +84,8 @@ func (s *session) whyTroubled(
 	ctx context.Context, diagnoses []model.Diagnosis, saved answers[*model.Job], asJSON bool,
 ) error {
 	groups := listing.InTrouble(saved.records, s.singledOut(ctx, saved.records), s.fleet.HasSavedLog)
-	count := model.Plural(len(saved.records), "job")
-	if len(groups)+len(diagnoses) == 0 && len(saved.failures) > 0 {
-		return s.failed(saved.failures)
-	}
-	if len(groups)+len(diagnoses) == 0 && saved.reached == 1 {
-		ofNodes, err := s.fleet.Cluster(saved.records[0].Cluster).ExplainNodes(ctx)
-		if err == nil && ofNodes.Summary != "" {
-			return s.writeDiagnosis(ofNodes, asJSON)
-		}
-	}
 	if len(groups)+len(diagnoses) == 0 {
-		return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one: %s",
-			s.from, count, idsOf(saved.records)))
+		return s.whyUntroubled(ctx, saved, asJSON)
 	}
 	explained := min(len(groups), maxUnasked)
 	for _, alike := range groups[:explained] {
@@ -126,6 +115,21 @@ func (s *session) whyTroubled(
 		},
 		failures: saved.failures,
 	}.write(s, format{json: asJSON})
+}
+
+// whyUntroubled is for jobs of which none is in trouble: it explains their nodes, or else asks for an id.
+func (s *session) whyUntroubled(ctx context.Context, saved answers[*model.Job], asJSON bool) error {
+	if len(saved.failures) > 0 {
+		return s.failed(saved.failures)
+	}
+	if saved.reached == 1 {
+		ofNodes, err := s.fleet.Cluster(saved.records[0].Cluster).ExplainNodes(ctx)
+		if err == nil && ofNodes.Summary != "" {
+			return s.writeDiagnosis(ofNodes, asJSON)
+		}
+	}
+	return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one: %s",
+		s.from, model.Plural(len(saved.records), "job"), idsOf(saved.records)))
 }
 
 // singledOut tells the jobs whose records stand beside the mere rows of others. The sender asks about those.
