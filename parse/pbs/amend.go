@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
@@ -61,7 +62,13 @@ func (r heldRequest) Amend(to model.Amendment) (rules.Rewrite, error) {
 	}
 	if to.Time > 0 {
 		rewrite.Gives.Time = model.RoundUp(to.Time, time.Second)
-		resources = append(resources, "walltime="+model.Clock(rewrite.Gives.Time))
+		least := text.Duration(r.resource("min_walltime")).Or(0)
+		for _, field := range timeResources(rewrite.Gives.Time, least) {
+			resources = append(resources, field.Name+"="+field.Value)
+		}
+		if least > rewrite.Gives.Time {
+			rewrite.Warnings = append(rewrite.Warnings, "Its min_walltime comes down with it.")
+		}
 	}
 	var flags []string
 	for _, resource := range resources {
@@ -81,6 +88,24 @@ func (r heldRequest) Amend(to model.Amendment) (rules.Rewrite, error) {
 		slices.Reverse(rewrite.Commands)
 	}
 	return rewrite, nil
+}
+
+// timeResources set a time limit. A job that has a min_walltime shrinks to fit, and its max_walltime is what counts.
+func timeResources(limit, least time.Duration) []model.Field {
+	clock := model.Clock(limit)
+	switch {
+	case least == 0:
+		return []model.Field{{Name: "walltime", Value: clock}}
+	case least > limit:
+		return []model.Field{{Name: "min_walltime", Value: clock}, {Name: "max_walltime", Value: clock}}
+	}
+	return []model.Field{{Name: "max_walltime", Value: clock}}
+}
+
+// Restates knows that a job which shrinks to fit may start with less than its max_walltime.
+func (r heldRequest) Restates(rewrite rules.Rewrite, aspect model.Aspect) bool {
+	most := text.Duration(r.resource("max_walltime"))
+	return aspect == model.TimeAspect && r.Job().Started.Known() && most == model.Some(rewrite.Gives.Time)
 }
 
 func grows(from, to model.Amendment) bool {

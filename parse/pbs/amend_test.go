@@ -6,12 +6,17 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 )
 
-// amended gives the commands for a waiting job with those resources, or the refusal.
-func amended(t *testing.T, scheduler model.Scheduler, resources string, to model.Amendment) string {
+const (
+	stillQueued = "    job_state = Q\n"
+	nowRunning  = "    job_state = R\n    stime = Thu Jan  1 00:00:00 2026\n"
+)
+
+func recordWith(t *testing.T, scheduler model.Scheduler, state, resources string) rules.Record {
 	t.Helper()
-	shown := "Job Id: 7.s\n    job_state = Q\n    queue = workq\n"
+	shown := "Job Id: 7.s\n" + state + "    queue = workq\n"
 	for resource := range strings.FieldsSeq(resources) {
 		shown += "    Resource_List." + strings.Replace(resource, "=", " = ", 1) + "\n"
 	}
@@ -19,7 +24,13 @@ func amended(t *testing.T, scheduler model.Scheduler, resources string, to model
 	if err := ReadJobs(strings.NewReader(shown+"\n"), Options{Zone: time.UTC, Details: true}, &out); err != nil {
 		t.Fatal(err)
 	}
-	rewrite, err := RecordOf(out.Details[0]).Amend(to)
+	return RecordOf(out.Details[0])
+}
+
+// amended gives the commands for a waiting job with those resources, or the refusal.
+func amended(t *testing.T, scheduler model.Scheduler, resources string, to model.Amendment) string {
+	t.Helper()
+	rewrite, err := recordWith(t, scheduler, stillQueued, resources).Amend(to)
 	if err != nil {
 		return "refused"
 	}
@@ -55,6 +66,9 @@ func TestAmendKeepsTheRestOfTheRequest(t *testing.T) {
 		{model.PBS, "walltime=02:00:00", to{Time: time.Hour, Queue: "short"},
 			"qalter -l walltime=01:00:00; qmove short"},
 		{model.PBS, "walltime=00:10:00", to{Time: time.Hour, Queue: "long"}, "qmove long; qalter -l walltime=01:00:00"},
+		{model.PBS, "min_walltime=00:10:00", to{Time: time.Hour}, "qalter -l max_walltime=01:00:00"},
+		{model.PBS, "min_walltime=00:10:00 max_walltime=05:00:00", to{Time: time.Minute},
+			"qalter -l min_walltime=00:01:00 -l max_walltime=00:01:00"},
 		{model.PBS, "", to{Account: "bio", Queue: "workq"}, "qalter -A bio"},
 		{model.PBS, "", to{Queue: "workq@elsewhere"}, "refused"},
 		{model.PBS, "", to{QOS: "high"}, "refused"},
@@ -66,6 +80,23 @@ func TestAmendKeepsTheRestOfTheRequest(t *testing.T) {
 	} {
 		if got := amended(t, c.scheduler, c.resources, c.to); got != c.want {
 			t.Errorf("%s, %v:\n got %s\nwant %s", c.resources, c.to.Flags(), got, c.want)
+		}
+	}
+}
+
+func TestAJobThatShrinksToFitGoesByItsMaxWalltimeUntilItStarts(t *testing.T) {
+	const resources = "min_walltime=00:10:00 max_walltime=05:00:00 walltime=02:00:00"
+	if got := recordWith(t, model.PBS, stillQueued, resources).Asks().Time; got != 5*time.Hour {
+		t.Errorf("it asks for %v", got)
+	}
+	started := recordWith(t, model.PBS, nowRunning, resources)
+	if got := started.Asks().Time; got != 2*time.Hour {
+		t.Errorf("it was given %v", got)
+	}
+	for limit, want := range map[time.Duration]bool{5 * time.Hour: true, 3 * time.Hour: false} {
+		rewrite := rules.Rewrite{Gives: model.Amendment{Time: limit}}
+		if got := started.(rules.Restating).Restates(rewrite, model.TimeAspect); got != want {
+			t.Errorf("after a change to %v: got %v", limit, got)
 		}
 	}
 }

@@ -27,7 +27,7 @@ const maxChunks = 1_000_000
 // askFor is the request in a list of resources, as qsub -l gives them or a job's record has them.
 func askFor(list settings) rules.Ask {
 	ask := rules.Ask{
-		Time:    text.Duration(cmp.Or(list["walltime"], list["max_walltime"])).Or(0),
+		Time:    text.Duration(cmp.Or(list["max_walltime"], list["walltime"])).Or(0),
 		MinTime: text.Duration(list["min_walltime"]).Or(0),
 		Own:     map[string]string{},
 	}

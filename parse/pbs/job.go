@@ -39,6 +39,8 @@ func buildJob(r *record, zone *time.Location) (job model.Job, ok bool) {
 		// What an earlier attempt left behind is not this one's.
 		job.Started = 0
 		job.Elapsed = model.Opt[time.Duration]{}
+		// A job that shrinks to fit gets a new walltime as it starts.
+		job.Limit = cmp.Or(text.Duration(r.get("Resource_List.max_walltime")), job.Limit)
 		job.Estimated = text.Time(cmp.Or(r.get("estimated.start_time"), r.get("Execution_Time")), zone)
 	} else {
 		setHosts(&job, r.get("exec_host"))

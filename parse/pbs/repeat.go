@@ -132,8 +132,10 @@ func (r *repetition) amend(to model.Amendment) error {
 	r.line.options.Set("-q", to.Queue)
 	r.line.options.Set("-A", to.Account)
 	if to.Time > 0 {
-		name := pick.If(r.resource("min_walltime") != "", "max_walltime", "walltime")
-		r.line.resources.Set(name, model.Clock(model.RoundUp(to.Time, time.Second)))
+		least := text.Duration(r.resource("min_walltime")).Or(0)
+		for _, field := range timeResources(model.RoundUp(to.Time, time.Second), least) {
+			r.line.resources.Set(field.Name, field.Value)
+		}
 	}
 	// A limit on virtual memory that is below the new request would end the job first.
 	if limit, isSet := size(r.resource("vmem")).Get(); isSet && limit < to.Memory {

@@ -16,6 +16,13 @@ type Record interface {
 	Amend(to model.Amendment) (Rewrite, error)
 }
 
+// Restating is a Record that can show a change in other terms than it was made in. The scheduler has its own way of
+// writing names, and once a job has started its record has what it was given.
+type Restating interface {
+	// Restates reports whether an aspect of the record is what the scheduler may make of the rewrite.
+	Restates(rewrite Rewrite, aspect model.Aspect) bool
+}
+
 // Rewrite is how a scheduler is told of an amendment.
 type Rewrite struct {
 	// Commands lack the ids of the jobs, and run in this order.
