@@ -32,6 +32,11 @@ func (r rowRecord) Amend(to model.Amendment) (rules.Rewrite, error) {
 	return rules.Rewrite{Commands: [][]string{to.Flags()}, Gives: to.Over(r.Asks())}, nil
 }
 
+// Restates lets a job start with less time than it asks for.
+func (r rowRecord) Restates(rewrite rules.Rewrite, aspect model.Aspect) bool {
+	return aspect == model.TimeAspect && r.job.Started.Known() && r.Asks().Time < rewrite.Gives.Time
+}
+
 func (e editable) Records(context.Context, []*model.Job) (records []rules.Record, _ error) {
 	e.note("records")
 	e.edit(func() {
@@ -114,6 +119,29 @@ func TestAnEditIsBoundToWhatWasShownAndJudgedByTheRecord(t *testing.T) {
 			same(t, "before", forecasts[0].Before.Outlook, model.Stuck)
 			same(t, "after", forecasts[0].After.Outlook, model.Starts)
 			meanwhile(e)
+			same(t, "outcome", toldOf(proposal), want)
+		})
+	}
+}
+
+func TestAJobThatStartsAtOnceIsToldWithWhatItWasGiven(t *testing.T) {
+	for want, c := range map[string]struct {
+		given   time.Duration
+		refusal []string
+	}{
+		"1 changed": {given: time.Hour},
+		"1 changed; it has started, with time 35m": {given: 35 * time.Minute},
+		"1 not changed: its record has time 2h":    {given: 2 * time.Hour},
+		"1 not changed: 1 is no longer pending":    {35 * time.Minute, []string{"1 is no longer pending"}},
+	} {
+		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+			e.do = func(backend.Step) ([]string, error) {
+				e.queue[0].State = model.Running
+				e.queue[0].Started = 1
+				e.queue[0].Limit = model.Some(c.given)
+				return c.refusal, nil
+			}
+			proposal, _, _ := fleet.PrepareEdits(t.Context(), choices).Propose(model.Amendment{Time: time.Hour})
 			same(t, "outcome", toldOf(proposal), want)
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
@@ -45,18 +46,16 @@ func (b *jobBatch) byRecords(outcome model.Outcome, fresh *recordBook) model.Out
 			planned[0].Gives.Queue = record.Asks().Queue
 			note = "the scheduler sent it on to queue " + record.Asks().Queue
 		}
-		lacking, taken := compareRequests(b.change.To.Sets(), planned[0], record)
-		if len(lacking) == 0 {
-			continue
+		found := compareRequests(b.change.To.Sets(), planned[0], record)
+		// What a job was given may as well come of its old request, so it does not outweigh a refusal.
+		isBorneOut := len(found.lacking) == 0 && (len(found.given) == 0 || outcome.Result != model.Refused)
+		if !isBorneOut {
+			return found.shortfall(outcome)
 		}
-		result, words := model.NoEffect, "its record has "+strings.Join(lacking, ", ")
-		if outcome.Result == model.Refused {
-			result, words = model.Refused, outcome.Words
+		if len(found.given) > 0 {
+			subject := pick.If(record.Job().ID == outcome.Job.ID, "it", record.Job().ID)
+			note = subject + " has started, with " + strings.Join(found.given, ", ")
 		}
-		if len(taken) > 0 {
-			words += "; but it does now have " + strings.Join(taken, ", ")
-		}
-		return with(outcome, result, words)
 	}
 	if outcome.Result == model.Refused {
 		return with(outcome, model.Unconfirmed, "its record has the change, though the scheduler said: "+outcome.Words)
@@ -64,30 +63,57 @@ func (b *jobBatch) byRecords(outcome model.Outcome, fresh *recordBook) model.Out
 	return with(outcome, model.Done, note)
 }
 
-// isRouted reports whether a job that was to move is in neither its old queue nor the one that was named.
+// isRouted reports whether a job that was to move is in neither its old queue nor one that was named.
 func isRouted(planned rewritten, record rules.Record) bool {
 	queue := record.Asks().Queue
 	moves := planned.Gives.Queue != planned.from.Queue
-	return moves && queue != planned.from.Queue && queue != planned.Gives.Queue
+	isAsNamed := queue == planned.Gives.Queue || restates(record, planned.Rewrite, model.QueueAspect)
+	return moves && queue != planned.from.Queue && !isAsNamed
 }
 
-// compareRequests words what a record has in place of the planned values, and those that it has taken.
-func compareRequests(aspects []model.Aspect, planned rewritten, record rules.Record) (lacking, taken []string) {
+// comparison is what a record has for the aspects of a change, each in words such as "time 2h".
+type comparison struct {
+	taken   []string // the planned values, where they are new
+	given   []string // what the scheduler made of the planned values as it started the job
+	lacking []string // what stands in place of the others
+}
+
+func compareRequests(aspects []model.Aspect, planned rewritten, record rules.Record) comparison {
+	var found comparison
 	asks := record.Asks()
 	for _, aspect := range aspects {
-		has, wanted := asks.Text(aspect), planned.Gives.Text(aspect)
+		has := asks.Text(aspect)
 		words := aspect.String() + " " + valueWords(asks, aspect)
+		isAsPlanned := has == planned.Gives.Text(aspect)
 		switch {
-		case has == wanted && has != planned.from.Text(aspect):
-			taken = append(taken, words)
-		case has != wanted && !wasRounded(aspect, planned.Gives, record):
-			lacking = append(lacking, words)
+		case !isAsPlanned && !restates(record, planned.Rewrite, aspect):
+			found.lacking = append(found.lacking, words)
+		case !isAsPlanned && record.Job().Started.Known():
+			found.given = append(found.given, words)
+		case has != planned.from.Text(aspect):
+			found.taken = append(found.taken, words)
 		}
 	}
-	return lacking, taken
+	return found
 }
 
-// wasRounded reports whether a job that has started was given more CPUs than it asked for, to make whole cores.
-func wasRounded(aspect model.Aspect, wanted model.Amendment, record rules.Record) bool {
-	return aspect == model.CPUsAspect && record.Job().Started.Known() && record.Asks().CPUs > wanted.CPUs
+// shortfall is the outcome of a change that the record does not bear out.
+func (c comparison) shortfall(outcome model.Outcome) model.Outcome {
+	result, words := model.NoEffect, "its record has "+strings.Join(c.lacking, ", ")
+	if outcome.Result == model.Refused {
+		result, words = model.Refused, outcome.Words
+	}
+	if len(c.taken) > 0 {
+		words += "; but it does now have " + strings.Join(c.taken, ", ")
+	}
+	return with(outcome, result, words)
+}
+
+func restates(record rules.Record, rewrite rules.Rewrite, aspect model.Aspect) bool {
+	// Any scheduler may give more CPUs than were asked for, to make whole cores or nodes.
+	if aspect == model.CPUsAspect {
+		return record.Job().Started.Known() && record.Asks().CPUs > rewrite.Gives.CPUs
+	}
+	restating, ok := record.(rules.Restating)
+	return ok && restating.Restates(rewrite, aspect)
 }

@@ -61,10 +61,15 @@ func seed(t *testing.T) {
 	t.Cleanup(func() { reseed(t) })
 }
 
-func reseed(t *testing.T) {
+func emptyQueue(t *testing.T) {
 	t.Helper()
 	as(t, "root", `for user in alice bob carol; do scancel -Q -u $user; done`)
 	await.Until(t, "the queue is empty", func() bool { return len(as(t, "root", "squeue -h")) == 0 })
+}
+
+func reseed(t *testing.T) {
+	t.Helper()
+	emptyQueue(t)
 	as(t, "root", "sacctmgr -i modify account chem set RawUsage=0")
 	endReservations(t)
 	if out, err := exec.Command(siteScript, "seed").CombinedOutput(); err != nil {

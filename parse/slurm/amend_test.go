@@ -6,18 +6,24 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 )
 
-// amended gives the settings for a waiting job of which scontrol shows those attributes, or the refusal.
-func amended(t *testing.T, shown string, to model.Amendment) string {
+// recordShown is that of a job of which scontrol shows those attributes.
+func recordShown(t *testing.T, shown string) rules.Record {
 	t.Helper()
-	record := "JobId=7 JobName=a UserId=alice(1) GroupId=g(1) JobState=PENDING " + shown +
-		" WorkDir=/ StdIn=/dev/null\n"
+	record := "JobId=7 JobName=a UserId=alice(1) GroupId=g(1) " + shown + " WorkDir=/ StdIn=/dev/null\n"
 	records, err := ReadRecords(strings.NewReader(record+"JobId=8 WorkDir=/\n"), time.UTC, []string{"7"})
 	if err != nil || len(records) != 1 {
 		t.Fatal(records, err)
 	}
-	rewrite, err := records[0].Amend(to)
+	return records[0]
+}
+
+// amended gives the settings for a waiting job, or the refusal.
+func amended(t *testing.T, shown string, to model.Amendment) string {
+	t.Helper()
+	rewrite, err := recordShown(t, "JobState=PENDING "+shown).Amend(to)
 	if err != nil {
 		return "refused: " + err.Error()
 	}
@@ -67,6 +73,52 @@ func TestAmendKeepsTheRestOfTheRequest(t *testing.T) {
 		isRefusedAsWanted := strings.HasPrefix(c.want, "refused") && strings.HasPrefix(got, c.want)
 		if got != c.want && !isRefusedAsWanted {
 			t.Errorf("%s, %v:\n got %s\nwant %s", c.shown, c.to.Flags(), got, c.want)
+		}
+	}
+}
+
+func TestARecordRestatesOnlyWhatSlurmMayMakeOfAChange(t *testing.T) {
+	type to = model.Amendment
+	const (
+		waits = "JobState=PENDING "
+		runs  = "JobState=RUNNING StartTime=2026-01-01T00:00:00 "
+		least = " TimeMin=00:35:00"
+	)
+	shorter := to{Time: 4 * time.Hour}
+	larger := to{Memory: 6 * model.GiB}
+	oneGPU := to{GPUs: model.Some(1)}
+	for _, c := range []struct {
+		before string
+		to     to
+		after  string
+		want   bool
+	}{
+		{least, shorter, runs + "TimeLimit=00:35:00" + least, true},
+		{least, shorter, runs + "TimeLimit=05:00:00" + least, false},
+		{least, shorter, waits + "TimeLimit=00:35:00" + least, false},
+		{"", shorter, runs + "TimeLimit=00:35:00 TimeMin=N/A", false},
+
+		{"MinMemoryNode=1G", larger, runs + "NumNodes=2 MinMemoryNode=6G", true},
+		{"MinMemoryNode=1G", larger, runs + "NumNodes=2 MinMemoryNode=1G", false},
+		{"NumCPUs=3 NumTasks=3 MinMemoryCPU=1G", larger, runs + "NumCPUs=16 MinMemoryCPU=2G", true},
+		{"NumCPUs=3 NumTasks=3 MinMemoryCPU=1G", larger, runs + "NumCPUs=16 MinMemoryCPU=1G", false},
+		{"TresPerNode=gres/gpu:2", oneGPU, runs + "NumNodes=2 TresPerNode=gres/gpu:1", true},
+		{"TresPerNode=gres/gpu:2", oneGPU, runs + "NumNodes=2 TresPerNode=gres/gpu:2", false},
+
+		{"Partition=a", to{Queue: "b,a"}, waits + "Partition=a,b", true},
+		{"Partition=a", to{Queue: "b,a"}, waits + "Partition=a", false},
+		{"Partition=a", to{Queue: "b,a"}, runs + "Partition=a", true},
+		{"Partition=a", to{Queue: "b,c"}, runs + "Partition=a", false},
+		{"QOS=normal", to{QOS: "HIGH,long"}, runs + "QOS=high", true},
+		{"Account=bio", to{Account: "LAB1"}, waits + "Account=lab1", true},
+		{"Account=bio", to{Account: "LAB1"}, waits + "Account=bio", false},
+	} {
+		rewrite, err := recordShown(t, waits+c.before).Amend(c.to)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := recordShown(t, c.after).(rules.Restating).Restates(rewrite, c.to.Sets()[0]); got != c.want {
+			t.Errorf("%s, with %v, became %s: got %v", c.before, c.to.Flags(), c.after, got)
 		}
 	}
 }
