@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"math"
 	"time"
 
@@ -25,12 +26,24 @@ func RefuseLongTable(input io.Reader) (io.Reader, error) { return refuseOver(mod
 func refuseOver(maxRows int, input io.Reader) (io.Reader, error) {
 	if file, isFile := input.(io.ReaderAt); isFile {
 		if _, err := file.ReadAt(make([]byte, 1), 0); err == nil { // it fails for a pipe
-			return input, countRows(io.NewSectionReader(file, 0, math.MaxInt64), maxRows, math.MaxInt64)
+			size := sizeOf(input)
+			return input, countRows(io.NewSectionReader(file, 0, size), maxRows, size)
 		}
 	}
 	pipe := &heldBack{input: input}
 	err := countRows(io.LimitReader(pipe, maxHeldBack), maxRows, maxHeldBack)
 	return pipe.again(), err
+}
+
+// sizeOf is the most that the input can hold.
+func sizeOf(input io.Reader) int64 {
+	if file, isFile := input.(fs.File); isFile {
+		info, err := file.Stat()
+		if err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return math.MaxInt64
 }
 
 // countRows gives up early if too many rows would not fit in room bytes.
@@ -40,8 +53,9 @@ func countRows(input io.Reader, maxRows int, room int64) error {
 	if err != nil {
 		return nil //nolint:nilerr // it is short, or its parser will meet the fault
 	}
-	rows := rowsOfTable(sample[:bytes.LastIndexByte(sample, '\n')+1])
-	if rows == 0 || int64(sampleSize/rows)*int64(maxRows) > room {
+	sample = sample[:bytes.LastIndexByte(sample, '\n')+1]
+	rows := rowsIn(sample)
+	if rows == 0 || int64(sampleSize/rows)*int64(maxRows) > room || !areRecords(sample, rows) {
 		return nil
 	}
 	// The head of the table, and a message around it, have lines that are no records.
@@ -59,24 +73,25 @@ func countRows(input io.Reader, maxRows int, room int64) error {
 	return nil
 }
 
-// rowsOfTable counts the sample's rows. It is 0 unless nearly all of them are records.
-func rowsOfTable(sample []byte) int {
+func rowsIn(sample []byte) int {
 	rows := 0
 	for line := range bytes.Lines(sample) {
 		if isRow(line) {
 			rows++
 		}
 	}
+	return rows
+}
+
+// areRecords reports whether nearly all of the sample's rows are.
+func areRecords(sample []byte, rows int) bool {
 	found, _ := ReadMessage(bytes.NewReader(sample), time.UTC, "")
 	records := 0
 	for _, part := range found.Parts {
 		records += len(part.Listing.Jobs) + len(part.Listing.Nodes)
 	}
 	const nearlyAll = 0.9
-	if float64(records) < nearlyAll*float64(rows) {
-		return 0
-	}
-	return rows
+	return float64(records) >= nearlyAll*float64(rows)
 }
 
 // isRow takes any line with a digit, unless it is a step of a job in sacct.

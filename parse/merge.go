@@ -107,7 +107,11 @@ func addAsItIs(read, out *model.Listing) error {
 	out.Cluster = read.Cluster
 	out.Jobs = append(out.Jobs, read.Jobs...)
 	out.Nodes = append(out.Nodes, read.Nodes...)
-	out.Details = append(out.Details, read.Details...)
+	if len(out.Details) == 0 {
+		out.Details = slices.Clip(read.Details) // they are large, and a copy would add to the peak of memory
+	} else {
+		out.Details = append(out.Details, read.Details...)
+	}
 	out.Unreadable += read.Unreadable
 	out.FirstUnreadable = cmp.Or(out.FirstUnreadable, read.FirstUnreadable)
 	out.Warning = cmp.Or(out.Warning, read.Warning)

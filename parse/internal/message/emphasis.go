@@ -3,6 +3,7 @@ package message
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
@@ -27,10 +28,10 @@ var (
 	freeHeadings = text.SetOfWords("name jobname comment command reason work_dir workdir submitline")
 )
 
-// note is shown each line of content, without its emphasis.
+// note is shown each line of content that has no signOfValue, without its emphasis.
 func (e *emphasis) note(line string) {
 	const longest = 1000
-	if len(line) > longest || text.StartsWithDigit(line) || strings.ContainsAny(line, "0123456789=<\"") {
+	if len(line) > longest {
 		return
 	}
 	words := strings.Fields(line)
@@ -51,13 +52,18 @@ func isFreeHeading(word string) bool { return freeHeadings[strings.ToLower(word)
 // takeOff changes only a line that may be a row.
 func (e *emphasis) takeOff(l *line) {
 	// PBS wraps a long value on to lines that start with a tab.
-	if l.goesOn || strings.HasPrefix(l.text, "\t") && !e.isMessage || isCutMark(l.text) {
+	isFold := strings.HasPrefix(l.text, "\t") && !e.isMessage
+	isElement := strings.HasPrefix(strings.TrimLeft(l.text, " "), "<")
+	if l.goesOn || isFold || isElement || isCutMark(l.text) {
 		return
 	}
 	row, hasRemark := e.withoutRemark(e.withoutBoldRow(l.text))
 	row = e.withoutBoldCells(e.withoutBoldRow(row))
+	if row == l.text {
+		return
+	}
 	isRow := text.StartsWithDigit(row) || strings.Contains(strings.TrimSpace(row), "  ") || !text.ReadsAsProse(row)
-	if row == l.text || !isRow {
+	if !isRow {
 		return
 	}
 	if l.literal == l.text {
@@ -67,6 +73,9 @@ func (e *emphasis) takeOff(l *line) {
 }
 
 func (e *emphasis) withoutRemark(line string) (row string, hasRemark bool) {
+	if !mayHoldArrow(line) {
+		return line, false
+	}
 	all := arrow.FindAllStringSubmatchIndex(line, 4)
 	for _, at := range all {
 		row, remark := strings.TrimRight(line[:at[0]], " \t"), line[at[0]+1:]
@@ -77,6 +86,26 @@ func (e *emphasis) withoutRemark(line string) (row string, hasRemark bool) {
 		}
 	}
 	return line, false
+}
+
+// mayHoldArrow and mayHoldBold spare the patterns the many lines of output that have a "<" or a "*".
+func mayHoldArrow(line string) bool {
+	for i := range len(line) {
+		isShaft := i > 0 && line[i-1] == '<' && strings.IndexByte("<-=", line[i]) >= 0
+		if isShaft || line[i] >= utf8.RuneSelf {
+			return true
+		}
+	}
+	return false
+}
+
+func mayHoldBold(line string) bool {
+	for i := range len(line) {
+		if line[i] == '*' && (i == 0 || line[i-1] <= ' ') {
+			return true
+		}
+	}
+	return false
 }
 
 // endsInFreeText reports whether the start of a row may stop within a name.
@@ -95,6 +124,9 @@ func (e *emphasis) endsInFreeText(row string) bool {
 
 func (e *emphasis) withoutBoldRow(line string) string {
 	row := strings.TrimSpace(line)
+	if !strings.HasPrefix(row, "*") {
+		return line
+	}
 	startsWithName := e.heading != "" && isFreeHeading(strings.Fields(e.heading)[0])
 	for _, stars := range []string{"**", "*"} {
 		inner, opens := strings.CutPrefix(row, stars)
@@ -109,7 +141,7 @@ func (e *emphasis) withoutBoldRow(line string) string {
 
 func (e *emphasis) withoutBoldCells(row string) string {
 	const mostCells = 20
-	for from, cells := 0, 0; cells < mostCells; cells++ {
+	for from, cells := 0, 0; cells < mostCells && mayHoldBold(row[from:]); cells++ {
 		at := bold.FindStringSubmatchIndex(row[from:])
 		if at == nil {
 			break

@@ -2,6 +2,7 @@ package message
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"strings"
@@ -45,6 +46,7 @@ func (l *line) isPlain() bool { return l.depth == 0 && !l.isMarkedUp }
 // source gives the lines of a message in turn. It leaves out the marks of cuts.
 type source struct {
 	input   *bufio.Reader
+	batch   string // whole lines that have been taken from the input
 	number  int
 	inPiece bool // the last line goes on
 	marks   marks
@@ -103,6 +105,13 @@ func (s *source) scan() bool {
 
 // readLine returns a line with its end, or as much of one as text.MaxLine.
 func (s *source) readLine() (raw string, goesOn bool) {
+	if s.batch == "" {
+		s.batch = s.bufferedLines()
+	}
+	if end := strings.IndexByte(s.batch, '\n') + 1; end > 0 {
+		raw, s.batch = s.batch[:end], s.batch[end:]
+		return raw, false
+	}
 	var long []byte
 	for s.err == nil {
 		piece, err := s.input.ReadSlice('\n')
@@ -119,6 +128,14 @@ func (s *source) readLine() (raw string, goesOn bool) {
 		}
 	}
 	return "", false
+}
+
+// bufferedLines takes the whole lines that the input has at hand, in one allocation.
+func (s *source) bufferedLines() string {
+	buffered, _ := s.input.Peek(s.input.Buffered())
+	lines := string(buffered[:bytes.LastIndexByte(buffered, '\n')+1])
+	_, _ = s.input.Discard(len(lines))
+	return lines
 }
 
 // failure is the error that ended the input, if it did not simply end.

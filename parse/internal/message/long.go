@@ -1,6 +1,7 @@
 package message
 
 import (
+	"bytes"
 	"io"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ type longBlock struct {
 	opening, name string
 	shapes        map[shape]bool
 	buffer        []string
-	ready         strings.Reader
+	ready         bytes.Buffer // the text that has been passed and not yet read
 	err           error
 }
 
@@ -54,18 +55,16 @@ func (b *longBlock) Read(p []byte) (int, error) {
 		if b.err != nil {
 			return 0, b.err
 		}
-		var more string
-		more, b.err = b.next()
-		b.ready.Reset(more)
+		b.err = b.next()
 	}
 	return b.ready.Read(p)
 }
 
-// next returns more of the block's text, with io.EOF if that is the last.
-func (b *longBlock) next() (string, error) {
+// next makes more of the block's text ready, and returns io.EOF if that is the last.
+func (b *longBlock) next() error {
 	w := b.search.window
 	if !w.fill() {
-		return "", io.EOF
+		return io.EOF
 	}
 	if first, _ := strings.CutPrefix(b.forms()[w.at], b.block.margin); b.opens(first) {
 		b.head = nil
@@ -73,12 +72,13 @@ func (b *longBlock) next() (string, error) {
 	ahead := b.ahead()
 	switch {
 	case len(ahead) == 0:
-		return "", io.EOF
+		return io.EOF
 	case b.document != nil:
 		lines, ends := b.document.extent(ahead, w.lines[w.at:])
-		return b.pass(ahead[:lines]), endIf(ends)
+		b.pass(ahead[:lines])
+		return endIf(ends)
 	case slices.ContainsFunc(w.lines[w.at:w.at+len(ahead)], func(l line) bool { return l.goesOn }):
-		return "", text.ErrTooLong
+		return text.ErrTooLong
 	}
 	records := b.lastOpening(ahead)
 	known := b.knownLines(ahead)
@@ -87,7 +87,8 @@ func (b *longBlock) next() (string, error) {
 	}
 	switch {
 	case known > 0:
-		return b.pass(ahead[:b.upToOpening(ahead, known)]), nil
+		b.pass(ahead[:b.upToOpening(ahead, known)])
+		return nil
 	case b.head == nil && records > 0:
 		return b.askFinder(ahead[:records], true)
 	case records > 0:
@@ -129,7 +130,10 @@ func (b *longBlock) ahead() []string {
 
 // step is how many lines to look at. Between records it reaches the next one, if that is in the window.
 func (b *longBlock) step() int {
-	if b.head != nil {
+	switch {
+	case b.document != nil:
+		return recordStep
+	case b.head != nil:
 		return rowStep
 	}
 	opens := func(l string) bool { return b.opens(strings.TrimPrefix(l, b.block.margin)) }
@@ -179,19 +183,16 @@ func (b *longBlock) knownLines(lines []string) int {
 	return last
 }
 
-// pass moves past the lines, and returns their text.
-func (b *longBlock) pass(lines []string) string {
+// pass moves past the lines, and makes their text ready.
+func (b *longBlock) pass(lines []string) {
 	w := b.search.window
-	var passed strings.Builder
-	passed.Grow(w.weightOf(len(lines)))
 	for i, l := range lines {
-		passed.WriteString(l)
+		b.ready.WriteString(l)
 		if source := &w.lines[w.at+i]; !source.goesOn && !source.unterminated {
-			passed.WriteByte('\n')
+			b.ready.WriteByte('\n')
 		}
 	}
 	b.search.take(len(lines))
-	return passed.String()
 }
 
 // opensAlike reports whether two lines start with the same few letters at the same indent, as two records do.

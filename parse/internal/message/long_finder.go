@@ -12,7 +12,7 @@ import (
 )
 
 // askFinder has the Finder look at the next lines, which may be known to end where a record does.
-func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error) {
+func (b *longBlock) askFinder(ahead []string, endWithRecord bool) error {
 	w := b.search.window
 	shown := slices.Concat(b.head, ahead)
 	block := b.find(shown)
@@ -21,11 +21,12 @@ func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error
 	isLastRecord := w.isAll && w.at+len(ahead) == len(w.lines) && ahead[0] == b.opening && !hasWords(b.opening)
 	switch {
 	case isLastRecord && b.head == nil && block.Name != b.name: // it is cut off, as its reader will say
-		return b.pass(ahead), io.EOF
+		b.pass(ahead)
+		return io.EOF
 	case taken <= 0 || b.head == nil && block.Name != b.name:
-		return "", io.EOF
+		return io.EOF
 	case block.Doubt != "" && b.block.Doubt == "":
-		return "", fmt.Errorf("from line %d on: %s", w.current().number, block.Doubt)
+		return fmt.Errorf("from line %d on: %s", w.current().number, block.Doubt)
 	}
 	ends, isAll := endsWithLines(block.Text, ahead[:taken])
 	isAsItCame := block.Doubt != "" || isAll || ends && b.head != nil
@@ -51,17 +52,19 @@ func (b *longBlock) askFinder(ahead []string, endWithRecord bool) (string, error
 		taken = len(ahead)
 	}
 	if isAsItCame && taken > 0 {
-		return b.pass(ahead[:taken]), endIf(!goesOn)
+		b.pass(ahead[:taken])
+		return endIf(!goesOn)
 	}
 	mended, follows := strings.CutPrefix(block.Text, closed(b.find(head).Text))
 	if !follows || taken <= 0 {
-		return "", fmt.Errorf("its wrapped lines cannot be put together from line %d on; "+
+		return fmt.Errorf("its wrapped lines cannot be put together from line %d on; "+
 			"ask for the output as an attachment", w.current().number)
 	}
 	mended = b.search.textOf(saved.Block{Lines: taken, Text: mended})
 	b.search.noteForeign(block.Foreign, len(head), taken)
 	b.search.take(taken)
-	return mended, endIf(!goesOn)
+	b.ready.WriteString(mended)
+	return endIf(!goesOn)
 }
 
 // closed is the text with one line end after its last line, if it has any.

@@ -47,6 +47,7 @@ func (m *marks) continuing(l line) line {
 }
 
 func (m *marks) classify(l *line, seen signs) {
+	asSeen := l.text
 	rest, depth := unquoted(l.text)
 	l.text = rest
 	l.depth += depth
@@ -70,7 +71,12 @@ func (m *marks) classify(l *line, seen signs) {
 	if seen.has(signOfEmphasis) {
 		m.emphasis.takeOff(l)
 	}
-	m.emphasis.note(l.text)
+	if l.text != asSeen {
+		seen = signsOf(l.text)
+	}
+	if !seen.has(signOfValue) {
+		m.emphasis.note(l.text)
+	}
 }
 
 // unquoted takes off the marks of a reply, each with the one space that a mail program adds.

@@ -9,11 +9,13 @@ const (
 	signOfPrompt
 	signOfHTML
 	signOfEmphasis
+	signOfValue // which neither a heading nor plain speech has
 )
 
 var signsOfByte = func() (table [256]signs) {
 	for sign, set := range map[signs]string{
 		signOfFence: "`~{}[", signOfPrompt: "$#%>❯➜»", signOfHTML: "<&", signOfEmphasis: "*<←👈",
+		signOfValue: `0123456789=<"`,
 	} {
 		for i := range len(set) {
 			table[set[i]] |= sign

@@ -24,7 +24,11 @@ var ErrTooLong error = &model.LimitError{What: "the output has a line or field o
 // NewScanner returns a scanner whose tokens may be as long as MaxLine.
 func NewScanner(r io.Reader, split bufio.SplitFunc) *bufio.Scanner {
 	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 64<<10), MaxLine+2)
+	size := 64 << 10
+	if block, isHeld := r.(*strings.Reader); isHeld { // a message may have thousands of short ones
+		size = min(size, block.Len()+1)
+	}
+	scanner.Buffer(make([]byte, size), MaxLine+2)
 	scanner.Split(split)
 	return scanner
 }

@@ -48,7 +48,8 @@ func ReadsAsProse(line string) bool {
 	}
 	const endLength = 3
 	line = strings.TrimSpace(line)
-	return sentenceEnd.MatchString(line[max(0, len(line)-endLength):])
+	endsInMark := line != "" && strings.IndexByte(".?!:,", line[len(line)-1]) >= 0
+	return endsInMark && sentenceEnd.MatchString(line[max(0, len(line)-endLength):])
 }
 
 // maxDamagedRows is how many may follow each other within one table.

@@ -72,9 +72,13 @@ func byCluster(all model.Listing) ([]*Backend, error) {
 			listing.Warning = "it does not say how many tasks " + job.ID + " has, so the counts may be too low"
 		}
 	}
-	for _, detail := range all.Details {
-		listing := listingOf(detail.Job.Cluster)
-		listing.Details = append(listing.Details, detail)
+	if len(backends) == 1 {
+		backends[0].listing.Details = all.Details // a copy would add to the peak of memory
+	} else {
+		for _, detail := range all.Details {
+			listing := listingOf(detail.Job.Cluster)
+			listing.Details = append(listing.Details, detail)
+		}
 	}
 	for _, node := range all.Nodes {
 		listing := listingOf(node.Cluster)

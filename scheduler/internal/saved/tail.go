@@ -23,9 +23,13 @@ func NewTail(input io.Reader, size int) *Tail { return &Tail{input: input, size:
 func (t *Tail) Read(p []byte) (int, error) {
 	n, err := t.input.Read(p)
 	t.last = append(t.last, p[:n]...)
-	t.last = t.last[max(0, len(t.last)-t.size):]
+	if len(t.last) > 2*t.size { // in place, since a slice that only slid on would be allocated again and again
+		t.last = append(t.last[:0], t.end()...)
+	}
 	return n, err
 }
+
+func (t *Tail) end() []byte { return t.last[max(0, len(t.last)-t.size):] }
 
 // RefuseLongTable looks ahead, before anything is read.
 func (t *Tail) RefuseLongTable() (err error) {
@@ -34,7 +38,7 @@ func (t *Tail) RefuseLongTable() (err error) {
 }
 
 // SoFar is the end of what has been read.
-func (t *Tail) SoFar() string { return string(t.last) }
+func (t *Tail) SoFar() string { return string(t.end()) }
 
 // End reads on to the end of the input, and returns that.
 func (t *Tail) End() (string, error) {
@@ -48,5 +52,5 @@ func (t *Tail) End() (string, error) {
 	if read > maxStream {
 		return "", errors.New("hpcq reads up to 256 MiB of a log from a pipe; give its file, or only its end")
 	}
-	return string(t.last), err
+	return t.SoFar(), err
 }
