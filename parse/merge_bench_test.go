@@ -16,6 +16,7 @@ func BenchmarkMerge(b *testing.B) {
 	record := func(ids string) string { return scontrolRecord(ids, "a", "PENDING Reason=Priority") }
 	bareRecord := func(ids string) string { return strings.TrimPrefix(record(ids), "$ scontrol show job\n") }
 	task := func(n string) string { return bareRecord("JobId=9" + n + " ArrayJobId=3 ArrayTaskId=" + n) }
+	instance := func(n string) string { return geInstance("q"+n, 0) }
 	for name, message := range map[string]func(each func(func(n string) string) string) string{
 		"rows and records": func(each func(func(string) string) string) string {
 			return squeueHead + each(row) + "$ scontrol show job\n" +
@@ -35,6 +36,24 @@ func BenchmarkMerge(b *testing.B) {
 		},
 		"one node many times": func(each func(func(string) string) string) string {
 			return each(func(n string) string { return sinfoHead + "p" + n + " up infinite 1 idle n1\n" })
+		},
+		"one host in many queues": func(each func(func(string) string) string) string {
+			return each(instance)
+		},
+		"one queue many times": func(each func(func(string) string) string) string {
+			return each(func(n string) string { return sinfoHead + "p up infinite 1 idle n" + n + "\n" })
+		},
+		"one job with many errors": func(each func(func(string) string) string) string {
+			return each(func(n string) string {
+				return "$ qstat -j 7\njob_number:                 7\nowner:                      erin\n" +
+					"error reason    1:          can't open output file /a/" + n + "\n"
+			})
+		},
+		"one job with many fields": func(each func(func(string) string) string) string {
+			return each(func(n string) string { return commentedRecord("7.srv", "x\n    Resource_List.r"+n+" = 1") })
+		},
+		"one array in many ranges": func(each func(func(string) string) string) string {
+			return each(func(n string) string { return squeueHead + row("3_["+n+"0-"+n+"9]") })
 		},
 	} {
 		for _, size := range []int{3_000, 30_000} {

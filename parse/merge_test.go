@@ -35,6 +35,11 @@ func geRow(id, state, tasks string) string {
 	return fmt.Sprintf("%7s 0.50500 sample     erin         %-5s 03/02/2026 10:00:00 %36s %s\n", id, state, "1", tasks)
 }
 
+func geInstance(queue string, used int) string {
+	return "$ qstat -f\nqueuename                      qtype resv/used/tot. load_avg arch          states\n" +
+		strings.Repeat("-", 81) + fmt.Sprintf("\n%-30s BIP   0/%d/8          0.01     lx-amd64\n", queue+"@n1", used)
+}
+
 func pbsRow(id, state string) string {
 	return fmt.Sprintf("%-17s STDIN            erin                     0 %s workq\n", id, state)
 }
@@ -180,6 +185,34 @@ func TestANodeCountsOnce(t *testing.T) {
 	}
 	if want := []string{"n1 draining [debug long] Low RealMemory", "n2 draining [debug] "}; !slices.Equal(nodes, want) {
 		t.Errorf("got %q, want %q", nodes, want)
+	}
+}
+
+func TestAHostHasEachInstanceAsItWasLastListed(t *testing.T) {
+	_, out := readPicture(t, geInstance("b", 1)+geInstance("a", 2)+geInstance("b", 3)+geInstance("c", 4))
+	if len(out.Nodes) != 1 {
+		t.Fatalf("got %d nodes", len(out.Nodes))
+	}
+	got := fmt.Sprint(out.Nodes[0].Queues)
+	for _, instance := range out.Nodes[0].Instances {
+		got += fmt.Sprintf(" %s=%v", instance.Queue, instance.Used)
+	}
+	if want := "[a b c] c=4 b=3 a=2"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAJobHasEachFieldAsItWasLastGiven(t *testing.T) {
+	with := func(resource string) string { return commentedRecord("7.srv", "x\n    Resource_List."+resource) }
+	_, out := readPicture(t, with("a = 1")+with("b = 2")+with("a = 3")+with("c = 4"))
+	var got []string
+	for _, field := range out.Details[0].Fields {
+		if name := strings.TrimPrefix(field.Name, "Resource_List."); len(name) == 1 {
+			got = append(got, name+"="+field.Value)
+		}
+	}
+	if want := []string{"c=4", "a=3", "b=2"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -3,7 +3,6 @@ package merge
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"hpcq/parse/model"
@@ -11,6 +10,7 @@ import (
 
 // absorb adds what another block shows of the same job.
 func (s *sighting) absorb(other *sighting) {
+	other.joinLists()
 	ours := *s
 	if agree(&ours.Job, &other.Job) || ours.isTrialOf(other) || other.isTrialOf(&ours) {
 		s.complete(&ours, other)
@@ -49,7 +49,8 @@ func (s *sighting) title() string {
 // isDisguise reports whether a sender has put something like <user> or [REDACTED] in a name's place.
 func isDisguise(name string) bool { return strings.ContainsAny(name, "<[") }
 
-// complete joins two sightings of one moment. The fuller gives the values, and the more telling the reason.
+// complete joins two sightings of one moment, of which a is what s was.
+// The fuller gives the values, and the more telling the reason.
 func (s *sighting) complete(a, b *sighting) {
 	fuller, lesser := b, a
 	if a.fullness > b.fullness {
@@ -68,7 +69,7 @@ func (s *sighting) complete(a, b *sighting) {
 	if isFailedStart(&fuller.Job, &lesser.Job) || isFailedStart(&lesser.Job, &fuller.Job) {
 		s.stayInError(fuller, lesser)
 	}
-	s.detail = joinDetails(fuller.detail, lesser.detail)
+	s.takeDetail(b.detail, fuller == b)
 	s.at, s.where, s.quoted = teller.at, teller.where, teller.quoted
 	s.fullness = fuller.fullness
 }
@@ -83,7 +84,8 @@ func (s *sighting) stayInError(a, b *sighting) {
 	s.Ended, s.ExitCode, s.Signal = 0, model.Opt[int]{}, model.Opt[int]{}
 }
 
-// supersede goes by the later of two sightings. It leaves out the earlier request, which may have been changed.
+// supersede goes by the later of two sightings, of which a is what s was.
+// It leaves out the earlier request, which may have been changed.
 func (s *sighting) supersede(a, b *sighting) {
 	upper, lower := a, b
 	if a.at > b.at {
@@ -99,7 +101,13 @@ func (s *sighting) supersede(a, b *sighting) {
 	}
 	s.Job = later.Job
 	fillIdentity(&s.Job, &earlier.Job)
-	s.detail = joinDetails(later.detail, lasting(earlier.detail))
+	if later == b {
+		s.joinLists()
+		s.detail = lasting(s.detail)
+		s.takeDetail(b.detail, true)
+	} else {
+		s.takeDetail(lasting(b.detail), false)
+	}
 	s.at, s.where, s.quoted = later.at, later.where, later.quoted
 	s.fullness = later.fullness
 	s.differences = append(recent(a.differences), fmt.Sprintf("is %s in %s, and %s in %s; hpcq goes by %s, %s",
@@ -158,61 +166,3 @@ func fillRun(job, from *model.Job) {
 		job.PeakMemory, job.PeakIsOfOneTask = from.PeakMemory, from.PeakIsOfOneTask
 	}
 }
-
-// lasting is the part of a detail that holds after the job has moved on.
-func lasting(detail *model.Detail) *model.Detail {
-	if detail == nil {
-		return nil
-	}
-	kept := *detail
-	kept.Fields, kept.Errors, kept.Notes, kept.OutputNote = nil, nil, nil, ""
-	kept.Report = nil
-	kept.Remedy = ""
-	kept.WasTried = false
-	return &kept
-}
-
-func joinDetails(fuller, lesser *model.Detail) *model.Detail {
-	if fuller == nil || lesser == nil {
-		return cmp.Or(fuller, lesser)
-	}
-	joined := *fuller
-	if joined.Stdout == "" && joined.Stderr == "" {
-		joined.Stdout, joined.StdoutName, joined.StdoutDoubt = lesser.Stdout, lesser.StdoutName, lesser.StdoutDoubt
-		joined.Stderr, joined.StderrName, joined.StderrDoubt = lesser.Stderr, lesser.StderrName, lesser.StderrDoubt
-		joined.OutputOrigin = lesser.OutputOrigin
-	}
-	joined.Remedy = cmp.Or(joined.Remedy, lesser.Remedy)
-	joined.WasTried = joined.WasTried || lesser.WasTried
-	joined.ScriptPath = cmp.Or(joined.ScriptPath, lesser.ScriptPath)
-	joined.Report = laterReport(joined.Report, lesser.Report)
-	joined.Restarts = max(joined.Restarts, lesser.Restarts)
-	joined.Fields = union(joined.Fields, lesser.Fields, func(field model.Field) string { return field.Name })
-	joined.Errors = union(joined.Errors, lesser.Errors, itself)
-	joined.Notes = union(joined.Notes, lesser.Notes, itself)
-	joined.Blocks = union(joined.Blocks, lesser.Blocks, itself)
-	if joined.Indexes == nil {
-		joined.Indexes = lesser.Indexes
-	}
-	if joined.Earlier == nil {
-		joined.Earlier = lesser.Earlier
-	}
-	return &joined
-}
-
-// union is ours, and then those of theirs whose names ours lack.
-func union[T any](ours, theirs []T, nameOf func(T) string) []T {
-	has := map[string]bool{}
-	for _, item := range ours {
-		has[nameOf(item)] = true
-	}
-	all := slices.Clone(ours)
-	for _, item := range theirs {
-		if !has[nameOf(item)] {
-			all = append(all, item)
-		}
-	}
-	return all
-}
-
-func itself(text string) string { return text }

@@ -12,6 +12,8 @@ import (
 type sighting struct {
 	model.Job
 	detail *model.Detail // nil for a row
+	// The lists of these details, in the order in which they were taken, are not in that one yet.
+	preferred, lesser []*model.Detail
 	// blocks has the places of those that show it, of which at is the one that its state is from.
 	blocks   []int
 	at       int
@@ -38,6 +40,7 @@ func (s *sighting) addTo(out *model.Listing) error {
 	if s.detail == nil {
 		return out.Add(&s.Job)
 	}
+	s.joinLists()
 	detail := *s.detail
 	detail.Job = &s.Job
 	return out.AddDetail(detail)

@@ -106,7 +106,7 @@ func (s *site) addTo(out *model.Listing, blocks []Block) error {
 	}
 	for _, node := range s.mergeNodes(blocks) {
 		out.Cluster = s.clusterName(node.Cluster, 0)
-		if err := out.AddNode(node.Node); err != nil {
+		if err := out.AddNode(node.withAllQueues()); err != nil {
 			return err
 		}
 	}

@@ -13,10 +13,25 @@ import (
 // listedNode is a node, with the last block that told its state.
 type listedNode struct {
 	model.Node
-	at    int
-	where string
-	// isJoined says that its Queues are sorted, and shared with no block.
+	at       int
+	where    string
 	isJoined bool
+	// These are the lists of the blocks above. To join them at each block would take quadratic time.
+	upperQueues    []string
+	upperInstances [][]model.Instance
+}
+
+// withAllQueues has the queues of every block, and each instance as the last to list it does.
+func (n *listedNode) withAllQueues() model.Node {
+	node := n.Node
+	if !n.isJoined {
+		return node
+	}
+	node.Queues = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.upperQueues, n.Queues))))
+	instances := slices.Concat(n.upperInstances, [][]model.Instance{n.Instances})
+	slices.Reverse(instances)
+	node.Instances = union(instances, func(in model.Instance) string { return in.Queue })
+	return node
 }
 
 func (s *site) mergeNodes(blocks []Block) []*listedNode {
@@ -64,8 +79,12 @@ func (s *site) joinNodes(known, seen *listedNode) {
 	upper := known.Node
 	node := seen.Node
 	node.Name = whole(node.Name, upper.Name)
-	node.Queues = known.queuesWith(node.Queues)
-	node.Instances = union(node.Instances, upper.Instances, func(in model.Instance) string { return in.Queue })
+	known.upperQueues = append(known.upperQueues, upper.Queues...)
+	if len(node.Instances) == 0 {
+		node.Instances = upper.Instances
+	} else if len(upper.Instances) > 0 {
+		known.upperInstances = append(known.upperInstances, upper.Instances)
+	}
 	fillSize(&node, &upper)
 	switch {
 	case node.State == model.NodeUnknown || isBareHost(&seen.Node, &upper):
@@ -80,20 +99,8 @@ func (s *site) joinNodes(known, seen *listedNode) {
 		s.Differences = append(s.Differences, difference)
 		s.NodesDiffer = true
 	}
-	*known = listedNode{Node: node, at: seen.at, where: seen.where, isJoined: true}
-}
-
-func (n *listedNode) queuesWith(others []string) []string {
-	queues := n.Queues
-	if !n.isJoined {
-		queues = slices.Compact(slices.Sorted(slices.Values(queues)))
-	}
-	for _, queue := range others {
-		if at, has := slices.BinarySearch(queues, queue); !has {
-			queues = slices.Insert(queues, at, queue)
-		}
-	}
-	return queues
+	known.Node, known.at, known.where = node, seen.at, seen.where
+	known.isJoined = true
 }
 
 // isBareHost reports whether a listing knows nothing of the queues on a node, where another does.
