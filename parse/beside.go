@@ -43,9 +43,9 @@ func takeRules(found *Message, zone *time.Location, cluster string) (ruleLines, 
 	if len(taken.spans) == 0 {
 		return taken, nil
 	}
-	again, err := ReadMessage(strings.NewReader(rest), zone, cluster)
+	again, err := readMessage(strings.NewReader(rest), zone, cluster)
 	// The text has lost the marks of quoting and of cuts.
-	before := map[int]Part{}
+	before := map[int]message.Part{}
 	for _, part := range found.Parts {
 		before[part.First] = part
 	}
@@ -59,8 +59,8 @@ func takeRules(found *Message, zone *time.Location, cluster string) (ruleLines, 
 
 // takePBSRules takes the blocks that its Finders have put in the form of qstat.
 func takePBSRules(found *Message) ruleLines {
-	isListing := func(part Part) bool { return part.Listing.Scheduler.Family() == model.PBS && holdsAny(part) }
-	isRules := func(part Part) bool { return pbs.TellsOfRules(part.Name) && part.Doubt == "" }
+	isListing := func(part message.Part) bool { return part.Listing.Scheduler.Family() == model.PBS && holdsAny(part) }
+	isRules := func(part message.Part) bool { return pbs.TellsOfRules(part.Name) && part.Doubt == "" }
 	var taken ruleLines
 	if found.Text == "" || !slices.ContainsFunc(found.Parts, isListing) {
 		return taken
@@ -74,8 +74,8 @@ func takePBSRules(found *Message) ruleLines {
 		}
 	}
 	// The records of nodes are enough to judge a job by, with no queue or server.
-	hasJobs := func(part Part) bool { return isListing(part) && len(part.Listing.Jobs) > 0 }
-	hasNodes := func(part Part) bool { return isRecordOf(model.PBS, part) && len(part.Listing.Nodes) > 0 }
+	hasJobs := func(part message.Part) bool { return isListing(part) && len(part.Listing.Jobs) > 0 }
+	hasNodes := func(part message.Part) bool { return isRecordOf(model.PBS, part) && len(part.Listing.Nodes) > 0 }
 	if slices.ContainsFunc(found.Parts, hasJobs) && slices.ContainsFunc(found.Parts, hasNodes) {
 		taken.scheduler = model.PBS
 	}
@@ -138,7 +138,7 @@ func (p *Picture) readRules(zone *time.Location, out *model.Listing) error {
 }
 
 // isRecordOf leaves out tables, and excerpts, whose missing lines would pass for things that were not asked for.
-func isRecordOf(scheduler model.Scheduler, part Part) bool {
+func isRecordOf(scheduler model.Scheduler, part message.Part) bool {
 	if part.Listing.Scheduler.Family() != scheduler || isExcerpt(part) {
 		return false
 	}
@@ -176,7 +176,7 @@ func (p *Picture) readPBSRules(text string, zone *time.Location, out *model.List
 
 // mayLackNodes takes a sender to have shown only some nodes, unless the command for them all stands above them.
 func (p *Picture) mayLackNodes() bool {
-	isSome := func(part Part) bool {
+	isSome := func(part message.Part) bool {
 		isUnsure := part.Command != "" || len(p.Message.Unread) > 0
 		return len(part.Listing.Nodes) > 0 && (isExcerpt(part) || isUnsure && !pbs.AsksForAllNodes(part.Command))
 	}

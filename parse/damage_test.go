@@ -81,7 +81,7 @@ func TestADamagedRowOfQhostIsCounted(t *testing.T) {
 func TestANodesReservationIsAPartOfItsRecord(t *testing.T) {
 	const shown = "NodeName=c04 Arch=x86_64 CoresPerSocket=1\n   CPUAlloc=0 CPUTot=16\n   State=IDLE+RESERVED\n" +
 		"   CfgTRES=cpu=16\n   CurrentWatts=0 AveWatts=0\n   \n   ReservationName=course\n\n"
-	found, err := ReadMessage(strings.NewReader(shown), time.UTC, "")
+	found, err := readMessage(strings.NewReader(shown), time.UTC, "")
 	if err != nil || len(found.Parts) != 1 || len(found.Unread) > 0 {
 		t.Errorf("%d parts, unread %v, %v", len(found.Parts), found.Unread, err)
 	}

@@ -88,7 +88,7 @@ func TestProseIsNotToldToBringItsHeader(t *testing.T) {
 
 func TestALogKeepsItsArrows(t *testing.T) {
 	const line = "step 2 <-- *failed* here"
-	found, _ := ReadMessage(strings.NewReader(line+"\n"), time.UTC, "")
+	found, _ := readMessage(strings.NewReader(line+"\n"), time.UTC, "")
 	if len(found.Loose) != 1 || !slices.Equal(found.Loose[0].Lines, []string{line}) {
 		t.Errorf("got %+v", found.Loose)
 	}

@@ -1,11 +1,9 @@
-package parse_test
+package parse
 
 import (
 	"strings"
 	"testing"
 	"time"
-
-	"hpcq/parse"
 )
 
 func TestAScriptIsTakenWholeAndAlone(t *testing.T) {
@@ -26,7 +24,7 @@ func TestAScriptIsTakenWholeAndAlone(t *testing.T) {
 		{"#!/bin/bash\necho hello\n", ""},
 		{"I use #SBATCH --mem=4G in it.\n", ""},
 	} {
-		message, _ := parse.ReadMessage(strings.NewReader(c.text), time.UTC, "")
+		message, _ := readMessage(strings.NewReader(c.text), time.UTC, "")
 		var got string
 		for _, jobless := range message.Jobless {
 			got += jobless.Text

@@ -85,7 +85,7 @@ func rowsIn(sample []byte) int {
 
 // areRecords reports whether nearly all of the sample's rows are.
 func areRecords(sample []byte, rows int) bool {
-	found, _ := ReadMessage(bytes.NewReader(sample), time.UTC, "")
+	found, _ := readMessage(bytes.NewReader(sample), time.UTC, "")
 	records := 0
 	for _, part := range found.Parts {
 		records += len(part.Listing.Jobs) + len(part.Listing.Nodes)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -50,6 +52,37 @@ func TestWhatIsNotRefusedComesBackWhole(t *testing.T) {
 				t.Errorf("%s in a %s: got %d of %d bytes, %v", kind, name, len(whole), len(text), err)
 			}
 		}
+	}
+}
+
+// countedFile counts the bytes that are read of it ahead of time.
+type countedFile struct {
+	*os.File
+	read int
+}
+
+func (f *countedFile) ReadAt(p []byte, at int64) (int, error) {
+	n, err := f.File.ReadAt(p, at)
+	f.read += n
+	return n, err
+}
+
+func TestOnlyAFileThatMayPassTheLimitIsCounted(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "squeue.txt")
+	if err := os.WriteFile(path, []byte(numberedRows("JOBID ST\n", "# R\n", 3*fewRows)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	opened, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = opened.Close() }()
+	file := &countedFile{File: opened}
+	if _, err := RefuseLongTable(file); err != nil || file.read > sampleSize+1 {
+		t.Errorf("it read %d bytes: %v", file.read, err)
+	}
+	if _, err := refuseOver(2*fewRows, file); !errors.Is(err, model.ErrTooManyRecords) {
+		t.Errorf("past the limit, got %v", err)
 	}
 }
 

@@ -33,7 +33,7 @@ type Picture struct {
 // ReadPicture reads a message as it was sent, or clean output, into out: each job and each node once.
 // Times without a zone are taken to be in zone. The Picture has its Message even with an error.
 func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture, error) {
-	found, err := ReadMessage(r, zone, out.Cluster)
+	found, err := readMessage(r, zone, out.Cluster)
 	p := &Picture{Message: found}
 	if err != nil {
 		return p, err
@@ -65,7 +65,9 @@ func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture
 
 func (p *Picture) mergeParts(out *model.Listing) error {
 	parts := p.Message.Parts
-	isSound := func(part Part) bool { return faultOf(part) == nil && (part.Listing.Unreadable == 0 || holdsAny(part)) }
+	isSound := func(part message.Part) bool {
+		return faultOf(part) == nil && (part.Listing.Unreadable == 0 || holdsAny(part))
+	}
 	if first := parts[0]; len(parts) == 1 && !slices.ContainsFunc(first.Listing.Jobs, lacksID) {
 		p.isWhole = !isExcerpt(first)
 		return cmp.Or(refusalOf(first), addAsItIs(first.Listing, out))
@@ -148,12 +150,12 @@ func doubtEmptyTables(found Message) {
 
 func lacksID(job *model.Job) bool { return job.ID == model.UnknownID }
 
-func holdsAny(part Part) bool { return len(part.Listing.Jobs)+len(part.Listing.Nodes) > 0 }
+func holdsAny(part message.Part) bool { return len(part.Listing.Jobs)+len(part.Listing.Nodes) > 0 }
 
-func isExcerpt(part Part) bool { return part.Whole != "" || part.IsCut }
+func isExcerpt(part message.Part) bool { return part.Whole != "" || part.IsCut }
 
 // faultOf is why a part was not read, or not to its end.
-func faultOf(part Part) error {
+func faultOf(part message.Part) error {
 	if part.Doubt != "" {
 		return errors.New(part.Doubt)
 	}
@@ -161,7 +163,7 @@ func faultOf(part Part) error {
 }
 
 // refusalOf is the fault of a part with the next step, for a message of which nothing else could be read.
-func refusalOf(part Part) error {
+func refusalOf(part message.Part) error {
 	if part.Doubt != "" && part.Whole != "" {
 		return errors.New(part.Doubt + "; run, or ask the sender for, " + part.Whole)
 	}
@@ -215,8 +217,10 @@ func (p *Picture) Remarks(job *model.Job) []string {
 func (p *Picture) HasOutputOf(command string) bool {
 	wanted := unquotedWords(command)
 	isIt := func(typed string) bool { return slices.Equal(unquotedWords(typed), wanted) }
-	isWholeOutput := func(part Part) bool { return isIt(part.Command) && !isExcerpt(part) && faultOf(part) == nil }
-	if slices.ContainsFunc(p.Message.Parts, func(part Part) bool { return isIt(part.Command) }) {
+	isWholeOutput := func(part message.Part) bool {
+		return isIt(part.Command) && !isExcerpt(part) && faultOf(part) == nil
+	}
+	if slices.ContainsFunc(p.Message.Parts, func(part message.Part) bool { return isIt(part.Command) }) {
 		return slices.ContainsFunc(p.Message.Parts, isWholeOutput)
 	}
 	return slices.ContainsFunc(p.Message.Loose, func(run Loose) bool { return isIt(run.Typed) })
@@ -235,7 +239,7 @@ func (p *Picture) IsMessage() bool {
 // isPlain reports whether there is nothing to tell of how the text was read.
 func (p *Picture) isPlain() bool {
 	m := p.Message
-	isFaulty := func(part Part) bool { return faultOf(part) != nil }
+	isFaulty := func(part message.Part) bool { return faultOf(part) != nil }
 	if len(m.Unread)+len(m.Cuts)+len(m.Remarks)+m.StoppedAt+len(p.merged.Differences) > 0 {
 		return false
 	}
@@ -245,6 +249,6 @@ func (p *Picture) isPlain() bool {
 	if len(m.Parts) < 2 {
 		return len(p.ruleLines.spans) == 0 || p.Rules.Book != nil
 	}
-	isOther := func(part Part) bool { return part.Name != m.Parts[0].Name }
+	isOther := func(part message.Part) bool { return part.Name != m.Parts[0].Name }
 	return !slices.ContainsFunc(m.Parts, isFaulty) && (p.Rules.Book != nil || !slices.ContainsFunc(m.Parts, isOther))
 }

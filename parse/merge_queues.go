@@ -6,6 +6,7 @@ import (
 
 	"hpcq/internal/lazy"
 	"hpcq/parse/gridengine"
+	"hpcq/parse/internal/message"
 	"hpcq/parse/model"
 )
 
@@ -13,7 +14,7 @@ import (
 var selectsQueues = lazy.Compile(`\||\s-(qs|l|h|ne)\b|qstat.*\s-q\b`)
 
 // weighQueues holds Grid Engine's waiting jobs against the queues that other blocks list, unless those show only some.
-func weighQueues(parts []Part, out *model.Listing) error {
+func weighQueues(parts []message.Part, out *model.Listing) error {
 	var summaries []string
 	hasInstances := func(node model.Node) bool { return len(node.Instances) > 0 }
 	listsQueues, listsAll := false, true

@@ -16,8 +16,6 @@ import (
 type (
 	// Message is the blocks of output in a text, each read on its own, and the lines that were not read.
 	Message = message.Message
-	// Part is one block of a Message.
-	Part = message.Part
 	// Jobless is a refusal or a job script in a Message.
 	Jobless = message.Jobless
 	// Loose is a run of a Message's lines that are in no block.
@@ -27,10 +25,10 @@ type (
 // maxText is the longest that a Message's Text is, unless it may hold a site's rules.
 const maxText = 1 << 20
 
-// ReadMessage finds the blocks of output in a message as it was sent, or in clean output. Its jobs and nodes are
+// readMessage finds the blocks of output in a message as it was sent, or in clean output. Its jobs and nodes are
 // stamped with the cluster, and times without a zone are taken to be in zone.
 // If there are none the error says why, and the Message still has its Text and what was Unread.
-func ReadMessage(r io.Reader, zone *time.Location, cluster string) (Message, error) {
+func readMessage(r io.Reader, zone *time.Location, cluster string) (Message, error) {
 	decoded := message.Decode(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	defer decoded.Close()
 	input := bufio.NewReaderSize(transform.NewReader(decoded, unpaste{}), headSize)

@@ -194,7 +194,7 @@ func TestALongListingInATicketIsNotHeldAndEndsAtTheSignature(t *testing.T) {
 	input := &heapWatch{Reader: synthetic("Hello,\n> NODELIST"+padding+"STATE\n", "> cn#"+padding+"  idle\n",
 		"> Regards,\n> still idle\n", rows)}
 	before := heapInUse()
-	found, err := ReadMessage(input, time.UTC, "")
+	found, err := readMessage(input, time.UTC, "")
 	if err != nil || len(found.Parts) != 1 || len(found.Parts[0].Listing.Nodes) != rows || len(found.Unread) != 2 {
 		t.Fatalf("got %d parts, the unread lines %v, %v", len(found.Parts), found.Unread, err)
 	}
@@ -266,7 +266,7 @@ func BenchmarkMessage(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%dx", shape.name, times), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
-					if _, err := ReadMessage(bytes.NewReader(text), time.UTC, ""); err != nil &&
+					if _, err := readMessage(bytes.NewReader(text), time.UTC, ""); err != nil &&
 						!errors.Is(err, ErrUnrecognised) {
 						b.Fatal(err)
 					}

@@ -24,7 +24,7 @@ const headSize = 256 << 10
 // finders has a line for each parser. Of two that take a line, the earlier wins.
 var finders = sync.OnceValue(func() []saved.Finder {
 	ofOutput := slices.Concat(
-		[]saved.Finder{refusal.Finder()},
+		[]saved.Finder{{Find: findMarkdownTable}, refusal.Finder()},
 		slurm.Finders(),
 		gridengine.Finders(),
 		pbs.Finders(),

@@ -29,7 +29,7 @@ func readWithReports(input io.Reader, head []byte, options message.Options) (Mes
 	for _, report := range reports {
 		found.Parts = append(found.Parts, partOf(report, options.Cluster))
 	}
-	slices.SortStableFunc(found.Parts, func(a, b Part) int { return a.First - b.First })
+	slices.SortStableFunc(found.Parts, func(a, b message.Part) int { return a.First - b.First })
 	return found, err
 }
 
@@ -44,8 +44,8 @@ func blankedOut(head []byte, reports []ticket.Found) io.Reader {
 	return bytes.NewReader(bytes.Join(lines, nil))
 }
 
-func partOf(found ticket.Found, cluster string) Part {
-	part := Part{Name: reportName, Listing: &model.Listing{Cluster: cluster}}
+func partOf(found ticket.Found, cluster string) message.Part {
+	part := message.Part{Name: reportName, Listing: &model.Listing{Cluster: cluster}}
 	part.First, part.Last = found.First, found.Last
 	if found.Err != nil {
 		part.Doubt = found.Err.Error()
