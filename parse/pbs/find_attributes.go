@@ -173,6 +173,7 @@ type attributeScanner struct {
 	known vocabulary
 
 	passesForeign bool
+	hasHeading    bool
 	headingIndent int
 	indent        int             // of the last attribute
 	width         int             // of the last line, without its indent and before a mail program wrapped it
@@ -207,6 +208,7 @@ func scanSingleSpaced(lines []string, start int, known vocabulary) pastedRecord 
 
 func (s *attributeScanner) scan(start int) pastedRecord {
 	s.headingIndent = indentOf(s.lines[0])
+	s.hasHeading = start > 0
 	s.seen = map[string]bool{}
 	s.end = start
 	for goesOn := true; goesOn && len(s.fields) < maxFields; {
@@ -279,6 +281,9 @@ func (s *attributeScanner) isNewAttribute(at int) bool {
 	return ok && s.known.has(field.Name) && !s.seen[field.Name]
 }
 
+// onceInRecord are attributes of which a second is another record's, whose heading was left out.
+var onceInRecord = vocabularyOf("job_name job_state state")
+
 func (s *attributeScanner) takeAttribute(at int) bool {
 	field, ok := attribute(lineAt(s.lines, at))
 	if !ok {
@@ -289,6 +294,9 @@ func (s *attributeScanner) takeAttribute(at int) bool {
 	inLine := indent > s.headingIndent && (indent == s.indent || len(s.fields) == 0)
 	// Someone's variable can hold any line, but not at the indent of an attribute.
 	if s.inEnvironment() && isIndented && !inLine {
+		return false
+	}
+	if s.hasHeading && s.seen[field.Name] && onceInRecord.has(field.Name) {
 		return false
 	}
 	amongKnown := len(s.fields) > 0 && indent == s.indent && s.attributeFollows(at+1, 1)

@@ -67,7 +67,7 @@ func isWholeJob(r *record) bool {
 }
 
 func partOfJob(rec *pastedRecord) saved.Block {
-	hasEnded := rec.get("job_state") == "F" || rec.has("obittime") || commentOnEnd.MatchString(rec.get("comment"))
+	hasEnded := rec.get("job_state") == "F" || rec.has("obittime") || tellsOfEnd(rec.get("comment"))
 	return saved.Block{
 		Lines: rec.end, Name: "part of qstat -f", Text: rec.text(jobLabel), Read: readPastedJobs,
 		Whole: pick.If(hasEnded, wholeEndedJob, wholeJob),
@@ -76,7 +76,13 @@ func partOfJob(rec *pastedRecord) saved.Block {
 
 func readPastedJobs(r io.Reader, zone *time.Location, out *model.Listing) error {
 	jobs := newJobSet(Options{Zone: zone, Details: true}, out)
-	return cmp.Or(readRun(r, idAfter("Job Id:"), isWholeJob, isClosedJob, jobs.add), jobs.flush())
+	add := func(rec *record) error {
+		if rec.partial {
+			markCutComment(rec)
+		}
+		return jobs.add(rec)
+	}
+	return cmp.Or(readRun(r, idAfter("Job Id:"), isWholeJob, isClosedJob, add), jobs.flush())
 }
 
 // findNamelessJob takes attributes of a job that have no "Job Id:" above them.

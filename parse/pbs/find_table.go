@@ -204,6 +204,7 @@ func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 	block := saved.Block{Lines: at, Name: l.name, Read: readSavedTable}
 	flags, _, _ := commandWords(p.Command, "qstat")
 	under := underRows{lines: p.Lines, layout: l, hasComments: strings.Contains(flags, "s")}
+	isFiltered := strings.Contains(p.Command, "grep")
 	var table strings.Builder
 	for {
 		start := pastGap(p.Lines, block.Lines)
@@ -236,6 +237,9 @@ func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 			table.WriteString(pick.If(strings.Contains(comment, " "), "   "+comment+"\n", ""))
 		}
 		for ; l.isLong && under.isMore(start, end); end++ {
+			if isFiltered && comment != "" && jobComment.MatchString(lineAt(p.Lines, end)) {
+				block.Foreign = append(block.Foreign, end) // its row was left out
+			}
 			table.WriteString(p.Lines[end] + "\n")
 		}
 		if comment != "" {

@@ -46,7 +46,7 @@ func (u *underRows) comment(row, at int) (string, int) {
 	comment, end := withRest(content, u.lines, at)
 	rest := lineAt(u.lines, end)
 	isBrokenOff := end == at+1 && rest != "" && wouldOverflow(len(u.lines[at]), rest) && !looksLikeProse(rest)
-	if isBrokenOff && !isCutOff(comment) && !u.isRow(end) && u.isRow(end+1) {
+	if isBrokenOff && !jobComment.MatchString(rest) && !isCutOff(comment) && !u.isRow(end) && u.isRow(end+1) {
 		return comment + " " + rest, end + 1
 	}
 	return comment, end

@@ -25,6 +25,7 @@ func Finders() []saved.Finder {
 		{Scheduler: model.PBS, Find: findNodesOut},
 		{Scheduler: model.PBS, Find: findMail},
 		{Scheduler: model.PBS, Find: findLoggedDeletion},
+		{Scheduler: model.PBS, Find: findTrace},
 		{Scheduler: model.Torque, Find: findCheckjob},
 		{Scheduler: model.PBS, Find: findRows},
 		{Scheduler: model.PBS, Find: findNamelessJob},

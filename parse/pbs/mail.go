@@ -44,13 +44,25 @@ func tells(pattern string, means meaning, f family) mailSentence {
 	return mailSentence{pattern: mailPattern(pattern), family: f, means: means}
 }
 
-const mailedID = "Job_Id"
+// The names for what only a mail tells.
+const (
+	mailedID    = "Job_Id"
+	copyError   = "copy_error"
+	leftInSpool = "left_in_spool"
+)
 
 var (
 	notLaunched = meaning{model.Failed, model.LaunchFailed, "could not be started"}
 	aborted     = meaning{model.Cancelled, model.NoCause, "aborted by the server"}
 	deleted     = meaning{model.Cancelled, model.NoCause, "deleted"}
 	undelivered = meaning{model.Failed, model.BadOutput, "ran, but its output could not be delivered"}
+	notTidied   = meaning{model.Unknown, model.Vanished, "finished; its output was copied, but its node kept a copy"}
+)
+
+// What cp or scp printed stands between these. The marks of PBS may have been taken for quoting.
+const (
+	copyErrorStart = `(?:\*\*\* |>>> )?error from copy`
+	copyErrorEnd   = `(?:\*\*\* |>>> )?end error output`
 )
 
 // mailSentences has the more telling sentence first, where one mail may hold two.
@@ -68,6 +80,9 @@ var mailSentences = []mailSentence{
 	states(`Error_Path: (\S+)`, "Error_Path", torqueFamily),
 	states(`Output_Path: (\S+)`, "Output_Path", torqueFamily),
 	states(`Unable to copy file \S+ to (\S+?),?(?: error \d+)?`, "Output_Path", eitherFamily),
+	states(copyErrorStart+` (.*?) ?`+copyErrorEnd, copyError, eitherFamily),
+	states(`Output retained on that host in: (\S+)`, "retained_in", eitherFamily),
+	states(`Unlink of stage out file (\S+) failed`, leftInSpool, eitherFamily),
 	states(`See Administrator for help|See job standard error file`, "", eitherFamily),
 	states(`Job will be retried later, please investigate and correct problem\.`, "", eitherFamily),
 	states(`An error has occurred processing your job, see below\.`, "", torqueFamily),
@@ -93,6 +108,7 @@ var mailSentences = []mailSentence{
 	tells(`Job aborted on PBS Server initialization`,
 		meaning{model.Failed, model.NodeFailed, "aborted when the server or its node restarted"}, eitherFamily),
 	tells(`Post job file processing error; job \S+ on host \S+`, undelivered, eitherFamily),
+	tells(`request to copy stageout files failed on node \S+ for job \S+`, undelivered, torqueFamily),
 	tells(`File stage in failed, see below\.`,
 		meaning{model.Errored, model.BadInput, "its stage-in failed"}, eitherFamily),
 	{
@@ -163,7 +179,8 @@ func findMail(p saved.Passage) (saved.Block, bool) {
 		taken = false
 		line := ""
 		start := pastGap(p.Lines, end)
-		for at := start; !taken && at < start+maxWrappedLines && lineAt(p.Lines, at) != ""; at++ {
+		limit := start + linesOfSentence(lineAt(p.Lines, start))
+		for at := start; !taken && at < limit && lineAt(p.Lines, at) != ""; at++ {
 			line = text.Collapsed(line + " " + p.Lines[at])
 			longer, ok := m.with(line)
 			if ok {
@@ -180,6 +197,12 @@ func findMail(p saved.Passage) (saved.Block, bool) {
 	block := saved.Block{Lines: end, Name: "a mail from the PBS server", Text: sentences.String(), Read: readMail}
 	block.Whole = pick.If(m.family == torqueFamily, wholeJob, wholeEndedJob)
 	return block, true
+}
+
+// linesOfSentence is how many lines a sentence with that first one may have.
+func linesOfSentence(first string) int {
+	const ofCopyError = 12
+	return pick.If(strings.HasSuffix(first, "error from copy"), ofCopyError, maxWrappedLines)
 }
 
 func readMail(r io.Reader, zone *time.Location, out *model.Listing) error {
@@ -200,6 +223,10 @@ func readMail(r io.Reader, zone *time.Location, out *model.Listing) error {
 
 func (m *mail) setOutcome(job *model.Job) {
 	means := mailSentences[m.verdict].means
+	// A file is unlinked only once it has been copied.
+	if means == undelivered && m.has(leftInSpool) && !m.has("Output_Path") {
+		means = notTidied
+	}
 	exit, exited := text.Int(m.get("Exit_status")).Get()
 	_, differsByFamily := torqueExits[exit]
 	// Only Torque puts the status in a mail about an abort.
@@ -229,8 +256,14 @@ func (m *mail) setOutcome(job *model.Job) {
 	case strings.HasSuffix(m.words, " vmem"):
 		job.Overrun = memoryUse(&m.record, "vmem")
 		job.OverrunIsApart = true
+	case job.Cause == model.OutOfMemory && isTorque && !strings.Contains(m.words, " MEM "):
+		// Torque has one sentence for all its limits on memory, so no figure in the mail says what to ask for.
+		job.Overrun = model.Overrun{Resource: "mem or vmem"}
 	}
 	job.Reason = m.words
+	if printed := m.get(copyError); printed != "" {
+		job.Reason += ": " + printed
+	}
 	job.CPUTime = text.Duration(m.get("resources_used.cput"))
 	job.PeakMemory = size(m.get("resources_used.mem"))
 }

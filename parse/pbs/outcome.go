@@ -60,7 +60,10 @@ func setOutcome(job *model.Job, r *record) {
 	timedOut := strings.Contains(comment, "exceeded resource walltime") || exit == terminated && usedItsTime
 	deletedRunning := substate == substateDeleted || strings.Contains(comment, "and terminated") ||
 		torque && exit == terminated
+	ending, _ := endingOf(comment)
 	switch {
+	case tableRow && ending != "" && ending != "finished":
+		setPartialOutcome(job, r)
 	case tableRow:
 		meaning{model.Unknown, model.Vanished, "finished; this listing does not say how"}.apply(job)
 	case unrecordedSubjob:

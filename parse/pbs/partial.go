@@ -5,15 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"hpcq/internal/lazy"
 	"hpcq/parse/internal/text"
 	"hpcq/parse/model"
 )
 
 // What follows gives a state to part of a record, in which an attribute that is missing proves nothing.
-
-// commentOnEnd is what the server adds to the last comment of a job when that ends.
-var commentOnEnd = lazy.Compile(` and (finished|failed|terminated(?: by \S+)?|exceeded resource (\w+).*)$`)
 
 var exceeded = map[string]meaning{
 	"walltime": outOfTime, "mem": outOfMemory, "vmem": outOfMemory, "cput": outOfCPU, "ncpus": outOfCPU,
@@ -27,7 +23,7 @@ func setPartialState(job *model.Job, r *record) bool {
 	isStateless := letter == ""
 	// A job that is to run again keeps the negative status of its last try, and an array that of any subjob.
 	_, isFinalCode := pbsExits[exit]
-	provesEnd := commentOnEnd.MatchString(comment) ||
+	provesEnd := tellsOfEnd(comment) ||
 		exited && job.Shape != model.Whole && (exit >= 0 || isFinalCode && exit < exitNodeLost || hasTorquesExit(r))
 	holds := readHolds(r.get("Hold_Types"))
 	mayWaitForJob := holds == model.SystemHold && !r.has("substate") && !r.has("depend") && !r.has("comment")
@@ -58,12 +54,9 @@ func hasTorquesExit(r *record) bool {
 func setPartialOutcome(job *model.Job, r *record) {
 	comment := r.get("comment")
 	exit, exited := text.Int(r.get("Exit_status")).Get()
-	var ending, resource string
-	if found := commentOnEnd.FindStringSubmatch(comment); found != nil {
-		ending, resource = found[1], found[2]
-	}
+	ending, resource := endingOf(comment)
 	overLimit, isOverLimit := exceeded[resource]
-	isDeleted := strings.HasPrefix(ending, "terminated") || r.get("substate") == substateDeleted
+	isDeleted := ending == "terminated" || r.get("substate") == substateDeleted
 	usedItsTime := job.Limit.Known() && job.Elapsed.Or(0) >= job.Limit.Or(0)
 	switch {
 	case isOverLimit:
@@ -78,6 +71,8 @@ func setPartialOutcome(job *model.Job, r *record) {
 		meaning{model.Failed, model.NoCause, "some of its tasks failed"}.apply(job)
 	case exited && (job.Shape != model.Whole || r.get("substate") == substateFinished):
 		setExitStatus(job, r, exit, job.RawState == "C" || hasTorquesExit(r))
+	case ending == "exceeded":
+		meaning{model.Failed, model.OverLimit, "over a limit"}.apply(job)
 	case ending == "failed":
 		meaning{model.Failed, model.NoCause, "failed; this part of its record does not say how"}.apply(job)
 	default:

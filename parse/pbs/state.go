@@ -138,7 +138,7 @@ func setWait(job *model.Job, comment string) {
 }
 
 func neverRuns(words string) meaning {
-	why := "can never run: " + strings.TrimSuffix(words, ".")
+	why := "can never run: " + withoutStop(words)
 	if short, ok := readShortage(words); ok {
 		why = fmt.Sprintf("needs %s %s; only %s exist", short.asked, short.thing, short.total)
 	}
@@ -146,7 +146,7 @@ func neverRuns(words string) meaning {
 }
 
 func notRunning(words string) meaning {
-	m := meaning{model.Pending, model.UnknownReason, strings.TrimSuffix(words, ".")}
+	m := meaning{model.Pending, model.UnknownReason, withoutStop(words)}
 	lower := strings.ToLower(words)
 	for _, known := range waitCauses {
 		if strings.Contains(lower, known.phrase) {

@@ -115,7 +115,8 @@ func tableRecord(names, cells []string) *record {
 	rec := &record{id: cells[0]}
 	for i, cell := range cells {
 		attribute := tableColumns[names[i]].attribute
-		known := attribute != "" && cell != "" && cell != "--"
+		isUnderAMinute := attribute == "Resource_List.walltime" && cell == "00:00"
+		known := attribute != "" && cell != "" && cell != "--" && !isUnderAMinute
 		if known && strings.HasSuffix(attribute, "walltime") {
 			cell, known = withSeconds(cell)
 		}
