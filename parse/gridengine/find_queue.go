@@ -62,7 +62,8 @@ func findQueue(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	block := saved.Block{Lines: end, Name: "qstat", Text: text.OfLines(s.text)}
-	lacksInstances := s.instances > 0 && (!s.hasHeader || s.elided)
+	isFiltered := strings.Contains(passage.Command, "|")
+	lacksInstances := s.instances > 0 && (!s.hasHeader || s.elided || isFiltered)
 	block.Read = func(r io.Reader, zone *time.Location, out *model.Listing) error {
 		return readQueue(r, &queueReader{zone: zone, byWords: new(start), partial: lacksInstances}, out)
 	}

@@ -66,6 +66,7 @@ type queueReader struct {
 	job     *model.Job
 	slots   slotScope
 	section string
+	isNamed bool // by a line of -r
 }
 
 // ReadQueue reads the table of qstat, plain or with -f, -F, -r, -ext or -g. It must start with its header.
@@ -122,6 +123,9 @@ func (q *queueReader) read(lines *text.Lines, out *model.Listing) error {
 		return q.flush()
 	case line[0] != ' ' && line[0] != '\t':
 		return lines.Reject(out)
+	case q.job != nil && q.isNamed && text.HasPrefixFold(strings.TrimSpace(line), "Full jobname:"):
+		q.host = nil
+		return q.flush() // what follows is of a job whose row was left out
 	case q.job != nil:
 		q.describe(line)
 	case q.host != nil:
@@ -142,6 +146,11 @@ func (q *queueReader) readJob(lines *text.Lines, out *model.Listing) error {
 	if !ok {
 		return lines.Reject(out)
 	}
+	// No instance holds a job that waits: the banner above it was left out.
+	if strings.Contains(found.state, "qw") {
+		q.instance = ""
+		q.host = nil
+	}
 	job, ok := found.job(q.instance, q.zone)
 	hasNoSlots := q.byWords != nil && q.byWords.roles
 	cutBeforeSlots := lines.Unterminated && !job.CPUs.Known() && !hasNoSlots
@@ -150,6 +159,7 @@ func (q *queueReader) readJob(lines *text.Lines, out *model.Listing) error {
 	}
 	q.job = job
 	q.section = ""
+	q.isNamed = false
 	q.slots = slotsOfJob
 	if q.instance != "" {
 		q.slots = slotsOfInstance
@@ -218,6 +228,7 @@ func (q *queueReader) describe(line string) {
 	switch job := q.job; q.section {
 	case "full jobname":
 		job.Name = value
+		q.isNamed = true
 		job.GPUs = model.Some(0) // -r was given, so what is not listed was not asked for
 		q.section = ""
 	case "hard resources":
