@@ -92,6 +92,97 @@ func TestUntidyOutputOfSlurm(t *testing.T) {
 				"#!/bin/bash\n#SBATCH -p cpu\n#SBATCH -N 3\nsrun a\n\n$ sinfo\n" + sinfo + idle,
 			want: "it needs 3 nodes, and the message lists 2",
 		},
+		"a failed step": {
+			args: "why", text: "JobID|State|ExitCode\n7|COMPLETED|0:0\n7.0|COMPLETED|0:0\n7.1|FAILED|1:0\n",
+			want: "it ended with 0, but step 1 failed",
+		},
+		"a step without its job": {
+			args: "why", text: "JobID|State|ExitCode\n6.batch|OUT_OF_MEMORY|0:125\n7|COMPLETED|0:0\n",
+			want: `1 step without the row of the job, starting with "6.batch OUT_OF_MEMORY"`,
+		},
+		"a job that was requeued": {
+			args: "why", text: "JobID|State|ExitCode\n7|NODE_FAIL|1:0\n7|RUNNING|0:0\n",
+			want: "leaves out 1 earlier row (7 NODE_FAIL)", unwanted: "Submit it again",
+		},
+		"an error in the log of a completed job": {
+			args: "why",
+			text: "$ sacct -P\nJobID|State|ExitCode\n7|COMPLETED|0:0\n$ cat slurm-7.out\n" +
+				"slurmstepd: error: *** STEP 7.0 ON n1 CANCELLED AT 2026-03-02T10:00:00 DUE TO TASK FAILURE ***\n",
+			want: "It names job 7, which is listed as completed",
+		},
+		"a task's log under a name of the sender's": {
+			args: "why",
+			text: "$ sacct -P\nJobID|State|ExitCode\n7_1|FAILED|1:0\n7_2|COMPLETED|0:0\n$ cat fold-7_1.out\n" +
+				"/var/spool/job00009/slurm_script: line 4: gmx: command not found\n",
+			want: "gmx is not on the job's PATH", unwanted: "does not list",
+		},
+		"steps are no nodes": {
+			args: "nodes", text: "STEPID NAME PARTITION USER TIME NODELIST\n7.0 fold cpu erin 1:00 n1\n",
+			want: "it lists steps", exit: 1,
+		},
+		"jobs without ids are no nodes": {
+			args: "nodes", text: "USER PARTITION ST NODELIST\nerin cpu R n1\n",
+			want: "no column of job ids", exit: 1,
+		},
+		"a reservation is no outage": {
+			args: "why",
+			text: "RESV_NAME STATE START_TIME END_TIME DURATION NODELIST\n" +
+				"maint INACTIVE 2026-03-02T08:00:00 2026-03-02T18:00:00 10:00:00 n[1-2]\n",
+			want: "it lists reservations", unwanted: "out of service", exit: 1,
+		},
+		"priorities are no jobs": {
+			args: "list",
+			text: squeue + row + "PD       0:00      1 (Priority)\n$ sprio\n" +
+				"JOBID PARTITION PRIORITY SITE AGE FAIRSHARE\n72 cpu 20 0 5 15\n",
+			want: "not read: sprio", unwanted: "unknown",
+		},
+		"nodes without states": {
+			args: "why", text: "PARTITION AVAIL TIMELIMIT NODES(A/I/O/T) NODELIST\ncpu up 1:00 0/0/2/2 n[1-2]\n",
+			want: "does not show whether its nodes are in service", unwanted: "No node is out",
+		},
+		"short rows beside nodes": {
+			args: "why", text: "$ squeue -h -o '%i %t %r'\n71 PD Priority\n$ sinfo\n" + sinfo + idle,
+			want: "not read: rows of squeue or sacct",
+		},
+		"one refusal in a logger's lines": {
+			args: "why",
+			text: "10:00 ERROR: sbatch: error: QOSMinGRES\n10:00 ERROR: giving up on fold\n" +
+				"10:00 ERROR: sbatch: error: Batch job submission failed: Job violates accounting/QOS policy " +
+				"(job submit limit, user's size and/or time limits)\n",
+			want: "too few GPUs", unwanted: "did not say which limit",
+		},
+		"a refusal, and then a job": {
+			args: "why",
+			text: "$ sbatch a\nsbatch: error: Batch job submission failed: Invalid qos specification\n" +
+				"$ sbatch b\nSubmitted batch job 77\n",
+			want: "does not settle what became of job 77",
+		},
+		"srun waits": {
+			args: "why",
+			text: "srun: Required node not available (down, drained or reserved)\n" +
+				"srun: job 77 queued and waiting for resources\n",
+			want: "Submitted, but may not start", unwanted: "srun failed",
+		},
+		"a script longer than sinfo allows": {
+			args: "why", text: "#!/bin/bash\n#SBATCH -p cpu\n#SBATCH -t 3-0\nsrun a\n\n$ sinfo\n" + sinfo + idle,
+			want: "may not start: it asks for 3d, and queue cpu allows 2d",
+		},
+		"a script within what sinfo allows": {
+			args: "why", text: "#!/bin/bash\n#SBATCH -p cpu\n#SBATCH -t 2-0\nsrun a\n\n$ sinfo\n" + sinfo + idle,
+			want: "show no fault",
+		},
+		"a silent controller": {
+			args: "why", text: "Hi,\nslurm_load_jobs error: Unable to contact slurm controller (connect failure)\n",
+			want: "controller did not answer", exit: 1,
+		},
+		"a forgotten job": {
+			args: "why", text: "Hi,\nslurm_load_jobs error: Invalid job id specified\n", want: "sacct -j ID", exit: 1,
+		},
+		"only that it waits": {
+			args: "why", text: "All I get is srun: job 77 queued and waiting for resources and no shell.\n",
+			want: "scontrol show job 77", exit: 1,
+		},
+		"an empty queue": {args: "why", text: squeue + "Where is my job?\n", want: "lists no job", exit: 2},
 		"the words for nodes": {
 			args: "why",
 			text: sinfo + "a up 1:00 1 drain n1\na up 1:00 1 drng n2\na up 1:00 1 maint n3\na up 1:00 1 resv n4\n",

@@ -29,6 +29,11 @@ func (f *Fleet) gatherJobless(backends []*saved.Backend, picture *parse.Picture)
 		message.Nodes = append(message.Nodes, listing.Nodes...)
 		source.Scheduler = cmp.Or(source.Scheduler, listing.Scheduler)
 	}
+	if len(backends) == 1 {
+		message.Queue = func(name string) (model.ListedQueue, bool) {
+			return picture.ListedQueue(backends[0].Name(), name)
+		}
+	}
 	source.Jobs = message.Jobs
 	message.Sent = jobless.Gather(source)
 	return message

@@ -51,8 +51,11 @@ func (s *session) explainWithoutJob(ctx context.Context, saved answers[*model.Jo
 	case len(saved.failures) == 1 && saved.reached == 1 && errors.Is(saved.failures[0], errors.ErrUnsupported):
 		return s.fleet.Cluster(saved.failures[0].Cluster).ExplainNodes(ctx)
 	}
-	_, err := s.onlyJobOf(saved)
-	return model.Diagnosis{}, err
+	if len(saved.failures) == 0 {
+		return model.Diagnosis{}, usage(fmt.Errorf("%s lists no job, so ask the sender for the job's id and its "+
+			"record. Once a job has ended and left the queue, only the scheduler's accounting has that", s.from))
+	}
+	return model.Diagnosis{}, s.failed(saved.failures)
 }
 
 // whyJobless leads with the diagnoses of refusals, scripts and logs, and goes on to any listed jobs in trouble.

@@ -19,6 +19,9 @@ type ledger struct {
 	job   *model.Job // the last one added, while its steps may follow
 	rowID string     // its id as its row has it
 	steps []step
+	// straySteps counts those that followed no row of their job.
+	straySteps     int
+	firstStrayStep string
 	// cutIDs counts the jobs of each id that sacct cut short.
 	cutIDs map[string]int
 }
@@ -28,6 +31,8 @@ func (l *ledger) add(rec *record) error {
 		id, name, _ := strings.Cut(rec[fieldID], ".")
 		if l.owns(id) {
 			l.steps = append(l.steps, readStep(name, rec, l.job, l.zone))
+		} else {
+			l.noteStrayStep(rec)
 		}
 		return nil
 	}

@@ -86,7 +86,7 @@ var layouts = []layout{
 
 var (
 	// hasStateOrTime rules out nearly all other lines quickly.
-	hasStateOrTime = lazy.Compile(`\d\s.*\s[A-Z]{1,3}\s|[A-Z]{6}|\d:\d|infinite|Unknown|\s1\s`)
+	hasStateOrTime = lazy.Compile(`\d\s(.*\s)?[A-Z]{1,3}\s|[A-Z]{6}|\d:\d|infinite|Unknown|\s1\s`)
 	choosesColumns = lazy.Compile(`^\S*s(queue|acct|info)\b.*\s(-[a-zA-Z]*[oO]|--[fF]ormat)`)
 )
 

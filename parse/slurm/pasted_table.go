@@ -66,8 +66,11 @@ func findTable(passage saved.Passage) (saved.Block, bool) {
 		return saved.Block{}, false
 	}
 	below := passage.Lines[head.lines:]
+	if other, isOther := otherTableOf(head.table.Names); isOther {
+		return other.block(head.lines, below), true
+	}
 	body := head.rows(below)
-	block := saved.Block{Lines: head.lines + body.taken, Name: head.table.command()}
+	block := saved.Block{Lines: head.lines + body.taken, Name: head.command()}
 	if len(body.rows) == 0 {
 		names := head.table.Names
 		if head.ruler == "" && (len(names) < 3 || slices.ContainsFunc(names, isUnknownHeading)) {
@@ -91,11 +94,11 @@ func findTable(passage saved.Passage) (saved.Block, bool) {
 
 func isUnknownHeading(name string) bool { return !knownHeading(name) }
 
-func (t *pastedTable) command() string {
+func (h tableHead) command() string {
 	switch {
-	case t.fromSacct:
+	case h.table.fromSacct, h.table.ofJobs && h.ruler != "":
 		return "sacct"
-	case t.ofJobs:
+	case h.table.ofJobs:
 		return "squeue"
 	}
 	return "sinfo"

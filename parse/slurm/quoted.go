@@ -26,7 +26,7 @@ func ExplainQuoted(prose string) string {
 	}
 	reason, why := QuotedReason(prose)
 	if why == "" {
-		return ""
+		return explainNotice(prose)
 	}
 	return fmt.Sprintf("it lists no job, but quotes a reason of Slurm's (%q), which for a job means: %s; "+
 		"run, or ask the sender for, scontrol show job ID", reason, why)

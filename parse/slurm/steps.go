@@ -75,7 +75,7 @@ func foldSteps(job *model.Job, steps []step) {
 	restoreExit(job, steps)
 	switch {
 	case !ranOutOfMemory(job, steps):
-		noteKilledStep(job, steps)
+		noteLostStep(job, steps)
 	case job.State == model.Completed:
 		job.Why = "one of its steps ran out of memory"
 	case job.State == model.Failed && !hasOtherCause(job), job.RawState == killedBySlurm:
@@ -84,11 +84,22 @@ func foldSteps(job *model.Job, steps []step) {
 	}
 }
 
-// noteKilledStep tells of a step whose death the script passed over.
-func noteKilledStep(job *model.Job, steps []step) {
-	at := slices.IndexFunc(steps, func(s step) bool { return text.Digits(s.name) && s.signal > 0 })
-	if at >= 0 && job.State == model.Completed {
-		job.Why = fmt.Sprintf("it ended with 0, but step %s died of signal %d", steps[at].name, steps[at].signal)
+// noteLostStep tells of a step whose death or failure the script passed over.
+func noteLostStep(job *model.Job, steps []step) {
+	if job.State != model.Completed {
+		return
+	}
+	killed := slices.IndexFunc(steps, func(s step) bool { return text.Digits(s.name) && s.signal > 0 })
+	failed := slices.IndexFunc(steps, func(s step) bool {
+		return !s.lastsThroughout && readState(s.state).state == model.Failed
+	})
+	switch {
+	case killed >= 0:
+		job.Why = fmt.Sprintf("it ended with 0, but step %s died of signal %d", steps[killed].name, steps[killed].signal)
+	case failed >= 0 && text.Digits(steps[failed].name):
+		job.Why = fmt.Sprintf("it ended with 0, but step %s failed", steps[failed].name)
+	case failed >= 0: // a narrow column has cut its number off
+		job.Why = "it ended with 0, but one of its steps failed"
 	}
 }
 

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -45,12 +46,19 @@ func ReadTable(r io.Reader, zone *time.Location, out *model.Listing) error {
 func readRows(
 	table *text.Table, zone *time.Location, out *model.Listing, scan func(each func(cells []string) error) error,
 ) error {
+	if other, isOther := otherTableOf(table.Names); isOther {
+		return errors.New(other.doubt)
+	}
 	if !listsJobs(table.Names) {
 		return scan(nodeRows(table, zone, out))
 	}
 	jobs := &ledger{builder: newBuilder(zone), out: out, fromSacct: hasHeading(table.Names, "EXITCODE")}
 	err := scan(jobRows(table, jobs))
 	jobs.close()
+	jobs.warnOfStraySteps()
+	if isFromSacct(table.Names) {
+		dropEarlierRuns(out)
+	}
 	dropEmptied(out)
 	trimEndedRanges(out)
 	return err

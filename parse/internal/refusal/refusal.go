@@ -85,6 +85,9 @@ func find(passage saved.Passage) (saved.Block, bool) {
 	if refusal.Why == "" && !isProved || isOfAStep || wasSubmitted && !refusal.Taken {
 		return saved.Block{}, false
 	}
+	if isOnlyWaiting(said) {
+		refusal.Taken, refusal.Unsure = true, false
+	}
 	if drmaasOpening.MatchString(said[0]) {
 		refusal.Program = "DRMAA"
 	}
@@ -92,6 +95,11 @@ func find(passage saved.Passage) (saved.Block, bool) {
 	return saved.Block{
 		Lines: taken, Name: name, Text: strings.Join(said, "\n"), Refusal: &refusal, HasRemark: hasRemark,
 	}, true
+}
+
+// isOnlyWaiting reports whether the last that srun or salloc said is that its job is in the queue.
+func isOnlyWaiting(said []string) bool {
+	return queued.MatchString(said[len(said)-1]) && !slices.ContainsFunc(said, provesItself.MatchString)
 }
 
 func asPrinted(line string) string {

@@ -19,6 +19,8 @@ type Message struct {
 	Jobs  []*model.Job
 	Nodes []model.Node
 	Book  rules.Book
+	// Queue is what a table of nodes says of one. It may be nil.
+	Queue func(name string) (model.ListedQueue, bool)
 	Now   time.Time
 }
 
@@ -62,6 +64,9 @@ func ExplainJobless(message *Message) []model.Diagnosis {
 	}
 	for _, refusal := range message.Refusals {
 		start().notSubmitted(refusal)
+	}
+	if len(message.Submitted) > 0 && len(reports) > 0 {
+		reports[0].otherSubmissions(message.Submitted)
 	}
 	for _, log := range message.Orphans() {
 		if diagnosis, err := ExplainLog(log.Text, message.Scheduler); err == nil {
@@ -111,8 +116,14 @@ func isUnexplained(log jobless.Log) bool { return log.Cause == "" }
 // ownerOfLog says why a log is not told with a job that is listed beside it.
 func (r *report) ownerOfLog(log jobless.Log, jobs []*model.Job) {
 	isNamed := func(job *model.Job) bool { return slices.Contains(log.Jobs, job.Base) }
+	named := slices.DeleteFunc(slices.Clone(jobs), func(job *model.Job) bool {
+		return !isNamed(job) || log.Task != "" && job.Task != log.Task
+	})
 	switch {
 	case len(jobs) == 0:
+	case len(named) == 1 && named[0].State == model.Completed:
+		r.say("It names job %s, which is listed as completed. That says only that its script ended with 0, "+
+			"as one does that goes on after an error.", named[0].ID)
 	case len(log.Jobs) > 0 && !slices.ContainsFunc(jobs, isNamed):
 		r.say("It names job %s, which the message does not list.", model.Abridge(log.Jobs, 3))
 	case log.Task != "":

@@ -1,10 +1,12 @@
 package diagnose
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"hpcq/parse/model"
+	"hpcq/parse/rules"
 )
 
 // listedQueues sets a waiting job beside what a table of nodes says of its queues. It reports whether that keeps the
@@ -72,4 +74,27 @@ func (r *report) timeAsked() string {
 		return model.Span(asked)
 	}
 	return ""
+}
+
+// againstListedQueues says what a table of nodes holds against each queue that a script names.
+// It is empty if any of them may take the job.
+func againstListedQueues(ask rules.Ask, message *Message) []string {
+	if message.Queue == nil {
+		return nil
+	}
+	var phrases []string
+	for _, name := range ask.Queues {
+		queue, _ := message.Queue(name)
+		most, isLimited := queue.Limit.Get()
+		switch {
+		case queue.StoppedAs != "":
+			phrases = append(phrases, fmt.Sprintf("queue %s is %s", name, queue.StoppedAs))
+		case isLimited && ask.Time > most:
+			phrases = append(phrases, fmt.Sprintf("it asks for %s, and queue %s allows %s unless a QOS lifts that",
+				model.Span(ask.Time), name, model.Span(most)))
+		default:
+			return nil
+		}
+	}
+	return phrases
 }

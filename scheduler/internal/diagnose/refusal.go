@@ -2,8 +2,10 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 
 	"hpcq/parse/model"
+	"hpcq/scheduler/internal/kinds"
 )
 
 // notSubmitted explains what a submit command said.
@@ -27,4 +29,12 @@ func (r *report) notSubmitted(refusal model.Refusal) {
 		return
 	}
 	r.Next = append(r.Next, refusal.Next)
+}
+
+// otherSubmissions tells of the jobs that sbatch did take, since the question may be of those.
+func (r *report) otherSubmissions(ids []string) {
+	r.say("That is of one attempt. The message also shows that sbatch took %s: %s.",
+		model.Plural(len(ids), "job"), model.Abridge(ids, 3))
+	last := ids[len(ids)-1]
+	r.askSenderFor("what became of job "+last, fmt.Sprintf(kinds.Of(model.Slurm).Questions.Fate, last))
 }

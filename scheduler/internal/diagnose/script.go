@@ -135,6 +135,7 @@ func (r *report) scriptMeetsSite(script jobless.Script, message *Message) (obsta
 		phrases := lastingObstacles(part.Ask, message)
 		if len(phrases) == 0 {
 			phrases = beyondListedNodes(part.Ask, message.Nodes, len(message.Refusals) > 0)
+			phrases = append(phrases, againstListedQueues(part.Ask, message)...)
 		}
 		found = append(found, phrases...)
 	}

@@ -23,6 +23,8 @@ type Sent struct {
 	Logs     []Log
 	// Quote is a reason that the prose around a script gives. It may be zero.
 	Quote parse.Quote
+	// Submitted has the ids that sbatch gave to jobs which the message does not list.
+	Submitted []string
 	// printed has the numbers of the jobs whose output files were printed, whether or not they show an error.
 	printed []string
 	// IsMessage says that there is more in it than one log, whose end would then be the end of the text.
@@ -85,7 +87,10 @@ func Gather(source Source) Sent {
 		sent.Quote = quoteIn(source.Message.Loose)
 	}
 	if sent.IsMessage {
-		sent.addLogs(source.Message.Loose)
+		sent.addLogs(source.Message.Loose, source.Jobs)
+	}
+	if len(sent.Refusals) > 0 {
+		sent.Submitted = submittedIn(source.Message.Loose, source.Jobs)
 	}
 	sent.nameOnlyJob(source.Jobs)
 	for i, log := range sent.Logs {
@@ -102,6 +107,24 @@ func quoteIn(loose []parse.Loose) parse.Quote {
 	return parse.QuoteIn(strings.Join(lines, "\n") + "\n")
 }
 
+var submitted = lazy.Compile(`Submitted batch job (\d+)`)
+
+func submittedIn(loose []parse.Loose, listed []*model.Job) []string {
+	var ids []string
+	for _, run := range loose {
+		for _, said := range submitted.FindAllStringSubmatch(strings.Join(run.Lines, "\n"), mostOfAKind) {
+			if len(ids) < mostOfAKind && !slices.Contains(ids, said[1]) && !isListed(said[1], listed) {
+				ids = append(ids, said[1])
+			}
+		}
+	}
+	return ids
+}
+
+func isListed(number string, jobs []*model.Job) bool {
+	return slices.ContainsFunc(jobs, func(job *model.Job) bool { return job.Base == number })
+}
+
 func (s *Sent) note(name string, first, last int) {
 	s.Readings = append(s.Readings, parse.Reading{Name: name, First: first, Last: last})
 }
@@ -109,6 +132,10 @@ func (s *Sent) note(name string, first, last int) {
 // addRefusal keeps one of those that have the same cause, as when a sentence quotes what a paste has in full.
 func (s *Sent) addRefusal(refusal model.Refusal) {
 	s.Scheduler = cmp.Or(s.Scheduler, refusal.Scheduler)
+	if last := len(s.Refusals) - 1; last >= 0 && isEndOf(refusal, s.Refusals[last]) {
+		s.Refusals[last].Lines = slices.Concat(s.Refusals[last].Lines, refusal.Lines)
+		return
+	}
 	isPartOf := func(part, whole model.Refusal) bool {
 		return part.Why != "" && part.Why == whole.Why ||
 			strings.Contains(strings.Join(whole.Lines, " "), strings.Join(part.Lines, " "))
@@ -118,6 +145,15 @@ func (s *Sent) addRefusal(refusal model.Refusal) {
 	}
 	s.Refusals = slices.DeleteFunc(s.Refusals, func(other model.Refusal) bool { return isPartOf(other, refusal) })
 	s.Refusals = append(s.Refusals, refusal)
+}
+
+var limitsCode = lazy.Compile(`: error: (?:QOS|Assoc)\w+$`)
+
+// isEndOf reports whether a refusal is only the line that Slurm prints under the code of a limit,
+// from which a mail program or a logger has parted it.
+func isEndOf(end, start model.Refusal) bool {
+	isOfAnyLimit := len(end.Lines) == 1 && strings.Contains(end.Lines[0], "Job violates accounting/QOS policy")
+	return isOfAnyLimit && end.Program == start.Program && limitsCode.MatchString(start.Lines[len(start.Lines)-1])
 }
 
 // rankOf puts a refusal for a dependency last, since it follows from that of the job which was to come first.

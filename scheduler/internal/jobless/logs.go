@@ -54,13 +54,27 @@ func isMessage(source Source) bool {
 // outputFile is the usual name of a job's output.
 var outputFile = lazy.Compile(`slurm-(\d+)(?:_(\d+))?\.(?:out|err)|\.[oe](\d+)(?:[.-](\d+))?(?:\s|$)`)
 
+// numberedFile is a name that the sender chose, in which a number may be the job's, as with --output=fit-%A_%a.out.
+var numberedFile = lazy.Compile(`[-_./\s](\d+)(?:_(\d+))?\.(?:out|err|log)(?:\s|$)`)
+
+// outputOf is the job and the task whose output a command names. Both may be empty.
+func outputOf(typed string, listed []*model.Job) (job, task string) {
+	if file := outputFile.FindStringSubmatch(typed); file != nil {
+		return file[1] + file[3], file[2] + file[4]
+	}
+	if file := numberedFile.FindStringSubmatch(typed); file != nil && isListed(file[1], listed) {
+		return file[1], file[2]
+	}
+	return "", ""
+}
+
 // printsFile is a command that shows the end of a file.
 var printsFile = lazy.Compile(`^(?:cat|tail|less|more) [^|]*$`)
 
 // ofSubmitting is in the error of a program whose job was refused, which adds nothing to the refusal.
 var ofSubmitting = lazy.Compile(`sbatch|qsub|(?i:submi[st])`)
 
-func (s *Sent) addLogs(loose []parse.Loose) {
+func (s *Sent) addLogs(loose []parse.Loose, listed []*model.Job) {
 	// The work is bounded. What is passed over counts as not read.
 	const mostOfARun, mostInAll = 2000, 4000
 	left := mostInAll
@@ -72,9 +86,9 @@ func (s *Sent) addLogs(loose []parse.Loose) {
 		if left < 0 {
 			return
 		}
-		file := outputFile.FindStringSubmatch(run.Typed)
-		if file != nil && printsFile.MatchString(run.Typed) {
-			s.printed = append(s.printed, file[1]+file[3])
+		job, task := outputOf(run.Typed, listed)
+		if job != "" && printsFile.MatchString(run.Typed) {
+			s.printed = append(s.printed, job)
 		}
 		stretch := logcause.Stretch{Lines: run.Lines, IsSetOff: run.IsFenced}
 		for _, excerpt := range logcause.Excerpts(stretch) {
@@ -82,9 +96,9 @@ func (s *Sent) addLogs(loose []parse.Loose) {
 				continue
 			}
 			log := Log{Text: excerpt.Text, Cause: excerpt.Cause, Jobs: logcause.JobsNamed(excerpt.Text)}
-			if file != nil && excerpt.First == 0 {
-				log.Jobs = append(log.Jobs, file[1]+file[3])
-				log.Task = file[2] + file[4]
+			if job != "" && excerpt.First == 0 {
+				log.Jobs = append(log.Jobs, job)
+				log.Task = task
 			}
 			followsFromRefusal := len(s.Refusals) > 0 && ofSubmitting.MatchString(log.Text)
 			if !followsFromRefusal && !s.addLog(log) {
