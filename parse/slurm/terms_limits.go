@@ -256,6 +256,8 @@ func (h *hearing) addBound(r ranked) {
 		return
 	case r.measure == minutesSpent:
 		h.makeBudget(&bound, r)
+	case r.minimum && h.mayGrowTo(bound):
+		bound.Doubt = cmp.Or(bound.Doubt, &rules.Unseen{What: "how many nodes of its range are free when it is tried"})
 	case r.per == model.PerNode && h.need.amounts[r.resource]/int64(h.need.nodes) > r.value:
 		// Slurm picks the nodes first, as few as will do, and does not spread a job to meet this limit.
 		h.Ask.MaxNodes = h.need.nodes
@@ -268,6 +270,13 @@ func (h *hearing) addBound(r ranked) {
 		return
 	}
 	h.Bounds = append(h.Bounds, bound)
+}
+
+// mayGrowTo reports whether a job with a range of nodes could meet a minimum on the most of them.
+// Slurm gives it as many as are free, and checks the minimum only then.
+func (h *hearing) mayGrowTo(least rules.Bound) bool {
+	hasRange := h.Ask.MaxNodes > h.need.nodes
+	return hasRange && least.Asked*int64(h.Ask.MaxNodes) >= least.Value*int64(h.need.nodes)
 }
 
 // makeBudget says how a budget binds. Unless the site has it cover a job's whole time, any rest of it will do.

@@ -231,7 +231,11 @@ func (h *hearing) measureNeed() {
 
 // addWholeNodes counts all the CPUs and GPUs of the nodes of a job that shares none.
 func (h *hearing) addWholeNodes(amounts rules.Amounts) {
-	for _, resource := range []model.Resource{model.CPUs, model.GPUs} {
+	whole := []model.Resource{model.CPUs, model.GPUs}
+	if amounts[shards] > 0 { // no job has both shards and GPUs
+		whole = []model.Resource{model.CPUs}
+	}
+	for _, resource := range whole {
 		each := h.smallest(func(n *node) int64 { return n.Size[resource] })
 		amounts[resource] = max(amounts[resource], each*amounts[model.Nodes])
 	}

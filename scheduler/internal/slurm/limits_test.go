@@ -147,6 +147,21 @@ func TestTimeMin(t *testing.T) {
 	slurm26(t, "bob").wantOfJobs(rulings{"timemin": "starts: it is set to start no sooner than …"})
 }
 
+func TestAMinimumCountsWhatSlurmWouldGive(t *testing.T) {
+	const noGPU = "stuck: QOS gpupart requires at least 1 GPU per job, and this job asks for none"
+	site := theSite(t)
+	site.wantOfRequests(rulings{
+		"alice -p gpu --exclusive":                "starts",
+		"alice -p gpu --exclusive --gres=shard:3": noGPU,
+		"alice -p gpu -N 1-2":                     noGPU,
+	})
+	site.edited(slurm.UsageSource, `(MinTRESPJ=)gres/gpu=1`, "${1}node=2").wantOfRequests(rulings{
+		"alice -p gpu -N 1":   "stuck: QOS gpupart requires at least 2 nodes per job, and this job asks for 1 node",
+		"alice -p gpu -N 1-2": "unknown: QOS gpupart requires at least 2 nodes per job, …how many nodes of its range…",
+		"alice -p gpu -N 2":   "starts",
+	})
+}
+
 func TestLimitsCountWhatSlurmWouldGive(t *testing.T) {
 	theSite(t).wantOfRequests(rulings{
 		"alice -q small --exclusive":        "stuck: QOS small allows 4 CPUs per job, and this job asks for 16 …",
