@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -150,29 +151,32 @@ func (r *recheck) reasonToSpare(seen, current *model.Job, bound bool, chosenBy C
 	if err := Objection(r.change.Action, current); err != nil {
 		return err
 	}
+	overtaken := r.overtaken(seen, current, bound)
 	switch {
 	case bound && current.State.Active():
 		return errStarted
 	case bound && !current.State.Waiting():
 		return errors.New("its state is now " + current.State.String())
-	case bound && r.hasRecovered(seen, current):
-		return errRecovered
+	case overtaken != nil:
+		return overtaken
 	case chosenBy != nil && isMixed(current):
 		return errMixed
 	case chosenBy != nil && !chosenBy(current):
 		return errUnmatched
 	}
+	return nil
+}
+
+// overtaken is the action's own ground to spare a job that has changed. One that is bound must also keep its error.
+func (r *recheck) overtaken(seen, current *model.Job, bound bool) error {
 	err := actions[r.change.Action].overtaken(seen, current)
+	if bound && seen.Shape != model.Whole {
+		err = cmp.Or(recovered(seen, current), err)
+	}
 	if errors.Is(err, errRecovered) && r.isStillWanted(seen, current) {
 		return nil
 	}
 	return err
-}
-
-// hasRecovered reports whether an errored job is so no longer.
-func (r *recheck) hasRecovered(seen, current *model.Job) bool {
-	leftError := seen.State == model.Errored && seen.Shape != model.Whole && current.State != model.Errored
-	return leftError && !r.isStillWanted(seen, current)
 }
 
 // isStillWanted is for a job that no longer shows its error. The reason of a job with several queues is that of
