@@ -96,7 +96,7 @@ func withCause(job, cause *model.Job) *model.Job {
 
 func behindErrored(job *model.Job, errored map[string]bool) *model.Job {
 	for _, dep := range job.Depends.List() {
-		if errored[model.BaseOf(dep.ID)] {
+		if errored[model.BaseOf(dep.ID)] && !backend.NamesOtherServer(dep, job) {
 			return withWhy(job, "waits for "+dep.ID+", which is errored")
 		}
 	}

@@ -91,8 +91,7 @@ func (w dependencyWalk) waiting(job *model.Job, dep model.Dependency) *model.Job
 	if !strings.HasPrefix(dep.Kind, "after") {
 		return nil
 	}
-	isNamed := func(leader *model.Job) bool { return !namesOtherServer(dep.ID, leader) }
-	return w.ties.Waiting(job, dep, only(w.ending[w.ties.LeaderOf(dep)], isNamed), kinds.Of(job.Scheduler).SplitID)
+	return w.ties.Waiting(job, dep, w.ending[w.ties.LeaderOf(dep)], kinds.Of(job.Scheduler).SplitID)
 }
 
 func (w dependencyWalk) hasOtherWay(job *model.Job) bool {
@@ -102,7 +101,7 @@ func (w dependencyWalk) hasOtherWay(job *model.Job) bool {
 
 // fate is for a dependency that names something that is ending.
 func (w dependencyWalk) fate(job *model.Job, dep model.Dependency) backend.Fate {
-	named := w.ties.Awaited(job.Whole(), dep, kinds.Of(job.Scheduler).SplitID)
+	named := w.ties.Named(dep, kinds.Of(job.Scheduler).SplitID)
 	return fateOf(dep.Kind, backend.Overlapping(named, w.ending[named.Base])[0])
 }
 

@@ -30,12 +30,6 @@ func (c *Cluster) suitsServer(id string, job *model.Job) bool {
 	return wasCutInTable || sameServer(id, job.ID)
 }
 
-// namesOtherServer reports whether an id that the scheduler gave, as in a dependency, is not of the job's server.
-func namesOtherServer(id string, job *model.Job) bool {
-	bothHaveOne := hasServer(job.Scheduler, id) && hasServer(job.Scheduler, job.ID)
-	return bothHaveOne && !kinds.Of(job.Scheduler).SameServer(id, job.ID)
-}
-
 // withServerOf spells the server of a typed id as the job's own id does, since a command connects to that name.
 func (c *Cluster) withServerOf(job *model.Job, p probe) *model.Job {
 	bare := withoutServer(c.Scheduler, p.id)

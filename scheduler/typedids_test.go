@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -9,6 +11,9 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
 	bt "hpcq/scheduler/internal/backendtest"
+	"hpcq/scheduler/internal/deptree"
+	"hpcq/scheduler/internal/diagnose"
+	"hpcq/scheduler/internal/judge"
 )
 
 func TestAnIDOfAnotherServerNamesNoJobHere(t *testing.T) {
@@ -96,4 +101,38 @@ func TestAJobThatWaitsOnAnotherServerIsNoDependent(t *testing.T) {
 		found := findDependents([]*model.Job{pbsJob("6.srv", model.Running)}, []*model.Job{waiter}, backend.Ties{})
 		same(t, string(depends), len(found), want)
 	}
+}
+
+func TestADependencyOnAnotherServerIsNotOnTheLocalJobOfThatNumber(t *testing.T) {
+	for id, isLocal := range map[string]bool{"6.srv": true, "6.srv.example.org": true, "6": true, "6.other": false} {
+		leader, waiter := pbsJob("6.srv", model.Errored), pbsJob("7.srv", model.Held)
+		waiter.Cause = model.WaitsForJob
+		waiter.Depends = model.Depends("afterok:" + id)
+		jobs := []*model.Job{leader, waiter}
+		evidence := func(job *model.Job) string {
+			return fmt.Sprint(diagnose.Explain(&diagnose.Case{Job: job, Related: jobs}).Evidence)
+		}
+		same(t, id+" in why", strings.Contains(evidence(waiter), "which is errored"), isLocal)
+		same(t, id+" blocks", strings.Contains(evidence(leader), "It blocks"), isLocal)
+		same(t, id+" in the row", behindErrored(waiter, erroredBases(jobs)) != waiter, isLocal)
+
+		isBehind := func(obstacle judge.Obstacle) bool {
+			_, is := obstacle.(judge.Behind)
+			return is
+		}
+		ruling := judge.New(judge.Facts{Jobs: jobs}).Job(waiter)
+		same(t, id+" for the judge", slices.ContainsFunc(ruling.Obstacles, isBehind), isLocal)
+
+		facts := deptree.Facts{Jobs: jobs}
+		same(t, id+" awaited", deptree.Of(waiter, facts).Awaited.Links[0].Job.State == model.Errored, isLocal)
+		same(t, id+" waiting", len(deptree.Of(leader, facts).Waiting.Links) == 1, isLocal)
+		same(t, id+" to be looked up", len(deptree.Missing(waiter, facts)), 0)
+	}
+}
+
+func TestAJobThatMovedHereDependsOnALocalOne(t *testing.T) {
+	leader, waiter := pbsJob("6.srv", model.Running), pbsJob("7.far", model.Held)
+	waiter.Depends = "afterok:6.srv"
+	same(t, "dependents", len(findDependents([]*model.Job{leader}, []*model.Job{waiter}, backend.Ties{})), 1)
+	same(t, "waiting", len(deptree.Of(leader, deptree.Facts{Jobs: []*model.Job{leader, waiter}}).Waiting.Links), 1)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
+	"hpcq/parse/pbs"
 )
 
 // Ties is what a listing leaves out of which tasks wait for which. The zero Ties goes by the listing alone,
@@ -30,10 +31,10 @@ func (t Ties) LeaderOf(dep model.Dependency) string {
 }
 
 // Awaited is the job, or the tasks, that a dependency of the waiter names. It holds only an id,
-// and is nil for a dependency that names no job.
+// and is nil for a dependency that names no job, or one of another server.
 func (t Ties) Awaited(waiter *model.Job, dep model.Dependency, split IDSplitter) *model.Job {
-	named := t.named(dep, split)
-	if named == nil {
+	named := t.Named(dep, split)
+	if named == nil || NamesOtherServer(dep, waiter) {
 		return nil
 	}
 	named.Scheduler = waiter.Scheduler
@@ -46,11 +47,12 @@ func (t Ties) Awaited(waiter *model.Job, dep model.Dependency, split IDSplitter)
 
 // Waiting is the waiter, or those of its tasks, that a dependency ties to any of the leaders. It is nil for none.
 func (t Ties) Waiting(waiter *model.Job, dep model.Dependency, leaders []*model.Job, split IDSplitter) *model.Job {
-	named := t.named(dep, split)
+	named := t.Named(dep, split)
 	if named == nil {
 		return nil
 	}
-	leaders = Overlapping(named, leaders)
+	isOnlyNamesake := func(leader *model.Job) bool { return NamesOtherServer(dep, leader) }
+	leaders = slices.DeleteFunc(Overlapping(named, leaders), isOnlyNamesake)
 	if len(leaders) == 0 {
 		return nil
 	}
@@ -70,7 +72,15 @@ func (t Ties) Waiting(waiter *model.Job, dep model.Dependency, leaders []*model.
 	return waiter.WithTasks(tied)
 }
 
-func (t Ties) named(dep model.Dependency, split IDSplitter) *model.Job {
+// NamesOtherServer reports whether a dependency names a server other than the job's. Servers share numbers.
+func NamesOtherServer(dep model.Dependency, job *model.Job) bool {
+	idsNameServers := job.Scheduler == model.PBS || job.Scheduler == model.Torque
+	bothHaveOne := idsNameServers && pbs.ServerOf(dep.ID) != "" && pbs.ServerOf(job.ID) != ""
+	return bothHaveOne && !pbs.SameServer(dep.ID, job.ID)
+}
+
+// Named is the job or the task whose id a dependency has, whoever waits. It is nil if that is no id.
+func (t Ties) Named(dep model.Dependency, split IDSplitter) *model.Job {
 	if part := t.Aliases[dep.ID]; part != nil {
 		return new(*part)
 	}

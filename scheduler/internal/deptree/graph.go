@@ -151,7 +151,7 @@ func (g *graph) awaitedBy(job *model.Job) []step {
 		}
 		named := g.Ties.Awaited(narrower(w.waiter, job), w.dep, kinds.Of(job.Scheduler).SplitID)
 		if named == nil {
-			named = &model.Job{ID: w.dep.Spec, Base: w.dep.Spec}
+			named = &model.Job{ID: cmp.Or(w.dep.ID, w.dep.Spec), Base: w.dep.Spec}
 		}
 		named.Cluster, named.Scheduler = job.Cluster, job.Scheduler
 		steps = append(steps, step{wait: w, to: named})
@@ -183,7 +183,7 @@ func (g *graph) waitingFor(job *model.Job) []step {
 		if found.to == nil {
 			continue
 		}
-		named := g.Ties.Awaited(waiter.Whole(), w.dep, splitID)
+		named := g.Ties.Named(w.dep, splitID)
 		if named.Task != "" && named.Task != job.Task {
 			found.ofTask = named.ID
 		}
