@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 	"hpcq/scheduler/internal/judge"
@@ -109,6 +110,9 @@ func (e *Edits) First(to model.Amendment) (Forecast, error) {
 
 func (e *Edits) forecast(piece rewritten, to model.Amendment) Forecast {
 	by := e.judges[piece.job.Cluster]
+	// A scheduler may have its own way of writing a name.
+	to.QOS = pick.If(to.QOS == "", "", piece.Gives.QOS)
+	to.Account = pick.If(to.Account == "", "", piece.Gives.Account)
 	// Memory and GPUs that are asked for each CPU follow the CPUs.
 	if piece.Gives.Memory != piece.from.Memory {
 		to.Memory = piece.Gives.Memory
@@ -169,9 +173,14 @@ func (e *Edits) Propose(to model.Amendment) (Proposal, []Forecast, error) {
 			proposal.Excluded = append(proposal.Excluded, Exclusion{t.job, err})
 			continue
 		}
-		proposal.Plan.add(e.fleet.Cluster(t.job.Cluster), change, t).records = records
+		batch := proposal.Plan.add(e.fleet.Cluster(t.job.Cluster), change, t)
+		batch.records = records
 		for _, piece := range pieces {
-			forecasts = append(forecasts, e.forecast(piece, to))
+			forecast := e.forecast(piece, to)
+			forecasts = append(forecasts, forecast)
+			if forecast.Before.Outlook != model.Stuck {
+				batch.mayStart[t.job.Base] = true
+			}
 		}
 	}
 	err := proposal.spellOut(actions[model.Edit].Verb)

@@ -130,9 +130,9 @@ func TestAJobThatStartsAtOnceIsToldWithWhatItWasGiven(t *testing.T) {
 		refusal []string
 	}{
 		"1 changed": {given: time.Hour},
-		"1 changed; it has started, with time 35m": {given: 35 * time.Minute},
-		"1 not changed: its record has time 2h":    {given: 2 * time.Hour},
-		"1 not changed: 1 is no longer pending":    {35 * time.Minute, []string{"1 is no longer pending"}},
+		"1 changed; it has started, with time 35m":    {given: 35 * time.Minute},
+		"1 not changed: it has started, with time 2h": {given: 2 * time.Hour},
+		"1 not changed: 1 is no longer pending":       {35 * time.Minute, []string{"1 is no longer pending"}},
 	} {
 		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
 			e.do = func(backend.Step) ([]string, error) {
@@ -263,4 +263,83 @@ func TestAJobSeenToStartOnlyOnceIsNotYetFixed(t *testing.T) {
 		same(t, "result", outcome.Result, model.Unconfirmed)
 		same(t, "words", outcome.Words, "it has only just started again, and may yet fail as it did before")
 	})
+}
+
+// withArray edits tasks 1-4 of array 1, which the scheduler then shows as after. They may have one shared record.
+func withArray(t *testing.T, shared bool, after []*model.Job, want string) {
+	t.Helper()
+	withEditable(t, 0, func(t *testing.T, e editable, fleet *Fleet, _ []Choice) {
+		waiting := limitedTo("1_[1-4]", model.Pending, 2*time.Hour)
+		e.queue = []*model.Job{waiting}
+		e.do = func(backend.Step) ([]string, error) {
+			e.queue = after
+			return nil, nil
+		}
+		if shared {
+			fleet.Cluster("c1").backend = detachedEditable{editable: e, showsRuns: true}
+		}
+		edits := fleet.PrepareEdits(t.Context(), []Choice{{Job: new(*waiting)}})
+		proposal, _, _ := edits.Propose(model.Amendment{Time: time.Hour})
+		same(t, "outcome", toldOf(proposal), want)
+	})
+}
+
+func limitedTo(id string, state model.State, limit time.Duration) *model.Job {
+	j := job(id, state)
+	j.Cluster = "c1"
+	j.Scheduler = model.Slurm
+	j.Limit = model.Some(limit)
+	return j
+}
+
+// detachedEditable has one record for all of a job, which is as the last of its rows.
+type detachedEditable struct {
+	editable
+	showsRuns bool
+}
+
+type detachedRecord struct {
+	rowRecord
+	showsRuns bool
+}
+
+func (r detachedRecord) OfRun(row *model.Job) (rules.Record, bool) {
+	return rowRecord{row}, r.showsRuns
+}
+
+func (e detachedEditable) Records(context.Context, []*model.Job) ([]rules.Record, error) {
+	return []rules.Record{detachedRecord{rowRecord{e.queue[len(e.queue)-1].Whole()}, e.showsRuns}}, nil
+}
+
+func TestTasksThatStartedBeforeAnEditCameAreToldApart(t *testing.T) {
+	for _, shared := range []bool{false, true} {
+		withArray(t, shared, []*model.Job{
+			limitedTo("1_1", model.Running, 2*time.Hour), limitedTo("1_2", model.Running, 2*time.Hour),
+			limitedTo("1_3", model.Running, time.Hour), limitedTo("1_[4]", model.Pending, time.Hour),
+		}, "1_[3-4] changed; 1_[1-2] not changed: it has started, with time 2h")
+		withArray(t, shared, []*model.Job{
+			limitedTo("1_1", model.Running, 35*time.Minute), limitedTo("1_[2-4]", model.Pending, time.Hour),
+		}, "1_[1-4] changed; 1_1 has started, with time 35m")
+		withArray(t, shared, []*model.Job{limitedTo("1_[1-4]", model.Pending, 2*time.Hour)},
+			"1_[1-4] not changed: its record has time 2h")
+	}
+}
+
+func TestAJobWhoseRunIsNotShownIsChangedOnlyIfItCouldNotHaveStartedFirst(t *testing.T) {
+	for limit, want := range map[time.Duration]string{
+		2 * time.Hour:    "1 changed",
+		30 * time.Minute: "edit 1: outcome unknown (" + startedMeanwhile + ")",
+	} {
+		withEditable(t, 1, func(t *testing.T, e editable, fleet *Fleet, choices []Choice) {
+			fleet.Cluster("c1").backend = detachedEditable{editable: e}
+			e.queue[0].Limit = model.Some(limit)
+			choices[0].Job.Limit = model.Some(limit)
+			e.do = func(backend.Step) ([]string, error) {
+				e.queue[0] = limitedTo("1", model.Running, time.Hour)
+				return nil, nil
+			}
+			proposal, _, _ := fleet.PrepareEdits(t.Context(), choices).Propose(model.Amendment{Time: time.Hour})
+			same(t, "outcome", toldOf(proposal), want)
+		})
+	}
 }

@@ -31,7 +31,7 @@ func (f Forecast) changeWords() string {
 			changes = append(changes, aspect.String()+" "+from+" → "+to)
 		}
 	}
-	return strings.Join(changes, ", ")
+	return cmp.Or(strings.Join(changes, ", "), "the same totals")
 }
 
 // DescribeForecasts gives lines for the first few kinds of forecast, the gloomiest first, and then every warning.

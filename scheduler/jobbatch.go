@@ -16,6 +16,8 @@ type jobBatch struct {
 	records *recordBook
 	// onTrial has the base ids of the jobs that are fixed only if the scheduler's next try to start them succeeds.
 	onTrial map[string]bool
+	// mayStart has the base ids of the jobs to be edited that could also start as they are.
+	mayStart map[string]bool
 }
 
 func jobsOf(targets []target) []*model.Job {

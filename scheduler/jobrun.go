@@ -142,7 +142,8 @@ func (r *jobRun) applyNext(ctx context.Context, seen overseer, report *Report) e
 		report.forget(sent)
 		spared := len(report.Outcomes)
 		r.cluster.verify(ctx, r.change, sent, replies, report)
-		r.confirmByRecords(ctx, report.Outcomes[spared:])
+		confirmed := r.confirmByRecords(ctx, report.Outcomes[spared:], report)
+		report.Outcomes = append(report.Outcomes[:spared], confirmed...)
 		r.confirmFixes(ctx, report.Outcomes[spared:], report)
 	}
 	if len(r.pending) > 0 && ctx.Err() != nil {

@@ -41,7 +41,9 @@ func (p *Plan) add(c *Cluster, change model.Change, t target) *jobBatch {
 			return b
 		}
 	}
-	b := &jobBatch{cluster: c, change: change, targets: []target{t}, onTrial: map[string]bool{}}
+	b := &jobBatch{
+		cluster: c, change: change, targets: []target{t}, onTrial: map[string]bool{}, mayStart: map[string]bool{},
+	}
 	p.batches = append(p.batches, b)
 	return b
 }

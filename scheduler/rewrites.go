@@ -101,7 +101,8 @@ func (b *recordBook) needed(job *model.Job, to model.Amendment) ([]rewritten, er
 	if err != nil {
 		return nil, err
 	}
-	pieces = slices.DeleteFunc(pieces, func(piece rewritten) bool { return piece.from == piece.Gives })
+	staysAsItIs := func(piece rewritten) bool { return piece.from == piece.Gives && !piece.Narrows }
+	pieces = slices.DeleteFunc(pieces, staysAsItIs)
 	if len(pieces) == 0 {
 		return nil, errNothingToEdit
 	}

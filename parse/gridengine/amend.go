@@ -105,6 +105,14 @@ func (r *jobRecord) Amend(to model.Amendment) (rules.Rewrite, error) {
 	if to.CPUs > 0 && r.environment != "" {
 		command = append(command, "-pe", r.environment, strconv.Itoa(to.CPUs))
 		rewrite.Pieces = to.CPUs
+		rewrite.Narrows = r.slotsVary
+	}
+	switch {
+	case rewrite.Narrows:
+		rewrite.Warnings = []string{"It will ask for exactly " + model.Plural(to.CPUs, "slot") + ", not a range."}
+	case r.slotsVary && to.Resizes():
+		const format = "It asks for a range of slots. These totals are for %d, and can grow with more."
+		rewrite.Warnings = []string{fmt.Sprintf(format, r.slots)}
 	}
 	if to.Queue != "" {
 		command = append(command, "-q", to.Queue)

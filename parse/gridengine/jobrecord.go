@@ -45,7 +45,8 @@ type jobRecord struct {
 	customs     Customs
 	hard        []model.Field
 	environment string // the parallel one
-	slots       int
+	slots       int    // the fewest
+	slotsVary   bool   // it asks for a range of them
 	account     string
 	paths       rules.Paths
 }
@@ -77,6 +78,7 @@ func recordOf(d *description, e *text.Element, customs Customs) *jobRecord {
 		customs:     customs,
 		environment: e.Get("JB_pe"),
 		slots:       max(1, job.CPUs.Or(1)),
+		slotsVary:   allowsSeveral(e.Child("JB_pe_range")),
 		account:     e.Get("JB_account"),
 		paths:       rules.Paths{WorkDir: cmp.Or(job.WorkDir, d.home), Outputs: []string{d.givenPath(d.stdout)}},
 	}

@@ -62,11 +62,11 @@ func (r heldRequest) Amend(to model.Amendment) (rules.Rewrite, error) {
 	}
 	if to.Time > 0 {
 		rewrite.Gives.Time = model.RoundUp(to.Time, time.Second)
-		least := text.Duration(r.resource("min_walltime")).Or(0)
+		least := text.Duration(r.resource("min_walltime"))
 		for _, field := range timeResources(rewrite.Gives.Time, least) {
 			resources = append(resources, field.Name+"="+field.Value)
 		}
-		if least > rewrite.Gives.Time {
+		if least.Or(0) > rewrite.Gives.Time {
 			rewrite.Warnings = append(rewrite.Warnings, "Its min_walltime comes down with it.")
 		}
 	}
@@ -91,21 +91,31 @@ func (r heldRequest) Amend(to model.Amendment) (rules.Rewrite, error) {
 }
 
 // timeResources set a time limit. A job that has a min_walltime shrinks to fit, and its max_walltime is what counts.
-func timeResources(limit, least time.Duration) []model.Field {
+func timeResources(limit time.Duration, least model.Opt[time.Duration]) []model.Field {
 	clock := model.Clock(limit)
 	switch {
-	case least == 0:
+	case !least.Known():
 		return []model.Field{{Name: "walltime", Value: clock}}
-	case least > limit:
+	case least.Or(0) > limit:
 		return []model.Field{{Name: "min_walltime", Value: clock}, {Name: "max_walltime", Value: clock}}
 	}
 	return []model.Field{{Name: "max_walltime", Value: clock}}
 }
 
 // Restates knows that a job which shrinks to fit may start with less than its max_walltime.
+// One that has more had started already, and the server took the change to no effect.
 func (r heldRequest) Restates(rewrite rules.Rewrite, aspect model.Aspect) bool {
 	most := text.Duration(r.resource("max_walltime"))
-	return aspect == model.TimeAspect && r.Job().Started.Known() && most == model.Some(rewrite.Gives.Time)
+	hasShrunk := r.Job().Started.Known() && r.Asks().Time < rewrite.Gives.Time
+	return aspect == model.TimeAspect && hasShrunk && most == model.Some(rewrite.Gives.Time)
+}
+
+// OfRun goes by a subjob's row, since each takes a copy of its array's request as it starts.
+func (r heldRequest) OfRun(row *model.Job) (rules.Record, bool) {
+	if r.Job().ID == row.ID {
+		return r, true
+	}
+	return heldRequest{model.Detail{Job: row}}, true
 }
 
 func grows(from, to model.Amendment) bool {

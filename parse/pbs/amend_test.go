@@ -66,6 +66,7 @@ func TestAmendKeepsTheRestOfTheRequest(t *testing.T) {
 		{model.PBS, "walltime=02:00:00", to{Time: time.Hour, Queue: "short"},
 			"qalter -l walltime=01:00:00; qmove short"},
 		{model.PBS, "walltime=00:10:00", to{Time: time.Hour, Queue: "long"}, "qmove long; qalter -l walltime=01:00:00"},
+		{model.PBS, "min_walltime=00:00:00", to{Time: time.Hour}, "qalter -l max_walltime=01:00:00"},
 		{model.PBS, "min_walltime=00:10:00", to{Time: time.Hour}, "qalter -l max_walltime=01:00:00"},
 		{model.PBS, "min_walltime=00:10:00 max_walltime=05:00:00", to{Time: time.Minute},
 			"qalter -l min_walltime=00:01:00 -l max_walltime=00:01:00"},
@@ -98,5 +99,21 @@ func TestAJobThatShrinksToFitGoesByItsMaxWalltimeUntilItStarts(t *testing.T) {
 		if got := started.(rules.Restating).Restates(rewrite, model.TimeAspect); got != want {
 			t.Errorf("after a change to %v: got %v", limit, got)
 		}
+	}
+}
+
+func TestAMaxWalltimeThatCameAfterTheStartIsNoChange(t *testing.T) {
+	started := recordWith(t, model.PBS, nowRunning, "min_walltime=00:10:00 max_walltime=02:00:00 walltime=05:00:00")
+	rewrite := rules.Rewrite{Gives: model.Amendment{Time: 2 * time.Hour}}
+	if started.(rules.Restating).Restates(rewrite, model.TimeAspect) {
+		t.Error("a walltime above the max_walltime passed for one that has shrunk")
+	}
+}
+
+func TestASubjobRunsByItsOwnRow(t *testing.T) {
+	array := RecordOf(model.Detail{Job: &model.Job{ID: "7[].s", Limit: model.Some(2 * time.Hour)}})
+	run, isShown := array.(rules.Detached).OfRun(&model.Job{ID: "7[1].s", Limit: model.Some(5 * time.Hour)})
+	if !isShown || run.Asks().Time != 5*time.Hour {
+		t.Errorf("got %v, %v", run, isShown)
 	}
 }

@@ -132,7 +132,7 @@ func (r *repetition) amend(to model.Amendment) error {
 	r.line.options.Set("-q", to.Queue)
 	r.line.options.Set("-A", to.Account)
 	if to.Time > 0 {
-		least := text.Duration(r.resource("min_walltime")).Or(0)
+		least := text.Duration(r.resource("min_walltime"))
 		for _, field := range timeResources(model.RoundUp(to.Time, time.Second), least) {
 			r.line.resources.Set(field.Name, field.Value)
 		}

@@ -23,6 +23,13 @@ type Restating interface {
 	Restates(rewrite Rewrite, aspect model.Aspect) bool
 }
 
+// Detached is a Record that takes a change even after its job, or some of its tasks, have started.
+// Those then run on as they were.
+type Detached interface {
+	// OfRun is the request that a started job or task has, given its row, if the scheduler shows that.
+	OfRun(row *model.Job) (run Record, isShown bool)
+}
+
 // Rewrite is how a scheduler is told of an amendment.
 type Rewrite struct {
 	// Commands lack the ids of the jobs, and run in this order.
@@ -33,6 +40,8 @@ type Rewrite struct {
 	Pieces int
 	// Warnings are sentences to read before saying yes.
 	Warnings []string
+	// Narrows says that it puts one number in place of a range, which is a change even where the totals stay.
+	Narrows bool
 }
 
 // Paths is where a job starts and writes. An output may be relative to the working directory, which "." is itself.

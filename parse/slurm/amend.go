@@ -102,6 +102,9 @@ func (u *update) set(name, value string) { u.settings = append(u.settings, name+
 func (u *update) warn(sentence string) { u.Warnings = append(u.Warnings, sentence) }
 
 func (r shownRequest) Amend(to model.Amendment) (rules.Rewrite, error) {
+	// Slurm takes these names in any case, and keeps them in lower case.
+	to.QOS = strings.ToLower(to.QOS)
+	to.Account = strings.ToLower(to.Account)
 	perTask := r.shown.get("TresPerTask")
 	u := &update{shownRequest: r, Rewrite: rules.Rewrite{Gives: to.Over(r.Asks())}, perTask: perTask}
 	for _, name := range []model.Field{

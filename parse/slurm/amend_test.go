@@ -122,3 +122,10 @@ func TestARecordRestatesOnlyWhatSlurmMayMakeOfAChange(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAccountAndAQOSAreGivenInLowerCase(t *testing.T) {
+	rewrite, err := recordShown(t, "JobState=PENDING Account=bio").Amend(model.Amendment{Account: "LAB1", QOS: "High"})
+	if err != nil || rewrite.Gives.Account != "lab1" || rewrite.Gives.QOS != "high" {
+		t.Errorf("got %v, %v", rewrite.Gives.Flags(), err)
+	}
+}
