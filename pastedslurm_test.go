@@ -183,6 +183,14 @@ func TestUntidyOutputOfSlurm(t *testing.T) {
 			want: "scontrol show job 77", exit: 1,
 		},
 		"an empty queue": {args: "why", text: squeue + "Where is my job?\n", want: "lists no job", exit: 2},
+		"idle nodes of a partition that is down": {
+			args: "why", text: sinfo + strings.Replace(idle, "  up", "down", 1), want: "lists queue cpu as down",
+		},
+		"an unknown error of a completed job": {
+			args: "why",
+			text: "$ sacct -P\nJobID|State|ExitCode\n7|COMPLETED|0:0\n$ cat slurm-7.out\nERROR: the grid has a gap\n",
+			want: "the grid has a gap",
+		},
 		"the words for nodes": {
 			args: "why",
 			text: sinfo + "a up 1:00 1 drain n1\na up 1:00 1 drng n2\na up 1:00 1 maint n3\na up 1:00 1 resv n4\n",

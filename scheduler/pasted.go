@@ -37,5 +37,9 @@ func (c *Cluster) ExplainNodes(ctx context.Context) (model.Diagnosis, error) {
 	if len(nodes) == 0 {
 		return model.Diagnosis{}, err
 	}
-	return diagnose.ExplainNodes(nodes, c.Scheduler), nil
+	diagnosis := diagnose.ExplainNodes(nodes, c.Scheduler)
+	if text, isSaved := c.backend.(*saved.Backend); isSaved {
+		diagnosis = diagnose.WithStoppedQueues(diagnosis, text.StoppedQueues())
+	}
+	return diagnosis, nil
 }

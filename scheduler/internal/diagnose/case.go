@@ -41,6 +41,8 @@ type Case struct {
 	Script  *jobless.Script // one that was sent with it
 	// SentOutput is what a message holds that may be the job's output, though it is not taken as its Stderr.
 	SentOutput jobless.Output
+	// UnknownError is a log in the message that may be its own, and ends in an error with no known cause.
+	UnknownError *jobless.Log
 	// IDIsFromLog says that only a log beside its record gives its id.
 	IDIsFromLog bool
 

@@ -32,6 +32,7 @@ func (c *Case) TakeFrom(message *Message) {
 	if log := message.LogOf(c.Job); log != nil && c.Stderr == "" {
 		c.Stderr = log.Text
 	}
+	c.UnknownError = message.UnknownErrorOf(c.Job, len(message.Jobs) == 1)
 	c.IDIsFromLog = message.IDIsFromLog
 	c.SentOutput = message.OutputOf(c.Job)
 	if message.hasScriptOfItsJob() {

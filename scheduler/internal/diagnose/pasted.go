@@ -28,6 +28,10 @@ func (r *report) pasted() {
 	if job.State == model.Failed {
 		r.nodesItFailedOn()
 	}
+	if job.State == model.Completed && r.UnknownError != nil {
+		r.say("That says only that its script ended with 0, as one does that goes on after an error.")
+		r.unexplainedLog(*r.UnknownError)
+	}
 	questions := kinds.Of(job.Scheduler).Questions
 	lacksRecord := !r.Pasted.HasRecord
 	switch {

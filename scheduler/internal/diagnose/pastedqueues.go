@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcq/internal/pick"
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
 )
@@ -97,4 +98,19 @@ func againstListedQueues(ask rules.Ask, message *Message) []string {
 		}
 	}
 	return phrases
+}
+
+// WithStoppedQueues adds to what is said of nodes that some of their queues start no jobs, however well the nodes are.
+func WithStoppedQueues(diagnosis model.Diagnosis, stopped []model.ListedQueue) model.Diagnosis {
+	if len(stopped) == 0 {
+		return diagnosis
+	}
+	r := &report{Case: &Case{}}
+	r.Diagnosis = diagnosis
+	r.Summary += "; " + model.Plural(len(stopped), "queue") + pick.If(len(stopped) == 1, " is", " are") + " stopped"
+	for _, queue := range firstFew(stopped, maxOutagesAlone) {
+		r.say("The message lists queue %s as %s, so it starts no jobs.", queue.Name, queue.StoppedAs)
+	}
+	r.Next = slices.Insert(r.Next, 0, "A job in a stopped queue waits until an admin opens that.")
+	return r.Diagnosis
 }

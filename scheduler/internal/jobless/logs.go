@@ -167,6 +167,17 @@ func (s Sent) LogOf(job *model.Job) *Log {
 	return best
 }
 
+// UnknownErrorOf is a log with no known cause that names the job or, if that is the only one, no job. It may be nil.
+func (s Sent) UnknownErrorOf(job *model.Job, isOnlyJob bool) *Log {
+	for i, log := range s.Logs {
+		isNamed := slices.Contains(log.Jobs, job.Base) && log.Task == job.Task
+		if log.Cause == "" && (isNamed || isOnlyJob && len(log.Jobs) == 0) {
+			return &s.Logs[i]
+		}
+	}
+	return nil
+}
+
 // Orphans lists the logs with a known cause that LogOf gives to no job.
 func (s Sent) Orphans() []Log {
 	var orphans []Log
