@@ -12,7 +12,7 @@ type notice struct {
 // notices has first those that say most.
 var notices = []notice{
 	{
-		lazy.Compile(`slurm_load_\w+(?: error)?: (Unable to contact slurm controller|Socket timed out|Zero Bytes were)`),
+		lazy.Compile(`slurm_load_\w+(?: error)?: (Unable to contact slurm controller|Socket timed out|Zero Bytes)`),
 		`shows that Slurm's controller did not answer ("$1"), which says nothing of any job; ` +
 			"if that lasts, it is for an admin to mend: run, or ask the sender for, scontrol ping",
 	},

@@ -25,7 +25,8 @@ func otherTableOf(names []string) (otherTable, bool) {
 	case hasHeading(names, "RESV_NAME"):
 		return otherTable{"sinfo -T", "it lists reservations, and not the states of their nodes", "sinfo -N -l"}, true
 	}
-	return otherTable{"a table of jobs", "it has no column of job ids", ofJob}, slices.ContainsFunc(names, isOfJobsAlone)
+	isOfJobs := slices.ContainsFunc(names, isOfJobsAlone)
+	return otherTable{"a table of jobs", "it has no column of job ids", ofJob}, isOfJobs
 }
 
 // isOfJobsAlone reports whether a heading is one of squeue's or sacct's that sinfo has not, whole or cut short.

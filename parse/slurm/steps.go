@@ -95,7 +95,8 @@ func noteLostStep(job *model.Job, steps []step) {
 	})
 	switch {
 	case killed >= 0:
-		job.Why = fmt.Sprintf("it ended with 0, but step %s died of signal %d", steps[killed].name, steps[killed].signal)
+		job.Why = fmt.Sprintf("it ended with 0, but step %s died of signal %d",
+			steps[killed].name, steps[killed].signal)
 	case failed >= 0 && text.Digits(steps[failed].name):
 		job.Why = fmt.Sprintf("it ended with 0, but step %s failed", steps[failed].name)
 	case failed >= 0: // a narrow column has cut its number off
