@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"hpcq/parse/model"
+	parser "hpcq/parse/pbs"
+	"hpcq/parse/script"
 	"hpcq/scheduler/internal/backend"
 	"hpcq/scheduler/internal/capacity"
 	"hpcq/scheduler/internal/pbs"
@@ -183,6 +185,24 @@ func fitIn(t *testing.T, c *Cluster, queue string, request model.Request) string
 
 func sized(cpus, gpus int, limit time.Duration) model.Request {
 	return model.Request{Resources: model.Resources{CPUs: cpus, GPUs: gpus}, Nodes: 1, Time: limit}
+}
+
+func TestPBSHoldsBothTimesOfAJobThatShrinksToFitAgainstALimit(t *testing.T) {
+	const over = "stuck: the server allows 1d per job, and this job asks for 2d"
+	limited := headSite("")
+	limited.server = "waiting/server-limits.txt"
+	for times, want := range map[string]string{
+		"min_walltime=1:00:00,max_walltime=48:00:00": over,
+		"min_walltime=48:00:00":                      over,
+		"min_walltime=1:00:00,max_walltime=24:00:00": "starts: ",
+		"min_walltime=1:00:00":                       "starts: ",
+	} {
+		text := "#!/bin/sh\n#PBS -q workq -l " + times + "\ntrue\n"
+		job := parser.ReadScript(script.Submission{Text: text, FileName: "job.sh", User: "alice"})
+		fit, err := limited.live(model.PBS, "alice").fitJob(t.Context(), job)
+		same(t, times, err, nil)
+		holds(t, times, fmt.Sprintf("%s: %s", fit.Outlook, fit.Why), want)
+	}
 }
 
 func TestFitOnPBS(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"hpcq/parse/model"
 	"hpcq/parse/rules"
@@ -61,10 +62,19 @@ func (s *site) addSizeLimit(limit sizeLimit, queue *level, terms *rules.Terms) {
 		return
 	}
 	n, mentioned := asked(terms.Ask, resource)
+	recordedAs := limit.name
+	if resource == model.WallTime && terms.Ask.MinTime > 0 {
+		// Both ends of the range of a job that shrinks to fit must be within the limits.
+		recordedAs = "min_walltime"
+		if !limit.minimum && terms.Ask.Time > 0 {
+			recordedAs = "max_walltime"
+			n = int64(terms.Ask.Time / time.Second)
+		}
+	}
 	bound := rules.Bound{Asked: n, Limit: model.Limit{
 		Owner: limit.setter.owner, Resource: resource, Per: model.PerJob, Minimum: limit.minimum, Value: value,
 	}}
-	_, recorded, _ := measure(limit.name, terms.Ask.Own[ownResource+limit.name])
+	_, recorded, _ := measure(limit.name, terms.Ask.Own[ownResource+recordedAs])
 	isUnchanged := recorded == n || recorded == 0 && resource != model.WallTime
 	switch {
 	case !mentioned:
