@@ -5,6 +5,7 @@ import (
 
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/backend"
+	"hpcq/scheduler/internal/kinds"
 )
 
 // causes remembers why jobs are in an error state, by base id, where the listing does not say.
@@ -96,7 +97,7 @@ func withCause(job, cause *model.Job) *model.Job {
 
 func behindErrored(job *model.Job, errored map[string]bool) *model.Job {
 	for _, dep := range job.Depends.List() {
-		if errored[model.BaseOf(dep.ID)] && !backend.NamesOtherServer(dep, job) {
+		if errored[model.BaseOf(dep.ID)] && !kinds.Of(job.Scheduler).NamesOtherServer(dep.ID, job) {
 			return withWhy(job, "waits for "+dep.ID+", which is errored")
 		}
 	}

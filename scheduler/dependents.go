@@ -91,7 +91,7 @@ func (w dependencyWalk) waiting(job *model.Job, dep model.Dependency) *model.Job
 	if !strings.HasPrefix(dep.Kind, "after") {
 		return nil
 	}
-	return w.ties.Waiting(job, dep, w.ending[w.ties.LeaderOf(dep)], kinds.Of(job.Scheduler).SplitID)
+	return w.ties.Waiting(job, dep, w.ending[w.ties.LeaderOf(dep)], kinds.Of(job.Scheduler))
 }
 
 func (w dependencyWalk) hasOtherWay(job *model.Job) bool {
@@ -101,7 +101,7 @@ func (w dependencyWalk) hasOtherWay(job *model.Job) bool {
 
 // fate is for a dependency that names something that is ending.
 func (w dependencyWalk) fate(job *model.Job, dep model.Dependency) backend.Fate {
-	named := w.ties.Named(dep, kinds.Of(job.Scheduler).SplitID)
+	named := w.ties.Named(dep, kinds.Of(job.Scheduler))
 	return fateOf(dep.Kind, backend.Overlapping(named, w.ending[named.Base])[0])
 }
 

@@ -112,7 +112,7 @@ func missingPredecessors(jobs []*model.Job, found judge.Facts) []*model.Job {
 	var missing []*model.Job
 	for _, job := range jobs {
 		for _, dep := range job.Depends.List() {
-			named := found.Ties.Awaited(job, dep, kinds.Of(job.Scheduler).SplitID)
+			named := found.Ties.Awaited(job, dep, kinds.Of(job.Scheduler))
 			if named != nil && known[named.Base] == nil {
 				known[named.Base] = []*model.Job{named}
 				missing = append(missing, named.Whole())

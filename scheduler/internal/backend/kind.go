@@ -2,6 +2,7 @@ package backend
 
 import (
 	"regexp"
+	"strings"
 	"time"
 
 	"hpcq/parse/model"
@@ -116,4 +117,11 @@ type Flags struct {
 	MemoryIsPerJob bool // Memory is asked for the whole job
 	OneSpanAtATime bool // Array takes one span, and no list
 	NoSingleIndex  bool // its span must end above its start
+}
+
+// NamesOtherServer reports whether an id that the scheduler gave, as in a dependency, is not of the job's server.
+// Servers give out the same numbers.
+func (k Kind) NamesOtherServer(id string, job *model.Job) bool {
+	bothHaveOne := k.SameServer != nil && strings.Contains(id, ".") && strings.Contains(job.ID, ".")
+	return bothHaveOne && !k.SameServer(id, job.ID)
 }

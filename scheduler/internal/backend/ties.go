@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"hpcq/parse/model"
-	"hpcq/parse/pbs"
 )
 
 // Ties is what a listing leaves out of which tasks wait for which. The zero Ties goes by the listing alone,
@@ -19,9 +18,6 @@ type Ties struct {
 	Extents map[string]Extent
 }
 
-// IDSplitter is a Kind's SplitID.
-type IDSplitter func(id string, job *model.Job) bool
-
 // LeaderOf is the base id of the job that a dependency names.
 func (t Ties) LeaderOf(dep model.Dependency) string {
 	if part := t.Aliases[dep.ID]; part != nil {
@@ -32,9 +28,9 @@ func (t Ties) LeaderOf(dep model.Dependency) string {
 
 // Awaited is the job, or the tasks, that a dependency of the waiter names. It holds only an id,
 // and is nil for a dependency that names no job, or one of another server.
-func (t Ties) Awaited(waiter *model.Job, dep model.Dependency, split IDSplitter) *model.Job {
-	named := t.Named(dep, split)
-	if named == nil || NamesOtherServer(dep, waiter) {
+func (t Ties) Awaited(waiter *model.Job, dep model.Dependency, kind Kind) *model.Job {
+	named := t.Named(dep, kind)
+	if named == nil || kind.NamesOtherServer(dep.ID, waiter) {
 		return nil
 	}
 	named.Scheduler = waiter.Scheduler
@@ -46,12 +42,12 @@ func (t Ties) Awaited(waiter *model.Job, dep model.Dependency, split IDSplitter)
 }
 
 // Waiting is the waiter, or those of its tasks, that a dependency ties to any of the leaders. It is nil for none.
-func (t Ties) Waiting(waiter *model.Job, dep model.Dependency, leaders []*model.Job, split IDSplitter) *model.Job {
-	named := t.Named(dep, split)
+func (t Ties) Waiting(waiter *model.Job, dep model.Dependency, leaders []*model.Job, kind Kind) *model.Job {
+	named := t.Named(dep, kind)
 	if named == nil {
 		return nil
 	}
-	isOnlyNamesake := func(leader *model.Job) bool { return NamesOtherServer(dep, leader) }
+	isOnlyNamesake := func(leader *model.Job) bool { return kind.NamesOtherServer(dep.ID, leader) }
 	leaders = slices.DeleteFunc(Overlapping(named, leaders), isOnlyNamesake)
 	if len(leaders) == 0 {
 		return nil
@@ -72,20 +68,13 @@ func (t Ties) Waiting(waiter *model.Job, dep model.Dependency, leaders []*model.
 	return waiter.WithTasks(tied)
 }
 
-// NamesOtherServer reports whether a dependency names a server other than the job's. Servers share numbers.
-func NamesOtherServer(dep model.Dependency, job *model.Job) bool {
-	idsNameServers := job.Scheduler == model.PBS || job.Scheduler == model.Torque
-	bothHaveOne := idsNameServers && pbs.ServerOf(dep.ID) != "" && pbs.ServerOf(job.ID) != ""
-	return bothHaveOne && !pbs.SameServer(dep.ID, job.ID)
-}
-
 // Named is the job or the task whose id a dependency has, whoever waits. It is nil if that is no id.
-func (t Ties) Named(dep model.Dependency, split IDSplitter) *model.Job {
+func (t Ties) Named(dep model.Dependency, kind Kind) *model.Job {
 	if part := t.Aliases[dep.ID]; part != nil {
 		return new(*part)
 	}
 	named := &model.Job{}
-	if !split(dep.ID, named) {
+	if !kind.SplitID(dep.ID, named) {
 		return nil
 	}
 	return named

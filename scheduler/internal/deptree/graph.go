@@ -149,7 +149,7 @@ func (g *graph) awaitedBy(job *model.Job) []step {
 		if !w.waiter.Overlaps(job) {
 			continue
 		}
-		named := g.Ties.Awaited(narrower(w.waiter, job), w.dep, kinds.Of(job.Scheduler).SplitID)
+		named := g.Ties.Awaited(narrower(w.waiter, job), w.dep, kinds.Of(job.Scheduler))
 		if named == nil {
 			named = &model.Job{ID: cmp.Or(w.dep.ID, w.dep.Spec), Base: w.dep.Spec}
 		}
@@ -178,12 +178,12 @@ func (g *graph) waitingFor(job *model.Job) []step {
 		if w.dep.IsTaskwise() && job.Task != "" {
 			waiter = g.withLiveTasks(waiter)
 		}
-		splitID := kinds.Of(job.Scheduler).SplitID
-		found := step{wait: w, to: g.Ties.Waiting(waiter, w.dep, []*model.Job{job}, splitID)}
+		kind := kinds.Of(job.Scheduler)
+		found := step{wait: w, to: g.Ties.Waiting(waiter, w.dep, []*model.Job{job}, kind)}
 		if found.to == nil {
 			continue
 		}
-		named := g.Ties.Named(w.dep, splitID)
+		named := g.Ties.Named(w.dep, kind)
 		if named.Task != "" && named.Task != job.Task {
 			found.ofTask = named.ID
 		}

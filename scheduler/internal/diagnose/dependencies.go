@@ -102,7 +102,7 @@ func (r *report) blockedPart(other *model.Job) *model.Job {
 		if r.job.State == model.Failed && isMetByFailure {
 			continue
 		}
-		part := r.Ties.Waiting(other, dep, []*model.Job{r.job}, kinds.Of(other.Scheduler).SplitID)
+		part := r.Ties.Waiting(other, dep, []*model.Job{r.job}, kinds.Of(other.Scheduler))
 		if part == other {
 			return other
 		}
