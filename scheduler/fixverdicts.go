@@ -17,6 +17,25 @@ var retrialDelays = []time.Duration{
 	10 * time.Second, 3 * time.Second,
 }
 
+// stillInNeed spares from a fix each job whose error has gone, unless the rules show that it is stuck all the same.
+func (b *jobBatch) stillInNeed(
+	ctx context.Context, jobs []*model.Job, reasonMoved map[string]bool,
+) (kept []*model.Job, spared []Exclusion) {
+	inDoubt := only(jobs, func(job *model.Job) bool { return reasonMoved[job.Base] })
+	if !b.change.AsFix || len(inDoubt) == 0 {
+		return jobs, nil
+	}
+	by := judge.New(b.cluster.facts().toChange(ctx, inDoubt))
+	for _, job := range jobs {
+		if reasonMoved[job.Base] && by.Job(job).Outlook != model.Stuck {
+			spared = append(spared, Exclusion{job, errRecovered})
+		} else {
+			kept = append(kept, job)
+		}
+	}
+	return kept, spared
+}
+
 // confirmFixes takes back each success after which the job will still not start.
 func (b *jobBatch) confirmFixes(ctx context.Context, outcomes []model.Outcome, report *Report) {
 	if !b.change.AsFix {

@@ -215,11 +215,12 @@ func (r *jobRun) stillWanted(ctx context.Context, targets []target, report *Repo
 	parts := backend.IndexParts(listed)
 	fresh := recheckAll(r.change, leaders, targets, parts)
 	reached, beyond := r.cluster.withinReach(r.change.Action, fresh.kept, parts)
+	reached, unstuck := r.stillInNeed(ctx, reached, fresh.reasonMoved)
 	reached, altered, unread := r.stillAsShown(ctx, reached)
 	if unread != nil {
 		return nil, unchecked(unread)
 	}
-	for _, spared := range slices.Concat(fresh.spared, beyond, altered) {
+	for _, spared := range slices.Concat(fresh.spared, beyond, unstuck, altered) {
 		// A job that a damaged listing lacks may be one of its unreadable records.
 		if err != nil && errors.Is(spared.Err, errLeftQueue) {
 			spared.Err = unchecked(err)

@@ -39,12 +39,14 @@ type recheck struct {
 	kept      []*model.Job // to be named in the commands
 	keptBases map[string]bool
 	spared    []Exclusion
+	// reasonMoved has the base ids of the kept jobs that no longer show the error for which they were chosen.
+	reasonMoved map[string]bool
 }
 
 // recheckAll compares each target with the listing. The leaders are the jobs that some targets follow, each after
 // its own. They are sent later, and are compared only so that those that follow them are spared with them.
 func recheckAll(change model.Change, leaders, targets []target, listed backend.Parts) *recheck {
-	r := &recheck{change: change, listed: listed, keptBases: map[string]bool{}}
+	r := &recheck{change: change, listed: listed, keptBases: map[string]bool{}, reasonMoved: map[string]bool{}}
 	for _, t := range leaders {
 		if kept, _ := r.compare(t); len(kept) > 0 {
 			r.keptBases[t.job.Base] = true
@@ -173,21 +175,21 @@ func (r *recheck) overtaken(seen, current *model.Job, bound bool) error {
 	if bound && seen.Shape != model.Whole {
 		err = cmp.Or(recovered(seen, current), err)
 	}
-	if errors.Is(err, errRecovered) && r.isStillWanted(seen, current) {
+	if errors.Is(err, errRecovered) && r.onlyReasonMoved(seen, current) {
+		r.reasonMoved[current.Base] = true
 		return nil
 	}
 	return err
 }
 
-// isStillWanted is for a job that no longer shows its error. The reason of a job with several queues is that of
-// the one last tried, so while its request is the same, a new reason is no ground to drop a change to that request.
-func (r *recheck) isStillWanted(seen, current *model.Job) bool {
+// onlyReasonMoved is for a job that no longer shows its error. A reason tells of the scheduler's last try, which may
+// have been in another of the job's queues, or for less time. So it is no ground to drop a change to the same request.
+func (r *recheck) onlyReasonMoved(seen, current *model.Job) bool {
 	asksTheSame := current.Request() == seen.Request() &&
 		current.Queue == seen.Queue && current.QOS == seen.QOS && current.Account == seen.Account
 	// The listed size can be an estimate for the queue last tried. The records, which are compared next, are not.
 	recordsDecide := !r.change.To.IsZero()
-	onlyReasonMoved := len(seen.Queues()) > 1 && current.State == model.Pending && (asksTheSame || recordsDecide)
-	return onlyReasonMoved && r.change.Action.Amends()
+	return r.change.Action.Amends() && current.State == model.Pending && (asksTheSame || recordsDecide)
 }
 
 // spellOutRanges lets "all unstarted tasks" be said only of an array that has no waiting task outside what is kept.
