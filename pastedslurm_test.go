@@ -171,6 +171,15 @@ func TestUntidyOutputOfSlurm(t *testing.T) {
 			args: "why", text: "#!/bin/bash\n#SBATCH -p cpu\n#SBATCH -t 2-0\nsrun a\n\n$ sinfo\n" + sinfo + idle,
 			want: "show no fault",
 		},
+		"a script that may be cut to what sinfo allows": {
+			args: "why", text: "#!/bin/bash\n#SBATCH -p cpu -t 3-0 --time-min=60\nsrun a\n\n$ sinfo\n" + sinfo + idle,
+			want: "show no fault",
+		},
+		"srun waited, and then started": {
+			args: "why",
+			text: "srun: job 77 queued and waiting for resources\nsrun: job 77 has been allocated resources\n",
+			want: "job 77 started", exit: 1,
+		},
 		"a silent controller": {
 			args: "why", text: "Hi,\nslurm_load_jobs error: Unable to contact slurm controller (connect failure)\n",
 			want: "controller did not answer", exit: 1,

@@ -15,7 +15,7 @@ func Finders() []saved.Finder {
 	var finders []saved.Finder
 	for _, each := range []find{
 		findXML, mindingCuts(findQueue), mindingCuts(findHosts), findSummary, findOverview, mindingCuts(findDetails),
-		findTrial, findAccounting, findMail, findLoggedError,
+		findTrial, findAccounting, findMail,
 	} {
 		finders = append(finders, saved.Finder{Scheduler: model.GridEngine, Find: each})
 	}

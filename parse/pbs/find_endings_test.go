@@ -86,6 +86,11 @@ func TestTracejob(t *testing.T) {
 			started + at + "S    Job to be deleted at request of dana@a\n" + exit("271"),
 			"5.a cancelled: deleted by dana@a",
 		},
+		{
+			started + exit("0") + at + "S    Post job file processing error\n",
+			"5.a failed: ran, but its output could not be delivered",
+		},
+		{started + exit("-29") + at + "S    Post job file processing error\n", "5.a failed: ran out of time"},
 		{started + exit("-3"), ""},
 		{started + exit("271") + tracedRun, ""},
 		{"Job: 5.a\nIt has waited for a day.\n", ""},

@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"slices"
 	"strings"
 
 	"hpcq/internal/lazy"
@@ -63,7 +64,7 @@ func findTrace(p saved.Passage) (saved.Block, bool) {
 		log := found[1]
 		var message string
 		message, at = withTracedRest(found[2], p.Lines, at+1)
-		if log == "S" && endsJob(message) {
+		if log == "S" && (endsJob(message) || spoilsSuccess(message, ends)) {
 			ends = append(ends, message)
 			continue
 		}
@@ -82,6 +83,13 @@ func findTrace(p saved.Passage) (saved.Block, bool) {
 	}
 	block.Text, block.Read, block.Foreign = "PBS Job Id: "+id+"\n"+text.OfLines(ends), readMail, others
 	return block, true
+}
+
+// spoilsSuccess reports whether a message says that the output of a job that ended well was lost.
+// After a failure, that would hide the cause.
+func spoilsSuccess(message string, ends []string) bool {
+	isSuccess := func(end string) bool { return strings.HasPrefix(end, "Exit_status=0") }
+	return message == "Post job file processing error" && slices.ContainsFunc(ends, isSuccess)
 }
 
 // withTracedRest adds the lines onto which tracejob wrapped a message, and returns the line below them.

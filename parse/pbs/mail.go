@@ -107,7 +107,7 @@ var mailSentences = []mailSentence{
 		meaning{model.Failed, model.Rejected, "no queue would take it"}, eitherFamily),
 	tells(`Job aborted on PBS Server initialization`,
 		meaning{model.Failed, model.NodeFailed, "aborted when the server or its node restarted"}, eitherFamily),
-	tells(`Post job file processing error; job \S+ on host \S+`, undelivered, eitherFamily),
+	tells(`Post job file processing error(?:; job \S+ on host \S+)?`, undelivered, eitherFamily),
 	tells(`request to copy stageout files failed on node \S+ for job \S+`, undelivered, torqueFamily),
 	tells(`File stage in failed, see below\.`,
 		meaning{model.Errored, model.BadInput, "its stage-in failed"}, eitherFamily),

@@ -31,6 +31,10 @@ var notices = []notice{
 			"run, or ask the sender for, sacct -j $1",
 	},
 	{
+		lazy.Compile(`(?:srun|salloc): job (\d+) has been allocated resources`),
+		"shows that job $1 started, and not how it ended; run, or ask the sender for, sacct -j $1",
+	},
+	{
 		lazy.Compile(`(?:srun|salloc): job (\d+) queued and waiting`),
 		"shows that job $1 had to wait, and not why; run, or ask the sender for, scontrol show job $1",
 	},

@@ -90,9 +90,9 @@ func againstListedQueues(ask rules.Ask, message *Message) []string {
 		switch {
 		case queue.StoppedAs != "":
 			phrases = append(phrases, fmt.Sprintf("queue %s is %s", name, queue.StoppedAs))
-		case isLimited && ask.Time > most:
+		case isLimited && ask.ShortestTime() > most:
 			phrases = append(phrases, fmt.Sprintf("it asks for %s, and queue %s allows %s unless a QOS lifts that",
-				model.Span(ask.Time), name, model.Span(most)))
+				model.Span(ask.ShortestTime()), name, model.Span(most)))
 		default:
 			return nil
 		}
