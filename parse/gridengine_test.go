@@ -194,7 +194,7 @@ func TestGridEngineExcerpts(t *testing.T) {
 		},
 		{
 			"some of the queues prove nothing", "$ qstat -f | grep d$\n" + disabled + "$ qstat\n" + waiting,
-			"32 pending 1 waits to be scheduled; n1 draining all.q disabled",
+			"32 pending 1 waits to be scheduled; n1 unknown all.q disabled",
 		},
 		{
 			"a summary with no slot in service", waiting + "\n" + summary + "all.q -NA- 0 0 0 8 0 8\n",
@@ -250,14 +250,16 @@ func TestGridEngineExcerpts(t *testing.T) {
 			"all queues dropped, and none of them full",
 			"scheduling info: queue instance \"q@n1\" dropped because it is temporarily not available\n" +
 				"All queues dropped because of overload or full\n",
-			"? pending the hosts are not available",
+			"? unknown these notes are printed for running jobs too; " +
+				"if it has not started: the hosts are not available",
 		},
 		{
 			"all queues dropped, and its own is not the full one",
 			"hard_queue_list: low.q\nscheduling info: queue instance \"low.q@n1\" dropped because it is disabled\n" +
 				"queue instance \"all.q@n1\" dropped because it is full\n" +
 				"All queues dropped because of overload or full\n",
-			"? pending low.q the queues it could use are disabled",
+			"? unknown low.q these notes are printed for running jobs too; " +
+				"if it has not started: the queues it could use are disabled",
 		},
 		{
 			"errors with only their task", "error reason 1: " + stamp + "can't chdir to /a\n  2:   can't chdir to /b\n",

@@ -50,6 +50,7 @@ func ReadPicture(r io.Reader, zone *time.Location, out *model.Listing) (*Picture
 	if err := p.mergeParts(out); err != nil {
 		return p, err
 	}
+	p.doubtStates(out)
 	if isCutOff(p.Message) {
 		return p, text.ErrCutOff
 	}

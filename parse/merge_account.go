@@ -124,7 +124,7 @@ func (p *Picture) gapLines(unread []message.Span) []string {
 	var lines []string
 	slices.SortFunc(unread, func(a, b message.Span) int { return a.First - b.First })
 	if len(unread) > 0 {
-		lines = append(lines, "not read: "+lineNumbers(unread...))
+		lines = append(lines, "not read: "+lineNumbers(joinAdjacent(unread)...))
 	}
 	if stop := p.Message.StoppedAt; stop > 0 {
 		lines = append(lines, fmt.Sprintf("not read: all from line %d on, after a long stretch with no output", stop))
@@ -136,6 +136,26 @@ func (p *Picture) gapLines(unread []message.Span) []string {
 		lines = append(lines, "the sender left something out at "+lineNumbers(spansOf(cuts)...))
 	}
 	return lines
+}
+
+// joinAdjacent takes spans in the order of their first lines.
+func joinAdjacent(spans []message.Span) []message.Span {
+	var joined []message.Span
+	for _, span := range spans {
+		if last := len(joined) - 1; last >= 0 && span.First <= joined[last].Last+1 {
+			joined[last].Last = max(joined[last].Last, span.Last)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined
+}
+
+// HasUnreadBlock reports whether some output was found that could not be read, or not to its end.
+func (p *Picture) HasUnreadBlock() bool {
+	return slices.ContainsFunc(p.Message.Parts, func(part message.Part) bool {
+		return faultOf(part) != nil || part.Listing.Unreadable > 0
+	})
 }
 
 func spansOf(lines []int) []message.Span {

@@ -6,6 +6,7 @@ import (
 	"hpcq/parse/model"
 	"hpcq/scheduler/internal/diagnose"
 	"hpcq/scheduler/internal/saved"
+	"hpcq/scheduler/internal/warn"
 )
 
 // SavedAccount says in a few short lines what was read of Options.Saved, and what was not.
@@ -30,6 +31,21 @@ func (f *Fleet) SavedRecords(ctx context.Context) []*model.Job {
 	return jobs
 }
 
+// SavedStranded tells the jobs that have started on a node which Options.Saved shows to be lost.
+func (f *Fleet) SavedStranded(ctx context.Context) func(*model.Job) bool {
+	lostUnder := map[string]func(*model.Job) []model.Node{}
+	clusters, _ := f.Clusters(ctx) // whoever lists their jobs hears of a failure
+	for _, c := range clusters {
+		if text, isSaved := c.backend.(*saved.Backend); isSaved {
+			lostUnder[c.Name] = warn.LostAmong(c.Scheduler, text.Listing().Nodes).Under
+		}
+	}
+	return func(job *model.Job) bool {
+		under := lostUnder[job.Cluster]
+		return under != nil && job.State.Active() && len(under(job)) > 0
+	}
+}
+
 // ExplainNodes says what is wrong with the cluster's nodes, for saved output that has no jobs.
 // The diagnosis has no Job.
 func (c *Cluster) ExplainNodes(ctx context.Context) (model.Diagnosis, error) {
@@ -42,4 +58,10 @@ func (c *Cluster) ExplainNodes(ctx context.Context) (model.Diagnosis, error) {
 		diagnosis = diagnose.WithStoppedQueues(diagnosis, text.StoppedQueues())
 	}
 	return diagnosis, nil
+}
+
+// HasUnreadBlock reports whether Options.Saved holds output that could not be read.
+func (f *Fleet) HasUnreadBlock() bool {
+	picture := f.picture.Load()
+	return picture != nil && picture.HasUnreadBlock()
 }

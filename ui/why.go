@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,10 @@ func (s *session) why(ctx context.Context, args []string, asJSON bool) error {
 	ctx = scheduler.InOneLook(ctx)
 	if len(args) == 0 && s.from != "" {
 		return s.whySaved(ctx, asJSON)
+	}
+	isName := func(arg string) bool { return !listing.IsID(arg) }
+	if s.from != "" && !slices.ContainsFunc(args, isName) {
+		s.warnOfSaved(ctx)
 	}
 	if len(args) == 0 || len(args) == 1 && listing.IsID(args[0]) {
 		return s.whyOne(ctx, args, asJSON)

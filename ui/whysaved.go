@@ -49,7 +49,7 @@ func (s *session) explainWithoutJob(ctx context.Context, saved answers[*model.Jo
 		kind, _ := model.ParseScheduler(s.schedulerName) // load has checked it
 		return s.fleet.ExplainSavedLog(saved.failures[0], kind)
 	case len(saved.failures) == 1 && saved.reached == 1 && errors.Is(saved.failures[0], errors.ErrUnsupported):
-		return s.fleet.Cluster(saved.failures[0].Cluster).ExplainNodes(ctx)
+		return s.explainNodes(ctx, saved.failures[0].Cluster)
 	}
 	if len(saved.failures) == 0 {
 		return model.Diagnosis{}, usage(fmt.Errorf("%s lists no job, so ask the sender for the job's id and its "+
@@ -86,7 +86,8 @@ func (s *session) mentionJobless(diagnosis *model.Diagnosis) {
 func (s *session) whyTroubled(
 	ctx context.Context, diagnoses []model.Diagnosis, saved answers[*model.Job], asJSON bool,
 ) error {
-	groups := listing.InTrouble(saved.records, s.singledOut(ctx, saved.records), s.fleet.HasSavedLog)
+	isSingledOut := s.singledOut(ctx, saved.records)
+	groups := listing.InTrouble(saved.records, isSingledOut, s.fleet.HasSavedLog, s.fleet.SavedStranded(ctx))
 	if len(groups)+len(diagnoses) == 0 {
 		return s.whyUntroubled(ctx, saved, asJSON)
 	}
@@ -126,13 +127,40 @@ func (s *session) whyUntroubled(ctx context.Context, saved answers[*model.Job], 
 		return s.failed(saved.failures)
 	}
 	if saved.reached == 1 {
-		ofNodes, err := s.fleet.Cluster(saved.records[0].Cluster).ExplainNodes(ctx)
+		ofNodes, err := s.explainNodes(ctx, saved.records[0].Cluster)
 		if err == nil && ofNodes.Summary != "" {
 			return s.writeDiagnosis(ofNodes, asJSON)
 		}
 	}
+	held := model.Plural(len(saved.records), "job")
+	if s.fleet.HasUnreadBlock() {
+		held += " that could be read"
+	}
 	return usage(fmt.Errorf("%s holds %s, and none waits or has failed, so give the id of one: %s",
-		s.from, model.Plural(len(saved.records), "job"), idsOf(saved.records)))
+		s.from, held, idsOf(saved.records)))
+}
+
+func (s *session) explainNodes(ctx context.Context, cluster string) (model.Diagnosis, error) {
+	diagnosis, err := s.fleet.Cluster(cluster).ExplainNodes(ctx)
+	if s.fleet.HasUnreadBlock() {
+		const doubt = "Some of the output could not be read, so hpcq cannot tell whether it shows a job in trouble."
+		diagnosis.Evidence = append(diagnosis.Evidence, doubt)
+	}
+	return diagnosis, err
+}
+
+// warnOfSaved tells what a listing of saved output would, for a command that only looks ids up.
+func (s *session) warnOfSaved(ctx context.Context) {
+	clusters, _ := s.clusters(ctx) // the search for the ids tells of a failure
+	for _, cluster := range clusters {
+		_, warning, err := cluster.Jobs(ctx, s.scope)
+		if errors.Is(err, scheduler.ErrIncomplete) {
+			warning = err.Error()
+		}
+		if warning != "" {
+			s.warn(cluster.Name + ": " + warning)
+		}
+	}
 }
 
 // singledOut tells the jobs whose records stand beside the mere rows of others. The sender asks about those.

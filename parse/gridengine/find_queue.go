@@ -20,6 +20,8 @@ var (
 	queueHeader  = lazy.Compile(`(?i)^(job-ID\s+prior|queuename\s+qtype)(\s|$)`)
 	jobsBanner   = lazy.Compile(`^(#{10,}|[- ]*((PENDING|FINISHED|ERROR|ZOMBIE|JOBS)[- ]*){2,}|JOBS)$`)
 	rolesCommand = lazy.Compile(`^\S*qstat\s[^|;]*(-g\s+d?t|-t)\b`)
+	// picksQueues matches a command that may show some of a host's queues and not the others.
+	picksQueues = lazy.Compile(`\|\s*(\w*grep|awk|sed|head|tail)\b|\s-qs?\s`)
 	// The name, type and slots, then the load, the architecture and the states.
 	pastedInstance = lazy.Compile(`^[\w.-]+@[\w.-]*\s+[BICPTN]+\s+(\d+/)?\d+/\d+` +
 		`(\s+([\d.]+|-NA-)(\s+(\S*[\d-]\S*|\w*(lx|linux|darwin|solaris)\w*)(\s+` + instanceLetters + `)?)?)?$`)
@@ -38,9 +40,12 @@ type queueScan struct {
 	lines  pasted
 	layout rowLayout
 	text   []string
+	// foreign is the lines of -r whose job's row was left out.
+	foreign []int
 
 	headerWidth       int // of its first line
 	rows, instances   int
+	fullNames         int  // under the last row
 	underRow          bool // the last entry was a job, or a part of one
 	hasHeader         bool
 	hasCutRow, elided bool
@@ -61,11 +66,13 @@ func findQueue(passage saved.Passage) (saved.Block, bool) {
 	if end == 0 {
 		return saved.Block{}, false
 	}
-	block := saved.Block{Lines: end, Name: "qstat", Text: text.OfLines(s.text)}
+	block := saved.Block{Lines: end, Name: "qstat", Text: text.OfLines(s.text), Foreign: s.foreign}
 	isFiltered := strings.Contains(passage.Command, "|")
 	lacksInstances := s.instances > 0 && (!s.hasHeader || s.elided || isFiltered)
+	isPicked := picksQueues.MatchString(passage.Command)
 	block.Read = func(r io.Reader, zone *time.Location, out *model.Listing) error {
-		return readQueue(r, &queueReader{zone: zone, byWords: new(start), partial: lacksInstances}, out)
+		reader := &queueReader{zone: zone, byWords: new(start), partial: lacksInstances, isPicked: isPicked}
+		return readQueue(r, reader, out)
 	}
 	if s.instances > 0 {
 		block.Name = "qstat -f"
@@ -150,6 +157,7 @@ func (s *queueScan) entry(at int) int {
 	if joined, found, end := s.row(at); end > at {
 		s.text = append(s.text, joined)
 		s.rows++
+		s.fullNames = 0
 		s.underRow = true
 		s.layout.roles = s.layout.roles || found.role != ""
 		s.hasCutRow = s.hasCutRow || !found.isWhole() && !s.layout.roles
@@ -165,8 +173,14 @@ func (s *queueScan) entry(at int) int {
 	switch {
 	case s.underRow && pastedRequest.MatchString(line):
 		end = s.lines.while(at+1, moreResources.MatchString)
+		if text.HasPrefixFold(line, "Full jobname") {
+			s.fullNames++
+		}
 		for i := at; i < end; i++ {
 			s.text = append(s.text, s.lines.under(i, i+1))
+			if s.fullNames > 1 {
+				s.foreign = append(s.foreign, i)
+			}
 		}
 		return end
 	case s.underRow:

@@ -22,6 +22,8 @@ type host struct {
 type nodeSet struct {
 	hosts  []*host
 	byName map[string]*host
+	// lacksQueues says that a host may have queues that are not shown.
+	lacksQueues bool
 }
 
 func newNodeSet() *nodeSet { return &nodeSet{byName: map[string]*host{}} }
@@ -91,6 +93,10 @@ func (h *host) value(name, value string) {
 func (s *nodeSet) finish(out *model.Listing) error {
 	for _, h := range s.hosts {
 		h.settle()
+		isUnreachable := strings.Contains(h.RawState, "u")
+		if s.lacksQueues && !h.State.Usable() && !isUnreachable {
+			h.State = model.NodeUnknown
+		}
 		if err := out.AddNode(h.Node); err != nil {
 			return err
 		}

@@ -57,6 +57,7 @@ type queueReader struct {
 	table    *text.Table
 	byWords  *rowLayout // for rows that may have lost their alignment; it takes the place of the table
 	partial  bool       // some queue instances are not shown
+	isPicked bool       // the command chose among them
 	jobs     *jobSet
 	nodes    *nodeSet
 	loadName string // that of the column of qstat -f, if its header is there
@@ -77,6 +78,7 @@ func ReadQueue(r io.Reader, zone *time.Location, out *model.Listing) error {
 func readQueue(r io.Reader, q *queueReader, out *model.Listing) error {
 	q.jobs = newJobSet(out)
 	q.nodes = newNodeSet()
+	q.nodes.lacksQueues = q.isPicked
 	q.table = newJobTable(fullHeader)
 	q.table.Columns[slices.Index(q.table.Names, "SLOTS")].Optional = false
 	lines := text.NewLines(r)

@@ -70,6 +70,25 @@ func explainWait(job *model.Job, info []string) {
 	job.Why = cmp.Or(job.Why, "waits to be scheduled")
 }
 
+// commonNote matches the notes, once condensed, that qstat -j prints for every job.
+var commonNote = lazy.Compile(`^(queue instance \S+ is |\d+ queue instances are |All queues dropped)`)
+
+// DoubtWait is for a part of a record that no other output joins. If it is taken to wait only for notes that a running
+// job has too, its state becomes unknown.
+func DoubtWait(detail model.Detail) {
+	job := detail.Job
+	isGuess := job.Scheduler == model.GridEngine && job.State == model.Pending && job.RawState == ""
+	isOwn := func(note string) bool { return !commonNote.MatchString(note) }
+	if !isGuess || detail.WasTried || len(detail.Notes) == 0 || slices.ContainsFunc(detail.Notes, isOwn) {
+		return
+	}
+	why := "these notes are printed for running jobs too"
+	if job.Cause != model.NoCause {
+		why += "; if it has not started: " + job.Why
+	}
+	meaning{model.Unknown, model.NoCause, why}.apply(job)
+}
+
 // bearsOn reports whether a line shows the cause to be the job's. Every job is told of every dropped queue instance.
 func bearsOn(job *model.Job, line string, cause model.Cause, noQueueLeft bool) bool {
 	dropped := droppedNote.FindStringSubmatch(line)

@@ -222,14 +222,24 @@ func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 		}
 		rowEnd := end
 		var hosts, comment string
+		hostsEnd := end
 		if l.isLong {
-			hosts, end = under.hosts(end)
-			comment, end = under.comment(start, end)
+			hosts, hostsEnd = under.hosts(end)
+			comment, end = under.comment(start, hostsEnd)
+		}
+		hadComment := comment != ""
+		// Why a job waits, under one that is not queued, is of a row that the filter left out.
+		isOfAnother := isFiltered && waitComment.MatchString(comment) && cells[slices.Index(l.columns, "S")] != "Q"
+		if isOfAnother {
+			comment = ""
+			for line := pastGap(p.Lines, hostsEnd); line < end; line++ {
+				block.Foreign = append(block.Foreign, line)
+			}
 		}
 		isIndented := func(line string) bool { return text.Indent(line) > 1 }
 		isAsPrinted := rowEnd == start+1 && indentOf(p.Lines[start]) == 0 && all(p.Lines[rowEnd:end], isIndented) &&
 			(comment == "" || comment == lineAt(p.Lines, end-1)) && withPlainDashes(p.Lines[start]) == p.Lines[start]
-		if head != "" && isAsPrinted {
+		if head != "" && isAsPrinted && !isOfAnother {
 			table.WriteString(strings.Join(p.Lines[start:end], "\n") + "\n")
 		} else {
 			table.WriteString(rowUnder(head, cells))
@@ -237,12 +247,13 @@ func (l layout) block(p saved.Passage, at int, head string) saved.Block {
 			table.WriteString(pick.If(strings.Contains(comment, " "), "   "+comment+"\n", ""))
 		}
 		for ; l.isLong && under.isMore(start, end); end++ {
-			if isFiltered && comment != "" && jobComment.MatchString(lineAt(p.Lines, end)) {
+			if isFiltered && hadComment && jobComment.MatchString(lineAt(p.Lines, end)) {
 				block.Foreign = append(block.Foreign, end) // its row was left out
+				continue
 			}
 			table.WriteString(p.Lines[end] + "\n")
 		}
-		if comment != "" {
+		if hadComment {
 			block.Name = "qstat -s"
 		}
 		if isCutOff(comment) && waitComment.MatchString(comment) {

@@ -78,6 +78,7 @@ var jobHeadings = []heading{
 	{"TIME_LIMIT TIMELIMIT TIMELIMITRAW", fieldLimit, period},
 	{"DEPENDENCY", fieldDependency, list},
 	{"EXITCODE EXIT_CODE", fieldExit, exitCell},
+	{"DERIVEDEXITCODE", fieldDerivedExit, text.Column{Optional: true, Valid: exitCell.Valid}},
 	{"WORK_DIR WORKDIR", fieldWorkDir, workDirCell},
 	{"PRIORITY", fieldPriority, number},
 	{"TOTALCPU", fieldCPUTime, period},

@@ -59,6 +59,7 @@ const (
 	fieldStderr
 	fieldSubmitLine
 	fieldComment
+	fieldDerivedExit
 	fieldCount
 )
 
@@ -118,6 +119,7 @@ func (b *builder) build(r *record, job *model.Job) bool {
 	b.setState(r, job)
 	b.setTimes(r, job)
 	correctEnding(job, r)
+	noteDerivedExit(job, r[fieldDerivedExit])
 	notePause(job)
 	job.ReasonIsPast = hasPastReason(job)
 	b.pool.Detach(job)

@@ -104,6 +104,16 @@ func noteLostStep(job *model.Job, steps []step) {
 	}
 }
 
+// noteDerivedExit takes the highest status of a job's steps, which is all that tells of them where they are not listed.
+func noteDerivedExit(job *model.Job, derived string) {
+	if derived == "" || job.State != model.Completed || job.Why != "" {
+		return
+	}
+	if code, signal := exitStatus(derived); code.Or(0) > 0 || signal.Or(0) > 0 {
+		job.Why = "it ended with 0, but its DerivedExitCode is " + derived + ", as after a step that failed"
+	}
+}
+
 // restoreExit gives back the 128 that sacct took off an exit code, where a step shows that it did.
 func restoreExit(job *model.Job, steps []step) {
 	// srun exits with 128 more than the signal that ended its step.

@@ -18,6 +18,8 @@ type Message struct {
 	Cuts []int
 	// Remarks is the lines of blocks at whose end the sender added a remark, which was not read.
 	Remarks []int
+	// Cancels is the first hundred commands that cancel jobs by their ids.
+	Cancels []Cancel
 	// StoppedAt, unless it is 0, is the line from which nothing was looked at, after a long stretch with no output.
 	StoppedAt int
 	// IsMail says that it is a saved mail, whose lines are numbered as they stand in its decoded text.

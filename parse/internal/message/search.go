@@ -106,10 +106,12 @@ func (s *search) passOver(l *line) {
 	case l.role == prompt:
 		s.command = commandTyped(l.text)
 		s.typed = l.text
+		s.noteCancel(l)
 		s.isSpent = false
 		s.isInUnread = false
 	case l.role == markup || text.Blank(l.text):
 	case s.noteCommandIn(l.text):
+		s.noteCancel(l)
 		s.isInUnread = false
 	default:
 		s.noteUnread(l)

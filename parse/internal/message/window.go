@@ -97,6 +97,9 @@ func (w *window) weightOf(lines int) int {
 // passage is the lines from the current one to the next prompt, fence or change of quoting.
 // That of a plain line goes on, as they came, into lines that only look quoted or fenced: they may be a job's text.
 func (w *window) passage() []string {
+	if end := w.endOfLazyQuote(); end > 0 {
+		return w.texts[w.at:end:end]
+	}
 	forms, end := w.texts, &w.textEnd
 	if w.current().isPlain() {
 		forms, end = w.literals, &w.literalEnd
@@ -108,6 +111,25 @@ func (w *window) passage() []string {
 		}
 	}
 	return forms[w.at:*end:*end]
+}
+
+// endOfLazyQuote is the line after a paragraph of which only the first, the current one, has the mark of a quotation,
+// as Markdown allows. It is 0 if there is none. A quoted row is left apart: the one below may show its job later.
+func (w *window) endOfLazyQuote() int {
+	first := w.current()
+	followsQuote := w.at > 0 && w.lines[w.at-1].depth > 0
+	if first.depth != 1 || first.isMarkedUp || followsQuote || text.StartsWithDigit(first.text) {
+		return 0
+	}
+	end := w.at + 1
+	for end < len(w.lines) && w.lines[end].role == content && w.lines[end].isPlain() && !text.Blank(w.texts[end]) {
+		end++
+	}
+	isQuotedBelow := end < len(w.lines) && w.lines[end].depth > 0
+	if end == w.at+1 || isQuotedBelow {
+		return 0
+	}
+	return end
 }
 
 // continues reports whether a line is of the same passage as those between it and the first.

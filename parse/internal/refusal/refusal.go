@@ -158,7 +158,7 @@ func gather(first string, rest []string, program string) (said []string, taken i
 		whole, wasWrapped := unwrapped(*last, line, program)
 		switch {
 		case usage.MatchString(line) || isOwn && line == *last:
-		case isOwn && hasEnded(said):
+		case isOwn && (hasEnded(said) || program == qsub && haveTwoCauses(*last, line)):
 			return said, taken // that of the next attempt
 		case isOwn || sequel.MatchString(line) || line == program+": error:":
 			said = append(said, line)
@@ -175,6 +175,14 @@ func gather(first string, rest []string, program string) (said []string, taken i
 var lastWords = lazy.Compile(slurmsVerdicts + `|^Exiting\.`)
 
 func hasEnded(said []string) bool { return lastWords.MatchString(said[len(said)-1]) }
+
+// haveTwoCauses tells two attempts apart: qsub stops at the first fault that it finds.
+func haveTwoCauses(above, line string) bool {
+	first, isFirstKnown := lookUp(above, qsub)
+	second, isSecondKnown := lookUp(line, qsub)
+	areAlike := first.message == second.message && slices.Equal(first.names, second.names)
+	return isFirstKnown && isSecondKnown && !areAlike
+}
 
 var (
 	endsMidSentence = lazy.Compile(`(?:failed|resources|job|error|rejected|denied):$|\([^)]*$|` +

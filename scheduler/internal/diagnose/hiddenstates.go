@@ -9,6 +9,11 @@ import (
 
 // askAboutHiddenStates is for a host that is listed as one though its parts differ, so some may be out of service.
 func (r *report) askAboutHiddenStates(nodes []*model.Node, out int, scheduler model.Scheduler) {
+	if out == 0 && slices.ContainsFunc(nodes, isShownInPart) {
+		r.Summary = "Some queues are out of service; the message may leave out others on the same nodes"
+		r.askSenderFor("whether those nodes take jobs", kinds.Of(scheduler).Questions.Nodes)
+		return
+	}
 	at := slices.IndexFunc(nodes, func(node *model.Node) bool { return node.RawState == "<various>" })
 	if at < 0 {
 		r.askAboutMissingStates(nodes, out, scheduler)

@@ -40,7 +40,8 @@ func (r *report) pasted() {
 		if !job.Memory.Known() {
 			r.askSender("how near it is to its limits", questions.Record)
 		}
-	case job.State == model.Unknown && job.RawState != "" && lacksRecord:
+	case job.State == model.Unknown && job.RawState != "" && lacksRecord,
+		job.State == model.Unknown && job.RawState == "" && job.Cause == model.Vanished:
 		r.askSender("how it ended", questions.Ending)
 	case job.State == model.Unknown && job.RawState == "":
 		r.askSender("what state it is in", pick.If(lacksRecord, questions.Record, questions.Ending))

@@ -44,6 +44,9 @@ func (r *report) mayTakeIt(node *model.Node) bool {
 	isOpen := func(in model.Instance) bool {
 		return in.State == model.QueueUp && (len(queues) == 0 || slices.Contains(queues, in.Queue))
 	}
+	if isShownInPart(node) && len(queues) == 0 {
+		return true
+	}
 	return !isOut(node) && (len(node.Instances) == 0 || slices.ContainsFunc(node.Instances, isOpen))
 }
 
@@ -84,6 +87,9 @@ func nodeStateWord(node *model.Node) string {
 	if node.State == model.NodeUnknown && isStartingUp {
 		return node.RawState
 	}
+	if isShownInPart(node) {
+		return "shown only in part"
+	}
 	if node.State == model.NodeUnknown && isOut(node) {
 		return "out of service"
 	}
@@ -101,7 +107,12 @@ func nodeStateWord(node *model.Node) string {
 
 // isOut takes in a node of which only a reason is listed, since only those that take no jobs have one.
 func isOut(node *model.Node) bool {
-	return !node.State.Usable() && (node.State != model.NodeUnknown || node.Reason != "")
+	return !node.State.Usable() && (node.State != model.NodeUnknown || node.Reason != "") && !isShownInPart(node)
+}
+
+// isShownInPart reports whether the queues that are listed for a node take no jobs, while others of its may.
+func isShownInPart(node *model.Node) bool {
+	return node.State == model.NodeUnknown && len(node.Instances) > 0
 }
 
 // outages gives a sentence to each reason for which nodes are out of service.
@@ -111,7 +122,7 @@ func (r *report) outages(nodes []*model.Node, most int) {
 	for _, node := range nodes {
 		hasOnlyReason := node.RawState == "" && node.Reason != "" // as in sinfo -R
 		reason := pick.If(hasOnlyReason, "out of service", nodeStateWord(node)) + prefixed(": ", node.Reason)
-		if !isOut(node) && !hasOnlyReason {
+		if !isOut(node) && !hasOnlyReason && !isShownInPart(node) {
 			continue
 		}
 		if names[reason] == nil {
@@ -241,7 +252,7 @@ func ExplainNodes(listed []model.Node, scheduler model.Scheduler) model.Diagnosi
 	}
 	r.Summary = pick.If(out == 0, "No node", model.Plural(out, "node")) + pick.If(out > 1, " are", " is") +
 		" out of service" + pick.If(out == len(nodes), "", fmt.Sprintf(", of the %d listed", len(nodes)))
-	r.say("This lists no job in trouble, and %s: %s.", model.Plural(len(nodes), "node"), countByState(nodes))
+	r.say("This lists %s: %s.", model.Plural(len(nodes), "node"), countByState(nodes))
 	r.outages(nodes, maxOutagesAlone)
 	if overloaded := r.overloads(nodes, maxOutagesAlone); overloaded > 0 {
 		r.Summary += fmt.Sprintf("; %d %s overloaded", overloaded, pick.If(overloaded == 1, "is", "are"))
