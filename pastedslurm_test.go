@@ -200,6 +200,16 @@ func TestUntidyOutputOfSlurm(t *testing.T) {
 			text: "$ sacct -P\nJobID|State|ExitCode\n7|COMPLETED|0:0\n$ cat slurm-7.out\nERROR: the grid has a gap\n",
 			want: "the grid has a gap",
 		},
+		"a remark that starts with a number, under squeue": {
+			args: "list -a", text: squeue + row + "PD       0:00      1 (Priority)\n25 more\n",
+			want: `could not be read, starting with "25 more"`, unwanted: "unknown", exit: 1,
+		},
+		"a remark that has a state, under sacct": {
+			args: "list -a",
+			text: "JobID           JobName      State ExitCode\n------------ ---------- ---------- --------\n" +
+				"7                  fold     FAILED      1:0\n200 jobs pending\n",
+			want: `could not be read, starting with "200 jobs pending"`, unwanted: "pending jobs", exit: 1,
+		},
 		"the words for nodes": {
 			args: "why",
 			text: sinfo + "a up 1:00 1 drain n1\na up 1:00 1 drng n2\na up 1:00 1 maint n3\na up 1:00 1 resv n4\n",

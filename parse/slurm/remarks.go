@@ -17,6 +17,13 @@ func isShifted(rec *record, fields []field) bool {
 	return isNoState || lacksTime && stateAndTime.MatchString(rec[fieldName])
 }
 
+// isRemark tells words such as "25 more" or "200 jobs pending", which may fit a table's first columns, from a row.
+// Slurm leaves neither a state nor an exit code blank.
+func isRemark(rec *record, fields []field) bool {
+	lacks := func(f field) bool { return rec[f] == "" && slices.Contains(fields, f) }
+	return lacks(fieldState) || lacks(fieldExit)
+}
+
 // withoutRemark ends a reason at the bracket that closes it.
 func withoutRemark(cell string) string {
 	if !strings.HasPrefix(cell, "(") {

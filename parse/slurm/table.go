@@ -109,7 +109,7 @@ func jobRows(table *text.Table, jobs *ledger) func([]string) error {
 			}
 			rec[fields[i]] = cmp.Or(rec[fields[i]], cell) // of two columns with one heading, the first counts
 		}
-		if table.Separator() == "" && isShifted(&rec, fields) {
+		if table.Separator() == "" && (isShifted(&rec, fields) || isRemark(&rec, fields)) {
 			return jobs.out.Skip(text.Collapsed(strings.Join(cells, " ")))
 		}
 		rec[fieldHostsOrReason] = withoutRemark(rec[fieldHostsOrReason])
