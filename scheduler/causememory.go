@@ -42,7 +42,7 @@ func (m *causeMemory) of(ctx context.Context, b backend.Backend, jobs []*model.J
 	return known
 }
 
-func (m *causeMemory) recall(bases map[string]bool) causes {
+func (m *causeMemory) recall(bases map[string]*model.Job) causes {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	isOld := func(_ string, kept rememberedCause) bool { return time.Since(kept.seen) > causeTrustedFor }
@@ -76,7 +76,7 @@ func (m *causeMemory) noteListing(jobs []*model.Job) {
 	}
 	errored := erroredBases(jobs)
 	for _, job := range jobs {
-		if !errored[job.Base] {
+		if errored[job.Base] == nil {
 			delete(m.byBase, job.Base)
 		}
 	}

@@ -14,11 +14,12 @@ type causes map[string]*model.Job
 
 const maxCausesAtOnce = 500
 
-func erroredBases(jobs []*model.Job) map[string]bool {
-	errored := map[string]bool{}
+// erroredBases has an errored part of each job that has one.
+func erroredBases(jobs []*model.Job) map[string]*model.Job {
+	errored := map[string]*model.Job{}
 	for _, job := range jobs {
 		if job.State == model.Errored {
-			errored[job.Base] = true
+			errored[job.Base] = job
 		}
 	}
 	return errored
@@ -30,7 +31,7 @@ func erroredBases(jobs []*model.Job) map[string]bool {
 func (known causes) update(ctx context.Context, b backend.Backend, jobs []*model.Job, spare *budget) {
 	errored := erroredBases(jobs)
 	for base := range known {
-		if !errored[base] {
+		if errored[base] == nil {
 			delete(known, base)
 		}
 	}
@@ -95,9 +96,10 @@ func withCause(job, cause *model.Job) *model.Job {
 	return &explained
 }
 
-func behindErrored(job *model.Job, errored map[string]bool) *model.Job {
+func behindErrored(job *model.Job, errored map[string]*model.Job) *model.Job {
 	for _, dep := range job.Depends.List() {
-		if errored[model.BaseOf(dep.ID)] && !kinds.Of(job.Scheduler).NamesOtherServer(dep.ID, job) {
+		leader := errored[model.BaseOf(dep.ID)]
+		if leader != nil && !kinds.Of(job.Scheduler).NamesOtherServer(dep.ID, leader) {
 			return withWhy(job, "waits for "+dep.ID+", which is errored")
 		}
 	}

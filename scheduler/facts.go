@@ -108,13 +108,14 @@ func (f *facts) toChange(ctx context.Context, jobs []*model.Job) judge.Facts {
 
 // missingPredecessors names the jobs that are waited for, and that the facts lack: those of other users.
 func missingPredecessors(jobs []*model.Job, found judge.Facts) []*model.Job {
-	known := backend.ByBase(found.Jobs)
+	listed := backend.IndexParts(found.Jobs)
+	asked := map[string]bool{}
 	var missing []*model.Job
 	for _, job := range jobs {
 		for _, dep := range job.Depends.List() {
-			named := found.Ties.Awaited(job, dep, kinds.Of(job.Scheduler))
-			if named != nil && known[named.Base] == nil {
-				known[named.Base] = []*model.Job{named}
+			named := found.Ties.Awaited(job, dep, kinds.Of(job.Scheduler), listed)
+			if named != nil && len(listed.Of(named.Base)) == 0 && !asked[named.Base] {
+				asked[named.Base] = true
 				missing = append(missing, named.Whole())
 			}
 		}

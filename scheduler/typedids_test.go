@@ -104,8 +104,16 @@ func TestAJobThatWaitsOnAnotherServerIsNoDependent(t *testing.T) {
 }
 
 func TestADependencyOnAnotherServerIsNotOnTheLocalJobOfThatNumber(t *testing.T) {
-	for id, isLocal := range map[string]bool{"6.srv": true, "6.srv.example.org": true, "6": true, "6.other": false} {
-		leader, waiter := pbsJob("6.srv", model.Errored), pbsJob("7.srv", model.Held)
+	for _, c := range []struct {
+		waiter, awaited string
+		isLocal         bool
+	}{
+		{"7.srv", "6.srv", true}, {"7.srv", "6.srv.example.org", true}, {"7.srv", "6", true},
+		{"7.srv", "6.other", false},
+		{"7.far", "6.srv", true}, {"7.far", "6.far", false}, // it has moved here
+	} {
+		id, isLocal := c.awaited, c.isLocal
+		leader, waiter := pbsJob("6.srv", model.Errored), pbsJob(c.waiter, model.Held)
 		waiter.Cause = model.WaitsForJob
 		waiter.Depends = model.Depends("afterok:" + id)
 		jobs := []*model.Job{leader, waiter}

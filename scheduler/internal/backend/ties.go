@@ -28,9 +28,17 @@ func (t Ties) LeaderOf(dep model.Dependency) string {
 
 // Awaited is the job, or the tasks, that a dependency of the waiter names. It holds only an id,
 // and is nil for a dependency that names no job, or one of another server.
-func (t Ties) Awaited(waiter *model.Job, dep model.Dependency, kind Kind) *model.Job {
+func (t Ties) Awaited(waiter *model.Job, dep model.Dependency, kind Kind, listed Parts) *model.Job {
 	named := t.Named(dep, kind)
-	if named == nil || kind.NamesOtherServer(dep.ID, waiter) {
+	if named == nil {
+		return nil
+	}
+	// A job keeps its id when it moves to another server, so a listed job of that number is the surer guide.
+	guide := waiter
+	if namesakes := listed.Of(named.Base); len(namesakes) > 0 {
+		guide = namesakes[0]
+	}
+	if kind.NamesOtherServer(dep.ID, guide) {
 		return nil
 	}
 	named.Scheduler = waiter.Scheduler

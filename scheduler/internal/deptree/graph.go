@@ -149,7 +149,7 @@ func (g *graph) awaitedBy(job *model.Job) []step {
 		if !w.waiter.Overlaps(job) {
 			continue
 		}
-		named := g.Ties.Awaited(narrower(w.waiter, job), w.dep, kinds.Of(job.Scheduler))
+		named := g.Ties.Awaited(narrower(w.waiter, job), w.dep, kinds.Of(job.Scheduler), g.parts)
 		if named == nil {
 			named = &model.Job{ID: cmp.Or(w.dep.ID, w.dep.Spec), Base: w.dep.Spec}
 		}

@@ -28,7 +28,7 @@ func (c *Case) chain() []link {
 		waiter := waiters[0]
 		waiters = waiters[1:]
 		for _, dep := range waiter.Depends.List() {
-			named := c.Ties.Awaited(waiter, dep, kinds.Of(waiter.Scheduler))
+			named := c.Ties.Awaited(waiter, dep, kinds.Of(waiter.Scheduler), parts)
 			if named == nil || seen[named.ID] {
 				continue
 			}

@@ -83,7 +83,7 @@ func (j *Judge) awaited(job *model.Job, dep model.Dependency) []*model.Job {
 	if dep.Kind == "singleton" {
 		return j.namesakesBefore(job)
 	}
-	named := j.facts.Ties.Awaited(job, dep, kinds.Of(job.Scheduler))
+	named := j.facts.Ties.Awaited(job, dep, kinds.Of(job.Scheduler), j.jobs)
 	if named == nil {
 		return nil
 	}
