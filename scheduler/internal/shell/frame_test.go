@@ -28,6 +28,19 @@ func TestWhatBashrcKeepsPrintingIsPassedOver(t *testing.T) {
 	}
 }
 
+func TestTheGreetingsMarkIsFoundBehindAnyText(t *testing.T) {
+	printed := becomeSh("X") + readyScript("hpcqX") + "\nno newline\036hpcqX ready\n"
+	g := greeting{stream: deafStream{}, reader: bufio.NewReader(strings.NewReader(printed)), mark: "hpcqX"}
+	if rest, err := g.exchange(""); rest != "ready\n" || err != nil {
+		t.Errorf("got %q, %v", rest, err)
+	}
+}
+
+// deafStream drops what it is sent.
+type deafStream struct{ Stream }
+
+func (deafStream) Write(p []byte) (int, error) { return len(p), nil }
+
 func TestAFrameIsFoundBehindAnyText(t *testing.T) {
 	header, err := readFrameHeader(bufio.NewReader(strings.NewReader(strings.Repeat("x", 10_000) + "\0367 c 3\n")))
 	if want := (frameHeader{command: 7, kind: exitFrame, number: 3}); header != want || err != nil {

@@ -26,6 +26,9 @@ const (
 	startDeadline = time.Minute
 )
 
+// beforeMark is the control byte with which each line of the greeting starts.
+const beforeMark = "\036"
+
 const startUpFiles = "your start-up files on the host (such as ~/.bashrc, ~/.bash_profile or ~/.login)"
 
 // ErrLost is a connection that ended with no reason given.
@@ -80,7 +83,7 @@ func greet(stream Stream, setup string) (*session, error) {
 // Where sh is a Korn shell, whose traps and file descriptors the scripts cannot work with, bash stands in.
 func becomeSh(random string) string {
 	const standIn = `[ -n "$KSH_VERSION" ] && command -v bash >/dev/null && exec bash --posix`
-	return `exec sh -c 'exec 2>&1; echo; echo "hpcq""` + random + ` "; ` + standIn + "; exec sh'\n"
+	return `exec sh -c 'exec 2>&1; echo "` + beforeMark + `hpcq""` + random + ` "; ` + standIn + "; exec sh'\n"
 }
 
 // readyScript prints a line of the mark, the names in the environment, and how the login went.
@@ -89,7 +92,7 @@ func readyScript(mark string) string {
 		variables = `"$("$hpcq_awk" 'BEGIN { for (name in ENVIRON) printf "%s,", name }' </dev/null | tr -d ' \n')"`
 		login     = `"$(printf %s "$hpcq_login" | tr '\n' ' ')"`
 	)
-	return `printf '\n%s %s %s\n' ` + mark + " " + variables + " " + login + " >&3"
+	return `printf '\036%s %s %s\n' ` + mark + " " + variables + " " + login + " >&3"
 }
 
 // greeting is what a host prints before its session is ready.
@@ -101,13 +104,14 @@ type greeting struct {
 	lastWords string // since the last mark
 }
 
-// exchange sends input, skips to the line that starts with the mark, and returns the rest of it.
+// exchange sends input, skips to the mark, and returns the rest of its line. Start-up files may print at any moment,
+// so the mark need not start a line. The control byte before it tells it from an echo of the input.
 func (g *greeting) exchange(input string) (string, error) {
 	_, _ = io.WriteString(g.stream, input) // a shell that has ended may still have said why
 	g.lastWords = ""
 	for {
 		line, err := g.reader.ReadString('\n')
-		if rest, marked := strings.CutPrefix(line, g.mark+" "); marked && err == nil {
+		if _, rest, marked := strings.Cut(line, beforeMark+g.mark+" "); marked && err == nil {
 			return rest, nil
 		}
 		g.lastWords = cmp.Or(strings.TrimSpace(line), g.lastWords)
